@@ -1,0 +1,18 @@
+exports_files([".clang-tidy"])
+
+# The layers, lowest first. A package is visible to its own layer and those after it.
+LAYERS = [
+    "framework",
+    "formats",
+    "gpu",
+    "media",
+    "calculators",
+    "graphs",
+    "tools",
+    "benchmarks",
+]
+
+[package_group(
+    name = "from_" + layer,
+    packages = ["//%s/..." % user for user in LAYERS[index:]],
+) for index, layer in enumerate(LAYERS)]

@@ -1,0 +1,13 @@
+load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = ["//visibility:public"])
+
+weft_library(
+    name = "status_matchers",
+    testonly = True,
+    hdrs = ["status_matchers.h"],
+    deps = [
+        "//framework:status",
+        "//third_party:gtest",
+    ],
+)
