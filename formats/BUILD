@@ -1,0 +1,71 @@
+load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = ["//visibility:public"])
+
+weft_library(
+    name = "element_type",
+    srcs = ["element_type.cc"],
+    hdrs = ["element_type.h"],
+)
+
+weft_library(
+    name = "shape",
+    srcs = ["shape.cc"],
+    hdrs = ["shape.h"],
+    deps = ["//framework:status"],
+)
+
+weft_library(
+    name = "pool",
+    hdrs = ["pool.h"],
+    visibility = ["//:from_formats"],
+    deps = ["//framework:status"],
+)
+
+weft_library(
+    name = "storage",
+    srcs = ["host_storage.cc"],
+    hdrs = ["storage.h"],
+    deps = [
+        ":element_type",
+        ":pool",
+        ":shape",
+    ],
+)
+
+weft_library(
+    name = "contents",
+    srcs = ["contents.cc"],
+    hdrs = ["contents.h"],
+    visibility = ["//visibility:private"],
+    deps = [":lease"],
+)
+
+weft_library(
+    name = "lease",
+    hdrs = ["lease.h"],
+    visibility = ["//visibility:private"],
+    deps = [":storage"],
+)
+
+weft_library(
+    name = "tensor",
+    srcs = [
+        "pixel_format.cc",
+        "tensor.cc",
+    ],
+    hdrs = [
+        "host_view.h",
+        "pixel_format.h",
+        "tensor.h",
+    ],
+    deps = [":contents"],
+)
+
+weft_library(
+    name = "image",
+    srcs = ["image.cc"],
+    hdrs = ["image.h"],
+    deps = [":tensor"],
+    alwayslink = True,
+)

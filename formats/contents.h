@@ -1,0 +1,85 @@
+// The coherence rules: which copies of a tensor are current, and when another is made.
+
+#ifndef WEFT_FORMATS_CONTENTS_H_
+#define WEFT_FORMATS_CONTENTS_H_
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/status/statusor.h"
+#include "weft/formats/lease.h"
+#include "weft/formats/storage.h"
+
+namespace weft::internal {
+
+// The elements that Tensor handles share. Every replica held is current; a stale one is dropped.
+//
+// Thread-safe. The lock covers bookkeeping only: no storage is called, and no allocation is
+// destroyed, while it is held.
+class Contents : public std::enable_shared_from_this<Contents> {
+ public:
+  // Transfers the elements to `where` unless they are current there.
+  absl::StatusOr<Lease> Read(const TensorSpec& spec, const Placement& where);
+
+  // Starts the transfer that Read would need, without waiting for it to finish.
+  absl::Status Prefetch(const TensorSpec& spec, const Placement& where);
+
+  enum class Old { kDiscard, kPreserve };
+
+  // Opens `handle` for writing at `where`, first pointing it at new contents if anything else can
+  // see the present ones. After a failure, `handle` still reads as it did.
+  static absl::StatusOr<Lease> Write(std::shared_ptr<Contents>& handle, const TensorSpec& spec,
+                                     const Placement& where, Old old);
+
+  // As Write, for a caller that cannot repoint its handle: fails if anything shares the contents.
+  static absl::StatusOr<Lease> WriteInPlace(const std::shared_ptr<Contents>& handle,
+                                            const TensorSpec& spec, const Placement& where);
+
+  bool IsCurrent(const Placement& where) const;
+
+ private:
+  friend class weft::Lease;
+
+  using Lock = std::unique_lock<std::mutex>;
+  using Replicas = absl::InlinedVector<Replica, 2>;
+
+  // Registers a lease that has no allocation yet.
+  absl::StatusOr<Lease> Enter(const TensorSpec& spec, Access access);
+  void Leave(Access access, std::thread::id opener);
+
+  // Whether another handle or a view can see the contents of `handle`.
+  static absl::StatusOr<bool> IsShared(const std::shared_ptr<Contents>& handle);
+  // Opens `allocation` for writing, as the only replica.
+  absl::StatusOr<Lease> Overwrite(const TensorSpec& spec, const Placement& where,
+                                  std::shared_ptr<Allocation> allocation);
+  // An allocation with the present elements that nothing else sees.
+  absl::StatusOr<std::shared_ptr<Allocation>> Duplicate(const TensorSpec& spec,
+                                                        const Placement& where);
+
+  // The allocation at `where`, made current if need be. The caller holds a lease.
+  absl::StatusOr<std::shared_ptr<Allocation>> Fetch(const TensorSpec& spec, const Placement& where);
+  absl::StatusOr<std::shared_ptr<Allocation>> Transfer(const TensorSpec& spec,
+                                                       const Replica& source,
+                                                       const Placement& where);
+  // BeginAccess, forgetting a replica whose transfer turns out to have failed.
+  absl::Status Begin(const std::shared_ptr<Allocation>& allocation, Access access);
+
+  // These need the lock.
+  std::shared_ptr<Allocation> Find(const Placement& where) const;
+  std::optional<Replica> DirectSource(const Placement& where) const;
+
+  mutable std::mutex mutex_;
+  std::condition_variable changed_;
+  Replicas replicas_;                                // The one that was written comes first.
+  absl::InlinedVector<Placement, 1> arriving_;       // Where some thread is starting a transfer to.
+  absl::InlinedVector<std::thread::id, 2> openers_;  // One for each lease.
+  bool writing_ = false;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_FORMATS_CONTENTS_H_
