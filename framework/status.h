@@ -96,6 +96,8 @@ absl::Status CurrentExceptionStatus();
   while (ABSL_PREDICT_FALSE(!(condition))) \
   return ::weft::StatusBuilder(::absl::InternalError("check failed: " #condition))
 
+#define WEFT_INTERNAL_AT_STARTUP(...) \
+  [[maybe_unused]] static const bool WEFT_INTERNAL_JOIN(weft_registered, __COUNTER__) = __VA_ARGS__
 #define WEFT_INTERNAL_JOIN(a, b) WEFT_INTERNAL_PASTE(a, b)
 #define WEFT_INTERNAL_PASTE(a, b) a##b
 

@@ -1,0 +1,34 @@
+#include "weft/framework/type_id.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+#include "absl/strings/str_replace.h"
+
+namespace weft {
+namespace {
+
+// Removes each ", std::allocator<...>" argument, which nobody wrote.
+void DropAllocators(std::string& name) {
+  for (size_t start = 0; (start = name.find(", std::allocator<")) != std::string::npos;) {
+    size_t end = name.find('<', start) + 1;
+    for (int depth = 1; depth > 0; ++end) depth += (name[end] == '<') - (name[end] == '>');
+    name.erase(start, end - start);
+  }
+}
+
+}  // namespace
+
+std::string TypeId::name() const {
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      abi::__cxa_demangle(info_->type->name(), nullptr, nullptr, nullptr), &std::free);
+  std::string name = demangled ? demangled.get() : info_->type->name();
+  DropAllocators(name);
+  absl::StrReplaceAll({{" >", ">"}, {"__cxx11::", ""}}, &name);
+  absl::StrReplaceAll({{"std::basic_string<char, std::char_traits<char>>", "std::string"}}, &name);
+  return name;
+}
+
+}  // namespace weft
