@@ -1,0 +1,106 @@
+#include "weft/gpu/gl/gl_context.h"
+
+#include <GLES3/gl31.h>
+
+#include <ios>
+
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+namespace {
+
+class EglFence final : public Fence {
+ public:
+  EglFence(EGLDisplay display, EGLSync sync) : display_(display), sync_(sync) {}
+  ~EglFence() override { eglDestroySync(display_, sync_); }
+
+  bool Passed() const override {
+    return eglClientWaitSync(display_, sync_, 0, 0) == EGL_CONDITION_SATISFIED;
+  }
+
+  absl::Status Wait() const override {
+    if (eglClientWaitSync(display_, sync_, 0, EGL_FOREVER) != EGL_CONDITION_SATISFIED) {
+      return EglError("eglClientWaitSync");
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  const EGLDisplay display_;
+  const EGLSync sync_;
+};
+
+absl::Status TakeGlError() {
+  const GLenum error = glGetError();
+  if (error == GL_NO_ERROR) return absl::OkStatus();
+  if (error == GL_OUT_OF_MEMORY) return ResourceExhausted() << "OpenGL ES is out of memory";
+  return Internal() << "OpenGL ES error 0x" << std::hex << error;
+}
+
+}  // namespace
+
+absl::Status EglError(const char* call) {
+  const EGLint error = eglGetError();
+  return Unavailable() << call << " failed with EGL error 0x" << std::hex << error;
+}
+
+absl::StatusOr<std::shared_ptr<GlContext>> GlContext::Create(EGLenum platform,
+                                                             void* native_display) {
+  auto context = std::make_shared<GlContext>();
+  WEFT_RETURN_IF_ERROR(
+      context->thread_.Run([&] { return context->MakeCurrent(platform, native_display); }));
+  return context;
+}
+
+// The display stays initialised: it is shared by the whole process, the application included.
+GlContext::~GlContext() {
+  thread_.Post([display = display_, context = context_] {
+    if (context != EGL_NO_CONTEXT) {
+      eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+      eglDestroyContext(display, context);
+    }
+    eglReleaseThread();
+  });
+}
+
+absl::Status GlContext::MakeCurrent(EGLenum platform, void* native_display) {
+  display_ = eglGetPlatformDisplay(platform, native_display, nullptr);
+  if (display_ == EGL_NO_DISPLAY) return EglError("eglGetPlatformDisplay");
+  if (!eglInitialize(display_, nullptr, nullptr)) return EglError("eglInitialize");
+  if (!eglBindAPI(EGL_OPENGL_ES_API)) return EglError("eglBindAPI");
+
+  constexpr EGLint kConfig[] = {EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT, EGL_SURFACE_TYPE,
+                                EGL_PBUFFER_BIT, EGL_NONE};
+  EGLConfig config = nullptr;
+  EGLint count = 0;
+  if (!eglChooseConfig(display_, kConfig, &config, 1, &count)) return EglError("eglChooseConfig");
+  if (count == 0) return Unavailable() << "no EGL configuration offers OpenGL ES 3";
+
+  constexpr EGLint kVersion[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 1,
+                                 EGL_NONE};
+  context_ = eglCreateContext(display_, config, EGL_NO_CONTEXT, kVersion);
+  if (context_ == EGL_NO_CONTEXT) return EglError("eglCreateContext for OpenGL ES 3.1");
+  if (!eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_)) {
+    return EglError("eglMakeCurrent");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status GlContext::Run(absl::FunctionRef<absl::Status()> task) {
+  return thread_.Run([task] {
+    const absl::Status status = task();
+    // GL's error comes first, as the likely cause of the other.
+    absl::Status error = TakeGlError();
+    error.Update(status);
+    return error;
+  });
+}
+
+absl::StatusOr<std::unique_ptr<Fence>> GlContext::InsertFence() {
+  const EGLSync sync = eglCreateSync(display_, EGL_SYNC_FENCE, nullptr);
+  if (sync == EGL_NO_SYNC) return EglError("eglCreateSync");
+  glFlush();
+  return std::make_unique<EglFence>(display_, sync);
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,150 @@
+#include "weft/gpu/gpu.h"
+
+#include <array>
+#include <mutex>
+#include <sstream>
+#include <utility>
+
+#include "weft/framework/status.h"
+#include "weft/gpu/cl/cl_driver.h"
+#include "weft/gpu/device.h"
+#include "weft/gpu/gl/gl_driver.h"
+#include "weft/gpu/survey.h"
+
+namespace weft {
+namespace {
+
+using internal::Device;
+
+constexpr std::array kApis = {GpuApi::kGl, GpuApi::kCl};
+
+std::vector<internal::DriverCandidate> Candidates(GpuApi api, const GpuOptions& options) {
+  return api == GpuApi::kGl ? internal::GlCandidates()
+                            : internal::ClCandidates(options.opencl_library);
+}
+
+}  // namespace
+
+class Gpu::State {
+ public:
+  explicit State(GpuOptions options) : options_(std::move(options)) {}
+
+  absl::StatusOr<Placement> GetPlacement(GpuApi api) {
+    if (api == GpuApi::kAuto) api = options_.api;
+    if (api == GpuApi::kAuto) {
+      std::call_once(choice_made_, [this] { choice_ = Choose(); });
+      WEFT_ASSIGN_OR_RETURN(api, absl::StatusOr<GpuApi>(choice_));
+    }
+    if (api == GpuApi::kNone) return Placement::Host();
+    if (options_.api == GpuApi::kNone) {
+      return FailedPrecondition() << api << " is needed, but the GPU option is none";
+    }
+    WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<Device> device, Open(api));
+    const std::lock_guard lock(mutex_);
+    if (std::ranges::count(in_use_, device) == 0) in_use_.push_back(device);
+    return device->buffers();
+  }
+
+  std::vector<std::shared_ptr<Device>> in_use() const {
+    const std::lock_guard lock(mutex_);
+    return in_use_;
+  }
+
+  std::string fallback_reason() const {
+    const std::lock_guard lock(mutex_);
+    return fallback_reason_;
+  }
+
+ private:
+  struct Slot {
+    std::once_flag tried;
+    absl::StatusOr<std::shared_ptr<Device>> device;
+  };
+
+  absl::StatusOr<std::shared_ptr<Device>> Open(GpuApi api) {
+    Slot& slot = api == GpuApi::kGl ? gl_ : cl_;
+    std::call_once(slot.tried, [&] {
+      const bool indexed = options_.api == api || options_.api == GpuApi::kAuto;
+      auto driver = internal::OpenOne(api, Candidates(api, options_),
+                                      indexed ? options_.device : std::nullopt);
+      if (driver.ok()) {
+        slot.device = std::make_shared<Device>(*std::move(driver));
+      } else {
+        slot.device = driver.status();
+      }
+    });
+    return slot.device;
+  }
+
+  absl::StatusOr<GpuApi> Choose() {
+    GpuApi fallback = GpuApi::kNone;
+    std::ostringstream findings;
+    for (GpuApi api : kApis) {
+      const absl::StatusOr<std::shared_ptr<Device>> device = Open(api);
+      if (device.ok() && !(*device)->info().software) return api;
+      if (api != kApis.front()) findings << "; ";
+      if (device.ok()) {
+        findings << api << " runs in software";
+        if (fallback == GpuApi::kNone) fallback = api;
+      } else {
+        findings << device.status().message();
+      }
+    }
+    // Asking for a device by number is asking for a device.
+    if (fallback == GpuApi::kNone && options_.device.has_value()) {
+      return NotFound() << findings.str();
+    }
+    const std::lock_guard lock(mutex_);
+    fallback_reason_ = "no hardware GPU: " + findings.str();
+    return fallback;
+  }
+
+  const GpuOptions options_;
+  Slot gl_;
+  Slot cl_;
+  std::once_flag choice_made_;
+  absl::StatusOr<GpuApi> choice_;
+
+  mutable std::mutex mutex_;
+  std::vector<std::shared_ptr<Device>> in_use_;
+  std::string fallback_reason_;
+};
+
+Gpu::Listing Gpu::ListDevices(const GpuOptions& options) {
+  Listing listing;
+  for (GpuApi api : kApis) {
+    internal::Survey survey = internal::OpenAll(Candidates(api, options));
+    for (const auto& driver : survey.opened) listing.devices.push_back(driver->info());
+    std::ranges::move(survey.failures, std::back_inserter(listing.problems));
+  }
+  return listing;
+}
+
+absl::StatusOr<std::shared_ptr<Gpu>> Gpu::Create(GpuOptions options) {
+  if (options.device.value_or(0) < 0) {
+    return InvalidArgument() << "device index " << *options.device << " is negative";
+  }
+  return std::shared_ptr<Gpu>(new Gpu(std::move(options)));
+}
+
+Gpu::Gpu(GpuOptions options) : state_(std::make_unique<State>(std::move(options))) {}
+
+Gpu::~Gpu() = default;
+
+absl::StatusOr<Placement> Gpu::GetPlacement(GpuApi api) { return state_->GetPlacement(api); }
+
+std::vector<DeviceInfo> Gpu::DevicesInUse() const {
+  std::vector<DeviceInfo> devices;
+  for (const auto& device : state_->in_use()) devices.push_back(device->info());
+  return devices;
+}
+
+std::string Gpu::FallbackReason() const { return state_->fallback_reason(); }
+
+GpuStats Gpu::Stats() const {
+  GpuStats stats;
+  for (const auto& device : state_->in_use()) device->AddStatsTo(stats);
+  return stats;
+}
+
+}  // namespace weft
