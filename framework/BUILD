@@ -33,6 +33,91 @@ weft_library(
     deps = [":status"],
 )
 
+weft_library(
+    name = "support",
+    srcs = [
+        "read_file.cc",
+        "registry.cc",
+        "suggestion.cc",
+    ],
+    hdrs = [
+        "read_file.h",
+        "registry.h",
+        "suggestion.h",
+    ],
+    visibility = ["//:from_framework"],
+    deps = [":status"],
+)
+
+# For writing calculators, subgraphs and input stream handlers.
+weft_library(
+    name = "calculator",
+    srcs = [
+        "calculator.cc",
+        "calculator_context.cc",
+        "calculator_contract.cc",
+        "collection.cc",
+        "graph_source.cc",
+        "input_queue.cc",
+        "node_options.cc",
+        "packet_type.cc",
+        "registries.cc",
+        "resources.cc",
+        "streams.cc",
+        "tag_map.cc",
+    ],
+    hdrs = [
+        "calculator.h",
+        "calculator_context.h",
+        "calculator_contract.h",
+        "collection.h",
+        "counters.h",
+        "graph_source.h",
+        "input_queue.h",
+        "input_stream_handler.h",
+        "node.h",
+        "node_options.h",
+        "packet_type.h",
+        "port_access.h",
+        "registries.h",
+        "resources.h",
+        "streams.h",
+        "subgraph.h",
+        "tag_map.h",
+        "typed_packet.h",
+    ],
+    deps = [
+        ":graph_service",
+        ":packet",
+        ":support",
+        "//framework/proto:calculator_proto",
+    ],
+)
+
+# What CalculatorGraph's interface and the runtime have in common.
+weft_library(
+    name = "run_types",
+    hdrs = [
+        "deadline.h",
+        "executor.h",
+        "graph_options.h",
+        "output_stream_poller.h",
+        "profile.h",
+    ],
+    visibility = ["//framework:__subpackages__"],
+    deps = [":packet"],
+)
+
+# For running graphs.
+weft_library(
+    name = "calculator_graph",
+    hdrs = ["calculator_graph.h"],
+    deps = [
+        ":calculator",
+        ":run_types",
+    ],
+)
+
 weft_test(
     name = "framework_test",
     srcs = glob(["*_test.cc"]),

@@ -11,3 +11,10 @@ weft_library(
         "//third_party:gtest",
     ],
 )
+
+weft_library(
+    name = "calculator_runner",
+    testonly = True,
+    hdrs = ["calculator_runner.h"],
+    deps = ["//framework:calculator_graph"],
+)

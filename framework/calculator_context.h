@@ -1,0 +1,108 @@
+// What a calculator is given in Open, Process and Close.
+
+#ifndef WEFT_FRAMEWORK_CALCULATOR_CONTEXT_H_
+#define WEFT_FRAMEWORK_CALCULATOR_CONTEXT_H_
+
+#include <functional>
+#include <string>
+
+#include "weft/framework/calculator_contract.h"
+#include "weft/framework/counters.h"
+#include "weft/framework/resources.h"
+#include "weft/framework/streams.h"
+
+namespace weft {
+namespace internal {
+
+// What all the nodes of a run share. Immutable once the run has started.
+struct RunEnvironment {
+  ServiceObjects services;
+  std::shared_ptr<CounterFactory> counters;
+  bool lossless = false;
+};
+
+}  // namespace internal
+
+// Ends a deferred call: see CalculatorContext::Defer.
+using Completion = std::function<void(absl::Status)>;
+
+// Valid, for one thread at a time, until the call ends.
+class CalculatorContext {
+ public:
+  CalculatorContext(const CalculatorContext&) = delete;
+  CalculatorContext& operator=(const CalculatorContext&) = delete;
+
+  InputStreamSet& Inputs() { return inputs_; }
+  const InputStreamSet& Inputs() const { return inputs_; }
+  OutputStreamSet& Outputs() { return outputs_; }
+  const OutputStreamSet& Outputs() const { return outputs_; }
+  const PacketSet& InputSidePackets() const { return *side_inputs_; }
+  OutputSidePacketSet& OutputSidePackets() { return side_outputs_; }
+
+  // Unstarted in Open, Done in Close, and 0 in a source's Process.
+  Timestamp InputTimestamp() const { return input_timestamp_; }
+
+  // The node's options of type T, in either spelling, or else T's defaults.
+  template <typename T>
+  const T& Options() const {
+    return contract_.Options<T>();
+  }
+  template <typename T>
+  bool HasOptions() const {
+    return contract_.HasOptions<T>();
+  }
+  const CalculatorOptions& Options() const { return contract_.Options(); }
+
+  // Only in Open: OutputStream::SetOffset for every output.
+  void SetOffset(TimestampDiff offset) {
+    for (OutputStream& output : outputs_) output.SetOffset(offset);
+  }
+
+  // Keeps this Process call going after Process has returned OK, without occupying a thread. The
+  // context and its inputs stay valid. Add the outputs from any thread, then call the result, once.
+  // Dropping every copy of it uncalled fails the run. Even a cancelled run waits for it.
+  virtual Completion Defer() = 0;
+
+  const std::string& NodeName() const { return contract_.GetNodeName(); }
+  int NodeId() const { return node_id_; }
+  const std::string& CalculatorType() const;
+  // In Close, the error that ended the run, if one did.
+  const absl::Status& GraphStatus() const { return graph_status_; }
+  // Whether the run must drop no frame: see GraphOptions::lossless.
+  bool IsLossless() const { return environment_.lossless; }
+
+  template <typename T>
+  ServiceBinding<T> Service(const GraphService<T>& service) const {
+    return internal::Bind(service, environment_.services);
+  }
+  const Resources& GetResources() const { return Service(kResourcesService).GetObject(); }
+  // The graph's counter "<node name>-<name>". Look it up once, in Open.
+  Counter* GetCounter(const std::string& name) const {
+    return environment_.counters->GetCounter(NodeName() + "-" + name);
+  }
+
+ private:
+  friend class OutputSidePacket;
+  friend class OutputStream;
+  friend class internal::Invocation;
+
+  CalculatorContext(const CalculatorContract& contract, int node_id,
+                    const internal::RunEnvironment& environment);
+  ~CalculatorContext();
+
+  InputStreamSet inputs_;
+  OutputStreamSet outputs_;
+  Timestamp input_timestamp_;
+  absl::Status status_;  // The call's result, or the first misuse of an output.
+  bool set_side_packet_ = false;
+  int node_id_;
+  const PacketSet* side_inputs_ = nullptr;
+  OutputSidePacketSet side_outputs_;
+  const CalculatorContract& contract_;
+  const internal::RunEnvironment& environment_;
+  absl::Status graph_status_;
+};
+
+}  // namespace weft
+
+#endif  // WEFT_FRAMEWORK_CALCULATOR_CONTEXT_H_

@@ -1,0 +1,35 @@
+// How a graph is run, as opposed to what it computes.
+
+#ifndef WEFT_FRAMEWORK_GRAPH_OPTIONS_H_
+#define WEFT_FRAMEWORK_GRAPH_OPTIONS_H_
+
+#include <cstddef>
+
+namespace weft {
+
+struct QueueBudget {
+  size_t bytes = size_t{1} << 30;  // As Packet::PayloadBytes counts them.
+  size_t packets = 1'000'000;
+};
+
+struct GraphOptions {
+  // If positive, the default executor's number of threads, whatever the config says.
+  int threads = 0;
+
+  // For inputs that can wait, such as files. Flow limiters drop nothing and limit nothing. Instead
+  // a graph input holds back while threads + 2 of its timestamps are still being worked on.
+  bool lossless = false;
+
+  // The most that one queue may hold. A queue that reaches it pauses its producer, and if that
+  // stops the whole graph, the run fails with RESOURCE_EXHAUSTED.
+  QueueBudget queue_budget;
+
+  // Time every call, for CalculatorGraph::Profile. Costs two clock readings per call.
+  bool profile = false;
+  // Also keep the latest calls themselves, this many, for WriteTrace.
+  size_t trace_events = 0;
+};
+
+}  // namespace weft
+
+#endif  // WEFT_FRAMEWORK_GRAPH_OPTIONS_H_

@@ -1,0 +1,125 @@
+#include "weft/framework/graph_source.h"
+
+#include "absl/strings/match.h"
+#include "google/protobuf/io/tokenizer.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
+#include "google/protobuf/text_format.h"
+#include "weft/framework/read_file.h"
+
+namespace weft {
+namespace {
+
+namespace pb = google::protobuf;
+using InfoTree = pb::TextFormat::ParseInfoTree;
+
+constexpr size_t kMaxGraphBytes = 64 << 20;
+constexpr int kMaxDepth = 100;
+
+class FirstError final : public pb::io::ErrorCollector {
+ public:
+  explicit FirstError(const std::string& file) : file_(file) {}
+
+  void AddError(int line, int /*column*/, const std::string& message) override {
+    status_.Update(InvalidArgument() << file_ << ":" << std::max(line, 0) + 1 << ": " << message);
+  }
+  const absl::Status& status() const { return status_; }
+
+ private:
+  const std::string& file_;
+  absl::Status status_;
+};
+
+absl::Status CheckSize(std::string_view bytes, const std::string& file) {
+  if (bytes.size() <= kMaxGraphBytes) return absl::OkStatus();
+  return ResourceExhausted() << file << ": a graph may be at most " << (kMaxGraphBytes >> 20)
+                             << " MiB";
+}
+
+// The parser's own limit does not count an Any inside an Any.
+absl::Status CheckDepth(std::string_view text, const std::string& file) {
+  pb::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
+  FirstError left_to_the_parser(file);
+  pb::io::Tokenizer tokens(&input, &left_to_the_parser);
+  tokens.set_comment_style(pb::io::Tokenizer::SH_COMMENT_STYLE);
+  for (int depth = 0; tokens.Next();) {
+    if (tokens.current().type != pb::io::Tokenizer::TYPE_SYMBOL) continue;
+    const char symbol = tokens.current().text[0];
+    depth += (symbol == '{' || symbol == '<') - (symbol == '}' || symbol == '>');
+    if (depth > kMaxDepth) {
+      return ResourceExhausted() << file << ":" << tokens.current().line + 1
+                                 << ": messages may nest at most " << kMaxDepth << " deep";
+    }
+  }
+  return absl::OkStatus();
+}
+
+// One line for each value of a repeated field. The parser notes one line for a whole [list], so
+// with lists in play only the first is sure.
+std::vector<int> LinesOf(const InfoTree& tree, const pb::Message& message, int field_number) {
+  const pb::FieldDescriptor* field = message.GetDescriptor()->FindFieldByNumber(field_number);
+  std::vector<int> lines(message.GetReflection()->FieldSize(message, field));
+  for (size_t i = 0; i < lines.size(); ++i) {
+    lines[i] = tree.GetLocation(field, static_cast<int>(i)).line + 1;
+  }
+  if (!lines.empty() && lines.back() == 0) std::ranges::fill(lines, int{lines.front()});
+  return lines;
+}
+
+internal::GraphLines LinesOf(const InfoTree& tree, const CalculatorGraphConfig& config) {
+  internal::GraphLines lines{
+      .inputs = LinesOf(tree, config, CalculatorGraphConfig::kInputStreamFieldNumber),
+      .executors = LinesOf(tree, config, CalculatorGraphConfig::kExecutorFieldNumber)};
+  const pb::FieldDescriptor* node_field = config.GetDescriptor()->FindFieldByName("node");
+  const pb::FieldDescriptor* calculator = NodeConfig::descriptor()->FindFieldByName("calculator");
+  for (const int line : LinesOf(tree, config, CalculatorGraphConfig::kNodeFieldNumber)) {
+    const int index = static_cast<int>(lines.nodes.size());
+    const NodeConfig& node = config.node(index);
+    const InfoTree& inner = *tree.GetTreeForNested(node_field, index);
+    lines.nodes.push_back(
+        {.node = line,
+         .calculator = inner.GetLocation(calculator, -1).line + 1,
+         .ports = {LinesOf(inner, node, NodeConfig::kInputStreamFieldNumber),
+                   LinesOf(inner, node, NodeConfig::kOutputStreamFieldNumber),
+                   LinesOf(inner, node, NodeConfig::kInputSidePacketFieldNumber),
+                   LinesOf(inner, node, NodeConfig::kOutputSidePacketFieldNumber)}});
+  }
+  return lines;
+}
+
+}  // namespace
+
+absl::StatusOr<GraphSource> ParseGraph(std::string_view text, std::string file) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  WEFT_RETURN_IF_ERROR(CheckSize(text, file));
+  WEFT_RETURN_IF_ERROR(CheckDepth(text, file));
+
+  GraphSource source;
+  FirstError error(file);
+  InfoTree tree;
+  pb::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&error);
+  parser.WriteLocationsTo(&tree);
+  pb::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
+  parser.Parse(&input, &source.config);
+  WEFT_RETURN_IF_ERROR(error.status());
+  source.lines = LinesOf(tree, source.config);
+  source.file = std::move(file);
+  return source;
+}
+
+absl::StatusOr<GraphSource> LoadGraphFile(const std::string& path) {
+  WEFT_ASSIGN_OR_RETURN(const std::string bytes, internal::ReadFile(path, kMaxGraphBytes));
+  if (!absl::EndsWithIgnoreCase(path, ".binarypb")) return ParseGraph(bytes, path);
+
+  WEFT_RETURN_IF_ERROR(CheckSize(bytes, path));
+  GraphSource source;
+  source.file = path;
+  if (!source.config.ParseFromString(bytes)) {
+    return InvalidArgument() << path << ": not a binary CalculatorGraphConfig, or one that is cut "
+                             << "short or nests more than " << kMaxDepth << " deep";
+  }
+  return source;
+}
+
+}  // namespace weft

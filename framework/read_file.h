@@ -1,0 +1,18 @@
+// Reading a whole file.
+
+#ifndef WEFT_FRAMEWORK_READ_FILE_H_
+#define WEFT_FRAMEWORK_READ_FILE_H_
+
+#include <cstdint>
+#include <string>
+
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+
+// Stops soon after `limit` bytes, so a result longer than that means the file is too.
+absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit = SIZE_MAX);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_FRAMEWORK_READ_FILE_H_
