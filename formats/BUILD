@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "weft_library", "weft_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -66,6 +66,18 @@ weft_library(
     name = "image",
     srcs = ["image.cc"],
     hdrs = ["image.h"],
-    deps = [":tensor"],
+    deps = [
+        ":tensor",
+        "//framework:packet",
+    ],
     alwayslink = True,
+)
+
+weft_test(
+    name = "tensor_test",
+    srcs = ["tensor_test.cc"],
+    deps = [
+        ":image",
+        "//formats/testing:storage_contract",
+    ],
 )

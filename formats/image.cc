@@ -1,5 +1,6 @@
 #include "weft/formats/image.h"
 
+#include "weft/framework/conversion.h"
 #include "weft/framework/status.h"
 
 namespace weft {
@@ -25,6 +26,11 @@ PixelFormat UsualFormat(int64_t channels) {
       return PixelFormat::kNone;
   }
 }
+
+absl::StatusOr<Tensor> ToTensor(const Image& image) { return image.tensor(); }
+
+WEFT_REGISTER_CONVERSION(ToTensor);
+WEFT_REGISTER_CONVERSION(Image::FromTensor);
 
 }  // namespace
 

@@ -42,6 +42,7 @@ class Dims {
   int64_t operator[](size_t axis) const { return extents_[axis]; }
   int64_t front() const { return extents_[0]; }
   int64_t back() const { return extents_[size_ - 1]; }
+  int64_t* data() { return extents_.data(); }
   const int64_t* data() const { return extents_.data(); }
   iterator begin() { return extents_.data(); }
   iterator end() { return begin() + size_; }

@@ -25,7 +25,7 @@ namespace weft {
 //     WEFT_ASSIGN_OR_RETURN(auto out, tensor.Write<HostView>());
 //     std::ranges::fill(out.elements<float>(), 1.0f);
 //   }
-//   WEFT_ASSIGN_OR_RETURN(auto in, tensor.Read<GlBufferView>(gl));  // Uploads, this once.
+//   WEFT_ASSIGN_OR_RETURN(Tensor on_gpu, tensor.WithHome(gpu_placement));  // Uploads, this once.
 //
 // Const methods may be called from any number of threads, and so may any methods of different
 // handles. A tensor may outlive its graph and be destroyed on any thread.
