@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "weft_library", "weft_test")
 
 package(default_visibility = ["//:from_gpu"])
 
@@ -71,4 +71,15 @@ weft_library(
     srcs = ["task_thread.cc"],
     hdrs = ["task_thread.h"],
     deps = ["//framework:status"],
+)
+
+weft_test(
+    name = "gpu_test",
+    srcs = ["gpu_test.cc"],
+    deps = [
+        ":gpu",
+        ":survey",
+        "//formats/testing:storage_contract",
+        "//gpu/kernel",
+    ],
 )

@@ -7,8 +7,17 @@ weft_library(
     hdrs = ["storage_contract.h"],
     visibility = ["//visibility:public"],
     deps = [
-        "//formats:tensor",
+        ":tensors",
         "//framework/testing:status_matchers",
     ],
     alwayslink = True,
+)
+
+weft_library(
+    name = "tensors",
+    testonly = True,
+    srcs = ["tensors.cc"],
+    hdrs = ["tensors.h"],
+    visibility = ["//visibility:public"],
+    deps = ["//formats:tensor"],
 )

@@ -1,12 +1,48 @@
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "weft_library", "weft_test")
 
 weft_library(
     name = "executor",
+    srcs = ["executor.cc"],
     hdrs = ["executor.h"],
     visibility = ["//:from_gpu"],
     deps = [
+        ":batches",
         "//formats:tensor",
+    ],
+)
+
+weft_library(
+    name = "batches",
+    srcs = ["batches.cc"],
+    hdrs = ["batches.h"],
+    deps = [":kernels"],
+)
+
+weft_library(
+    name = "kernels",
+    srcs = [
+        "convert_text.cc",
+        "kernels.cc",
+    ],
+    hdrs = [
+        "convert_text.h",
+        "kernels.h",
+    ],
+    deps = [
         "//formats/raster:plan",
-        "//gpu:device",
+        "//gpu/kernel",
+    ],
+)
+
+weft_test(
+    name = "executor_test",
+    srcs = ["executor_test.cc"],
+    deps = [
+        ":executor",
+        "//formats/raster:cpu_executor",
+        "//formats/raster:planner",
+        "//formats/raster/testing:random_case",
+        "//framework/testing:status_matchers",
+        "//gpu",
     ],
 )

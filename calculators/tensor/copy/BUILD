@@ -1,0 +1,32 @@
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library", "weft_test")
+
+package(default_visibility = ["//visibility:public"])
+
+weft_proto_library(
+    name = "copy_to_gpu_calculator_proto",
+    srcs = ["copy_to_gpu_calculator.proto"],
+)
+
+weft_library(
+    name = "copy",
+    srcs = ["copy_calculators.cc"],
+    deps = [
+        ":copy_to_gpu_calculator_proto",
+        "//formats:image",
+        "//framework:calculator",
+        "//gpu:gpu_service",
+        "//gpu:task_thread",
+    ],
+    alwayslink = True,
+)
+
+weft_test(
+    name = "copy_test",
+    srcs = ["copy_test.cc"],
+    deps = [
+        ":copy",
+        "//formats/testing:tensors",
+        "//framework/testing:calculator_runner",
+        "//framework/testing:status_matchers",
+    ],
+)

@@ -1,0 +1,143 @@
+#include <latch>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "weft/formats/image.h"
+#include "weft/formats/testing/tensors.h"
+#include "weft/framework/calculator_graph.h"
+#include "weft/framework/testing/calculator_runner.h"
+#include "weft/framework/testing/status_matchers.h"
+#include "weft/gpu/gpu_service.h"
+
+namespace weft {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::FieldsAre;
+using ::testing::HasSubstr;
+
+// What one node makes of one packet.
+absl::StatusOr<Packet> RunNode(const std::string& node, const std::shared_ptr<Gpu>& gpu,
+                               const Packet& packet) {
+  CalculatorRunner runner(absl::StrCat(R"(input_stream: "in" output_stream: "out" )", node));
+  WEFT_RETURN_IF_ERROR(runner.graph().SetServiceObject(kGpuService, gpu));
+  runner.MutableInputs()->Index(0).packets.push_back(packet.At(Timestamp(7)));
+  WEFT_RETURN_IF_ERROR(runner.Run());
+  const std::vector<Packet>& sent = runner.Outputs().Index(0).packets;
+  WEFT_RET_CHECK(sent.size() == 1 && sent[0].Timestamp() == Timestamp(7));
+  return sent[0];
+}
+
+std::string CopyTo(const std::string& storage) {
+  return absl::StrCat(R"(calculator: "CopyToGPUCalculator" node_options {
+      [type.googleapis.com/weft.CopyToGPUCalculatorOptions] { storage: )",
+                      storage, " } }");
+}
+
+constexpr char kCopyFrom[] = R"(calculator: "CopyFromGPUCalculator")";
+
+TEST(CopyTest, MovesEveryTensorOfAVectorEachWayOnce) {
+  for (const std::string storage : {"GL_BUFFER", "CL_BUFFER"}) {
+    const std::shared_ptr<Gpu> gpu = *Gpu::Create();
+    std::vector<Tensor> tensors = {TensorOf({1, 2, 3}), TensorOf({4, 5})};
+    WEFT_ASSERT_OK_AND_ASSIGN(
+        const Packet up, RunNode(CopyTo(storage), gpu, MakePacket<std::vector<Tensor>>(tensors)));
+    tensors = up.Get<std::vector<Tensor>>();
+    for (Tensor& tensor : tensors) {
+      EXPECT_EQ(tensor.home().storage->name(), storage);
+      tensor = OnlyAt(tensor.home(), tensor);
+    }
+    WEFT_ASSERT_OK_AND_ASSIGN(const Packet down,
+                              RunNode(kCopyFrom, gpu, MakePacket<std::vector<Tensor>>(tensors)));
+    tensors = down.Get<std::vector<Tensor>>();
+    ASSERT_EQ(tensors.size(), 2);
+    EXPECT_TRUE(tensors[1].home().on_host() && tensors[1].ready_on_cpu());
+    EXPECT_THAT(BytesOf(tensors[0]), ElementsAre(1, 2, 3));
+    EXPECT_THAT(BytesOf(tensors[1]), ElementsAre(4, 5));
+    EXPECT_THAT(gpu->Stats().transfers,
+                ElementsAre(FieldsAre("HOST", storage, 2, 5), FieldsAre(storage, "HOST", 2, 5)));
+  }
+}
+
+TEST(CopyTest, AnImageStaysAnImageOnTheSameContents) {
+  const std::shared_ptr<Gpu> gpu = *Gpu::Create();
+  WEFT_ASSERT_OK_AND_ASSIGN(Image image, Image::Create(PixelFormat::kBgra, 3, 2));
+  std::ranges::fill(image.Write<HostView>()->bytes(), std::byte{9});
+  WEFT_ASSERT_OK_AND_ASSIGN(const Packet up,
+                            RunNode(CopyTo("AUTO"), gpu, MakePacket<Image>(image)));
+  EXPECT_FALSE(up.Get<Image>().tensor().home().on_host());
+  WEFT_ASSERT_OK_AND_ASSIGN(const Packet down, RunNode(kCopyFrom, gpu, up));
+  EXPECT_EQ(down.Get<Image>().format(), PixelFormat::kBgra);
+  EXPECT_TRUE(down.Get<Image>().tensor().SharesContentsWith(image.tensor()));
+  EXPECT_EQ(gpu->Stats().transfers.size(), 1);  // The host's copy never went stale.
+}
+
+TEST(CopyTest, WithNoGpuAutoIsTheHostAndANamedStorageAnError) {
+  const std::shared_ptr<Gpu> gpu = *Gpu::Create({.api = GpuApi::kNone});
+  const Packet packet = MakePacket<Tensor>(TensorOf({1}));
+  WEFT_ASSERT_OK_AND_ASSIGN(const Packet same, RunNode(CopyTo("AUTO"), gpu, packet));
+  EXPECT_TRUE(same.Get<Tensor>().home().on_host());
+  EXPECT_THAT(RunNode(CopyTo("CL_BUFFER"), gpu, packet),
+              StatusIs(absl::StatusCode::kFailedPrecondition, HasSubstr("OpenCL is needed")));
+  EXPECT_THAT(RunNode(kCopyFrom, gpu, MakePacket<Tensor>(ElementType::kUInt8, Shape{1})),
+              StatusIs(absl::StatusCode::kFailedPrecondition, HasSubstr("never written")));
+}
+
+// A device whose downloads arrive, with an error, only when it is told.
+class SlowStorage final : public Storage {
+ public:
+  using Made = absl::StatusOr<std::shared_ptr<Allocation>>;
+
+  std::string_view name() const override { return "SLOW"; }
+  Made Allocate(const TensorSpec&, const Layout&) override {
+    return std::make_shared<Allocation>();
+  }
+  Made Upload(const TensorSpec& spec, const HostAllocation&, const Layout& layout) override {
+    return Allocate(spec, layout);
+  }
+  Made Copy(const TensorSpec& spec, const Replica&, const Layout& layout) override {
+    return Allocate(spec, layout);
+  }
+  absl::StatusOr<std::shared_ptr<HostAllocation>> Download(const TensorSpec&,
+                                                           const Replica&) override {
+    return arrival;
+  }
+
+  struct Arrival final : HostAllocation {
+    absl::Status BeginAccess(Access) override {
+      awaited.count_down();
+      allowed.wait();
+      return absl::DataLossError("the device was lost");
+    }
+    std::byte* data() const override { return nullptr; }
+
+    std::latch awaited{1};
+    std::latch allowed{1};
+  };
+  const std::shared_ptr<Arrival> arrival = std::make_shared<Arrival>();
+};
+
+TEST(CopyTest, TheOnlyWorkerRunsOtherNodesDuringADownload) {
+  const auto slow = std::make_shared<SlowStorage>();
+  CalculatorGraph graph;
+  WEFT_ASSERT_OK(graph.Initialize(*ParseGraph(R"(
+      input_stream: "slow" input_stream: "other" num_threads: 1
+      node { calculator: "CopyFromGPUCalculator" input_stream: "slow" output_stream: "late" }
+      node { calculator: "CopyToGPUCalculator" input_stream: "other" output_stream: "soon" })")));
+  WEFT_ASSERT_OK(graph.SetServiceObject(kGpuService, *Gpu::Create({.api = GpuApi::kNone})));
+  WEFT_ASSERT_OK(graph.ObserveOutputStream("soon", [&](const Packet&) {
+    slow->arrival->allowed.count_down();
+    return absl::OkStatus();
+  }));
+  WEFT_ASSERT_OK(graph.StartRun());
+  const Packet on_device = MakePacket<Tensor>(OnlyAt({slow}, TensorOf({1})));
+  WEFT_ASSERT_OK(graph.AddPacketToInputStream("slow", on_device.At(Timestamp(0))));
+  slow->arrival->awaited.wait();
+  const Packet on_host = MakePacket<Tensor>(TensorOf({2}));
+  WEFT_ASSERT_OK(graph.AddPacketToInputStream("other", on_host.At(Timestamp(0))));
+  EXPECT_THAT(graph.WaitUntilDone(), StatusIs(absl::StatusCode::kDataLoss, HasSubstr("was lost")));
+}
+
+}  // namespace
+}  // namespace weft

@@ -1,0 +1,32 @@
+#include "weft/formats/testing/tensors.h"
+
+#include <algorithm>
+#include <random>
+
+namespace weft {
+
+std::vector<uint8_t> RandomBytes(int64_t count, uint64_t seed) {
+  std::minstd_rand random(seed + 1);
+  std::vector<uint8_t> bytes(count);
+  for (uint8_t& byte : bytes) byte = random() >> 8;
+  return bytes;
+}
+
+Tensor TensorOf(const std::vector<uint8_t>& bytes) {
+  Tensor tensor(ElementType::kUInt8, {std::ssize(bytes)});
+  std::ranges::copy(bytes, tensor.GetCpuWriteView().buffer<uint8_t>());
+  return tensor;
+}
+
+Tensor OnlyAt(const Placement& placement, Tensor tensor) {
+  const absl::Status status = tensor.Update<OpaqueView>(placement).status();
+  if (!status.ok()) throw StatusError(status);
+  return tensor;
+}
+
+std::vector<uint8_t> BytesOf(const Tensor& tensor) {
+  const auto view = tensor.GetCpuReadView();
+  return {view.buffer<uint8_t>(), view.buffer<uint8_t>() + tensor.bytes()};
+}
+
+}  // namespace weft

@@ -1,0 +1,148 @@
+#include "weft/gpu/gpu.h"
+
+#include <algorithm>
+
+#include "weft/formats/testing/storage_contract.h"
+#include "weft/framework/testing/status_matchers.h"
+#include "weft/gpu/cl/cl_driver.h"
+#include "weft/gpu/device.h"
+#include "weft/gpu/gl/gl_driver.h"
+#include "weft/gpu/kernel/kernel.h"
+#include "weft/gpu/survey.h"
+
+namespace weft::internal {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::FieldsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using enum absl::StatusCode;
+
+template <typename T>
+T Checked(absl::StatusOr<T> result) {
+  if (!result.ok()) throw StatusError(result.status());
+  return *std::move(result);
+}
+
+std::vector<DriverCandidate> Candidates(GpuApi api) {
+  return api == GpuApi::kGl ? GlCandidates() : ClCandidates(GpuOptions().opencl_library);
+}
+
+template <GpuApi kApi, int64_t kPinnedBudget = Staging::kDefaultBudget>
+Placement Open() {
+  return std::make_shared<Device>(Checked(OpenOne(kApi, Candidates(kApi), {})), kPinnedBudget)
+      ->buffers();
+}
+
+INSTANTIATE_TEST_SUITE_P(Gl, StorageContract, testing::Values(&Open<GpuApi::kGl>));
+INSTANTIATE_TEST_SUITE_P(Cl, StorageContract, testing::Values(&Open<GpuApi::kCl>));
+INSTANTIATE_TEST_SUITE_P(ScarcePinnedMemory, StorageContract,
+                         testing::Values(&Open<GpuApi::kGl, 100'000>, &Open<GpuApi::kCl, 100'000>));
+
+TEST(GpuTest, CountsEachTransferBetweenTheApis) {
+  const auto gpu = Checked(Gpu::Create());
+  const std::vector<uint8_t> bytes = RandomBytes(96, 1);
+  Tensor tensor = OnlyAt(Checked(gpu->GetPlacement(GpuApi::kGl)), TensorOf(bytes));
+  tensor = OnlyAt(Checked(gpu->GetPlacement(GpuApi::kCl)), std::move(tensor));
+  EXPECT_EQ(BytesOf(OnlyAt(tensor.home(), tensor)), bytes);
+  const GpuStats stats = gpu->Stats();
+  EXPECT_THAT(
+      stats.transfers,
+      ElementsAre(FieldsAre("HOST", "GL_BUFFER", 1, 96), FieldsAre("GL_BUFFER", "HOST", 1, 96),
+                  FieldsAre("HOST", "CL_BUFFER", 1, 96), FieldsAre("CL_BUFFER", "HOST", 1, 96)));
+  EXPECT_EQ(stats.gl_dispatches, 0);
+  EXPECT_EQ(stats.cl_dispatches, 1);
+}
+
+TEST(GpuTest, NoneIsTheHost) {
+  const auto gpu = Checked(Gpu::Create({.api = GpuApi::kNone}));
+  EXPECT_TRUE(Checked(gpu->GetPlacement()).on_host());
+  EXPECT_THAT(gpu->GetPlacement(GpuApi::kGl), StatusIs(kFailedPrecondition, HasSubstr("none")));
+  EXPECT_THAT(gpu->DevicesInUse(), IsEmpty());
+}
+
+TEST(GpuTest, AutoTakesHardwareOrSaysWhyNot) {
+  const bool hardware = std::ranges::any_of(Gpu::ListDevices().devices,
+                                            [](const DeviceInfo& info) { return !info.software; });
+  const auto gpu = Checked(Gpu::Create());
+  WEFT_ASSERT_OK(gpu->GetPlacement());
+  ASSERT_EQ(gpu->DevicesInUse().size(), 1);
+  EXPECT_EQ(gpu->DevicesInUse()[0].software, !hardware);
+  EXPECT_EQ(gpu->FallbackReason().empty(), hardware);
+}
+
+TEST(GpuTest, ABadOpenClLibraryFailsOnlyOpenCl) {
+  for (const auto& [library, cause] : {std::pair("libmissing.so", "libmissing.so"),
+                                       std::pair("libm.so.6", "lacks clBuildProgram")}) {
+    const auto gpu = Checked(Gpu::Create({.opencl_library = library}));
+    EXPECT_THAT(gpu->GetPlacement(GpuApi::kCl), StatusIs(kUnavailable, HasSubstr(cause)));
+    EXPECT_EQ(Checked(gpu->GetPlacement()).storage->name(), "GL_BUFFER");
+  }
+}
+
+TEST(GpuTest, AMissingDeviceIsRefusedWithTheList) {
+  EXPECT_THAT(Checked(Gpu::Create({.device = 77}))->GetPlacement(),
+              StatusIs(kNotFound, AllOf(HasSubstr("device 77"), HasSubstr("found OpenGL ES device"),
+                                        HasSubstr("found OpenCL device 0"))));
+}
+
+TEST(SurveyTest, ReportsEachAttemptAndFallsBackToSurfaceless) {
+  std::vector<DriverCandidate> candidates = {
+      {"first", [] { return absl::UnavailableError("no permission"); }},
+      {"second", [] { return absl::UnavailableError("too old"); }}};
+  EXPECT_THAT(OpenOne(GpuApi::kGl, candidates, {}),
+              StatusIs(kUnavailable, HasSubstr("first: no permission; second: too old")));
+  candidates.push_back(GlCandidates().back());
+  WEFT_EXPECT_OK(OpenOne(GpuApi::kGl, candidates, {}));
+}
+
+class KernelTest : public testing::TestWithParam<GpuApi> {
+ protected:
+  const std::shared_ptr<Gpu> gpu_ = Checked(Gpu::Create({.api = GetParam()}));
+  const std::shared_ptr<Device> device_ = Device::Of(Checked(gpu_->GetPlacement()));
+};
+
+INSTANTIATE_TEST_SUITE_P(BothApis, KernelTest, testing::Values(GpuApi::kGl, GpuApi::kCl));
+
+TEST_P(KernelTest, OneTextRunsOnEitherAndIsCompiledOnce) {
+  const Kernel kernel = {
+      .objects = {{"src", Access::kRead, {8}}, {"dst", Access::kWrite, {8}}},
+      .parameters = {"size"},
+      .constants = {{"LIFT", 3}},
+      .group_size = 2,
+      .functions = "uint lifted(uint x) { return x + LIFT; }",
+      .body = R"(uint i = group_index * 2u + local_index;
+                 if (i < size) dst_write8(size - 1u - i, lifted(src_read8(i)));)",
+  };
+  const auto program = Checked(Compile(kernel, *device_));
+  EXPECT_EQ(Checked(Compile(kernel, *device_)), program);
+
+  // More groups than GL takes in one row.
+  std::vector<uint8_t> bytes = RandomBytes(140'001, 1);
+  const Tensor input = TensorOf(bytes);
+  Tensor output(ElementType::kUInt8, input.shape());
+  {
+    const BufferView in = Checked(input.Read<BufferView>(device_));
+    const BufferView out = Checked(output.Write<BufferView>(device_));
+    const Launch launch = {program.get(), {in.binding(), out.binding()}, {140'001}, 70'001};
+    WEFT_ASSERT_OK(device_->Dispatch({&launch, 1}));
+  }
+  std::ranges::reverse(bytes);
+  for (uint8_t& byte : bytes) byte += 3;
+  EXPECT_TRUE(BytesOf(output) == bytes);
+}
+
+TEST_P(KernelTest, FaultsAreStatuses) {
+  EXPECT_THAT(Compile({.body = "uint x = misspelt;"}, *device_),
+              StatusIs(kInvalidArgument, HasSubstr("misspelt")));
+  const int64_t limit = device_->limits().binding_bytes;
+  const Launch launch = {.bindings = {{nullptr, limit + 16}}};
+  EXPECT_THAT(device_->Dispatch({&launch, 1}),
+              StatusIs(kResourceExhausted, AllOf(HasSubstr(std::to_string(limit + 16)),
+                                                 HasSubstr(std::to_string(limit)))));
+}
+
+}  // namespace
+}  // namespace weft::internal

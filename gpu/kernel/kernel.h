@@ -1,0 +1,60 @@
+// A GPU kernel, written once for OpenGL ES and OpenCL.
+//
+// Kernel text is what GLSL ES 3.1 and OpenCL C have in common: `uint`, `int`, `float`, `bool`,
+// functions, fixed arrays and control flow, with no implicit conversions. A generated prelude adds:
+//
+//   uint2, uint4, make_uint2(x, y), make_uint4(x, y, z, w)
+//   to_uint, to_int, to_float            convert a value
+//   as_uint, as_float                    keep the bits of a float or a uint
+//   mul_hi(a, b), clz(x), rint(x)        as in OpenCL, for uint and float
+//
+// The body alone also sees the objects' functions, the parameters, and:
+//
+//   group_index, local_index             which group this is, and which item within it
+//   group_memory[], group_barrier()      words that a group shares, and the wait for all its items
+
+#ifndef WEFT_GPU_KERNEL_KERNEL_H_
+#define WEFT_GPU_KERNEL_KERNEL_H_
+
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "weft/formats/storage.h"
+#include "weft/gpu/device.h"
+
+namespace weft::internal {
+
+// A buffer that a kernel uses. For each width of 8, 16, 32, 64 or 128 bits that it lists, the body
+// gets `NAME_readWIDTH(index)` or `NAME_writeWIDTH(index, value)`, with the index in those units.
+// Values are uint up to 32 bits, then uint2 and uint4. Items may write different parts of one
+// word at once, though that is slow on GL, which has nothing narrower.
+struct KernelObject {
+  std::string name;
+  Access access = Access::kRead;
+  std::set<int> widths;
+};
+
+struct Kernel {
+  std::vector<KernelObject> objects;    // In the order of Launch::bindings.
+  std::vector<std::string> parameters;  // Each a uint, in the order of Launch::parameters.
+  std::vector<std::pair<std::string, uint32_t>> constants;  // Known to the compiler.
+  int group_size = 64;
+  int group_memory_words = 0;
+  std::string functions;
+  std::string body;
+};
+
+// GLSL ES 3.1 or OpenCL C. The kernel's own text is in it unchanged.
+std::string GenerateSource(const Kernel& kernel, GpuApi api);
+
+// From the device's cache, if it has compiled this kernel before.
+absl::StatusOr<std::shared_ptr<const Program>> Compile(const Kernel& kernel, Device& device);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_GPU_KERNEL_KERNEL_H_

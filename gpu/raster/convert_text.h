@@ -1,0 +1,23 @@
+// Raster's conversions between element types, as kernel text.
+
+#ifndef WEFT_GPU_RASTER_CONVERT_TEXT_H_
+#define WEFT_GPU_RASTER_CONVERT_TEXT_H_
+
+#include <string>
+
+#include "weft/formats/element_type.h"
+
+namespace weft::internal::raster {
+
+// An element is held in the low bits of a uint2, with the rest zero.
+
+// Defines `uint2 convert(uint2 x)`.
+std::string PlainConversionText(ElementType from, ElementType to);
+
+// Defines `uint2 convert(uint2 x, uint2 scale_and_bias, uint zero)`. `zero` must be a 0 that the
+// compiler cannot see: GLSL ES 3.1 has no other way to forbid a fused multiply-add.
+std::string ScaledConversionText(ElementType from, ElementType to);
+
+}  // namespace weft::internal::raster
+
+#endif  // WEFT_GPU_RASTER_CONVERT_TEXT_H_
