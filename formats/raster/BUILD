@@ -1,0 +1,134 @@
+load("//third_party:build_defs.bzl", "weft_library", "weft_test")
+
+package(default_visibility = ["//:from_formats"])
+
+# A cast rounds after its multiplication, on every back end alike.
+NO_FMA = ["-ffp-contract=off"]
+
+weft_library(
+    name = "plan",
+    hdrs = [
+        "ops.h",
+        "plan.h",
+    ],
+    deps = [
+        "//formats:element_type",
+        "//formats:shape",
+    ],
+)
+
+weft_library(
+    name = "element",
+    srcs = ["element.cc"],
+    hdrs = ["element.h"],
+    copts = NO_FMA,
+    deps = [":plan"],
+)
+
+weft_library(
+    name = "region",
+    srcs = ["region.cc"],
+    hdrs = ["region.h"],
+    deps = [":plan"],
+)
+
+weft_library(
+    name = "planner_steps",
+    srcs = [
+        "check.cc",
+        "coverage.cc",
+        "fuse.cc",
+        "lower.cc",
+        "regions_op.cc",
+        "split.cc",
+    ],
+    hdrs = [
+        "coverage.h",
+        "fuse.h",
+        "lower.h",
+        "regions_op.h",
+        "split.h",
+        "strides.h",
+    ],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":element",
+        ":region",
+    ],
+)
+
+weft_library(
+    name = "planner",
+    srcs = ["planner.cc"],
+    hdrs = ["planner.h"],
+    deps = [":planner_steps"],
+)
+
+config_setting(
+    name = "x86_64",
+    values = {"cpu": "k8"},
+)
+
+weft_library(
+    name = "cpu_kernels",
+    srcs = [
+        "convert_kernels.cc",
+        "move_kernels.cc",
+    ],
+    hdrs = ["cpu_kernels.h"],
+    # Highway builds each file once per target. These are SSSE3 and AVX2, or NEON.
+    copts = NO_FMA + select({
+        ":x86_64": ["-mssse3"],
+        "//conditions:default": [],
+    }),
+    local_defines = ["HWY_DISABLED_TARGETS=~(HWY_SSSE3|HWY_AVX2|HWY_NEON)"],
+    # Each of those builds includes the file again.
+    textual_hdrs = [
+        "convert_kernels.cc",
+        "move_kernels.cc",
+    ],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":element",
+        "//third_party:highway",
+    ],
+)
+
+weft_library(
+    name = "cpu_steps",
+    srcs = [
+        "cpu_convert.cc",
+        "cpu_move.cc",
+    ],
+    hdrs = [
+        "cpu_convert.h",
+        "cpu_move.h",
+    ],
+    visibility = ["//visibility:private"],
+    deps = [
+        ":cpu_kernels",
+        ":region",
+    ],
+)
+
+weft_library(
+    name = "cpu_executor",
+    srcs = ["cpu_executor.cc"],
+    hdrs = ["cpu_executor.h"],
+    deps = [
+        ":cpu_steps",
+        "//formats:tensor",
+    ],
+)
+
+weft_test(
+    name = "raster_test",
+    srcs = glob(["*_test.cc"]),
+    deps = [
+        ":cpu_executor",
+        ":planner",
+        "//formats/raster/testing:random_case",
+        "//framework/testing:status_matchers",
+        "//third_party:highway",
+    ],
+)

@@ -1,0 +1,23 @@
+// Runs plans in host memory, on the calling thread.
+
+#ifndef WEFT_FORMATS_RASTER_CPU_EXECUTOR_H_
+#define WEFT_FORMATS_RASTER_CPU_EXECUTOR_H_
+
+#include <cstddef>
+#include <span>
+
+#include "absl/status/statusor.h"
+#include "weft/formats/raster/plan.h"
+#include "weft/formats/tensor.h"
+
+namespace weft::internal::raster {
+
+// The inputs must have the types and shapes that the plan was made for.
+absl::StatusOr<Tensor> RunOnCpu(const Plan& plan, std::span<const Tensor> inputs);
+
+// One pass over dense memory. The output overlaps no input.
+void RunOnCpu(const Pass& pass, std::span<const std::byte* const> inputs, std::byte* output);
+
+}  // namespace weft::internal::raster
+
+#endif  // WEFT_FORMATS_RASTER_CPU_EXECUTOR_H_

@@ -1,0 +1,50 @@
+// Turns ops into a plan: lower each to regions, check their bounds, make them cover the output
+// exactly, fuse them with the ops before, merge axes, and classify.
+
+#ifndef WEFT_FORMATS_RASTER_PLANNER_H_
+#define WEFT_FORMATS_RASTER_PLANNER_H_
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "weft/formats/raster/ops.h"
+#include "weft/formats/raster/plan.h"
+
+namespace weft::internal::raster {
+
+// Finds the faults that show without any input. Errors here and below begin "op 2 (slice): ".
+absl::Status CheckOps(std::span<const Op> ops);
+
+enum class Fusion { kOn, kOff };
+
+absl::StatusOr<Plan> MakePlan(std::span<const Op> ops, std::span<const Operand> inputs,
+                              Fusion fusion = Fusion::kOn);
+
+// Remembers the plans of one list of ops for the inputs seen most recently. Thread-safe.
+class PlanCache {
+ public:
+  static constexpr int kCapacity = 16;
+
+  explicit PlanCache(std::vector<Op> ops) : ops_(std::move(ops)) {}
+
+  // While a plan is remembered, equal inputs get the same object, so it can key other caches.
+  absl::StatusOr<std::shared_ptr<const Plan>> Get(std::span<const Operand> inputs);
+
+ private:
+  struct Entry {
+    std::vector<Operand> inputs;
+    std::shared_ptr<const Plan> plan;
+  };
+
+  const std::vector<Op> ops_;
+  std::mutex mutex_;
+  std::vector<Entry> entries_;  // Most recently used first.
+};
+
+}  // namespace weft::internal::raster
+
+#endif  // WEFT_FORMATS_RASTER_PLANNER_H_
