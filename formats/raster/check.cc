@@ -64,10 +64,10 @@ absl::Status CheckFields(const Pad& op) {
     return InvalidArgument() << "pads " << List(op.pads)
                              << " must have two values for each of up to " << kMaxRank << " axes";
   }
-  if (std::ranges::any_of(op.pads,
-                          [](int64_t n) { return n < -kMaxElements || n > kMaxElements; })) {
+  if (std::ranges::any_of(
+          op.pads, [](int64_t n) { return n < -kMaxPlannedElements || n > kMaxPlannedElements; })) {
     return ResourceExhausted() << "pads " << List(op.pads) << " is over the limit of "
-                               << kMaxElements << " elements";
+                               << kMaxPlannedElements << " elements";
   }
   return absl::OkStatus();
 }
@@ -85,7 +85,9 @@ absl::Status CheckFields(const Regions& op) { return CheckRegions(op); }
 
 }  // namespace
 
-absl::Status Check(const Op& op) {
+absl::Status Check(const Op& op, size_t inputs) {
+  const bool joins = std::holds_alternative<Concat>(op) || std::holds_alternative<Regions>(op);
+  if (inputs > 1 && !joins) return InvalidArgument() << "takes one input, but there are " << inputs;
   return std::visit([](const auto& fields) { return CheckFields(fields); }, op);
 }
 

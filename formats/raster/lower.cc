@@ -307,8 +307,7 @@ absl::StatusOr<Lowered> Lower(const Op& op, std::span<const Operand> inputs) {
     if constexpr (requires { LowerOp(fields, inputs); }) {
       return LowerOp(fields, inputs);
     } else {
-      if (inputs.size() == 1) return LowerOp(fields, inputs[0]);
-      return InvalidArgument() << "takes one input, but there are " << inputs.size();
+      return LowerOp(fields, inputs[0]);
     }
   };
   return std::visit(lower, op);

@@ -13,8 +13,8 @@
 
 namespace weft::internal::raster {
 
-// Finds the faults that show without any input.
-absl::Status Check(const Op& op);
+// Finds the faults that show before any shape is known.
+absl::Status Check(const Op& op, size_t inputs);
 
 struct Lowered {
   // To be run in order; none if the op changes nothing. Their regions are as in a plan, except that

@@ -30,18 +30,20 @@ bool OnlyReshapes(const Pass& pass, std::span<const Operand> inputs) {
 
 }  // namespace
 
-absl::Status CheckOps(std::span<const Op> ops) {
-  for (size_t i = 0; i < ops.size(); ++i) WEFT_RETURN_IF_ERROR(Check(ops[i])) << Label(ops, i);
+absl::Status CheckOps(std::span<const Op> ops, size_t inputs) {
+  if (inputs == 0) return InvalidArgument() << "Raster has no input";
+  if (ops.empty() && inputs > 1) {
+    return InvalidArgument() << "there are " << inputs << " inputs and no op to join them";
+  }
+  for (size_t i = 0; i < ops.size(); ++i) {
+    WEFT_RETURN_IF_ERROR(Check(ops[i], i == 0 ? inputs : 1)) << Label(ops, i);
+  }
   return absl::OkStatus();
 }
 
 absl::StatusOr<Plan> MakePlan(std::span<const Op> ops, std::span<const Operand> inputs,
                               Fusion fusion) {
-  WEFT_RETURN_IF_ERROR(CheckOps(ops));
-  if (inputs.empty()) return InvalidArgument() << "Raster has no input";
-  if (ops.empty() && inputs.size() > 1) {
-    return InvalidArgument() << "there are " << inputs.size() << " inputs and no op to join them";
-  }
+  WEFT_RETURN_IF_ERROR(CheckOps(ops, inputs.size()));
   Plan plan;
   Operand result = inputs[0];
   for (size_t i = 0; i < ops.size(); ++i) {

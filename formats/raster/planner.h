@@ -16,8 +16,9 @@
 
 namespace weft::internal::raster {
 
-// Finds the faults that show without any input. Errors here and below begin "op 2 (slice): ".
-absl::Status CheckOps(std::span<const Op> ops);
+// Finds the faults that show before any shape is known, given that there are at least so many
+// inputs. Errors here and below begin "op 2 (slice): ".
+absl::Status CheckOps(std::span<const Op> ops, size_t inputs = 1);
 
 enum class Fusion { kOn, kOff };
 

@@ -16,7 +16,7 @@
 namespace weft::internal::raster {
 
 // No tensor comes near this, and it leaves the planner room to add and scale indices unchecked.
-inline constexpr int64_t kMaxElements = int64_t{1} << 48;
+inline constexpr int64_t kMaxPlannedElements = int64_t{1} << 48;
 
 // "[1, 2, 3]".
 inline std::string List(std::span<const int64_t> values) {
@@ -27,8 +27,9 @@ inline absl::StatusOr<Shape> CheckedShape(std::span<const int64_t> extents) {
   WEFT_ASSIGN_OR_RETURN(Shape shape, Shape::Create(extents));
   int64_t elements = 1;
   for (int64_t extent : extents) elements *= std::max<int64_t>(extent, 1);
-  if (elements <= kMaxElements) return shape;
-  return ResourceExhausted() << shape << " is over the limit of " << kMaxElements << " elements";
+  if (elements <= kMaxPlannedElements) return shape;
+  return ResourceExhausted() << shape << " is over the limit of " << kMaxPlannedElements
+                             << " elements";
 }
 
 inline absl::Status CheckSize(const Shape& shape) { return CheckedShape(shape.dims).status(); }

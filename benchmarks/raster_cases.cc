@@ -1,0 +1,101 @@
+#include "weft/benchmarks/raster_cases.h"
+
+namespace weft::internal::raster {
+namespace {
+
+using enum ElementType;
+
+Case ToNhwc(const Operand& nchw) { return {"nchw_to_nhwc", {Transpose{{0, 2, 3, 1}}}, nchw}; }
+
+Case ToNchw(const Operand& nhwc) { return {"nhwc_to_nchw", {Transpose{{0, 3, 1, 2}}}, nhwc}; }
+
+Case TransposeSquare(int64_t side) {
+  return {"transpose", {Transpose{}}, {kFloat32, {side, side}}};
+}
+
+Case ConcatFour(const Operand& nhwc) { return {"concat_channels", {Concat{-1}}, nhwc, 4}; }
+
+Case Crop(const Operand& nhwc, int64_t height, int64_t width) {
+  const int64_t top = (nhwc.shape.dims[1] - height) / 2;
+  const int64_t left = (nhwc.shape.dims[2] - width) / 2;
+  return {"crop", {Slice{{top, left}, {top + height, left + width}, {1, 2}}}, nhwc};
+}
+
+Case PadBy16(const Operand& nhwc) { return {"pad", {Pad{{0, 16, 16, 0, 0, 16, 16, 0}}}, nhwc}; }
+
+Case FlipWidth(const Operand& nhwc) { return {"flip_w", {Flip{{2}}}, nhwc}; }
+
+Case SpaceToDepth(const Operand& nhwc) {
+  const Dims& dims = nhwc.shape.dims;
+  return {"space_to_depth",
+          {Reshape{{0, dims[1] / 2, 2, dims[2] / 2, 2, -1}}, Transpose{{0, 1, 3, 2, 4, 5}},
+           Reshape{{0, 0, 0, -1}}},
+          nhwc};
+}
+
+Cast Normalise() { return {kFloat32, {0.0171F, 0.0175F, 0.0174F}, {-2.118F, -2.036F, -1.804F}}; }
+
+Case ToFloatPlanes(const Operand& nhwc) {
+  return {"hwc_to_float_chw", {Normalise(), Transpose{{0, 3, 1, 2}}}, nhwc};
+}
+
+}  // namespace
+
+std::vector<Case> CpuCases() {
+  const Operand frame{kFloat32, {1, 1080, 1920, 3}};
+  return {
+      ToNhwc({kFloat32, {1, 3, 1080, 1920}}),
+      ToNchw(frame),
+      ToNhwc({kFloat32, {1, 64, 256, 256}}),
+      ToNchw({kFloat32, {1, 256, 256, 64}}),
+      TransposeSquare(4096),
+      ConcatFour({kFloat32, {1, 256, 256, 16}}),
+      Crop(frame, 720, 1280),
+      PadBy16(frame),
+      SpaceToDepth({kFloat32, {1, 512, 512, 16}}),
+      SpaceToDepth(frame),
+      ToFloatPlanes({kUInt8, frame.shape}),
+  };
+}
+
+std::vector<Case> GpuCases(bool small) {
+  const auto batch = [&](int64_t full) { return small ? 1 : full; };
+  const auto side = [&](int64_t full) { return small ? full / 2 : full; };
+  const Operand frames{kFloat32, {batch(8), side(1080), side(1920), 3}};
+  return {
+      ToNhwc({kFloat32, {batch(8), 3, side(1080), side(1920)}}),
+      ToNchw(frames),
+      ToNchw({kUInt8, {batch(32), side(1080), side(1920), 3}}),
+      ToNhwc({kFloat32, {batch(16), 64, side(256), side(256)}}),
+      ToNhwc({kFloat16, {batch(32), 64, side(256), side(256)}}),
+      TransposeSquare(small ? 1024 : 8192),
+      ConcatFour({kFloat32, {batch(16), side(256), side(256), 16}}),
+      Crop(frames, side(900), side(1600)),
+      PadBy16(frames),
+      SpaceToDepth(frames),
+      FlipWidth(frames),
+  };
+}
+
+std::vector<Case> ExtraCases() {
+  const Operand picture{kUInt8, {1, 1080, 1920, 3}};
+  const Slice halve{{0, 0}, {1080, 1920}, {1, 2}, {2, 2}};
+  return {
+      FlipWidth(picture),
+      Crop(picture, 720, 1280),
+      PadBy16(picture),
+      ToNchw(picture),
+      ToFloatPlanes(picture),
+      {"normalise", {Normalise()}, picture},
+      {"float_chw_to_hwc",
+       {Transpose{{0, 2, 3, 1}}, Cast{kUInt8, {255}}},
+       {kFloat32, {1, 3, 1080, 1920}}},
+      {"swap_red_blue", {Flip{{3}}}, picture},
+      {"rotate", {Transpose{{0, 2, 1, 3}}, Flip{{2}}}, picture},
+      {"transpose", {Transpose{}}, {kUInt8, {3000, 4000}}},
+      {"mosaic", {halve, Pad{{0, 270, 480, 0, 0, 270, 480, 0}, Pad::Mode::kReflect}}, picture},
+      ToNchw({kFloat32, {1, 8, 8, 4}}),
+  };
+}
+
+}  // namespace weft::internal::raster

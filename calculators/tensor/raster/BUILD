@@ -1,0 +1,57 @@
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library", "weft_test")
+
+weft_proto_library(
+    name = "raster_calculator_proto",
+    srcs = ["raster_calculator.proto"],
+    visibility = ["//visibility:public"],
+    deps = ["//calculators/tensor/copy:copy_to_gpu_calculator_proto"],
+)
+
+weft_library(
+    name = "options",
+    srcs = ["options.cc"],
+    hdrs = ["options.h"],
+    deps = [
+        ":raster_calculator_proto",
+        "//formats/raster:plan",
+    ],
+)
+
+weft_library(
+    name = "runner",
+    srcs = ["runner.cc"],
+    hdrs = ["runner.h"],
+    visibility = ["//:from_calculators"],
+    deps = [
+        "//formats/raster:cpu_executor",
+        "//formats/raster:planner",
+        "//gpu/raster:executor",
+    ],
+)
+
+weft_library(
+    name = "raster",
+    srcs = ["raster_calculator.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":options",
+        ":runner",
+        "//formats:image",
+        "//framework:calculator",
+        "//gpu:gpu_service",
+    ],
+    alwayslink = True,
+)
+
+weft_test(
+    name = "raster_calculator_test",
+    srcs = ["raster_calculator_test.cc"],
+    data = ["//graphs"],
+    deps = [
+        ":raster",
+        "//calculators/tensor/copy",
+        "//formats/raster/testing:random_case",
+        "//framework/testing:calculator_runner",
+        "//framework/testing:status_matchers",
+    ],
+)

@@ -1,0 +1,85 @@
+// Rearranges and converts tensors where they live. See docs/raster.md.
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "weft/calculators/tensor/raster/options.h"
+#include "weft/calculators/tensor/raster/raster_calculator.pb.h"
+#include "weft/calculators/tensor/raster/runner.h"
+#include "weft/formats/image.h"
+#include "weft/framework/node.h"
+#include "weft/gpu/gpu_service.h"
+
+namespace weft {
+namespace {
+
+namespace raster = internal::raster;
+
+class RasterCalculator : public Node {
+ public:
+  static constexpr Input<OneOf<Tensor, Image, std::vector<Tensor>>>::Multiple kIn{""};
+  static constexpr Output<Tensor> kOut{""};
+  WEFT_NODE_CONTRACT(kIn, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<RasterCalculatorOptions>();
+    if (options.has_output()) cc->UseService(kGpuService);
+    WEFT_ASSIGN_OR_RETURN(const std::vector<raster::Op> ops, raster::OpsOf(options));
+    return raster::CheckOps(ops, kIn(cc).Count());
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    const auto& options = cc->Options<RasterCalculatorOptions>();
+    WEFT_ASSIGN_OR_RETURN(std::vector<raster::Op> ops, raster::OpsOf(options));
+    runner_.emplace(std::move(ops));
+    if (options.has_output()) {
+      Gpu& gpu = cc->Service(kGpuService).GetObject();
+      WEFT_ASSIGN_OR_RETURN(output_, gpu.GetPlacement(ApiOf(options.output())));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    WEFT_ASSIGN_OR_RETURN(const Inputs inputs, InputsOf(cc));
+    WEFT_ASSIGN_OR_RETURN(Tensor result,
+                          runner_->Run(inputs, output_ ? *output_ : inputs[0].home()));
+    kOut(cc).Send(std::move(result));
+    return absl::OkStatus();
+  }
+
+ private:
+  using Inputs = absl::InlinedVector<Tensor, 4>;
+
+  static GpuApi ApiOf(const CopyToGPUCalculatorOptions& output) {
+    if (output.storage() == CopyToGPUCalculatorOptions::AUTO) return GpuApi::kAuto;
+    return output.storage() == CopyToGPUCalculatorOptions::GL_BUFFER ? GpuApi::kGl : GpuApi::kCl;
+  }
+
+  // At least one.
+  static absl::StatusOr<Inputs> InputsOf(CalculatorContext* cc) {
+    Inputs inputs;
+    for (int index = 0; index < kIn(cc).Count(); ++index) {
+      const auto port = kIn(cc)[index];
+      if (port.IsEmpty()) {
+        return InvalidArgument() << "input " << index << " has no packet at "
+                                 << cc->InputTimestamp();
+      }
+      port.Visit([&](const Tensor& tensor) { inputs.push_back(tensor); },
+                 [&](const Image& image) { inputs.push_back(image.tensor()); },
+                 [&](const std::vector<Tensor>& tensors) {
+                   inputs.insert(inputs.end(), tensors.begin(), tensors.end());
+                 });
+    }
+    if (inputs.empty()) return InvalidArgument() << "the vector of input tensors is empty";
+    return inputs;
+  }
+
+  std::optional<raster::Runner> runner_;
+  std::optional<Placement> output_;
+};
+WEFT_REGISTER_CALCULATOR(RasterCalculator);
+
+}  // namespace
+}  // namespace weft

@@ -1,0 +1,173 @@
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "weft/formats/image.h"
+#include "weft/formats/raster/testing/naive.h"
+#include "weft/formats/raster/testing/random_case.h"
+#include "weft/framework/calculator_graph.h"
+#include "weft/framework/graph_source.h"
+#include "weft/framework/testing/calculator_runner.h"
+#include "weft/framework/testing/status_matchers.h"
+#include "weft/gpu/gpu_service.h"
+
+namespace weft::internal::raster {
+namespace {
+
+using ::testing::HasSubstr;
+using enum ElementType;
+using Tensors = std::vector<Tensor>;
+
+constexpr auto kInvalid = absl::StatusCode::kInvalidArgument;
+
+std::string NodeText(const std::string& options, int inputs = 1) {
+  std::string text = R"(calculator: "RasterCalculator" output_stream: "out")";
+  for (int i = 0; i < inputs; ++i) absl::StrAppend(&text, " input_stream: 'in", i, "'");
+  return absl::StrCat(text, " node_options { [type.googleapis.com/weft.RasterCalculatorOptions] {",
+                      options, "} }");
+}
+
+// What the node makes of one packet on each input. An empty packet is not sent.
+absl::StatusOr<Tensor> RunNode(const std::string& options, const std::vector<Packet>& inputs) {
+  CalculatorRunner runner(NodeText(options, inputs.size()));
+  for (int i = 0; i < std::ssize(inputs); ++i) {
+    if (inputs[i].IsEmpty()) continue;
+    runner.MutableInputs()->Index(i).packets.push_back(inputs[i].At(Timestamp(5)));
+  }
+  WEFT_RETURN_IF_ERROR(runner.Run());
+  return runner.Outputs().Index(0).packets.at(0).Get<Tensor>();
+}
+
+TEST(RasterCalculatorTest, ReadsEveryFieldOfEveryOp) {
+  const Tensor input = RandomTensor(kInt16, {4, 5, 3}, 1);
+  const std::pair<std::string, Op> cases[] = {
+      {"transpose { perm: [2, 0, 1] }", Transpose{{2, 0, 1}}},
+      {"reshape { shape: [0, -1] }", Reshape{{0, -1}}},
+      {"slice { starts: 4 ends: 0 axes: 1 steps: -2 }", Slice{{4}, {0}, {1}, {-2}}},
+      {"flip { axes: -1 }", Flip{{-1}}},
+      {"pad { pads: [1, 0, 0, 0, 2, 0] value: 9 }", Pad{{1, 0, 0, 0, 2, 0}, {}, 9}},
+      {"pad { pads: [2, 0, 0, 0, 0, 0] mode: EDGE }", Pad{{2, 0, 0, 0, 0, 0}, Pad::Mode::kEdge}},
+      {"pad { pads: [2, 0, 0, 0, 0, 0] mode: REFLECT }",
+       Pad{{2, 0, 0, 0, 0, 0}, Pad::Mode::kReflect}},
+      {"cast { type: FLOAT16 scale: [1, 2, 3] }", Cast{kFloat16, {1, 2, 3}}},
+      {"cast { type: UINT8 bias: [1, 2, 3, 4] axis: 0 }", Cast{kUInt8, {}, {1, 2, 3, 4}, 0}},
+      {"regions { shape: 9 fill: 2 region { size: 3 src { offset: 7 stride: -2 } "
+       "dst { offset: 1 stride: 3 } } }",
+       Regions{{9}, 2, {{0, {3}, {7, {-2}}, {1, {3}}}}}},
+  };
+  for (const auto& [text, op] : cases) {
+    WEFT_ASSERT_OK_AND_ASSIGN(const Tensor result,
+                              RunNode("op {" + text + "}", {MakePacket<Tensor>(input)}));
+    EXPECT_EQ(Difference(result, RunNaively({&op, 1}, {input})), "") << text;
+  }
+}
+
+TEST(RasterCalculatorTest, TakesSeveralStreamsOrOneVector) {
+  const Tensors inputs = {RandomTensor(kUInt8, {2, 3, 3}, 1), RandomTensor(kUInt8, {2, 1, 3}, 2)};
+  const Tensor expected = RunNaively(std::vector<Op>{Concat{1}}, inputs);
+  const Packet image = MakePacket<Image>(Image::FromTensor(inputs[1]).value());
+  const std::string concat = "op { concat { axis: 1 } }";
+  EXPECT_EQ(Difference(RunNode(concat, {MakePacket<Tensor>(inputs[0]), image}).value(), expected),
+            "");
+  EXPECT_EQ(Difference(RunNode(concat, {MakePacket<Tensors>(inputs)}).value(), expected), "");
+  EXPECT_THAT(RunNode(concat, {Packet(), image}),
+              StatusIs(kInvalid, HasSubstr("input 0 has no packet")));
+  EXPECT_THAT(RunNode(concat, {MakePacket<Tensors>()}), StatusIs(kInvalid, HasSubstr("empty")));
+}
+
+TEST(RasterCalculatorTest, KeepsThePixelFormatWhileChannelsAreUntouched) {
+  Tensor input = RandomTensor(kUInt8, {2, 3, 4}, 1);
+  WEFT_ASSERT_OK(input.SetPixelFormat(PixelFormat::kBgra));
+  const Packet packet = MakePacket<Tensor>(input);
+  EXPECT_EQ(RunNode("op { flip { axes: 1 } }", {packet})->pixel_format(), PixelFormat::kBgra);
+  EXPECT_EQ(RunNode("op { flip { axes: 2 } }", {packet})->pixel_format(), PixelFormat::kNone);
+}
+
+TEST(RasterCalculatorTest, RunsAtTheHomeOfInputZeroUnlessToldOtherwise) {
+  const Tensor input = RandomTensor(kFloat32, {3, 5}, 1);
+  const std::string flip = "op { flip {} }";
+  WEFT_ASSERT_OK_AND_ASSIGN(const Tensor on_cl, RunNode(flip + "output { storage: CL_BUFFER }",
+                                                        {MakePacket<Tensor>(input)}));
+  EXPECT_EQ(on_cl.home().storage->name(), "CL_BUFFER");
+  WEFT_ASSERT_OK_AND_ASSIGN(const Tensor back, RunNode(flip, {MakePacket<Tensor>(on_cl)}));
+  EXPECT_EQ(back.home(), on_cl.home());
+  EXPECT_EQ(Difference(back, input), "");
+  EXPECT_TRUE(RunNode(flip, {MakePacket<Tensor>(input)})->home().on_host());
+}
+
+TEST(RasterCalculatorTest, RefusesWhatItCanBeforeAnyPacket) {
+  const std::tuple<std::string, int, std::string> cases[] = {
+      {"op {}", 1, "op 0 is empty"},
+      {"op { flip {} }", 0, "no input"},
+      {"op { flip {} }", 2, "op 0 (flip): takes one input, but there are 2"},
+      {"op { cast {} }", 1, "op 0 (cast): there is no type"},
+      {"op { regions { shape: 2 region { size: 3 } } }", 1, "reaches element 2"},
+  };
+  for (const auto& [options, inputs, message] : cases) {
+    const std::string text =
+        absl::StrCat("input_stream: ['in0', 'in1'] node {", NodeText(options, inputs), "}");
+    CalculatorGraph graph;
+    EXPECT_THAT(std::string(graph.Initialize(ParseGraph(text).value()).message()),
+                HasSubstr(message));
+  }
+}
+
+// The graphs that ship, on each back end.
+class GraphTest : public ::testing::TestWithParam<GpuApi> {
+ protected:
+  // Each picture is one packet of a single run.
+  absl::StatusOr<Tensors> Run(const std::string& path, const Tensors& pictures) {
+    Tensors results;
+    CalculatorGraph graph;
+    WEFT_ASSIGN_OR_RETURN(GraphSource source, LoadGraphFile(path));
+    WEFT_RETURN_IF_ERROR(graph.Initialize(std::move(source)));
+    WEFT_RETURN_IF_ERROR(graph.SetServiceObject(kGpuService, gpu_));
+    WEFT_RETURN_IF_ERROR(graph.ObserveOutputStream("out", [&](const Packet& packet) {
+      results.push_back(packet.Get<Tensor>());
+      return absl::OkStatus();
+    }));
+    WEFT_RETURN_IF_ERROR(graph.StartRun({}));
+    for (int i = 0; i < std::ssize(pictures); ++i) {
+      WEFT_RETURN_IF_ERROR(
+          graph.AddPacketToInputStream("in", MakePacket<Tensor>(pictures[i]).At(Timestamp(i))));
+    }
+    WEFT_RETURN_IF_ERROR(graph.CloseAllInputStreams());
+    WEFT_RETURN_IF_ERROR(graph.WaitUntilDone());
+    return results;
+  }
+
+  const std::shared_ptr<Gpu> gpu_ = Gpu::Create({.api = GetParam()}).value();
+};
+
+INSTANTIATE_TEST_SUITE_P(On, GraphTest, ::testing::Values(GpuApi::kNone, GpuApi::kGl, GpuApi::kCl));
+
+TEST_P(GraphTest, MosaicTakesPicturesOfChangingSizes) {
+  const std::vector<Op> ops = {Slice{{0, 0}, {999, 999}, {}, {2, 2}},
+                               Pad{{128, 192, 0, 128, 192, 0}, Pad::Mode::kReflect}};
+  const Tensors pictures = {RandomTensor(kUInt8, {37, 451, 3}, 1),
+                            RandomTensor(kUInt8, {1, 1, 1}, 2), RandomTensor(kUInt16, {3, 5, 4}, 3),
+                            RandomTensor(kUInt8, {37, 451, 3}, 4)};
+  WEFT_ASSERT_OK_AND_ASSIGN(const Tensors results, Run("graphs/mosaic.pbtxt", pictures));
+  ASSERT_EQ(results.size(), pictures.size());
+  for (size_t i = 0; i < results.size(); ++i) {
+    EXPECT_EQ(Difference(results[i], RunNaively(ops, {pictures[i]})), "") << i;
+  }
+  const GpuStats stats = gpu_->Stats();
+  EXPECT_EQ(stats.gl_dispatches > 0, GetParam() == GpuApi::kGl);
+  EXPECT_EQ(stats.cl_dispatches > 0, GetParam() == GpuApi::kCl);
+}
+
+TEST_P(GraphTest, ImagenetTensorIsNormalisedAndPlanar) {
+  Cast normalise{kFloat32};
+  for (const auto& [mean, deviation] : {std::pair{0.485, 0.229}, {0.456, 0.224}, {0.406, 0.225}}) {
+    normalise.scale.push_back(1 / (255 * deviation));
+    normalise.bias.push_back(-mean / deviation);
+  }
+  const std::vector<Op> ops = {normalise, Transpose{{2, 0, 1}}, Reshape{{1, 3, 31, 45}}};
+  const Tensor picture = RandomTensor(kUInt8, {31, 45, 3}, 1);
+  WEFT_ASSERT_OK_AND_ASSIGN(const Tensors results, Run("graphs/imagenet_tensor.pbtxt", {picture}));
+  EXPECT_EQ(Difference(results.at(0), RunNaively(ops, {picture})), "");
+}
+
+}  // namespace
+}  // namespace weft::internal::raster
