@@ -58,12 +58,13 @@ struct Launch {
   struct Binding {
     const Buffer* buffer;
     int64_t bytes;
+    int64_t offset = 0;  // A multiple of 256, which suits every GL.
   };
 
   const Program* program = nullptr;
   absl::InlinedVector<Binding, 4> bindings;
   absl::InlinedVector<uint32_t, 4> parameters;
-  uint32_t groups = 0;
+  uint32_t groups = 1;  // At least one.
 };
 
 struct DeviceLimits {

@@ -249,6 +249,8 @@ class ClDriver final : public Driver {
     for (const Launch::Binding& binding : launch.bindings) {
       const cl_mem memory = HandleOf(*binding.buffer);
       WEFT_RETURN_IF_ERROR(pass(sizeof(cl_mem), static_cast<const void*>(&memory)));
+      const cl_ulong offset = binding.offset / sizeof(cl_uint4);
+      WEFT_RETURN_IF_ERROR(pass(sizeof offset, &offset));
     }
     for (const cl_uint value : launch.parameters) WEFT_RETURN_IF_ERROR(pass(sizeof value, &value));
     const size_t items = launch.groups * kernel.group_size;

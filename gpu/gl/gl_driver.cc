@@ -101,7 +101,8 @@ void Issue(const Launch& launch) {
   glUseProgram(static_cast<const GlProgram*>(launch.program)->name);
   GLuint point = 0;
   for (const Launch::Binding& binding : launch.bindings) {
-    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, point++, NameOf(*binding.buffer), 0, binding.bytes);
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, point++, NameOf(*binding.buffer), binding.offset,
+                      binding.bytes);
   }
   // The generated shader takes the number of groups and then the parameters, as one array.
   absl::InlinedVector<GLuint, 8> uniforms = {launch.groups};

@@ -54,9 +54,10 @@ constexpr char kGlslWritePart[] = R"(void $0_write$1(uint i, uint value) {
 )";
 // OpenCL's buffers are arguments of the kernel, which a function cannot see.
 // The `| 0u` widens a narrow value to uint.
-constexpr char kOpenClRead[] = "#define $0_read$1(i) (((__global const $2*)weft_$0)[i] | 0u)\n";
+constexpr char kOpenClRead[] =
+    "#define $0_read$1(i) (((__global const $2*)(weft_$0 + weft_$0_at))[i] | 0u)\n";
 constexpr char kOpenClWrite[] =
-    "#define $0_write$1(i, value) (((__global $2*)weft_$0)[i] = ($2)(value))\n";
+    "#define $0_write$1(i, value) (((__global $2*)(weft_$0 + weft_$0_at))[i] = ($2)(value))\n";
 
 const char* ValueType(int width) { return width == 128 ? "uint4" : width == 64 ? "uint2" : "uint"; }
 
@@ -127,7 +128,7 @@ std::string OpenCl(const Kernel& kernel) {
   std::vector<std::string> arguments;
   for (const KernelObject& object : kernel.objects) {
     text += OpenClObject(object);
-    arguments.push_back(absl::Substitute("__global $0uint4* restrict weft_$1",
+    arguments.push_back(absl::Substitute("__global $0uint4* restrict weft_$1, ulong weft_$1_at",
                                          object.access == Access::kRead ? "const " : "",
                                          object.name));
   }

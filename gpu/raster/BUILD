@@ -13,8 +13,14 @@ weft_library(
 
 weft_library(
     name = "batches",
-    srcs = ["batches.cc"],
-    hdrs = ["batches.h"],
+    srcs = [
+        "batches.cc",
+        "windows.cc",
+    ],
+    hdrs = [
+        "batches.h",
+        "windows.h",
+    ],
     deps = [":kernels"],
 )
 
@@ -37,6 +43,7 @@ weft_library(
 weft_test(
     name = "executor_test",
     srcs = ["executor_test.cc"],
+    shard_count = 2,  # One for each API: their compilers take nearly all the time.
     deps = [
         ":executor",
         "//formats/raster:cpu_executor",

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <utility>
 
 namespace weft::internal::raster {
@@ -109,7 +110,7 @@ Record AsRuns(const Variant& variant, Index offset, Loops loops, const Loop& acr
   // Where many chunks straddle two rows, a group would run both ways of reading.
   const bool few_straddle = row.size >= 64 * chunk || (row.size % chunk == 0 && worst_start == 0);
   head.vector_row = row.stride.src == variant.planes && few_straddle ? row.size : 0;
-  record.groups = CeilDiv(head.chunks, group_size * kChunksPerItem);
+  record.groups = CeilDiv(head.chunks, group_size);
   return record;
 }
 
@@ -181,12 +182,13 @@ Record MakeRecord(const Pass& pass, const Region& region, int group_size) {
   return AsRuns(runs, region.offset, region.loops, Loop(), group_size);
 }
 
-Batch Join(int input, std::span<Record> records) {
+Batch Join(int input, Windows windows, std::span<Record> records) {
   size_t levels = 0;
   for (const Record& record : records) levels = std::max(levels, record.levels.size());
   const size_t record_bytes = sizeof(RecordHead) + levels * sizeof(Level);
   Batch batch = {.variant = records.front().variant,
                  .input = input,
+                 .windows = windows,
                  .record_count = static_cast<uint32_t>(records.size()),
                  .record_rows = static_cast<uint32_t>(record_bytes / kRowBytes),
                  .records = std::vector<std::byte>(records.size() * record_bytes)};
@@ -203,19 +205,22 @@ Batch Join(int input, std::span<Record> records) {
 
 }  // namespace
 
-std::vector<Batch> MakeBatches(const Pass& pass, int group_size) {
-  std::map<std::pair<int, Variant>, std::vector<Record>> alike;
+std::vector<Batch> MakeBatches(const Pass& pass, int group_size, int64_t window_bytes) {
+  std::map<std::tuple<int, Windows, Variant>, std::vector<Record>> alike;
   for (const Region& region : pass.regions) {
-    Record record = MakeRecord(pass, region, group_size);
-    alike[{region.input, record.variant}].push_back(std::move(record));
+    ForEachPart(pass, region, window_bytes, [&](const Region& part, Windows windows) {
+      Record record = MakeRecord(pass, part, group_size);
+      alike[{part.input, windows, record.variant}].push_back(std::move(record));
+    });
   }
   // Keeps a table within any device's binding limit.
   constexpr size_t kMaxRecords = 1 << 18;
   std::vector<Batch> batches;
   for (auto& [key, records] : alike) {
+    const auto& [input, windows, variant] = key;
     for (size_t first = 0; first < records.size(); first += kMaxRecords) {
       const size_t count = std::min(kMaxRecords, records.size() - first);
-      batches.push_back(Join(key.first, std::span(records).subspan(first, count)));
+      batches.push_back(Join(input, windows, std::span(records).subspan(first, count)));
     }
   }
   return batches;

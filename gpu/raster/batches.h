@@ -9,23 +9,22 @@
 
 #include "weft/formats/raster/plan.h"
 #include "weft/gpu/raster/kernels.h"
+#include "weft/gpu/raster/windows.h"
 
 namespace weft::internal::raster {
-
-// The kernels' indices have 32 bits, one of which their division needs.
-inline constexpr int64_t kMaxElements = int64_t{1} << 31;
 
 struct Batch {
   Variant variant;
   int input = Region::kNoInput;
+  Windows windows;
   uint32_t groups = 0;
   uint32_t record_count = 0;
   uint32_t record_rows = 0;
   std::vector<std::byte> records;
 };
 
-// The pass's tensors have at most kMaxElements each.
-std::vector<Batch> MakeBatches(const Pass& pass, int group_size);
+// `window_bytes` is a power of two, up to the 2^31 that the kernels can index.
+std::vector<Batch> MakeBatches(const Pass& pass, int group_size, int64_t window_bytes);
 
 }  // namespace weft::internal::raster
 

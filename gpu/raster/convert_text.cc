@@ -3,6 +3,9 @@
 
 #include "weft/gpu/raster/convert_text.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 
@@ -139,13 +142,13 @@ std::string Exactly(ElementType from, ElementType to, const std::string& operand
 // The body of `uint to_float32(uint2 x)`.
 std::string ToFloat32(ElementType from) {
   if (from == ElementType::kFloat32) return "return x.x;";
-  const std::string general = "return " + Exactly(from, ElementType::kFloat32, "x") + ".x;";
   if (from == ElementType::kFloat16) {
     return R"(uint size = x.x & 0x7fffu;
-  if (size >= 0x400u && size < 0x7c00u) return (x.x ^ size) << 16u | ((size << 13u) + 0x38000000u);
-  )" + general;
+  uint f = (size << 13u) + (size < 0x7c00u ? 0x38000000u : 0x70000000u);
+  if (size < 0x400u) f = as_uint(to_float(size) * as_float(0x33800000u));  // Times 2^-24.
+  return f | (x.x ^ size) << 16u;)";
   }
-  if (Width(from) > 16) return general;
+  if (Width(from) > 16) return "return " + Exactly(from, ElementType::kFloat32, "x") + ".x;";
   if (!IsSigned(from)) return "return as_uint(to_float(x.x));";
   return absl::Substitute("return as_uint(to_float(to_int(x.x << $0u) >> $0));", 32 - Width(from));
 }
@@ -153,15 +156,17 @@ std::string ToFloat32(ElementType from) {
 // The body of `uint2 from_float32(uint f)`.
 std::string FromFloat32(ElementType to) {
   if (to == ElementType::kFloat32) return "return wide(f);";
-  const std::string general = "return " + Exactly(ElementType::kFloat32, to, "wide(f)") + ";";
   if (to == ElementType::kFloat16) {
-    return R"(uint size = (f & ~TOP) - 0x38000000u;
-  if (size >= 0x800000u && size < 0xf800000u) {
-    return wide((f & TOP) >> 16u | (size + 0xfffu + (size >> 13u & 1u)) >> 13u);
+    return R"(uint size = f & ~TOP;
+  uint h = min((size - 0x38000000u + 0xfffu + (size >> 13u & 1u)) >> 13u, 0x7c00u);
+  // Adding a half rounds to a multiple of 2^-24, which is what a subnormal float16 is.
+  if (size < 0x38800000u) h = as_uint(as_float(size) + 0.5f) - 0x3f000000u;
+  if (size > 0x7f800000u) h = 0x7e00u | (size >> 13u & 0x3ffu);
+  return wide(h | (f & TOP) >> 16u);)";
   }
-  )" + general;
+  if (Width(to) > 16 || to == ElementType::kBool) {
+    return "return " + Exactly(ElementType::kFloat32, to, "wide(f)") + ";";
   }
-  if (Width(to) > 16 || to == ElementType::kBool) return general;
   const int values = 1 << Width(to);
   const int lowest = IsSigned(to) ? -values / 2 : 0;
   return absl::Substitute(R"(if ((f & ~TOP) > 0x7f800000u) return wide(0u);
@@ -174,6 +179,15 @@ std::string Library(ElementType from, ElementType to) {
                       "\n}\nuint2 from_float32(uint f) {\n  ", FromFloat32(to), "\n}\n");
 }
 
+// Whether scaling can never meet a subnormal or a NaN, as when pixels are normalised.
+bool StaysNormal(ElementType from, const Conversion& conversion) {
+  const auto moderate = [](float x) {
+    return x == 0 || (std::abs(x) > 0x1p-60F && std::abs(x) < 0x1p60F);
+  };
+  return !IsFloat(from) && std::ranges::all_of(conversion.scale, moderate) &&
+         std::ranges::all_of(conversion.bias, moderate);
+}
+
 }  // namespace
 
 std::string PlainConversionText(ElementType from, ElementType to) {
@@ -183,7 +197,15 @@ std::string PlainConversionText(ElementType from, ElementType to) {
                       "; }\n");
 }
 
-std::string ScaledConversionText(ElementType from, ElementType to) {
+std::string ScaledConversionText(ElementType from, ElementType to, const Conversion& conversion) {
+  if (StaysNormal(from, conversion)) {
+    return absl::StrCat(Library(from, to), R"(
+uint2 convert(uint2 x, uint2 scale_and_bias, uint zero) {
+  uint product = as_uint(as_float(to_float32(x)) * as_float(scale_and_bias.x)) ^ zero;
+  return from_float32(as_uint(as_float(product) + as_float(scale_and_bias.y)));
+}
+)");
+  }
   return absl::StrCat(Library(from, to), kArithmetic, R"(
 uint2 convert(uint2 x, uint2 scale_and_bias, uint zero) {
   uint f = to_float32(x);

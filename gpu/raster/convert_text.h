@@ -6,6 +6,7 @@
 #include <string>
 
 #include "weft/formats/element_type.h"
+#include "weft/formats/raster/plan.h"
 
 namespace weft::internal::raster {
 
@@ -16,7 +17,7 @@ std::string PlainConversionText(ElementType from, ElementType to);
 
 // Defines `uint2 convert(uint2 x, uint2 scale_and_bias, uint zero)`. `zero` must be a 0 that the
 // compiler cannot see: GLSL ES 3.1 has no other way to forbid a fused multiply-add.
-std::string ScaledConversionText(ElementType from, ElementType to);
+std::string ScaledConversionText(ElementType from, ElementType to, const Conversion& conversion);
 
 }  // namespace weft::internal::raster
 

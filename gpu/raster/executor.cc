@@ -1,6 +1,7 @@
 #include "weft/gpu/raster/executor.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct Constant {
 
 struct ReadyBatch {
   int input = Region::kNoInput;
+  Windows windows;
   std::shared_ptr<const Program> program;
   Constant records;
   Launch launch;  // All but its bindings.
@@ -31,14 +33,14 @@ struct ReadyPass {
   ElementType source_type{};
   ElementType type{};
   Shape shape;
+  int64_t window_bytes = 0;
   Constant scales;
-  std::vector<ReadyBatch> batches;  // By input.
+  std::vector<ReadyBatch> batches;
 };
 
-absl::Status CheckIndexable(const Shape& shape) {
-  if (shape.num_elements() < kMaxElements) return absl::OkStatus();
-  return ResourceExhausted() << "a tensor of " << shape.num_elements() << " elements is over the "
-                             << kMaxElements - 1 << " that Raster can index on a GPU";
+Launch::Binding WindowOn(const BufferView& view, int64_t start, int64_t window_bytes) {
+  const Launch::Binding whole = view.binding();
+  return {whole.buffer, std::min(whole.bytes - start, window_bytes), start};
 }
 
 absl::StatusOr<Constant> MakeConstant(std::span<const std::byte> data, Device& device) {
@@ -55,16 +57,16 @@ absl::StatusOr<Constant> MakeScales(const Conversion& conversion, Device& device
   return MakeConstant(std::as_bytes(std::span(pairs)), device);
 }
 
-absl::StatusOr<ReadyPass> Prepare(const Pass& pass, Device& device) {
-  WEFT_RETURN_IF_ERROR(CheckIndexable(pass.shape));
-  ReadyPass ready = {pass.source_type, pass.type, pass.shape};
+absl::StatusOr<ReadyPass> Prepare(const Pass& pass, int64_t window_bytes, Device& device) {
+  ReadyPass ready = {pass.source_type, pass.type, pass.shape, window_bytes};
   if (IsScaled(pass)) {
     WEFT_ASSIGN_OR_RETURN(ready.scales, MakeScales(*pass.conversion, device));
   }
   const int group_size = device.limits().group_size >= 256 ? 256 : 128;
-  for (const Batch& batch : MakeBatches(pass, group_size)) {
+  for (const Batch& batch : MakeBatches(pass, group_size, window_bytes)) {
     ReadyBatch& next = ready.batches.emplace_back();
     next.input = batch.input;
+    next.windows = batch.windows;
     WEFT_ASSIGN_OR_RETURN(next.program,
                           Compile(MakeKernel(pass, batch.variant, group_size), device));
     WEFT_ASSIGN_OR_RETURN(next.records, MakeConstant(batch.records, device));
@@ -75,13 +77,6 @@ absl::StatusOr<ReadyPass> Prepare(const Pass& pass, Device& device) {
   return ready;
 }
 
-absl::StatusOr<BufferView> OpenInput(const ReadyPass& pass, std::span<const Tensor> inputs,
-                                     int index, const std::shared_ptr<Device>& device) {
-  WEFT_RET_CHECK(index < std::ssize(inputs) && inputs[index].element_type() == pass.source_type);
-  WEFT_RETURN_IF_ERROR(CheckIndexable(inputs[index].shape()));
-  return inputs[index].Read<BufferView>(device);
-}
-
 absl::StatusOr<Tensor> RunPass(const ReadyPass& pass, std::span<const Tensor> inputs,
                                const std::shared_ptr<Device>& device) {
   WEFT_ASSIGN_OR_RETURN(Tensor output, Tensor::Create(pass.type, pass.shape));
@@ -90,10 +85,13 @@ absl::StatusOr<Tensor> RunPass(const ReadyPass& pass, std::span<const Tensor> in
   absl::InlinedVector<Launch, 4> launches;
   for (const ReadyBatch& batch : pass.batches) {
     auto& bindings = launches.emplace_back(batch.launch).bindings;
-    bindings = {written.binding(), batch.records.binding()};
+    bindings = {WindowOn(written, batch.windows.dst, pass.window_bytes), batch.records.binding()};
     if (batch.input == Region::kNoInput) continue;
-    WEFT_ASSIGN_OR_RETURN(BufferView view, OpenInput(pass, inputs, batch.input, device));
-    bindings.push_back(read.emplace_back(std::move(view)).binding());
+    WEFT_RET_CHECK(batch.input < std::ssize(inputs) &&
+                   inputs[batch.input].element_type() == pass.source_type);
+    WEFT_ASSIGN_OR_RETURN(BufferView view, inputs[batch.input].Read<BufferView>(device));
+    bindings.push_back(WindowOn(view, batch.windows.src, pass.window_bytes));
+    read.push_back(std::move(view));
     if (pass.scales.buffer != nullptr) bindings.push_back(pass.scales.binding());
   }
   WEFT_RETURN_IF_ERROR(device->Dispatch(launches));
@@ -109,11 +107,14 @@ struct GpuExecutor::State {
   std::vector<ReadyPass> passes;
 };
 
-absl::StatusOr<GpuExecutor> GpuExecutor::Create(const Plan& plan, const Placement& where) {
+absl::StatusOr<GpuExecutor> GpuExecutor::Create(const Plan& plan, const Placement& where,
+                                                int64_t binding_limit) {
   auto state = std::make_shared<State>(State{Device::Of(where), plan.shape, plan.shared_input});
   if (state->device == nullptr) return InvalidArgument() << "the placement is not on a GPU";
+  const int64_t window_bytes = std::bit_floor<uint64_t>(
+      std::min({binding_limit, kMaxBinding, state->device->limits().binding_bytes}));
   for (const Pass& pass : plan.passes) {
-    WEFT_ASSIGN_OR_RETURN(ReadyPass ready, Prepare(pass, *state->device));
+    WEFT_ASSIGN_OR_RETURN(ReadyPass ready, Prepare(pass, window_bytes, *state->device));
     state->passes.push_back(std::move(ready));
   }
   return GpuExecutor(std::move(state));

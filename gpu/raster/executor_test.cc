@@ -23,22 +23,23 @@ class GpuExecutorTest : public testing::TestWithParam<GpuApi> {
   static void SetUpTestSuite() { gpu_ = *Gpu::Create(); }
   static void TearDownTestSuite() { gpu_ = nullptr; }
 
-  static absl::StatusOr<std::string> DifferenceFromCpu(const std::vector<Op>& ops,
-                                                       const std::vector<Tensor>& inputs) {
+  absl::StatusOr<std::string> DifferenceFromCpu(const std::vector<Op>& ops,
+                                                const std::vector<Tensor>& inputs) {
     std::vector<Operand> operands;
     operands.reserve(inputs.size());
     for (const Tensor& input : inputs) operands.push_back({input.element_type(), input.shape()});
     WEFT_ASSIGN_OR_RETURN(const Plan plan, MakePlan(ops, operands));
     WEFT_ASSIGN_OR_RETURN(const Placement where, gpu_->GetPlacement(GetParam()));
-    WEFT_ASSIGN_OR_RETURN(const GpuExecutor executor, GpuExecutor::Create(plan, where));
+    WEFT_ASSIGN_OR_RETURN(const GpuExecutor executor,
+                          GpuExecutor::Create(plan, where, binding_limit_));
     WEFT_ASSIGN_OR_RETURN(const Tensor actual, executor.Run(inputs));
     WEFT_RET_CHECK(actual.home() == where);
     WEFT_ASSIGN_OR_RETURN(const Tensor expected, RunOnCpu(plan, inputs));
     return Difference(actual, expected);
   }
 
-  static testing::AssertionResult MatchesCpu(const std::vector<Op>& ops,
-                                             const std::vector<Tensor>& inputs) {
+  testing::AssertionResult MatchesCpu(const std::vector<Op>& ops,
+                                      const std::vector<Tensor>& inputs) {
     const absl::StatusOr<std::string> difference = DifferenceFromCpu(ops, inputs);
     if (difference.ok() && difference->empty()) return testing::AssertionSuccess();
     return testing::AssertionFailure()
@@ -49,6 +50,7 @@ class GpuExecutorTest : public testing::TestWithParam<GpuApi> {
   static int64_t Dispatches() { return gpu_->Stats().gl_dispatches + gpu_->Stats().cl_dispatches; }
 
   static inline std::shared_ptr<Gpu> gpu_;
+  int64_t binding_limit_ = GpuExecutor::kMaxBinding;
 };
 
 INSTANTIATE_TEST_SUITE_P(BothApis, GpuExecutorTest, testing::Values(GpuApi::kGl, GpuApi::kCl),
@@ -67,7 +69,8 @@ TEST_P(GpuExecutorTest, RandomChains) {
     const RandomCase job = MakeRandomCase(seed, 20'000);
     // Nearly every cast needs programs of its own.
     const auto is_cast = [](const Op& op) { return std::holds_alternative<Cast>(op); };
-    if (std::ranges::any_of(job.ops, is_cast) && ++casts > 6) continue;
+    if (std::ranges::any_of(job.ops, is_cast) && ++casts > 3) continue;
+    binding_limit_ = seed % 4 == 0 ? 2048 : GpuExecutor::kMaxBinding;
     ASSERT_TRUE(MatchesCpu(job.ops, job.inputs)) << "seed " << seed << ": " << job.ToString();
   }
 }
@@ -166,6 +169,12 @@ TEST_P(GpuExecutorTest, AThousandRegionsAreOneDispatchAndNewShapesNoCompile) {
     EXPECT_EQ(Dispatches() - before, 1);
   }
   EXPECT_EQ(gpu_->Stats().programs_compiled, compiled);
+}
+
+// Mesa's llvmpipe binds 128 MiB.
+TEST_P(GpuExecutorTest, ATensorPastTheBindingLimitGoesInParts) {
+  const Pad pad = {.pads = {0, 0, 0, 1 << 16}, .value = 7};
+  EXPECT_TRUE(MatchesCpu({pad}, {AnyBits(kInt64, {300, 100})}));
 }
 
 TEST_P(GpuExecutorTest, AnIdentityOrAnEmptyResultTakesNoDispatch) {

@@ -87,9 +87,8 @@ if (start < size && start + CHUNK <= size) {
 
 constexpr char kEachChunk[] = R"(
 uint size = origin.w;
-for (uint turn = 0u; turn < CHUNKS_PER_ITEM; ++turn) {
-  uint chunk = ((group_index - head.x) * CHUNKS_PER_ITEM + turn) * GROUP_SIZE + local_index;
-  if (chunk >= head.w) break;
+uint chunk = (group_index - head.x) * GROUP_SIZE + local_index;
+if (chunk < head.w) {
   uint count = divide(chunk, pieces);
   uint start = (chunk - count * pieces.z) * CHUNK;
   $WALK_OUTER
@@ -106,6 +105,8 @@ $STORE
 )";
 
 constexpr char kRuns[] = R"(
+uint2 elements[CHUNK * PLANES];
+uint entries[CHUNK];
 uint4 innermost = records_read128(inner_rows);
 if (start < size && start - divide(start, innermost) * pieces.w + CHUNK <= pieces.w &&
     pieces.w != 0u) {
@@ -117,11 +118,11 @@ if (start < size && start - divide(start, innermost) * pieces.w + CHUNK <= piece
     count = divide(count, level);
   }
   $LOAD
-  $EACH_PLANE_LOADED
+  for (uint n = 0u; n < CHUNK * PLANES; ++n) elements[n] = LOADED(n);
+  for (uint k = 0u; k < CHUNK; ++k) entries[k] = entry + k * steps.w;
 } else {
   uint counts[CHUNK];
   uint froms[CHUNK];
-  uint entries[CHUNK];
   for (uint k = 0u; k < CHUNK; ++k) {
     counts[k] = min(start + k, size - 1u);
     froms[k] = from + counts[k] * innermost.z;
@@ -138,22 +139,17 @@ if (start < size && start - divide(start, innermost) * pieces.w + CHUNK <= piece
     }
     below = level;
   }
-  for (uint plane = 0u; plane < PLANES; ++plane) {
-    for (uint k = 0u; k < CHUNK; ++k) {
-      values[k] = CONVERT(READ(froms[k] + plane), entries[k] + plane * steps.y);
-    }
-    $STORE
-    to += steps.x;
-  }
+  for (uint n = 0u; n < CHUNK * PLANES; ++n) elements[n] = READ(froms[n / PLANES] + n % PLANES);
 }
+$EACH_PLANE
 )";
 
-// Repeated for each plane, so that every index into words[] is a constant.
-constexpr char kPlaneLoaded[] = R"(
+// Repeated for each plane, so that every index into elements[] is a constant.
+constexpr char kPlane[] = R"(
 for (uint k = 0u; k < CHUNK; ++k) {
-  values[k] = CONVERT(LOADED(k * PLANES + $0u), entry + k * steps.w + $0u * steps.y);
+  values[k] = CONVERT(elements[k * PLANES + $0u], entries[k] + $0u * steps.y);
 }
-WRITE_CHUNK(to / CHUNK, make_uint4($$JOINED));
+$$STORE
 to += steps.x;
 )";
 
@@ -251,7 +247,7 @@ std::string OutputMacros(int width, int chunk_width) {
 
 std::string ConversionText(const Pass& pass, bool scaled) {
   if (scaled) {
-    return ScaledConversionText(pass.source_type, pass.type) + R"(
+    return ScaledConversionText(pass.source_type, pass.type, *pass.conversion) + R"(
 #define ENTRY_STEP(row) records_read128(row + 1u).x
 #define CONVERT(value, entry) convert(value, scales_read64(entry), zero)
 )";
@@ -275,14 +271,14 @@ std::string JoinedWords(int width, int chunk) {
 std::string Body(const Variant& variant, int width) {
   std::string planes;
   for (int plane = 0; plane < variant.planes; ++plane) {
-    absl::SubstituteAndAppend(&planes, kPlaneLoaded, plane);
+    absl::SubstituteAndAppend(&planes, kPlane, plane);
   }
   std::string body =
       absl::StrCat(kFindRecord, variant.kind == Variant::Kind::kTiles ? kTiles : kEachChunk);
   // Each piece names only those after it.
   const std::pair<const char*, std::string> pieces[] = {
       {"$MOVE", variant.kind == Variant::Kind::kFill ? kFill : kRuns},
-      {"$EACH_PLANE_LOADED", planes},
+      {"$EACH_PLANE", planes},
       {"$WALK_OUTER", kWalkOuter},
       {"$LOAD", kLoad},
       {"$STORE", kStore},
@@ -294,10 +290,9 @@ std::string Body(const Variant& variant, int width) {
 
 void AddSource(const Pass& pass, const Variant& variant, Kernel& kernel) {
   const int bytes = ElementSize(pass.source_type);
-  const int load_count =
-      variant.kind == Variant::Kind::kTiles
-          ? std::min(variant.ragged ? std::max(4 / bytes, 1) : 16 / bytes, variant.tile_across)
-          : variant.chunk * variant.planes;
+  const int load_count = variant.kind == Variant::Kind::kTiles
+                             ? std::min(16 / bytes, variant.tile_across)
+                             : variant.chunk * variant.planes;
   kernel.objects.push_back({"src", Access::kRead, {8 * bytes, 32, 128}});
   if (IsScaled(pass)) kernel.objects.push_back({"scales", Access::kRead, {64}});
   kernel.constants.insert(kernel.constants.end(), {{"SRC_BYTES", bytes},
@@ -331,7 +326,6 @@ Kernel MakeKernel(const Pass& pass, const Variant& variant, int group_size) {
       .parameters = {"record_count", "record_rows", "zero"},
       .constants = {{"GROUP_SIZE", group_size},
                     {"CHUNK", variant.chunk},
-                    {"CHUNKS_PER_ITEM", kChunksPerItem},
                     {"HEAD_ROWS", sizeof(RecordHead) / kRowBytes},
                     {"LEVEL_ROWS", sizeof(Level) / kRowBytes}},
       .group_size = group_size,

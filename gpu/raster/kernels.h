@@ -40,9 +40,6 @@ struct Variant {
   friend auto operator<=>(const Variant&, const Variant&) = default;
 };
 
-// Chunks that one item writes in a kFill or kRuns kernel, to spread the cost of finding its record.
-inline constexpr int kChunksPerItem = 2;
-
 // Exact division of numbers below 2^31, as a multiplication.
 struct Divisor {
   uint32_t magic = 0;

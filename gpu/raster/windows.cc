@@ -1,0 +1,55 @@
+#include "weft/gpu/raster/windows.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <optional>
+
+namespace weft::internal::raster {
+namespace {
+
+using Side = int64_t Index::*;
+
+int64_t Reach(const Loop& loop, Side side) { return (loop.size - 1) * loop.stride.*side; }
+
+// The first element of a window that holds all of one side. Windows overlap by half, so there is
+// one for anything that spans no more than that.
+std::optional<int64_t> FindWindow(const Region& region, Side side, int64_t window) {
+  int64_t lowest = region.offset.*side;
+  int64_t highest = lowest;
+  for (const Loop& loop : region.loops) {
+    (Reach(loop, side) < 0 ? lowest : highest) += Reach(loop, side);
+  }
+  if (highest < window) return 0;
+  const int64_t start = lowest - lowest % (window / 2);
+  return highest < start + window ? std::optional(start) : std::nullopt;
+}
+
+}  // namespace
+
+void ForEachPart(const Pass& pass, const Region& region, int64_t window_bytes,
+                 absl::FunctionRef<void(const Region&, Windows)> take) {
+  const int src_size = ElementSize(pass.source_type);
+  const int dst_size = ElementSize(pass.type);
+  const std::optional<int64_t> src =
+      region.is_fill() ? 0 : FindWindow(region, &Index::src, window_bytes / src_size);
+  const std::optional<int64_t> dst = FindWindow(region, &Index::dst, window_bytes / dst_size);
+  Region part = region;
+  if (src.has_value() && dst.has_value()) {
+    part.offset.src -= *src;
+    part.offset.dst -= *dst;
+    take(part, {*src * src_size, *dst * dst_size});
+    return;
+  }
+
+  const Side side = src.has_value() ? &Index::dst : &Index::src;
+  Loop& widest = *std::ranges::max_element(
+      part.loops, {}, [side](const Loop& loop) { return std::abs(Reach(loop, side)); });
+  const int64_t steps = widest.size;
+  widest.size = steps / 2;
+  ForEachPart(pass, part, window_bytes, take);
+  part.offset = part.offset + widest.stride * widest.size;
+  widest.size = steps - widest.size;
+  ForEachPart(pass, part, window_bytes, take);
+}
+
+}  // namespace weft::internal::raster
