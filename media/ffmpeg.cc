@@ -1,0 +1,59 @@
+#include "weft/media/ffmpeg.h"
+
+#include <cstdio>
+#include <mutex>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "weft/media/file.h"
+
+namespace weft::internal {
+namespace {
+
+thread_local std::string damage_report;
+
+void Log(void* source, int level, const char* format, va_list arguments) {
+  if (source == nullptr || !damage_report.empty()) return;
+  const bool demuxer_error =
+      level <= AV_LOG_ERROR && *static_cast<const AVClass**>(source) == avformat_get_class();
+  if (!demuxer_error && !std::string_view(format).starts_with("EOI missing")) return;
+  char text[256];
+  std::vsnprintf(text, sizeof text, format, arguments);
+  damage_report = std::string(absl::StripAsciiWhitespace(text));
+}
+
+}  // namespace
+
+void AvDeleter::operator()(AVFormatContext* format) const {
+  if (format->iformat != nullptr) {
+    avformat_close_input(&format);
+  } else {
+    avformat_free_context(format);
+  }
+}
+
+absl::Status AvStatus(int result) {
+  if (result >= 0) return absl::OkStatus();
+  // FFmpeg's own codes are four-letter tags, far beyond any errno.
+  constexpr int kMaxErrno = 4095;
+  if (result >= -kMaxErrno) return SystemError(AVUNERROR(result));
+  char text[AV_ERROR_MAX_STRING_SIZE];
+  av_strerror(result, text, sizeof text);
+  return Unknown() << text;
+}
+
+absl::StatusOr<AvPtr<AVIOContext>> OpenAvFile(const std::string& path, int flags) {
+  AVIOContext* io = nullptr;
+  WEFT_RETURN_IF_ERROR(AvStatus(avio_open(&io, ("file:" + path).c_str(), flags)));
+  return Own(io);
+}
+
+void CaptureAvLog() {
+  static std::once_flag once;
+  std::call_once(once, av_log_set_callback, Log);
+}
+
+std::string TakeDamageReport() { return std::exchange(damage_report, {}); }
+
+}  // namespace weft::internal

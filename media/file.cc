@@ -1,0 +1,60 @@
+#include "weft/media/file.h"
+
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace weft::internal {
+
+absl::Status SystemError(int error) {
+  return {absl::ErrnoToStatusCode(error), std::generic_category().message(error)};
+}
+
+absl::StatusOr<File> File::Open(const std::string& path) {
+  std::FILE* file = std::fopen(path.c_str(), "rbe");
+  if (file == nullptr) return SystemError(errno);
+  return File(file);
+}
+
+absl::StatusOr<File> File::Create(const std::string& path) {
+  std::FILE* file = std::fopen(path.c_str(), "wbe");
+  if (file == nullptr) return SystemError(errno);
+  return File(file);
+}
+
+absl::StatusOr<int64_t> File::Size() const {
+  struct stat status;
+  if (fstat(fileno(file_.get()), &status) != 0) return SystemError(errno);
+  if (!S_ISREG(status.st_mode)) return InvalidArgument() << "not a regular file";
+  return status.st_size;
+}
+
+absl::Status File::Read(void* data, size_t size) {
+  if (size == 0 || std::fread(data, size, 1, file_.get()) == 1) return absl::OkStatus();
+  if (std::ferror(file_.get())) return SystemError(errno);
+  return DataLoss() << "the file is cut short";
+}
+
+absl::StatusOr<bool> File::ReadLine(std::string& line, size_t max_size) {
+  line.clear();
+  for (int c; (c = getc_unlocked(file_.get())) != EOF; line.push_back(static_cast<char>(c))) {
+    if (c == '\n') return true;
+    if (line.size() == max_size) {
+      return ResourceExhausted() << "the line is longer than the limit of " << max_size << " bytes";
+    }
+  }
+  if (std::ferror(file_.get())) return SystemError(errno);
+  return !line.empty();
+}
+
+absl::Status File::Write(const void* data, size_t size) {
+  if (size == 0 || std::fwrite(data, size, 1, file_.get()) == 1) return absl::OkStatus();
+  return SystemError(errno);
+}
+
+absl::Status File::Close() {
+  return std::fclose(file_.release()) == 0 ? absl::OkStatus() : SystemError(errno);
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,48 @@
+// A buffered file whose every failure is a status.
+
+#ifndef WEFT_MEDIA_FILE_H_
+#define WEFT_MEDIA_FILE_H_
+
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+
+// `error` is a value of errno.
+absl::Status SystemError(int error);
+
+// Errors do not name the file: the caller knows which name the user gave it.
+class File {
+ public:
+  static absl::StatusOr<File> Open(const std::string& path);
+  static absl::StatusOr<File> Create(const std::string& path);
+
+  absl::StatusOr<int64_t> Size() const;
+  // Reads exactly `size` bytes.
+  absl::Status Read(void* data, size_t size);
+  // Reads up to the next line feed, which is dropped. False at the end of the file.
+  absl::StatusOr<bool> ReadLine(std::string& line, size_t max_size);
+
+  absl::Status Write(const void* data, size_t size);
+  absl::Status Write(std::string_view text) { return Write(text.data(), text.size()); }
+  // A full disk may show only here.
+  absl::Status Close();
+
+ private:
+  struct Closer {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  explicit File(std::FILE* file) : file_(file) {}
+
+  std::unique_ptr<std::FILE, Closer> file_;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_MEDIA_FILE_H_

@@ -1,0 +1,93 @@
+// The two interfaces between streams of packets and the world outside a graph.
+
+#ifndef WEFT_MEDIA_PACKET_IO_H_
+#define WEFT_MEDIA_PACKET_IO_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "weft/framework/packet.h"
+#include "weft/framework/status.h"
+#include "weft/framework/timestamp.h"
+
+namespace weft::internal {
+
+// A packet at `time` or, if the packet is empty, word that nothing comes before `time`.
+struct StreamEvent {
+  Timestamp time;
+  Packet packet;
+};
+
+// What a reader knows of its stream as a whole.
+struct StreamInfo {
+  bool pictures = false;
+  int64_t expected_packets = 0;       // 0 if unknown.
+  std::vector<std::string> warnings;  // What the reader leaves out, for the user.
+
+  // A video's clock. With it, a video that is written keeps the timing of one that was read.
+  int ticks_per_second = 0;
+  double frames_per_second = 30;
+  // The last frame's timestamp and how long it shows, in microseconds. Set when it has been read.
+  int64_t last_frame_time = 0;
+  int64_t last_frame_duration = 0;
+};
+
+// Not thread-safe. Memory does not grow with the length of the stream.
+class PacketReader {
+ public:
+  virtual ~PacketReader() = default;
+
+  // The next event in timestamp order, or nothing at the end. Errors start with where().
+  absl::StatusOr<std::optional<StreamEvent>> Next() {
+    WEFT_ASSIGN_OR_RETURN(std::optional<StreamEvent> event, Read(), _ << where());
+    return event;
+  }
+
+  // The file, and the line if it has lines, of the latest event.
+  virtual std::string where() const = 0;
+
+  const StreamInfo& info() const { return info_; }
+
+ protected:
+  StreamInfo info_;
+
+ private:
+  virtual absl::StatusOr<std::optional<StreamEvent>> Read() = 0;
+};
+
+// Not thread-safe. Memory does not grow with the length of the stream. Errors start with name().
+class PacketWriter {
+ public:
+  explicit PacketWriter(std::string name) : name_(std::move(name)) {}
+  virtual ~PacketWriter() = default;
+
+  // Packets come in timestamp order.
+  absl::Status Write(const Packet& packet) {
+    WEFT_RETURN_IF_ERROR(Append(packet)) << name_;
+    ++packets_;
+    return absl::OkStatus();
+  }
+
+  // Completes the file. Call it once, after the last packet.
+  absl::Status Finish() {
+    WEFT_RETURN_IF_ERROR(Close()) << name_;
+    return absl::OkStatus();
+  }
+
+  const std::string& name() const { return name_; }
+  int64_t packets() const { return packets_; }
+
+ private:
+  virtual absl::Status Append(const Packet& packet) = 0;
+  virtual absl::Status Close() = 0;
+
+  std::string name_;
+  int64_t packets_ = 0;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_MEDIA_PACKET_IO_H_

@@ -1,0 +1,24 @@
+// Between Weft's images and FFmpeg's frames.
+
+#ifndef WEFT_MEDIA_PIXELS_H_
+#define WEFT_MEDIA_PIXELS_H_
+
+#include "weft/formats/image.h"
+#include "weft/framework/packet.h"
+#include "weft/media/ffmpeg.h"
+
+namespace weft::internal {
+
+// The format in which a decoded frame becomes an Image: grey or RGB, with alpha if the frame has
+// it, and of 16 bits if its samples are.
+AVPixelFormat ImagePixelFormat(const AVFrame& frame, bool may_have_alpha);
+
+// `frame` is in a format that ImagePixelFormat gave.
+absl::StatusOr<Image> ImageFromFrame(const AVFrame& frame);
+
+// Fails unless the packet holds an Image or a Tensor that is a picture of uint8 or uint16.
+absl::StatusOr<AvPtr<AVFrame>> FrameFromPacket(const Packet& packet);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_MEDIA_PIXELS_H_

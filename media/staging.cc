@@ -1,0 +1,79 @@
+#include "weft/media/staging.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "weft/media/file.h"
+
+namespace weft::internal {
+namespace {
+
+namespace fs = std::filesystem;
+
+absl::Status MoveFiles(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  for (const fs::directory_entry& staged : fs::directory_iterator(from, error)) {
+    const fs::path destination = to / staged.path().filename();
+    const fs::file_status replaced = fs::status(destination, error);
+    if (fs::exists(replaced)) fs::permissions(staged, replaced.permissions(), error);
+    fs::rename(staged, destination, error);
+    if (error) return StatusBuilder(SystemError(error.value())) << destination.string();
+  }
+  if (error) return StatusBuilder(SystemError(error.value())) << from.string();
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+fs::path FollowLinks(const fs::path& path) {
+  constexpr int kMaxLinks = 40;  // As in Linux.
+  std::error_code error;
+  fs::path target = fs::absolute(path, error);
+  // weakly_canonical stops at a link whose target does not exist yet.
+  for (int i = 0; i < kMaxLinks && fs::is_symlink(target, error); ++i) {
+    target = target.parent_path() / fs::read_symlink(target, error);
+  }
+  fs::path canonical = fs::weakly_canonical(target, error);
+  return error ? target : canonical;
+}
+
+absl::StatusOr<std::string> Staging::Stage(const std::string& destination) {
+  std::error_code error;
+  const fs::file_status existing = fs::status(destination, error);
+  if (fs::is_directory(existing)) return SystemError(EISDIR);
+  if (access(destination.c_str(), W_OK) != 0 && errno != ENOENT) return SystemError(errno);
+  if (fs::is_other(existing)) return destination;
+
+  const fs::path target = FollowLinks(destination);
+  const fs::path folder = target.parent_path();
+  const std::lock_guard lock(mutex_);
+  WEFT_RET_CHECK(!discarded_);
+  if (!hidden_by_folder_.contains(folder)) {
+    std::string hidden = folder / ".weft-XXXXXX";
+    if (mkdtemp(hidden.data()) == nullptr) {
+      return StatusBuilder(SystemError(errno)) << "cannot write in " << folder.string();
+    }
+    hidden_by_folder_.emplace(folder, hidden);
+  }
+  return hidden_by_folder_.at(folder) / target.filename();
+}
+
+absl::Status Staging::Commit() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [folder, hidden] : hidden_by_folder_) {
+    WEFT_RETURN_IF_ERROR(MoveFiles(hidden, folder));
+  }
+  return absl::OkStatus();
+}
+
+void Staging::Discard() {
+  const std::lock_guard lock(mutex_);
+  std::error_code ignored;
+  for (const auto& [folder, hidden] : hidden_by_folder_) fs::remove_all(hidden, ignored);
+  hidden_by_folder_.clear();
+  discarded_ = true;
+}
+
+}  // namespace weft::internal

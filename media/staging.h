@@ -1,0 +1,41 @@
+// All-or-nothing output: files are written out of sight, and take their names together.
+
+#ifndef WEFT_MEDIA_STAGING_H_
+#define WEFT_MEDIA_STAGING_H_
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+
+// The absolute path that writing to `path` would create or replace, with every link followed.
+std::filesystem::path FollowLinks(const std::filesystem::path& path);
+
+// Keeps a hidden folder beside the destinations, so that each move is a rename. Thread-safe.
+class Staging {
+ public:
+  ~Staging() { Discard(); }
+
+  // The path at which to write what Commit() will move to `destination`. Fails if `destination`
+  // cannot be written. A device or a pipe cannot be replaced, so it is returned as it is.
+  absl::StatusOr<std::string> Stage(const std::string& destination);
+
+  // Moves every staged file into place. One that replaces a file inherits its permissions.
+  absl::Status Commit();
+
+  // Removes what was staged and not committed. Nothing can be staged after it.
+  void Discard();
+
+ private:
+  std::mutex mutex_;
+  bool discarded_ = false;
+  std::map<std::filesystem::path, std::filesystem::path> hidden_by_folder_;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_MEDIA_STAGING_H_

@@ -1,0 +1,84 @@
+#include "weft/media/video_reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "weft/media/decoder.h"
+
+namespace weft::internal {
+namespace {
+
+// Over a century. It keeps sums of times far from overflow.
+constexpr int64_t kMaxMicroseconds = int64_t{1} << 52;
+
+bool HasAudio(const AVFormatContext& format) {
+  return std::ranges::any_of(std::span(format.streams, format.nb_streams), [](const AVStream* s) {
+    return s->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+  });
+}
+
+class VideoReader final : public PacketReader {
+ public:
+  VideoReader(std::string path, Decoder decoder)
+      : path_(std::move(path)), decoder_(std::move(decoder)) {
+    AVStream& stream = decoder_.stream();
+    info_.pictures = true;
+    info_.expected_packets = stream.nb_frames;
+    info_.ticks_per_second = stream.time_base.den;
+    const AVRational rate = av_guess_frame_rate(&decoder_.format(), &stream, nullptr);
+    if (rate.num > 0 && rate.den > 0) info_.frames_per_second = av_q2d(rate);
+    if (HasAudio(decoder_.format())) info_.warnings.emplace_back("its audio is dropped");
+  }
+
+  std::string where() const override { return path_; }
+
+ private:
+  absl::StatusOr<std::optional<StreamEvent>> Read() override {
+    WEFT_ASSIGN_OR_RETURN(std::optional<Decoder::Frame> frame, decoder_.Next());
+    if (!frame) {
+      if (!started_) return DataLoss() << "the video has no frames";
+      ShowLastFrameUntilTrackEnds();
+      return std::nullopt;
+    }
+    int64_t time =
+        Microseconds(frame->time).value_or(info_.last_frame_time + info_.last_frame_duration);
+    if (started_) time = std::max(time, info_.last_frame_time + 1);
+    started_ = true;
+    const int64_t duration = Microseconds(frame->duration).value_or(0);
+    info_.last_frame_time = time;
+    info_.last_frame_duration =
+        duration > 0 ? duration : std::llround(1e6 / info_.frames_per_second);
+    return StreamEvent{Timestamp(time),
+                       MakePacket<Image>(std::move(frame->image)).At(Timestamp(time))};
+  }
+
+  // Where frames are stored out of order, a frame's own duration is only FFmpeg's guess.
+  void ShowLastFrameUntilTrackEnds() {
+    const std::optional<int64_t> start = Microseconds(decoder_.stream().start_time);
+    const std::optional<int64_t> duration = Microseconds(decoder_.stream().duration);
+    if (start && duration && *start + *duration > info_.last_frame_time + 1) {
+      info_.last_frame_duration = *start + *duration - info_.last_frame_time;
+    }
+  }
+
+  std::optional<int64_t> Microseconds(int64_t ticks) const {
+    if (ticks == AV_NOPTS_VALUE) return std::nullopt;
+    const int64_t time = av_rescale_q(ticks, decoder_.stream().time_base, kMicroseconds);
+    if (time < -kMaxMicroseconds || time > kMaxMicroseconds) return std::nullopt;
+    return time;
+  }
+
+  const std::string path_;
+  Decoder decoder_;
+  bool started_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<PacketReader>> OpenVideoReader(const std::string& path) {
+  WEFT_ASSIGN_OR_RETURN(Decoder decoder, Decoder::Open(path, Decoder::Kind::kVideo));
+  return std::make_unique<VideoReader>(path, std::move(decoder));
+}
+
+}  // namespace weft::internal
