@@ -14,6 +14,7 @@
 namespace weft::internal::raster {
 
 inline constexpr int kVectorBytes = 16;
+inline constexpr int64_t kCacheLine = 64;
 
 // Builds each vector of a contiguous row from the bytes of a few vectors of the source.
 struct ByteShuffle {
@@ -35,6 +36,7 @@ struct Block {
   int64_t item = 0;
   Loop rows;
   Loop columns;
+  bool stream = false;  // The output is too large to stay in the cache, so stores may bypass it.
   ByteShuffle shuffle;
 };
 

@@ -11,7 +11,7 @@
 namespace weft::internal::raster {
 namespace {
 
-constexpr int64_t kCacheLine = 64;
+constexpr int64_t kStreamBytes = 8 << 20;
 
 // Covers the source bytes of one step with vectors. Each reaches from the bytes it needs in the
 // direction of travel, so only the last steps of a row would leave it. False if it takes too many.
@@ -67,9 +67,12 @@ bool PlanShuffle(const Loop& pixels, std::span<const Loop> channels, int64_t ite
 
 Mover::Mover(std::span<const Loop> loops, int element_size) {
   block_.item = element_size;
+  int64_t bytes = element_size;
   for (const Loop& loop : loops) {
+    bytes *= loop.size;
     outer_.push_back({loop.size, Index{loop.stride.src, loop.stride.dst} * element_size});
   }
+  block_.stream = bytes >= kStreamBytes;
   if (outer_.back().stride == Index{element_size, element_size}) block_.item *= TakeInner().size;
   if (outer_.empty() || !(ChooseTransposing() || ChooseShuffle())) ChooseCopy();
 }
@@ -150,7 +153,7 @@ void Mover::Run(const std::byte* src, std::byte* dst) const {
     return;
   }
   // Tiles are square unless the block is thin. Then the long side takes the rest, and runs inside.
-  constexpr int64_t kSide = 32;
+  constexpr int64_t kSide = 64;
   const bool thin = block_.columns.size < std::min<int64_t>(8, block_.rows.size);
   const Loop rows = thin ? block_.columns : block_.rows;
   const Loop columns = thin ? block_.rows : block_.columns;

@@ -16,8 +16,6 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-constexpr int64_t kCacheLine = 64;
-
 template <typename T>
 const T* As(const std::byte* bytes) {
   return reinterpret_cast<const T*>(bytes);
@@ -130,39 +128,121 @@ HWY_INLINE void TransposeSquare(const std::byte* src, int64_t src_pitch, std::by
   for (int i = 0; i < kSide; ++i) hn::StoreU(v[i], d, As<T>(dst + i * dst_pitch));
 }
 
-// Goes through a tile in the cache, so that memory is both read and written in long runs, and
+int64_t OffsetInLine(const std::byte* at) { return reinterpret_cast<uintptr_t>(at) % kCacheLine; }
+
+// Into the second level, since the first is busy with a tile.
+HWY_INLINE void Prefetch(const std::byte* begin, int64_t bytes) {
+  for (int64_t i = -OffsetInLine(begin); i < bytes; i += kCacheLine)
+    __builtin_prefetch(begin + i, 0, 2);
+}
+
+// Copies a row, writing its whole cache lines past the cache.
+void StreamRow(const std::byte* src, std::byte* dst, int64_t bytes) {
+  const hn::ScalableTag<uint8_t> d;
+  const int64_t head = std::min((kCacheLine - OffsetInLine(dst)) % kCacheLine, bytes);
+  const int64_t tail = bytes - (bytes - head) % kCacheLine;
+  if (head > 0) std::memcpy(dst, src, head);
+  for (int64_t i = head; i < tail; i += hn::Lanes(d)) {
+    hn::Stream(hn::LoadU(d, As<uint8_t>(src + i)), d, As<uint8_t>(dst + i));
+  }
+  if (tail < bytes) std::memcpy(dst + tail, src + tail, bytes - tail);
+}
+
+// Transposes through a buffer in the cache. So memory is both read and written in long runs, and
 // pitches that are powers of two do not crowd into one cache set.
 template <typename T>
-void Transpose(const Block& block, const std::byte* src, std::byte* dst) {
-  constexpr int64_t kItem = sizeof(T);
-  constexpr int64_t kSide = kVectorBytes / kItem;
-  constexpr int64_t kTile = 64;
-  constexpr int64_t kPitch = kTile * kItem + kCacheLine;
-  alignas(kCacheLine) std::byte tile[kTile * kPitch];
-  const int64_t src_pitch = block.columns.stride.src;
-  const int64_t dst_pitch = block.rows.stride.dst;
-  for (int64_t r = 0; r < block.rows.size; r += kTile) {
-    const int64_t row = std::min(r, block.rows.size - kSide);
-    const int64_t rows = std::min(kTile, block.rows.size - row);
-    for (int64_t c = 0; c < block.columns.size; c += kTile) {
-      const int64_t column = std::min(c, block.columns.size - kSide);
-      const int64_t columns = std::min(kTile, block.columns.size - column);
-      const std::byte* from = src + column * src_pitch + row * kItem;
-      for (int64_t j = 0; j < columns; j += kSide) {
-        const int64_t x = std::min(j, columns - kSide);
-        for (int64_t i = 0; i < rows; i += kSide) {
-          const int64_t y = std::min(i, rows - kSide);
-          TransposeSquare<T>(from + x * src_pitch + y * kItem, src_pitch,
-                             tile + y * kPitch + x * kItem, kPitch);
-        }
-      }
-      for (int64_t y = 0; y < rows; ++y) {
-        std::memcpy(dst + (row + y) * dst_pitch + column * kItem, tile + y * kPitch,
-                    columns * kItem);
+class Transposer {
+ public:
+  static void Run(const Block& block, const std::byte* src, std::byte* dst) {
+    Transposer transposer(block, src, dst);
+    const int64_t across = (block.columns.size + kColumns - 1) / kColumns;
+    const int64_t count = (block.rows.size + kRows - 1) / kRows * across;
+    const auto tile = [&](int64_t i) {
+      if (i == count) return Tile{};
+      return Tile{Cut(i / across, kRows, block.rows), Cut(i % across, kColumns, block.columns)};
+    };
+    for (int64_t i = 0; i < count; ++i) {
+      transposer.Load(tile(i));
+      transposer.Store(tile(i), tile(i + 1));
+    }
+    if (block.stream) hwy::FlushStream();
+  }
+
+ private:
+  static constexpr int64_t kItem = sizeof(T);
+  static constexpr int64_t kSide = kVectorBytes / kItem;
+  static constexpr int64_t kRows = kItem == 1 ? 128 : 64;
+  static constexpr int64_t kColumns = std::min<int64_t>(512 / kItem, 256);
+  static constexpr int64_t kPitch = kColumns * kItem + kCacheLine;
+
+  struct Span {
+    int64_t first = 0;
+    int64_t size = 0;
+  };
+  struct Tile {
+    Span rows;
+    Span columns;
+  };
+
+  Transposer(const Block& block, const std::byte* src, std::byte* dst)
+      : block_(block), src_(src), dst_(dst) {}
+
+  // The last tile reaches back if it must, to span a square. Likewise the last square of a tile.
+  static Span Cut(int64_t index, int64_t size, const Loop& loop) {
+    const int64_t first = std::min(index * size, loop.size - kSide);
+    return {first, std::min(size, loop.size - first)};
+  }
+
+  const std::byte* Source(const Tile& tile, int64_t column) const {
+    return src_ + (tile.columns.first + column) * block_.columns.stride.src +
+           tile.rows.first * kItem;
+  }
+
+  void Load(Tile tile) {
+    const int64_t pitch = block_.columns.stride.src;
+    for (int64_t j = 0; j < tile.columns.size; j += kSide) {
+      const int64_t x = std::min(j, tile.columns.size - kSide);
+      const std::byte* const from = Source(tile, x);
+      for (int64_t i = 0; i < tile.rows.size; i += kSide) {
+        const int64_t y = std::min(i, tile.rows.size - kSide);
+        TransposeSquare<T>(from + y * kItem, pitch, buffer_ + y * kPitch + x * kItem, kPitch);
       }
     }
   }
-}
+
+  std::byte* Target(const Tile& tile, int64_t row) const {
+    return dst_ + (tile.rows.first + row) * block_.rows.stride.dst + tile.columns.first * kItem;
+  }
+
+  // Prefetches the next tile as it goes, so that reads and writes overlap.
+  void Store(Tile tile, Tile next) const {
+    const int64_t bytes = tile.columns.size * kItem;
+    int64_t column = 0;
+    for (int64_t y = 0; y < tile.rows.size; ++y) {
+      for (; column * tile.rows.size < (y + 1) * next.columns.size; ++column) {
+        Prefetch(Source(next, column), next.rows.size * kItem);
+      }
+      if (y < next.rows.size) {
+        // Streaming still reads a line that it writes only in part.
+        const std::byte* const row = Target(next, y);
+        const int64_t size = next.columns.size * kItem;
+        const int64_t read = block_.stream ? OffsetInLine(row + size) : size;
+        Prefetch(row + size - read, read);
+      }
+      std::byte* const to = Target(tile, y);
+      if (block_.stream) {
+        StreamRow(buffer_ + y * kPitch, to, bytes);
+      } else {
+        std::memcpy(to, buffer_ + y * kPitch, bytes);
+      }
+    }
+  }
+
+  alignas(kCacheLine) std::byte buffer_[kRows * kPitch];
+  const Block& block_;
+  const std::byte* const src_;
+  std::byte* const dst_;
+};
 
 template <int kWindows>
 void Shuffle(const Block& block, const std::byte* src, std::byte* dst) {
@@ -214,7 +294,7 @@ MoveKernel ChooseDeinterleave(int64_t item, int64_t channels) {
 }
 
 MoveKernel ChooseTranspose(int64_t item) {
-  return ByItem(item, []<typename T>(T) -> MoveKernel { return Transpose<T>; });
+  return ByItem(item, []<typename T>(T) -> MoveKernel { return Transposer<T>::Run; });
 }
 
 MoveKernel ChooseShuffle(int windows) {

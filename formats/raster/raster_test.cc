@@ -129,6 +129,8 @@ TEST_P(ExecutorTest, TransposesOfManyTiles) {
     ExpectRight({Transpose{}}, RandomTensor(type, {515, 259}, 1, Values::kAnyBits));
     ExpectRight({Transpose{}, Flip{}}, RandomTensor(type, {19, 2051}, 2, Values::kAnyBits));
   }
+  // Large enough to bypass the cache, with rows that begin anywhere in a cache line.
+  ExpectRight({Transpose{}}, RandomTensor(kInt64, {1027, 1025}, 3, Values::kAnyBits));
 }
 
 TEST_P(ExecutorTest, CastsEveryTypeToEveryOtherAtTheExtremes) {
