@@ -17,7 +17,7 @@ namespace {
 
 // FFmpeg goes by a file's contents. These lists keep out playlists, which name other files.
 constexpr char kPictureDemuxers[] = "png_pipe,apng,jpeg_pipe,mjpeg,bmp_pipe,tiff_pipe,webp_pipe";
-constexpr char kVideoDemuxers[] = "mov,matroska,avi,mpegts,mpeg,ogg,gif,yuv4mpegpipe";
+constexpr char kVideoDemuxers[] = "mov,matroska,avi,mpegts,mpeg";
 
 int RefuseToOpen(AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) {
   return AVERROR(EPERM);
@@ -34,12 +34,15 @@ absl::Status ReadStatus(int result) {
   return Damaged(std::string(AvStatus(result).message()));
 }
 
-// Finds a cut at once, where the container lists its packets ahead of them.
+// Finds a cut at once, from the container's list of its packets.
 absl::Status CheckIndex(AVFormatContext& format) {
   const int64_t file_size = avio_size(format.pb);
   for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
     const AVIndexEntry* last =
         avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
+    if (last == nullptr && stream->nb_frames > 0 && format.iformat == av_find_input_format("avi")) {
+      return Damaged("the index at its end is missing");
+    }
     if (last != nullptr && file_size > 0 && last->pos > file_size - last->size) {
       return Damaged(absl::StrCat("its index points past its ", file_size, " bytes"));
     }

@@ -47,14 +47,14 @@ constexpr Format kFormats[] = {
     {".webm", Kind::kVideo, true},
     {".3gp", Kind::kVideo},
     {".avi", Kind::kVideo},
-    {".gif", Kind::kVideo},
+
     {".m4v", Kind::kVideo},
     {".mpeg", Kind::kVideo},
     {".mpg", Kind::kVideo},
     {".mts", Kind::kVideo},
-    {".ogv", Kind::kVideo},
+
     {".ts", Kind::kVideo},
-    {".y4m", Kind::kVideo},
+
 };
 
 absl::StatusOr<Format> FindFormat(const std::string& path, bool writing) {
