@@ -133,7 +133,7 @@ TEST_F(CoherenceTest, MisuseIsAStatus) {
 TEST_F(CoherenceTest, TransfersOnlyWhatIsStale) {
   WEFT_ASSERT_OK_AND_ASSIGN(tensor_, tensor_.WithHome(device_));
   WEFT_ASSERT_OK(tensor_.Read<OpaqueView>(device_));
-  EXPECT_THAT(BytesOf(tensor_), ElementsAre(1, 2, 3));
+  EXPECT_THAT(ReadBytes(tensor_), ElementsAre(1, 2, 3));
   EXPECT_EQ(tensor_.home(), device_);
   EXPECT_EQ(fake_->uploads, 1);
   EXPECT_EQ(fake_->downloads, 0);
@@ -141,7 +141,7 @@ TEST_F(CoherenceTest, TransfersOnlyWhatIsStale) {
   tensor_.GetCpuWriteView().buffer<uint8_t>()[1] = 9;
   EXPECT_FALSE(tensor_.IsCurrent(device_));
   tensor_ = OnlyAt(device_, std::move(tensor_));
-  for (int read = 0; read < 2; ++read) EXPECT_THAT(BytesOf(tensor_), ElementsAre(1, 9, 3));
+  for (int read = 0; read < 2; ++read) EXPECT_THAT(ReadBytes(tensor_), ElementsAre(1, 9, 3));
   EXPECT_EQ(fake_->uploads, 2);
   EXPECT_EQ(fake_->downloads, 1);
 }
@@ -151,8 +151,8 @@ TEST_F(CoherenceTest, AWriteNeverChangesAnotherHandleOrView) {
   EXPECT_TRUE(other.SharesContentsWith(tensor_));
   EXPECT_THROW(other.GetCpuWriteView(), StatusError);
   other.Update<HostView>()->buffer<uint8_t>()[0] = 7;
-  EXPECT_THAT(BytesOf(other), ElementsAre(7, 2, 3));
-  EXPECT_THAT(BytesOf(tensor_), ElementsAre(1, 2, 3));
+  EXPECT_THAT(ReadBytes(other), ElementsAre(7, 2, 3));
+  EXPECT_THAT(ReadBytes(tensor_), ElementsAre(1, 2, 3));
 
   absl::StatusOr<HostView::Reader> view;
   std::jthread([&] { view = tensor_.Read<HostView>(); }).join();
@@ -167,7 +167,7 @@ TEST_F(CoherenceTest, AFailedTransferLeavesTheEarlierCopy) {
   EXPECT_THAT(tensor_.Write<OpaqueView>(device_), StatusIs(kResourceExhausted, "on cue"));
   EXPECT_FALSE(tensor_.IsCurrent(device_));
   EXPECT_TRUE(tensor_.home().on_host());
-  EXPECT_THAT(BytesOf(tensor_), ElementsAre(1, 2, 3));
+  EXPECT_THAT(ReadBytes(tensor_), ElementsAre(1, 2, 3));
 }
 
 TEST_F(CoherenceTest, ReadersShareOneTransfer) {
@@ -190,7 +190,7 @@ TEST_F(CoherenceTest, AStalledTransferHoldsUpNeitherOtherReadersNorTheDevicesThr
   };
   const std::jthread other([&] { WEFT_EXPECT_OK(tensor_.Read<OpaqueView>(device_)); });
   stalled.wait();
-  EXPECT_THAT(BytesOf(tensor_), ElementsAre(1, 2, 3));
+  EXPECT_THAT(ReadBytes(tensor_), ElementsAre(1, 2, 3));
   WEFT_EXPECT_OK(tensor_.Read<OpaqueView>(device_));
   released.count_down();
 }

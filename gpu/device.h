@@ -9,9 +9,9 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "weft/formats/lease.h"
 #include "weft/formats/pool.h"
@@ -90,7 +90,7 @@ class Device : public std::enable_shared_from_this<Device> {
   BufferStorage storage_;
 
   std::mutex programs_mutex_;
-  absl::flat_hash_map<std::string, std::shared_ptr<const Program>> programs_;
+  std::unordered_map<std::string, std::shared_ptr<const Program>> programs_;
 
   Traffic uploads_;
   Traffic downloads_;

@@ -46,7 +46,7 @@ TEST(GpuTest, CountsEachTransferBetweenTheApis) {
   const std::vector<uint8_t> bytes = RandomBytes(96, 1);
   Tensor tensor = OnlyAt(Checked(gpu->GetPlacement(GpuApi::kGl)), TensorOf(bytes));
   tensor = OnlyAt(Checked(gpu->GetPlacement(GpuApi::kCl)), std::move(tensor));
-  EXPECT_EQ(BytesOf(OnlyAt(tensor.home(), tensor)), bytes);
+  EXPECT_EQ(ReadBytes(OnlyAt(tensor.home(), tensor)), bytes);
   const GpuStats stats = gpu->Stats();
   EXPECT_THAT(
       stats.transfers,
@@ -131,7 +131,7 @@ TEST_P(KernelTest, OneTextRunsOnEitherAndIsCompiledOnce) {
   }
   std::ranges::reverse(bytes);
   for (uint8_t& byte : bytes) byte += 3;
-  EXPECT_TRUE(BytesOf(output) == bytes);
+  EXPECT_TRUE(ReadBytes(output) == bytes);
 }
 
 TEST_P(KernelTest, FaultsAreStatuses) {

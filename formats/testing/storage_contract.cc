@@ -14,7 +14,7 @@ TEST_P(StorageContract, KeepsEveryByteOfAnySize) {
     const Tensor tensor = OnlyAt(placement, TensorOf(bytes));
     EXPECT_EQ(tensor.home(), placement);
     EXPECT_EQ(tensor.ready_on_cpu(), placement.on_host());
-    EXPECT_TRUE(BytesOf(tensor) == bytes) << size;
+    EXPECT_TRUE(ReadBytes(tensor) == bytes) << size;
     const auto address = reinterpret_cast<uintptr_t>(tensor.GetCpuReadView().buffer<char>());
     EXPECT_EQ(address % HostAllocation::kAlignment, 0) << size;
   }
@@ -27,8 +27,8 @@ TEST_P(StorageContract, CopiesWithinItselfForAWriterThatShares) {
   const Tensor copy = OnlyAt(placement, original);
   EXPECT_FALSE(copy.SharesContentsWith(original));
   EXPECT_EQ(original.ready_on_cpu(), placement.on_host());
-  EXPECT_EQ(BytesOf(copy), bytes);
-  EXPECT_EQ(BytesOf(original), bytes);
+  EXPECT_EQ(ReadBytes(copy), bytes);
+  EXPECT_EQ(ReadBytes(original), bytes);
 }
 
 TEST_P(StorageContract, SeesEachWriteThoughTransfersAreInFlight) {
@@ -41,7 +41,7 @@ TEST_P(StorageContract, SeesEachWriteThoughTransfersAreInFlight) {
     WEFT_ASSERT_OK_AND_ASSIGN(const auto view, tensor.Update<HostView>());
     view.buffer<uint8_t>()[round * 1000] = bytes[round * 1000] = round;
   }
-  EXPECT_TRUE(BytesOf(tensor) == bytes);
+  EXPECT_TRUE(ReadBytes(tensor) == bytes);
 }
 
 TEST_P(StorageContract, KeepsTensorsApartWhileRecyclingMemory) {
@@ -52,12 +52,12 @@ TEST_P(StorageContract, KeepsTensorsApartWhileRecyclingMemory) {
     WEFT_ASSERT_OK(tensor.WithHome(Placement::Host()));  // Most are dropped in mid-flight.
     if (i % 3 == 0) kept.push_back(tensor);
   }
-  for (int i = 0; i < 20; ++i) EXPECT_TRUE(BytesOf(kept[i]) == RandomBytes(1 << 16, 3 * i)) << i;
+  for (int i = 0; i < 20; ++i) EXPECT_TRUE(ReadBytes(kept[i]) == RandomBytes(1 << 16, 3 * i)) << i;
 }
 
 TEST_P(StorageContract, ExchangesWithAnotherOfItsKind) {
   const std::vector<uint8_t> bytes = RandomBytes(777, 3);
-  EXPECT_EQ(BytesOf(OnlyAt(GetParam()(), OnlyAt(GetParam()(), TensorOf(bytes)))), bytes);
+  EXPECT_EQ(ReadBytes(OnlyAt(GetParam()(), OnlyAt(GetParam()(), TensorOf(bytes)))), bytes);
 }
 
 TEST_P(StorageContract, ServesManyThreadsAtOnce) {
@@ -69,7 +69,7 @@ TEST_P(StorageContract, ServesManyThreadsAtOnce) {
     threads.reserve(4);
     for (int i = 0; i < 4; ++i) {
       threads.emplace_back(
-          [&, i] { EXPECT_TRUE(BytesOf(i % 2 ? shared : OnlyAt(placement, shared)) == bytes); });
+          [&, i] { EXPECT_TRUE(ReadBytes(i % 2 ? shared : OnlyAt(placement, shared)) == bytes); });
     }
   }
 }
@@ -80,7 +80,7 @@ TEST_P(StorageContract, OutlivesItsOwnerAndIsFreedOnAnotherThread) {
   std::jthread([&bytes, moved = std::move(tensor)]() mutable {
     // Only memory that the storage may have lent is left.
     const Tensor on_host = OnlyAt(Placement::Host(), std::move(moved));
-    EXPECT_EQ(BytesOf(on_host), bytes);
+    EXPECT_EQ(ReadBytes(on_host), bytes);
   }).join();
 }
 

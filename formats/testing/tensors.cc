@@ -24,7 +24,7 @@ Tensor OnlyAt(const Placement& placement, Tensor tensor) {
   return tensor;
 }
 
-std::vector<uint8_t> BytesOf(const Tensor& tensor) {
+std::vector<uint8_t> ReadBytes(const Tensor& tensor) {
   const auto view = tensor.GetCpuReadView();
   return {view.buffer<uint8_t>(), view.buffer<uint8_t>() + tensor.bytes()};
 }

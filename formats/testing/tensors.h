@@ -14,7 +14,7 @@ namespace weft {
 struct OpaqueView {
   using Reader = Lease;
   using Writer = Lease;
-  static const Placement& Locate(const Placement& placement) { return placement; }
+  static Placement Locate(const Placement& placement) { return placement; }
 };
 
 // The helpers throw StatusError, which fails the test.
@@ -27,7 +27,7 @@ Tensor TensorOf(const std::vector<uint8_t>& bytes);
 // The same tensor, current at `placement` alone, so that reading it elsewhere moves it.
 Tensor OnlyAt(const Placement& placement, Tensor tensor);
 
-std::vector<uint8_t> BytesOf(const Tensor& tensor);
+std::vector<uint8_t> ReadBytes(const Tensor& tensor);
 
 }  // namespace weft
 

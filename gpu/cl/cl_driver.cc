@@ -1,6 +1,5 @@
 #include "weft/gpu/cl/cl_driver.h"
 
-#include <algorithm>
 #include <cstring>
 #include <mutex>
 #include <utility>
@@ -276,17 +275,18 @@ std::vector<cl_device_id> QueryDevices(const ClApi& cl) {
   // Some drivers set themselves up in these calls, and are not ready for two at once.
   static std::mutex discovery;
   const std::lock_guard lock(discovery);
-  std::vector<cl_device_id> devices;
+  std::vector<cl_device_id> gpus;
+  std::vector<cl_device_id> others;
   for (cl_platform_id platform : GetList<cl_platform_id>(cl.clGetPlatformIDs)) {
-    std::ranges::copy(GetList<cl_device_id>([&](cl_uint size, cl_device_id* ids, cl_uint* count) {
-                        return cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, size, ids, count);
-                      }),
-                      std::back_inserter(devices));
+    const auto query = [&](cl_uint size, cl_device_id* ids, cl_uint* count) {
+      return cl.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, size, ids, count);
+    };
+    for (cl_device_id device : GetList<cl_device_id>(query)) {
+      (HasType(cl, device, CL_DEVICE_TYPE_GPU) ? gpus : others).push_back(device);
+    }
   }
-  std::stable_partition(devices.begin(), devices.end(), [&](cl_device_id device) {
-    return HasType(cl, device, CL_DEVICE_TYPE_GPU);
-  });
-  return devices;
+  gpus.insert(gpus.end(), others.begin(), others.end());
+  return gpus;
 }
 
 }  // namespace

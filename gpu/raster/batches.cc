@@ -15,6 +15,7 @@ namespace {
 using Kind = Variant::Kind;
 using Loops = absl::InlinedVector<Loop, 4>;
 
+constexpr int kWordBytes = 4;
 constexpr int kVectorBytes = 16;
 constexpr int kTileWords = 4096;  // 16 KiB is all the group memory that GL promises.
 
@@ -48,11 +49,12 @@ Divisor DivisorFor(uint64_t divisor) {
 
 uint32_t AppendLevels(std::span<const Loop> loops, Record& record) {
   Index undo;
-  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-    const Index step = loop->stride + undo;
-    record.levels.push_back({DivisorFor(loop->size), static_cast<uint32_t>(step.src),
+  for (size_t i = loops.size(); i-- > 0;) {
+    const Loop& loop = loops[i];
+    const Index step = loop.stride + undo;
+    record.levels.push_back({DivisorFor(loop.size), static_cast<uint32_t>(step.src),
                              static_cast<uint32_t>(step.dst), static_cast<uint32_t>(step.table)});
-    undo = loop->stride * -loop->size;
+    undo = loop.stride * -loop.size;
   }
   return loops.size();
 }
@@ -78,12 +80,11 @@ bool StepsByWholeChunks(std::span<const Loop> loops, int chunk) {
   return std::ranges::all_of(loops, [&](const Loop& loop) { return loop.stride.dst % chunk == 0; });
 }
 
-int ElementsPerWord(ElementType type) { return std::max(4 / ElementSize(type), 1); }
-
 // A vector of the wider type, but at least a word of the output.
 int ChunkOf(const Pass& pass) {
-  const int wider = std::max(ElementSize(pass.source_type), ElementSize(pass.type));
-  return std::max(kVectorBytes / wider, ElementsPerWord(pass.type));
+  return std::max(
+      std::min(ElementsIn(kVectorBytes, pass.source_type), ElementsIn(kVectorBytes, pass.type)),
+      ElementsIn(kWordBytes, pass.type));
 }
 
 // `across` is the loop that makes the variant's planes, and is not among `loops`.
@@ -128,15 +129,16 @@ std::optional<Record> AsTiles(const Pass& pass, const Split& split) {
     return std::nullopt;
   }
 
-  const int vector = kVectorBytes / ElementSize(pass.type);
+  const int vector = ElementsIn(kVectorBytes, pass.type);
   const bool ragged = split.offset.dst % vector != 0 || across.stride.dst % vector != 0 ||
                       !StepsByWholeChunks(outer, vector);
-  Record record = {.variant = {.kind = Kind::kTiles,
-                               .chunk = ragged ? ElementsPerWord(pass.type) : vector,
-                               .tile_across = tile_across,
-                               .tile_along = tile_along,
-                               .ragged = ragged},
-                   .groups = tiles_along * tiles_across * Volume(outer)};
+  Record record = {
+      .variant = {.kind = Kind::kTiles,
+                  .chunk = ragged ? static_cast<int>(ElementsIn(kWordBytes, pass.type)) : vector,
+                  .tile_across = tile_across,
+                  .tile_along = tile_along,
+                  .ragged = ragged},
+      .groups = tiles_along * tiles_across * Volume(outer)};
   RecordHead& head = record.head;
   SetOffset(split.offset, head);
   SetPieces(along.size, tiles_along, along, across, head);
@@ -164,7 +166,8 @@ std::optional<Split> SplitAcross(const Region& region) {
 
 Record MakeRecord(const Pass& pass, const Region& region, int group_size) {
   if (region.is_fill()) {
-    const Variant fill = {.kind = Kind::kFill, .chunk = kVectorBytes / ElementSize(pass.type)};
+    const Variant fill = {.kind = Kind::kFill,
+                          .chunk = static_cast<int>(ElementsIn(kVectorBytes, pass.type))};
     Record record = AsRuns(fill, region.offset, region.loops, Loop(), group_size);
     record.head.src = static_cast<uint32_t>(region.fill);
     record.head.table = region.fill >> 32;

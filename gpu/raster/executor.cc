@@ -87,8 +87,8 @@ absl::StatusOr<Tensor> RunPass(const ReadyPass& pass, std::span<const Tensor> in
     auto& bindings = launches.emplace_back(batch.launch).bindings;
     bindings = {WindowOn(written, batch.windows.dst, pass.window_bytes), batch.records.binding()};
     if (batch.input == Region::kNoInput) continue;
-    WEFT_RET_CHECK(batch.input < std::ssize(inputs) &&
-                   inputs[batch.input].element_type() == pass.source_type);
+    WEFT_RET_CHECK(batch.input < std::ssize(inputs));
+    WEFT_RET_CHECK(inputs[batch.input].element_type() == pass.source_type);
     WEFT_ASSIGN_OR_RETURN(BufferView view, inputs[batch.input].Read<BufferView>(device));
     bindings.push_back(WindowOn(view, batch.windows.src, pass.window_bytes));
     read.push_back(std::move(view));

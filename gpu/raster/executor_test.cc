@@ -112,7 +112,7 @@ TEST_P(GpuExecutorTest, ScalesFollowTheirChannels) {
 // NaN has a payload, which devices need not keep.
 Tensor HardValues(ElementType type) {
   Tensor tensor = AnyBits(type, {1 << 16});
-  const int width = 8 * ElementSize(type);
+  const int width = 8 * std::max(ElementSize(type), 1);
   const int fraction = type == kFloat16 ? 10 : type == kFloat32 ? 23 : type == kFloat64 ? 52 : 0;
   const uint64_t magnitude = ~uint64_t{0} >> (65 - width);
   const uint64_t infinity = magnitude >> fraction << fraction;

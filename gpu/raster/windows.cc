@@ -28,16 +28,17 @@ std::optional<int64_t> FindWindow(const Region& region, Side side, int64_t windo
 
 void ForEachPart(const Pass& pass, const Region& region, int64_t window_bytes,
                  absl::FunctionRef<void(const Region&, Windows)> take) {
-  const int src_size = ElementSize(pass.source_type);
-  const int dst_size = ElementSize(pass.type);
   const std::optional<int64_t> src =
-      region.is_fill() ? 0 : FindWindow(region, &Index::src, window_bytes / src_size);
-  const std::optional<int64_t> dst = FindWindow(region, &Index::dst, window_bytes / dst_size);
+      region.is_fill()
+          ? 0
+          : FindWindow(region, &Index::src, ElementsIn(window_bytes, pass.source_type));
+  const std::optional<int64_t> dst =
+      FindWindow(region, &Index::dst, ElementsIn(window_bytes, pass.type));
   Region part = region;
   if (src.has_value() && dst.has_value()) {
     part.offset.src -= *src;
     part.offset.dst -= *dst;
-    take(part, {*src * src_size, *dst * dst_size});
+    take(part, {*src * ElementSize(pass.source_type), *dst * ElementSize(pass.type)});
     return;
   }
 

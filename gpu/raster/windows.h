@@ -3,6 +3,7 @@
 #ifndef WEFT_GPU_RASTER_WINDOWS_H_
 #define WEFT_GPU_RASTER_WINDOWS_H_
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 
@@ -10,6 +11,11 @@
 #include "weft/formats/raster/plan.h"
 
 namespace weft::internal::raster {
+
+// How many elements fill `bytes`, and at least one.
+inline int64_t ElementsIn(int64_t bytes, ElementType type) {
+  return std::max<int64_t>(bytes / std::max(ElementSize(type), 1), 1);
+}
 
 // Where the windows start, in bytes. Each is a multiple of half the windows' size.
 struct Windows {

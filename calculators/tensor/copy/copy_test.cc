@@ -53,8 +53,8 @@ TEST(CopyTest, MovesEveryTensorOfAVectorEachWayOnce) {
     tensors = down.Get<std::vector<Tensor>>();
     ASSERT_EQ(tensors.size(), 2);
     EXPECT_TRUE(tensors[1].home().on_host() && tensors[1].ready_on_cpu());
-    EXPECT_THAT(BytesOf(tensors[0]), ElementsAre(1, 2, 3));
-    EXPECT_THAT(BytesOf(tensors[1]), ElementsAre(4, 5));
+    EXPECT_THAT(ReadBytes(tensors[0]), ElementsAre(1, 2, 3));
+    EXPECT_THAT(ReadBytes(tensors[1]), ElementsAre(4, 5));
     EXPECT_THAT(gpu->Stats().transfers,
                 ElementsAre(FieldsAre("HOST", storage, 2, 5), FieldsAre(storage, "HOST", 2, 5)));
   }
