@@ -111,10 +111,13 @@ weft_library(
 # For running graphs.
 weft_library(
     name = "calculator_graph",
+    srcs = ["calculator_graph.cc"],
     hdrs = ["calculator_graph.h"],
     deps = [
         ":calculator",
         ":run_types",
+        "//framework/config",
+        "//framework/runtime",
     ],
 )
 

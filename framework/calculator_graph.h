@@ -58,7 +58,7 @@ class CalculatorGraph {
   // `side_packets` serve every run.
   absl::Status Initialize(GraphSource source, const PacketMap& side_packets = {});
   // `subgraphs` are offered under their `type`, ahead of registered ones.
-  absl::Status Initialize(GraphSource source, std::vector<GraphSource> subgraphs,
+  absl::Status Initialize(GraphSource source, const std::vector<GraphSource>& subgraphs,
                           const PacketMap& side_packets = {});
 
   // --- Between runs. Each holds from the next StartRun on.
@@ -131,13 +131,18 @@ class CalculatorGraph {
   bool HasError() const;
   // Which node waits for which stream at which bound, back to the root cause; one finding a line.
   std::string Diagnose() const;
-  // Whether packets are waiting although no call is running or ready to run.
+  // Whether packets are waiting although no call is running or ready to run, or were left waiting
+  // when the run ended.
   bool IsStalled() const;
+  // Of the current or the last run. While this rises, the run is getting on.
+  int64_t CompletedCalls() const;
   // Of the current or the last run.
   GraphProfile Profile() const;
   CounterFactory* GetCounterFactory();
   // NOT_FOUND if the name is unknown; UNAVAILABLE if the packet has not been set.
   absl::StatusOr<Packet> GetOutputSidePacket(std::string_view name) const;
+  // Empty if the stream has none. UNAVAILABLE until its producer has opened.
+  absl::StatusOr<Packet> GetStreamHeader(std::string_view stream) const;
 
   // The config with subgraphs expanded.
   const CalculatorGraphConfig& Config() const;

@@ -15,6 +15,10 @@ weft_library(
 weft_library(
     name = "calculator_runner",
     testonly = True,
+    srcs = ["calculator_runner.cc"],
     hdrs = ["calculator_runner.h"],
-    deps = ["//framework:calculator_graph"],
+    deps = [
+        "//framework:calculator_graph",
+        "//framework/config",
+    ],
 )

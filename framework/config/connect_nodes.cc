@@ -1,0 +1,152 @@
+#include <queue>
+
+#include "weft/framework/config/validation_steps.h"
+
+namespace weft::internal {
+namespace {
+
+void AddGraphInterface(ValidatedGraph& graph, Faults& faults) {
+  const ExpandedGraph& expanded = graph.expanded;
+  for (int i = 0; i < expanded.config.input_stream_size(); ++i) {
+    const std::string place = Location(expanded.file, expanded.input_lines, i);
+    const absl::StatusOr<PortEntry> entry = ParsePortEntry(expanded.config.input_stream(i));
+    if (!entry.ok()) {
+      faults.Add(place, InvalidArgument() << "graph input " << entry.status().message());
+    } else if (graph.streams.Find(entry->name) >= 0) {
+      faults.Add(place, Unknown() << "graph input \"" << entry->name << "\" is declared twice");
+    } else {
+      graph.streams.Add({.name = std::string(entry->name)});
+    }
+  }
+  graph.input_count = graph.streams.size();
+  for (const std::string& output : expanded.config.output_stream()) {
+    graph.output_names.push_back(output.substr(output.rfind(':') + 1));
+  }
+}
+
+void AddOutputs(ValidatedGraph& graph, int id, PortList list, Faults& faults) {
+  ValidatedNode& node = graph.nodes[id];
+  Channels& channels = graph.channels(list);
+  for (const std::string& name : node.types(list).TagMap()->Names()) {
+    const int port = static_cast<int>(node.channels[list].size());
+    if (const int other = channels.Find(name); other >= 0) {
+      const int rival = channels[other].producer;
+      faults.Add(node.Place(list, port),
+                 Unknown() << PortKindName(list) << " \"" << name << "\" is already "
+                           << (rival == kNoNode ? "a graph input"
+                                                : "produced by " + graph.nodes[rival].Place()));
+    }
+    node.channels[list].push_back(channels.Add({.name = name, .producer = id, .port = port}));
+  }
+}
+
+// False if a stream has no producer. A side packet that has none comes from the application.
+bool ConnectInputs(ValidatedGraph& graph, ValidatedNode& node, PortList list, Faults& faults) {
+  Channels& channels = graph.channels(list);
+  bool connected = true;
+  for (const std::string& name : node.types(list).TagMap()->Names()) {
+    const int port = static_cast<int>(node.channels[list].size());
+    int channel = channels.Find(name);
+    if (channel < 0 && list == kSideInputs) channel = channels.Add({.name = name});
+    node.channels[list].push_back(channel);
+    connected &= channel >= 0;
+    if (channel >= 0 || faults.full()) continue;
+    faults.Add(node.Place(list, port), (node.back_edges[port] ? Internal() : Unknown())
+                                           << "input stream \"" << name
+                                           << "\" is neither a graph input nor a node's output"
+                                           << channels.DidYouMean(name));
+  }
+  return connected;
+}
+
+// Calls `visit` with each channel whose producer must come before the node.
+template <typename Visit>
+void ForEachDependency(ValidatedGraph& graph, const ValidatedNode& node, Visit visit) {
+  for (const PortList list : {kInputs, kSideInputs}) {
+    for (size_t port = 0; port < node.channels[list].size(); ++port) {
+      const Channel& channel = graph.channels(list)[node.channels[list][port]];
+      if (channel.producer != kNoNode && !(list == kInputs && node.back_edges[port]))
+        visit(channel);
+    }
+  }
+}
+
+// Every node with `unmet` dependencies has one on another such node, so going back meets a cycle.
+void ReportCycle(ValidatedGraph& graph, const std::vector<int>& unmet, Faults& faults) {
+  std::vector<const Channel*> reached_by(graph.nodes.size());
+  int id = static_cast<int>(std::ranges::max_element(unmet) - unmet.begin());
+  for (; reached_by[id] == nullptr; id = reached_by[id]->producer) {
+    ForEachDependency(graph, graph.nodes[id], [&](const Channel& channel) {
+      if (unmet[channel.producer] > 0) reached_by[id] = &channel;
+    });
+  }
+  constexpr int kLongestShown = 20;
+  std::string path = graph.nodes[id].name();
+  int at = id;
+  for (int shown = 0; shown == 0 || (at != id && shown < kLongestShown); ++shown) {
+    const Channel& channel = *reached_by[at];
+    at = channel.producer;
+    path += " <-(" + channel.name + ")- " + graph.nodes[at].name();
+  }
+  faults.Add(graph.nodes[id].Place(),
+             Unknown() << "it is part of a cycle: " << path << (at == id ? "" : " ...")
+                       << "; a loop of streams needs input_stream_info { back_edge: true }");
+}
+
+// Where the config's order is a valid one, it is kept.
+bool SortNodes(ValidatedGraph& graph, Faults& faults) {
+  const int count = static_cast<int>(graph.nodes.size());
+  std::vector<int> unmet(count);
+  std::vector<std::vector<int>> dependents(count);
+  std::priority_queue<int, std::vector<int>, std::greater<>> free;
+  for (int id = 0; id < count; ++id) {
+    ForEachDependency(graph, graph.nodes[id], [&](const Channel& channel) {
+      ++unmet[id];
+      dependents[channel.producer].push_back(id);
+    });
+    if (unmet[id] == 0) free.push(id);
+  }
+  std::vector<int> order;
+  while (!free.empty()) {
+    order.push_back(free.top());
+    free.pop();
+    for (const int dependent : dependents[order.back()]) {
+      if (--unmet[dependent] == 0) free.push(dependent);
+    }
+  }
+  if (std::ssize(order) < count) {
+    ReportCycle(graph, unmet, faults);
+    return false;
+  }
+
+  std::vector<ValidatedNode> sorted;
+  sorted.reserve(count);
+  for (const int old_id : order) {
+    for (const PortList list : {kOutputs, kSideOutputs}) {
+      for (const int channel : graph.nodes[old_id].channels[list]) {
+        graph.channels(list)[channel].producer = static_cast<int>(sorted.size());
+      }
+    }
+    sorted.push_back(std::move(graph.nodes[old_id]));
+  }
+  graph.nodes = std::move(sorted);
+  return true;
+}
+
+}  // namespace
+
+bool ConnectNodes(ValidatedGraph& graph, Faults& faults) {
+  AddGraphInterface(graph, faults);
+  for (int id = 0; id < std::ssize(graph.nodes); ++id) {
+    for (const PortList list : {kOutputs, kSideOutputs}) AddOutputs(graph, id, list, faults);
+  }
+  bool connected = true;
+  for (ValidatedNode& node : graph.nodes) {
+    for (const PortList list : {kInputs, kSideInputs}) {
+      connected &= ConnectInputs(graph, node, list, faults);
+    }
+  }
+  return connected && SortNodes(graph, faults);
+}
+
+}  // namespace weft::internal

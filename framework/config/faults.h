@@ -1,0 +1,36 @@
+// Reporting several errors as one.
+
+#ifndef WEFT_FRAMEWORK_CONFIG_FAULTS_H_
+#define WEFT_FRAMEWORK_CONFIG_FAULTS_H_
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+
+// One message a line. The code is theirs if they agree, and otherwise UNKNOWN.
+absl::Status CombineErrors(std::span<const absl::Status> errors);
+
+// The faults found in a config so far.
+class Faults {
+ public:
+  // Does nothing if `status` is OK. `place` may be empty.
+  void Add(const std::string& place, const absl::Status& status) {
+    if (!status.ok() && !full()) errors_.push_back(StatusBuilder(status) << place);
+  }
+
+  bool empty() const { return errors_.empty(); }
+  // Nobody would read more, so callers can spare the work of describing them.
+  bool full() const { return errors_.size() >= 20; }
+  absl::Status status() const { return CombineErrors(errors_); }
+
+ private:
+  std::vector<absl::Status> errors_;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_FRAMEWORK_CONFIG_FAULTS_H_

@@ -1,0 +1,179 @@
+#include "weft/framework/config/option_value.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+#include "google/protobuf/text_format.h"
+#include "weft/framework/suggestion.h"
+
+namespace weft::internal {
+namespace {
+
+namespace pb = google::protobuf;
+using Messages = std::vector<std::shared_ptr<pb::Message>>;
+
+Messages Clone(const NodeOptions::Messages& messages) {
+  Messages copies;
+  for (const auto& message : messages) copies.emplace_back(message->New())->CopyFrom(*message);
+  return copies;
+}
+
+pb::Message* FindByType(const Messages& messages, std::string_view type) {
+  const auto found = std::ranges::find(messages, type, [](const auto& message) {
+    return std::string_view(message->GetDescriptor()->full_name());
+  });
+  return found == messages.end() ? nullptr : found->get();
+}
+
+// Where a path leads: to a whole message, to a field of it, or to one value of a repeated field.
+struct Place {
+  bool IsList() const { return field != nullptr && field->is_repeated() && index < 0; }
+  bool IsMessage() const {
+    return field == nullptr || (field->message_type() != nullptr && !IsList());
+  }
+  int Count() const {
+    if (field == nullptr || index >= 0) return 1;
+    const pb::Reflection& reflection = *message->GetReflection();
+    if (field->is_repeated()) return reflection.FieldSize(*message, field);
+    return reflection.HasField(*message, field) ? 1 : 0;
+  }
+  std::string TypeName() const {
+    if (field == nullptr) return message->GetTypeName();
+    if (field->message_type() != nullptr) return field->message_type()->full_name();
+    return field->enum_type() != nullptr ? field->enum_type()->full_name() : field->cpp_type_name();
+  }
+  // Requires IsMessage(). Makes the field present.
+  pb::Message& MutableMessage() const {
+    if (field == nullptr) return *message;
+    const pb::Reflection& reflection = *message->GetReflection();
+    return index < 0 ? *reflection.MutableMessage(message, field)
+                     : *reflection.MutableRepeatedMessage(message, field, index);
+  }
+
+  pb::Message* message = nullptr;
+  const pb::FieldDescriptor* field = nullptr;
+  int index = -1;
+};
+
+absl::StatusOr<Place> Step(const Place& from, const std::string& step) {
+  if (int index = 0; absl::SimpleAtoi(step, &index)) {
+    if (from.IsList() && index >= 0 && index < from.Count()) {
+      return Place{from.message, from.field, index};
+    }
+    return InvalidArgument() << "there is no element " << index;
+  }
+  if (!from.IsMessage()) return InvalidArgument() << from.field->name() << " has no fields";
+  pb::Message& message = from.MutableMessage();
+  const pb::Descriptor& type = *message.GetDescriptor();
+  if (const pb::FieldDescriptor* field = type.FindFieldByName(step)) return Place{&message, field};
+  Suggestion suggestion(step);
+  for (int i = 0; i < type.field_count(); ++i) suggestion.Consider(type.field(i)->name());
+  return InvalidArgument() << type.full_name() << " has no field \"" << step << "\""
+                           << suggestion.Text();
+}
+
+// Empty if there is no message for the path to start from.
+absl::StatusOr<std::optional<Place>> Follow(const std::string& path, const Messages& messages) {
+  const std::vector<std::string> steps = absl::StrSplit(path, '/', absl::SkipEmpty());
+  auto step = steps.begin();
+  if (step != steps.end() && (*step == "OPTIONS" || *step == "options")) ++step;
+  Place place{messages.empty() ? nullptr : messages[0].get()};
+  if (step != steps.end() && step->starts_with("Ext::")) {
+    place.message = FindByType(messages, std::string_view(*step++).substr(5));
+  }
+  if (place.message == nullptr) return std::nullopt;
+  for (; step != steps.end(); ++step) {
+    WEFT_ASSIGN_OR_RETURN(place, Step(place, *step));
+  }
+  return place;
+}
+
+// Appends the values to a repeated field and sets any other. Going through text serves every type.
+void CopyValues(const Place& from, const Place& to) {
+  pb::TextFormat::Parser parser;
+  parser.AllowPartialMessage(true);
+  for (int i = 0; i < from.Count(); ++i) {
+    std::string text;
+    if (from.field == nullptr) {
+      pb::TextFormat::PrintToString(*from.message, &text);
+    } else {
+      const int index = from.IsList() ? i : from.index;
+      pb::TextFormat::PrintFieldValueToString(*from.message, from.field, index, &text);
+    }
+    if (to.field->message_type() != nullptr) text = "{" + text.append("}");
+    parser.ParseFieldValueFromString(text, to.field, to.message);
+  }
+}
+
+absl::Status Assign(const Place& from, const Place& to) {
+  if (from.TypeName() != to.TypeName() || (from.IsList() && !to.IsList())) {
+    return InvalidArgument() << "cannot copy " << (from.IsList() ? "repeated " : "")
+                             << from.TypeName() << " to " << to.TypeName();
+  }
+  const pb::Reflection& reflection = *to.message->GetReflection();
+  if (from.Count() > 0 && to.IsMessage()) {
+    to.MutableMessage().MergeFrom(from.MutableMessage());
+  } else if (to.index < 0 && to.field != nullptr) {
+    reflection.ClearField(to.message, to.field);
+    CopyValues(from, to);
+  } else if (from.Count() > 0) {
+    const int added = reflection.FieldSize(*to.message, to.field);
+    CopyValues(from, to);
+    reflection.SwapElements(to.message, to.field, to.index, added);
+    reflection.RemoveLast(to.message, to.field);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Apply(const std::string& entry, const Messages& sources, const Messages& targets) {
+  // The colons of "Ext::" are not the separator.
+  size_t colon = entry.find(':');
+  while (colon != std::string::npos && entry[colon + 1] == ':') colon = entry.find(':', colon + 2);
+  if (colon == std::string::npos) return InvalidArgument() << "expected \"node_field:graph_field\"";
+
+  WEFT_ASSIGN_OR_RETURN(const std::optional<Place> from, Follow(entry.substr(colon + 1), sources));
+  if (!from) return absl::OkStatus();
+  WEFT_ASSIGN_OR_RETURN(const std::optional<Place> to, Follow(entry.substr(0, colon), targets));
+  if (!to) return InvalidArgument() << "the node needs an options message, even an empty one";
+  return Assign(*from, *to);
+}
+
+}  // namespace
+
+absl::StatusOr<NodeOptions::Messages> MergeGraphOptions(const CalculatorGraphConfig& graph,
+                                                        const NodeOptions& overrides) {
+  WEFT_ASSIGN_OR_RETURN(const NodeOptions own, NodeOptions::Unpack(graph));
+  Messages merged = Clone(own.messages());
+  for (const auto& message : Clone(overrides.messages())) {
+    if (pb::Message* same_type = FindByType(merged, message->GetTypeName())) {
+      same_type->MergeFrom(*message);
+    } else {
+      merged.push_back(message);
+    }
+  }
+  return NodeOptions::Messages(merged.begin(), merged.end());
+}
+
+absl::Status ApplyOptionValues(const NodeOptions::Messages& graph_options, NodeConfig& node) {
+  if (node.option_value().empty()) return absl::OkStatus();
+  WEFT_ASSIGN_OR_RETURN(const NodeOptions options, NodeOptions::Unpack(node));
+  const Messages targets = Clone(options.messages());
+  for (const std::string& entry : node.option_value()) {
+    // Following a path makes its messages present, so each entry gets fresh sources.
+    WEFT_RETURN_IF_ERROR(Apply(entry, Clone(graph_options), targets))
+        << "option_value \"" << entry << "\"";
+  }
+  node.clear_option_value();
+  node.clear_options();
+  node.clear_node_options();
+  for (const auto& message : targets) {
+    pb::Any& any = *node.add_node_options();
+    any.set_type_url("type.googleapis.com/" + message->GetTypeName());
+    any.set_value(message->SerializePartialAsString());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace weft::internal

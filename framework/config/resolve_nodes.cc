@@ -1,0 +1,190 @@
+#include "weft/framework/config/validation_steps.h"
+#include "weft/framework/registries.h"
+#include "weft/framework/suggestion.h"
+
+namespace weft::internal {
+namespace {
+
+absl::StatusOr<std::shared_ptr<const TagMap>> SharedTagMap(const NodeConfig& node, PortList list) {
+  static const auto* const kNoPorts = new std::shared_ptr(std::make_shared<const TagMap>());
+  if (PortEntries(node, list).empty()) return *kNoPorts;
+  WEFT_ASSIGN_OR_RETURN(TagMap map, CreateTagMap(PortEntries(node, list)));
+  return std::make_shared<const TagMap>(std::move(map));
+}
+
+absl::Status UnknownCalculator(const std::string& name) {
+  if (name.empty()) return NotFound() << "the node has no `calculator`";
+  std::vector<std::string> known = Calculators().Names();
+  std::ranges::move(Subgraphs().Names(), std::back_inserter(known));
+  return NotFound() << "there is no calculator or subgraph \"" << name << "\""
+                    << (known.empty() ? "; none at all is registered, so link the libraries that "
+                                        "define them whole (alwayslink, --whole-archive)"
+                                      : DidYouMean(name, known));
+}
+
+// Resolves one node. After a fault, it goes on with whatever does not depend on the faulty part.
+class NodeResolver {
+ public:
+  NodeResolver(const ExpandedGraph& graph, int index, std::string name, Faults& faults)
+      : graph_(graph.config),
+        config_(graph.config.node(index)),
+        name_(std::move(name)),
+        faults_(faults),
+        node_{.origin = &graph.origins[index]} {}
+
+  // The result has no contract if its ports are malformed.
+  ValidatedNode Resolve() && {
+    if (!CreateContract()) return std::move(node_);
+    if (FindCalculator() && RunGetContract()) {
+      for (const PortList list : kPortLists) CheckPorts(list);
+      Note(ResolveInputHandler());
+    }
+    Note(MarkBackEdges());
+    Note(CheckSettings());
+    return std::move(node_);
+  }
+
+ private:
+  bool Note(const absl::Status& status, int line = 0) {
+    if (!status.ok()) faults_.Add(node_.origin->Place(name_, line), status);
+    return status.ok();
+  }
+
+  bool CreateContract() {
+    std::array<std::shared_ptr<const TagMap>, 4> maps;
+    for (const PortList list : kPortLists) {
+      auto map = SharedTagMap(config_, list);
+      if (!map.ok()) return Note(StatusBuilder(map.status()) << PortKindName(list));
+      maps[list] = *std::move(map);
+    }
+    absl::StatusOr<NodeOptions> options = NodeOptions::Unpack(config_);
+    options_ok_ = Note(options.status());
+    node_.contract = std::make_unique<CalculatorContract>(
+        config_, name_, NodePorts{maps[0], maps[1], maps[2], maps[3]},
+        std::move(options).value_or(NodeOptions()));
+    return true;
+  }
+
+  bool FindCalculator() {
+    const auto found = Calculators().Find(config_.calculator(), graph_.package());
+    if (!Note(found.status(), node_.origin->lines.calculator)) return false;
+    node_.calculator = *found;
+    if (node_.calculator == nullptr && !faults_.full()) {
+      Note(UnknownCalculator(config_.calculator()), node_.origin->lines.calculator);
+    }
+    return node_.calculator != nullptr;
+  }
+
+  bool RunGetContract() {
+    if (!options_ok_) return false;
+    try {
+      return Note(node_.calculator->get_contract(node_.contract.get()));
+    } catch (...) {
+      return Note(CurrentExceptionStatus());
+    }
+  }
+
+  void CheckPorts(PortList list) {
+    const PacketTypeSet& ports = node_.types(list);
+    bool has_surplus = false;
+    for (auto id = ports.BeginId(); id < ports.EndId(); ++id) {
+      if (ports.Get(id).IsInitialized() || list == kSideOutputs) continue;
+      has_surplus = true;
+      const auto [tag, index] = ports.TagAndIndexFromId(id);
+      Suggestion suggestion(tag);
+      for (const auto& [port, type] : ports.unconnected()) suggestion.Consider(port.first);
+      faults_.Add(node_.Place(list, id.value()),
+                  InvalidArgument()
+                      << config_.calculator() << " has no " << PortKindName(list) << " \""
+                      << PortLabel(tag, index) << "\", for \""
+                      << ports.TagMap()->Names()[id.value()] << "\"" << suggestion.Text());
+    }
+    for (const auto& [port, type] : ports.unconnected()) {
+      if (type.IsOptional()) continue;
+      Note(InvalidArgument() << config_.calculator() << " needs " << PortKindName(list) << " \""
+                             << PortLabel(port.first, port.second) << "\""
+                             << (has_surplus ? " instead" : ""));
+    }
+  }
+
+  absl::Status ResolveInputHandler() {
+    std::string name = node_.contract->GetInputStreamHandler();
+    node_.handler_options = &node_.contract->GetInputStreamHandlerOptions();
+    const mediapipe::InputStreamHandlerConfig& own = config_.input_stream_handler();
+    if (own.has_input_stream_handler() || graph_.has_input_stream_handler()) {
+      const auto& chosen = own.has_input_stream_handler() ? own : graph_.input_stream_handler();
+      name = chosen.input_stream_handler();
+      node_.handler_options = &chosen.options();
+    } else if (name.empty()) {
+      name = own.input_stream_handler();
+      node_.handler_options = &own.options();
+    }
+    if (name == "DefaultInputStreamHandler" && node_.handler_options->ByteSizeLong() == 0) {
+      return absl::OkStatus();
+    }
+
+    WEFT_ASSIGN_OR_RETURN(const InputStreamHandlerFactory* factory,
+                          InputStreamHandlers().Find(name, graph_.package()));
+    if (factory == nullptr) {
+      return NotFound() << "there is no input stream handler \"" << name << "\""
+                        << DidYouMean(name, InputStreamHandlers().Names());
+    }
+    if (node_.contract->Inputs().NumEntries() == 0) return absl::OkStatus();
+    node_.handler = *factory;
+    try {
+      WEFT_RETURN_IF_ERROR(node_.handler()->Configure(*node_.contract, *node_.handler_options))
+          << name;
+      return absl::OkStatus();
+    } catch (...) {
+      return StatusBuilder(CurrentExceptionStatus()) << name;
+    }
+  }
+
+  absl::Status MarkBackEdges() {
+    const TagMap& inputs = *node_.contract->Inputs().TagMap();
+    node_.back_edges.assign(inputs.NumEntries(), false);
+    std::vector<bool> described(config_.input_stream_info().empty() ? 0 : inputs.NumEntries());
+    for (const mediapipe::InputStreamInfo& info : config_.input_stream_info()) {
+      WEFT_ASSIGN_OR_RETURN(const CollectionItemId id, inputs.ParseId(info.tag_index()),
+                            _ << "input_stream_info");
+      if (described[id.value()]) {
+        return InvalidArgument() << "input_stream_info for \"" << info.tag_index()
+                                 << "\" is given twice";
+      }
+      described[id.value()] = true;
+      node_.back_edges[id.value()] = info.back_edge();
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status CheckSettings() const {
+    const std::string& handler = config_.output_stream_handler().output_stream_handler();
+    if (handler != "InOrderOutputStreamHandler") {
+      return NotFound() << "there is no output stream handler \"" << handler
+                        << "\"; the only one is InOrderOutputStreamHandler";
+    }
+    if (config_.max_in_flight() < 0) return InvalidArgument() << "max_in_flight is negative";
+    return absl::OkStatus();
+  }
+
+  const CalculatorGraphConfig& graph_;
+  const NodeConfig& config_;
+  std::string name_;
+  Faults& faults_;
+  ValidatedNode node_;
+  bool options_ok_ = false;
+};
+
+}  // namespace
+
+bool ResolveNodes(ValidatedGraph& graph, Faults& faults) {
+  std::vector<std::string> names = CanonicalNames(graph.expanded.config);
+  graph.nodes.reserve(names.size());
+  for (int i = 0; i < std::ssize(names); ++i) {
+    graph.nodes.push_back(NodeResolver(graph.expanded, i, std::move(names[i]), faults).Resolve());
+  }
+  return std::ranges::all_of(graph.nodes,
+                             [](const auto& node) { return node.contract != nullptr; });
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,26 @@
+// The steps of Validate, in order. Each fills in its part of the graph and notes what is wrong.
+
+#ifndef WEFT_FRAMEWORK_CONFIG_VALIDATION_STEPS_H_
+#define WEFT_FRAMEWORK_CONFIG_VALIDATION_STEPS_H_
+
+#include "weft/framework/config/faults.h"
+#include "weft/framework/config/validate.h"
+
+namespace weft::internal {
+
+// `nodes`, in the config's order: each node's calculator, contract, handler and back edges. False
+// if some node's ports are malformed, so that nothing can be said about connections.
+bool ResolveNodes(ValidatedGraph& graph, Faults& faults);
+
+// `executors`, and each node's index into them.
+void ResolveExecutors(ValidatedGraph& graph, const SuppliedExecutors& supplied, Faults& faults);
+
+// `streams`, `side_packets` and each node's `channels`. Then sorts the nodes. False if it cannot.
+bool ConnectNodes(ValidatedGraph& graph, Faults& faults);
+
+// Each channel's `type` and `wanted`.
+void ResolveTypes(ValidatedGraph& graph, Faults& faults);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_FRAMEWORK_CONFIG_VALIDATION_STEPS_H_

@@ -1,0 +1,20 @@
+load("//third_party:build_defs.bzl", "weft_library")
+
+# Runs a validated graph. docs/architecture.md is the map.
+weft_library(
+    name = "runtime",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//framework:__subpackages__"],
+    deps = [
+        "//framework:calculator",
+        "//framework:run_types",
+        "//framework:support",
+        "//framework/config",
+        "//framework/handlers",
+        "//third_party:json",
+    ],
+)

@@ -1,0 +1,87 @@
+// One call of a calculator: the part of a run that happens outside the lock.
+
+#ifndef WEFT_FRAMEWORK_RUNTIME_INVOCATION_H_
+#define WEFT_FRAMEWORK_RUNTIME_INVOCATION_H_
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+
+#include "weft/framework/calculator.h"
+
+namespace weft::internal {
+
+struct Network;
+struct RunNode;
+
+// Told when a deferred call has ended.
+class CompletionSink {
+ public:
+  virtual void Complete(Invocation& call) = 0;
+
+ protected:
+  ~CompletionSink() = default;
+};
+
+// A node reuses its Invocations, so a call allocates nothing.
+class Invocation final : public CalculatorContext {
+ public:
+  enum class Kind : uint8_t { kOpen, kProcess, kClose };
+
+  Invocation(RunNode& node, Network& network);
+  virtual ~Invocation();
+
+  // Under the lock, once the inputs are filled in.
+  void Prepare(Kind call_kind, Timestamp input_timestamp) {
+    kind = call_kind;
+    input_timestamp_ = input_timestamp;
+    ended = false;
+  }
+
+  // Without the lock. False if the call was deferred: the CompletionSink hears when it ends.
+  bool Execute();
+  // Closes a node that is still open at the end of a run.
+  void ExecuteLateClose(const absl::Status& graph_status);
+
+  Completion Defer() override;
+
+  // Once the call has ended. An error says which node failed, and in which call.
+  const absl::Status& status() const { return status_; }
+  bool has_side_packets() const { return set_side_packet_; }
+  const Packet& side_packet(int port) { return side_outputs_.begin()[port].packet_; }
+  // Throws away what a failed call had added.
+  void DiscardOutputs(std::vector<Packet>& discarded);
+
+  RunNode& node;
+  Invocation* next = nullptr;  // In the node's list of calls in progress, or of spare ones.
+  Kind kind = Kind::kOpen;
+  bool ended = false;         // But an earlier call may have to be published first.
+  bool settles_input = true;  // False for a call that says only that an input has ended.
+  bool stop_requested = false;
+  bool was_deferred = false;
+  Timestamp source_order;
+  // For the profile.
+  std::chrono::steady_clock::time_point started;
+  int64_t queued_at_start = 0;
+
+ private:
+  class Token;
+
+  absl::Status Call();
+  absl::Status Open();
+  absl::Status AdmitInputs();
+  // The second of Process's return and the completion to get here ends the call.
+  bool Arrive();
+  void End(absl::Status result);
+  void NoteFailure(absl::Status result);
+
+  Network& network_;
+  bool deferred_ = false;  // Touched only by the thread that calls Process.
+  std::atomic<int> awaited_arrivals_ = 0;
+  absl::Status returned_;
+  absl::Status completed_;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_FRAMEWORK_RUNTIME_INVOCATION_H_

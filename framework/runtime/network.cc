@@ -1,0 +1,195 @@
+#include "weft/framework/runtime/network.h"
+
+namespace weft::internal {
+namespace {
+
+using Role = RunNode::Role;
+
+class Observer final : public CalculatorBase {
+ public:
+  explicit Observer(const Tap& tap) : tap_(tap) {}
+
+  absl::Status Process(CalculatorContext* cc) override {
+    return tap_.callback(cc->Inputs().begin()->Value());
+  }
+
+  static const CalculatorContract& Contract() {
+    static const CalculatorContract* const contract = [] {
+      constexpr std::string_view kInput[] = {"observed"};
+      const auto input = std::make_shared<const TagMap>(*TagMap::Create(kInput));
+      const auto none = std::make_shared<const TagMap>();
+      return new CalculatorContract(NodeConfig::default_instance(), "", {input, none, none, none},
+                                    {});
+    }();
+    return *contract;
+  }
+
+ private:
+  const Tap& tap_;
+};
+
+size_t ToLimit(int max_queue_size) { return max_queue_size < 0 ? kNoLimit : max_queue_size; }
+
+size_t GraphWideLimit(const CalculatorGraphConfig& config) {
+  int limit = config.max_queue_size() == 0 ? 100 : config.max_queue_size();
+  for (const NodeConfig& node : config.node()) {
+    if (node.buffer_size_hint() > 0) limit = std::max(limit, node.buffer_size_hint());
+  }
+  return ToLimit(limit);
+}
+
+void AddGraphInput(Network& network, int id) {
+  RunNode& node = network.graph_inputs[id];
+  node.role = Role::kGraphInput;
+  node.state = RunNode::State::kOpen;
+  node.id = id;
+  node.outputs = std::span(network.streams).subspan(id, 1);
+  node.outputs[0].producer = &node;
+  node.outputs[0].port.header = network.plan.headers[id];
+}
+
+void AddNode(Network& network, int id) {
+  const ValidatedNode& config = network.plan.graph->nodes[id];
+  RunNode& node = network.nodes[id];
+  node.role = config.IsSource() ? Role::kSource : Role::kCalculator;
+  node.id = id;
+  node.config = &config;
+  node.contract = config.contract.get();
+  node.executor = config.executor;
+  node.max_in_flight = config.IsSource() ? 1 : config.contract->GetMaxInFlight();
+  node.sync = SyncSet(config.contract->GetProcessTimestampBounds());
+  if (config.handler != nullptr) {
+    node.handler = config.handler();
+    // Validation has seen this succeed.
+    node.handler->Configure(*config.contract, *config.handler_options).IgnoreError();
+  }
+
+  const std::vector<int>& outputs = config.channels[kOutputs];  // Consecutive.
+  if (!outputs.empty())
+    node.outputs = std::span(network.streams).subspan(outputs[0], outputs.size());
+  const PacketType* type = config.types(kOutputs).begin();
+  for (Stream& stream : node.outputs) {
+    stream.producer = &node;
+    stream.port.type = (type++)->GetSameAs();
+    stream.port.takes_any_type = stream.port.type->IsAny();
+    stream.port.offset = config.contract->GetTimestampOffset();
+  }
+
+  for (const int side_packet : config.channels[kSideInputs]) {
+    if (network.plan.graph->side_packets[side_packet].producer == kNoNode) continue;
+    network.side_packets[side_packet].waiters.push_back(&node);
+    ++node.open_waits;
+  }
+}
+
+bool Guarantees(const PacketType* produced, const PacketType& consumed) {
+  if (consumed.IsAny()) return true;
+  return produced != nullptr && !produced->IsAny() &&
+         std::ranges::all_of(produced->types(), [&](TypeId id) { return consumed.Accepts(id); });
+}
+
+void ConnectInputs(Network& network, RunNode& node, size_t graph_wide_limit) {
+  const ValidatedNode& config = *node.config;
+  for (int port = 0; port < std::ssize(config.channels[kInputs]); ++port) {
+    const int id = config.channels[kInputs][port];
+    Stream& stream = network.streams[id];
+    Queue& queue = network.queues.emplace_back();
+    network.Connect(stream, queue, node);
+    queue.back_edge = config.back_edges[port];
+    const auto own_limit = network.plan.input_queue_limits.find(id);
+    queue.limit = own_limit == network.plan.input_queue_limits.end() ? graph_wide_limit
+                                                                     : ToLimit(own_limit->second);
+    if (!queue.back_edge && stream.producer->role != Role::kGraphInput) ++node.open_waits;
+    if (!Guarantees(stream.port.type, config.types(kInputs).begin()[port])) {
+      node.checked_inputs.push_back(port);
+    }
+  }
+}
+
+void AddTap(Network& network, int id, size_t graph_wide_limit) {
+  const Tap& tap = *network.plan.taps[id];
+  Stream& stream = network.streams[network.plan.graph->streams.Find(tap.stream)];
+  RunNode& node = network.taps[id];
+  node.role = tap.callback ? Role::kObserver : Role::kPoller;
+  node.state = RunNode::State::kOpen;
+  node.id = id;
+  node.executor = stream.producer->executor;
+  node.sync = SyncSet(tap.with_bounds);
+  Queue& queue = network.queues.emplace_back();
+  network.Connect(stream, queue, node);
+  if (!tap.callback) return;
+  queue.limit = graph_wide_limit;
+  node.contract = &Observer::Contract();
+  node.calculator = std::make_unique<Observer>(tap);
+}
+
+// From the least urgent call to the most: nodes by id, Opens in reverse, then observers in reverse.
+void RankCalls(Network& network) {
+  for (RunNode& node : network.nodes) {
+    node.ready_set = &network.ready_sets[node.executor];
+    node.rank = node.ready_set->AddRank(node);
+  }
+  for (auto node = network.nodes.rbegin(); node != network.nodes.rend(); ++node) {
+    node->open_rank = node->ready_set->AddRank(*node);
+  }
+  for (auto tap = network.taps.rbegin(); tap != network.taps.rend(); ++tap) {
+    if (tap->role != Role::kObserver) continue;
+    tap->ready_set = &network.ready_sets[tap->executor];
+    tap->rank = tap->ready_set->AddRank(*tap);
+  }
+}
+
+}  // namespace
+
+std::string Queue::Describe() const {
+  if (consumer->config == nullptr) return "the queue of " + consumer->Describe();
+  return "the queue of \"" + *stream->port.name + "\" at " + consumer->Describe();
+}
+
+std::string RunNode::Describe() const {
+  if (config != nullptr) return "node \"" + config->name() + "\"";
+  if (role == Role::kGraphInput) return "graph input \"" + *outputs[0].port.name + "\"";
+  return (role == Role::kObserver ? "the observer of \"" : "the poller of \"") +
+         *input_ports[0].name + "\"";
+}
+
+Network::Network(Plan run_plan)
+    : plan(std::move(run_plan)),
+      streams(plan.graph->streams.size()),
+      side_packets(plan.side_packets.size()),
+      ready_sets(plan.graph->executors.size()),
+      nodes(plan.graph->nodes.size()),
+      taps(plan.taps.size()),
+      graph_inputs(plan.graph->input_count) {
+  const ValidatedGraph& graph = *plan.graph;
+  for (int id = 0; id < std::ssize(streams); ++id) streams[id].port.name = &graph.streams[id].name;
+  for (size_t id = 0; id < side_packets.size(); ++id)
+    side_packets[id].packet = plan.side_packets[id];
+  for (int id = 0; id < graph.input_count; ++id) AddGraphInput(*this, id);
+  for (int id = 0; id < std::ssize(nodes); ++id) AddNode(*this, id);
+
+  const size_t limit = GraphWideLimit(graph.expanded.config);
+  for (RunNode& node : nodes) ConnectInputs(*this, node, limit);
+  for (int id = 0; id < std::ssize(taps); ++id) AddTap(*this, id, limit);
+  for (Queue& queue : queues) queue.stream->port.is_read = true;
+  // CalculatorGraph::Process connects to these while the graph runs.
+  for (const std::string& name : graph.output_names) {
+    if (const int id = graph.streams.Find(name); id >= 0) streams[id].port.is_read = true;
+  }
+  RankCalls(*this);
+}
+
+Network::~Network() = default;
+
+void Network::Connect(Stream& stream, Queue& queue, RunNode& consumer) {
+  queue.consumer = &consumer;
+  queue.stream = &stream;
+  queue.bound_ = stream.bound;
+  queue.discarded_ = &discarded;
+  stream.readers.push_back(&queue);
+  stream.checks_order |= consumer.handler == nullptr || consumer.handler->RequiresOrder();
+  consumer.inputs.push_back(&queue);
+  consumer.input_ports.push_back({.name = stream.port.name});
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,243 @@
+// The part of Run that feeds the graph.
+
+#include "weft/framework/runtime/run.h"
+
+namespace weft::internal {
+namespace {
+
+using Role = RunNode::Role;
+
+// How many more unsettled timestamps than threads a lossless run admits.
+constexpr size_t kSpareTimestamps = 2;
+// For this long, a throttled input lets the queues drain instead of asking to be woken per packet.
+constexpr auto kDrainTime = std::chrono::milliseconds(1);
+
+// The earliest timestamp, from `floor` on, that the node has still to finish with.
+Timestamp EarliestWork(const RunNode& node, Timestamp floor) {
+  Timestamp earliest = Timestamp::Done();
+  const auto consider = [&](Timestamp timestamp) {
+    if (timestamp >= floor) earliest = std::min(earliest, timestamp);
+  };
+  if (node.role == Role::kPoller || node.inputs.empty()) return earliest;
+  if (node.oldest_call != nullptr) consider(node.oldest_call->InputTimestamp());
+  for (size_t port = 0; port < node.inputs.size(); ++port) {
+    const Queue& queue = InputOf(node, port);
+    if (!queue.empty() && !queue.back_edge) consider(queue.next());
+  }
+  return earliest;
+}
+
+// Listens to the graph's output streams for the length of one Process call. Requires the lock.
+class Collector {
+ public:
+  Collector(Network& network, Timestamp timestamp) : network_(network), timestamp_(timestamp) {
+    node_.role = Role::kPoller;
+    node_.id = -1;
+    node_.waiting_threads = 1;
+  }
+  ~Collector() {
+    for (Queue& queue : queues_) {
+      std::erase(queue.stream->readers, &queue);
+      while (!queue.empty()) queue.Drop();
+    }
+  }
+
+  absl::Status Connect() {
+    const ValidatedGraph& graph = *network_.plan.graph;
+    for (const std::string& name : graph.output_names) {
+      const int id = graph.streams.Find(name);
+      if (id < 0) {
+        return NotFound() << "no node produces output stream \"" << name << "\""
+                          << graph.streams.DidYouMean(name);
+      }
+      network_.Connect(network_.streams[id], queues_.emplace_back(), node_);
+    }
+    return absl::OkStatus();
+  }
+
+  bool IsSettled() const {
+    return std::ranges::all_of(queues_, [this](const Queue& q) { return q.bound() > timestamp_; });
+  }
+
+  std::map<std::string, Packet> Take() {
+    std::map<std::string, Packet> outputs;
+    for (Queue& queue : queues_) {
+      queue.DropBefore(timestamp_);
+      const bool has_packet = !queue.empty() && queue.next() == timestamp_;
+      outputs.emplace(*queue.stream->port.name, has_packet ? queue.Pop() : Packet().At(timestamp_));
+    }
+    return outputs;
+  }
+
+ private:
+  Network& network_;
+  const Timestamp timestamp_;
+  RunNode node_;
+  std::deque<Queue> queues_;
+};
+
+}  // namespace
+
+absl::Status Run::AddPacket(int input, Packet packet, bool wait_for_room, Deadline deadline) {
+  RunNode& node = network_.graph_inputs[input];
+  const Timestamp timestamp = packet.Timestamp();
+  const absl::Status validity = CheckPacket(node, packet);
+  Lock lock = scheduler_->Acquire();
+  if (!validity.ok()) [[unlikely]] {
+    if (phase_ == Phase::kRunning) dataflow_.Fail(validity);
+    scheduler_->React(lock);
+    return validity;
+  }
+  WEFT_RETURN_IF_ERROR(CheckAddable(node, timestamp));
+  if (node.throttles > 0 || !unsettled_.empty()) {
+    WEFT_RETURN_IF_ERROR(WaitForRoom(node, wait_for_room, deadline, lock));
+    WEFT_RETURN_IF_ERROR(CheckAddable(node, timestamp));
+  }
+  Feed(node, packet, timestamp);
+  scheduler_->React(lock);
+  return absl::OkStatus();
+}
+
+absl::Status Run::SetBound(int input, Timestamp bound) {
+  Lock lock = scheduler_->Acquire();
+  RunNode& node = network_.graph_inputs[input];
+  const Timestamp current = node.outputs[0].bound;
+  WEFT_RETURN_IF_ERROR(CheckAddable(node, Timestamp::Done()));
+  if (bound < current || bound == Timestamp::Done()) {
+    return InvalidArgument() << node.Describe() << ": the bound cannot go from " << current
+                             << " to " << bound;
+  }
+  dataflow_.Feed(node, {}, bound);
+  scheduler_->React(lock);
+  return absl::OkStatus();
+}
+
+void Run::CloseInput(int input) {
+  Lock lock = scheduler_->Acquire();
+  if (phase_ != Phase::kRunning) return;
+  dataflow_.CloseGraphInput(network_.graph_inputs[input]);
+  scheduler_->React(lock);
+}
+
+void Run::StopSources() {
+  Lock lock = scheduler_->Acquire();
+  if (phase_ != Phase::kRunning) return;
+  dataflow_.StopSources();
+  scheduler_->React(lock);
+}
+
+absl::StatusOr<std::map<std::string, Packet>> Run::Process(Timestamp timestamp,
+                                                           std::vector<Packet> inputs,
+                                                           Deadline deadline) {
+  WEFT_RETURN_IF_ERROR(CheckMayWait());
+  Lock lock = scheduler_->Acquire();
+  // All or nothing: every input is checked before any is fed.
+  const auto takes_part = [&](const RunNode& node) {
+    return node.state == RunNode::State::kOpen || !inputs[node.id].IsEmpty();
+  };
+  for (RunNode& node : network_.graph_inputs) {
+    inputs[node.id] = std::move(inputs[node.id]).At(timestamp);
+    WEFT_RETURN_IF_ERROR(CheckPacket(node, inputs[node.id]));
+    if (takes_part(node)) WEFT_RETURN_IF_ERROR(WaitForRoom(node, /*wait=*/true, deadline, lock));
+  }
+  for (const RunNode& node : network_.graph_inputs) {
+    if (takes_part(node)) WEFT_RETURN_IF_ERROR(CheckAddable(node, timestamp));
+  }
+
+  const auto feed_and_collect = [&]() -> absl::StatusOr<std::map<std::string, Packet>> {
+    Collector collector(network_, timestamp);
+    WEFT_RETURN_IF_ERROR(collector.Connect());
+    for (RunNode& node : network_.graph_inputs) {
+      if (takes_part(node)) Feed(node, inputs[node.id], timestamp);
+    }
+    scheduler_->React(lock);
+    const auto done = [&] { return collector.IsSettled() || scheduler_->IsIdle(); };
+    if (!scheduler_->Await(lock, deadline, done)) return TimedOut("the outputs");
+    WEFT_RETURN_IF_ERROR(dataflow_.status());
+    return collector.Take();
+  };
+  auto outputs = feed_and_collect();
+  scheduler_->React(lock);
+  return outputs;
+}
+
+absl::Status Run::CheckAddable(const RunNode& input, Timestamp timestamp) const {
+  if (dataflow_.HasFailed()) return dataflow_.status();
+  if (input.state == RunNode::State::kClosed) {
+    return FailedPrecondition() << input.Describe() << " is closed";
+  }
+  const Stream& stream = input.outputs[0];
+  if (timestamp == Timestamp::PostStream() && stream.has_carried_packets) {
+    return InvalidArgument() << input.Describe() << ": a packet at " << timestamp
+                             << " must be the stream's only one";
+  }
+  if (timestamp >= stream.bound) return absl::OkStatus();
+  return InvalidArgument() << input.Describe() << ": a packet at " << timestamp
+                           << " is out of order; the stream is settled up to "
+                           << (stream.bound == Timestamp::Min()
+                                   ? Timestamp::PreStream()
+                                   : stream.bound.PreviousAllowedInStream());
+}
+
+absl::Status Run::CheckPacket(const RunNode& input, const Packet& packet) const {
+  if (!packet.Timestamp().IsAllowedInStream()) {
+    return FailedPrecondition() << input.Describe() << ": a packet cannot be at "
+                                << packet.Timestamp();
+  }
+  WEFT_RETURN_IF_ERROR(CheckSuppliedType(plan().graph->streams[input.id], packet))
+      << input.Describe();
+  return absl::OkStatus();
+}
+
+absl::Status Run::WaitForRoom(RunNode& input, bool wait, Deadline deadline, Lock& lock) {
+  const auto may_go_on = [&] {
+    return (input.throttles == 0 && HasRoomInWindow(input)) || dataflow_.HasFailed() ||
+           input.state == RunNode::State::kClosed;
+  };
+  // One of the run's own threads might be the one that has to make the room.
+  if (may_go_on() || (wait && scheduler_->IsOwnThread())) return absl::OkStatus();
+
+  ++blocked_adders_[input.id];
+  dataflow_.SetWaiting(input, true);
+  scheduler_->React(lock);
+  if (wait) {
+    const bool is_lossless = !unsettled_.empty();
+    if (!is_lossless) {
+      const Deadline drained = std::min(Deadline(kDrainTime).time(), deadline.time());
+      scheduler_->Await(lock, drained, may_go_on);
+    }
+    ++input.waiting_threads;
+    scheduler_->Await(lock, deadline, may_go_on, /*after_every_call=*/is_lossless);
+    --input.waiting_threads;
+  }
+  dataflow_.SetWaiting(input, --blocked_adders_[input.id] > 0);
+  if (may_go_on()) return absl::OkStatus();
+  return wait ? TimedOut("room in the graph")
+              : Unavailable() << input.Describe() << " is throttled";
+}
+
+bool Run::HasRoomInWindow(const RunNode& input) {
+  if (unsettled_.empty()) return true;
+  std::deque<Timestamp>& window = unsettled_[input.id];
+  const size_t capacity = scheduler_->default_threads() + kSpareTimestamps;
+  if (window.size() < capacity) return true;
+
+  Timestamp earliest = Timestamp::Done();
+  for (const auto* nodes : {&network_.nodes, &network_.taps}) {
+    for (const RunNode& node : *nodes) {
+      earliest = std::min(earliest, EarliestWork(node, window.front()));
+    }
+  }
+  while (!window.empty() && window.front() < earliest) window.pop_front();
+  // What is left in an idle graph waits for later input.
+  if (window.size() >= capacity && dataflow_.IsIdle()) window.pop_front();
+  return window.size() < capacity;
+}
+
+void Run::Feed(RunNode& input, Packet& packet, Timestamp timestamp) {
+  const size_t count = packet.IsEmpty() ? 0 : 1;
+  if (count > 0 && !unsettled_.empty()) unsettled_[input.id].push_back(timestamp);
+  dataflow_.Feed(input, std::span(&packet, count), timestamp.NextAllowedInStream());
+}
+
+}  // namespace weft::internal

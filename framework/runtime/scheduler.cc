@@ -1,0 +1,314 @@
+#include "weft/framework/runtime/scheduler.h"
+
+#include "weft/framework/runtime/thread.h"
+
+namespace weft::internal {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using ExecutorKind = ExecutorSpec::Kind;
+
+// About what it costs the waker to wake a thread.
+constexpr auto kSlowCall = std::chrono::microseconds(5);
+// A node is slow until this many calls in a row have been quick.
+constexpr int kQuickCallsToTrust = 4;
+constexpr uint32_t kTimeOneCallIn = 128;
+constexpr auto kNap = std::chrono::milliseconds(1);
+
+// The runs whose calls this thread is in. A calculator may run a graph of its own, so they nest.
+class OwnThread {
+ public:
+  explicit OwnThread(const Scheduler* scheduler) : scheduler_(scheduler), outer_(innermost) {
+    innermost = this;
+  }
+  ~OwnThread() { innermost = outer_; }
+
+  static bool Of(const Scheduler* scheduler) {
+    const OwnThread* scope = innermost;
+    while (scope != nullptr && scope->scheduler_ != scheduler) scope = scope->outer_;
+    return scope != nullptr;
+  }
+
+ private:
+  static inline thread_local const OwnThread* innermost = nullptr;
+
+  const Scheduler* scheduler_;
+  const OwnThread* outer_;
+};
+
+int CountThreads(const Plan& plan, const ExecutorSpec& spec) {
+  if (spec.kind != ExecutorKind::kThreads) return 1;
+  if (spec.name.empty() && plan.options.threads > 0) return plan.options.threads;
+  if (spec.threads > 0) return spec.threads;
+  const size_t callers = plan.graph->nodes.size() + plan.taps.size();
+  const bool calls_overlap = std::ranges::any_of(
+      plan.graph->nodes, [](const auto& node) { return node.contract->GetMaxInFlight() > 1; });
+  if (calls_overlap) return AvailableCores();
+  return static_cast<int>(std::clamp<size_t>(callers, 1, AvailableCores()));
+}
+
+}  // namespace
+
+Scheduler::Scheduler(Plan plan)
+    : network_(std::move(plan)),
+      profiler_(network_.plan.options.profile ? std::make_unique<Profiler>(network_) : nullptr),
+      dataflow_(network_, profiler_.get()) {
+  for (const ExecutorSpec& spec : network_.plan.graph->executors) {
+    ReadySet& ready = network_.ready_sets[pools_.size()];
+    Pool& pool = pools_.emplace_back();
+    pool.spec = &spec;
+    pool.ready = &ready;
+    pool.max_threads = CountThreads(network_.plan, spec);
+  }
+  has_several_pools_ = pools_.size() > 1;
+}
+
+Scheduler::~Scheduler() = default;
+
+void Scheduler::Start(Lock& lock) {
+  network_.completion_sink = shared_from_this();
+  dataflow_.Start();
+  React(lock);
+}
+
+void Scheduler::SetPaused(bool paused, Lock& lock) {
+  paused_ = paused;
+  React(lock);
+}
+
+bool Scheduler::IsOwnThread() const { return OwnThread::Of(this); }
+
+void Scheduler::Stop(Lock& lock) {
+  stopping_ = true;
+  for (Pool& pool : pools_) {
+    pool.sleep.notify_all();
+    pool.nap.notify_all();
+  }
+  lock.unlock();
+  for (const Pool& pool : pools_) {
+    for (const pthread_t thread : pool.threads) pthread_join(thread, nullptr);
+  }
+  lock.lock();
+}
+
+void Scheduler::RunUnlocked(Lock& lock, const std::function<void()>& code) {
+  const OwnThread scope(this);
+  lock.unlock();
+  code();
+  lock.lock();
+}
+
+void Scheduler::Complete(Invocation& call) {
+  Lock lock(mutex_);
+  if (profiler_ != nullptr) profiler_->NoteCall(call, Clock::now());
+  dataflow_.Commit(call);
+  React(lock);
+}
+
+void Scheduler::Work(Pool& pool) {
+  const OwnThread scope(this);
+  Lock lock(mutex_);
+  --pool.waking;
+  while (!stopping_) {
+    // Two workers that share quick calls only fight over the lock.
+    const bool is_needed =
+        HasWork(pool) && (pool.in_quick_calls == 0 || pool.ready->Top().slow_calls > 0);
+    RunNode* const node = is_needed ? &pool.ready->Pop() : Rest(pool, lock);
+    if (node != nullptr) RunCall(pool, *node, lock);
+  }
+}
+
+// One task of a supplied executor.
+void Scheduler::RunTask(Pool& pool) {
+  const OwnThread scope(this);
+  Lock lock(mutex_);
+  --pool.waking;
+  if (HasWork(pool)) RunCall(pool, pool.ready->Pop(), lock);
+  React(lock);
+}
+
+[[gnu::always_inline]] inline void Scheduler::RunCall(Pool& pool, RunNode& node, Lock& lock) {
+  if (Invocation* const call = dataflow_.Begin(node)) {
+    const bool is_shared = pool.max_threads > 1;
+    const bool is_quick = is_shared && node.slow_calls == 0;
+    const uint32_t epoch = pool.epoch;
+    pool.in_quick_calls += is_quick;
+    if (is_shared && !(is_quick && pool.has_watchdog)) Recruit(pool);
+    if (dataflow_.has_news || has_several_pools_) [[unlikely]] {
+      ReactExcept(&pool, lock);  // Taking the inputs may have made room in a full queue.
+    }
+
+    bool has_ended = false;
+    if (profiler_ != nullptr || (is_shared && (!is_quick || ++node.calls % kTimeOneCallIn == 0))) {
+      has_ended = RunTimed(*call, lock);
+    } else {
+      mutex_.unlock();
+      has_ended = call->Execute();
+      mutex_.lock();
+    }
+
+    if (is_quick && epoch == pool.epoch) {
+      --pool.in_quick_calls;
+    } else if (is_quick) {
+      node.slow_calls = kQuickCallsToTrust;
+    }
+    if (has_ended) dataflow_.Commit(*call);
+  }
+  if (dataflow_.has_news || has_several_pools_ || close_watchers_ > 0 ||
+      !network_.discarded.empty()) [[unlikely]] {
+    ReactExcept(&pool, lock);
+  }
+}
+
+bool Scheduler::RunTimed(Invocation& call, Lock& lock) {
+  RunNode& node = call.node;
+  call.was_deferred = false;
+  lock.unlock();
+  const Clock::time_point started = call.started = Clock::now();
+  const bool has_ended = call.Execute();
+  const Clock::time_point returned = Clock::now();
+  lock.lock();
+  node.slow_calls =
+      returned - started >= kSlowCall ? kQuickCallsToTrust : std::max(node.slow_calls - 1, 0);
+  if (has_ended && profiler_ != nullptr) profiler_->NoteCall(call, returned);
+  return has_ended;
+}
+
+// Returns a node only if it is overdue.
+RunNode* Scheduler::Rest(Pool& pool, Lock& lock) {
+  if (pool.in_quick_calls > 0 && !pool.has_watchdog) return Watch(pool, lock);
+  ++pool.sleeping;
+  pool.sleep.wait(lock, [&] { return pool.wake_ups > 0 || stopping_; });
+  --pool.wake_ups;
+  --pool.waking;
+  return nullptr;
+}
+
+RunNode* Scheduler::Watch(Pool& pool, Lock& lock) {
+  const uint64_t mark = pool.ready->pops();
+  pool.has_watchdog = true;
+  const bool was_called = pool.nap.wait_for(lock, kNap) == std::cv_status::no_timeout;
+  pool.has_watchdog = false;
+  if (was_called || paused_) return nullptr;
+  if (pool.ready->pops() == mark) {
+    pool.in_quick_calls = 0;
+    ++pool.epoch;
+  }
+  return pool.ready->PopOlderThan(mark);
+}
+
+// Sees to it that some thread will attend to the pool's ready nodes.
+void Scheduler::Recruit(Pool& pool) {
+  switch (pool.spec->kind) {
+    case ExecutorKind::kThreads:
+      if (pool.waking > 0 || stopping_) return;
+      if (pool.in_quick_calls > 0) {
+        if (!pool.has_watchdog) WakeWorker(pool);
+      } else if (HasWork(pool) && !WakeWorker(pool) && pool.has_watchdog) {
+        pool.nap.notify_one();
+      }
+      return;
+    case ExecutorKind::kApplicationThread:
+      if (HasWork(pool)) changed_.notify_all();
+      return;
+    case ExecutorKind::kSupplied:
+      for (; !paused_ && pool.waking < pool.ready->size(); ++pool.waking) {
+        tasks_to_post_.push_back(&pool);
+      }
+      return;
+  }
+}
+
+// Threads are started when they are first needed.
+bool Scheduler::WakeWorker(Pool& pool) {
+  if (pool.sleeping > 0) {
+    --pool.sleeping;
+    ++pool.wake_ups;
+    pool.sleep.notify_one();
+  } else if (std::ssize(pool.threads) < pool.max_threads) {
+    absl::StatusOr<pthread_t> thread = StartThread(*pool.spec, [this, &pool] { Work(pool); });
+    if (!thread.ok()) {
+      pool.max_threads = static_cast<int>(pool.threads.size());
+      if (pool.threads.empty()) Abandon(pool, thread.status());
+      return false;
+    }
+    pool.threads.push_back(*thread);
+  } else {
+    return false;
+  }
+  ++pool.waking;
+  return true;
+}
+
+void Scheduler::Abandon(Pool& pool, const absl::Status& error) {
+  dataflow_.Fail(error);
+  dataflow_.Cancel();
+  pool.max_threads = 1;  // Observers may yet become ready, and are then abandoned likewise.
+  while (!pool.ready->empty()) dataflow_.Begin(pool.ready->Pop());
+}
+
+void Scheduler::React(Lock& lock) { ReactExcept(nullptr, lock); }
+
+// A worker is about to look at its own pool anyway.
+void Scheduler::ReactExcept(const Pool* own_pool, Lock& lock) {
+  for (Pool& pool : pools_) {
+    if (&pool != own_pool || pool.spec->kind == ExecutorKind::kSupplied) Recruit(pool);
+  }
+  if (std::exchange(dataflow_.has_news, false) || close_watchers_ > 0) changed_.notify_all();
+  if (!network_.discarded.empty() || !tasks_to_post_.empty() ||
+      reported_errors_ < dataflow_.errors().size()) {
+    DoChores(lock);
+  }
+}
+
+void Scheduler::DoChores(Lock& lock) {
+  std::vector<Packet> discarded = std::exchange(network_.discarded, {});
+  const std::vector<Pool*> tasks = std::exchange(tasks_to_post_, {});
+  const std::vector<absl::Status> errors(dataflow_.errors().begin() + reported_errors_,
+                                         dataflow_.errors().end());
+  reported_errors_ += errors.size();
+  absl::Status thrown;
+
+  ++threads_in_chores_;
+  lock.unlock();
+  {
+    const OwnThread scope(this);
+    for (Pool* pool : tasks) {
+      pool->spec->supplied->Schedule([self = weak_from_this(), pool] {
+        if (const auto scheduler = self.lock()) scheduler->RunTask(*pool);
+      });
+    }
+    discarded.clear();
+    try {
+      if (network_.plan.error_callback) std::ranges::for_each(errors, network_.plan.error_callback);
+    } catch (...) {
+      thrown = StatusBuilder(CurrentExceptionStatus()) << "the error callback failed";
+    }
+  }
+  lock.lock();
+  --threads_in_chores_;
+
+  if (network_.discarded.capacity() == 0) network_.discarded = std::move(discarded);
+  if (!thrown.ok()) {
+    dataflow_.Fail(thrown);
+    reported_errors_ = dataflow_.errors().size();
+  }
+  if (IsIdle()) changed_.notify_all();
+}
+
+bool Scheduler::WaitForChange(Lock& lock, Deadline deadline) {
+  if (deadline.HasPassed()) return false;
+  if (Pool& pool = pools_.front();
+      pool.spec->kind == ExecutorKind::kApplicationThread && HasWork(pool)) {
+    const OwnThread scope(this);
+    RunCall(pool, pool.ready->Pop(), lock);
+    Recruit(pool);  // Another thread may be waiting too.
+  } else if (deadline.IsNever()) {
+    changed_.wait(lock);
+  } else {
+    changed_.wait_until(lock, deadline.time());
+  }
+  return true;
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,123 @@
+// Decides which thread makes which call, and when a thread is worth waking.
+
+#ifndef WEFT_FRAMEWORK_RUNTIME_SCHEDULER_H_
+#define WEFT_FRAMEWORK_RUNTIME_SCHEDULER_H_
+
+#include <pthread.h>
+
+#include <condition_variable>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "weft/framework/deadline.h"
+#include "weft/framework/runtime/dataflow.h"
+#include "weft/framework/runtime/profiler.h"
+
+namespace weft::internal {
+
+// One lock guards the whole run. A worker takes it once per call: to commit that call and to pick
+// the next, which is usually the node that the first has just fed.
+//
+// Waking a thread costs more than a trivial call, so a worker in a *quick* call is left to do all
+// that is ready. Calls are timed now and then to tell quick nodes from slow ones. In case that
+// guess is wrong, one spare worker naps a millisecond at a time, and takes over what is left
+// waiting.
+class Scheduler final : public CompletionSink, public std::enable_shared_from_this<Scheduler> {
+ public:
+  using Lock = std::unique_lock<std::mutex>;
+
+  explicit Scheduler(Plan plan);
+  virtual ~Scheduler();
+
+  Lock Acquire() { return Lock(mutex_); }
+
+  // All the rest requires the lock, and may release it for a while.
+
+  Network& network() { return network_; }
+  Dataflow& dataflow() { return dataflow_; }
+  Profiler* profiler() { return profiler_.get(); }
+  int default_threads() const { return pools_.front().max_threads; }
+
+  void Start(Lock& lock);
+  // Must follow each change to the dataflow: wakes whoever has to act on it.
+  void React(Lock& lock);
+
+  // Also no callback or payload destructor is running.
+  bool IsIdle() const { return dataflow_.IsIdle() && threads_in_chores_ == 0; }
+  bool paused() const { return paused_; }
+  void SetPaused(bool paused, Lock& lock);
+  // Whether this thread is in one of the run's calls or callbacks, where waiting for it would hang.
+  bool IsOwnThread() const;
+
+  // Waits until `done` or the deadline, and returns `done()`. That is asked again when the dataflow
+  // has news or, with `after_every_call`, whenever a call has ended. If the default executor is the
+  // application's thread, this is where its calls are made.
+  template <typename Predicate>
+  bool Await(Lock& lock, Deadline deadline, Predicate done, bool after_every_call = false) {
+    close_watchers_ += after_every_call;
+    while (!done() && WaitForChange(lock, deadline)) {
+    }
+    close_watchers_ -= after_every_call;
+    return done();
+  }
+  void WakeWaiters() { changed_.notify_all(); }
+
+  // Once the run is over. Joins the workers.
+  void Stop(Lock& lock);
+  // Runs the application's code with the lock released, as one of the run's own threads.
+  void RunUnlocked(Lock& lock, const std::function<void()>& code);
+
+  void Complete(Invocation& call) override;
+
+ private:
+  struct Pool {
+    const ExecutorSpec* spec = nullptr;
+    ReadySet* ready = nullptr;
+    int max_threads = 1;
+    int waking = 0;  // Threads woken, or tasks posted, that have not yet looked for work.
+    int sleeping = 0;
+    int in_quick_calls = 0;
+    uint32_t epoch = 0;  // Advanced when the quick calls in progress have turned out to be slow.
+    bool has_watchdog = false;
+    int wake_ups = 0;  // Given to sleepers and not yet taken.
+    std::condition_variable sleep;
+    std::condition_variable nap;
+    std::vector<pthread_t> threads;
+  };
+
+  bool HasWork(const Pool& pool) const { return !pool.ready->empty() && !paused_; }
+  void Work(Pool& pool);
+  void RunTask(Pool& pool);
+  void RunCall(Pool& pool, RunNode& node, Lock& lock);
+  bool RunTimed(Invocation& call, Lock& lock);
+  RunNode* Rest(Pool& pool, Lock& lock);
+  RunNode* Watch(Pool& pool, Lock& lock);
+  void Recruit(Pool& pool);
+  bool WakeWorker(Pool& pool);
+  void Abandon(Pool& pool, const absl::Status& error);
+  void ReactExcept(const Pool* own_pool, Lock& lock);
+  void DoChores(Lock& lock);
+  bool WaitForChange(Lock& lock, Deadline deadline);
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  Network network_;
+  const std::unique_ptr<Profiler> profiler_;
+  Dataflow dataflow_;
+  std::deque<Pool> pools_;
+  bool has_several_pools_ = false;
+  bool paused_ = false;
+  bool stopping_ = false;
+  int close_watchers_ = 0;
+
+  // What must be done without the lock, besides destroying discarded packets.
+  std::vector<Pool*> tasks_to_post_;
+  size_t reported_errors_ = 0;
+  int threads_in_chores_ = 0;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_FRAMEWORK_RUNTIME_SCHEDULER_H_
