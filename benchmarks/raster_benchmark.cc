@@ -99,6 +99,7 @@ absl::StatusOr<Timing> Measure(const Case& test, const Placement& where) {
                 output.bytes()};
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered.
 class Suite {
  public:
   // Names the cases "GROUP/NAME/TYPE/SHAPE".
@@ -108,7 +109,6 @@ class Suite {
           absl::StrCat(group, "/", test.name, "/", std::string(ElementTypeName(test.input.type)),
                        "/", absl::StrJoin(test.input.shape.dims, "x"));
       const auto run = [=, this](benchmark::State& state) { Run(state, group, test, where); };
-      // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps it.
       benchmark::RegisterBenchmark(name.c_str(), run)
           ->Iterations(1)
           ->UseManualTime()
@@ -175,3 +175,4 @@ int Main(int argc, char** argv) {
 }  // namespace weft::internal::raster
 
 int main(int argc, char** argv) { return weft::internal::raster::Main(argc, argv); }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

@@ -39,10 +39,9 @@ size_t CountSideBySide(std::span<const Region> regions) {
 // Runs such regions a band of rows at a time, so that the output passes through the cache once.
 void RunInBands(const Pass& pass, std::span<const Region> regions, Inputs inputs,
                 std::byte* output) {
-  constexpr int64_t kBytesPerRegion = 8 << 10;  // Enough to repay choosing its kernel again.
+  constexpr int64_t kPerRegion = 4096;  // Elements enough to repay choosing its kernel again.
   const Loop& rows = regions.front().loops.front();
-  const int64_t row_bytes = rows.stride.dst * ElementSize(pass.type);
-  const int64_t band = std::max<int64_t>(kBytesPerRegion * std::ssize(regions) / row_bytes, 16);
+  const int64_t band = std::max<int64_t>(kPerRegion * std::ssize(regions) / rows.stride.dst, 16);
   for (int64_t row = 0, count = 0; row < rows.size; row += count) {
     count = rows.size - row < 2 * band ? rows.size - row : band;
     for (const Region& region : regions) {
