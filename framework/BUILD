@@ -123,6 +123,19 @@ weft_library(
 
 weft_test(
     name = "framework_test",
-    srcs = glob(["*_test.cc"]),
-    deps = ["//framework/testing:status_matchers"],
+    copts = ["-O0"],  # Test code takes long to optimise and no time to run.
+    srcs = glob(["*_test.cc"]) + [
+        "//framework/%s:tests" % part
+        for part in [
+            "config",
+            "handlers",
+            "runtime",
+        ]
+    ],
+    deps = [
+        "//framework/config",
+        "//framework/config:test_options_proto",
+        "//framework/testing:calculator_runner",
+        "//framework/testing:scripted_graph",
+    ],
 )

@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
 
 # From a parsed config to a graph that is ready to run: expand, validate, rewrite.
 weft_library(
@@ -14,4 +14,18 @@ weft_library(
         "//framework:run_types",
         "//framework:support",
     ],
+)
+
+weft_proto_library(
+    name = "test_options_proto",
+    testonly = True,
+    srcs = ["test_options.proto"],
+    visibility = ["//framework:__pkg__"],
+    deps = ["//framework/proto:calculator_proto"],
+)
+
+filegroup(
+    name = "tests",
+    srcs = glob(["*_test.cc"]),
+    visibility = ["//framework:__pkg__"],
 )

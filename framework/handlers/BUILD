@@ -11,3 +11,9 @@ weft_library(
     ],
     alwayslink = True,
 )
+
+filegroup(
+    name = "tests",
+    srcs = glob(["*_test.cc"]),
+    visibility = ["//framework:__pkg__"],
+)

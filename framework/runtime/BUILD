@@ -18,3 +18,9 @@ weft_library(
         "//third_party:json",
     ],
 )
+
+filegroup(
+    name = "tests",
+    srcs = glob(["*_test.cc"]),
+    visibility = ["//framework:__pkg__"],
+)

@@ -93,7 +93,7 @@ class Dataflow {
   Profiler* const profiler_;
   BackPressure back_pressure_;
   std::vector<RunNode*> dirty_;
-  int busy_ = 0;  // Nodes in ready sets, plus calls in progress.
+  int busy_ = 1;  // Nodes in ready sets, plus calls in progress, plus one until Start.
   int64_t completed_calls_ = 0;
   int64_t observed_packets_ = 0;
   std::vector<absl::Status> errors_;

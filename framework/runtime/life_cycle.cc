@@ -35,6 +35,7 @@ Dataflow::Dataflow(Network& network, Profiler* profiler)
 }
 
 void Dataflow::Start() {
+  --busy_;
   for (RunNode& node : network_.nodes) {
     if (node.open_waits == 0) Enqueue(node, node.open_rank);
   }

@@ -22,3 +22,16 @@ weft_library(
         "//framework/config",
     ],
 )
+
+weft_library(
+    name = "scripted_graph",
+    testonly = True,
+    srcs = ["scripted_graph.cc"],
+    hdrs = ["scripted_graph.h"],
+    visibility = ["//framework:__subpackages__"],
+    deps = [
+        ":status_matchers",
+        "//framework:calculator_graph",
+    ],
+    alwayslink = True,
+)
