@@ -20,7 +20,7 @@ std::optional<int64_t> FindWindow(const Region& region, Side side, int64_t windo
     (Reach(loop, side) < 0 ? lowest : highest) += Reach(loop, side);
   }
   if (highest < window) return 0;
-  const int64_t start = lowest - lowest % (window / 2);
+  const int64_t start = lowest & -(window / 2);  // A power of two.
   return highest < start + window ? std::optional(start) : std::nullopt;
 }
 

@@ -25,7 +25,8 @@ absl::StatusOr<Packet> RunNode(const std::string& node, const std::shared_ptr<Gp
   runner.MutableInputs()->Index(0).packets.push_back(packet.At(Timestamp(7)));
   WEFT_RETURN_IF_ERROR(runner.Run());
   const std::vector<Packet>& sent = runner.Outputs().Index(0).packets;
-  WEFT_RET_CHECK(sent.size() == 1 && sent[0].Timestamp() == Timestamp(7));
+  WEFT_RET_CHECK(sent.size() == 1);
+  WEFT_RET_CHECK(sent[0].Timestamp() == Timestamp(7));
   return sent[0];
 }
 
