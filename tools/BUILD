@@ -1,0 +1,47 @@
+load("//third_party:build_defs.bzl", "weft_binary", "weft_library")
+
+package(default_visibility = ["//visibility:private"])
+
+weft_binary(
+    name = "weft",
+    srcs = ["main.cc"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":commands",
+        "//calculators/core",
+        "//calculators/tensor/copy",
+        "//calculators/tensor/raster",
+        "//third_party:cli11",
+    ],
+)
+
+weft_library(
+    name = "commands",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["main.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//framework:calculator_graph",
+        "//gpu:gpu_service",
+        "//media:file_system",
+        "//media:files",
+        "//media:packet_io",
+        "//third_party:json",
+    ],
+)
+
+# These run the real command, and check it against NumPy, Pillow and the ffmpeg programs.
+[sh_test(
+    name = test[:-len(".py")],
+    srcs = ["run_python_test.sh"],
+    args = ["$(location %s)" % test],
+    data = [
+        test,
+        "weft_testing.py",
+        ":weft",
+        "//graphs",
+        "//graphs:photos",
+    ],
+) for test in glob(["*_test.py"])]

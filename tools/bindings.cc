@@ -1,0 +1,97 @@
+#include "weft/tools/bindings.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_join.h"
+#include "weft/framework/status.h"
+#include "weft/media/files.h"
+
+namespace weft::internal {
+namespace {
+
+bool IsName(std::string_view text) {
+  return !text.empty() &&
+         std::ranges::all_of(text, [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
+}
+
+// "2 inputs (a, b)".
+std::string Describe(std::span<const std::string> streams, const std::string& role) {
+  if (streams.empty()) return "no " + role + "s";
+  return std::to_string(streams.size()) + " " + role + (streams.size() == 1 ? " (" : "s (") +
+         absl::StrJoin(streams, ", ") + ")";
+}
+
+// `role` is "input" or "output".
+absl::StatusOr<std::vector<Binding>> Parse(std::span<const std::string> flags,
+                                           std::span<const std::string> declared,
+                                           const std::string& role) {
+  std::vector<Binding> bindings;
+  for (const std::string& flag : flags) {
+    const size_t equals = flag.find('=');
+    if (equals != std::string::npos && IsName(flag.substr(0, equals))) {
+      bindings.push_back({flag.substr(0, equals), flag.substr(equals + 1)});
+    } else if (declared.size() == 1) {
+      bindings.push_back({declared[0], flag});
+    } else {
+      return InvalidArgument() << "the graph has " << Describe(declared, role) << ", so write --"
+                               << role << " STREAM=" << flag;
+    }
+  }
+  return bindings;
+}
+
+absl::Status CheckInputs(std::span<const Binding> inputs, std::span<const std::string> declared) {
+  for (const Binding& input : inputs) {
+    if (std::ranges::count(declared, input.stream) == 0) {
+      return NotFound() << "--input names \"" << input.stream << "\", but the graph has "
+                        << Describe(declared, "input");
+    }
+  }
+  for (const std::string& stream : declared) {
+    const auto files = std::ranges::count(inputs, stream, &Binding::stream);
+    if (files > 1) return InvalidArgument() << "the input \"" << stream << "\" is given twice";
+    if (files == 0) {
+      return InvalidArgument() << "the input \"" << stream << "\" has no file; add --input "
+                               << stream << "=FILE";
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckNothingIsOverwritten(const RunOptions& options, const Bindings& bindings) {
+  struct Use {
+    const char* role;
+    std::string path;
+  };
+  std::vector<Use> uses = {{"graph", options.graph}};
+  for (const Binding& input : bindings.inputs) uses.push_back({"input", input.path});
+  const size_t first_written = uses.size();
+  for (const Binding& output : bindings.outputs) uses.push_back({"output", output.path});
+  if (!options.stats_file.empty()) uses.push_back({"stats file", options.stats_file});
+
+  for (size_t i = first_written; i < uses.size(); ++i) {
+    for (const Use& other : std::span(uses).first(i)) {
+      if (!Overlap(uses[i].path, other.path)) continue;
+      return InvalidArgument() << "the " << uses[i].role << " " << uses[i].path
+                               << " would overwrite the " << other.role << " " << other.path;
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Bindings> Bind(const RunOptions& options, std::span<const std::string> graph_inputs,
+                              std::span<const std::string> graph_outputs) {
+  Bindings bindings;
+  WEFT_ASSIGN_OR_RETURN(bindings.inputs, Parse(options.inputs, graph_inputs, "input"),
+                        _ << options.graph);
+  WEFT_ASSIGN_OR_RETURN(bindings.outputs, Parse(options.outputs, graph_outputs, "output"),
+                        _ << options.graph);
+  WEFT_RETURN_IF_ERROR(CheckInputs(bindings.inputs, graph_inputs)) << options.graph;
+  WEFT_RETURN_IF_ERROR(CheckNothingIsOverwritten(options, bindings));
+  return bindings;
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,32 @@
+// Which file goes with which stream.
+
+#ifndef WEFT_TOOLS_BINDINGS_H_
+#define WEFT_TOOLS_BINDINGS_H_
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "weft/tools/run.h"
+
+namespace weft::internal {
+
+struct Binding {
+  std::string stream;
+  std::string path;
+};
+
+struct Bindings {
+  std::vector<Binding> inputs;
+  std::vector<Binding> outputs;
+};
+
+// Reads the --input and --output flags against the streams that the graph declares. Fails unless
+// each graph input has exactly one file, and each file to be written is named only once.
+absl::StatusOr<Bindings> Bind(const RunOptions& options, std::span<const std::string> graph_inputs,
+                              std::span<const std::string> graph_outputs);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_TOOLS_BINDINGS_H_

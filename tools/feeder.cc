@@ -1,0 +1,74 @@
+#include "weft/tools/feeder.h"
+
+#include <utility>
+
+namespace weft::internal {
+
+absl::Status Feeder::Add(std::string stream, std::unique_ptr<PacketReader> reader) {
+  WEFT_ASSIGN_OR_RETURN(const PacketType* type, graph_.StreamType(stream));
+  inputs_.push_back({std::move(stream), std::move(reader), type});
+  return absl::OkStatus();
+}
+
+const StreamInfo* Feeder::pictures() const {
+  for (const Input& input : inputs_) {
+    if (input.reader->info().pictures) return &input.reader->info();
+  }
+  return nullptr;
+}
+
+int64_t Feeder::expected_packets() const {
+  int64_t total = 0;
+  for (const Input& input : inputs_) {
+    const int64_t packets = input.reader->info().expected_packets;
+    if (packets <= 0 || __builtin_add_overflow(total, packets, &total)) return 0;
+  }
+  return total;
+}
+
+absl::StatusOr<bool> Feeder::Step() {
+  Input* earliest = nullptr;
+  for (Input& input : inputs_) {
+    WEFT_RETURN_IF_ERROR(ReadAhead(input));
+    if (input.next && (!earliest || input.next->time < earliest->next->time)) earliest = &input;
+  }
+  if (earliest == nullptr) return false;
+  if (earliest->reader->info().pictures) WEFT_RETURN_IF_ERROR(SettleOthers(earliest->next->time));
+  WEFT_RETURN_IF_ERROR(Send(*earliest, *std::exchange(earliest->next, std::nullopt)));
+  return true;
+}
+
+absl::Status Feeder::ReadAhead(Input& input) {
+  if (input.next || input.bound == Timestamp::Done()) return absl::OkStatus();
+  WEFT_ASSIGN_OR_RETURN(input.next, input.reader->Next());
+  if (input.next) return absl::OkStatus();
+  input.bound = Timestamp::Done();
+  return graph_.CloseInputStream(input.stream);
+}
+
+// Frames would pile up in the graph while it waited to hear from a sparser input.
+absl::Status Feeder::SettleOthers(Timestamp time) {
+  for (Input& input : inputs_) {
+    if (input.next && input.bound <= time && time < input.next->time) {
+      WEFT_RETURN_IF_ERROR(Send(input, {input.next->time}));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Feeder::Send(Input& input, StreamEvent event) {
+  if (event.packet.IsEmpty()) {
+    input.bound = event.time;
+    return graph_.SetInputStreamTimestampBound(input.stream, event.time);
+  }
+  // The graph would find this too, but could not say where in which file.
+  if (!input.type->AcceptsOrConverts(event.packet.GetTypeId())) {
+    return InvalidArgument() << input.reader->where() << ": the input \"" << input.stream
+                             << "\" takes " << input.type->DebugTypeName() << ", not "
+                             << event.packet.DebugTypeName();
+  }
+  input.bound = event.time.NextAllowedInStream();
+  return graph_.AddPacketToInputStream(input.stream, std::move(event.packet));
+}
+
+}  // namespace weft::internal

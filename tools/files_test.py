@@ -1,0 +1,219 @@
+"""Files as other programs write and read them."""
+
+import itertools
+import unittest
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from weft_testing import (
+    COPY,
+    EVERY_FRAME,
+    PHOTO,
+    SHORT_VIDEO,
+    WeftTestCase,
+    decode,
+    distance,
+    encode,
+    ffmpeg,
+    timing,
+)
+
+# Red, green, blue and yellow corners.
+CORNERS = np.kron(
+    np.uint8([[[200, 30, 30], [30, 200, 30]], [[30, 30, 200], [200, 200, 30]]]),
+    np.ones((32, 48, 1), np.uint8),
+)
+
+
+def noise(*shape, dtype=np.uint8):
+    return np.random.default_rng(1).integers(0, np.iinfo(dtype).max, shape, dtype)
+
+
+class FilesTest(WeftTestCase):
+    def read(self, path):
+        self.copy(path, "read.npy")
+        return np.load("read.npy")
+
+    def assert_same(self, actual, expected):
+        np.testing.assert_array_equal(actual, expected, strict=True)
+
+    def test_npy_of_every_type_order_and_version(self):
+        types = ["b1", "S1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"]
+        shapes = [(2, 3, 4), (5, 7), (3,), (), (2, 0, 3), (1, 2, 1, 2, 1, 2, 1, 2)]
+        arrays = [(noise(*shapes[0]) % 9).astype(code) for code in types]
+        arrays += [noise(*shape, dtype=np.int32) for shape in shapes]
+        forms = itertools.cycle([("<", "C", 1), (">", "F", 2), ("<", "F", 3), (">", "C", 1)])
+        cases = [(array, next(forms)) for array in arrays for _ in range(4)]
+        for index, (array, (endian, order, version)) in enumerate(cases):
+            stored = array.astype(array.dtype.newbyteorder(endian), order=order)
+            with open(f"in_{index}.npy", "wb") as file:
+                np.lib.format.write_array(file, stored, (version, 0))
+        self.copy("in_%d.npy", "out_%d.npy")
+        for index, (array, _) in enumerate(cases):
+            self.assert_same(np.load(f"out_{index}.npy"), array)
+
+    def test_png_keeps_grey_and_alpha(self):
+        for channels in 1, 2, 3, 4:
+            pixels = noise(5, 7, channels)
+            Image.fromarray(pixels.squeeze()).save("A picture é.PNG")
+            self.assert_same(self.read("A picture é.PNG"), pixels)
+            self.copy("A picture é.PNG", "out.png")
+            self.assert_same(np.array(Image.open("out.png")), pixels.squeeze())
+
+    def test_png_keeps_sixteen_bits(self):
+        for channels, name in enumerate(["gray16le", "ya16le", "rgb48le", "rgba64le"], 1):
+            pixels = noise(5, 7, channels, dtype=np.uint16)
+            stored = ["-f", "rawvideo", "-pix_fmt", name.replace("le", "be")]
+            ffmpeg(*stored, "-s", "7x5", "-i", "-", "in.png", stdin=pixels.byteswap().tobytes())
+            self.assert_same(self.read("in.png"), pixels)
+            self.copy("in.png", "out.png")
+            self.assertEqual(ffmpeg("-i", "out.png", *stored, "-"), pixels.byteswap().tobytes())
+
+    def test_png_with_a_palette_or_one_bit(self):
+        picture = Image.fromarray(noise(5, 7, 3))
+        for image, options, mode in [
+            (picture.quantize(16), {}, "RGB"),
+            (picture.quantize(16), {"transparency": 3}, "RGBA"),
+            (picture.convert("1"), {}, "L"),
+        ]:
+            image.save("in.png", **options)
+            self.assert_same(self.read("in.png"), np.atleast_3d(Image.open("in.png").convert(mode)))
+
+    def test_other_pictures(self):
+        photo = Image.open(PHOTO)
+        for name, mode, options in [
+            ("a.jpg", "RGB", {}),
+            ("a.jpeg", "RGB", {"progressive": True}),
+            ("a.jpg", "L", {}),
+            ("jpeg.png", "RGB", {"format": "JPEG"}),
+            ("a.bmp", "RGB", {}),
+            ("a.tif", "RGB", {}),
+            ("a.webp", "RGB", {}),
+        ]:
+            with self.subTest(name=name, mode=mode):
+                photo.convert(mode).save(name, **options)
+                expected = np.atleast_3d(Image.open(name).convert("L" if mode == "L" else "RGB"))
+                self.assertLess(distance(self.read(name), expected), 1)
+
+    def test_cmyk_jpeg(self):
+        Image.open(PHOTO).convert("CMYK").save("a.jpg")
+        # FFmpeg rounds down where Pillow rounds to nearest.
+        expected = np.array(Image.open("a.jpg").convert("RGB"), int) - 1
+        self.assertLess(distance(self.read("a.jpg"), expected), 0.5)
+
+    def test_jpeg_output(self):
+        self.copy(PHOTO, "out.jpg")
+        self.assertLess(distance(np.array(Image.open("out.jpg")), np.array(Image.open(PHOTO))), 2)
+
+    def test_jpeg_arrives_upright(self):
+        turned = CORNERS.transpose(1, 0, 2)
+        stored = [CORNERS, CORNERS[:, ::-1], CORNERS[::-1, ::-1], CORNERS[::-1]]
+        stored += [turned, turned[::-1], turned[::-1, ::-1], turned[:, ::-1]]
+        for orientation, pixels in enumerate(stored, 1):
+            with self.subTest(orientation):
+                exif = Image.Exif()
+                exif[0x0112] = orientation
+                Image.fromarray(pixels).save("in.jpg", exif=exif, quality=95, subsampling=0)
+                self.assertLess(distance(self.read("in.jpg"), CORNERS), 1)
+
+    def test_video_arrives_upright(self):
+        for turns in range(4):
+            with self.subTest(degrees=90 * turns):
+                # This tag asks the player to turn the picture anticlockwise.
+                encode(np.rot90(CORNERS, -turns)[None], "plain.mp4")
+                tag = ["-metadata:s:v", f"rotate={90 * turns}"]
+                ffmpeg("-i", "plain.mp4", "-c", "copy", *tag, "in.mp4")
+                self.assertLess(distance(self.read("in.mp4"), CORNERS), 4)
+
+    def test_video_colour_matrix_and_range(self):
+        for matrix, levels in itertools.product(["bt709", "smpte170m"], ["tv", "pc"]):
+            with self.subTest(matrix=matrix, levels=levels):
+                scale = f"scale=out_color_matrix={matrix}:out_range={levels},format=yuv444p"
+                tags = ["-colorspace", matrix, "-color_range", levels]
+                encode(CORNERS[None], "-vf", scale, *tags, "-qp", 0, "in.mp4")
+                self.assertLess(distance(self.read("in.mp4"), CORNERS), 1)
+                self.copy("in.mp4", "out.mp4")
+                self.assertLess(distance(decode("out.mp4")[0], CORNERS), 4)
+
+    def test_variable_frame_rate(self):
+        times = ["-vf", "settb=1/90000,setpts=N*N*1001+9000", "-enc_time_base", "1/90000"]
+        for b_frames in 3, 0:
+            encode(noise(9, 16, 16, 3), *times, *EVERY_FRAME, "-bf", b_frames, "in.mp4")
+            self.assertEqual(len(set(np.diff(timing("in.mp4")[0]))), 8)
+            self.copy("in.mp4", "out.mp4")
+            self.assertEqual(timing("out.mp4")[0], timing("in.mp4")[0])
+        # With B-frames, ffmpeg gives this track a duration that ends before its last frame.
+        self.assertEqual(timing("out.mp4")[1], timing("in.mp4")[1])
+
+    def test_repeated_timestamps_lose_no_frame(self):
+        encode(noise(6, 16, 16, 3), "-c:v", "ffv1", "even.mkv")
+        ffmpeg("-i", "even.mkv", "-c", "copy", "-bsf", "setts=ts=floor(N/2)*80", "in.mkv")
+        self.assertEqual(timing("in.mkv")[0], [0, 0, 0.08, 0.08, 0.16, 0.16])
+        self.copy("in.mkv", "out.mp4")
+        np.testing.assert_allclose(timing("out.mp4")[0], timing("in.mkv")[0], atol=1e-4)
+
+    def test_other_containers(self):
+        for name in "a.avi", "a.mkv", "a.mpg", "a.ts":
+            with self.subTest(name):
+                ffmpeg("-i", SHORT_VIDEO, "-r", 25, "-s", "64x48", name)
+                self.copy(name, "out.mp4")
+                self.assertEqual(len(decode("out.mp4")), len(decode(name)))
+
+    def test_video_to_pictures_and_back(self):
+        self.copy(SHORT_VIDEO, "frame_%04d.png")
+        frames = [np.array(Image.open(path)) for path in sorted(Path().glob("frame_*"))]
+        self.assert_same(np.stack(frames), decode(SHORT_VIDEO))
+        self.copy("frame_%04d.png", "out.mp4")
+        self.assertEqual(timing("out.mp4"), ([round(i / 30, 6) for i in range(36)], "1.200000"))
+
+    def assert_refused(self, name, error):
+        self.assert_fails(error, COPY, "--input", name, "--output", "out_%d.npy")
+
+    def test_cut_files(self):
+        Image.open(PHOTO).save("a.png")
+        Image.open(PHOTO).save("a.jpg")
+        ffmpeg("-i", SHORT_VIDEO, "-c", "copy", "-movflags", "faststart", "index_first.mp4")
+        ffmpeg("-i", SHORT_VIDEO, "-c", "copy", "-movflags", "empty_moov", "fragments.mp4")
+        for name in "index_last.mp4", "a.mkv", "a.avi":
+            ffmpeg("-i", SHORT_VIDEO, name)
+        for path in [path for path in Path().iterdir() if path.name != COPY]:
+            whole = path.read_bytes()
+            for part in 0.3, 0.9:
+                with self.subTest(path.name, part=part):
+                    path.write_bytes(whole[: int(len(whole) * part)])
+                    self.assert_refused(path, f"DATA_LOSS: {path}: .*cut short")
+
+    def test_jpeg_cut_between_scans(self):
+        Image.open(PHOTO).save("a.jpg", progressive=True)
+        whole = Path("a.jpg").read_bytes()
+        Path("a.jpg").write_bytes(whole[: whole.rindex(b"\xff\xc4")])
+        self.assert_refused("a.jpg", "DATA_LOSS: a.jpg: .*cut short")
+
+    def test_damaged_files(self):
+        for source in PHOTO, SHORT_VIDEO:
+            data = bytearray(source.read_bytes())
+            data[30000:31000] = noise(1000).tobytes()
+            Path(source.name).write_bytes(data)
+            self.assert_refused(source.name, f"DATA_LOSS: {source.name}: .*damaged")
+
+    def test_wrong_and_missing_files(self):
+        for name in "a.png", "a.jpg", "a.mp4", "a.npy":
+            self.assert_refused(name, f"NOT_FOUND: {name}: No such file")
+            for text in "", "These are words.\n":
+                Path(name).write_text(text)
+                self.assert_refused(name, f"INVALID_ARGUMENT: {name}: not a")
+        ffmpeg("-i", SHORT_VIDEO, "-vn", "-c", "copy", "sound.mp4")
+        self.assert_refused("sound.mp4", "INVALID_ARGUMENT: sound.mp4: .*no video")
+
+    def test_a_path_is_one_local_file(self):
+        Path("real.mp4").write_bytes(SHORT_VIDEO.read_bytes())
+        self.assert_refused("file:real.mp4", "NOT_FOUND")
+        self.assert_refused("concat:real.mp4", "NOT_FOUND")
+        Path("list.mp4").write_text("ffconcat version 1.0\nfile real.mp4\n")
+        self.assertEqual(len(decode("list.mp4")), 36)
+        self.assert_refused("list.mp4", "INVALID_ARGUMENT: list.mp4: not a video")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,95 @@
+"""The ready graphs, from file to file, on every back end."""
+
+import json
+import unittest
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from weft_testing import (
+    IMAGENET,
+    MOSAIC,
+    PHOTO,
+    SHORT_VIDEO,
+    VIDEOS,
+    WeftTestCase,
+    decode,
+    distance,
+    timing,
+)
+
+
+def mosaic(picture):
+    return np.pad(picture[::2, ::2], [(128, 128), (192, 192), (0, 0)], mode="reflect")
+
+
+class GraphsTest(WeftTestCase):
+    def test_mosaic_of_a_photograph(self):
+        result = self.weft("run", MOSAIC, "--input", PHOTO, "--output", "mosaic.png")
+        np.testing.assert_array_equal(Image.open("mosaic.png"), mosaic(np.array(Image.open(PHOTO))))
+        self.assertRegex(result.stdout, r"Device: +Open(GL ES|CL) device \d")
+        self.assertRegex(result.stdout, r"Time: +[\d.]+ s")
+        self.assertRegex(result.stdout, r"Output: +mosaic.png")
+        self.assertNotIn("\r", result.stderr)
+
+    def test_mosaic_of_a_video_keeps_its_timing(self):
+        for video, frames in (SHORT_VIDEO, 36), (VIDEOS / "cockatoo.mp4", 280):
+            with self.subTest(video.name):
+                result = self.weft("run", MOSAIC, "--input", video, "--output", "out.mp4")
+                self.assertEqual(result.stderr.count("audio is dropped"), 1)
+                self.assertEqual(len(timing("out.mp4")[0]), frames)
+                self.assertEqual(timing("out.mp4"), timing(video))
+                expected = np.stack([mosaic(frame) for frame in decode(video, 36)])
+                self.assertLess(distance(decode("out.mp4", 36), expected), 4)
+
+    def test_imagenet_tensor(self):
+        self.weft("run", IMAGENET, "--input", PHOTO, "--output", "tensor.npy")
+        tensor = np.load("tensor.npy")
+        self.assertEqual(tensor.dtype, np.float32)
+        pixels = np.array(Image.open(PHOTO))
+        mean, std = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
+        usual = (pixels / 255 - mean) / std
+        np.testing.assert_allclose(tensor, usual.transpose(2, 0, 1)[None], rtol=0, atol=1e-6)
+        exact = pixels * np.float32(1 / (255 * std)) + np.float32(-mean / std)
+        np.testing.assert_array_equal(tensor, exact.transpose(2, 0, 1)[None])
+
+    def test_back_ends_give_identical_bytes_and_count_their_work(self):
+        for graph, source, target, packets in [
+            (MOSAIC, PHOTO, "out.png", 1),
+            (IMAGENET, PHOTO, "out.npy", 1),
+            (MOSAIC, SHORT_VIDEO, "out.mp4", 36),
+        ]:
+            results = set()
+            for gpu, name in ("gl", "OpenGL ES"), ("cl", "OpenCL"), ("none", "CPU"):
+                with self.subTest(target=target, gpu=gpu):
+                    files = ["--input", source, "--output", target, "--stats-file", "stats.json"]
+                    self.assertIn(name, self.weft("run", graph, "--gpu", gpu, *files).stdout)
+                    results.add(Path(target).read_bytes())
+                    self.check_stats(gpu, packets, decode(source).nbytes)
+            self.assertEqual(len(results), 1)
+
+    def check_stats(self, gpu, packets, uploaded):
+        stats = json.loads(Path("stats.json").read_text())
+        routes = {(t["from"], t["to"]): t for t in stats["transfers"]}
+        busy = [api for api in ("gl", "cl") if stats["dispatches"][api] > 0]
+        if gpu == "none":
+            self.assertEqual((routes, busy), ({}, []))
+            return
+        up, down = ("HOST", f"{gpu.upper()}_BUFFER"), (f"{gpu.upper()}_BUFFER", "HOST")
+        self.assertEqual({r: t["count"] for r, t in routes.items()}, {up: packets, down: packets})
+        self.assertEqual(routes[up]["bytes"], uploaded)
+        self.assertEqual(busy, [gpu])
+        self.assertGreaterEqual(stats["dispatches"][gpu], packets)
+
+    def test_devices(self):
+        listing = self.weft("devices").stdout
+        self.assertIn("--gpu gl --device 0", listing)
+        self.assertIn("--gpu cl --device 0", listing)
+        files = ["--input", PHOTO, "--output", "out.png"]
+        result = self.weft("run", MOSAIC, *files, "--gpu", "cl", "--device", 0)
+        self.assertIn("OpenCL device 0", result.stdout)
+        self.assert_fails(r"\w+: .*99", MOSAIC, *files, "--gpu", "cl", "--device", 99)
+
+
+if __name__ == "__main__":
+    unittest.main()

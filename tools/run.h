@@ -1,0 +1,30 @@
+// `weft run`: a graph between files.
+
+#ifndef WEFT_TOOLS_RUN_H_
+#define WEFT_TOOLS_RUN_H_
+
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "weft/gpu/gpu.h"
+
+namespace weft::internal {
+
+// The command line's values, as docs/command.md gives them.
+struct RunOptions {
+  std::string graph;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<std::string> sides;
+  GpuOptions gpu;
+  int threads = 0;
+  std::string stats_file;
+};
+
+// Call it before the process has a second thread, since it takes over the signals that stop it.
+absl::Status RunCommand(const RunOptions& options);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_TOOLS_RUN_H_

@@ -1,0 +1,97 @@
+"""What the tests of the weft command share."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+ROOT = Path.cwd()
+WEFT = str(ROOT / "tools/weft")
+MOSAIC = ROOT / "graphs/mosaic.pbtxt"
+IMAGENET = ROOT / "graphs/imagenet_tensor.pbtxt"
+PHOTO = ROOT / "graphs/photos/chelsea.png"
+VIDEOS = Path("/usr/lib/python3/dist-packages/imageio/resources/images")
+SHORT_VIDEO = VIDEOS / "realshort.mp4"
+
+RAW_RGB = ("-f", "rawvideo", "-pix_fmt", "rgb24")
+EVERY_FRAME = ("-fps_mode", "passthrough")
+
+# Written afresh for each test. It passes its one input to its one output.
+COPY = "copy.pbtxt"
+COPY_TEXT = """input_stream: "in"
+output_stream: "out"
+node { calculator: "PassThroughCalculator" input_stream: "in" output_stream: "out" }
+"""
+
+
+def ffmpeg(*arguments: object, stdin: bytes = b"") -> bytes:
+    command = ["ffmpeg", "-v", "error", "-y", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
+
+
+def probe(path: object, entries: str) -> Any:
+    command = ["ffprobe", "-v", "error", "-select_streams", "v", "-of", "json"]
+    return json.loads(subprocess.check_output([*command, "-show_entries", entries, str(path)]))
+
+
+def timing(path: object) -> tuple[list[float], str]:
+    """When each frame starts, and how long the track lasts, in seconds."""
+    found = probe(path, "packet=pts_time:stream=duration")
+    times = sorted(float(packet["pts_time"]) for packet in found["packets"])
+    return times, found["streams"][0].get("duration")
+
+
+def decode(path: object, frames: int = 1000) -> npt.NDArray[np.uint8]:
+    """[frames, height, width, 3], as the ffmpeg program sees them."""
+    size = probe(path, "stream=width,height")["streams"][0]
+    raw = ffmpeg("-i", path, "-frames:v", frames, *EVERY_FRAME, *RAW_RGB, "-")
+    return np.frombuffer(raw, np.uint8).reshape(-1, size["height"], size["width"], 3)
+
+
+def encode(frames: npt.NDArray[np.uint8], *arguments: object) -> None:
+    """Has the ffmpeg program write [frames, height, width, 3]. The last argument is the file."""
+    size = f"{frames.shape[2]}x{frames.shape[1]}"
+    ffmpeg(*RAW_RGB, "-s", size, "-i", "-", *arguments, stdin=frames.tobytes())
+
+
+def distance(a: npt.NDArray[Any], b: npt.NDArray[Any]) -> float:
+    """The mean absolute difference."""
+    assert a.shape == b.shape, (a.shape, b.shape)
+    return float(np.abs(a.astype(float) - b).mean())
+
+
+class WeftTestCase(unittest.TestCase):
+    """Runs each test in a folder of its own."""
+
+    def setUp(self) -> None:
+        os.chdir(self.enterContext(tempfile.TemporaryDirectory()))
+        self.addCleanup(os.chdir, ROOT)
+        Path(COPY).write_text(COPY_TEXT)
+
+    def weft(
+        self, *arguments: object, status: int = 0, **options: Any
+    ) -> subprocess.CompletedProcess[str]:
+        command = [WEFT, *map(str, arguments)]
+        result = subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result
+
+    def copy(self, source: object, target: object) -> subprocess.CompletedProcess[str]:
+        return self.weft("run", COPY, "--input", source, "--output", target)
+
+    def assert_fails(self, error: str, *arguments: object, **options: Any) -> None:
+        """`weft run` exits 1 with a message that matches `error`, and changes no file."""
+
+        def contents() -> dict[Path, object]:
+            return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
+
+        before = contents()
+        result = self.weft("run", *arguments, status=1, **options)
+        self.assertRegex(result.stderr, f"(?m)^weft: {error}")
+        self.assertTrue(contents() == before, f"the files are now {os.listdir()}")
