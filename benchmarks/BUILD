@@ -32,3 +32,33 @@ weft_binary(
         "//third_party:benchmark",
     ],
 )
+
+weft_library(
+    name = "trivial_graphs",
+    srcs = [
+        "trivial_graphs_peers.cc",
+        "trivial_graphs_weft.cc",
+    ],
+    hdrs = ["trivial_graphs.h"],
+    deps = [
+        "//calculators/core",
+        "//framework:calculator_graph",
+        "//third_party:tbb",
+    ],
+    alwayslink = True,
+)
+
+weft_binary(
+    name = "runtime_benchmark",
+    srcs = ["runtime_benchmark.cc"],
+    deps = [
+        ":trivial_graphs",
+        "//third_party:benchmark",
+    ],
+)
+
+weft_binary(
+    name = "run_chain",
+    srcs = ["run_chain.cc"],
+    deps = [":trivial_graphs"],
+)

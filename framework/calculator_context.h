@@ -90,11 +90,16 @@ class CalculatorContext {
                     const internal::RunEnvironment& environment);
   ~CalculatorContext();
 
+  void Fail(const absl::Status& error) {
+    status_.Update(error);
+    needs_attention_ = true;
+  }
+
   InputStreamSet inputs_;
   OutputStreamSet outputs_;
   Timestamp input_timestamp_;
-  absl::Status status_;  // The call's result, or the first misuse of an output.
-  bool set_side_packet_ = false;
+  absl::Status status_;           // The call's result, or the first misuse of an output.
+  bool needs_attention_ = false;  // A call has failed, stopped or set a side packet.
   int node_id_;
   const PacketSet* side_inputs_ = nullptr;
   OutputSidePacketSet side_outputs_;

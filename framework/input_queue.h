@@ -25,7 +25,7 @@ class InputQueue {
   bool IsDone() const { return empty() && bound_ == Timestamp::Done(); }
 
   // Hands the oldest packet to a call.
-  void PopTo(InputStream& input) {
+  [[gnu::always_inline]] void PopTo(InputStream& input) {
     input.packet_ = Pop();
     input.done_ = IsDone();
   }
@@ -35,7 +35,7 @@ class InputQueue {
     input.done_ = IsDone();
   }
   // The first if the oldest packet is at `timestamp`, else the second.
-  void DeliverTo(InputStream& input, Timestamp timestamp) {
+  [[gnu::always_inline]] void DeliverTo(InputStream& input, Timestamp timestamp) {
     !empty() && next() == timestamp ? PopTo(input) : ShowBoundTo(input);
   }
   // Discards the packets before `timestamp`, and counts them as dropped.

@@ -35,7 +35,7 @@ size_t BytesOf([[maybe_unused]] const T& value) {
     using Element = typename T::value_type;
     if constexpr (StatesItsSize<Element> || kIsSequence<Element>) {
       size_t total = 0;
-      for (const Element& element : value) total += BytesOf(element);
+      for (const Element& element : value) total += internal::BytesOf(element);
       return total;
     } else {
       return value.size() * sizeof(Element);  // NOLINT(bugprone-sizeof-expression)
@@ -71,7 +71,7 @@ class Payload {
   void PointAt(const T& value) {
     type_ = kTypeId<T>;
     data_ = std::addressof(value);
-    bytes_ = BytesOf(value);
+    bytes_ = internal::BytesOf(value);
   }
 
  private:

@@ -10,6 +10,7 @@ void OutputStream::SetNextTimestampBound(Timestamp bound) {
                                      << (bound == Timestamp::Done() ? "; call Close" : ""));
   }
   bound_ = requested_bound_ = bound;
+  is_unusual_ = true;
 }
 
 void OutputStream::SetOffset(TimestampDiff offset) {
@@ -23,7 +24,7 @@ void OutputStream::SetHeader(const Packet& header) {
   if (CheckInOpen("SetHeader")) port_->header = header;
 }
 
-bool OutputStream::CheckUnusual(const Packet& packet) {
+void OutputStream::AddUnusual(Packet packet) {
   if (closed_) {
     Fail(FailedPrecondition() << "a packet was added after the stream was closed");
   } else if (packet.IsEmpty()) {
@@ -36,9 +37,10 @@ bool OutputStream::CheckUnusual(const Packet& packet) {
     Fail(InvalidArgument() << "declared as " << port_->type->DebugTypeName()
                            << ", but the packet holds " << packet.DebugTypeName());
   } else {
-    return true;
+    bound_ = packet.Timestamp().NextAllowedInStream();
+    is_unusual_ |= packet.Timestamp().IsSpecialValue();
+    if (port_->is_read) packets_.push_back(std::move(packet));
   }
-  return false;
 }
 
 bool OutputStream::CheckInOpen(const char* method) {
@@ -48,12 +50,12 @@ bool OutputStream::CheckInOpen(const char* method) {
 }
 
 void OutputStream::Fail(const absl::Status& status) {
-  context_->status_.Update(StatusBuilder(status) << "output stream \"" << Name() << "\"");
+  context_->Fail(StatusBuilder(status) << "output stream \"" << Name() << "\"");
 }
 
 void OutputSidePacket::Set(const Packet& packet) {
   const auto fail = [this](const absl::Status& status) {
-    context_->status_.Update(StatusBuilder(status) << "output side packet \"" << *name_ << "\"");
+    context_->Fail(StatusBuilder(status) << "output side packet \"" << *name_ << "\"");
   };
   if (!packet_.IsEmpty()) return fail(AlreadyExists() << "it is already set");
   if (packet.IsEmpty()) return fail(InvalidArgument() << "it cannot be empty");
@@ -65,7 +67,7 @@ void OutputSidePacket::Set(const Packet& packet) {
                                   << ", but the packet holds " << packet.DebugTypeName());
   }
   packet_ = packet;
-  context_->set_side_packet_ = true;
+  context_->needs_attention_ = true;
 }
 
 }  // namespace weft

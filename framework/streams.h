@@ -26,6 +26,7 @@ struct OutputPort {
   const PacketType* type;
   Packet header;
   TimestampDiff offset = TimestampDiff::Unset();
+  TypeId first_type;  // Of those it accepts.
   bool takes_any_type = false;
   bool is_read = false;
 };
@@ -62,14 +63,15 @@ class InputStream {
 class OutputStream {
  public:
   // An empty packet only settles its timestamp.
-  void AddPacket(Packet packet) {
-    if (packet.IsEmpty() || !packet.Timestamp().IsRangeValue() || closed_ ||
-        !(port_->takes_any_type || port_->type->Accepts(packet.GetTypeId()))) [[unlikely]] {
-      if (!CheckUnusual(packet)) return;
+  void AddPacket(Packet&& packet) {
+    if (packet.IsEmpty() || packet.Timestamp().IsSpecialValue() || is_unusual_ ||
+        !(port_->takes_any_type || packet.GetTypeId() == port_->first_type)) [[unlikely]] {
+      return AddUnusual(std::move(packet));
     }
-    bound_ = packet.Timestamp().NextAllowedInStream();
+    bound_ = Timestamp::CreateNoErrorChecking(packet.Timestamp().Value() + 1);
     if (port_->is_read) packets_.push_back(std::move(packet));
   }
+  void AddPacket(const Packet& packet) { AddPacket(Packet(packet)); }
   // Takes ownership of `value`.
   template <typename T>
   void Add(T* value, Timestamp timestamp) {
@@ -79,7 +81,7 @@ class OutputStream {
   // Promises that no packet before `bound` will follow.
   void SetNextTimestampBound(Timestamp bound);
   Timestamp NextTimestampBound() const { return closed_ ? Timestamp::Done() : bound_; }
-  void Close() { closed_ = true; }
+  void Close() { closed_ = is_unusual_ = true; }
   bool IsClosed() const { return closed_; }
 
   // Only in Open. See CalculatorContract::SetTimestampOffset.
@@ -96,8 +98,7 @@ class OutputStream {
   friend class internal::Dataflow;
   friend class internal::Invocation;
 
-  // Whether the packet is to be added after all.
-  bool CheckUnusual(const Packet& packet);
+  void AddUnusual(Packet packet);
   bool CheckInOpen(const char* method);
   void Fail(const absl::Status& status);
 
@@ -105,6 +106,7 @@ class OutputStream {
   Timestamp bound_ = Timestamp::PreStream();
   Timestamp requested_bound_;  // Unset unless this call set one.
   bool closed_ = false;
+  bool is_unusual_ = false;  // Closed, or given a bound or a special timestamp in this call.
   internal::OutputPort* port_ = nullptr;
   class CalculatorContext* context_ = nullptr;
 };

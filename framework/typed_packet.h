@@ -69,6 +69,9 @@ class TypedReader {
   Timestamp timestamp() const { return packet().Timestamp(); }
 
  private:
+  friend Self;
+  TypedReader() = default;
+
   const Packet& packet() const { return static_cast<const Self*>(this)->untyped(); }
 };
 

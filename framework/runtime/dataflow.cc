@@ -1,4 +1,4 @@
-// The path that every packet takes. life_cycle.cc has the rest of Dataflow.
+// How packets and bounds move. express.h and life_cycle.cc have the rest of Dataflow.
 
 #include "weft/framework/runtime/dataflow.h"
 
@@ -25,32 +25,15 @@ Timestamp BoundAfter(Timestamp input, TimestampDiff offset) {
 
 }  // namespace
 
-[[gnu::flatten]] Invocation* Dataflow::Begin(RunNode& node) {
-  node.queued = false;
-  if (node.state != State::kOpen || node.role == Role::kSource || node.handler != nullptr ||
-      node.readiness.state != Readiness::State::kProcess || cancelled_) [[unlikely]] {
-    return BeginUnusual(node);
-  }
-  Invocation& call = StartCall(node, Kind::kProcess, node.readiness.timestamp);
-  node.sync.Fill(node.readiness.timestamp, node.inputs, call.Inputs().begin());
-  if (node.full_queues > 0 || node.max_in_flight > 1) [[unlikely]] {
-    back_pressure_.OnShrinkage(node);
-    MarkDirty(node);
-    Settle();
-  }
-  return &call;
-}
-
-[[gnu::flatten]] void Dataflow::Commit(Invocation& call) {
+void Dataflow::CommitAny(Invocation& call) {
   RunNode& node = call.node;
   call.ended = true;
-  ++completed_calls_;
-  while (node.oldest_call != nullptr && node.oldest_call->ended) {
+  while (node.in_flight > 0 && node.oldest_call->ended) {
     Invocation& oldest = *std::exchange(node.oldest_call, node.oldest_call->next);
+    oldest.ended = false;
     --node.in_flight;
     --busy_;
     PublishCall(oldest);
-    oldest.next = std::exchange(node.spare_calls, &oldest);
   }
   Evaluate(node);
   Settle();
@@ -71,9 +54,8 @@ Packet Dataflow::Poll(RunNode& poller) {
 
 void Dataflow::Settle() {
   int steps = 0;
-  while (!dirty_.empty()) {
-    RunNode& node = *dirty_.back();
-    dirty_.pop_back();
+  while (dirty_ != nullptr) {
+    RunNode& node = *std::exchange(dirty_, dirty_->next_dirty);
     node.dirty = false;
     if (++steps == kMostSettleSteps) [[unlikely]] {
       RecordEndlessBounds(node);
@@ -83,10 +65,6 @@ void Dataflow::Settle() {
   if (busy_ == 0) [[unlikely]] {
     OnIdle();
   }
-}
-
-void Dataflow::MarkDirty(RunNode& node) {
-  if (!std::exchange(node.dirty, true)) dirty_.push_back(&node);
 }
 
 void Dataflow::Evaluate(RunNode& node) {
@@ -113,7 +91,7 @@ void Dataflow::Evaluate(RunNode& node) {
   }
 }
 
-[[gnu::noinline]] Readiness Dataflow::AskHandler(RunNode& node) {
+Readiness Dataflow::AskHandler(RunNode& node) {
   try {
     const Readiness readiness = node.handler->GetReadiness(node.inputs);
     back_pressure_.OnShrinkage(node);
@@ -131,38 +109,36 @@ void Dataflow::PassBoundOn(RunNode& node, Timestamp input_bound) {
     const Timestamp bound = input_bound + stream.port.offset;
     if (bound <= stream.bound) continue;
     stream.bound = bound;
+    node.has_unseen_bounds = true;
     Deliver(stream, {});
   }
 }
 
-void Dataflow::Enqueue(RunNode& node, int rank) {
-  node.queued = true;
-  node.ready_since = node.ready_set->pops();
-  node.ready_set->Push(rank);
-  ++busy_;
-}
-
 Invocation& Dataflow::StartCall(RunNode& node, Kind kind, Timestamp input_timestamp) {
-  if (node.spare_calls == nullptr) [[unlikely]] {
-    node.spare_calls = node.all_calls.emplace_back(new Invocation(node, network_)).get();
+  if (node.in_flight++ == std::ssize(node.all_calls)) {
+    Invocation* const added = node.all_calls.emplace_back(new Invocation(node, network_)).get();
+    if (node.oldest_call == nullptr) node.oldest_call = node.newest_call = added;
+    added->next = node.oldest_call;
+    node.newest_call->next = added;
   }
-  Invocation& call = *std::exchange(node.spare_calls, node.spare_calls->next);
-  call.next = nullptr;
-  (node.oldest_call == nullptr ? node.oldest_call : node.newest_call->next) = &call;
-  node.newest_call = &call;
-  ++node.in_flight;
-
+  node.newest_call = node.newest_call->next;
+  Invocation& call = *node.newest_call;
   call.Prepare(kind, input_timestamp);
-  OutputStream* output = call.Outputs().begin();
-  for (const Stream& stream : node.outputs) {
-    output->bound_ = stream.bound;
-    output->closed_ = stream.bound == Timestamp::Done();
-    ++output;
-  }
+  ShowBounds(node, call);
   if (profiler_ != nullptr) [[unlikely]] {
     call.queued_at_start = profiler_->NoteQueues(node);
   }
   return call;
+}
+
+void Dataflow::ShowBounds(RunNode& node, Invocation& call) {
+  node.has_unseen_bounds = false;
+  OutputStream* output = call.Outputs().begin();
+  for (const Stream& stream : node.outputs) {
+    output->bound_ = stream.bound;
+    if (stream.bound == Timestamp::Done()) output->Close();
+    ++output;
+  }
 }
 
 void Dataflow::PublishCall(Invocation& call) {
@@ -170,27 +146,27 @@ void Dataflow::PublishCall(Invocation& call) {
     return FailCall(call);
   }
   RunNode& node = call.node;
-  const bool applies_offset = node.has_offset && call.kind == Kind::kProcess && call.settles_input;
   OutputStream* output = call.Outputs().begin();
-  for (Stream& stream : node.outputs) {
-    Timestamp bound = Timestamp::Unset();
-    if (applies_offset && stream.port.offset != TimestampDiff::Unset()) {
-      bound = BoundAfter(call.InputTimestamp(), stream.port.offset);
-    }
-    if (output->requested_bound_ != Timestamp::Unset()) [[unlikely]] {
-      bound = std::max(bound, std::exchange(output->requested_bound_, {}));
-      if (bound < stream.bound && output->packets_.empty() && !output->closed_) {
-        RecordMisordered(stream, bound, /*is_packet=*/false);
-      }
-    }
-    Publish(stream, output->packets_, output->closed_ ? Timestamp::Done() : bound);
-    output->packets_.clear();
-    ++output;
+  for (Stream& stream : node.outputs) PublishOutput(call, stream, *output++);
+  AfterPublishing(call);
+}
+
+void Dataflow::PublishOutput(const Invocation& call, Stream& stream, OutputStream& output) {
+  Timestamp bound = Timestamp::Unset();
+  if (call.node.has_offset && stream.port.offset != TimestampDiff::Unset() &&
+      call.kind == Kind::kProcess && call.settles_input) {
+    bound = BoundAfter(call.InputTimestamp(), stream.port.offset);
   }
-  if (call.kind != Kind::kProcess || node.role != Role::kCalculator || call.stop_requested ||
-      call.has_side_packets()) [[unlikely]] {
-    FinishUnusual(call);
+  if (output.requested_bound_ != Timestamp::Unset()) {
+    bound = std::max(bound, std::exchange(output.requested_bound_, {}));
+    if (bound < stream.bound && output.packets_.empty() && !output.closed_) {
+      RecordMisordered(stream, bound, /*is_packet=*/false);
+    }
   }
+  Publish(stream, output.packets_, output.closed_ ? Timestamp::Done() : bound);
+  output.packets_.clear();
+  output.is_unusual_ = output.closed_;
+  call.node.has_unseen_bounds = true;
 }
 
 // Leaves `packets` empty.
@@ -230,23 +206,21 @@ void Dataflow::Deliver(Stream& stream, std::span<Packet> packets) {
     const bool is_last = queue == stream.readers.back();
     for (Packet& packet : packets) queue->Push(is_last ? std::move(packet) : Packet(packet));
 
-    RunNode& consumer = *queue->consumer;
-    if (consumer.role == Role::kPoller || consumer.handler != nullptr ||
-        back_pressure_.NeedsAttention(*queue)) [[unlikely]] {
+    if (queue->needs_notice || queue->consumer->awaited == queue ||
+        back_pressure_.NeedsAttention(*queue)) {
       NoticeArrival(*queue);
-    } else if (consumer.awaited == nullptr || consumer.awaited == queue) {
-      MarkDirty(consumer);
     }
     if (is_last) return;
   }
   std::ranges::move(packets, std::back_inserter(network_.discarded));
 }
 
-[[gnu::noinline]] void Dataflow::NoticeArrival(Queue& queue) {
+void Dataflow::NoticeArrival(Queue& queue) {
   RunNode& consumer = *queue.consumer;
   if (consumer.role == Role::kPoller) {
     has_news |= consumer.waiting_threads > 0;
   } else {
+    consumer.awaited = nullptr;
     MarkDirty(consumer);
   }
   if (HasFailed()) return;

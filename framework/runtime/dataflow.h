@@ -25,9 +25,9 @@ class Dataflow {
   void Start();
 
   // For a node just taken from its ready set. Null if it turns out to have nothing to do.
-  Invocation* Begin(RunNode& node);
+  inline Invocation* Begin(RunNode& node);
   // For a call that has ended. Publishes its results, after those of the node's earlier calls.
-  void Commit(Invocation& call);
+  inline void Commit(Invocation& call);
 
   // What the application does. An empty `packets` moves only the bound.
   void Feed(RunNode& graph_input, std::span<Packet> packets, Timestamp bound);
@@ -58,15 +58,22 @@ class Dataflow {
   bool has_news = false;
 
  private:
-  // Moving packets: dataflow.cc.
+  // The commonest case, by a short cut: express.h.
+  inline bool TryForward(Stream& stream, OutputStream& output, Timestamp input_timestamp);
+  inline void DeliverOne(Queue& queue, Packet&& packet, Timestamp bound);
+  inline void MarkDirty(RunNode& node);
+  inline void Enqueue(RunNode& node, int rank);
+
+  // Moving packets in general: dataflow.cc.
+  void CommitAny(Invocation& call);
+  void PublishOutput(const Invocation& call, Stream& stream, OutputStream& output);
   void Settle();
-  void MarkDirty(RunNode& node);
   void Evaluate(RunNode& node);
   Readiness AskHandler(RunNode& node);
-  void FillFromHandler(RunNode& node, Invocation& call);
+  void Fill(RunNode& node, Invocation& call);
   void PassBoundOn(RunNode& node, Timestamp input_bound);
-  void Enqueue(RunNode& node, int rank);
   Invocation& StartCall(RunNode& node, Invocation::Kind kind, Timestamp input_timestamp);
+  void ShowBounds(RunNode& node, Invocation& call);
   void PublishCall(Invocation& call);
   void Publish(Stream& stream, std::span<Packet> packets, Timestamp bound);
   bool AdvancePastPackets(Stream& stream, std::span<const Packet> packets);
@@ -74,10 +81,10 @@ class Dataflow {
   void NoticeArrival(Queue& queue);
 
   // Opening, closing, sources and failure: life_cycle.cc.
-  Invocation* BeginUnusual(RunNode& node);
+  Invocation* BeginAny(RunNode& node);
   bool ReplayConstants(RunNode& node);
   void EvaluateSource(RunNode& node);
-  void FinishUnusual(Invocation& call);
+  void AfterPublishing(Invocation& call);
   void FailCall(Invocation& call);
   void SetSidePacket(int id, const Packet& packet);
   void MeetOpenWait(RunNode& node);
@@ -92,8 +99,8 @@ class Dataflow {
   Network& network_;
   Profiler* const profiler_;
   BackPressure back_pressure_;
-  std::vector<RunNode*> dirty_;
-  int busy_ = 1;  // Nodes in ready sets, plus calls in progress, plus one until Start.
+  RunNode* dirty_ = nullptr;  // A stack.
+  int busy_ = 1;              // Nodes in ready sets, plus calls in progress, plus one until Start.
   int64_t completed_calls_ = 0;
   int64_t observed_packets_ = 0;
   std::vector<absl::Status> errors_;
@@ -108,5 +115,7 @@ class Dataflow {
 };
 
 }  // namespace weft::internal
+
+#include "weft/framework/runtime/express.h"  // Defines the inline methods.
 
 #endif  // WEFT_FRAMEWORK_RUNTIME_DATAFLOW_H_

@@ -75,7 +75,7 @@ class Explainer {
     if (node.role == Role::kGraphInput) {
       out_ << "is open at bound " << node.outputs[0].bound
            << "; the application must add a packet, advance the bound or close it.";
-    } else if (node.oldest_call != nullptr) {
+    } else if (node.in_flight > 0) {
       DescribeCall(*node.oldest_call);
     } else if (node.queued) {
       out_ << "is ready, and waits for a thread of its executor.";

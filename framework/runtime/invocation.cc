@@ -41,7 +41,7 @@ absl::Status GatherSideInputs(RunNode& node, const Network& network) {
 // Shared by the copies of a Completion.
 class Invocation::Token {
  public:
-  explicit Token(Invocation& call) : call_(&call), sink_(call.network_.completion_sink) {}
+  explicit Token(Invocation& call) : call_(&call) {}
   ~Token() {
     if (call_ != nullptr) Finish(Internal() << "the call was deferred and its completion dropped");
   }
@@ -49,14 +49,12 @@ class Invocation::Token {
   void Finish(absl::Status status) {
     Invocation* const call = call_.exchange(nullptr);
     if (call == nullptr) return;
-    const std::shared_ptr<CompletionSink> sink = std::move(sink_);
     call->completed_ = std::move(status);
-    if (call->Arrive()) sink->Complete(*call);
+    if (call->Arrive()) call->network_.completion_sink->Complete(*call);
   }
 
  private:
   std::atomic<Invocation*> call_;
-  std::shared_ptr<CompletionSink> sink_;  // The run may end while Complete is still returning.
 };
 
 Invocation::Invocation(RunNode& node, Network& network)
@@ -81,10 +79,34 @@ Invocation::Invocation(RunNode& node, Network& network)
 
 Invocation::~Invocation() = default;
 
-bool Invocation::Execute() {
-  absl::Status result = Call();
-  if (deferred_) [[unlikely]] {
-    deferred_ = false;
+bool Invocation::ExecuteProcess() {
+  try {
+    if (!node.checked_inputs.empty()) {
+      if (absl::Status admitted = AdmitInputs(); !admitted.ok()) return EndUnusually(admitted);
+    }
+    absl::Status result = node.calculator->Process(this);
+    if (!result.ok() || deferred_ || needs_attention_) [[unlikely]] {
+      return EndUnusually(std::move(result));
+    }
+    if (node.inputs.empty()) source_order = node.calculator->SourceProcessOrder(this);
+  } catch (...) {
+    return EndUnusually(CurrentExceptionStatus());
+  }
+  ReleaseInputs();
+  return true;
+}
+
+bool Invocation::ExecuteOpenOrClose() {
+  try {
+    End(kind == Kind::kOpen ? Open() : node.calculator->Close(this));
+  } catch (...) {
+    End(CurrentExceptionStatus());
+  }
+  return true;
+}
+
+bool Invocation::EndUnusually(absl::Status result) {
+  if (std::exchange(deferred_, false)) {
     returned_ = std::move(result);
     return Arrive();
   }
@@ -96,18 +118,6 @@ void Invocation::ExecuteLateClose(const absl::Status& graph_status) {
   Prepare(Kind::kClose, Timestamp::Done());
   graph_status_ = graph_status;
   Execute();
-}
-
-inline absl::Status Invocation::Call() {
-  try {
-    if (kind != Kind::kProcess) [[unlikely]] {
-      return kind == Kind::kOpen ? Open() : node.calculator->Close(this);
-    }
-    if (!node.checked_inputs.empty()) WEFT_RETURN_IF_ERROR(AdmitInputs());
-    return node.calculator->Process(this);
-  } catch (...) {
-    return CurrentExceptionStatus();
-  }
 }
 
 absl::Status Invocation::Open() {
@@ -145,22 +155,27 @@ bool Invocation::Arrive() {
   return true;
 }
 
-inline void Invocation::End(absl::Status result) {
-  if (node.role == RunNode::Role::kSource && kind != Kind::kClose && result.ok()) [[unlikely]] {
+void Invocation::End(absl::Status result) {
+  if (node.role == RunNode::Role::kSource && kind != Kind::kClose && result.ok()) {
     try {
       source_order = node.calculator->SourceProcessOrder(this);
     } catch (...) {
       result = CurrentExceptionStatus();
     }
   }
-  if (!result.ok() || !status_.ok()) [[unlikely]] {
-    NoteFailure(std::move(result));
+  if (!result.ok() || !status_.ok()) NoteFailure(std::move(result));
+  ReleaseInputs();
+}
+
+// Before the outputs are published, so that the next node can be a payload's only owner.
+inline void Invocation::ReleaseInputs() {
+  for (InputStream& input : inputs_) {
+    if (!input.IsEmpty()) input.packet_ = Packet();
   }
-  // Before the outputs are published, so that the next node can be a payload's only owner.
-  for (InputStream& input : inputs_) input.packet_ = Packet();
 }
 
 void Invocation::NoteFailure(absl::Status result) {
+  needs_attention_ = true;
   if (result == StatusStop() && node.role != RunNode::Role::kObserver) {
     stop_requested = kind == Kind::kProcess;
     result = stop_requested ? absl::OkStatus()

@@ -35,11 +35,10 @@ class Invocation final : public CalculatorContext {
   void Prepare(Kind call_kind, Timestamp input_timestamp) {
     kind = call_kind;
     input_timestamp_ = input_timestamp;
-    ended = false;
   }
 
   // Without the lock. False if the call was deferred: the CompletionSink hears when it ends.
-  bool Execute();
+  bool Execute() { return kind == Kind::kProcess ? ExecuteProcess() : ExecuteOpenOrClose(); }
   // Closes a node that is still open at the end of a run.
   void ExecuteLateClose(const absl::Status& graph_status);
 
@@ -47,7 +46,8 @@ class Invocation final : public CalculatorContext {
 
   // Once the call has ended. An error says which node failed, and in which call.
   const absl::Status& status() const { return status_; }
-  bool has_side_packets() const { return set_side_packet_; }
+  // Whether there is nothing to publish but streams.
+  bool IsPlain() const { return kind == Kind::kProcess && !needs_attention_; }
   const Packet& side_packet(int port) { return side_outputs_.begin()[port].packet_; }
   // Throws away what a failed call had added.
   void DiscardOutputs(std::vector<Packet>& discarded);
@@ -67,13 +67,16 @@ class Invocation final : public CalculatorContext {
  private:
   class Token;
 
-  absl::Status Call();
+  bool ExecuteProcess();
+  bool ExecuteOpenOrClose();
+  bool EndUnusually(absl::Status result);
   absl::Status Open();
   absl::Status AdmitInputs();
   // The second of Process's return and the completion to get here ends the call.
   bool Arrive();
   void End(absl::Status result);
   void NoteFailure(absl::Status result);
+  void ReleaseInputs();
 
   Network& network_;
   bool deferred_ = false;  // Touched only by the thread that calls Process.

@@ -39,10 +39,13 @@ void Dataflow::Start() {
   for (RunNode& node : network_.nodes) {
     if (node.open_waits == 0) Enqueue(node, node.open_rank);
   }
+  for (RunNode& tap : network_.taps) {
+    if (tap.role == Role::kObserver) MarkDirty(tap);
+  }
   Settle();
 }
 
-Invocation* Dataflow::BeginUnusual(RunNode& node) {
+Invocation* Dataflow::BeginAny(RunNode& node) {
   Invocation* call = nullptr;
   if (cancelled_ || node.state == State::kClosed) {
     // Nothing to do.
@@ -54,17 +57,11 @@ Invocation* Dataflow::BeginUnusual(RunNode& node) {
     node.state = State::kOpening;
     if (!ReplayConstants(node)) call = &StartCall(node, Kind::kOpen, Timestamp::Unstarted());
   } else {
-    if (node.role == Role::kSource) {
-      if (sources_stopped_) node.readiness = Readiness::Close();
-      if (node.readiness.state == Readiness::State::kProcess && node.throttles > 0) {
-        node.readiness = Readiness::Wait({});
-      }
-    } else if (node.handler != nullptr) {
-      node.readiness = AskHandler(node);
-    }
-    if (node.readiness.state == Readiness::State::kProcess) {
+    if (node.role == Role::kSource && sources_stopped_) node.readiness = Readiness::Close();
+    if (node.handler != nullptr) node.readiness = AskHandler(node);
+    if (node.readiness.state == Readiness::State::kProcess && node.throttles == 0) {
       call = &StartCall(node, Kind::kProcess, node.readiness.timestamp);
-      if (node.handler != nullptr) FillFromHandler(node, *call);
+      if (node.role != Role::kSource) Fill(node, *call);
     } else if (node.readiness.state == Readiness::State::kClose && node.in_flight == 0) {
       node.state = State::kClosing;
       call = &StartCall(node, Kind::kClose, Timestamp::Done());
@@ -76,7 +73,11 @@ Invocation* Dataflow::BeginUnusual(RunNode& node) {
   return call;
 }
 
-void Dataflow::FillFromHandler(RunNode& node, Invocation& call) {
+void Dataflow::Fill(RunNode& node, Invocation& call) {
+  if (node.handler == nullptr) {
+    node.sync.Fill(node.readiness.timestamp, node.inputs, call.Inputs().begin());
+    return back_pressure_.OnShrinkage(node);
+  }
   try {
     node.handler->Fill(node.readiness.timestamp, node.inputs, call.Inputs().begin());
   } catch (...) {
@@ -89,7 +90,7 @@ void Dataflow::FillFromHandler(RunNode& node, Invocation& call) {
 
 bool Dataflow::ReplayConstants(RunNode& node) {
   if (node.HasStreams()) return false;
-  const auto earlier = network_.plan.constants.find(node.config->name());
+  const auto earlier = network_.plan.constants.find(ConstantKey(*node.config));
   if (earlier == network_.plan.constants.end() ||
       !std::ranges::equal(earlier->second.inputs, node.config->channels[kSideInputs], {}, {},
                           [this](int id) { return network_.side_packets[id].packet; })) {
@@ -117,10 +118,10 @@ void Dataflow::EvaluateSource(RunNode& node) {
   ++busy_;
 }
 
-void Dataflow::FinishUnusual(Invocation& call) {
+void Dataflow::AfterPublishing(Invocation& call) {
   RunNode& node = call.node;
   node.source_order = call.source_order;
-  if (call.has_side_packets()) {
+  if (!call.IsPlain() && node.config != nullptr) {
     for (int port = 0; port < std::ssize(node.config->channels[kSideOutputs]); ++port) {
       SetSidePacket(node.config->channels[kSideOutputs][port], call.side_packet(port));
     }
@@ -158,7 +159,10 @@ void Dataflow::MeetOpenWait(RunNode& node) {
 
 void Dataflow::OnOpened(RunNode& node) {
   node.state = State::kOpen;
-  for (const Stream& stream : node.outputs) {
+  node.express = node.role == Role::kCalculator && node.handler == nullptr &&
+                 node.max_in_flight == 1 && profiler_ == nullptr && !HasFailed();
+  for (Stream& stream : node.outputs) {
+    stream.has_positive_offset = stream.port.offset > 0;
     node.has_offset |= stream.port.offset != TimestampDiff::Unset() && node.role != Role::kSource;
     for (const Queue* reader : stream.readers) {
       if (reader->consumer->config != nullptr && !reader->back_edge) {
@@ -207,8 +211,8 @@ void Dataflow::SetWaiting(RunNode& graph_input, bool waiting) {
 
 void Dataflow::OnIdle() {
   if (!HasFailed()) StartNextSourceLayer();
-  if (!HasFailed() && dirty_.empty()) Record(back_pressure_.ResolveDeadlock());
-  if (!dirty_.empty()) return Settle();
+  if (!HasFailed() && dirty_ == nullptr) Record(back_pressure_.ResolveDeadlock());
+  if (dirty_ != nullptr) return Settle();
   has_news = true;
 }
 
@@ -256,6 +260,7 @@ absl::Status Dataflow::status() const { return CombineErrors(errors_); }
 void Dataflow::Record(absl::Status error) {
   if (error.ok() || errors_.size() >= kMostErrors) return;
   errors_.push_back(std::move(error));
+  for (RunNode& node : network_.nodes) node.express = false;
   has_news = true;
 }
 

@@ -72,6 +72,7 @@ void AddNode(Network& network, int id) {
     stream.producer = &node;
     stream.port.type = (type++)->GetSameAs();
     stream.port.takes_any_type = stream.port.type->IsAny();
+    if (!stream.port.takes_any_type) stream.port.first_type = stream.port.type->types()[0];
     stream.port.offset = config.contract->GetTimestampOffset();
   }
 
@@ -186,6 +187,7 @@ void Network::Connect(Stream& stream, Queue& queue, RunNode& consumer) {
   queue.stream = &stream;
   queue.bound_ = stream.bound;
   queue.discarded_ = &discarded;
+  queue.needs_notice = consumer.role == Role::kPoller || consumer.handler != nullptr;
   stream.readers.push_back(&queue);
   stream.checks_order |= consumer.handler == nullptr || consumer.handler->RequiresOrder();
   consumer.inputs.push_back(&queue);

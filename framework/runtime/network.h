@@ -38,6 +38,7 @@ struct Queue : InputQueue {
   size_t limit = kNoLimit;
   size_t attention_size = kNoLimit;  // From this size on, BackPressure has a look at each push.
   bool closed = false;               // Its consumer has, so packets are no longer queued.
+  bool needs_notice = false;         // A poller or a handler must hear of each arrival.
   bool back_edge = false;
   bool over_budget = false;
   int full_index = -1;  // Among BackPressure's full queues, if it is one.
@@ -49,6 +50,7 @@ struct Stream {
   Timestamp bound = Timestamp::PreStream();
   bool has_carried_packets = false;
   bool checks_order = false;
+  bool has_positive_offset = false;
   RunNode* producer = nullptr;
   std::vector<Queue*> readers;  // Nodes by id, then taps in the order they were added.
   // The sources and graph inputs that it descends from. Found when first needed.
@@ -74,8 +76,11 @@ struct RunNode {
   State state = State::kUnopened;
   bool queued = false;  // In its ready set.
   bool dirty = false;   // In Dataflow's list of nodes to look at.
-  bool held = false;    // Could run, were it not throttled.
+  // Open in a sound run, on the default rule, one call at a time and not profiled: see express.h.
+  bool express = false;
+  bool held = false;  // Could run, were it not throttled.
   bool has_offset = false;
+  bool has_unseen_bounds = false;  // Its outputs have moved on without its calculator.
   int in_flight = 0;
   int max_in_flight = 1;
   int throttles = 0;         // How many full queues pause it.
@@ -87,7 +92,10 @@ struct RunNode {
   SyncSet sync;
   std::unique_ptr<InputStreamHandler> handler;  // If null, `sync` alone decides.
   Readiness readiness{};                        // While queued.
-  const InputQueue* awaited = nullptr;          // If set, only this queue can make it ready.
+  // Under the default rule, the queue that must move before the node can get ready. If null, it is
+  // ready already, or will be looked at anyway when its call ends or its throttle lifts.
+  const InputQueue* awaited = nullptr;
+  RunNode* next_dirty = nullptr;
 
   ReadySet* ready_set = nullptr;
   int executor = 0;
@@ -100,10 +108,9 @@ struct RunNode {
   int slow_calls = 4;
   uint32_t calls = 0;
 
-  // The calls in progress, oldest first, and the objects that are free for the next.
+  // A ring of reused objects. The first `in_flight`, from the oldest on, are the calls in progress.
   Invocation* oldest_call = nullptr;
   Invocation* newest_call = nullptr;
-  Invocation* spare_calls = nullptr;
   std::vector<std::unique_ptr<Invocation>> all_calls;
 
   // What the calls themselves use, outside the lock.
@@ -144,7 +151,7 @@ struct Network {
 
   // Packets to be destroyed once the lock is released.
   std::vector<Packet> discarded;
-  std::weak_ptr<CompletionSink> completion_sink;
+  CompletionSink* completion_sink = nullptr;
 };
 
 }  // namespace weft::internal

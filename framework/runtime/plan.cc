@@ -5,6 +5,12 @@
 
 namespace weft::internal {
 
+ConstantCache::key_type ConstantKey(const ValidatedNode& node) {
+  std::vector<std::string> key = node.types(kSideOutputs).TagMap()->Names();
+  key.push_back(node.name());
+  return key;
+}
+
 absl::Status PlanSidePackets(const std::map<std::string, Packet>& supplied, Plan& plan) {
   const ValidatedGraph& graph = *plan.graph;
   plan.side_packets.resize(graph.side_packets.size());

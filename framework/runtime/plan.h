@@ -33,7 +33,9 @@ struct ConstantOutputs {
   std::vector<Packet> inputs;
   std::vector<Packet> outputs;
 };
-using ConstantCache = std::map<std::string, ConstantOutputs>;
+// By the node's name and the names of its output side packets.
+using ConstantCache = std::map<std::vector<std::string>, ConstantOutputs>;
+ConstantCache::key_type ConstantKey(const ValidatedNode& node);
 
 struct Plan {
   std::shared_ptr<const ValidatedGraph> graph;

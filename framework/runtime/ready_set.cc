@@ -6,32 +6,68 @@
 #include "weft/framework/runtime/network.h"
 
 namespace weft::internal {
+namespace {
+
+uint64_t Bit(unsigned index) { return uint64_t{1} << (index % 64); }
+unsigned HighestBit(uint64_t word) { return 63 - __builtin_clzll(word); }
+
+}  // namespace
+
+void ReadySet::PushAmongOthers(RunNode& node, unsigned rank) {
+  if (rank > top_rank_) {
+    top_ = &node;
+    std::swap(rank, top_rank_);
+  }
+  words_[rank / 64] |= Bit(rank);
+  summary_[rank / (64 * 64)] |= Bit(rank / 64);
+  ++in_bitmap_;
+}
+
+void ReadySet::PromoteHighest() {
+  const uint64_t* group = &summary_.back();
+  while (*group == 0) --group;
+  const unsigned word = (group - summary_.data()) * 64 + HighestBit(*group);
+  top_rank_ = word * 64 + HighestBit(words_[word]);
+  top_ = by_rank_[top_rank_];
+  ClearBit(top_rank_);
+}
+
+void ReadySet::ClearBit(unsigned rank) {
+  words_[rank / 64] &= ~Bit(rank);
+  if (words_[rank / 64] == 0) summary_[rank / (64 * 64)] &= ~Bit(rank / 64);
+  --in_bitmap_;
+}
 
 void ReadySet::PushSource(RunNode& node, Timestamp order, int id) {
   sources_.push_back({order, id, &node});
-  std::push_heap(sources_.begin(), sources_.end(), std::greater<>());
-  ++source_count_;
+  if (sources_.size() > 1) std::ranges::push_heap(sources_, std::greater<>());
   ++size_;
 }
 
 RunNode& ReadySet::PopSource() {
-  std::pop_heap(sources_.begin(), sources_.end(), std::greater<>());
+  if (sources_.size() > 1) std::ranges::pop_heap(sources_, std::greater<>());
   RunNode& node = *sources_.back().node;
   sources_.pop_back();
-  --source_count_;
-  --size_;
-  ++pops_;
   return node;
 }
 
 RunNode* ReadySet::PopOlderThan(uint64_t mark) {
+  const auto take = [this](RunNode& node) {
+    --size_;
+    ++pops_;
+    return &node;
+  };
+  if (top_ != nullptr && top_->ready_since <= mark) return &Pop();
   for (unsigned word = 0; word < words_.size(); ++word) {
     for (uint64_t bits = words_[word]; bits != 0; bits &= bits - 1) {
       const unsigned rank = word * 64 + __builtin_ctzll(bits);
-      if (by_rank_[rank]->ready_since <= mark) return &Take(rank);
+      if (by_rank_[rank]->ready_since > mark) continue;
+      ClearBit(rank);
+      return take(*by_rank_[rank]);
     }
   }
-  return !sources_.empty() && sources_.front().node->ready_since <= mark ? &PopSource() : nullptr;
+  if (sources_.empty() || sources_.front().node->ready_since > mark) return nullptr;
+  return take(PopSource());
 }
 
 }  // namespace weft::internal

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "weft/framework/timestamp.h"
@@ -13,8 +14,9 @@ namespace weft::internal {
 
 struct RunNode;
 
-// Each kind of call of each node has a fixed rank, and the highest goes first: a bitmap, with a
-// summary bit for each word. A source's Process has no rank. Those come last, from a heap.
+// Each kind of call of each node has a fixed rank, and the highest goes first. That one is kept
+// apart, since it is often the only one; the rest are in a bitmap, with a summary bit for each
+// word. A source's Process has no rank. Those come last, from a heap.
 class ReadySet {
  public:
   // A rank above all those given so far.
@@ -31,16 +33,24 @@ class ReadySet {
   // How many nodes have been taken: a clock that needs no system call.
   uint64_t pops() const { return pops_; }
 
-  void Push(unsigned rank) {
-    words_[rank / 64] |= Bit(rank);
-    summary_[rank / (64 * 64)] |= Bit(rank / 64);
+  void Push(RunNode& node, unsigned rank) {
     ++size_;
+    if (top_ != nullptr) return PushAmongOthers(node, rank);
+    top_ = &node;
+    top_rank_ = rank;
   }
   void PushSource(RunNode& node, Timestamp order, int id);
 
   // Both require that the set is not empty.
-  RunNode& Top() const { return HasRanked() ? *by_rank_[TopRank()] : *sources_.front().node; }
-  RunNode& Pop() { return HasRanked() ? Take(TopRank()) : PopSource(); }
+  RunNode& Top() const { return top_ != nullptr ? *top_ : *sources_.front().node; }
+  RunNode& Pop() {
+    --size_;
+    ++pops_;
+    if (top_ == nullptr) return PopSource();
+    RunNode& node = *std::exchange(top_, nullptr);
+    if (in_bitmap_ > 0) PromoteHighest();
+    return node;
+  }
 
   // Takes a node that has been ready since pops() was `mark` or less, if there is one.
   RunNode* PopOlderThan(uint64_t mark);
@@ -55,26 +65,15 @@ class ReadySet {
     RunNode* node;
   };
 
-  static uint64_t Bit(unsigned index) { return uint64_t{1} << (index % 64); }
-  static unsigned HighestBit(uint64_t word) { return 63 - __builtin_clzll(word); }
-
-  bool HasRanked() const { return size_ > source_count_; }
-  unsigned TopRank() const {
-    const uint64_t* group = &summary_.back();
-    while (*group == 0) --group;
-    const unsigned word = (group - summary_.data()) * 64 + HighestBit(*group);
-    return word * 64 + HighestBit(words_[word]);
-  }
-  RunNode& Take(unsigned rank) {
-    if ((words_[rank / 64] &= ~Bit(rank)) == 0) summary_[rank / (64 * 64)] &= ~Bit(rank / 64);
-    --size_;
-    ++pops_;
-    return *by_rank_[rank];
-  }
+  void PushAmongOthers(RunNode& node, unsigned rank);
+  void PromoteHighest();
+  void ClearBit(unsigned rank);
   RunNode& PopSource();
 
   int size_ = 0;
-  int source_count_ = 0;
+  int in_bitmap_ = 0;
+  RunNode* top_ = nullptr;
+  unsigned top_rank_ = 0;
   uint64_t pops_ = 0;
   std::vector<uint64_t> words_;
   std::vector<uint64_t> summary_;

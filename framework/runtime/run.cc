@@ -7,19 +7,19 @@
 namespace weft::internal {
 
 Run::Run(Plan plan)
-    : scheduler_(std::make_shared<Scheduler>(std::move(plan))),
-      network_(scheduler_->network()),
-      dataflow_(scheduler_->dataflow()),
+    : scheduler_(std::move(plan)),
+      network_(scheduler_.network()),
+      dataflow_(scheduler_.dataflow()),
       blocked_adders_(network_.graph_inputs.size()),
       unsettled_(network_.plan.options.lossless ? network_.graph_inputs.size() : 0) {}
 
 void Run::Start() {
-  Lock lock = scheduler_->Acquire();
-  scheduler_->Start(lock);
+  Lock lock = scheduler_.Acquire();
+  scheduler_.Start(lock);
 }
 
 absl::StatusOr<Packet> Run::Poll(int tap, Deadline deadline) {
-  Lock lock = scheduler_->Acquire();
+  Lock lock = scheduler_.Acquire();
   RunNode& poller = network_.taps[tap];
   const auto has_answer = [&] {
     return poller.sync.GetReadiness(poller.inputs).state != Readiness::State::kWait ||
@@ -28,7 +28,7 @@ absl::StatusOr<Packet> Run::Poll(int tap, Deadline deadline) {
   if (!has_answer()) {
     WEFT_RETURN_IF_ERROR(CheckMayWait());
     ++poller.waiting_threads;
-    const bool in_time = scheduler_->Await(lock, deadline, has_answer);
+    const bool in_time = scheduler_.Await(lock, deadline, has_answer);
     --poller.waiting_threads;
     if (!in_time) return TimedOut("a packet");
   }
@@ -41,32 +41,32 @@ absl::StatusOr<Packet> Run::Poll(int tap, Deadline deadline) {
   poller.sync.MarkProcessed(readiness.timestamp);
   if (poller.inputs[0]->empty()) return Packet().At(readiness.timestamp);
   Packet packet = dataflow_.Poll(poller);
-  scheduler_->React(lock);
+  scheduler_.React(lock);
   return packet;
 }
 
 int Run::PollerQueueSize(int tap) {
-  const Lock lock = scheduler_->Acquire();
+  const Lock lock = scheduler_.Acquire();
   return static_cast<int>(network_.taps[tap].inputs[0]->size());
 }
 
 void Run::SetPollerLimit(int tap, PollerLimit limit) {
-  Lock lock = scheduler_->Acquire();
+  Lock lock = scheduler_.Acquire();
   dataflow_.SetPollerLimit(network_.taps[tap], limit);
-  scheduler_->React(lock);
+  scheduler_.React(lock);
 }
 
 void Run::ResetPoller(int tap) {
-  Lock lock = scheduler_->Acquire();
+  Lock lock = scheduler_.Acquire();
   RunNode& poller = network_.taps[tap];
   while (!poller.inputs[0]->empty()) network_.discarded.push_back(dataflow_.Poll(poller));
-  scheduler_->React(lock);
+  scheduler_.React(lock);
 }
 
 absl::Status Run::WaitUntilIdle(Deadline deadline) {
   WEFT_RETURN_IF_ERROR(CheckMayWait());
-  Lock lock = scheduler_->Acquire();
-  if (!scheduler_->Await(lock, deadline, [this] { return scheduler_->IsIdle(); })) {
+  Lock lock = scheduler_.Acquire();
+  if (!scheduler_.Await(lock, deadline, [this] { return scheduler_.IsIdle(); })) {
     return TimedOut("the graph to be idle");
   }
   return dataflow_.status();
@@ -74,10 +74,10 @@ absl::Status Run::WaitUntilIdle(Deadline deadline) {
 
 absl::Status Run::WaitForObservedOutput(Deadline deadline) {
   WEFT_RETURN_IF_ERROR(CheckMayWait());
-  Lock lock = scheduler_->Acquire();
+  Lock lock = scheduler_.Acquire();
   const auto has_output = [this] { return dataflow_.observed_packets() > awaited_observations_; };
   const auto done = [&] { return has_output() || dataflow_.IsOver(); };
-  if (!scheduler_->Await(lock, deadline, done, /*after_every_call=*/true)) {
+  if (!scheduler_.Await(lock, deadline, done, /*after_every_call=*/true)) {
     return TimedOut("an observed packet");
   }
   if (has_output()) {
@@ -90,65 +90,65 @@ absl::Status Run::WaitForObservedOutput(Deadline deadline) {
 
 absl::Status Run::WaitUntilDone(Deadline deadline) {
   WEFT_RETURN_IF_ERROR(CheckMayWait());
-  Lock lock = scheduler_->Acquire();
+  Lock lock = scheduler_.Acquire();
   const auto done = [this] {
-    return phase_ != Phase::kFinishing && dataflow_.IsOver() && scheduler_->IsIdle();
+    return phase_ != Phase::kFinishing && dataflow_.IsOver() && scheduler_.IsIdle();
   };
-  if (!scheduler_->Await(lock, deadline, done)) return TimedOut("the run to end");
+  if (!scheduler_.Await(lock, deadline, done)) return TimedOut("the run to end");
   if (phase_ == Phase::kRunning) Finish(lock);
   return dataflow_.status();
 }
 
 void Run::Cancel() {
-  Lock lock = scheduler_->Acquire();
+  Lock lock = scheduler_.Acquire();
   if (phase_ != Phase::kRunning) return;
   dataflow_.Cancel();
-  scheduler_->SetPaused(false, lock);
+  scheduler_.SetPaused(false, lock);
 }
 
 void Run::SetPaused(bool paused) {
-  Lock lock = scheduler_->Acquire();
-  scheduler_->SetPaused(paused && !dataflow_.HasFailed(), lock);
+  Lock lock = scheduler_.Acquire();
+  scheduler_.SetPaused(paused && !dataflow_.HasFailed(), lock);
 }
 
 bool Run::HasError() {
-  const Lock lock = scheduler_->Acquire();
+  const Lock lock = scheduler_.Acquire();
   return dataflow_.HasFailed();
 }
 
 bool Run::IsFinished() {
-  const Lock lock = scheduler_->Acquire();
+  const Lock lock = scheduler_.Acquire();
   return phase_ == Phase::kFinished;
 }
 
 bool Run::IsStalled() {
-  const Lock lock = scheduler_->Acquire();
+  const Lock lock = scheduler_.Acquire();
   if (phase_ != Phase::kRunning) return !stranded_.empty();
   return dataflow_.IsIdle() && !dataflow_.HasFailed() && HasWaitingPackets(network_);
 }
 
 int64_t Run::CompletedCalls() {
-  const Lock lock = scheduler_->Acquire();
+  const Lock lock = scheduler_.Acquire();
   return dataflow_.completed_calls();
 }
 
 std::string Run::Diagnose() {
-  const Lock lock = scheduler_->Acquire();
+  const Lock lock = scheduler_.Acquire();
   return DiagnoseLocked();
 }
 
 GraphProfile Run::Profile() {
-  const Lock lock = scheduler_->Acquire();
-  return scheduler_->profiler() != nullptr ? scheduler_->profiler()->Profile() : GraphProfile();
+  const Lock lock = scheduler_.Acquire();
+  return scheduler_.profiler() != nullptr ? scheduler_.profiler()->Profile() : GraphProfile();
 }
 
 Packet Run::SidePacket(int id) {
-  const Lock lock = scheduler_->Acquire();
+  const Lock lock = scheduler_.Acquire();
   return network_.side_packets[id].packet;
 }
 
 absl::StatusOr<Packet> Run::Header(std::string_view stream) {
-  const Lock lock = scheduler_->Acquire();
+  const Lock lock = scheduler_.Acquire();
   const int id = plan().graph->streams.Find(stream);
   if (id < 0 || network_.streams[id].producer->state < RunNode::State::kOpen) {
     return Unavailable() << "the producer of stream \"" << stream << "\" has not opened";
@@ -157,7 +157,7 @@ absl::StatusOr<Packet> Run::Header(std::string_view stream) {
 }
 
 absl::Status Run::CheckMayWait() const {
-  if (!scheduler_->IsOwnThread()) return absl::OkStatus();
+  if (!scheduler_.IsOwnThread()) return absl::OkStatus();
   return FailedPrecondition() << "a graph's own calculators and callbacks cannot wait for it";
 }
 
@@ -172,7 +172,7 @@ std::string Run::DiagnoseLocked() {
   if (phase_ != Phase::kRunning) return stranded_.empty() ? "The run is over." : stranded_;
   const std::string findings =
       internal::Diagnose(network_, dataflow_.back_pressure().full_queues());
-  if (scheduler_->paused()) return "The graph is paused.\n" + findings;
+  if (scheduler_.paused()) return "The graph is paused.\n" + findings;
   return findings.empty() ? "No node is waiting." : findings;
 }
 
@@ -180,8 +180,8 @@ void Run::Finish(Lock& lock) {
   const absl::Status status = dataflow_.status();
   if (status.ok() && HasWaitingPackets(network_)) stranded_ = DiagnoseLocked();
   phase_ = Phase::kFinishing;
-  scheduler_->Stop(lock);
-  scheduler_->RunUnlocked(lock, [&] { CloseRemainingNodes(status); });
+  scheduler_.Stop(lock);
+  scheduler_.RunUnlocked(lock, [&] { CloseRemainingNodes(status); });
 
   for (RunNode& node : network_.nodes) {
     if (node.all_calls.empty()) continue;
@@ -197,9 +197,9 @@ void Run::Finish(Lock& lock) {
     queue.peak = std::max(queue.peak, static_cast<int64_t>(queue.size()));
     while (!queue.empty()) network_.discarded.push_back(queue.Pop());
   }
-  scheduler_->React(lock);
+  scheduler_.React(lock);
   phase_ = Phase::kFinished;
-  scheduler_->WakeWaiters();
+  scheduler_.WakeWaiters();
 }
 
 // Nothing else touches the nodes any more, so this needs no lock.
@@ -213,7 +213,7 @@ void Run::CloseRemainingNodes(const absl::Status& status) {
 void Run::RememberConstants() {
   for (const RunNode& node : network_.nodes) {
     if (node.HasStreams() || node.state == RunNode::State::kUnopened) continue;
-    ConstantOutputs& entry = constants_[node.config->name()];
+    ConstantOutputs& entry = constants_[ConstantKey(*node.config)] = {};
     for (const PortList list : {kSideInputs, kSideOutputs}) {
       for (const int id : node.config->channels[list]) {
         (list == kSideInputs ? entry.inputs : entry.outputs)

@@ -73,7 +73,7 @@ class Run {
   void CloseRemainingNodes(const absl::Status& status);
   void RememberConstants();
 
-  const std::shared_ptr<Scheduler> scheduler_;
+  Scheduler scheduler_;
   Network& network_;
   Dataflow& dataflow_;
 

@@ -19,7 +19,7 @@ Timestamp EarliestWork(const RunNode& node, Timestamp floor) {
     if (timestamp >= floor) earliest = std::min(earliest, timestamp);
   };
   if (node.role == Role::kPoller || node.inputs.empty()) return earliest;
-  if (node.oldest_call != nullptr) consider(node.oldest_call->InputTimestamp());
+  if (node.in_flight > 0) consider(node.oldest_call->InputTimestamp());
   for (size_t port = 0; port < node.inputs.size(); ++port) {
     const Queue& queue = InputOf(node, port);
     if (!queue.empty() && !queue.back_edge) consider(queue.next());
@@ -82,10 +82,10 @@ absl::Status Run::AddPacket(int input, Packet packet, bool wait_for_room, Deadli
   RunNode& node = network_.graph_inputs[input];
   const Timestamp timestamp = packet.Timestamp();
   const absl::Status validity = CheckPacket(node, packet);
-  Lock lock = scheduler_->Acquire();
+  Lock lock = scheduler_.Acquire();
   if (!validity.ok()) [[unlikely]] {
     if (phase_ == Phase::kRunning) dataflow_.Fail(validity);
-    scheduler_->React(lock);
+    scheduler_.React(lock);
     return validity;
   }
   WEFT_RETURN_IF_ERROR(CheckAddable(node, timestamp));
@@ -94,12 +94,12 @@ absl::Status Run::AddPacket(int input, Packet packet, bool wait_for_room, Deadli
     WEFT_RETURN_IF_ERROR(CheckAddable(node, timestamp));
   }
   Feed(node, packet, timestamp);
-  scheduler_->React(lock);
+  scheduler_.React(lock);
   return absl::OkStatus();
 }
 
 absl::Status Run::SetBound(int input, Timestamp bound) {
-  Lock lock = scheduler_->Acquire();
+  Lock lock = scheduler_.Acquire();
   RunNode& node = network_.graph_inputs[input];
   const Timestamp current = node.outputs[0].bound;
   WEFT_RETURN_IF_ERROR(CheckAddable(node, Timestamp::Done()));
@@ -108,29 +108,29 @@ absl::Status Run::SetBound(int input, Timestamp bound) {
                              << " to " << bound;
   }
   dataflow_.Feed(node, {}, bound);
-  scheduler_->React(lock);
+  scheduler_.React(lock);
   return absl::OkStatus();
 }
 
 void Run::CloseInput(int input) {
-  Lock lock = scheduler_->Acquire();
+  Lock lock = scheduler_.Acquire();
   if (phase_ != Phase::kRunning) return;
   dataflow_.CloseGraphInput(network_.graph_inputs[input]);
-  scheduler_->React(lock);
+  scheduler_.React(lock);
 }
 
 void Run::StopSources() {
-  Lock lock = scheduler_->Acquire();
+  Lock lock = scheduler_.Acquire();
   if (phase_ != Phase::kRunning) return;
   dataflow_.StopSources();
-  scheduler_->React(lock);
+  scheduler_.React(lock);
 }
 
 absl::StatusOr<std::map<std::string, Packet>> Run::Process(Timestamp timestamp,
                                                            std::vector<Packet> inputs,
                                                            Deadline deadline) {
   WEFT_RETURN_IF_ERROR(CheckMayWait());
-  Lock lock = scheduler_->Acquire();
+  Lock lock = scheduler_.Acquire();
   // All or nothing: every input is checked before any is fed.
   const auto takes_part = [&](const RunNode& node) {
     return node.state == RunNode::State::kOpen || !inputs[node.id].IsEmpty();
@@ -150,14 +150,14 @@ absl::StatusOr<std::map<std::string, Packet>> Run::Process(Timestamp timestamp,
     for (RunNode& node : network_.graph_inputs) {
       if (takes_part(node)) Feed(node, inputs[node.id], timestamp);
     }
-    scheduler_->React(lock);
-    const auto done = [&] { return collector.IsSettled() || scheduler_->IsIdle(); };
-    if (!scheduler_->Await(lock, deadline, done)) return TimedOut("the outputs");
+    scheduler_.React(lock);
+    const auto done = [&] { return collector.IsSettled() || scheduler_.IsIdle(); };
+    if (!scheduler_.Await(lock, deadline, done)) return TimedOut("the outputs");
     WEFT_RETURN_IF_ERROR(dataflow_.status());
     return collector.Take();
   };
   auto outputs = feed_and_collect();
-  scheduler_->React(lock);
+  scheduler_.React(lock);
   return outputs;
 }
 
@@ -195,19 +195,19 @@ absl::Status Run::WaitForRoom(RunNode& input, bool wait, Deadline deadline, Lock
            input.state == RunNode::State::kClosed;
   };
   // One of the run's own threads might be the one that has to make the room.
-  if (may_go_on() || (wait && scheduler_->IsOwnThread())) return absl::OkStatus();
+  if (may_go_on() || (wait && scheduler_.IsOwnThread())) return absl::OkStatus();
 
   ++blocked_adders_[input.id];
   dataflow_.SetWaiting(input, true);
-  scheduler_->React(lock);
+  scheduler_.React(lock);
   if (wait) {
     const bool is_lossless = !unsettled_.empty();
     if (!is_lossless) {
       const Deadline drained = std::min(Deadline(kDrainTime).time(), deadline.time());
-      scheduler_->Await(lock, drained, may_go_on);
+      scheduler_.Await(lock, drained, may_go_on);
     }
     ++input.waiting_threads;
-    scheduler_->Await(lock, deadline, may_go_on, /*after_every_call=*/is_lossless);
+    scheduler_.Await(lock, deadline, may_go_on, /*after_every_call=*/is_lossless);
     --input.waiting_threads;
   }
   dataflow_.SetWaiting(input, --blocked_adders_[input.id] > 0);
@@ -219,7 +219,7 @@ absl::Status Run::WaitForRoom(RunNode& input, bool wait, Deadline deadline, Lock
 bool Run::HasRoomInWindow(const RunNode& input) {
   if (unsettled_.empty()) return true;
   std::deque<Timestamp>& window = unsettled_[input.id];
-  const size_t capacity = scheduler_->default_threads() + kSpareTimestamps;
+  const size_t capacity = scheduler_.default_threads() + kSpareTimestamps;
   if (window.size() < capacity) return true;
 
   Timestamp earliest = Timestamp::Done();

@@ -60,13 +60,14 @@ Scheduler::Scheduler(Plan plan)
     pool.ready = &ready;
     pool.max_threads = CountThreads(network_.plan, spec);
   }
-  has_several_pools_ = pools_.size() > 1;
+  eager_reactions_ = pools_.size() > 1;
+  pools_[0].is_plain = pools_.size() == 1 && pools_[0].max_threads == 1 && profiler_ == nullptr;
 }
 
 Scheduler::~Scheduler() = default;
 
 void Scheduler::Start(Lock& lock) {
-  network_.completion_sink = shared_from_this();
+  network_.completion_sink = this;
   dataflow_.Start();
   React(lock);
 }
@@ -129,38 +130,50 @@ void Scheduler::RunTask(Pool& pool) {
 
 [[gnu::always_inline]] inline void Scheduler::RunCall(Pool& pool, RunNode& node, Lock& lock) {
   if (Invocation* const call = dataflow_.Begin(node)) {
-    const bool is_shared = pool.max_threads > 1;
-    const bool is_quick = is_shared && node.slow_calls == 0;
-    const uint32_t epoch = pool.epoch;
-    pool.in_quick_calls += is_quick;
-    if (is_shared && !(is_quick && pool.has_watchdog)) Recruit(pool);
-    if (dataflow_.has_news || has_several_pools_) [[unlikely]] {
-      ReactExcept(&pool, lock);  // Taking the inputs may have made room in a full queue.
-    }
-
     bool has_ended = false;
-    if (profiler_ != nullptr || (is_shared && (!is_quick || ++node.calls % kTimeOneCallIn == 0))) {
-      has_ended = RunTimed(*call, lock);
+    if (pool.is_plain && !dataflow_.has_news) [[likely]] {
+      has_ended = Execute(*call);
     } else {
-      mutex_.unlock();
-      has_ended = call->Execute();
-      mutex_.lock();
-    }
-
-    if (is_quick && epoch == pool.epoch) {
-      --pool.in_quick_calls;
-    } else if (is_quick) {
-      node.slow_calls = kQuickCallsToTrust;
+      has_ended = ExecuteInCompany(pool, *call, lock);
     }
     if (has_ended) dataflow_.Commit(*call);
   }
-  if (dataflow_.has_news || has_several_pools_ || close_watchers_ > 0 ||
-      !network_.discarded.empty()) [[unlikely]] {
+  if (dataflow_.has_news || eager_reactions_ > 0 || !network_.discarded.empty()) [[unlikely]] {
     ReactExcept(&pool, lock);
   }
 }
 
-bool Scheduler::RunTimed(Invocation& call, Lock& lock) {
+[[gnu::always_inline]] inline bool Scheduler::Execute(Invocation& call) {
+  mutex_.unlock();
+  const bool has_ended = call.Execute();
+  mutex_.lock();
+  return has_ended;
+}
+
+// First sees to it that no other thread has to wait for this call.
+[[gnu::always_inline]] inline bool Scheduler::ExecuteInCompany(Pool& pool, Invocation& call,
+                                                               Lock& lock) {
+  RunNode& node = call.node;
+  const bool is_shared = pool.max_threads > 1;
+  const bool is_quick = is_shared && node.slow_calls == 0;
+  const uint32_t epoch = pool.epoch;
+  pool.in_quick_calls += is_quick;
+  if (is_shared && !(is_quick && pool.has_watchdog)) Recruit(pool);
+  // Taking the inputs may have made room in a full queue.
+  if (dataflow_.has_news || eager_reactions_ > 0) ReactExcept(&pool, lock);
+
+  const bool is_timed =
+      profiler_ != nullptr || (is_shared && (!is_quick || ++node.calls % kTimeOneCallIn == 0));
+  const bool has_ended = is_timed ? ExecuteTimed(call, lock) : Execute(call);
+  if (is_quick && epoch == pool.epoch) {
+    --pool.in_quick_calls;
+  } else if (is_quick) {
+    node.slow_calls = kQuickCallsToTrust;
+  }
+  return has_ended;
+}
+
+bool Scheduler::ExecuteTimed(Invocation& call, Lock& lock) {
   RunNode& node = call.node;
   call.was_deferred = false;
   lock.unlock();
@@ -273,11 +286,8 @@ void Scheduler::DoChores(Lock& lock) {
   lock.unlock();
   {
     const OwnThread scope(this);
-    for (Pool* pool : tasks) {
-      pool->spec->supplied->Schedule([self = weak_from_this(), pool] {
-        if (const auto scheduler = self.lock()) scheduler->RunTask(*pool);
-      });
-    }
+    // One task for each ready node, so none outlives the run.
+    for (Pool* pool : tasks) pool->spec->supplied->Schedule([this, pool] { RunTask(*pool); });
     discarded.clear();
     try {
       if (network_.plan.error_callback) std::ranges::for_each(errors, network_.plan.error_callback);

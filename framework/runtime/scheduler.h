@@ -24,7 +24,7 @@ namespace weft::internal {
 // that is ready. Calls are timed now and then to tell quick nodes from slow ones. In case that
 // guess is wrong, one spare worker naps a millisecond at a time, and takes over what is left
 // waiting.
-class Scheduler final : public CompletionSink, public std::enable_shared_from_this<Scheduler> {
+class Scheduler final : public CompletionSink {
  public:
   using Lock = std::unique_lock<std::mutex>;
 
@@ -57,9 +57,11 @@ class Scheduler final : public CompletionSink, public std::enable_shared_from_th
   template <typename Predicate>
   bool Await(Lock& lock, Deadline deadline, Predicate done, bool after_every_call = false) {
     close_watchers_ += after_every_call;
+    eager_reactions_ += after_every_call;
     while (!done() && WaitForChange(lock, deadline)) {
     }
     close_watchers_ -= after_every_call;
+    eager_reactions_ -= after_every_call;
     return done();
   }
   void WakeWaiters() { changed_.notify_all(); }
@@ -76,7 +78,8 @@ class Scheduler final : public CompletionSink, public std::enable_shared_from_th
     const ExecutorSpec* spec = nullptr;
     ReadySet* ready = nullptr;
     int max_threads = 1;
-    int waking = 0;  // Threads woken, or tasks posted, that have not yet looked for work.
+    bool is_plain = false;  // Its one thread is the run's only worker, and nothing is timed.
+    int waking = 0;         // Threads woken, or tasks posted, that have not yet looked for work.
     int sleeping = 0;
     int in_quick_calls = 0;
     uint32_t epoch = 0;  // Advanced when the quick calls in progress have turned out to be slow.
@@ -91,7 +94,9 @@ class Scheduler final : public CompletionSink, public std::enable_shared_from_th
   void Work(Pool& pool);
   void RunTask(Pool& pool);
   void RunCall(Pool& pool, RunNode& node, Lock& lock);
-  bool RunTimed(Invocation& call, Lock& lock);
+  bool Execute(Invocation& call);
+  bool ExecuteInCompany(Pool& pool, Invocation& call, Lock& lock);
+  bool ExecuteTimed(Invocation& call, Lock& lock);
   RunNode* Rest(Pool& pool, Lock& lock);
   RunNode* Watch(Pool& pool, Lock& lock);
   void Recruit(Pool& pool);
@@ -107,10 +112,11 @@ class Scheduler final : public CompletionSink, public std::enable_shared_from_th
   const std::unique_ptr<Profiler> profiler_;
   Dataflow dataflow_;
   std::deque<Pool> pools_;
-  bool has_several_pools_ = false;
   bool paused_ = false;
   bool stopping_ = false;
   int close_watchers_ = 0;
+  // Reasons to React after every call: each of those, and there being other pools.
+  int eager_reactions_ = 0;
 
   // What must be done without the lock, besides destroying discarded packets.
   std::vector<Pool*> tasks_to_post_;

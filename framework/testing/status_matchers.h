@@ -20,11 +20,12 @@ absl::Status StatusOf(const absl::StatusOr<T>& result) {
 }  // namespace internal
 
 // EXPECT_THAT(Load("x"), StatusIs(absl::StatusCode::kNotFound, HasSubstr("x")));
-MATCHER_P2(StatusIs, code, message, "") {
+MATCHER_P2(StatusIs, code, message,
+           absl::StatusCodeToString(code) + " with a message that " +
+               ::testing::DescribeMatcher<std::string>(message)) {
   const absl::Status status = internal::StatusOf(arg);
-  *result_listener << status << ", ";
-  return status.code() == code &&
-         ::testing::ExplainMatchResult(message, std::string(status.message()), result_listener);
+  *result_listener << "whose status is " << status;
+  return status.code() == code && ::testing::Value(std::string(status.message()), message);
 }
 
 }  // namespace weft
