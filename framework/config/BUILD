@@ -20,7 +20,7 @@ weft_proto_library(
     name = "test_options_proto",
     testonly = True,
     srcs = ["test_options.proto"],
-    visibility = ["//framework:__pkg__"],
+    visibility = ["//framework:__subpackages__"],
     deps = ["//framework/proto:calculator_proto"],
 )
 

@@ -43,6 +43,12 @@ std::vector<internal::Replacement> FuseMarkedNode(const internal::ValidatedGraph
 }
 WEFT_REGISTER_REWRITE(FuseMarkedNode);
 
+std::string Repeat(const std::string& text, int times) {
+  std::string repeated;
+  while (times-- > 0) repeated += text;
+  return repeated;
+}
+
 class Config : public ScriptedGraphTest {
  protected:
   absl::Status LoadWith(const std::string& text, const std::string& subgraph) {
@@ -122,6 +128,24 @@ TEST_F(Config, LimitsAreRefusedByName) {
   EXPECT_THAT(LoadWith("node { calculator: 'Sub' }",
                        "type: 'Sub' node: [{ calculator: 'Sub' }, { calculator: 'Sub' }]"),
               StatusIs(StatusCode::kResourceExhausted, HasSubstr("100000 nodes")));
+}
+
+TEST_F(Config, ASmallFileCannotExpandWithoutBound) {
+  const auto too_much = StatusIs(StatusCode::kResourceExhausted, HasSubstr("at most 256 MiB"));
+  const std::string big(1 << 20, 'x');
+  const std::string big_options =
+      "type: 'Sub' graph_options { [type.googleapis.com/weft.TestOptions] { label: '" + big +
+      "' } }";
+  const std::string use = "node { calculator: 'Sub' }";
+  EXPECT_THAT(LoadWith(Repeat(use, 300), big_options), too_much);
+  EXPECT_THAT(LoadWith(use, big_options + "node { options { [weft.TestOptions.ext] {} }" +
+                                Repeat("option_value: 'label:label' ", 300) + "}"),
+              too_much);
+  EXPECT_THAT(LoadWith("node { calculator: 'Sub' name: '" + big + "' }",
+                       "type: 'Sub' node {" + Repeat("input_stream: 'a' ", 100'000) + "}"),
+              too_much);
+  EXPECT_THAT(OptionsAfter("'" + Repeat("inner/", 200'000) + "size:size'", ""),
+              HasSubstr("at most 100 steps"));
 }
 
 TEST_F(Config, TextWithAByteOrderMarkAndBinaryFilesLoadAlike) {

@@ -29,7 +29,7 @@ void AddOutputs(ValidatedGraph& graph, int id, PortList list, Faults& faults) {
   Channels& channels = graph.channels(list);
   for (const std::string& name : node.types(list).TagMap()->Names()) {
     const int port = static_cast<int>(node.channels[list].size());
-    if (const int other = channels.Find(name); other >= 0) {
+    if (const int other = channels.Find(name); other >= 0 && !faults.full()) {
       const int rival = channels[other].producer;
       faults.Add(node.Place(list, port),
                  Unknown() << PortKindName(list) << " \"" << name << "\" is already "

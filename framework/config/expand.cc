@@ -12,8 +12,22 @@
 namespace weft::internal {
 namespace {
 
-// Long names in much-used subgraphs could otherwise exhaust memory within the other limits.
-constexpr size_t kMaxExpandedBytes = size_t{256} << 20;
+// What expansion has copied so far. Long names or large options in much-used subgraphs could
+// otherwise exhaust memory or time within the other limits.
+class ByteBudget {
+ public:
+  absl::Status Spend(size_t bytes) {
+    spent_ += bytes;
+    if (spent_ <= kMaxBytes) return absl::OkStatus();
+    return ResourceExhausted() << "expanding subgraphs and option values may copy at most "
+                               << (kMaxBytes >> 20) << " MiB";
+  }
+
+ private:
+  static constexpr size_t kMaxBytes = size_t{256} << 20;
+
+  size_t spent_ = 0;
+};
 
 // Gives a subgraph's streams and side packets the names they have in the enclosing graph.
 class Renamer {
@@ -48,12 +62,13 @@ class Renamer {
   }
 
   // Also deletes the inputs that the enclosing graph left unconnected.
-  void Rename(NodeConfig& node, NodeLines& lines, PortList list) const {
+  absl::Status Rename(NodeConfig& node, NodeLines& lines, PortList list, ByteBudget& budget) const {
     const auto& names = names_[IsStreamList(list)];
     auto& entries = PortEntries(node, list);
     for (int i = entries.size() - 1; i >= 0; --i) {
       const size_t name_start = entries[i].rfind(':') + 1;
       const auto found = names.find(std::string_view(entries[i]).substr(name_start));
+      WEFT_RETURN_IF_ERROR(budget.Spend((found == names.end() ? prefix_ : found->second).size()));
       if (found == names.end()) {
         entries[i].insert(name_start, prefix_);
       } else if (!found->second.empty()) {
@@ -64,6 +79,7 @@ class Renamer {
         if (i < std::ssize(port_lines)) port_lines.erase(port_lines.begin() + i);
       }
     }
+    return absl::OkStatus();
   }
 
  private:
@@ -93,10 +109,13 @@ absl::Status RefuseCalculatorFields(const NodeConfig& node) {
 
 // Readies one use of a graph: applies its option values and says where each node came from.
 absl::StatusOr<std::vector<NodeOrigin>> Instantiate(GraphSource& source, std::string used_at,
-                                                    const NodeOptions& overrides) {
+                                                    const NodeOptions& overrides,
+                                                    ByteBudget& budget) {
   WEFT_RETURN_IF_ERROR(RefuseLegacyFields(source.config)) << source.file;
   WEFT_ASSIGN_OR_RETURN(const NodeOptions::Messages options,
                         MergeGraphOptions(source.config, overrides), _ << source.file);
+  size_t options_bytes = 0;  // Each option_value works on its own copy.
+  for (const auto& message : options) options_bytes += message->SpaceUsedLong();
   const auto instance = std::make_shared<const Instance>(Instance{source.file, std::move(used_at)});
   // The application may have changed the config since it was parsed.
   if (std::ssize(source.lines.nodes) != source.config.node_size()) {
@@ -107,7 +126,8 @@ absl::StatusOr<std::vector<NodeOrigin>> Instantiate(GraphSource& source, std::st
   for (NodeConfig& node : *source.config.mutable_node()) {
     const int index = static_cast<int>(origins.size());
     origins.push_back({instance, std::move(source.lines.nodes[index])});
-    WEFT_RETURN_IF_ERROR(ApplyOptionValues(options, node))
+    const absl::Status spent = budget.Spend(options_bytes * node.option_value_size());
+    WEFT_RETURN_IF_ERROR(spent.ok() ? ApplyOptionValues(options, node) : spent)
         << origins.back().Place(CanonicalNames(source.config)[index]);
   }
   return origins;
@@ -123,7 +143,7 @@ class Expander {
   }
 
   absl::StatusOr<ExpandedGraph> Run(GraphSource source) && {
-    WEFT_ASSIGN_OR_RETURN(graph_.origins, Instantiate(source, "", {}));
+    WEFT_ASSIGN_OR_RETURN(graph_.origins, Instantiate(source, "", {}, budget_));
     graph_.config = std::move(source.config);
     graph_.file = std::move(source.file);
     graph_.input_lines = std::move(source.lines.inputs);
@@ -203,16 +223,19 @@ class Expander {
       used_at += " at " + Location(outer.file, use.origin.lines.node);
     }
     if (!outer.used_at.empty()) used_at += ", " + outer.used_at;
-    bytes_ += used_at.size();
-    WEFT_ASSIGN_OR_RETURN(std::vector<NodeOrigin> origins, Instantiate(body, used_at, options));
+    WEFT_RETURN_IF_ERROR(budget_.Spend(used_at.size() + body.config.ByteSizeLong())) << graph_.file;
+    WEFT_ASSIGN_OR_RETURN(std::vector<NodeOrigin> origins,
+                          Instantiate(body, used_at, options, budget_));
 
     const std::vector<std::string> names = CanonicalNames(body.config);
     for (int i = 0; i < body.config.node_size(); ++i) {
       NodeConfig& node = *graph_.config.add_node() = std::move(*body.config.mutable_node(i));
       node.set_name(renamer.prefix() + names[i]);
-      for (const PortList list : kPortLists) renamer.Rename(node, origins[i].lines, list);
+      WEFT_RETURN_IF_ERROR(budget_.Spend(node.name().size())) << graph_.file;
+      for (const PortList list : kPortLists) {
+        WEFT_RETURN_IF_ERROR(renamer.Rename(node, origins[i].lines, list, budget_)) << graph_.file;
+      }
       graph_.origins.push_back(std::move(origins[i]));
-      bytes_ += node.ByteSizeLong();
       WEFT_RETURN_IF_ERROR(CheckSize()) << graph_.file;
     }
     return absl::OkStatus();
@@ -228,17 +251,15 @@ class Expander {
   }
 
   absl::Status CheckSize() const {
-    if (graph_.config.node_size() <= kMaxNodes && bytes_ <= kMaxExpandedBytes) {
-      return absl::OkStatus();
-    }
+    if (graph_.config.node_size() <= kMaxNodes) return absl::OkStatus();
     return ResourceExhausted() << "with subgraphs expanded, a graph may have at most " << kMaxNodes
-                               << " nodes and take " << (kMaxExpandedBytes >> 20) << " MiB";
+                               << " nodes";
   }
 
   const ServiceObjects& services_;
   std::map<std::string, SubgraphFactory> offered_;
   ExpandedGraph graph_;
-  size_t bytes_ = 0;
+  ByteBudget budget_;
 };
 
 }  // namespace

@@ -14,6 +14,9 @@ namespace {
 namespace pb = google::protobuf;
 using Messages = std::vector<std::shared_ptr<pb::Message>>;
 
+// Each step can add a level of messages, and protobuf walks those by recursion.
+constexpr size_t kMostSteps = 100;
+
 Messages Clone(const NodeOptions::Messages& messages) {
   Messages copies;
   for (const auto& message : messages) copies.emplace_back(message->New())->CopyFrom(*message);
@@ -77,6 +80,9 @@ absl::StatusOr<Place> Step(const Place& from, const std::string& step) {
 // Empty if there is no message for the path to start from.
 absl::StatusOr<std::optional<Place>> Follow(const std::string& path, const Messages& messages) {
   const std::vector<std::string> steps = absl::StrSplit(path, '/', absl::SkipEmpty());
+  if (steps.size() > kMostSteps) {
+    return ResourceExhausted() << "a path may have at most " << kMostSteps << " steps";
+  }
   auto step = steps.begin();
   if (step != steps.end() && (*step == "OPTIONS" || *step == "options")) ++step;
   Place place{messages.empty() ? nullptr : messages[0].get()};
