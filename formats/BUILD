@@ -73,6 +73,12 @@ weft_library(
     alwayslink = True,
 )
 
+weft_library(
+    name = "video_header",
+    hdrs = ["video_header.h"],
+    deps = ["//formats/proto:image_format_proto"],
+)
+
 weft_test(
     name = "tensor_test",
     srcs = ["tensor_test.cc"],

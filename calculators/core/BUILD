@@ -1,10 +1,95 @@
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "weft_library", "weft_test")
 
 package(default_visibility = ["//visibility:public"])
 
+# Every core calculator.
 weft_library(
     name = "core",
+    srcs = [
+        "flow_limiter_calculator.cc",
+        "list_calculators.cc",
+        "packet_cloner_calculator.cc",
+        "packet_resampler_calculator.cc",
+        "packet_thinner_calculator.cc",
+        "previous_loopback_calculator.cc",
+        "selecting_calculators.cc",
+        "side_packet_calculators.cc",
+        "switch_calculators.cc",
+        "switch_container.cc",
+        "typed_calculators.cc",
+    ],
+    deps = [
+        ":internal",
+        ":loop_calculators",
+        ":pass_through",
+        "//calculators/core/proto:collection_has_min_size_calculator_proto",
+        "//calculators/core/proto:options_proto",
+        "//calculators/core/proto:switch_container_proto",
+        "//formats:image",
+        "//formats/proto:classification_proto",
+        "//formats/proto:detection_proto",
+        "//formats/proto:landmark_proto",
+        "//formats/proto:rect_proto",
+        "//formats/proto:render_data_proto",
+        "//framework:calculator",
+    ],
+    alwayslink = True,
+)
+
+weft_library(
+    name = "pass_through",
     srcs = ["pass_through_calculator.cc"],
     deps = ["//framework:calculator"],
     alwayslink = True,
+)
+
+# The templates, for loops over types of your own.
+weft_library(
+    name = "loop_calculators",
+    srcs = ["loop_calculators.cc"],
+    hdrs = ["loop_calculators.h"],
+    deps = [
+        ":internal",
+        "//framework:calculator",
+    ],
+)
+
+weft_library(
+    name = "internal",
+    srcs = ["forwarding.cc"],
+    hdrs = [
+        "backlog.h",
+        "forwarding.h",
+        "frame_rate.h",
+        "list_calculators.h",
+        "switch_ports.h",
+    ],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//formats:video_header",
+        "//framework:calculator",
+    ],
+)
+
+weft_library(
+    name = "graph_fixture",
+    testonly = True,
+    srcs = ["graph_fixture.cc"],
+    hdrs = ["graph_fixture.h"],
+    copts = ["-O0"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//framework:calculator_graph",
+        "//framework/testing:status_matchers",
+    ],
+)
+
+weft_test(
+    name = "core_test",
+    srcs = glob(["*_test.cc"]),
+    copts = ["-O0"],  # Test code takes long to optimise and no time to run.
+    deps = [
+        ":core",
+        ":graph_fixture",
+    ],
 )

@@ -30,6 +30,19 @@ weft_proto_library(
     "rect": [],
 }.items()]
 
+weft_proto_library(
+    name = "color_proto",
+    srcs = ["color.proto"],
+    import_dir = "mediapipe/util",
+)
+
+weft_proto_library(
+    name = "render_data_proto",
+    srcs = ["render_data.proto"],
+    import_dir = "mediapipe/util",
+    deps = [":color_proto"],
+)
+
 weft_library(
     name = "message_types",
     srcs = ["message_types.cc"],

@@ -1,0 +1,136 @@
+#include <deque>
+#include <vector>
+
+#include "mediapipe/calculators/core/flow_limiter_calculator.pb.h"
+#include "weft/calculators/core/backlog.h"
+#include "weft/framework/node.h"
+
+namespace weft::internal {
+namespace {
+
+// Keeps a live graph's latency low, by dropping frames while too many are being worked on. Input 0
+// has the frames. The other untagged inputs pass or are dropped along with them.
+class FlowLimiterCalculator : public Node {
+ public:
+  using Options = mediapipe::FlowLimiterCalculatorOptions;
+
+  static constexpr Input<AnyType> kFinished{"FINISHED"};
+  static constexpr Input<Options>::Optional kOptions{"OPTIONS"};
+  static constexpr SideInput<Options>::Optional kSideOptions{"OPTIONS"};
+  static constexpr SideInput<int>::Optional kMaxInFlight{"MAX_IN_FLIGHT"};
+  static constexpr Output<bool>::Optional kAllow{"ALLOW"};
+  WEFT_NODE_CONTRACT(kFinished, kOptions, kSideOptions, kMaxInFlight, kAllow,
+                     StreamHandler("ImmediateInputStreamHandler"), TimestampChange::Arbitrary());
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->SetProcessTimestampBounds(true);
+    if (!cc->Inputs().HasTag("")) return InvalidArgument() << "it needs an untagged input";
+    WEFT_RETURN_IF_ERROR(Check(cc->Options<Options>()));
+    return MirrorTypes(PortsTagged(cc->Inputs()), PortsTagged(cc->Outputs()));
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    dropped_ = cc->GetCounter(kDroppedCounter);
+    allow_ = cc->Outputs().GetId(kAllow.Tag(), 0);
+    followers_.resize(cc->Outputs().NumEntries("") - 1);
+    ForwardHeaders(PortsTagged(cc->Inputs()), PortsTagged(cc->Outputs()));
+    options_ = cc->Options<Options>();
+    if (!kSideOptions(cc).IsEmpty()) options_.MergeFrom(*kSideOptions(cc));
+    if (!kMaxInFlight(cc).IsEmpty()) options_.set_max_in_flight(*kMaxInFlight(cc));
+    return Check(options_);
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (!kOptions(cc).IsEmpty()) {
+      options_.MergeFrom(*kOptions(cc));
+      WEFT_RETURN_IF_ERROR(Check(options_));
+    }
+    finished_before_ = std::max(finished_before_, BoundAfter(kFinished(cc).untyped()));
+    InputStream& frames = cc->Inputs().Index(0);
+    if (frames.Value().Timestamp() == cc->InputTimestamp()) GiveUpOnOldFrames(cc->InputTimestamp());
+    waiting_.Receive(frames);
+
+    while (!waiting_.empty() && (cc->IsLossless() || HasRoom())) SendOldest(cc);
+    while (waiting_.size() > options_.max_in_queue()) DropOldest(cc);
+    RaiseBound(cc->Outputs().Index(0), waiting_.next());
+    if (kAllow(cc).IsConnected()) RaiseBound(cc->Outputs().Get(allow_), waiting_.next());
+    ServeFollowers(cc);
+    return absl::OkStatus();
+  }
+
+  absl::Status Close(CalculatorContext* cc) override {
+    while (!waiting_.empty()) DropOldest(cc);
+    waiting_.End();
+    ServeFollowers(cc);
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Follower {
+    Backlog backlog;
+    Timeline<bool> passes{true};
+  };
+
+  static absl::Status Check(const Options& options) {
+    if (options.max_in_flight() >= 0 && options.max_in_queue() >= 0) return absl::OkStatus();
+    return InvalidArgument() << "max_in_flight and max_in_queue cannot be negative";
+  }
+
+  void GiveUpOnOldFrames(Timestamp newest) {
+    if (options_.in_flight_timeout() <= 0 || newest.IsSpecialValue()) return;
+    RetireBefore(newest - options_.in_flight_timeout());
+  }
+
+  void RetireBefore(Timestamp limit) {
+    while (!in_flight_.empty() && in_flight_.front() < limit) in_flight_.pop_front();
+  }
+
+  bool HasRoom() {
+    RetireBefore(finished_before_);  // FINISHED may already be past a frame when it is sent.
+    return std::ssize(in_flight_) < options_.max_in_flight();
+  }
+
+  void SendOldest(CalculatorContext* cc) {
+    if (!cc->IsLossless()) in_flight_.push_back(waiting_.next());
+    Announce(cc, true);
+    cc->Outputs().Index(0).AddPacket(waiting_.Pop());
+  }
+
+  void DropOldest(CalculatorContext* cc) {
+    dropped_->Increment();
+    Announce(cc, false);
+    waiting_.Pop();
+  }
+
+  void Announce(CalculatorContext* cc, bool sent) {
+    kAllow(cc).Send(sent, waiting_.next());
+    for (Follower& follower : followers_) follower.passes.Set(waiting_.next(), sent);
+  }
+
+  void ServeFollowers(CalculatorContext* cc) {
+    int port = 0;
+    for (auto& [backlog, passes] : followers_) {
+      backlog.Receive(cc->Inputs().Index(++port));
+      OutputStream& output = cc->Outputs().Index(port);
+      while (backlog.HasPacketBefore(waiting_.next())) {
+        passes.AdvanceTo(backlog.next());
+        Packet packet = backlog.Pop();
+        if (passes.current()) output.AddPacket(std::move(packet));
+      }
+      passes.AdvanceTo(backlog.next());
+      RaiseBound(output, backlog.next());
+    }
+  }
+
+  Options options_;
+  Backlog waiting_;
+  std::deque<Timestamp> in_flight_;
+  Timestamp finished_before_ = Timestamp::PreStream();
+  std::vector<Follower> followers_;
+  CollectionItemId allow_;
+  Counter* dropped_ = nullptr;
+};
+WEFT_REGISTER_CALCULATOR(FlowLimiterCalculator);
+
+}  // namespace
+}  // namespace weft::internal

@@ -1,0 +1,173 @@
+#include "weft/calculators/core/list_calculators.h"
+
+#include <algorithm>
+
+#include "absl/container/inlined_vector.h"
+#include "mediapipe/calculators/core/clip_vector_size_calculator.pb.h"
+#include "mediapipe/calculators/core/concatenate_vector_calculator.pb.h"
+#include "mediapipe/calculators/core/split_vector_calculator.pb.h"
+#include "mediapipe/calculators/util/collection_has_min_size_calculator.pb.h"
+#include "weft/calculators/core/forwarding.h"
+#include "weft/framework/node.h"
+
+namespace weft::internal {
+namespace {
+
+using SplitOptions = mediapipe::SplitVectorCalculatorOptions;
+// Built for each call, since calls may overlap.
+using Pieces = absl::InlinedVector<ListPiece, 16>;
+
+constexpr SideInput<int>::Optional kSizeOverride{""};
+
+bool SendsItems(const SplitOptions& options) {
+  return options.element_only() && !options.combine_outputs();
+}
+
+std::vector<ListPiece> PiecesOf(const SplitOptions& options) {
+  std::vector<ListPiece> pieces;
+  pieces.reserve(options.ranges_size());
+  for (const auto& range : options.ranges())
+    pieces.push_back({nullptr, range.begin(), range.end()});
+  return pieces;
+}
+
+absl::Status CheckRanges(const SplitOptions& options) {
+  std::vector<ListPiece> pieces = PiecesOf(options);
+  if (pieces.empty()) return InvalidArgument() << "the options give no ranges";
+  std::ranges::sort(pieces, {}, &ListPiece::begin);
+  int64_t covered = 0;
+  for (const auto& [packet, begin, end] : pieces) {
+    const char* fault = begin < 0 || begin >= end                 ? "must have 0 <= begin < end"
+                        : SendsItems(options) && end != begin + 1 ? "is too long for element_only"
+                        : options.combine_outputs() && begin < covered ? "overlaps another"
+                                                                       : nullptr;
+    if (fault != nullptr) {
+      return InvalidArgument() << "the range [" << begin << ", " << end << ") " << fault;
+    }
+    covered = end;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status SplitList::Declare(CalculatorContract* cc, const ListType& type) {
+  const auto& options = cc->Options<SplitOptions>();
+  WEFT_RETURN_IF_ERROR(CheckRanges(options));
+  const int outputs = options.combine_outputs() ? 1 : options.ranges_size();
+  if (cc->Outputs().NumEntries("") != outputs) {
+    return InvalidArgument() << "the ranges need " << outputs << " untagged outputs, but there are "
+                             << cc->Outputs().NumEntries("");
+  }
+  cc->SetTimestampOffset(0);
+  cc->Inputs().Index(0).SetOneOf({type.list});
+  for (PacketType& output : PortsTagged(cc->Outputs())) {
+    output.SetOneOf({SendsItems(options) ? type.item : type.list});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status SplitList::Open(CalculatorContext* cc) {
+  const auto& options = cc->Options<SplitOptions>();
+  pieces_ = PiecesOf(options);
+  least_size_ = std::ranges::max(pieces_, {}, &ListPiece::end).end;
+  combines_ = options.combine_outputs();
+  sends_items_ = SendsItems(options);
+  return absl::OkStatus();
+}
+
+absl::Status SplitList::Process(CalculatorContext* cc) {
+  const Packet& list = cc->Inputs().Index(0).Value();
+  if (list.IsEmpty()) return absl::OkStatus();
+  if (type_.size(list) < least_size_) {
+    return InvalidArgument() << "the ranges need " << least_size_ << " elements, but the input has "
+                             << type_.size(list);
+  }
+  Pieces pieces(pieces_.begin(), pieces_.end());
+  for (ListPiece& piece : pieces) piece.packet = &list;
+  const size_t per_output = combines_ ? pieces.size() : 1;
+  const ListPiece* piece = pieces.data();
+  for (OutputStream& output : cc->Outputs()) {
+    Packet part =
+        sends_items_ ? type_.copy_item(list, piece->begin) : type_.join({piece, per_output});
+    output.AddPacket(std::move(part).At(cc->InputTimestamp()));
+    piece += per_output;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ConcatenateLists::Declare(CalculatorContract* cc, const ListType& type) {
+  if (!cc->Inputs().HasTag("")) return InvalidArgument() << "it needs an untagged input";
+  cc->SetTimestampOffset(0);
+  for (PacketType& input : PortsTagged(cc->Inputs())) input.SetOneOf({type.item, type.list});
+  cc->Outputs().Index(0).SetOneOf({type.list});
+  return absl::OkStatus();
+}
+
+absl::Status ConcatenateLists::Open(CalculatorContext* cc) {
+  if (cc->Options<mediapipe::ConcatenateVectorCalculatorOptions>().only_emit_if_all_present()) {
+    least_inputs_ = cc->Inputs().NumEntries();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ConcatenateLists::Process(CalculatorContext* cc) {
+  Pieces pieces;
+  for (const InputStream& input : cc->Inputs()) {
+    const Packet& packet = input.Value();
+    if (packet.IsEmpty()) continue;
+    pieces.push_back({&packet, 0, packet.GetTypeId() == type_.list ? type_.size(packet) : 1});
+  }
+  if (pieces.size() < least_inputs_) return absl::OkStatus();
+  const bool is_whole = pieces.size() == 1 && pieces[0].packet->GetTypeId() == type_.list;
+  Packet joined = is_whole ? *pieces[0].packet : type_.join({pieces.data(), pieces.size()});
+  cc->Outputs().Index(0).AddPacket(std::move(joined).At(cc->InputTimestamp()));
+  return absl::OkStatus();
+}
+
+absl::Status ClipList::Declare(CalculatorContract* cc, const ListType& type) {
+  const int size = cc->Options<mediapipe::ClipVectorSizeCalculatorOptions>().max_vec_size();
+  if (size < 1) return InvalidArgument() << "max_vec_size is " << size << ", but must be positive";
+  cc->Inputs().Index(0).SetOneOf({type.list});
+  cc->Outputs().Index(0).SetOneOf({type.list});
+  return DeclareAll(cc, kSizeOverride);
+}
+
+absl::Status ClipList::Open(CalculatorContext* cc) {
+  const auto& options = cc->Options<mediapipe::ClipVectorSizeCalculatorOptions>();
+  max_size_ = kSizeOverride(cc).GetOr(options.max_vec_size());
+  if (max_size_ >= 0) return absl::OkStatus();
+  return InvalidArgument() << "the side packet gives a negative size, " << max_size_;
+}
+
+absl::Status ClipList::Process(CalculatorContext* cc) {
+  Packet& list = cc->Inputs().Index(0).Value();
+  if (!list.IsEmpty() && type_.size(list) > max_size_) {
+    const ListPiece kept{&list, 0, max_size_};
+    list = type_.join({&kept, 1}).At(list.Timestamp());
+  }
+  Forward(cc->Inputs().Index(0), cc->Outputs().Index(0));
+  return absl::OkStatus();
+}
+
+absl::Status ListHasMinSize::Declare(CalculatorContract* cc, const ListType& type) {
+  cc->Inputs().Tag("ITERABLE").SetOneOf({type.list});
+  cc->Outputs().Index(0).Set<bool>();
+  return DeclareAll(cc, kSizeOverride);
+}
+
+absl::Status ListHasMinSize::Open(CalculatorContext* cc) {
+  const auto& options = cc->Options<mediapipe::CollectionHasMinSizeCalculatorOptions>();
+  min_size_ = kSizeOverride(cc).GetOr(options.min_size());
+  return absl::OkStatus();
+}
+
+absl::Status ListHasMinSize::Process(CalculatorContext* cc) {
+  const Packet& list = cc->Inputs().begin()->Value();
+  if (list.IsEmpty()) return absl::OkStatus();
+  cc->Outputs().Index(0).AddPacket(
+      MakePacket<bool>(type_.size(list) >= min_size_).At(cc->InputTimestamp()));
+  return absl::OkStatus();
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,79 @@
+#include <deque>
+
+#include "weft/calculators/core/forwarding.h"
+#include "weft/framework/node.h"
+
+namespace weft::internal {
+namespace {
+
+// Closes a cycle. With each MAIN packet it sends what LOOP had for the MAIN packet before.
+class PreviousLoopbackCalculator : public Node {
+ public:
+  static constexpr Input<AnyType> kMain{"MAIN"};
+  static constexpr Input<AnyType> kLoop{"LOOP"};
+  static constexpr Output<SameType<kLoop>> kPrevious{"PREV_LOOP"};
+  WEFT_NODE_CONTRACT(kMain, kLoop, kPrevious, StreamHandler("ImmediateInputStreamHandler"),
+                     TimestampChange::Arbitrary());
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->SetProcessTimestampBounds(true);
+    return absl::OkStatus();
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    kPrevious(cc).SetHeader(kLoop(cc).Header());
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    ReceiveMain(kMain(cc).untyped(), cc->InputTimestamp());
+    loop_bound_ = std::max(loop_bound_, BoundAfter(kLoop(cc).untyped()));
+    if (!kLoop(cc).IsEmpty()) loop_.push_back(kLoop(cc).Take());
+
+    for (; !turns_.empty() && turns_.front().wanted < loop_bound_; turns_.pop_front()) {
+      Answer(turns_.front(), *cc->Outputs().begin());
+    }
+    if (turns_.empty()) DiscardUnwanted();
+    return absl::OkStatus();
+  }
+
+ private:
+  // A timestamp that MAIN has settled, and the timestamp of the LOOP packet to send then, if any.
+  struct Turn {
+    Timestamp timestamp;
+    Timestamp wanted;
+  };
+
+  void ReceiveMain(const Packet& main, Timestamp now) {
+    // A bound that merely shows during a call for LOOP gets a call of its own, or is overtaken.
+    if (main.IsEmpty() && (main.Timestamp() != now || BoundAfter(main) <= main_bound_)) return;
+    main_bound_ = BoundAfter(main);
+    turns_.push_back({main.Timestamp(), Timestamp::Unset()});
+    if (!main.IsEmpty()) turns_.back().wanted = std::exchange(last_main_, main.Timestamp());
+  }
+
+  void Answer(const Turn& turn, OutputStream& output) {
+    for (; !loop_.empty() && loop_.front().Timestamp() <= turn.wanted; loop_.pop_front()) {
+      if (loop_.front().Timestamp() < turn.wanted) continue;
+      output.AddPacket(std::move(loop_.front()).At(turn.timestamp));
+    }
+    RaiseBound(output, turn.timestamp.NextAllowedInStream());
+  }
+
+  // Of what MAIN has passed, only the packet for its latest packet can still be asked for.
+  void DiscardUnwanted() {
+    for (auto packet = loop_.begin(); packet != loop_.end() && packet->Timestamp() < main_bound_;) {
+      packet = packet->Timestamp() == last_main_ ? packet + 1 : loop_.erase(packet);
+    }
+  }
+
+  std::deque<Turn> turns_;
+  std::deque<Packet> loop_;
+  Timestamp last_main_ = Timestamp::Unset();
+  Timestamp main_bound_ = Timestamp::PreStream();
+  Timestamp loop_bound_ = Timestamp::PreStream();
+};
+WEFT_REGISTER_CALCULATOR(PreviousLoopbackCalculator);
+
+}  // namespace
+}  // namespace weft::internal

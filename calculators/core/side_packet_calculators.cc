@@ -1,0 +1,157 @@
+// Options into side packets, and side packets into streams.
+
+#include <string>
+#include <vector>
+
+#include "mediapipe/calculators/core/constant_side_packet_calculator.pb.h"
+#include "weft/calculators/core/forwarding.h"
+#include "weft/framework/node.h"
+
+namespace weft::internal {
+namespace {
+
+class ConstantSidePacketCalculator : public Node {
+ public:
+  using Options = mediapipe::ConstantSidePacketCalculatorOptions;
+
+  static constexpr SideOutput<AnyType>::Multiple kPackets{"PACKET"};
+  WEFT_NODE_CONTRACT(kPackets);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const Options& options = cc->Options<Options>();
+    if (options.packet_size() != kPackets(cc).Count()) {
+      return InvalidArgument() << "the options give " << options.packet_size() << " packets for "
+                               << kPackets(cc).Count() << " PACKET outputs";
+    }
+    for (int i = 0; i < options.packet_size(); ++i) {
+      const Packet packet = ToPacket(options.packet(i));
+      if (packet.IsEmpty()) return InvalidArgument() << "packet " << i << " has no value";
+      cc->OutputSidePackets().Get(kPackets.Tag(), i).SetOneOf({packet.GetTypeId()});
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    const Options& options = cc->Options<Options>();
+    for (int i = 0; i < options.packet_size(); ++i)
+      kPackets(cc)[i].Set(ToPacket(options.packet(i)));
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* /*cc*/) override { return absl::OkStatus(); }
+
+ private:
+  using Constant = Options::ConstantSidePacket;
+
+  template <typename T>
+  static Packet Hold(const T& value) {
+    return MakePacket<T>(value);
+  }
+  template <typename Repeated>
+  static Packet HoldVector(const Repeated& values) {
+    return MakePacket<std::vector<typename Repeated::value_type>>(values.begin(), values.end());
+  }
+
+  static Packet ToPacket(const Constant& constant) {
+    switch (constant.value_case()) {
+      case Constant::kIntValue:
+        return Hold(constant.int_value());
+      case Constant::kFloatValue:
+        return Hold(constant.float_value());
+      case Constant::kBoolValue:
+        return Hold(constant.bool_value());
+      case Constant::kStringValue:
+        return Hold(constant.string_value());
+      case Constant::kUint64Value:
+        return Hold(constant.uint64_value());
+      case Constant::kClassificationListValue:
+        return Hold(constant.classification_list_value());
+      case Constant::kLandmarkListValue:
+        return Hold(constant.landmark_list_value());
+      case Constant::kDoubleValue:
+        return Hold(constant.double_value());
+      case Constant::kInt64Value:
+        return Hold(constant.int64_value());
+      case Constant::kStringVectorValue:
+        return HoldVector(constant.string_vector_value().string_value());
+      case Constant::kFloatVectorValue:
+        return HoldVector(constant.float_vector_value().float_value());
+      case Constant::kIntVectorValue:
+        return HoldVector(constant.int_vector_value().int_value());
+      case Constant::VALUE_NOT_SET:
+        break;
+    }
+    return {};
+  }
+};
+WEFT_REGISTER_CALCULATOR(ConstantSidePacketCalculator);
+
+// Sends its untagged side packets at the times that its outputs' one tag names.
+class SidePacketToStreamCalculator : public Node {
+ public:
+  static constexpr Input<AnyType>::Optional kTick{"TICK"};
+  static constexpr SideInput<int64_t>::Optional kTimestamp{"TIMESTAMP"};
+  WEFT_NODE_CONTRACT(kTick, kTimestamp);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const std::set<std::string> tags = cc->Outputs().GetTags();
+    const std::string tag = tags.size() == 1 ? *tags.begin() : "";
+    const bool ticks = tag == "AT_TICK" || tag == "AT_FIRST_TICK";
+    if (!ticks && tag != "AT_PRESTREAM" && tag != "AT_POSTSTREAM" && tag != "AT_ZERO" &&
+        tag != "AT_TIMESTAMP") {
+      return InvalidArgument() << "the outputs must share one of the tags AT_PRESTREAM, "
+                                  "AT_POSTSTREAM, AT_ZERO, AT_TIMESTAMP, AT_TICK and AT_FIRST_TICK";
+    }
+    if (ticks != kTick(cc).IsConnected()) {
+      return InvalidArgument()
+             << "a TICK input goes with AT_TICK or AT_FIRST_TICK, and they need it";
+    }
+    if ((tag == "AT_TIMESTAMP") != kTimestamp(cc).IsConnected()) {
+      return InvalidArgument()
+             << "a TIMESTAMP side packet goes with AT_TIMESTAMP, and it needs one";
+    }
+    if (!ticks) cc->SetTimestampOffset(TimestampDiff::Unset());
+    return MirrorTypes(PortsTagged(cc->InputSidePackets()), PortsTagged(cc->Outputs(), tag));
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    const OutputStreamSet& outputs = cc->Outputs();
+    only_first_tick_ = outputs.HasTag("AT_FIRST_TICK");
+    if (outputs.HasTag("AT_PRESTREAM")) send_at_ = Timestamp::PreStream();
+    if (outputs.HasTag("AT_POSTSTREAM")) send_at_ = Timestamp::PostStream();
+    if (outputs.HasTag("AT_ZERO")) send_at_ = Timestamp(0);
+    if (!outputs.HasTag("AT_TIMESTAMP")) return absl::OkStatus();
+    if (kTimestamp(cc).IsEmpty()) {
+      return InvalidArgument() << "the side packet TIMESTAMP was not supplied";
+    }
+    send_at_ = Timestamp::CreateNoErrorChecking(*kTimestamp(cc));
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (!kTick(cc).IsConnected()) return StatusStop();
+    if (kTick(cc).IsEmpty() || cc->Outputs().begin()->IsClosed()) return absl::OkStatus();
+    SendAll(cc, cc->InputTimestamp());
+    if (only_first_tick_) std::ranges::for_each(cc->Outputs(), &OutputStream::Close);
+    return absl::OkStatus();
+  }
+
+  // A source sends from here, so that it still does if another node stops all sources.
+  absl::Status Close(CalculatorContext* cc) override {
+    if (!kTick(cc).IsConnected()) SendAll(cc, send_at_);
+    return absl::OkStatus();
+  }
+
+ private:
+  static void SendAll(CalculatorContext* cc, Timestamp timestamp) {
+    const Packet* value = cc->InputSidePackets().begin();
+    for (OutputStream& output : cc->Outputs()) output.AddPacket(value++->At(timestamp));
+  }
+
+  Timestamp send_at_;
+  bool only_first_tick_ = false;
+};
+WEFT_REGISTER_CALCULATOR(SidePacketToStreamCalculator);
+
+}  // namespace
+}  // namespace weft::internal
