@@ -10,7 +10,10 @@ class Observer final : public CalculatorBase {
   explicit Observer(const Tap& tap) : tap_(tap) {}
 
   absl::Status Process(CalculatorContext* cc) override {
-    return tap_.callback(cc->Inputs().begin()->Value());
+    const Packet& packet = cc->Inputs().begin()->Value();
+    if (!packet.IsEmpty()) return tap_.callback(packet);
+    // Its own stamp is later if the bound moved on while this call waited, and is then told next.
+    return tap_.callback(Packet().At(cc->InputTimestamp()));
   }
 
   static const CalculatorContract& Contract() {
