@@ -94,6 +94,17 @@ weft_library(
     ],
 )
 
+# For writing graphs in C++.
+weft_library(
+    name = "builder",
+    srcs = ["builder.cc"],
+    hdrs = [
+        "builder.h",
+        "builder_ports.h",
+    ],
+    deps = [":calculator"],
+)
+
 # What CalculatorGraph's interface and the runtime have in common.
 weft_library(
     name = "run_types",
@@ -133,9 +144,11 @@ weft_test(
         ]
     ],
     deps = [
+        ":builder",
         "//framework/config",
         "//framework/config:test_options_proto",
         "//framework/testing:calculator_runner",
+        "//framework/testing:harness",
         "//framework/testing:scripted_graph",
     ],
 )

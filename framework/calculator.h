@@ -43,16 +43,20 @@ struct CalculatorType {
   std::unique_ptr<CalculatorBase> (*create)();
 };
 
-bool RegisterCalculator(std::string_view name, CalculatorType type);
+template <typename T>
+CalculatorType TypeOfCalculator() {
+  return {[](CalculatorContract* cc) -> absl::Status { return T::GetContract(cc); },
+          []() -> std::unique_ptr<CalculatorBase> { return std::make_unique<T>(); }};
+}
+
+bool AddCalculatorType(std::string_view name, CalculatorType type);
 
 }  // namespace internal
 
 // Makes T available to graphs under `name`. Always true, so that it can initialise a static.
 template <typename T>
 bool RegisterCalculator(std::string_view name) {
-  return internal::RegisterCalculator(
-      name, {[](CalculatorContract* cc) -> absl::Status { return T::GetContract(cc); },
-             []() -> std::unique_ptr<CalculatorBase> { return std::make_unique<T>(); }});
+  return internal::AddCalculatorType(name, internal::TypeOfCalculator<T>());
 }
 
 }  // namespace weft

@@ -53,6 +53,15 @@ struct CalculatorGraph::State {
     return absl::OkStatus();
   }
 
+  absl::Status AddSidePackets(const PacketMap& run_side_packets, internal::Plan& plan) const {
+    PacketMap supplied = side_packets;
+    for (const auto& [name, packet] : run_side_packets) {
+      if (supplied.emplace(name, packet).second) continue;
+      return AlreadyExists() << "side packet \"" << name << "\" was given to Initialize already";
+    }
+    return PlanSidePackets(supplied, plan);
+  }
+
   absl::StatusOr<internal::Plan> MakePlan(const PacketMap& run_side_packets,
                                           const PacketMap& headers);
 
@@ -84,12 +93,7 @@ absl::StatusOr<internal::Plan> CalculatorGraph::State::MakePlan(const PacketMap&
   plan.environment.lossless = plan.options.lossless;
   if (const RunPointer last = LatestRun()) plan.constants = last->constants();
 
-  PacketMap supplied = side_packets;
-  for (const auto& [name, packet] : run_side_packets) {
-    if (supplied.emplace(name, packet).second) continue;
-    return AlreadyExists() << "side packet \"" << name << "\" was given to Initialize already";
-  }
-  WEFT_RETURN_IF_ERROR(PlanSidePackets(supplied, plan));
+  WEFT_RETURN_IF_ERROR(AddSidePackets(run_side_packets, plan));
   WEFT_RETURN_IF_ERROR(PlanHeaders(headers, plan));
   WEFT_RETURN_IF_ERROR(PlanServices(services, plan));
   return plan;
@@ -176,6 +180,12 @@ absl::Status CalculatorGraph::SetInputStreamMaxQueueSize(std::string_view stream
   WEFT_ASSIGN_OR_RETURN(const int input, FindGraphInput(*state_->graph, stream));
   state_->settings.input_queue_limits[input] = size;
   return absl::OkStatus();
+}
+
+absl::Status CalculatorGraph::CheckSidePackets(const PacketMap& side_packets) const {
+  WEFT_RETURN_IF_ERROR(state_->CheckInitialized());
+  internal::Plan plan{.graph = state_->graph};
+  return state_->AddSidePackets(side_packets, plan);
 }
 
 absl::Status CalculatorGraph::StartRun(const PacketMap& side_packets,

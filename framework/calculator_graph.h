@@ -88,6 +88,8 @@ class CalculatorGraph {
 
   // --- Running. After WaitUntilDone, StartRun may be called again; timestamps start afresh.
 
+  // Fails as StartRun would if a side packet is missing, or is of the wrong type.
+  absl::Status CheckSidePackets(const PacketMap& side_packets) const;
   // Nodes open in the background, so a failure there shows in a later call.
   absl::Status StartRun(const PacketMap& side_packets = {}, const PacketMap& stream_headers = {});
   // StartRun and WaitUntilDone, for a graph with no inputs.

@@ -158,6 +158,10 @@ absl::Status DeclareAll(CalculatorContract* cc, const Items&... items) {
   return status;
 }
 
+inline auto Declarer(CalculatorContract* cc) {
+  return [cc](const auto&... items) { return DeclareAll(cc, items...); };
+}
+
 }  // namespace internal
 
 // T is a payload type, AnyType, NoneType, OneOf<...> or SameType<kOtherPort>. Each has the
@@ -206,7 +210,7 @@ template <typename Intf, typename Impl>
 class NodeImpl : public Intf, public Node {
  public:
   static absl::Status GetContract(CalculatorContract* cc) {
-    WEFT_RETURN_IF_ERROR(Intf::DeclarePorts(cc));
+    WEFT_RETURN_IF_ERROR(Intf::ApplyToContract(internal::Declarer(cc)));
     return Impl::UpdateContract(cc);
   }
 
@@ -219,17 +223,22 @@ class NodeImpl : public Intf, public Node {
 }  // namespace weft
 
 // Lists a Node's ports, and optionally a StreamHandler and a TimestampChange.
-#define WEFT_NODE_CONTRACT(...)                                                        \
-  static ::absl::Status GetContract(::weft::CalculatorContract* cc) {                  \
-    WEFT_RETURN_IF_ERROR(::weft::internal::DeclareAll(cc __VA_OPT__(, ) __VA_ARGS__)); \
-    return UpdateContract(cc);                                                         \
-  }                                                                                    \
-  static_assert(true)
+#define WEFT_NODE_CONTRACT(...)                                            \
+  static ::absl::Status GetContract(::weft::CalculatorContract* cc) {      \
+    WEFT_RETURN_IF_ERROR(ApplyToContract(::weft::internal::Declarer(cc))); \
+    return UpdateContract(cc);                                             \
+  }                                                                        \
+  WEFT_INTERNAL_CONTRACT(__VA_ARGS__)
 
-#define WEFT_NODE_INTERFACE(Name, ...)                                  \
-  static ::absl::Status DeclarePorts(::weft::CalculatorContract* cc) {  \
-    return ::weft::internal::DeclareAll(cc __VA_OPT__(, ) __VA_ARGS__); \
-  }                                                                     \
-  static constexpr char kCalculatorName[] = #Name
+#define WEFT_NODE_INTERFACE(Name, ...)             \
+  static constexpr char kCalculatorName[] = #Name; \
+  WEFT_INTERNAL_CONTRACT(__VA_ARGS__)
+
+#define WEFT_INTERNAL_CONTRACT(...)                          \
+  template <typename Function>                               \
+  static ::absl::Status ApplyToContract(Function function) { \
+    return function(__VA_ARGS__);                            \
+  }                                                          \
+  static_assert(true)
 
 #endif  // WEFT_FRAMEWORK_NODE_H_

@@ -17,7 +17,7 @@ Registry<InputStreamHandlerFactory>& InputStreamHandlers() {
   return *registry;
 }
 
-bool RegisterCalculator(std::string_view name, CalculatorType type) {
+bool AddCalculatorType(std::string_view name, CalculatorType type) {
   return Calculators().Add(name, type);
 }
 

@@ -13,13 +13,33 @@ weft_library(
 )
 
 weft_library(
+    name = "node_text",
+    testonly = True,
+    srcs = ["node_text.cc"],
+    hdrs = ["node_text.h"],
+    visibility = ["//visibility:private"],
+    deps = ["//framework/config"],
+)
+
+weft_library(
     name = "calculator_runner",
     testonly = True,
     srcs = ["calculator_runner.cc"],
     hdrs = ["calculator_runner.h"],
     deps = [
+        ":node_text",
         "//framework:calculator_graph",
-        "//framework/config",
+    ],
+)
+
+weft_library(
+    name = "harness",
+    testonly = True,
+    srcs = ["harness.cc"],
+    hdrs = ["harness.h"],
+    deps = [
+        ":node_text",
+        "//framework:calculator_graph",
     ],
 )
 

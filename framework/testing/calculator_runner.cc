@@ -1,23 +1,16 @@
 #include "weft/framework/testing/calculator_runner.h"
 
-#include "weft/framework/config/expanded_graph.h"
+#include "weft/framework/testing/node_text.h"
 
 namespace weft {
 namespace {
 
-template <typename T>
-T ValueOrThrow(absl::StatusOr<T> result) {
-  if (!result.ok()) throw StatusError(result.status());
-  return *std::move(result);
-}
-
-NodeConfig ParseNode(const std::string& text) {
-  return ValueOrThrow(ParseGraph("node { " + text + "\n}")).config.node(0);
-}
+using internal::ParseNodeOrThrow;
+using internal::PortsOrThrow;
 
 NodeConfig UntaggedNode(const std::string& calculator, const std::string& options_text, int inputs,
                         int outputs, int side_packets) {
-  NodeConfig node = ParseNode("options { " + options_text + "\n}");
+  NodeConfig node = ParseNodeOrThrow("options { " + options_text + "\n}");
   node.set_calculator(calculator);
   for (int i = 0; i < inputs; ++i) node.add_input_stream("input_" + std::to_string(i));
   for (int i = 0; i < outputs; ++i) node.add_output_stream("output_" + std::to_string(i));
@@ -29,11 +22,6 @@ NodeConfig WithoutExternalInputs(NodeConfig node) {
   node.mutable_input_side_packet()->MergeFrom(node.external_input());
   node.clear_external_input();
   return node;
-}
-
-std::shared_ptr<const TagMap> Ports(const NodeConfig& node, internal::PortList list) {
-  return std::make_shared<const TagMap>(
-      ValueOrThrow(internal::CreateTagMap(internal::PortEntries(node, list))));
 }
 
 // Calls `visit` with the name and the item of each port.
@@ -49,13 +37,13 @@ absl::Status ForEachPort(Collection<T>& ports, Visit visit) {
 
 CalculatorRunner::CalculatorRunner(NodeConfig node)
     : node_(WithoutExternalInputs(std::move(node))),
-      inputs_(Ports(node_, internal::kInputs)),
-      outputs_(Ports(node_, internal::kOutputs)),
-      side_inputs_(Ports(node_, internal::kSideInputs)),
-      side_outputs_(Ports(node_, internal::kSideOutputs)) {}
+      inputs_(PortsOrThrow(node_, internal::kInputs)),
+      outputs_(PortsOrThrow(node_, internal::kOutputs)),
+      side_inputs_(PortsOrThrow(node_, internal::kSideInputs)),
+      side_outputs_(PortsOrThrow(node_, internal::kSideOutputs)) {}
 
 CalculatorRunner::CalculatorRunner(const std::string& node_text)
-    : CalculatorRunner(ParseNode(node_text)) {}
+    : CalculatorRunner(ParseNodeOrThrow(node_text)) {}
 
 CalculatorRunner::CalculatorRunner(const std::string& calculator, const std::string& options_text,
                                    int inputs, int outputs, int side_packets)
@@ -94,13 +82,8 @@ absl::Status CalculatorRunner::Run() {
 
 // On the application's thread, nothing runs until all the inputs are queued.
 absl::Status CalculatorRunner::InitializeGraph() {
-  CalculatorGraphConfig config;
-  *config.add_node() = node_;
-  config.set_max_queue_size(-1);
+  CalculatorGraphConfig config = internal::GraphAround(node_);
   config.add_executor()->set_type("ApplicationThreadExecutor");
-  const std::vector<std::string>& names = inputs_.TagMap()->Names();
-  for (const std::string& name : std::set(names.begin(), names.end()))
-    config.add_input_stream(name);
   WEFT_RETURN_IF_ERROR(graph_.Initialize(config));
   return ForEachPort(outputs_, [this](const std::string& name, StreamContents& output) {
     return graph_.ObserveOutputStream(name, [&output](const Packet& packet) {

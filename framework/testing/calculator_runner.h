@@ -1,7 +1,6 @@
 // Runs one node over lists of packets, for tests.
 //
-//   CalculatorRunner runner(R"(calculator: "ScaleCalculator" input_stream: "a" output_stream:
-//   "b")");
+//   CalculatorRunner runner("calculator: 'ScaleCalculator' input_stream: 'a' output_stream: 'b'");
 //   runner.MutableInputs()->Index(0).packets.push_back(MakePacket<float>(1).At(Timestamp(0)));
 //   WEFT_ASSERT_OK(runner.Run());
 //   EXPECT_EQ(runner.Outputs().Index(0).packets[0].Get<float>(), 2);
