@@ -50,8 +50,21 @@ class GraphsTest(WeftTestCase):
         mean, std = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
         usual = (pixels / 255 - mean) / std
         np.testing.assert_allclose(tensor, usual.transpose(2, 0, 1)[None], rtol=0, atol=1e-6)
-        exact = pixels * np.float32(1 / (255 * std)) + np.float32(-mean / std)
+        exact = pixels * (np.float32(1 / std) / np.float32(255)) + np.float32(-mean / std)
         np.testing.assert_array_equal(tensor, exact.transpose(2, 0, 1)[None])
+
+    def test_imagenet_tensor_of_other_kinds_of_picture(self):
+        def tensor_of(picture):
+            picture.save("in.png")
+            self.weft("run", IMAGENET, "--input", "in.png", "--output", "tensor.npy")
+            return np.load("tensor.npy")
+
+        grey = Image.open(PHOTO).convert("L")
+        expected = tensor_of(grey.convert("RGB"))
+        np.testing.assert_array_equal(tensor_of(grey), expected)
+        np.testing.assert_array_equal(tensor_of(grey.convert("RGBA")), expected)
+        deep = Image.fromarray(np.array(grey, np.uint16) * 257)
+        np.testing.assert_allclose(tensor_of(deep), expected, rtol=0, atol=1e-6)
 
     def test_back_ends_give_identical_bytes_and_count_their_work(self):
         for graph, source, target, packets in [

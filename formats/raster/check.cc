@@ -41,6 +41,8 @@ absl::Status CheckFields(const Reshape& op) {
   return CheckedShape(known).status();
 }
 
+absl::Status CheckFields(const Expand& op) { return CheckedShape(op.shape).status(); }
+
 absl::Status CheckFields(const Slice& op) {
   const size_t count = op.starts.size();
   const auto fits = [&](const auto& list) { return list.empty() || list.size() == count; };

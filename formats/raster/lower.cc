@@ -1,6 +1,7 @@
 #include "weft/formats/raster/lower.h"
 
 #include <algorithm>
+#include <cmath>
 #include <concepts>
 #include <numeric>
 #include <utility>
@@ -83,7 +84,7 @@ struct View {
 // For an op that rearranges within axes, or moves whole axes.
 Lowered FromView(const View& view, const Operand& input) {
   const bool keeps_channels =
-      view.shape.rank() == 0 ||
+      input.shape.rank() == 0 ||
       (view.shape.dims.back() == input.shape.dims.back() && view.strides.back() == 1);
   return {{view.ToPass()}, keeps_channels};
 }
@@ -123,6 +124,24 @@ absl::StatusOr<Lowered> LowerOp(const Reshape& op, const Operand& input) {
   const bool keeps_channels =
       shape.rank() > 0 && input.shape.rank() > 0 && shape.dims.back() == input.shape.dims.back();
   return Lowered{{View({input.type, shape}).ToPass()}, keeps_channels};
+}
+
+absl::StatusOr<Lowered> LowerOp(const Expand& op, const Operand& input) {
+  Axes extents(input.shape.dims.begin(), input.shape.dims.end());
+  while (extents.size() < op.shape.size()) extents.insert(extents.begin(), 1);
+  View view({input.type, extents});
+  int axis = view.shape.rank() - static_cast<int>(op.shape.size());
+  for (const int64_t extent : op.shape) {
+    if (extent != 1 && view.shape.dims[axis] != extent) {
+      if (view.shape.dims[axis] != 1) {
+        return InvalidArgument() << input.shape << " cannot be broadcast to " << List(op.shape);
+      }
+      view.Take(axis, 0, extent, 0);
+    }
+    ++axis;
+  }
+  WEFT_RETURN_IF_ERROR(CheckSize(view.shape));
+  return FromView(view, input);
 }
 
 absl::StatusOr<Lowered> LowerOp(const Slice& op, const Operand& input) {
@@ -265,8 +284,19 @@ absl::StatusOr<Lowered> LowerOp(const Pad& op, const Operand& input) {
   return lowered;
 }
 
+// What `normalized` takes for 1.
+double FullScale(ElementType type) {
+  using enum ElementType;
+  const int bits = 8 * ElementSize(type);
+  if (type == kUInt8 || type == kUInt16 || type == kUInt32 || type == kUInt64) {
+    return std::exp2(bits) - 1;
+  }
+  const bool is_signed = type == kInt8 || type == kInt16 || type == kInt32 || type == kInt64;
+  return is_signed ? std::exp2(bits - 1) - 1 : 1;
+}
+
 absl::StatusOr<Lowered> LowerOp(const Cast& op, const Operand& input) {
-  const size_t entries = std::max(op.scale.size(), op.bias.size());
+  const size_t entries = std::max({op.scale.size(), op.bias.size(), size_t{op.normalized}});
   if (entries == 0 && op.type == input.type) return Lowered{};
   Region region = View(input).CopyTo(input.shape, 0);
   if (entries > 1) {
@@ -283,6 +313,9 @@ absl::StatusOr<Lowered> LowerOp(const Cast& op, const Operand& input) {
     return std::vector<float>(entries, values.empty() ? absent : values[0]);
   };
   Pass pass{input.type, op.type, input.shape, Conversion{table(op.scale, 1), table(op.bias, 0)}};
+  if (op.normalized) {
+    for (float& scale : pass.conversion->scale) scale /= FullScale(input.type);
+  }
   Add(std::move(region), pass);
   return Lowered{{std::move(pass)}};
 }

@@ -25,6 +25,11 @@ struct Reshape {
   std::vector<int64_t> shape;  // 0 keeps the input's extent, and one -1 takes what is left.
 };
 
+struct Expand {
+  static constexpr std::string_view kName = "expand";
+  std::vector<int64_t> shape;  // Broadcast with the input's, last axis to last.
+};
+
 struct Slice {
   static constexpr std::string_view kName = "slice";
   std::vector<int64_t> starts;
@@ -57,6 +62,7 @@ struct Cast {
   std::vector<float> scale;  // None, one, or one per index of `axis`; likewise `bias`.
   std::vector<float> bias;
   int64_t axis = -1;
+  bool normalized = false;  // `scale` is for a fraction of an integer type's largest value.
 };
 
 struct Regions {
@@ -76,7 +82,7 @@ struct Regions {
   std::vector<Item> regions;  // The later one wins.
 };
 
-using Op = std::variant<Transpose, Reshape, Slice, Flip, Concat, Pad, Cast, Regions>;
+using Op = std::variant<Transpose, Reshape, Expand, Slice, Flip, Concat, Pad, Cast, Regions>;
 
 // All that the planner knows of a tensor.
 struct Operand {

@@ -8,10 +8,20 @@ weft_proto_library(
 )
 
 weft_library(
+    name = "placement",
+    hdrs = ["placement.h"],
+    visibility = ["//calculators:__subpackages__"],
+    deps = [
+        ":copy_to_gpu_calculator_proto",
+        "//gpu",
+    ],
+)
+
+weft_library(
     name = "copy",
     srcs = ["copy_calculators.cc"],
     deps = [
-        ":copy_to_gpu_calculator_proto",
+        ":placement",
         "//formats:image",
         "//framework:calculator",
         "//gpu:gpu_service",

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "weft/calculators/tensor/copy/copy_to_gpu_calculator.pb.h"
+#include "weft/calculators/tensor/copy/placement.h"
 #include "weft/formats/image.h"
 #include "weft/formats/tensor.h"
 #include "weft/framework/node.h"
@@ -35,18 +35,6 @@ absl::StatusOr<Packet> WithHome(const Packet& packet, const Placement& home) {
   return MakePacket<Image>(std::move(image)).At(packet.Timestamp());
 }
 
-GpuApi ApiOf(CopyToGPUCalculatorOptions::Storage storage) {
-  switch (storage) {
-    case CopyToGPUCalculatorOptions::GL_BUFFER:
-      return GpuApi::kGl;
-    case CopyToGPUCalculatorOptions::CL_BUFFER:
-      return GpuApi::kCl;
-    case CopyToGPUCalculatorOptions::AUTO:
-      break;
-  }
-  return GpuApi::kAuto;
-}
-
 // Emits as soon as the upload is queued, since the device orders later work after it.
 class CopyToGPUCalculator : public Node {
  public:
@@ -60,8 +48,8 @@ class CopyToGPUCalculator : public Node {
   }
 
   absl::Status Open(CalculatorContext* cc) override {
-    const GpuApi api = ApiOf(cc->Options<CopyToGPUCalculatorOptions>().storage());
-    WEFT_ASSIGN_OR_RETURN(home_, cc->Service(kGpuService).GetObject().GetPlacement(api));
+    WEFT_ASSIGN_OR_RETURN(home_, internal::PlacementOf(cc->Options<CopyToGPUCalculatorOptions>(),
+                                                       cc->Service(kGpuService).GetObject()));
     return absl::OkStatus();
   }
 

@@ -36,6 +36,7 @@ weft_library(
     deps = [
         ":options",
         ":runner",
+        "//calculators/tensor/copy:placement",
         "//formats:image",
         "//framework:calculator",
         "//gpu:gpu_service",

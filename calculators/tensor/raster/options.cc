@@ -61,6 +61,8 @@ std::optional<Op> OpOf(const Options::Op& op) {
       return Transpose{List(op.transpose().perm())};
     case Options::Op::kReshape:
       return Reshape{List(op.reshape().shape())};
+    case Options::Op::kExpand:
+      return Expand{List(op.expand().shape())};
     case Options::Op::kSlice:
       return Slice{List(op.slice().starts()), List(op.slice().ends()), List(op.slice().axes()),
                    List(op.slice().steps())};
@@ -72,7 +74,7 @@ std::optional<Op> OpOf(const Options::Op& op) {
       return Pad{List(op.pad().pads()), ModeOf(op.pad()), op.pad().value()};
     case Options::Op::kCast:
       return Cast{TypeOf(op.cast()), List(op.cast().scale()), List(op.cast().bias()),
-                  op.cast().axis()};
+                  op.cast().axis(), op.cast().normalized()};
     case Options::Op::kRegions:
       return RegionsOf(op.regions());
     case Options::Op::KIND_NOT_SET:

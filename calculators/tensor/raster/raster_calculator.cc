@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "weft/calculators/tensor/copy/placement.h"
 #include "weft/calculators/tensor/raster/options.h"
 #include "weft/calculators/tensor/raster/raster_calculator.pb.h"
 #include "weft/calculators/tensor/raster/runner.h"
@@ -36,7 +37,7 @@ class RasterCalculator : public Node {
     runner_.emplace(std::move(ops));
     if (options.has_output()) {
       Gpu& gpu = cc->Service(kGpuService).GetObject();
-      WEFT_ASSIGN_OR_RETURN(output_, gpu.GetPlacement(ApiOf(options.output())));
+      WEFT_ASSIGN_OR_RETURN(output_, internal::PlacementOf(options.output(), gpu));
     }
     return absl::OkStatus();
   }
@@ -51,11 +52,6 @@ class RasterCalculator : public Node {
 
  private:
   using Inputs = absl::InlinedVector<Tensor, 4>;
-
-  static GpuApi ApiOf(const CopyToGPUCalculatorOptions& output) {
-    if (output.storage() == CopyToGPUCalculatorOptions::AUTO) return GpuApi::kAuto;
-    return output.storage() == CopyToGPUCalculatorOptions::GL_BUFFER ? GpuApi::kGl : GpuApi::kCl;
-  }
 
   // At least one.
   static absl::StatusOr<Inputs> InputsOf(CalculatorContext* cc) {

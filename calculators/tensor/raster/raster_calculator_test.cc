@@ -160,7 +160,7 @@ TEST_P(GraphTest, MosaicTakesPicturesOfChangingSizes) {
 TEST_P(GraphTest, ImagenetTensorIsNormalisedAndPlanar) {
   Cast normalise{kFloat32};
   for (const auto& [mean, deviation] : {std::pair{0.485, 0.229}, {0.456, 0.224}, {0.406, 0.225}}) {
-    normalise.scale.push_back(1 / (255 * deviation));
+    normalise.scale.push_back(static_cast<float>(1 / deviation) / 255);
     normalise.bias.push_back(-mean / deviation);
   }
   const std::vector<Op> ops = {normalise, Transpose{{2, 0, 1}}, Reshape{{1, 3, 31, 45}}};

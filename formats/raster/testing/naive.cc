@@ -141,6 +141,20 @@ Tensor Run(const Reshape& op, Inputs inputs) {
   return inputs[0].Reshape(shape).value();
 }
 
+Tensor Run(const Expand& op, Inputs inputs) {
+  Shape shape = inputs[0].shape();
+  while (shape.rank() < std::ssize(op.shape)) {
+    shape.dims.push_back(1);
+    std::ranges::rotate(shape.dims, shape.dims.end() - 1);
+  }
+  Picks picks = PickAll(shape);
+  for (size_t back = 1; back <= op.shape.size(); ++back) {
+    if (picks.end()[-back].size() == 1) picks.end()[-back].resize(op.shape.end()[-back]);
+  }
+  const Tensor ranked = inputs[0].Reshape(shape).value();
+  return Pick({&ranked, 1}, picks);
+}
+
 Tensor Run(const Slice& op, Inputs inputs) {
   Picks picks = PickAll(inputs[0].shape());
   for (size_t i = 0; i < op.starts.size(); ++i) {

@@ -90,7 +90,7 @@ class Generator {
   Op AnyOp(bool casts) {
     const Shape& shape = made_.expected.shape();
     if (casts && OneIn(2)) return AnyCast(shape);
-    switch (Between(0, 8)) {
+    switch (Between(0, 9)) {
       case 0:
       case 1:
         return Transpose{OneIn(6) ? List{} : Shuffled(shape.rank())};
@@ -103,6 +103,8 @@ class Generator {
         return AnyReshape(shape);
       case 6:
         return AnyRegions({made_.expected});
+      case 7:
+        return AnyExpand(shape);
       default:
         return AnyPad(shape);
     }
@@ -113,6 +115,15 @@ class Generator {
     if (!axes.empty()) axes.resize(Between(1, std::min(shape.rank(), 3)));
     for (int64_t& axis : axes) axis = Spell(axis, shape);
     return axes;
+  }
+
+  Expand AnyExpand(const Shape& shape) {
+    Expand op{List(Between(0, std::min(shape.rank() + 1, kMaxRank)))};
+    for (int back = 1; back <= std::ssize(op.shape); ++back) {
+      const int64_t extent = back <= shape.rank() ? shape.dims.end()[-back] : 1;
+      op.shape.end()[-back] = OneIn(2) ? 1 : extent == 1 ? Between(2, 3) : extent;
+    }
+    return op;
   }
 
   Slice AnySlice(const Shape& shape) {
@@ -245,6 +256,7 @@ std::string Show(const Lists&... lists) {
 std::string Fields(const Transpose& op) { return Show(op.perm); }
 std::string Fields(const Reshape& op) { return Show(op.shape); }
 std::string Fields(const Slice& op) { return Show(op.starts, op.ends, op.axes, op.steps); }
+std::string Fields(const Expand& op) { return Show(op.shape); }
 std::string Fields(const Flip& op) { return Show(op.axes); }
 std::string Fields(const Concat& op) { return absl::StrCat(" ", op.axis); }
 std::string Fields(const Pad& op) { return absl::StrCat(Show(op.pads), " mode ", op.mode); }
