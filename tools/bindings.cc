@@ -69,6 +69,7 @@ absl::Status CheckNothingIsOverwritten(const RunOptions& options, const Bindings
   const size_t first_written = uses.size();
   for (const Binding& output : bindings.outputs) uses.push_back({"output", output.path});
   if (!options.stats_file.empty()) uses.push_back({"stats file", options.stats_file});
+  if (!options.trace_file.empty()) uses.push_back({"trace", options.trace_file});
 
   for (size_t i = first_written; i < uses.size(); ++i) {
     for (const Use& other : std::span(uses).first(i)) {

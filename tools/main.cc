@@ -8,7 +8,8 @@
 
 #include "CLI/CLI.hpp"
 #include "weft/framework/status.h"
-#include "weft/tools/report.h"
+#include "weft/tools/check.h"
+#include "weft/tools/devices.h"
 #include "weft/tools/run.h"
 
 namespace weft::internal {
@@ -21,6 +22,8 @@ constexpr char kExamples[] = R"(Examples:
   weft run graphs/mosaic.pbtxt --input photo.jpg --output mosaic.png
   weft run graphs/mosaic.pbtxt --input clip.mp4 --output frame_%04d.png --gpu cl
   weft run join.pbtxt --input a=a.jsonl --input b=b.jsonl --output sum=sum.jsonl --side limit=3
+  weft run graphs/mosaic.pbtxt --input clip.mp4 --output out.mp4 --stats --trace trace.json
+  weft check graphs/mosaic.pbtxt
   weft devices)";
 
 // What the chosen subcommand does, once every flag is parsed.
@@ -33,6 +36,10 @@ std::string CheckAssignment(const std::string& text) {
   return text.find('=') == std::string::npos ? "expected NAME=VALUE, not " + text : "";
 }
 
+void AddGraph(CLI::App& command, std::string& file) {
+  command.add_option("GRAPH", file, "A .pbtxt or .binarypb file")->required()->type_name("");
+}
+
 void AddRun(CLI::App& app, Action& action) {
   const auto options = std::make_shared<RunOptions>();
   CLI::App& run = *app.add_subcommand("run", "Run a graph from files to files");
@@ -41,7 +48,7 @@ void AddRun(CLI::App& app, Action& action) {
     return run.add_option(flag, values, help)->option_text(form)->allow_extra_args(false);
   };
 
-  run.add_option("GRAPH", options->graph, "A .pbtxt or .binarypb file")->required()->type_name("");
+  AddGraph(run, options->graph);
   add_list("--input", options->inputs, "[STREAM=]FILE",
            "Feed an input stream from a picture, video, .npy, .jsonl or name_%04d.png");
   add_list("--output", options->outputs, "[STREAM=]FILE", "Write any stream to a file");
@@ -58,9 +65,18 @@ void AddRun(CLI::App& app, Action& action) {
   run.add_option("--threads", options->threads, "How many threads run the graph's nodes")
       ->option_text("N")
       ->check(CLI::Range(1, 1024));
-  run.add_option("--stats-file", options->stats_file,
-                 "Write the counts of transfers and dispatches")
+  run.add_flag("--stats", options->stats, "Print times, queues, drops, latency and GPU work");
+  run.add_option("--stats-file", options->stats_file, "Write the same as JSON")
       ->option_text("FILE.json");
+  run.add_option("--trace", options->trace_file, "Write every call, for Perfetto")
+      ->option_text("FILE.json");
+}
+
+void AddCheck(CLI::App& app, Action& action) {
+  const auto graph = std::make_shared<std::string>();
+  CLI::App& check = *app.add_subcommand("check", "Report a graph's faults without running it");
+  check.callback([&action, graph] { action = [graph] { return CheckCommand(*graph); }; });
+  AddGraph(check, *graph);
 }
 
 void AddDevices(CLI::App& app, Action& action) {
@@ -83,6 +99,7 @@ int Main(int argc, char** argv) {
   app.footer(kExamples)->require_subcommand(0, 1);
   Action action;
   AddRun(app, action);
+  AddCheck(app, action);
   AddDevices(app, action);
   try {
     app.parse(argc, argv);

@@ -19,7 +19,9 @@ struct RunOptions {
   std::vector<std::string> sides;
   GpuOptions gpu;
   int threads = 0;
+  bool stats = false;
   std::string stats_file;
+  std::string trace_file;
 };
 
 // Call it before the process has a second thread, since it takes over the signals that stop it.

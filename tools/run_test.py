@@ -1,6 +1,5 @@
 """The flags of `weft run`, and how it fails."""
 
-import json
 import os
 import pty
 import resource
@@ -18,10 +17,11 @@ from weft_testing import (
     PHOTO,
     SHORT_VIDEO,
     VIDEOS,
-    WEFT,
     WeftTestCase,
     decode,
+    read_events,
     timing,
+    write_events,
 )
 
 PAIR = """input_stream: "A:a"
@@ -44,25 +44,11 @@ node {
 LONG_VIDEO = VIDEOS / "cockatoo.mp4"
 
 
-def write_events(path, events):
-    Path(path).write_text("".join(json.dumps(event) + "\n" for event in events))
-
-
-def read_events(path):
-    return [json.loads(line) for line in Path(path).read_text().splitlines()]
-
-
 class RunTest(WeftTestCase):
     def setUp(self):
         super().setUp()
         Path("pair.pbtxt").write_text(PAIR)
         write_events("a.jsonl", [{"t": 1, "int": 1}])
-
-    def start(self, *arguments, **options):
-        command = [WEFT, "run", *map(str, arguments)]
-        process = self.enterContext(subprocess.Popen(command, stdout=subprocess.PIPE, **options))
-        self.addCleanup(process.kill)
-        return process
 
     def test_several_inputs_and_outputs(self):
         a = [{"t": t, "int": t} for t in range(-500, 5000)]
@@ -88,15 +74,25 @@ class RunTest(WeftTestCase):
         Path("side.pbtxt").write_text(COPY_TEXT.replace("}", 'input_side_packet: "label" }'))
         run = ["side.pbtxt", "--input", "a.jsonl"]
         self.weft("run", *run, "--side", "label=a=b, c")
-        self.assert_fails("INVALID_ARGUMENT: .*label", *run)
+        self.assert_fails("INVALID_ARGUMENT: side.pbtxt:3: .*label", "side.pbtxt")
         self.assert_fails("NOT_FOUND: --side lable", *run, "--side", "lable=1")
         self.assert_fails("INVALID_ARGUMENT: .*twice", *run, "--side=label=1", "--side=label=2")
+
+    def test_side_packets_have_their_consumers_type(self):
+        gate = COPY_TEXT.replace("PassThrough", "Gate")
+        Path("gate.pbtxt").write_text(gate.replace("}", 'input_side_packet: "ALLOW:open" }'))
+        run = ["gate.pbtxt", "--input", "a.jsonl", "--output", "out.jsonl", "--side"]
+        for value, expected in ("true", read_events("a.jsonl")), ("false", []):
+            self.weft("run", *run, f"open={value}")
+            self.assertEqual(read_events("out.jsonl"), expected)
+        self.assert_fails('INVALID_ARGUMENT: --side open: .*"ajar" as bool', *run, "open=ajar")
 
     def test_wrong_usage(self):
         for arguments in [
             [],
             ["fly"],
             ["run"],
+            ["check"],
             ["run", COPY, "--loud"],
             ["run", COPY, "--input"],
             ["run", COPY, "--gpu", "vulkan"],
@@ -127,6 +123,7 @@ class RunTest(WeftTestCase):
             (["--output", "graph.jsonl"], "graph"),
             (["--stats-file", "a.jsonl"], "input"),
             (["--stats-file", COPY], "graph"),
+            (["--trace", "a.jsonl"], "input"),
             (["--output", "x.jsonl", "--output", "in=./x.jsonl"], "output"),
             (["--output", "x.jsonl", "--stats-file", "x.jsonl"], "output"),
         ]:
@@ -165,6 +162,7 @@ class RunTest(WeftTestCase):
             ("--output", "absent/x_%d.png", "No such file"),
             ("--output", "folder.jsonl", "Is a directory"),
             ("--stats-file", "absent/x.json", "No such file"),
+            ("--trace", "absent/x.json", "No such file"),
         ]:
             self.assert_fails(rf"\w+: {path}: .*{cause}", COPY, "--input", "bad.jsonl", flag, path)
 

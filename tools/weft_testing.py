@@ -30,6 +30,14 @@ node { calculator: "PassThroughCalculator" input_stream: "in" output_stream: "ou
 """
 
 
+def write_events(path: str, events: list[dict[str, object]]) -> None:
+    Path(path).write_text("".join(json.dumps(event) + "\n" for event in events))
+
+
+def read_events(path: str) -> list[Any]:
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
 def ffmpeg(*arguments: object, stdin: bytes = b"") -> bytes:
     command = ["ffmpeg", "-v", "error", "-y", *map(str, arguments)]
     return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
@@ -81,6 +89,13 @@ class WeftTestCase(unittest.TestCase):
         result = subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
         self.assertEqual(result.returncode, status, result.stderr)
         return result
+
+    def start(self, *arguments: object, **options: Any) -> subprocess.Popen[Any]:
+        """Starts `weft run`, and kills it when the test ends."""
+        command = [WEFT, "run", *map(str, arguments)]
+        process = self.enterContext(subprocess.Popen(command, stdout=subprocess.PIPE, **options))
+        self.addCleanup(process.kill)
+        return process
 
     def copy(self, source: object, target: object) -> subprocess.CompletedProcess[str]:
         return self.weft("run", COPY, "--input", source, "--output", target)

@@ -1,10 +1,9 @@
-// What the command says of devices and of the work they did.
+// What the command says of devices.
 
-#ifndef WEFT_TOOLS_REPORT_H_
-#define WEFT_TOOLS_REPORT_H_
+#ifndef WEFT_TOOLS_DEVICES_H_
+#define WEFT_TOOLS_DEVICES_H_
 
 #include <iosfwd>
-#include <string>
 
 #include "weft/gpu/gpu.h"
 
@@ -15,9 +14,6 @@ void PrintDevices(const Gpu::Listing& listing, std::ostream& out);
 
 void PrintDevicesInUse(const Gpu& gpu, std::ostream& out);
 
-// The contents of --stats-file.
-std::string StatsToJson(const GpuStats& stats);
-
 }  // namespace weft::internal
 
-#endif  // WEFT_TOOLS_REPORT_H_
+#endif  // WEFT_TOOLS_DEVICES_H_

@@ -1,8 +1,6 @@
-#include "weft/tools/report.h"
+#include "weft/tools/devices.h"
 
 #include <ostream>
-
-#include "nlohmann/json.hpp"
 
 namespace weft::internal {
 
@@ -22,17 +20,6 @@ void PrintDevicesInUse(const Gpu& gpu, std::ostream& out) {
   if (const std::string reason = gpu.FallbackReason(); !reason.empty()) {
     out << "        " << reason << '\n';
   }
-}
-
-std::string StatsToJson(const GpuStats& stats) {
-  using Json = nlohmann::ordered_json;
-  Json transfers = Json::array();
-  for (const GpuStats::Transfer& route : stats.transfers) {
-    transfers.push_back(
-        {{"from", route.from}, {"to", route.to}, {"count", route.count}, {"bytes", route.bytes}});
-  }
-  const Json dispatches = {{"gl", stats.gl_dispatches}, {"cl", stats.cl_dispatches}};
-  return Json{{"transfers", transfers}, {"dispatches", dispatches}}.dump(2) + "\n";
 }
 
 }  // namespace weft::internal
