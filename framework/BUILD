@@ -72,6 +72,7 @@ weft_library(
         "calculator_contract.h",
         "collection.h",
         "counters.h",
+        "graph_options.h",
         "graph_source.h",
         "input_queue.h",
         "input_stream_handler.h",
@@ -111,7 +112,6 @@ weft_library(
     hdrs = [
         "deadline.h",
         "executor.h",
-        "graph_options.h",
         "output_stream_poller.h",
         "profile.h",
     ],

@@ -15,6 +15,17 @@ CalculatorContext::CalculatorContext(const CalculatorContract& contract, int nod
 
 CalculatorContext::~CalculatorContext() = default;
 
+void CalculatorContext::SetBacklog(size_t packets, size_t bytes, const InputStream& awaited) {
+  backlog_ = packets;
+  awaited_port_ = static_cast<int>(&awaited - inputs_.begin());
+  const QueueBudget& budget = environment_.queue_budget;
+  if (packets <= 1 || (packets < budget.packets && bytes < budget.bytes)) return;
+  Fail(ResourceExhausted() << "its backlog has reached the budget with " << packets
+                           << " packets of " << bytes << " bytes (queue_budget allows "
+                           << budget.packets << " and " << budget.bytes
+                           << "). They wait for stream \"" << awaited.Name() << "\".");
+}
+
 const std::string& CalculatorContext::CalculatorType() const {
   return contract_.GetNodeConfig().calculator();
 }

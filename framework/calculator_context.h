@@ -8,6 +8,7 @@
 
 #include "weft/framework/calculator_contract.h"
 #include "weft/framework/counters.h"
+#include "weft/framework/graph_options.h"
 #include "weft/framework/resources.h"
 #include "weft/framework/streams.h"
 
@@ -19,6 +20,7 @@ struct RunEnvironment {
   ServiceObjects services;
   std::shared_ptr<CounterFactory> counters;
   bool lossless = false;
+  QueueBudget queue_budget;
 };
 
 }  // namespace internal
@@ -63,6 +65,10 @@ class CalculatorContext {
   // Dropping every copy of it uncalled fails the run. Even a cancelled run waits for it.
   virtual Completion Defer() = 0;
 
+  // For a calculator that keeps packets until the input `awaited` moves on: how many it has now.
+  // They show in Diagnose, and past the queue budget they fail the run.
+  void SetBacklog(size_t packets, size_t bytes, const InputStream& awaited);
+
   const std::string& NodeName() const { return contract_.GetNodeName(); }
   int NodeId() const { return node_id_; }
   const std::string& CalculatorType() const;
@@ -106,6 +112,8 @@ class CalculatorContext {
   const CalculatorContract& contract_;
   const internal::RunEnvironment& environment_;
   absl::Status graph_status_;
+  size_t backlog_ = 0;
+  int awaited_port_ = 0;
 };
 
 }  // namespace weft

@@ -91,6 +91,7 @@ absl::StatusOr<internal::Plan> CalculatorGraph::State::MakePlan(const PacketMap&
   }
   plan.options.profile |= profiler.enable_profiler() || plan.options.trace_events > 0;
   plan.environment.lossless = plan.options.lossless;
+  plan.environment.queue_budget = plan.options.queue_budget;
   if (const RunPointer last = LatestRun()) plan.constants = last->constants();
 
   WEFT_RETURN_IF_ERROR(AddSidePackets(run_side_packets, plan));

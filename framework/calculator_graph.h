@@ -111,7 +111,8 @@ class CalculatorGraph {
 
   // Settles `timestamp` on every graph input, with the packet that `inputs` has for it, if any.
   // Returns a packet for each of the config's output streams: an empty one where the graph has
-  // nothing at that timestamp, or can do no more without further input.
+  // nothing at that timestamp, or can do no more without further input. It sees only what is
+  // published during the call; observe a stream that runs ahead of the inputs.
   absl::StatusOr<PacketMap> Process(Timestamp timestamp, PacketMap inputs, Deadline deadline = {});
 
   // Until no call is running or ready to run. Returns the run's error so far.

@@ -79,7 +79,6 @@ class SyncSet {
   const InputQueue* awaited() const { return awaited_; }
 
   void MarkProcessed(Timestamp input_timestamp) { last_processed_ = input_timestamp; }
-  Timestamp last_processed() const { return last_processed_; }
 
   // For a set of all the node's queues.
   void Fill(Timestamp input_timestamp, InputQueues queues, InputStream* inputs) {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "weft/framework/graph_source.h"
 #include "weft/framework/testing/status_matchers.h"
 
 namespace weft {
@@ -78,6 +79,12 @@ TEST(Packet, CopiesShareThePayloadAndKnowItsType) {
   EXPECT_THROW(packet.Get<int>(), StatusError);
   EXPECT_THROW(packet.GetProtoMessageLite(), StatusError);
   EXPECT_THROW(Packet().Get<int>(), StatusError);
+}
+
+TEST(Packet, MessagesCountWhatTheyHold) {
+  std::vector<NodeConfig> messages(2);
+  messages[1].set_name(std::string(10'000, 'x'));
+  EXPECT_GT(MakePacket<std::vector<NodeConfig>>(messages).PayloadBytes(), 10'000);
 }
 
 TEST(Packet, OnlyTheSoleOwnerConsumes) {

@@ -29,8 +29,8 @@ PacketType& PacketType::SetSameAs(const PacketType* other) {
   return *this;
 }
 
-PacketType& PacketType::Optional() {
-  optional_ = true;
+PacketType& PacketType::Optional(bool optional) {
+  optional_ = optional;
   return *this;
 }
 

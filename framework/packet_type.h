@@ -30,7 +30,7 @@ class PacketType {
   // The port carries whatever `other`, a port of the same node, does.
   PacketType& SetSameAs(const PacketType* other);
   // The port may be left unconnected. An optional input side packet need not be supplied.
-  PacketType& Optional();
+  PacketType& Optional(bool optional = true);
 
   bool IsInitialized() const { return GetSameAs()->initialized_; }
   bool IsOptional() const { return optional_; }

@@ -28,12 +28,17 @@ concept StatesItsSize = requires(const T& value) {
 };
 
 template <typename T>
+concept IsMessage = requires(const T& value) { value.ByteSizeLong(); };
+
+template <typename T>
 size_t BytesOf([[maybe_unused]] const T& value) {
   if constexpr (StatesItsSize<T>) {
     return static_cast<size_t>(value.bytes());
+  } else if constexpr (IsMessage<T>) {
+    return sizeof(T) + value.ByteSizeLong();
   } else if constexpr (kIsSequence<T>) {
     using Element = typename T::value_type;
-    if constexpr (StatesItsSize<Element> || kIsSequence<Element>) {
+    if constexpr (StatesItsSize<Element> || IsMessage<Element> || kIsSequence<Element>) {
       size_t total = 0;
       for (const Element& element : value) total += internal::BytesOf(element);
       return total;

@@ -92,8 +92,8 @@ absl::Status CurrentExceptionStatus();
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Returns INTERNAL unless `condition` holds. An explanation may follow with <<.
-#define WEFT_RET_CHECK(condition)          \
-  while (ABSL_PREDICT_FALSE(!(condition))) \
+#define WEFT_RET_CHECK(condition)                           \
+  while (ABSL_PREDICT_FALSE(!static_cast<bool>(condition))) \
   return ::weft::StatusBuilder(::absl::InternalError("check failed: " #condition))
 
 #define WEFT_INTERNAL_AT_STARTUP(...) \

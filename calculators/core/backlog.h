@@ -17,13 +17,16 @@ class Backlog {
   // Call it in every Process, since an empty input tells its bound.
   void Receive(InputStream& input) {
     bound_ = std::max(bound_, BoundAfter(input.Value()));
-    if (!input.IsEmpty()) packets_.push_back(std::move(input.Value()));
+    if (input.IsEmpty()) return;
+    bytes_ += input.Value().PayloadBytes();
+    packets_.push_back(std::move(input.Value()));
   }
   // For Close: no call tells of the end of the last input.
   void End() { bound_ = Timestamp::OneOverPostStream(); }
 
   bool empty() const { return packets_.empty(); }
   int64_t size() const { return std::ssize(packets_); }
+  size_t bytes() const { return bytes_; }
   // The lowest timestamp that may still arrive.
   Timestamp bound() const { return bound_; }
   // The oldest packet's timestamp, or else the bound.
@@ -33,14 +36,16 @@ class Backlog {
   Packet Pop() {
     Packet oldest = std::move(packets_.front());
     packets_.pop_front();
+    bytes_ -= oldest.PayloadBytes();
     return oldest;
   }
   void DropBefore(Timestamp limit) {
-    while (HasPacketBefore(limit)) packets_.pop_front();
+    while (HasPacketBefore(limit)) Pop();
   }
 
  private:
   std::deque<Packet> packets_;
+  size_t bytes_ = 0;
   Timestamp bound_ = Timestamp::PreStream();
 };
 

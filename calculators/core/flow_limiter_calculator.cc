@@ -109,6 +109,8 @@ class FlowLimiterCalculator : public Node {
 
   void ServeFollowers(CalculatorContext* cc) {
     int port = 0;
+    size_t kept = 0;
+    size_t kept_bytes = 0;
     for (auto& [backlog, passes] : followers_) {
       backlog.Receive(cc->Inputs().Index(++port));
       OutputStream& output = cc->Outputs().Index(port);
@@ -119,7 +121,10 @@ class FlowLimiterCalculator : public Node {
       }
       passes.AdvanceTo(backlog.next());
       RaiseBound(output, backlog.next());
+      kept += backlog.size();
+      kept_bytes += backlog.bytes();
     }
+    cc->SetBacklog(kept, kept_bytes, cc->Inputs().Index(0));
   }
 
   Options options_;

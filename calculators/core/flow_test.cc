@@ -97,6 +97,12 @@ TEST_F(FlowLimiterTest, CountsTheFramesThatStillWaitAtTheEnd) {
   EXPECT_EQ(Dropped(), 2);
 }
 
+TEST_F(FlowLimiterTest, OtherInputsCannotRunAheadWithoutBound) {
+  options_.queue_budget.packets = 3;
+  StartLimiter("");
+  EXPECT_THAT([&] { SendInts("extra", {1, 2, 3}); }, FailsWith(R"(They wait for stream "in")"));
+}
+
 TEST_F(FlowLimiterTest, GivesUpOnAFrameAfterTheTimeout) {
   StartLimiter("in_flight_timeout: 10");
   SendInts("in", {0, 10, 11});
@@ -298,6 +304,25 @@ TEST_F(SwitchTest, AChannelsBoundEndsWhereTheChannelDoes) {
   SendInts("in", {1, 2, 3});
   Send("select", 1, 3);
   EXPECT_EQ(Seen("out"), "1@1 3@3");
+}
+
+TEST_F(SwitchTest, WhatWaitsForAnUnsettledChannelIsDiagnosedAndBounded) {
+  options_.queue_budget.packets = 5;
+  Start("in select", NodeText("SwitchContainer", "in SELECT:select -> out", R"(
+          contained_node {
+            calculator: 'PacketThinnerCalculator'
+            options { [mediapipe.PacketThinnerCalculatorOptions.ext] { thinner_type: SYNC } }
+          }
+          contained_node { calculator: 'PassThroughCalculator' })"),
+        "out");
+  Send("select", 1, 2);
+  Close("select");
+  SendInts("in", {1, 2, 3, 4});
+  EXPECT_TRUE(graph_->IsStalled());
+  EXPECT_THAT(
+      graph_->Diagnose(),
+      HasSubstr(R"(keeps 3 packet(s) while it waits for stream "switchcontainer__c0__out")"));
+  EXPECT_THAT([&] { SendInts("in", {5, 6}); }, FailsWith("backlog has reached the budget"));
 }
 
 TEST_F(SwitchTest, AsyncSelectionDoesNotWaitForTheControl) {

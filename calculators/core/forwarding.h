@@ -20,6 +20,11 @@ auto PortsTagged(Ports& ports, std::string_view tag = "") {
 // Lets each input take any type, and gives that type to the output of the same index.
 absl::Status MirrorTypes(std::span<PacketType> inputs, std::span<PacketType> outputs);
 
+// The node's side inputs may be left out of the graph, but those that it names must be supplied.
+inline void RequireConnectedSidePackets(CalculatorContract* cc) {
+  for (PacketType& port : cc->InputSidePackets()) port.Optional(false);
+}
+
 // Gives each output the header of the input of the same index.
 void ForwardHeaders(std::span<const InputStream> inputs, std::span<OutputStream> outputs);
 

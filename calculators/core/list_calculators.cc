@@ -19,6 +19,12 @@ using Pieces = absl::InlinedVector<ListPiece, 16>;
 
 constexpr SideInput<int>::Optional kSizeOverride{""};
 
+absl::Status DeclareSizeOverride(CalculatorContract* cc) {
+  WEFT_RETURN_IF_ERROR(DeclareAll(cc, kSizeOverride));
+  RequireConnectedSidePackets(cc);
+  return absl::OkStatus();
+}
+
 bool SendsItems(const SplitOptions& options) {
   return options.element_only() && !options.combine_outputs();
 }
@@ -130,7 +136,7 @@ absl::Status ClipList::Declare(CalculatorContract* cc, const ListType& type) {
   if (size < 1) return InvalidArgument() << "max_vec_size is " << size << ", but must be positive";
   cc->Inputs().Index(0).SetOneOf({type.list});
   cc->Outputs().Index(0).SetOneOf({type.list});
-  return DeclareAll(cc, kSizeOverride);
+  return DeclareSizeOverride(cc);
 }
 
 absl::Status ClipList::Open(CalculatorContext* cc) {
@@ -153,7 +159,7 @@ absl::Status ClipList::Process(CalculatorContext* cc) {
 absl::Status ListHasMinSize::Declare(CalculatorContract* cc, const ListType& type) {
   cc->Inputs().Tag("ITERABLE").SetOneOf({type.list});
   cc->Outputs().Index(0).Set<bool>();
-  return DeclareAll(cc, kSizeOverride);
+  return DeclareSizeOverride(cc);
 }
 
 absl::Status ListHasMinSize::Open(CalculatorContext* cc) {

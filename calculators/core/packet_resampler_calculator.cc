@@ -44,6 +44,7 @@ class PacketResamplerCalculator : public Node {
 
   // Under either tag, the data has the first port.
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    RequireConnectedSidePackets(cc);
     const auto data = [](PacketTypeSet& ports) {
       return &ports.Tag(ports.HasTag("") ? "" : "DATA");
     };

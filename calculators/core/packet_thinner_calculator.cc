@@ -19,6 +19,7 @@ class PacketThinnerCalculator : public Node {
   WEFT_NODE_CONTRACT(kIn, kPeriod, kOptionsOverride, kOut, TimestampChange::Arbitrary());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    RequireConnectedSidePackets(cc);
     const bool options_are_final = cc->InputSidePackets().NumEntries() == 0;
     return options_are_final ? Check(cc->Options<Options>()) : absl::OkStatus();
   }

@@ -28,12 +28,14 @@ class PreviousLoopbackCalculator : public Node {
   absl::Status Process(CalculatorContext* cc) override {
     ReceiveMain(kMain(cc).untyped(), cc->InputTimestamp());
     loop_bound_ = std::max(loop_bound_, BoundAfter(kLoop(cc).untyped()));
-    if (!kLoop(cc).IsEmpty()) loop_.push_back(kLoop(cc).Take());
+    if (!kLoop(cc).IsEmpty()) loop_bytes_ += loop_.emplace_back(kLoop(cc).Take()).PayloadBytes();
 
     for (; !turns_.empty() && turns_.front().wanted < loop_bound_; turns_.pop_front()) {
       Answer(turns_.front(), *cc->Outputs().begin());
     }
     if (turns_.empty()) DiscardUnwanted();
+    // Keeping one is this calculator's job.
+    cc->SetBacklog(loop_.size() > 1 ? loop_.size() : 0, loop_bytes_, cc->Inputs().Tag(kMain.Tag()));
     return absl::OkStatus();
   }
 
@@ -54,6 +56,7 @@ class PreviousLoopbackCalculator : public Node {
 
   void Answer(const Turn& turn, OutputStream& output) {
     for (; !loop_.empty() && loop_.front().Timestamp() <= turn.wanted; loop_.pop_front()) {
+      loop_bytes_ -= loop_.front().PayloadBytes();
       if (loop_.front().Timestamp() < turn.wanted) continue;
       output.AddPacket(std::move(loop_.front()).At(turn.timestamp));
     }
@@ -63,12 +66,15 @@ class PreviousLoopbackCalculator : public Node {
   // Of what MAIN has passed, only the packet for its latest packet can still be asked for.
   void DiscardUnwanted() {
     for (auto packet = loop_.begin(); packet != loop_.end() && packet->Timestamp() < main_bound_;) {
-      packet = packet->Timestamp() == last_main_ ? packet + 1 : loop_.erase(packet);
+      const bool is_wanted = packet->Timestamp() == last_main_;
+      if (!is_wanted) loop_bytes_ -= packet->PayloadBytes();
+      packet = is_wanted ? packet + 1 : loop_.erase(packet);
     }
   }
 
   std::deque<Turn> turns_;
   std::deque<Packet> loop_;
+  size_t loop_bytes_ = 0;
   Timestamp last_main_ = Timestamp::Unset();
   Timestamp main_bound_ = Timestamp::PreStream();
   Timestamp loop_bound_ = Timestamp::PreStream();

@@ -240,6 +240,15 @@ TEST_F(RateTest, SyncThinnerHoldsTheNearestUntilALaterPointOrTheEnd) {
 
 using ContractTest = GraphFixture;
 
+TEST_F(ContractTest, SidePacketsThatNobodyWillSupplyAreRefused) {
+  EXPECT_THAT([&] { Start("in", NodeText("PacketThinnerCalculator", "in $PERIOD:p -> out"), ""); },
+              FailsWith(R"("p" is neither supplied nor produced)"));
+  EXPECT_THAT(
+      Load("in", NodeText("MergeCalculator", "in -> a $ODD:p") +
+                     NodeText("GateCalculator", "a $ALLOW:p -> out")),
+      StatusIs(absl::StatusCode::kInvalidArgument, HasSubstr("no such output side packet")));
+}
+
 TEST_F(ContractTest, FaultsAreNamedBeforeTheRun) {
   const std::string split = "SplitFloatVectorCalculator";
   const std::string ranges = "SplitVectorCalculator";

@@ -81,6 +81,7 @@ class Switch : public CalculatorBase {
       Receive(cc, lane);
       Route(cc, lane);
     }
+    TellBacklog(cc);
     return absl::OkStatus();
   }
 
@@ -137,6 +138,26 @@ class Switch : public CalculatorBase {
  private:
   virtual void Receive(CalculatorContext* cc, Lane& lane) = 0;
   virtual void Route(CalculatorContext* cc, Lane& lane) = 0;
+
+  // The input that the lane's next output would come from.
+  virtual CollectionItemId ActiveInput(const Lane& lane) const = 0;
+
+  void TellBacklog(CalculatorContext* cc) const {
+    size_t packets = 0;
+    size_t bytes = 0;
+    CollectionItemId awaited(0);
+    for (const Lane& lane : lanes_) {
+      for (const Backlog& backlog : lane.backlogs) {
+        if (backlog.empty()) continue;
+        packets += backlog.size();
+        bytes += backlog.bytes();
+        awaited = backlog.next() < decided_before_
+                      ? ActiveInput(lane)
+                      : cc->Inputs().GetId(kSelect(cc).IsConnected() ? "SELECT" : "ENABLE", 0);
+      }
+    }
+    cc->SetBacklog(packets, bytes, cc->Inputs().Get(awaited));
+  }
 
   absl::Status CheckChannel(int channel) const {
     if (channel >= 0 && static_cast<size_t>(channel) < channels_) return absl::OkStatus();
@@ -201,6 +222,8 @@ class SwitchDemuxCalculator final : public Switch {
     }
   }
 
+  CollectionItemId ActiveInput(const Lane& lane) const override { return lane.ports.trunk; }
+
   void Receive(CalculatorContext* cc, Lane& lane) override {
     lane.backlogs[0].Receive(cc->Inputs().Get(lane.ports.trunk));
   }
@@ -254,6 +277,10 @@ class SwitchMuxCalculator final : public Switch {
       outputs.Get(trunk).SetAny();
       for (const CollectionItemId branch : branches) inputs.Get(branch).SetAny();
     }
+  }
+
+  CollectionItemId ActiveInput(const Lane& lane) const override {
+    return lane.ports.branches[lane.channel.current()];
   }
 
   void Receive(CalculatorContext* cc, Lane& lane) override {

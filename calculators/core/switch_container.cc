@@ -66,6 +66,11 @@ class SwitchContainer : public Subgraph {
       return InvalidArgument() << "the options may give select or enable, but not both";
     }
     if (options_.contained_node().empty()) return InvalidArgument() << "it has no contained_node";
+    const int channel = options_.has_select() ? options_.select() : options_.enable();
+    if (channel < 0 || channel >= options_.contained_node_size()) {
+      return InvalidArgument() << "the options select channel " << channel << ", but there are "
+                               << options_.contained_node_size() << " contained nodes";
+    }
     return absl::OkStatus();
   }
 

@@ -82,6 +82,9 @@ TEST_F(Config, FaultsGiveLineNodeCauseAndNearestName) {
   script("relay").contract = [](CalculatorContract* cc) {
     cc->Outputs().Index(0).SetSameAs(&cc->Inputs().Index(0));
   };
+  script("fussy").contract = [](CalculatorContract* /*cc*/) {
+    throw StatusError(Internal() << "no tick");
+  };
   const std::tuple<const char*, StatusCode, const char*> cases[] = {
       {"node {\n\n calculator: 'Scriptd' }", StatusCode::kNotFound,
        R"(:3: node "Scriptd": there is no calculator or subgraph "Scriptd"; did you mean "Scripted"?)"},
@@ -97,6 +100,9 @@ TEST_F(Config, FaultsGiveLineNodeCauseAndNearestName) {
       {"a: -> TAG:01:x", StatusCode::kUnknown, "no leading zero"},
       {"a: -> :0:x", StatusCode::kUnknown, "a tag matches"},
       {"input_stream: 'Big'", StatusCode::kInvalidArgument, "test.pbtxt:1: graph input \"Big\""},
+      {"input_stream: ['V:a', 'V:b']", StatusCode::kInvalidArgument, "repeats index 0 of tag V"},
+      {"input_stream: 'V:1:a'", StatusCode::kInvalidArgument, "skips index 0"},
+      {"fussy: -> TIK:x", StatusCode::kInternal, R"(node "fussy": Scripted( -> TIK:x): no tick)"},
       {"floats: ->", StatusCode::kInvalidArgument, "needs input stream \"IMAGE\""},
       {"ints: -> x\n relay: x -> y\n floats: IMAGE:y ->", StatusCode::kUnknown,
        R"(:3: node "floats": input stream "y" carries int, but the node takes float)"},

@@ -19,6 +19,12 @@ void AddGraphInterface(ValidatedGraph& graph, Faults& faults) {
     }
   }
   graph.input_count = graph.streams.size();
+  if (graph.input_count == expanded.config.input_stream_size()) {
+    if (const auto tags = CreateTagMap(expanded.config.input_stream()); !tags.ok()) {
+      faults.Add(Location(expanded.file, expanded.input_lines, 0),
+                 InvalidArgument() << "graph input " << tags.status().message());
+    }
+  }
   for (const std::string& output : expanded.config.output_stream()) {
     graph.output_names.push_back(output.substr(output.rfind(':') + 1));
   }
@@ -40,6 +46,17 @@ void AddOutputs(ValidatedGraph& graph, int id, PortList list, Faults& faults) {
   }
 }
 
+// A side output that its calculator does not know of is harmless, until a node waits for it.
+void CheckDeclared(const ValidatedGraph& graph, const Channel& side_packet, Faults& faults) {
+  if (side_packet.producer == kNoNode || !faults.empty()) return;
+  const ValidatedNode& producer = graph.nodes[side_packet.producer];
+  if (producer.types(kSideOutputs).begin()[side_packet.port].IsInitialized()) return;
+  faults.Add(producer.Place(kSideOutputs, side_packet.port),
+             InvalidArgument() << producer.config().calculator()
+                               << " has no such output side packet, for \"" << side_packet.name
+                               << "\"");
+}
+
 // False if a stream has no producer. A side packet that has none comes from the application.
 bool ConnectInputs(ValidatedGraph& graph, ValidatedNode& node, PortList list, Faults& faults) {
   Channels& channels = graph.channels(list);
@@ -47,6 +64,7 @@ bool ConnectInputs(ValidatedGraph& graph, ValidatedNode& node, PortList list, Fa
   for (const std::string& name : node.types(list).TagMap()->Names()) {
     const int port = static_cast<int>(node.channels[list].size());
     int channel = channels.Find(name);
+    if (channel >= 0 && list == kSideInputs) CheckDeclared(graph, channels[channel], faults);
     if (channel < 0 && list == kSideInputs) channel = channels.Add({.name = name});
     node.channels[list].push_back(channel);
     connected &= channel >= 0;

@@ -1,3 +1,4 @@
+#include "absl/strings/str_join.h"
 #include "weft/framework/config/validation_steps.h"
 #include "weft/framework/registries.h"
 #include "weft/framework/suggestion.h"
@@ -77,11 +78,26 @@ class NodeResolver {
 
   bool RunGetContract() {
     if (!options_ok_) return false;
+    absl::Status status;
     try {
-      return Note(node_.calculator->get_contract(node_.contract.get()));
+      status = node_.calculator->get_contract(node_.contract.get());
     } catch (...) {
-      return Note(CurrentExceptionStatus());
+      status = CurrentExceptionStatus();
     }
+    return status.ok() || Note(StatusBuilder(status) << Signature());
+  }
+
+  // Such as "MuxCalculator(INPUT:a, SELCT:b -> OUTPUT:c)", where a misspelt tag can be seen.
+  std::string Signature() const {
+    const auto listed = [this](PortList streams, PortList side_packets) {
+      std::vector<std::string> entries;
+      for (const PortList list : {streams, side_packets}) {
+        for (const std::string& entry : PortEntries(config_, list)) entries.push_back(entry);
+      }
+      return absl::StrJoin(entries, ", ");
+    };
+    return config_.calculator() + "(" + listed(kInputs, kSideInputs) + " -> " +
+           listed(kOutputs, kSideOutputs) + ")";
   }
 
   void CheckPorts(PortList list) {

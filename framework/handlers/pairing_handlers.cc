@@ -45,7 +45,11 @@ class TimestampAlignInputStreamHandler final : public InputStreamHandler {
       for (const InputQueue* queue : queues) shifts_.push_back(base.next() - queue->next());
     }
     if (shifts_.empty()) {
-      if (base.IsDone()) return Readiness::Close();
+      // With the base input gone, the others can never be aligned; their ends are still awaited.
+      const auto has_ended = [](const InputQueue* queue) {
+        return queue->bound() == Timestamp::Done();
+      };
+      if (base.empty() && std::ranges::all_of(queues, has_ended)) return Readiness::Close();
       return base.empty() ? Readiness::Wait(base.next()) : Readiness::Process(base.next());
     }
 

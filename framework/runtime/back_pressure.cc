@@ -64,6 +64,21 @@ absl::Status BackPressure::ResolveDeadlock() {
   return absl::OkStatus();
 }
 
+bool BackPressure::HoldsAProducer() const {
+  return std::ranges::any_of(full_, [](const Queue* queue) {
+    return queue->over_budget && queue->stream->producer->held;
+  });
+}
+
+absl::Status BackPressure::CheckBudgetsBelow(const RunNode& node) {
+  for (Queue* queue : full_) {
+    if (queue->over_budget && std::ranges::count(Origins(*queue->stream), &node) > 0) {
+      return BudgetError(*queue);
+    }
+  }
+  return absl::OkStatus();
+}
+
 // One packet is always allowed, however large.
 bool BackPressure::IsOverBudget(const Queue& queue) const {
   return queue.size() > 1 && (queue.size() >= budget_.packets || queue.bytes_ >= budget_.bytes);
@@ -100,7 +115,8 @@ void BackPressure::Update(Queue& queue) {
 
 void BackPressure::Throttle(RunNode& node, const Queue& cause, int change) {
   if (IsPoller(&cause)) node.poller_throttles += change;
-  if ((node.throttles += change) == 0) released_(node);
+  node.throttles += change;
+  if (node.throttles == 0) released_(node);
 }
 
 const std::vector<RunNode*>& BackPressure::Origins(Stream& stream) {

@@ -37,6 +37,11 @@ class BackPressure {
   // Fails if the budget or report_deadlock forbids that.
   absl::Status ResolveDeadlock();
 
+  // Whether a node has work to do, and is paused by a queue that is over budget.
+  bool HoldsAProducer() const;
+  // Fails if a queue that descends from `node`, a source or graph input, is over budget.
+  absl::Status CheckBudgetsBelow(const RunNode& node);
+
   const std::vector<Queue*>& full_queues() const { return full_; }
 
  private:

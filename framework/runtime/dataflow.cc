@@ -188,7 +188,7 @@ bool Dataflow::AdvancePastPackets(Stream& stream, std::span<const Packet> packet
     const Timestamp timestamp = packet.Timestamp();
     if (timestamp < stream.bound ||
         (timestamp == Timestamp::PostStream() && stream.has_carried_packets)) [[unlikely]] {
-      if (!stream.checks_order && stream.bound != Timestamp::Done()) continue;
+      if (!ChecksOrder(stream) && stream.bound != Timestamp::Done()) continue;
       RecordMisordered(stream, timestamp, /*is_packet=*/true);
       return false;
     }

@@ -46,12 +46,14 @@ class Dataflow {
   bool IsIdle() const { return busy_ == 0; }
   bool HasFailed() const { return !errors_.empty(); }
   // Nothing can happen any more.
-  bool IsOver() const { return IsIdle() && (HasFailed() || open_origins_ == 0); }
+  bool IsOver() const {
+    return IsIdle() && (HasFailed() || (open_origins_ == 0 && !back_pressure_.HoldsAProducer()));
+  }
   const std::vector<absl::Status>& errors() const { return errors_; }
   absl::Status status() const;
   int64_t completed_calls() const { return completed_calls_; }
   int64_t observed_packets() const { return observed_packets_; }
-  const BackPressure& back_pressure() const { return back_pressure_; }
+  BackPressure& back_pressure() { return back_pressure_; }
 
   // Raised when something has happened that an application thread may wait for, or when there is a
   // new error. The scheduler lowers it.

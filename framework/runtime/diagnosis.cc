@@ -1,5 +1,6 @@
 #include "weft/framework/runtime/diagnosis.h"
 
+#include <ranges>
 #include <sstream>
 #include <unordered_set>
 
@@ -11,7 +12,23 @@ using State = RunNode::State;
 
 constexpr int kMostFindings = 40;
 
+// The call that told of packets which the calculator itself keeps, if there are any.
+const Invocation* BacklogOf(const RunNode& node) {
+  if (node.state != State::kOpen || node.in_flight > 0 || node.newest_call == nullptr)
+    return nullptr;
+  return node.newest_call->backlog() > 0 ? node.newest_call : nullptr;
+}
+
+// The latest timestamp that every open graph input has settled, or Unset.
+Timestamp FedUpTo(const Network& network) {
+  Timestamp bound = Timestamp::Done();
+  for (const RunNode& input : network.graph_inputs) bound = std::min(bound, input.outputs[0].bound);
+  return bound.IsRangeValue() && bound > Timestamp::Min() ? bound.PreviousAllowedInStream()
+                                                          : Timestamp::Unset();
+}
+
 bool HasWaitingPackets(const RunNode& node) {
+  if (BacklogOf(node) != nullptr) return true;
   for (size_t port = 0; port < node.inputs.size(); ++port) {
     if (!InputOf(node, port).empty() && !InputOf(node, port).back_edge) return true;
   }
@@ -24,8 +41,8 @@ class Explainer {
   Explainer(const Network& network, const char* separator)
       : network_(network), separator_(separator) {}
 
-  void Explain(const RunNode& start) {
-    Timestamp needed;  // What the node that we came from is waiting to have settled.
+  // `needed` is what the node that we came from is waiting to have settled.
+  void Explain(const RunNode& start, Timestamp needed = Timestamp::Unset()) {
     std::unordered_set<const RunNode*> on_path;
     const RunNode* node = &start;
     while (node != nullptr && !described_.contains(node)) {
@@ -40,6 +57,18 @@ class Explainer {
               << ", which must be primed by a packet or a bound from Open.";
       End();
     }
+  }
+
+  // For a reader that has nothing queued, though the graph has been fed past its bound.
+  void ExplainLag(const Queue& queue, Timestamp fed) {
+    const RunNode& producer = *queue.stream->producer;
+    if (!queue.empty() || queue.closed || queue.bound() > fed || described_.contains(&producer)) {
+      return;
+    }
+    Begin() << queue.consumer->Describe() << " has not heard of " << fed << " on \""
+            << *queue.stream->port.name << "\", whose bound is " << queue.bound() << ".";
+    End();
+    Explain(producer, fed);
   }
 
   void DescribeFull(const Queue& queue) {
@@ -89,6 +118,12 @@ class Explainer {
       out_ << "waits for its source_layer to start.";
     } else if (!node.HasStreams()) {
       out_ << "has opened without setting it.";
+    } else if (const Invocation* const call = BacklogOf(node)) {
+      const Queue& awaited = InputOf(node, call->awaited_port());
+      out_ << "keeps " << call->backlog() << " packet(s) while it waits for stream \""
+           << *awaited.stream->port.name << "\", whose bound is " << awaited.bound() << ".";
+      needed = awaited.bound();
+      return awaited.stream->producer;
     } else {
       return DescribeInputs(node, needed);
     }
@@ -182,13 +217,15 @@ bool HasWaitingPackets(const Network& network) {
 std::string Diagnose(const Network& network, std::span<Queue* const> full_queues) {
   Explainer explainer(network, "\n");
   // From the end of the graph, so that each chain is told whole.
-  for (auto node = network.nodes.rbegin(); node != network.nodes.rend(); ++node) {
-    if (HasWaitingPackets(*node) || node->in_flight > 0 || node->state == State::kUnopened) {
-      explainer.Explain(*node);
+  for (const RunNode& node : std::views::reverse(network.nodes)) {
+    if (HasWaitingPackets(node) || node.in_flight > 0 || node.state == State::kUnopened) {
+      explainer.Explain(node);
     }
   }
+  const Timestamp fed = FedUpTo(network);
+  for (const Queue* back_edge : network.back_edges) explainer.ExplainLag(*back_edge, fed);
   for (const RunNode& tap : network.taps) {
-    if (tap.in_flight > 0) explainer.Explain(tap);
+    tap.in_flight > 0 ? explainer.Explain(tap) : explainer.ExplainLag(InputOf(tap, 0), fed);
   }
   for (const Queue* queue : full_queues) explainer.DescribeFull(*queue);
   for (const RunNode& input : network.graph_inputs) {

@@ -49,6 +49,9 @@ class Invocation final : public CalculatorContext {
   // Whether there is nothing to publish but streams.
   bool IsPlain() const { return kind == Kind::kProcess && !needs_attention_; }
   const Packet& side_packet(int port) { return side_outputs_.begin()[port].packet_; }
+  // As SetBacklog last said.
+  size_t backlog() const { return backlog_; }
+  int awaited_port() const { return awaited_port_; }
   // Throws away what a failed call had added.
   void DiscardOutputs(std::vector<Packet>& discarded);
 

@@ -29,7 +29,7 @@ Dataflow::Dataflow(Network& network, Profiler* profiler)
   for (RunNode& node : network.nodes) {
     if (node.role == Role::kSource) sources_.push_back(&node);
   }
-  std::ranges::stable_sort(sources_, {}, LayerOf);
+  std::ranges::sort(sources_, {}, [](RunNode* node) { return std::pair(LayerOf(node), node->id); });
   open_sources_ = static_cast<int>(sources_.size());
   open_origins_ = open_sources_ + static_cast<int>(network.graph_inputs.size());
 }
@@ -148,7 +148,13 @@ void Dataflow::FailCall(Invocation& call) {
 
 void Dataflow::SetSidePacket(int id, const Packet& packet) {
   SidePacket& side_packet = network_.side_packets[id];
-  if (packet.IsEmpty() || !side_packet.packet.IsEmpty()) return;
+  if (packet.IsEmpty() || packet == side_packet.packet) return;
+  if (!side_packet.packet.IsEmpty()) {  // By two calls that overlapped.
+    const Channel& channel = network_.plan.graph->side_packets[id];
+    return Record(AlreadyExists() << network_.nodes[channel.producer].Place()
+                                  << ": output side packet \"" << channel.name
+                                  << "\" is set twice");
+  }
   side_packet.packet = packet;
   for (RunNode* waiter : side_packet.waiters) MeetOpenWait(*waiter);
 }
@@ -265,7 +271,7 @@ void Dataflow::Record(absl::Status error) {
 }
 
 void Dataflow::RecordMisordered(const Stream& stream, Timestamp timestamp, bool is_packet) {
-  if (!is_packet && (!stream.checks_order || stream.bound == Timestamp::Done())) return;
+  if (!is_packet && (!ChecksOrder(stream) || stream.bound == Timestamp::Done())) return;
   StatusBuilder error = is_packet ? InvalidArgument() : Unknown();
   error << stream.producer->Place() << ": output stream \"" << *stream.port.name << "\": ";
   if (!is_packet) {

@@ -1,5 +1,7 @@
 #include "weft/framework/runtime/network.h"
 
+#include <ranges>
+
 namespace weft::internal {
 namespace {
 
@@ -100,6 +102,7 @@ void ConnectInputs(Network& network, RunNode& node, size_t graph_wide_limit) {
     Queue& queue = network.queues.emplace_back();
     network.Connect(stream, queue, node);
     queue.back_edge = config.back_edges[port];
+    if (queue.back_edge) network.back_edges.push_back(&queue);
     const auto own_limit = network.plan.input_queue_limits.find(id);
     queue.limit = own_limit == network.plan.input_queue_limits.end() ? graph_wide_limit
                                                                      : ToLimit(own_limit->second);
@@ -133,13 +136,13 @@ void RankCalls(Network& network) {
     node.ready_set = &network.ready_sets[node.executor];
     node.rank = node.ready_set->AddRank(node);
   }
-  for (auto node = network.nodes.rbegin(); node != network.nodes.rend(); ++node) {
-    node->open_rank = node->ready_set->AddRank(*node);
+  for (RunNode& node : std::views::reverse(network.nodes)) {
+    node.open_rank = node.ready_set->AddRank(node);
   }
-  for (auto tap = network.taps.rbegin(); tap != network.taps.rend(); ++tap) {
-    if (tap->role != Role::kObserver) continue;
-    tap->ready_set = &network.ready_sets[tap->executor];
-    tap->rank = tap->ready_set->AddRank(*tap);
+  for (RunNode& tap : std::views::reverse(network.taps)) {
+    if (tap.role != Role::kObserver) continue;
+    tap.ready_set = &network.ready_sets[tap.executor];
+    tap.rank = tap.ready_set->AddRank(tap);
   }
 }
 
@@ -155,6 +158,13 @@ std::string RunNode::Describe() const {
   if (role == Role::kGraphInput) return "graph input \"" + *outputs[0].port.name + "\"";
   return (role == Role::kObserver ? "the observer of \"" : "the poller of \"") +
          *input_ports[0].name + "\"";
+}
+
+bool ChecksOrder(const Stream& stream) {
+  return std::ranges::any_of(stream.readers, [](const Queue* reader) {
+    const InputStreamHandler* const handler = reader->consumer->handler.get();
+    return !reader->closed && (handler == nullptr || handler->RequiresOrder());
+  });
 }
 
 Network::Network(Plan run_plan)
@@ -192,7 +202,6 @@ void Network::Connect(Stream& stream, Queue& queue, RunNode& consumer) {
   queue.discarded_ = &discarded;
   queue.needs_notice = consumer.role == Role::kPoller || consumer.handler != nullptr;
   stream.readers.push_back(&queue);
-  stream.checks_order |= consumer.handler == nullptr || consumer.handler->RequiresOrder();
   consumer.inputs.push_back(&queue);
   consumer.input_ports.push_back({.name = stream.port.name});
 }

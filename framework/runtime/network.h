@@ -49,7 +49,6 @@ struct Stream {
   OutputPort port;
   Timestamp bound = Timestamp::PreStream();
   bool has_carried_packets = false;
-  bool checks_order = false;
   bool has_positive_offset = false;
   RunNode* producer = nullptr;
   std::vector<Queue*> readers;  // Nodes by id, then taps in the order they were added.
@@ -131,6 +130,9 @@ inline Queue& InputOf(const RunNode& node, size_t port) {
   return static_cast<Queue&>(*node.inputs[port]);
 }
 
+// Whether any reader is still open and minds the order of timestamps.
+bool ChecksOrder(const Stream& stream);
+
 struct Network {
   explicit Network(Plan run_plan);
   Network(const Network&) = delete;
@@ -144,6 +146,7 @@ struct Network {
   std::vector<Stream> streams;  // By id.
   std::vector<SidePacket> side_packets;
   std::deque<Queue> queues;
+  std::vector<const Queue*> back_edges;
   std::vector<ReadySet> ready_sets;  // By executor.
   std::vector<RunNode> nodes;        // By id.
   std::vector<RunNode> taps;

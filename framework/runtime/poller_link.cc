@@ -43,8 +43,9 @@ absl::StatusOr<Packet> OutputStreamPoller::Next(Deadline deadline) {
 
 bool OutputStreamPoller::Next(Packet* packet) {
   absl::StatusOr<Packet> next = Next(Deadline());
-  if (next.ok()) *packet = *std::move(next);
-  return next.ok();
+  if (!next.ok()) return false;
+  *packet = *std::move(next);
+  return true;
 }
 
 int OutputStreamPoller::QueueSize() const {

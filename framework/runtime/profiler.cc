@@ -16,6 +16,17 @@ int64_t Dropped(const RunNode& node) {
   return dropped;
 }
 
+// By node, over all the graph's runs.
+std::vector<int64_t> CountedDrops(const Network& network) {
+  const auto counters = network.plan.environment.counters->GetCountersValues();
+  std::vector<int64_t> drops;
+  for (const RunNode& node : network.nodes) {
+    const auto counted = counters.find(node.config->name() + "-" + kDroppedCounter);
+    drops.push_back(counted != counters.end() ? counted->second : 0);
+  }
+  return drops;
+}
+
 int64_t QueuePeak(const RunNode& node) {
   int64_t peak = 0;
   for (size_t port = 0; port < node.inputs.size(); ++port) {
@@ -47,7 +58,10 @@ nanoseconds Histogram::Percentile(int percent) const {
 }
 
 Profiler::Profiler(const Network& network)
-    : network_(network), process_times_(network.nodes.size()), latencies_(network.taps.size()) {}
+    : network_(network),
+      earlier_drops_(CountedDrops(network)),
+      process_times_(network.nodes.size()),
+      latencies_(network.taps.size()) {}
 
 int64_t Profiler::NoteQueues(const RunNode& node) {
   int64_t total = 0;
@@ -100,14 +114,13 @@ void Profiler::NoteCall(const Invocation& call, Clock::time_point ended) {
 
 GraphProfile Profiler::Profile() const {
   GraphProfile profile;
-  const auto counters = network_.plan.environment.counters->GetCountersValues();
+  const std::vector<int64_t> counted = CountedDrops(network_);
   for (const RunNode& node : network_.nodes) {
-    const auto counted = counters.find(node.config->name() + "-" + kDroppedCounter);
     profile.nodes.push_back(
         {.name = node.config->name(),
          .process = process_times_[node.id].Summary(),
          .queue_peak = QueuePeak(node),
-         .dropped = Dropped(node) + (counted != counters.end() ? counted->second : 0)});
+         .dropped = Dropped(node) + counted[node.id] - earlier_drops_[node.id]});
   }
   for (const RunNode& tap : network_.taps) {
     profile.outputs.push_back({.stream = *tap.input_ports[0].name,

@@ -46,6 +46,7 @@ class Profiler {
 
  private:
   const Network& network_;
+  const std::vector<int64_t> earlier_drops_;
   const Clock::time_point start_ = Clock::now();
   std::vector<Histogram> process_times_;  // By node.
   std::vector<Histogram> latencies_;      // By tap.

@@ -103,12 +103,12 @@ void Run::Cancel() {
   Lock lock = scheduler_.Acquire();
   if (phase_ != Phase::kRunning) return;
   dataflow_.Cancel();
-  scheduler_.SetPaused(false, lock);
+  scheduler_.React(lock);
 }
 
 void Run::SetPaused(bool paused) {
   Lock lock = scheduler_.Acquire();
-  scheduler_.SetPaused(paused && !dataflow_.HasFailed(), lock);
+  scheduler_.SetPaused(paused, lock);
 }
 
 bool Run::HasError() {

@@ -81,7 +81,7 @@ class Collector {
 absl::Status Run::AddPacket(int input, Packet packet, bool wait_for_room, Deadline deadline) {
   RunNode& node = network_.graph_inputs[input];
   const Timestamp timestamp = packet.Timestamp();
-  const absl::Status validity = CheckPacket(node, packet);
+  absl::Status validity = CheckPacket(node, packet);
   Lock lock = scheduler_.Acquire();
   if (!validity.ok()) [[unlikely]] {
     if (phase_ == Phase::kRunning) dataflow_.Fail(validity);
@@ -151,8 +151,15 @@ absl::StatusOr<std::map<std::string, Packet>> Run::Process(Timestamp timestamp,
       if (takes_part(node)) Feed(node, inputs[node.id], timestamp);
     }
     scheduler_.React(lock);
-    const auto done = [&] { return collector.IsSettled() || scheduler_.IsIdle(); };
-    if (!scheduler_.Await(lock, deadline, done)) return TimedOut("the outputs");
+    // A flow limiter would drop the next frame if it had not yet heard that this one is finished.
+    const auto is_past = [timestamp](const Queue* queue) { return queue->bound() > timestamp; };
+    const auto done = [&] {
+      return (collector.IsSettled() && std::ranges::all_of(network_.back_edges, is_past)) ||
+             scheduler_.IsIdle();
+    };
+    const bool has_loops = !network_.back_edges.empty();
+    if (!scheduler_.Await(lock, deadline, done, /*after_every_call=*/has_loops))
+      return TimedOut("the outputs");
     WEFT_RETURN_IF_ERROR(dataflow_.status());
     return collector.Take();
   };
@@ -194,8 +201,9 @@ absl::Status Run::WaitForRoom(RunNode& input, bool wait, Deadline deadline, Lock
     return (input.throttles == 0 && HasRoomInWindow(input)) || dataflow_.HasFailed() ||
            input.state == RunNode::State::kClosed;
   };
+  if (may_go_on()) return absl::OkStatus();
   // One of the run's own threads might be the one that has to make the room.
-  if (may_go_on() || (wait && scheduler_.IsOwnThread())) return absl::OkStatus();
+  if (wait && scheduler_.IsOwnThread()) return dataflow_.back_pressure().CheckBudgetsBelow(input);
 
   ++blocked_adders_[input.id];
   dataflow_.SetWaiting(input, true);

@@ -202,7 +202,7 @@ RunNode* Scheduler::Watch(Pool& pool, Lock& lock) {
   pool.has_watchdog = true;
   const bool was_called = pool.nap.wait_for(lock, kNap) == std::cv_status::no_timeout;
   pool.has_watchdog = false;
-  if (was_called || paused_) return nullptr;
+  if (was_called || paused()) return nullptr;
   if (pool.ready->pops() == mark) {
     pool.in_quick_calls = 0;
     ++pool.epoch;
@@ -225,7 +225,7 @@ void Scheduler::Recruit(Pool& pool) {
       if (HasWork(pool)) changed_.notify_all();
       return;
     case ExecutorKind::kSupplied:
-      for (; !paused_ && pool.waking < pool.ready->size(); ++pool.waking) {
+      for (; !paused() && pool.waking < pool.ready->size(); ++pool.waking) {
         tasks_to_post_.push_back(&pool);
       }
       return;
@@ -274,6 +274,21 @@ void Scheduler::ReactExcept(const Pool* own_pool, Lock& lock) {
   }
 }
 
+// Without the lock. A task that the executor refuses runs here, where it finds the run cancelled.
+void Scheduler::Post(Pool& pool) {
+  try {
+    pool.spec->supplied->Schedule([this, &pool] { RunTask(pool); });
+  } catch (...) {
+    {
+      const Lock lock(mutex_);
+      dataflow_.Fail(StatusBuilder(CurrentExceptionStatus())
+                     << "executor \"" << pool.spec->name << "\" refused a task");
+      dataflow_.Cancel();
+    }
+    RunTask(pool);
+  }
+}
+
 void Scheduler::DoChores(Lock& lock) {
   std::vector<Packet> discarded = std::exchange(network_.discarded, {});
   const std::vector<Pool*> tasks = std::exchange(tasks_to_post_, {});
@@ -287,7 +302,7 @@ void Scheduler::DoChores(Lock& lock) {
   {
     const OwnThread scope(this);
     // One task for each ready node, so none outlives the run.
-    for (Pool* pool : tasks) pool->spec->supplied->Schedule([this, pool] { RunTask(*pool); });
+    for (Pool* pool : tasks) Post(*pool);
     discarded.clear();
     try {
       if (network_.plan.error_callback) std::ranges::for_each(errors, network_.plan.error_callback);

@@ -46,7 +46,8 @@ class Scheduler final : public CompletionSink {
 
   // Also no callback or payload destructor is running.
   bool IsIdle() const { return dataflow_.IsIdle() && threads_in_chores_ == 0; }
-  bool paused() const { return paused_; }
+  // A run that has failed goes on to its end.
+  bool paused() const { return paused_ && !dataflow_.HasFailed(); }
   void SetPaused(bool paused, Lock& lock);
   // Whether this thread is in one of the run's calls or callbacks, where waiting for it would hang.
   bool IsOwnThread() const;
@@ -90,7 +91,7 @@ class Scheduler final : public CompletionSink {
     std::vector<pthread_t> threads;
   };
 
-  bool HasWork(const Pool& pool) const { return !pool.ready->empty() && !paused_; }
+  bool HasWork(const Pool& pool) const { return !pool.ready->empty() && !paused(); }
   void Work(Pool& pool);
   void RunTask(Pool& pool);
   void RunCall(Pool& pool, RunNode& node, Lock& lock);
@@ -103,6 +104,7 @@ class Scheduler final : public CompletionSink {
   bool WakeWorker(Pool& pool);
   void Abandon(Pool& pool, const absl::Status& error);
   void ReactExcept(const Pool* own_pool, Lock& lock);
+  void Post(Pool& pool);
   void DoChores(Lock& lock);
   bool WaitForChange(Lock& lock, Deadline deadline);
 

@@ -316,6 +316,97 @@ TEST_F(UnreadPoller, FailsAtItsLimit) {
               StatusIs(StatusCode::kResourceExhausted, HasSubstr("past its limit of 3")));
 }
 
+TEST_F(UnreadPoller, KeepsTheRunGoingWhileItHoldsPacketsBack) {
+  options_.queue_budget.packets = 5;
+  WEFT_ASSERT_OK(Load("input_stream: 'a'\n n: a -> out"));
+  WEFT_ASSERT_OK_AND_ASSIGN(OutputStreamPoller poller, graph_->AddOutputStreamPoller("out"));
+  poller.SetMaxQueueSize(100);
+  WEFT_ASSERT_OK(graph_->StartRun());
+  WEFT_ASSERT_OK(Add("a", {0, 1, 2, 3}));
+  WEFT_ASSERT_OK(Idle());
+  graph_->Pause();
+  WEFT_ASSERT_OK(Add("a", {4, 5, 6}));
+  graph_->Resume();
+  WEFT_ASSERT_OK(graph_->CloseAllInputStreams());
+  EXPECT_THAT(graph_->WaitUntilDone(kMoment),
+              StatusIs(StatusCode::kDeadlineExceeded, HasSubstr("unread by the application")));
+  int count = 0;
+  for (Packet packet; poller.Next(&packet);) ++count;
+  EXPECT_EQ(count, 7);
+  WEFT_EXPECT_OK(Done());
+}
+
+TEST_F(Queues, TheBudgetAlsoStopsAddsFromACallback) {
+  options_.queue_budget.packets = 10;
+  WEFT_ASSERT_OK(Load("input_stream: ['a', 'b']\n n: b ->"));
+  WEFT_ASSERT_OK(graph_->ObserveOutputStream("a", [this](const Packet&) -> absl::Status {
+    for (int t = 0; t < 100; ++t) WEFT_RETURN_IF_ERROR(Add("b", {t}));
+    return absl::OkStatus();
+  }));
+  WEFT_ASSERT_OK(graph_->StartRun());
+  WEFT_ASSERT_OK(Add("a", {0}));
+  EXPECT_THAT(Done(), StatusIs(StatusCode::kResourceExhausted, HasSubstr("with 10 packets")));
+}
+
+TEST_F(Waiting, ANodeThatStaysSilentIsBlamedForAStarvedPollerOrLoop) {
+  script("silent").process = EmitNothing;
+  script("limiter") = {
+      .contract = [](auto* cc) { cc->SetInputStreamHandler("ImmediateInputStreamHandler"); },
+      .process =
+          [](auto* cc) { return cc->Inputs().Index(0).IsEmpty() ? EmitNothing(cc) : Forward(cc); }};
+  for (const char* nodes : {"silent: a -> out",
+                            "limiter: a DONE:out -> b | input_stream_info { tag_index: 'DONE' "
+                            "back_edge: true }\n silent: b -> out"}) {
+    graph_ = std::make_unique<CalculatorGraph>();
+    WEFT_ASSERT_OK(Load(std::string("input_stream: 'a'\n") + nodes));
+    WEFT_ASSERT_OK_AND_ASSIGN(OutputStreamPoller poller, graph_->AddOutputStreamPoller("out"));
+    WEFT_ASSERT_OK(graph_->StartRun());
+    WEFT_ASSERT_OK(Add("a", {1}));
+    WEFT_ASSERT_OK(Idle());
+    EXPECT_THAT(poller.Next(kMoment),
+                StatusIs(StatusCode::kDeadlineExceeded,
+                         HasSubstr("\"silent\" has had all its input up to 1, but has neither")));
+  }
+}
+
+TEST_F(Waiting, ProcessAlsoWaitsForTheFrameToGoRoundALoop) {
+  std::atomic<int> looped = 0;
+  script("head").contract = [](auto* cc) {
+    cc->SetInputStreamHandler("ImmediateInputStreamHandler");
+  };
+  script("head").process = [](auto* cc) {
+    return cc->Inputs().Index(0).IsEmpty() ? EmitNothing(cc) : Forward(cc);
+  };
+  script("slow").process = [&](CalculatorContext* cc) {
+    std::this_thread::sleep_for(kMoment);
+    ++looped;
+    return Forward(cc);
+  };
+  options_.threads = 2;
+  WEFT_ASSERT_OK(Start(R"(input_stream: 'a' output_stream: 'out'
+      head: a DONE:done -> out | input_stream_info { tag_index: 'DONE' back_edge: true }
+      slow: out -> done)"));
+  WEFT_ASSERT_OK(graph_->Process(Timestamp(0), {{"a", IntAt(0)}}, kPatience).status());
+  EXPECT_EQ(looped, 1);
+}
+
+TEST_F(Threads, APausedRunThatFailsStillEnds) {
+  WEFT_ASSERT_OK(Start("input_stream: 'a'\n n: a -> out"));
+  graph_->Pause();
+  WEFT_ASSERT_OK(Add("a", {1}));
+  EXPECT_FALSE(graph_->AddPacketToInputStream("a", MakePacket<int>(0)).ok());
+  EXPECT_THAT(Done(), StatusIs(StatusCode::kFailedPrecondition, HasSubstr("cannot be at")));
+}
+
+TEST_F(Threads, AnExecutorThatThrowsFailsTheRun) {
+  struct Refusing : Executor {
+    void Schedule(std::function<void()> /*task*/) override { throw std::runtime_error("full"); }
+  };
+  WEFT_ASSERT_OK(graph_->SetExecutor("", std::make_shared<Refusing>()));
+  WEFT_ASSERT_OK(Start("input_stream: 'a'\n n: a -> out"));
+  EXPECT_THAT(Done().ToString(), AllOf(HasSubstr("refused a task"), HasSubstr("full")));
+}
+
 TEST_F(Queues, ALosslessRunAdmitsOnlyAFewTimestampsAtOnce) {
   std::atomic<int> finished = 0;
   script("last").process = [&](CalculatorContext* cc) {

@@ -130,6 +130,47 @@ TEST_F(Bounds, ConsumersHaveAPacketBeforeAnObserverDoes) {
   EXPECT_THAT(Noted("seen").at(0), HasSubstr("1 packet waits on \"out\""));
 }
 
+TEST_F(Bounds, WithOneThreadObserversGoInTheOrderTheyWereAttached) {
+  WEFT_ASSERT_OK(Load("input_stream: 'a'\n n: a -> out"));
+  for (const char* name : {"first", "second"}) {
+    WEFT_ASSERT_OK(graph_->ObserveOutputStream("out", [this, name](const Packet&) {
+      Note("order", name);
+      return absl::OkStatus();
+    }));
+  }
+  WEFT_ASSERT_OK(graph_->StartRun());
+  WEFT_ASSERT_OK(Add("a", {1}));
+  WEFT_ASSERT_OK(Idle());
+  EXPECT_EQ(Noted("order"), (Strings{"first", "second"}));
+}
+
+TEST_F(Bounds, ANodeWithAnOffsetCannotEmitForAPastTimestamp) {
+  script("late") = {.contract = ZeroOffset, .process = [](CalculatorContext* cc) {
+                      if (cc->InputTimestamp() == Timestamp(2))
+                        cc->Outputs().Index(0).AddPacket(IntAt(1));
+                      return absl::OkStatus();
+                    }};
+  WEFT_ASSERT_OK(Start("input_stream: 'a'\n late: a -> out", {"out"}));
+  WEFT_ASSERT_OK(Add("a", {1, 2}));
+  EXPECT_THAT(Done(), StatusIs(StatusCode::kInvalidArgument, HasSubstr("at 1 is out of order")));
+}
+
+TEST_F(Bounds, AConsumerThatHasClosedMindsNoOrder) {
+  script("n").process = [](CalculatorContext* cc) {
+    cc->Outputs().Index(0).AddPacket(IntAt(-cc->InputTimestamp().Value()));
+    return absl::OkStatus();
+  };
+  WEFT_ASSERT_OK(Start(R"(input_stream: ['a', 'b']
+      n: a -> out
+      early: out b -> | input_stream_handler { input_stream_handler: 'EarlyCloseInputStreamHandler' })"));
+  WEFT_ASSERT_OK(graph_->CloseInputStream("b"));
+  WEFT_ASSERT_OK(Idle());
+  WEFT_ASSERT_OK(Add("a", {1}));
+  WEFT_ASSERT_OK(Idle());
+  WEFT_ASSERT_OK(Add("a", {2}));
+  WEFT_EXPECT_OK(CloseAndWait());
+}
+
 TEST_F(Bounds, ALoopThatPushesItsOwnBoundUpFailsInsteadOfSpinning) {
   script("n") = {.contract = [](auto* cc) { cc->SetTimestampOffset(1); },
                  .open =
