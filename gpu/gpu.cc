@@ -124,6 +124,9 @@ absl::StatusOr<std::shared_ptr<Gpu>> Gpu::Create(GpuOptions options) {
   if (options.device.value_or(0) < 0) {
     return InvalidArgument() << "device index " << *options.device << " is negative";
   }
+  if (options.device.has_value() && options.api == GpuApi::kNone) {
+    return InvalidArgument() << "a device is chosen, but the GPU option is none";
+  }
   return std::shared_ptr<Gpu>(new Gpu(std::move(options)));
 }
 

@@ -31,7 +31,8 @@ absl::Status Damaged(std::string_view detail) {
 absl::Status ReadStatus(int result) {
   if (const std::string report = TakeDamageReport(); !report.empty()) return Damaged(report);
   if (result >= 0 || result == AVERROR(ENOMEM)) return AvStatus(result);
-  return Damaged(std::string(AvStatus(result).message()));
+  return DataLoss() << "the file is cut short or damaged, or is of a kind that cannot be decoded ("
+                    << AvStatus(result).message() << ")";
 }
 
 // Finds a cut at once, from the container's list of its packets.
@@ -111,8 +112,9 @@ absl::Status Decoder::OpenCodec() {
   codec_ = Own(avcodec_alloc_context3(codec));
   WEFT_RETURN_IF_ERROR(AvStatus(avcodec_parameters_to_context(codec_.get(), stream_->codecpar)));
   codec_->pkt_timebase = stream_->time_base;
-  codec_->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;  // Fail rather than paint over.
-  codec_->thread_count = kind_ == Kind::kVideo ? 0 : 1;      // 0 is one for each core.
+  // Fail rather than paint over. The TIFF decoder would then fail on any tag it does not know.
+  codec_->err_recognition = AV_EF_CRCCHECK | (id == AV_CODEC_ID_TIFF ? 0 : AV_EF_EXPLODE);
+  codec_->thread_count = kind_ == Kind::kVideo ? 0 : 1;  // 0 is one for each core.
   return ReadStatus(avcodec_open2(codec_.get(), codec, nullptr));
 }
 

@@ -17,7 +17,10 @@ void Log(void* source, int level, const char* format, va_list arguments) {
   if (source == nullptr || !damage_report.empty()) return;
   const bool demuxer_error =
       level <= AV_LOG_ERROR && *static_cast<const AVClass**>(source) == avformat_get_class();
-  if (!demuxer_error && !std::string_view(format).starts_with("EOI missing")) return;
+  // The JPEG and BMP decoders only mention a cut, and carry on.
+  const std::string_view message(format);
+  const bool is_cut = message.starts_with("EOI missing") || message.starts_with("not enough data");
+  if (!demuxer_error && !is_cut) return;
   char text[256];
   std::vsnprintf(text, sizeof text, format, arguments);
   damage_report = std::string(absl::StripAsciiWhitespace(text));

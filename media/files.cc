@@ -47,14 +47,11 @@ constexpr Format kFormats[] = {
     {".webm", Kind::kVideo, true},
     {".3gp", Kind::kVideo},
     {".avi", Kind::kVideo},
-
     {".m4v", Kind::kVideo},
     {".mpeg", Kind::kVideo},
     {".mpg", Kind::kVideo},
     {".mts", Kind::kVideo},
-
     {".ts", Kind::kVideo},
-
 };
 
 absl::StatusOr<Format> FindFormat(const std::string& path, bool writing) {

@@ -1,5 +1,6 @@
 #include "weft/media/staging.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -27,6 +28,12 @@ absl::Status MoveFiles(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
+bool IsStandardOutput(const std::string& path) {
+  struct stat file, output;
+  return stat(path.c_str(), &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+         file.st_dev == output.st_dev && file.st_ino == output.st_ino;
+}
+
 fs::path FollowLinks(const fs::path& path) {
   constexpr int kMaxLinks = 40;  // As in Linux.
   std::error_code error;
@@ -45,6 +52,9 @@ absl::StatusOr<std::string> Staging::Stage(const std::string& destination) {
   if (fs::is_directory(existing)) return SystemError(EISDIR);
   if (access(destination.c_str(), W_OK) != 0 && errno != ENOENT) return SystemError(errno);
   if (fs::is_other(existing)) return destination;
+  if (IsStandardOutput(destination)) {
+    return FailedPrecondition() << "standard output goes to this file too";
+  }
 
   const fs::path target = FollowLinks(destination);
   const fs::path folder = target.parent_path();

@@ -12,6 +12,8 @@
 
 namespace weft::internal {
 
+bool IsStandardOutput(const std::string& path);
+
 // The absolute path that writing to `path` would create or replace, with every link followed.
 std::filesystem::path FollowLinks(const std::filesystem::path& path);
 

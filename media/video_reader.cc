@@ -12,6 +12,9 @@ namespace {
 // Over a century. It keeps sums of times far from overflow.
 constexpr int64_t kMaxMicroseconds = int64_t{1} << 52;
 
+// A step back of more than this is a new recording, as in files that were joined.
+constexpr int64_t kClockRestart = 500'000;
+
 bool HasAudio(const AVFormatContext& format) {
   return std::ranges::any_of(std::span(format.streams, format.nb_streams), [](const AVStream* s) {
     return s->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
@@ -29,6 +32,14 @@ class VideoReader final : public PacketReader {
     const AVRational rate = av_guess_frame_rate(&decoder_.format(), &stream, nullptr);
     if (rate.num > 0 && rate.den > 0) info_.frames_per_second = av_q2d(rate);
     if (HasAudio(decoder_.format())) info_.warnings.emplace_back("its audio is dropped");
+    const AVRational aspect = av_guess_sample_aspect_ratio(&decoder_.format(), &stream, nullptr);
+    if (aspect.num > 0 && aspect.num != aspect.den) {
+      info_.warnings.emplace_back("its pixels are not square, but are taken to be");
+    }
+    const AVColorTransferCharacteristic transfer = stream.codecpar->color_trc;
+    if (transfer == AVCOL_TRC_SMPTE2084 || transfer == AVCOL_TRC_ARIB_STD_B67) {
+      info_.warnings.emplace_back("it is HDR, and is not tone-mapped");
+    }
   }
 
   std::string where() const override { return path_; }
@@ -41,8 +52,12 @@ class VideoReader final : public PacketReader {
       ShowLastFrameUntilTrackEnds();
       return std::nullopt;
     }
-    int64_t time =
-        Microseconds(frame->time).value_or(info_.last_frame_time + info_.last_frame_duration);
+    const int64_t due = info_.last_frame_time + info_.last_frame_duration;
+    int64_t time = Microseconds(frame->time).value_or(due - shift_) + shift_;
+    if (started_ && time < info_.last_frame_time - kClockRestart) {
+      shift_ += due - time;
+      time = due;
+    }
     if (started_) time = std::max(time, info_.last_frame_time + 1);
     started_ = true;
     const int64_t duration = Microseconds(frame->duration).value_or(0);
@@ -72,6 +87,7 @@ class VideoReader final : public PacketReader {
   const std::string path_;
   Decoder decoder_;
   bool started_ = false;
+  int64_t shift_ = 0;  // Of the file's clock, by its restarts.
 };
 
 }  // namespace

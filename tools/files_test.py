@@ -96,6 +96,31 @@ class FilesTest(WeftTestCase):
                 expected = np.atleast_3d(Image.open(name).convert("L" if mode == "L" else "RGB"))
                 self.assertLess(distance(self.read(name), expected), 1)
 
+    def test_tiff_with_tags(self):
+        for channels, tags in (3, {"dpi": (300, 300)}), (4, {}):
+            pixels = noise(50, 70, channels)
+            Image.fromarray(pixels).save("in.tif", **tags)
+            self.assert_same(self.read("in.tif"), pixels)
+            Path("cut.tif").write_bytes(Path("in.tif").read_bytes()[:-2000])
+            self.assert_fails("DATA_LOSS: cut.tif", COPY, "--input", "cut.tif")
+
+    def test_bmp_cut_by_less_than_its_padding(self):
+        Image.fromarray(noise(60, 91, 3)).save("in.bmp")
+        Path("cut.bmp").write_bytes(Path("in.bmp").read_bytes()[:-30])
+        self.assert_fails("DATA_LOSS: cut.bmp", COPY, "--input", "cut.bmp")
+
+    def test_joined_videos_play_one_after_the_other(self):
+        encode(np.stack([CORNERS] * 50), "-r", 25, "half.mpg")
+        Path("joined.mpg").write_bytes(2 * Path("half.mpg").read_bytes())
+        self.copy("joined.mpg", "out.mp4")
+        times = timing("out.mp4")[0]
+        self.assertEqual(len(times), 100)
+        self.assertAlmostEqual(times[-1] - times[0], 99 / 25, delta=0.1)
+
+    def test_video_that_is_not_shown_as_it_is_stored(self):
+        encode(CORNERS[None], "-vf", "setsar=4/3", "-color_trc", "arib-std-b67", "in.mp4")
+        self.assertRegex(self.copy("in.mp4", "out.mp4").stderr, "not square.*\n.*HDR")
+
     def test_cmyk_jpeg(self):
         Image.open(PHOTO).convert("CMYK").save("a.jpg")
         # FFmpeg rounds down where Pillow rounds to nearest.

@@ -6,7 +6,16 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from weft_testing import COPY, COPY_TEXT, MOSAIC, PHOTO, WeftTestCase, read_events, write_events
+from weft_testing import (
+    COPY,
+    COPY_TEXT,
+    MOSAIC,
+    PHOTO,
+    WEFT,
+    WeftTestCase,
+    read_events,
+    write_events,
+)
 
 JOIN = """input_stream: ["a", "b"]
 output_stream: "x"
@@ -51,7 +60,9 @@ class InspectionTest(WeftTestCase):
     def test_stats(self):
         Path("limited.pbtxt").write_text(COPY_TEXT + LIMITED)
         files = ["--input=a.jsonl", "--output=out.jsonl", "--stats-file=stats.json"]
-        table = self.weft("run", "limited.pbtxt", *files, "--stats").stdout
+        result = self.weft("run", "limited.pbtxt", *files, "--stats")
+        self.assertEqual(result.stderr, 'weft: warning: node "limiter" dropped 100 packet(s)\n')
+        table = result.stdout
         time = r" +[\d.]+ [um]?s"
         self.assertRegex(table, rf"\nPassThroughCalculator +100{time}{time}{time} +\d+ +0\n")
         self.assertRegex(table, r"\nlimiter .* 100\n")
@@ -77,6 +88,20 @@ class InspectionTest(WeftTestCase):
         self.assertEqual([call["args"]["timestamp"] for call in calls], list(map(str, range(100))))
         for call, following in zip(calls, calls[1:], strict=False):
             self.assertLessEqual(call["ts"] + call["dur"], following["ts"])
+
+    def test_a_failed_run_still_has_a_trace_and_stats(self):
+        files = ["--input=a.jsonl", "--output=out.npy", "--trace=t.json", "--stats"]
+        self.assertIn("PassThroughCalculator", self.weft("run", COPY, *files, status=1).stdout)
+        self.assertIn("Process", Path("t.json").read_text())
+        self.assertFalse(Path("out.npy").exists())
+
+    def test_stats_on_standard_output(self):
+        command = ["run", COPY, "--input=a.jsonl", "--stats-file=/dev/stdout"]
+        self.assertEqual(json.loads(self.weft(*command).stdout)["nodes"][0]["calls"], 100)
+        Path("log").write_text("precious")
+        with open("log", "a") as log:
+            self.assertEqual(subprocess.run([WEFT, *command], stdout=log).returncode, 1)
+        self.assertEqual(Path("log").read_text(), "precious")
 
     def test_a_stall_is_diagnosed_and_the_run_goes_on(self):
         Path("join.pbtxt").write_text(JOIN)

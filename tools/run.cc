@@ -26,12 +26,12 @@ namespace {
 // About 60 MB in memory and 150 MB in the file. A longer run keeps its latest calls.
 constexpr size_t kMostTraceEvents = 1'000'000;
 
-// A file about the run, which is written once that is over.
-struct Report {
-  std::string name;
-  std::string staged_path;
-  std::function<void(std::ostream&)> write;
-};
+absl::Status WriteFile(const std::string& path, const std::function<void(std::ostream&)>& write) {
+  std::ofstream out(path);
+  write(out);
+  out.close();
+  return out ? absl::OkStatus() : SystemError(errno);
+}
 
 class Run {
  public:
@@ -49,10 +49,14 @@ class Run {
     WEFT_RETURN_IF_ERROR(OpenOutputs(files.outputs));
     WEFT_RETURN_IF_ERROR(OpenReports());
     WEFT_RETURN_IF_ERROR(Start(sides));
-    WEFT_RETURN_IF_ERROR(Feed());
-    WEFT_RETURN_IF_ERROR(Wait());
+    absl::Status status = Feed();
+    if (status.ok()) status = Wait();
     stall_alarm_.Watch(nullptr);
-    WEFT_RETURN_IF_ERROR(FinishFiles());
+    // These two are most wanted when something has gone wrong.
+    status.Update(FinishTrace());
+    if (!status.ok() && options_.stats) PrintStats(graph_.Profile(), gpu_->Stats(), Console());
+    if (!status.ok()) return status;
+    WEFT_RETURN_IF_ERROR(FinishOutputs());
     watcher_.Stop();  // No signal may come between one rename and the next.
     WEFT_RETURN_IF_ERROR(staging_.Commit());
     PrintSummary();
@@ -87,17 +91,12 @@ class Run {
   }
 
   absl::Status OpenReports() {
-    WEFT_RETURN_IF_ERROR(OpenReport(options_.stats_file, [this](std::ostream& out) {
-      WriteStatsAsJson(graph_.Profile(), gpu_->Stats(), out);
-    }));
-    return OpenReport(options_.trace_file,
-                      [this](std::ostream& out) { WriteTrace(graph_.Profile(), out); });
-  }
-
-  absl::Status OpenReport(const std::string& name, std::function<void(std::ostream&)> write) {
-    if (name.empty()) return absl::OkStatus();
-    WEFT_ASSIGN_OR_RETURN(std::string path, staging_.Stage(name), _ << name);
-    reports_.push_back({name, std::move(path), std::move(write)});
+    if (const std::string& name = options_.stats_file; !name.empty()) {
+      WEFT_ASSIGN_OR_RETURN(staged_stats_, staging_.Stage(name), _ << name);
+    }
+    if (const std::string& name = options_.trace_file; !name.empty()) {
+      WEFT_ASSIGN_OR_RETURN(staged_trace_, trace_staging_.Stage(name), _ << name);
+    }
     return absl::OkStatus();
   }
 
@@ -106,7 +105,7 @@ class Run {
     WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(kGpuService, gpu_));
     graph_.SetOptions({.threads = options_.threads,
                        .lossless = feeder_.pictures() != nullptr,
-                       .profile = options_.stats || !reports_.empty(),
+                       .profile = options_.stats || !staged_stats_.empty(),
                        .trace_events = options_.trace_file.empty() ? 0 : kMostTraceEvents});
     stall_alarm_.Watch(&graph_);
     return graph_.StartRun(sides);
@@ -132,14 +131,20 @@ class Run {
     return graph_.WaitUntilDone();
   }
 
-  absl::Status FinishFiles() {
+  absl::Status FinishTrace() {
+    if (staged_trace_.empty()) return absl::OkStatus();
+    const auto write = [this](std::ostream& out) { WriteTrace(graph_.Profile(), out); };
+    WEFT_RETURN_IF_ERROR(WriteFile(staged_trace_, write)) << options_.trace_file;
+    return trace_staging_.Commit();
+  }
+
+  absl::Status FinishOutputs() {
     for (const auto& writer : writers_) WEFT_RETURN_IF_ERROR(writer->Finish());
-    for (const Report& report : reports_) {
-      std::ofstream out(report.staged_path);
-      report.write(out);
-      out.close();
-      if (!out) return StatusBuilder(SystemError(errno)) << report.name;
-    }
+    if (staged_stats_.empty()) return absl::OkStatus();
+    const auto write = [this](std::ostream& out) {
+      WriteStatsAsJson(graph_.Profile(), gpu_->Stats(), out);
+    };
+    WEFT_RETURN_IF_ERROR(WriteFile(staged_stats_, write)) << options_.stats_file;
     return absl::OkStatus();
   }
 
@@ -152,32 +157,56 @@ class Run {
     progress_.Draw(watcher_.interrupted());
   }
 
+  // Standard output, unless data goes there.
+  std::ostream& Console() const {
+    const auto writes_there = [](const auto& writer) { return IsStandardOutput(writer->name()); };
+    const bool is_taken = IsStandardOutput(options_.stats_file) ||
+                          IsStandardOutput(options_.trace_file) ||
+                          std::ranges::any_of(writers_, writes_there);
+    return is_taken ? std::cerr : std::cout;
+  }
+
+  void WarnOfLosses() {
+    if (graph_.IsStalled()) Warn("the run ended with packets still waiting\n" + graph_.Diagnose());
+    const std::string suffix = std::string("-") + kDroppedCounter;
+    for (const auto& [counter, count] : graph_.GetCounterFactory()->GetCountersValues()) {
+      if (count == 0 || !counter.ends_with(suffix)) continue;
+      Warn(absl::StrFormat("node \"%s\" dropped %d packet(s)",
+                           counter.substr(0, counter.size() - suffix.size()), count));
+    }
+  }
+
   void PrintSummary() {
     progress_.Erase();
-    if (graph_.IsStalled()) Warn("the run ended with packets still waiting\n" + graph_.Diagnose());
-    PrintDevicesInUse(*gpu_, std::cout);
-    std::cout << absl::StrFormat("Time:   %.2f s%s\n", progress_.seconds(),
-                                 cut_short_ ? ", stopped by Ctrl-C" : "");
+    WarnOfLosses();
+    std::ostream& out = Console();
+    PrintDevicesInUse(*gpu_, out);
+    out << absl::StrFormat("Time:   %.2f s%s\n", progress_.seconds(),
+                           cut_short_ ? ", stopped by Ctrl-C" : "");
     for (const auto& writer : writers_) {
-      std::cout << "Output: " << writer->name();
-      if (writer->packets() != 1) std::cout << " (" << writer->packets() << " packets)";
-      std::cout << '\n';
+      out << "Output: " << writer->name();
+      if (writer->packets() != 1) out << " (" << writer->packets() << " packets)";
+      out << '\n';
     }
-    if (options_.stats) PrintStats(graph_.Profile(), gpu_->Stats(), std::cout);
+    if (writers_.empty()) out << "Output: none, since there is no --output\n";
+    if (options_.stats) PrintStats(graph_.Profile(), gpu_->Stats(), out);
   }
 
   const RunOptions& options_;
   Progress progress_;
   Staging staging_;
+  Staging trace_staging_;
   StallAlarm stall_alarm_;
   Watcher watcher_{[this] { Tick(); },
                    [this] {
                      progress_.Erase();
                      staging_.Discard();
+                     trace_staging_.Discard();
                    }};
   Feeder feeder_{graph_};
   std::vector<std::unique_ptr<PacketWriter>> writers_;
-  std::vector<Report> reports_;
+  std::string staged_stats_;
+  std::string staged_trace_;
   std::shared_ptr<Gpu> gpu_;
   bool cut_short_ = false;
   CalculatorGraph graph_;  // Last, so that its threads stop before the writers go.
