@@ -218,6 +218,9 @@ class NodeImpl : public Intf, public Node {
   static inline const bool kRegistered = RegisterCalculator<Impl>(Intf::kCalculatorName);
   // Naming its address is what instantiates kRegistered.
   using Registration = std::integral_constant<const bool*, &kRegistered>;
+
+  friend Impl;
+  NodeImpl() = default;
 };
 
 }  // namespace weft

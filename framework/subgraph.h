@@ -88,6 +88,9 @@ class SubgraphImpl : public Intf, public Subgraph {
   static inline const bool kRegistered = RegisterSubgraph<Impl>(Intf::kCalculatorName);
   // Naming its address is what instantiates kRegistered.
   using Registration = std::integral_constant<const bool*, &kRegistered>;
+
+  friend Impl;
+  SubgraphImpl() = default;
 };
 
 }  // namespace weft

@@ -32,7 +32,7 @@ using ImageSize = std::pair<int, int>;
 // The container that holds a list's items.
 template <typename T>
 const vector<T>& ItemsOf(const vector<T>& list) {
-  return list;
+  return list;  // NOLINT(bugprone-return-const-ref-from-parameter): a packet holds it.
 }
 const auto& ItemsOf(const ClassificationList& list) { return list.classification(); }
 const auto& ItemsOf(const LandmarkList& list) { return list.landmark(); }

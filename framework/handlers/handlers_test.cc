@@ -1,3 +1,4 @@
+#include "absl/strings/substitute.h"
 #include "weft/framework/input_stream_handler.h"
 #include "weft/framework/testing/scripted_graph.h"
 
@@ -29,13 +30,12 @@ class Handlers : public ScriptedGraphTest {
                          const std::string& ports = "a b") {
     script("n").process = NotingInputs("calls");
     script("n").close = Noting("calls", "close");
-    const std::string name = handler + "InputStreamHandler";
-    WEFT_RETURN_IF_ERROR(Start(
-        "input_stream: ['a', 'b', 'c'] executor { type: 'ApplicationThreadExecutor' }\n n: " +
-        ports + " -> | input_stream_handler { input_stream_handler: '" + name + "'" +
-        (options.empty() ? ""
-                         : " options { [mediapipe." + name + "Options.ext] {" + options + "}}") +
-        "}"));
+    const std::string settings = absl::Substitute(
+        "options { [mediapipe.$0InputStreamHandlerOptions.ext] { $1 } }", handler, options);
+    WEFT_RETURN_IF_ERROR(Start(absl::Substitute(
+        "input_stream: ['a', 'b', 'c'] executor { type: 'ApplicationThreadExecutor' }\n"
+        "n: $0 -> | input_stream_handler { input_stream_handler: '$1InputStreamHandler' $2 }",
+        ports, handler, options.empty() ? "" : settings)));
     return Idle();
   }
 
