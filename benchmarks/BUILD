@@ -3,12 +3,17 @@ load("//third_party:build_defs.bzl", "weft_binary", "weft_library")
 package(default_testonly = True)
 
 weft_library(
+    name = "timing",
+    hdrs = ["timing.h"],
+)
+
+weft_library(
     name = "plain_copy",
     srcs = ["plain_copy.cc"],
     hdrs = ["plain_copy.h"],
     deps = [
         "//formats:tensor",
-        "//gpu:device",
+        "//gpu:storages",
         "//gpu/kernel",
     ],
 )
@@ -26,6 +31,7 @@ weft_binary(
     deps = [
         ":plain_copy",
         ":raster_cases",
+        ":timing",
         "//calculators/tensor/raster:runner",
         "//formats/raster/testing:random_case",
         "//gpu",
@@ -52,6 +58,7 @@ weft_binary(
     name = "runtime_benchmark",
     srcs = ["runtime_benchmark.cc"],
     deps = [
+        ":timing",
         ":trivial_graphs",
         "//third_party:benchmark",
     ],
@@ -61,4 +68,18 @@ weft_binary(
     name = "run_chain",
     srcs = ["run_chain.cc"],
     deps = [":trivial_graphs"],
+)
+
+weft_binary(
+    name = "transfer_benchmark",
+    srcs = ["transfer_benchmark.cc"],
+    deps = [
+        ":timing",
+        "//calculators/tensor/copy",
+        "//calculators/tensor/raster",
+        "//formats/testing:tensors",
+        "//framework:calculator_graph",
+        "//gpu:storages",
+        "//third_party:benchmark",
+    ],
 )

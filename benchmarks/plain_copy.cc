@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "weft/framework/status.h"
-#include "weft/gpu/device.h"
 #include "weft/gpu/kernel/kernel.h"
+#include "weft/gpu/storages.h"
 
 namespace weft::internal {
 namespace {
@@ -21,12 +21,13 @@ Job HostCopy(const Tensor& source, Tensor target) {
 }
 
 // Updating a shared tensor makes the driver copy it.
-Job DriverCopy(const Tensor& source, const std::shared_ptr<Device>& device) {
-  return [source, device] { return Tensor(source).Update<BufferView>(device).status(); };
+Job DriverCopy(const Tensor& source, const std::shared_ptr<Storages>& storages) {
+  return [source, storages] { return Tensor(source).Update<BufferView>(*storages).status(); };
 }
 
-absl::StatusOr<Job> KernelCopy(const Tensor& source, const std::shared_ptr<Device>& device,
+absl::StatusOr<Job> KernelCopy(const Tensor& source, const std::shared_ptr<Storages>& storages,
                                uint32_t vectors_per_item) {
+  const std::shared_ptr<Device> device = storages->device();
   const uint32_t group_size = std::min(device->limits().group_size, 256);
   const Kernel kernel = {.objects = {{"dst", Access::kWrite, {128}}, {"src", Access::kRead, {128}}},
                          .parameters = {"vectors"},
@@ -46,8 +47,8 @@ absl::StatusOr<Job> KernelCopy(const Tensor& source, const std::shared_ptr<Devic
   const uint32_t groups = (vectors - 1) / (group_size * vectors_per_item) + 1;
   return [=]() -> absl::Status {
     Tensor target(source.element_type(), source.shape());
-    WEFT_ASSIGN_OR_RETURN(const BufferView from, source.Read<BufferView>(device));
-    WEFT_ASSIGN_OR_RETURN(const BufferView to, target.Write<BufferView>(device));
+    WEFT_ASSIGN_OR_RETURN(const auto from, source.Read<BufferView>(*storages));
+    WEFT_ASSIGN_OR_RETURN(const auto to, target.Write<BufferView>(*storages));
     const Launch launch = {program.get(), {to.binding(), from.binding()}, {vectors}, groups};
     return device->Dispatch({&launch, 1});
   };
@@ -56,13 +57,13 @@ absl::StatusOr<Job> KernelCopy(const Tensor& source, const std::shared_ptr<Devic
 }  // namespace
 
 absl::StatusOr<std::vector<Job>> PlainCopies(const Tensor& source) {
-  const std::shared_ptr<Device> device = Device::Of(source.home());
-  if (device == nullptr) {
+  const std::shared_ptr<Storages> storages = Storages::Of(source.home());
+  if (storages == nullptr) {
     return std::vector{HostCopy(source, Tensor(source.element_type(), source.shape()))};
   }
-  std::vector<Job> copies = {DriverCopy(source, device)};
+  std::vector<Job> copies = {DriverCopy(source, storages)};
   for (uint32_t vectors_per_item : {1, 4}) {
-    WEFT_ASSIGN_OR_RETURN(copies.emplace_back(), KernelCopy(source, device, vectors_per_item));
+    WEFT_ASSIGN_OR_RETURN(copies.emplace_back(), KernelCopy(source, storages, vectors_per_item));
   }
   return copies;
 }

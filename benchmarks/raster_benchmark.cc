@@ -2,8 +2,6 @@
 // `of_copy` is the copy's time over Raster's: medians of nine interleaved runs, after a warm-up.
 
 #include <algorithm>
-#include <array>
-#include <chrono>
 #include <cmath>
 #include <iostream>
 #include <map>
@@ -18,16 +16,15 @@
 #include "benchmark/benchmark.h"
 #include "weft/benchmarks/plain_copy.h"
 #include "weft/benchmarks/raster_cases.h"
+#include "weft/benchmarks/timing.h"
 #include "weft/calculators/tensor/raster/runner.h"
 #include "weft/formats/raster/testing/naive.h"
 #include "weft/formats/raster/testing/random_case.h"
-#include "weft/gpu/device.h"
 #include "weft/gpu/gpu.h"
+#include "weft/gpu/storages.h"
 
 namespace weft::internal::raster {
 namespace {
-
-constexpr int kRuns = 9;
 
 struct Timing {
   double raster = 0;  // In seconds.
@@ -36,27 +33,20 @@ struct Timing {
 };
 
 // Per job. A GPU's queue is empty before and after.
-absl::StatusOr<double> Seconds(const Job& job, int repeats, Device* device) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < repeats; ++i) WEFT_RETURN_IF_ERROR(job());
-  if (device != nullptr) WEFT_RETURN_IF_ERROR(device->WaitUntilIdle());
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats;
-}
-
-absl::StatusOr<std::vector<double>> InterleavedMedians(const std::vector<Job>& jobs, int repeats,
-                                                       Device* device) {
-  for (const Job& job : jobs) WEFT_RETURN_IF_ERROR(Seconds(job, repeats, device).status());
-  std::vector<std::array<double, kRuns>> times(jobs.size());
-  for (int run = 0; run < kRuns; ++run) {
-    for (size_t i = 0; i < jobs.size(); ++i) {
-      WEFT_ASSIGN_OR_RETURN(times[i][run], Seconds(jobs[i], repeats, device));
-    }
+absl::StatusOr<std::vector<double>> MedianSeconds(const std::vector<Job>& jobs, int repeats,
+                                                  Device* device) {
+  absl::Status status;
+  const auto repeat = [&](const Job& job) {
+    for (int i = 0; i < repeats; ++i) status.Update(job());
+    if (device != nullptr) status.Update(device->WaitUntilIdle());
+  };
+  std::vector<TimedJob> timed;
+  timed.reserve(jobs.size());
+  for (const Job& job : jobs) {
+    timed.emplace_back([&] { return SecondsOf([&] { repeat(job); }) / repeats; });
   }
-  std::vector<double> medians;
-  for (auto& runs : times) {
-    std::ranges::sort(runs);
-    medians.push_back(runs[kRuns / 2]);
-  }
+  std::vector<double> medians = InterleavedMedians(timed);
+  WEFT_RETURN_IF_ERROR(status);
   return medians;
 }
 
@@ -92,9 +82,9 @@ absl::StatusOr<Timing> Measure(const Case& test, const Placement& where) {
 
   WEFT_ASSIGN_OR_RETURN(std::vector<Job> jobs, PlainCopies(output));
   jobs.emplace_back([&] { return runner.Run(inputs, where).status(); });
-  Device* const device = Device::Of(where).get();
+  Device* const device = where.on_host() ? nullptr : Storages::Of(where)->device().get();
   WEFT_ASSIGN_OR_RETURN(const std::vector<double> medians,
-                        InterleavedMedians(jobs, RepeatsFor(output.bytes(), device), device));
+                        MedianSeconds(jobs, RepeatsFor(output.bytes(), device), device));
   return Timing{medians.back(), *std::min_element(medians.begin(), medians.end() - 1),
                 output.bytes()};
 }
@@ -120,7 +110,7 @@ class Suite {
     const absl::StatusOr<Placement> where = gpu.GetPlacement(api);
     if (!where.ok())
       return benchmark::AddCustomContext(group, std::string(where.status().message()));
-    const DeviceInfo& device = Device::Of(*where)->info();
+    const DeviceInfo& device = Storages::Of(*where)->device()->info();
     benchmark::AddCustomContext(group, (std::ostringstream() << device).str());
     Add(group, GpuCases(/*small=*/device.software), *where);
     Add("extra/" + group, ExtraCases(), *where);

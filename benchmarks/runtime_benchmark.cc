@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "benchmark/benchmark.h"
+#include "weft/benchmarks/timing.h"
 #include "weft/benchmarks/trivial_graphs.h"
 
 namespace {
@@ -35,25 +36,13 @@ using Contender = std::pair<Runner, Workload>;
 
 // In nanoseconds. The first contender's is the benchmark's time.
 std::vector<double> MedianTimes(benchmark::State& state, const std::vector<Contender>& contenders) {
-  constexpr int kRuns = 9;
-  std::vector<std::vector<double>> times(contenders.size());
-  std::vector<double> medians;
-  for ([[maybe_unused]] const auto iteration : state) {
-    for (int run = 0; run < kRuns; ++run) {
-      for (size_t i = 0; i < contenders.size(); ++i) {
-        const auto start = std::chrono::steady_clock::now();
-        contenders[i].first(contenders[i].second);
-        const std::chrono::duration<double, std::nano> time =
-            std::chrono::steady_clock::now() - start;
-        times[i].push_back(time.count());
-      }
-    }
-    for (std::vector<double>& samples : times) {
-      std::ranges::sort(samples);
-      medians.push_back(samples[kRuns / 2]);
-    }
-    state.SetIterationTime(medians[0] / 1e9);
+  std::vector<TimedJob> jobs;
+  jobs.reserve(contenders.size());
+  for (const Contender& each : contenders) {
+    jobs.emplace_back([&each] { return 1e9 * SecondsOf([&] { each.first(each.second); }); });
   }
+  std::vector<double> medians = InterleavedMedians(jobs);
+  while (state.KeepRunning()) state.SetIterationTime(medians[0] / 1e9);
   return medians;
 }
 

@@ -23,13 +23,34 @@ weft_library(
 )
 
 weft_library(
+    name = "layout",
+    srcs = ["layout.cc"],
+    hdrs = ["layout.h"],
+    deps = [
+        ":element_type",
+        ":shape",
+    ],
+)
+
+weft_library(
+    name = "packing",
+    srcs = ["packing.cc"],
+    hdrs = ["packing.h"],
+    visibility = ["//:from_formats"],
+    deps = [
+        ":layout",
+        "//formats/raster:planner",
+    ],
+)
+
+weft_library(
     name = "storage",
     srcs = ["host_storage.cc"],
     hdrs = ["storage.h"],
     deps = [
-        ":element_type",
+        ":packing",
         ":pool",
-        ":shape",
+        "//formats/raster:cpu_pass",
     ],
 )
 
@@ -58,8 +79,27 @@ weft_library(
         "host_view.h",
         "pixel_format.h",
         "tensor.h",
+        "value_or_throw.h",
     ],
     deps = [":contents"],
+)
+
+weft_library(
+    name = "wrap",
+    srcs = ["wrap.cc"],
+    hdrs = ["wrap.h"],
+    deps = [":tensor"],
+)
+
+weft_library(
+    name = "dlpack",
+    srcs = ["dlpack.cc"],
+    hdrs = ["dlpack.h"],
+    deps = [
+        ":wrap",
+        "//formats/raster:cpu_executor",
+        "//third_party:dlpack",
+    ],
 )
 
 weft_library(
@@ -81,9 +121,12 @@ weft_library(
 
 weft_test(
     name = "tensor_test",
-    srcs = ["tensor_test.cc"],
+    srcs = glob(["*_test.cc"]),
+    copts = ["-O0"],  # Test code takes long to optimise and no time to run.
     deps = [
+        ":dlpack",
         ":image",
+        "//formats/testing:layouts",
         "//formats/testing:storage_contract",
     ],
 )

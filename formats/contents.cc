@@ -39,9 +39,8 @@ constexpr std::chrono::seconds kWriterPatience(5);
 
 absl::StatusOr<Lease> Contents::Read(const TensorSpec& spec, const Placement& where) {
   WEFT_ASSIGN_OR_RETURN(Lease lease, Enter(spec, Access::kRead));
-  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> allocation, Fetch(spec, where));
-  WEFT_RETURN_IF_ERROR(Begin(allocation, Access::kRead));
-  lease.allocation_ = std::move(allocation);
+  WEFT_ASSIGN_OR_RETURN(const Replica replica, Fetch(spec, where));
+  WEFT_RETURN_IF_ERROR(Open(lease, spec, replica));
   return lease;
 }
 
@@ -53,18 +52,11 @@ absl::Status Contents::Prefetch(const TensorSpec& spec, const Placement& where) 
 absl::StatusOr<Lease> Contents::Write(std::shared_ptr<Contents>& handle, const TensorSpec& spec,
                                       const Placement& where, Old old) {
   WEFT_ASSIGN_OR_RETURN(const bool shared, IsShared(handle));
-  std::shared_ptr<Allocation> allocation;
-  if (old == Old::kPreserve && shared) {
-    WEFT_ASSIGN_OR_RETURN(allocation, handle->Duplicate(spec, where));
-  } else if (!shared && (old == Old::kPreserve || handle->IsCurrent(where))) {
-    WEFT_ASSIGN_OR_RETURN(const Lease lease, handle->Enter(spec, Access::kRead));
-    WEFT_ASSIGN_OR_RETURN(allocation, handle->Fetch(spec, where));
-  } else {
-    WEFT_ASSIGN_OR_RETURN(allocation, where.storage->Allocate(spec, where.layout));
-  }
+  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> allocation,
+                        handle->AllocationToWrite(spec, where, old, shared));
   if (!shared) return handle->Overwrite(spec, where, std::move(allocation));
 
-  auto detached = std::make_shared<Contents>();
+  auto detached = std::make_shared<Contents>(handle->destination_);
   WEFT_ASSIGN_OR_RETURN(Lease lease, detached->Overwrite(spec, where, std::move(allocation)));
   handle = std::move(detached);
   return lease;
@@ -78,17 +70,22 @@ absl::StatusOr<Lease> Contents::WriteInPlace(const std::shared_ptr<Contents>& ha
                                    "handle shares; use Write or Update on a mutable Tensor";
   }
   Lock lock(handle->mutex_);
-  const bool written = !handle->replicas_.empty();
+  const Old old = handle->replicas_.empty() ? Old::kDiscard : Old::kPreserve;
   lock.unlock();
-  WEFT_ASSIGN_OR_RETURN(
-      std::shared_ptr<Allocation> allocation,
-      written ? handle->Fetch(spec, where) : where.storage->Allocate(spec, where.layout));
+  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> allocation,
+                        handle->AllocationToWrite(spec, where, old, /*shared=*/false));
   return handle->Overwrite(spec, where, std::move(allocation));
 }
 
-bool Contents::IsCurrent(const Placement& where) const {
+bool Contents::IsCurrent(const TensorSpec& spec, const Placement& where) const {
   const Lock lock(mutex_);
-  return Find(where) != nullptr;
+  return Find(spec, where) != nullptr;
+}
+
+bool Contents::WouldNarrow(const Placement& where) const {
+  if (!where.layout.half_precision) return false;
+  const Lock lock(mutex_);
+  return !replicas_.empty() && !replicas_.front().placement.layout.half_precision;
 }
 
 absl::StatusOr<Lease> Contents::Enter(const TensorSpec& spec, Access access) {
@@ -116,6 +113,16 @@ void Contents::Leave(Access access, std::thread::id opener) {
   }
 }
 
+absl::Status Contents::Open(Lease& lease, const TensorSpec& spec, const Replica& replica) {
+  if (replica.placement.layout != Layout()) {
+    WEFT_ASSIGN_OR_RETURN(const Footprint footprint, FootprintOf(spec, replica.placement.layout));
+    lease.bytes_ = footprint.bytes;
+  }
+  WEFT_RETURN_IF_ERROR(Begin(replica.allocation, lease.access_));
+  lease.allocation_ = replica.allocation;
+  return absl::OkStatus();
+}
+
 absl::StatusOr<bool> Contents::IsShared(const std::shared_ptr<Contents>& handle) {
   const Lock lock(handle->mutex_);
   const size_t others = handle.use_count() - 1;
@@ -126,66 +133,90 @@ absl::StatusOr<bool> Contents::IsShared(const std::shared_ptr<Contents>& handle)
   return others > 0;
 }
 
+Contents::Made Contents::AllocationToWrite(const TensorSpec& spec, const Placement& where, Old old,
+                                           bool shared) {
+  if (!shared) {
+    Lock lock(mutex_);
+    const Replica* const current = Find(spec, where);
+    const std::shared_ptr<Allocation> own = current != nullptr ? current->allocation : nullptr;
+    lock.unlock();
+    if (own != nullptr && own->IsWritable()) return own;
+  }
+  if (old == Old::kPreserve) {
+    WEFT_ASSIGN_OR_RETURN(const Lease lease, Enter(spec, Access::kRead));
+    WEFT_ASSIGN_OR_RETURN(const Replica source, SourceFor(spec, where));
+    return Transfer(spec, source, where);
+  }
+  if (destination_ != nullptr && where == Placement::Host()) {
+    if (std::shared_ptr<Allocation> pinned = destination_->AllocateForUpload(spec)) return pinned;
+  }
+  return where.storage->Allocate(spec, where.layout);
+}
+
 absl::StatusOr<Lease> Contents::Overwrite(const TensorSpec& spec, const Placement& where,
                                           std::shared_ptr<Allocation> allocation) {
+  Replicas swapped = {Replica{where, std::move(allocation), spec.shape}};
   WEFT_ASSIGN_OR_RETURN(Lease lease, Enter(spec, Access::kWrite));
-  WEFT_RETURN_IF_ERROR(Begin(allocation, Access::kWrite));
-  lease.allocation_ = allocation;
-  Replicas swapped = {Replica{where, std::move(allocation)}};
+  WEFT_RETURN_IF_ERROR(Open(lease, spec, swapped.front()));
   const Lock lock(mutex_);
   replicas_.swap(swapped);
   return lease;
 }
 
-absl::StatusOr<std::shared_ptr<Allocation>> Contents::Duplicate(const TensorSpec& spec,
-                                                                const Placement& where) {
-  WEFT_ASSIGN_OR_RETURN(const Lease lease, Read(spec, where));
-  return where.storage->Copy(spec, {where, lease.allocation_}, where.layout);
-}
-
-absl::StatusOr<std::shared_ptr<Allocation>> Contents::Fetch(const TensorSpec& spec,
-                                                            const Placement& where) {
+absl::StatusOr<Replica> Contents::Fetch(const TensorSpec& spec, const Placement& where) {
   Lock lock(mutex_);
-  if (std::shared_ptr<Allocation> current = Find(where)) return current;
-  std::optional<Replica> source = DirectSource(where);
+  if (const Replica* current = Find(spec, where)) return *current;
   lock.unlock();
-  if (!source.has_value()) {
-    WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> host, Fetch(spec, Placement::Host()));
-    source = Replica{Placement::Host(), std::move(host)};
+  if (WouldNarrow(where)) {
+    return FailedPrecondition() << "reading a float32 tensor in half precision would change its "
+                                   "elements; WithHome makes such a tensor";
   }
+  WEFT_ASSIGN_OR_RETURN(const Replica source, SourceFor(spec, where));
 
-  // Readers that want the same place share one transfer, unless the thread that began it may
-  // itself be waiting for this one.
-  const bool may_wait =
-      !where.storage->OwnsCurrentThread() && !source->placement.storage->OwnsCurrentThread();
-  lock.lock();
-  if (may_wait) changed_.wait(lock, [&] { return !absl::c_linear_search(arriving_, where); });
-  if (std::shared_ptr<Allocation> current = Find(where)) {
-    lock.unlock();
-    return current;
+  {
+    // Readers that want the same place share one transfer.
+    Lock waiting(mutex_);
+    changed_.wait(waiting, [&] { return !absl::c_linear_search(arriving_, where); });
+    if (const Replica* current = Find(spec, where)) return *current;
+    arriving_.push_back(where);
   }
-  arriving_.push_back(where);
-  lock.unlock();
   const absl::Cleanup arrived = [&] {
     const Lock relock(mutex_);
     arriving_.erase(absl::c_find(arriving_, where));
     changed_.notify_all();
   };
-
-  WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<Allocation> made, Transfer(spec, *source, where));
+  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> made, Transfer(spec, source, where));
   const Lock relock(mutex_);
-  if (Find(where) == nullptr) replicas_.push_back({where, made});
-  return Find(where);
+  return replicas_.emplace_back(Replica{where, std::move(made), spec.shape});
 }
 
-absl::StatusOr<std::shared_ptr<Allocation>> Contents::Transfer(const TensorSpec& spec,
-                                                               const Replica& source,
-                                                               const Placement& where) {
+absl::StatusOr<Replica> Contents::SourceFor(const TensorSpec& spec, const Placement& where) {
+  Lock lock(mutex_);
+  const Replicas replicas = replicas_;
+  lock.unlock();
+  const auto is_direct = [&](const Replica& replica) {
+    return where.storage->CanCopyFrom(*replica.placement.storage);
+  };
+  const auto source = absl::c_find_if(replicas, is_direct);
+  if (source == replicas.end()) {
+    if (where == Placement::Host()) return replicas.front();
+    return Fetch(spec, Placement::Host());
+  }
+  // One transfer lays the elements out for one shape.
+  if (source->shape != spec.shape && source->placement.layout.DependsOnShape() &&
+      where.layout.DependsOnShape()) {
+    return Fetch(spec, source->placement.With({}));
+  }
+  return *source;
+}
+
+Contents::Made Contents::Transfer(TensorSpec spec, const Replica& source, const Placement& where) {
+  if (source.placement.layout.DependsOnShape()) spec.shape = source.shape;
   WEFT_RETURN_IF_ERROR(Begin(source.allocation, Access::kRead));
   const absl::Cleanup end = [&] { source.allocation->EndAccess(Access::kRead); };
   Storage& from = *source.placement.storage;
   Storage& to = *where.storage;
-  absl::StatusOr<std::shared_ptr<Allocation>> made;
+  Made made;
   if (to.CanCopyFrom(from)) {
     made = to.Copy(spec, source, where.layout);
   } else if (where.on_host()) {
@@ -213,19 +244,12 @@ absl::Status Contents::Begin(const std::shared_ptr<Allocation>& allocation, Acce
   return status;
 }
 
-std::shared_ptr<Allocation> Contents::Find(const Placement& where) const {
+const Replica* Contents::Find(const TensorSpec& spec, const Placement& where) const {
   for (const Replica& replica : replicas_) {
-    if (replica.placement == where) return replica.allocation;
+    if (replica.placement != where) continue;
+    if (!where.layout.DependsOnShape() || replica.shape == spec.shape) return &replica;
   }
   return nullptr;
-}
-
-std::optional<Replica> Contents::DirectSource(const Placement& where) const {
-  for (const Replica& replica : replicas_) {
-    if (where.storage->CanCopyFrom(*replica.placement.storage)) return replica;
-  }
-  if (where == Placement::Host()) return replicas_.front();
-  return std::nullopt;
 }
 
 }  // namespace internal

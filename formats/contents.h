@@ -6,7 +6,6 @@
 #include <condition_variable>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <thread>
 
 #include "absl/container/inlined_vector.h"
@@ -22,6 +21,11 @@ namespace weft::internal {
 // destroyed, while it is held.
 class Contents : public std::enable_shared_from_this<Contents> {
  public:
+  // Not yet written. Host memory will come from `destination`, if there is one and it has any.
+  explicit Contents(std::shared_ptr<Storage> destination = nullptr)
+      : destination_(std::move(destination)) {}
+  explicit Contents(Replica written) : replicas_{std::move(written)} {}
+
   // Transfers the elements to `where` unless they are current there.
   absl::StatusOr<Lease> Read(const TensorSpec& spec, const Placement& where);
 
@@ -39,39 +43,44 @@ class Contents : public std::enable_shared_from_this<Contents> {
   static absl::StatusOr<Lease> WriteInPlace(const std::shared_ptr<Contents>& handle,
                                             const TensorSpec& spec, const Placement& where);
 
-  bool IsCurrent(const Placement& where) const;
+  bool IsCurrent(const TensorSpec& spec, const Placement& where) const;
+  // Whether a copy at `where` would have less precision than the elements have now.
+  bool WouldNarrow(const Placement& where) const;
 
  private:
   friend class weft::Lease;
 
   using Lock = std::unique_lock<std::mutex>;
   using Replicas = absl::InlinedVector<Replica, 2>;
+  using Made = absl::StatusOr<std::shared_ptr<Allocation>>;
 
   // Registers a lease that has no allocation yet.
   absl::StatusOr<Lease> Enter(const TensorSpec& spec, Access access);
   void Leave(Access access, std::thread::id opener);
+  // Gives the lease its allocation.
+  absl::Status Open(Lease& lease, const TensorSpec& spec, const Replica& replica);
 
   // Whether another handle or a view can see the contents of `handle`.
   static absl::StatusOr<bool> IsShared(const std::shared_ptr<Contents>& handle);
+  // What a writer may have: memory that nothing else sees, with the present elements if it asks.
+  Made AllocationToWrite(const TensorSpec& spec, const Placement& where, Old old, bool shared);
   // Opens `allocation` for writing, as the only replica.
   absl::StatusOr<Lease> Overwrite(const TensorSpec& spec, const Placement& where,
                                   std::shared_ptr<Allocation> allocation);
-  // An allocation with the present elements that nothing else sees.
-  absl::StatusOr<std::shared_ptr<Allocation>> Duplicate(const TensorSpec& spec,
-                                                        const Placement& where);
 
-  // The allocation at `where`, made current if need be. The caller holds a lease.
-  absl::StatusOr<std::shared_ptr<Allocation>> Fetch(const TensorSpec& spec, const Placement& where);
-  absl::StatusOr<std::shared_ptr<Allocation>> Transfer(const TensorSpec& spec,
-                                                       const Replica& source,
-                                                       const Placement& where);
+  // The caller of these three holds a lease. The replica at `where`, made current if need be.
+  absl::StatusOr<Replica> Fetch(const TensorSpec& spec, const Placement& where);
+  // A replica from which one Transfer reaches `where`.
+  absl::StatusOr<Replica> SourceFor(const TensorSpec& spec, const Placement& where);
+  Made Transfer(TensorSpec spec, const Replica& source, const Placement& where);
+
   // BeginAccess, forgetting a replica whose transfer turns out to have failed.
   absl::Status Begin(const std::shared_ptr<Allocation>& allocation, Access access);
 
-  // These need the lock.
-  std::shared_ptr<Allocation> Find(const Placement& where) const;
-  std::optional<Replica> DirectSource(const Placement& where) const;
+  // Needs the lock.
+  const Replica* Find(const TensorSpec& spec, const Placement& where) const;
 
+  const std::shared_ptr<Storage> destination_;
   mutable std::mutex mutex_;
   std::condition_variable changed_;
   Replicas replicas_;                                // The one that was written comes first.

@@ -5,7 +5,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "weft/formats/packing.h"
 #include "weft/formats/pool.h"
+#include "weft/formats/raster/cpu_pass.h"
 #include "weft/formats/storage.h"
 #include "weft/framework/status.h"
 
@@ -39,40 +41,58 @@ class HeapBlock final : public HostAllocation {
 
 class HostStorage final : public Storage {
  public:
+  using Made = absl::StatusOr<std::shared_ptr<Allocation>>;
+
   std::string_view name() const override { return "HOST"; }
 
-  absl::StatusOr<std::shared_ptr<Allocation>> Allocate(const TensorSpec& spec,
-                                                       const Layout&) override {
-    return Take(spec);
+  Made Allocate(const TensorSpec& spec, const Layout& layout) override {
+    WEFT_ASSIGN_OR_RETURN(const Footprint footprint, FootprintOf(spec, layout));
+    return Take(footprint.bytes);
   }
 
-  absl::StatusOr<std::shared_ptr<Allocation>> Upload(const TensorSpec& spec,
-                                                     const HostAllocation& source,
-                                                     const Layout&) override {
-    return Duplicate(spec, source);
+  Made Upload(const TensorSpec& spec, const HostAllocation& source, const Layout& layout) override {
+    return Repack(spec, source, Layout(), layout);
   }
 
   absl::StatusOr<std::shared_ptr<HostAllocation>> Download(const TensorSpec& spec,
                                                            const Replica& source) override {
-    return Duplicate(spec, static_cast<const HostAllocation&>(*source.allocation));
+    return Repack(spec, *source.allocation, source.placement.layout, Layout());
   }
 
-  absl::StatusOr<std::shared_ptr<Allocation>> Copy(const TensorSpec& spec, const Replica& source,
-                                                   const Layout&) override {
-    return Download(spec, source);
+  Made Copy(const TensorSpec& spec, const Replica& source, const Layout& layout) override {
+    return Repack(spec, *source.allocation, source.placement.layout, layout);
   }
 
  private:
-  absl::StatusOr<std::shared_ptr<HeapBlock>> Take(const TensorSpec& spec) {
-    const int64_t bytes = internal::SizeClass(spec.bytes);
-    return pool_.Take(bytes, [bytes] { return HeapBlock::Create(bytes); });
+  absl::StatusOr<std::shared_ptr<HeapBlock>> Take(int64_t bytes) {
+    const int64_t size = internal::SizeClass(bytes);
+    return pool_.Take(
+        size, size, [size] { return HeapBlock::Create(size); },
+        [](const HeapBlock& /*idle*/) { return false; });
   }
 
-  absl::StatusOr<std::shared_ptr<HeapBlock>> Duplicate(const TensorSpec& spec,
-                                                       const HostAllocation& source) {
-    WEFT_ASSIGN_OR_RETURN(std::shared_ptr<HeapBlock> block, Take(spec));
-    std::memcpy(block->data(), source.data(), spec.bytes);
-    return block;
+  absl::StatusOr<std::shared_ptr<HeapBlock>> Repack(const TensorSpec& spec,
+                                                    const Allocation& source,
+                                                    const Layout& source_layout,
+                                                    const Layout& layout) {
+    WEFT_ASSIGN_OR_RETURN(const auto from, internal::Arrangement::Of(spec, source_layout));
+    WEFT_ASSIGN_OR_RETURN(const auto to, internal::Arrangement::Of(spec, layout));
+    if (spec.bytes == 0) return Take(0);
+    WEFT_ASSIGN_OR_RETURN(const internal::raster::Plan plan, PlanRepacking(spec.shape, from, to));
+    const std::byte* input = static_cast<const HostAllocation&>(source).data();
+    std::shared_ptr<HeapBlock> result;
+    if (plan.passes.empty()) {
+      WEFT_ASSIGN_OR_RETURN(result, Take(to.footprint.bytes));
+      std::memcpy(result->data(), input, to.footprint.bytes);
+    }
+    for (const internal::raster::Pass& pass : plan.passes) {
+      WEFT_ASSIGN_OR_RETURN(std::shared_ptr<HeapBlock> output,
+                            Take(pass.shape.num_elements() * ElementSize(pass.type)));
+      RunOnCpu(pass, {&input, 1}, output->data());
+      result = std::move(output);
+      input = result->data();
+    }
+    return result;
   }
 
   internal::Pool<HeapBlock> pool_{kIdleBudget};
@@ -81,7 +101,9 @@ class HostStorage final : public Storage {
 }  // namespace
 
 const Placement& Placement::Host() {
-  static const auto* const host = new Placement{.storage = std::make_shared<HostStorage>()};
+  // It lives for ever, so its pointer has no count for threads to fight over.
+  static const auto* const host =
+      new Placement{.storage = {std::shared_ptr<Storage>(), new HostStorage()}};
   return *host;
 }
 

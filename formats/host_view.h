@@ -1,4 +1,4 @@
-// A tensor's elements as the CPU sees them: dense, row-major and 64-byte aligned.
+// A tensor's elements as the CPU sees them: dense and row-major, unless a layout is asked for.
 
 #ifndef WEFT_FORMATS_HOST_VIEW_H_
 #define WEFT_FORMATS_HOST_VIEW_H_
@@ -39,10 +39,12 @@ class BasicHostView {
 };
 
 // The argument to Tensor's Read, Write and Update. Every kind of view has these three members.
+// Locate may return a StatusOr. A Reader or Writer is made from a Lease or, if that can fail, by
+// its `static absl::StatusOr<...> Open(Lease, ...)`, which gets Locate's arguments too.
 struct HostView {
   using Reader = BasicHostView<Access::kRead>;
   using Writer = BasicHostView<Access::kWrite>;
-  static const Placement& Locate() { return Placement::Host(); }
+  static Placement Locate(const Layout& layout = {}) { return Placement::Host().With(layout); }
 };
 
 }  // namespace weft

@@ -35,10 +35,11 @@ WEFT_REGISTER_CONVERSION(Image::FromTensor);
 }  // namespace
 
 absl::StatusOr<Image> Image::Create(PixelFormat format, int64_t width, int64_t height,
-                                    ElementType type) {
+                                    ElementType type, const Placement& destination) {
   if (format == PixelFormat::kNone) return InvalidArgument() << "an image needs a pixel format";
   WEFT_RETURN_IF_ERROR(CheckSides(width, height));
-  WEFT_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Create(type, {height, width, ChannelCount(format)}));
+  WEFT_ASSIGN_OR_RETURN(
+      Tensor tensor, Tensor::CreateFor(destination, type, {height, width, ChannelCount(format)}));
   WEFT_RETURN_IF_ERROR(tensor.SetPixelFormat(format));
   return Image(std::move(tensor));
 }

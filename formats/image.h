@@ -17,9 +17,10 @@ class Image {
  public:
   static constexpr int kMaxSide = 32768;
 
-  // The pixels are not yet written.
+  // The pixels are not yet written. `destination` is as for Tensor::CreateFor.
   static absl::StatusOr<Image> Create(PixelFormat format, int64_t width, int64_t height,
-                                      ElementType type = ElementType::kUInt8);
+                                      ElementType type = ElementType::kUInt8,
+                                      const Placement& destination = {});
 
   // Shares the tensor's contents. Without a pixel format, 1, 3 and 4 channels are taken as gray,
   // RGB and RGBA. Fails on a shape that is no image.
@@ -35,15 +36,15 @@ class Image {
 
   // As Tensor's.
   template <typename View, typename... Where>
-  absl::StatusOr<typename View::Reader> Read(const Where&... where) const {
+  absl::StatusOr<typename View::Reader> Read(Where&&... where) const {
     return tensor_.Read<View>(where...);
   }
   template <typename View, typename... Where>
-  absl::StatusOr<typename View::Writer> Write(const Where&... where) {
+  absl::StatusOr<typename View::Writer> Write(Where&&... where) {
     return tensor_.Write<View>(where...);
   }
   template <typename View, typename... Where>
-  absl::StatusOr<typename View::Writer> Update(const Where&... where) {
+  absl::StatusOr<typename View::Writer> Update(Where&&... where) {
     return tensor_.Update<View>(where...);
   }
 

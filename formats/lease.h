@@ -24,7 +24,7 @@ class Lease {
 
   Allocation& allocation() const { return *allocation_; }
 
-  // The size of the tensor's dense elements. The allocation may be larger.
+  // The size of the tensor in its layout, were that in no texture. The allocation may be larger.
   int64_t bytes() const { return bytes_; }
 
  private:
@@ -38,6 +38,14 @@ class Lease {
   int64_t bytes_;
   Access access_;
   std::thread::id opener_ = std::this_thread::get_id();
+};
+
+// Opens a tensor at any placement and shows only the lease: `tensor.Update<PlacementView>(where)`
+// leaves it current there alone.
+struct PlacementView {
+  using Reader = Lease;
+  using Writer = Lease;
+  static Placement Locate(const Placement& placement) { return placement; }
 };
 
 }  // namespace weft

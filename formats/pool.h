@@ -7,7 +7,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -25,65 +24,73 @@ inline int64_t SizeClass(int64_t bytes) {
 
 // Lends blocks, and keeps those that come back up to a budget, dropping the longest unused first.
 // Thread-safe. A block may outlive the pool. None is made or destroyed with the pool's lock held.
-template <typename Block>
+template <typename Block, typename Key = int64_t>
 class Pool {
  public:
+  // With this many idle blocks of a kind still busy, the oldest is lent rather than another made.
+  // That bounds how far the host runs ahead of a device.
+  static constexpr int kMaxBusy = 3;
+
   explicit Pool(int64_t idle_budget) : shelf_(std::make_shared<Shelf>(idle_budget)) {}
 
-  // An idle block of exactly `bytes` for which `usable(block)` holds, or else a new one from
+  // An idle block with that key, preferring one that is not `busy(block)`, or else a new one from
   // `make()`, which returns StatusOr<unique_ptr<Block>>.
-  template <typename Make, typename Usable>
-  absl::StatusOr<std::shared_ptr<Block>> Take(int64_t bytes, Make make, Usable usable) {
-    std::unique_ptr<Block> block = shelf_->Remove(bytes, usable);
+  template <typename Make, typename Busy>
+  absl::StatusOr<std::shared_ptr<Block>> Take(const Key& key, int64_t bytes, Make make, Busy busy) {
+    std::unique_ptr<Block> block = shelf_->Remove(key, busy);
     if (block == nullptr) {
       absl::StatusOr<std::unique_ptr<Block>> made = make();
-      if (absl::IsResourceExhausted(made.status()) && shelf_->Clear()) made = make();
+      if (absl::IsResourceExhausted(made.status()) && Clear()) made = make();
       WEFT_ASSIGN_OR_RETURN(block, std::move(made));
     }
-    return std::shared_ptr<Block>(block.release(), [home = std::weak_ptr(shelf_), bytes](Block* b) {
-      std::unique_ptr<Block> returned(b);
-      if (const std::shared_ptr<Shelf> shelf = home.lock()) shelf->Add(bytes, std::move(returned));
-    });
+    return std::shared_ptr<Block>(block.release(),
+                                  [home = std::weak_ptr(shelf_), key, bytes](Block* returned) {
+                                    Idle idle = {key, bytes, std::unique_ptr<Block>(returned)};
+                                    if (const std::shared_ptr<Shelf> shelf = home.lock())
+                                      shelf->Add(std::move(idle));
+                                  });
   }
 
-  template <typename Make>
-  absl::StatusOr<std::shared_ptr<Block>> Take(int64_t bytes, Make make) {
-    return Take(bytes, make, [](const Block&) { return true; });
-  }
+  // Drops the idle blocks. Returns whether there were any.
+  bool Clear() { return shelf_->Clear(); }
 
  private:
+  struct Idle {
+    Key key;
+    int64_t bytes;
+    std::unique_ptr<Block> block;
+  };
+
   class Shelf {
    public:
     explicit Shelf(int64_t budget) : budget_(budget) {}
 
-    // The newest match, which is the likeliest to be in a cache.
-    template <typename Usable>
-    std::unique_ptr<Block> Remove(int64_t bytes, Usable usable) {
+    // Newest first, since that is the likeliest to be in a cache.
+    template <typename Busy>
+    std::unique_ptr<Block> Remove(const Key& key, Busy busy) {
       const std::lock_guard lock(mutex_);
-      const auto found = std::find_if(idle_.rbegin(), idle_.rend(), [&](const Idle& idle) {
-        return idle.bytes == bytes && usable(*idle.block);
-      });
-      if (found == idle_.rend()) return nullptr;
-      std::unique_ptr<Block> block = std::move(found->block);
-      idle_.erase(std::next(found).base());
-      bytes_ -= bytes;
-      return block;
+      int busy_count = 0;
+      auto oldest = idle_.end();
+      for (auto idle = idle_.end(); idle != idle_.begin();) {
+        if (!((--idle)->key == key)) continue;
+        if (!busy(*idle->block)) return Erase(idle);
+        ++busy_count;
+        oldest = idle;
+      }
+      return busy_count >= kMaxBusy ? Erase(oldest) : nullptr;
     }
 
-    void Add(int64_t bytes, std::unique_ptr<Block> block) {
-      if (bytes > budget_) return;
-      std::vector<Idle> dropped;
+    void Add(Idle idle) {
+      if (idle.bytes > budget_) return;
+      std::vector<std::unique_ptr<Block>> dropped;
       const std::lock_guard lock(mutex_);
-      idle_.push_back({bytes, std::move(block)});
-      bytes_ += bytes;
+      bytes_ += idle.bytes;
+      idle_.push_back(std::move(idle));
       while (bytes_ > budget_ || idle_.size() > kMaxIdleBlocks) {
-        bytes_ -= idle_.front().bytes;
-        dropped.push_back(std::move(idle_.front()));
-        idle_.erase(idle_.begin());
+        dropped.push_back(Erase(idle_.begin()));
       }
     }
 
-    // Returns whether that freed anything.
     bool Clear() {
       std::vector<Idle> dropped;
       const std::lock_guard lock(mutex_);
@@ -93,12 +100,14 @@ class Pool {
     }
 
    private:
-    struct Idle {
-      int64_t bytes;
-      std::unique_ptr<Block> block;
-    };
-
     static constexpr size_t kMaxIdleBlocks = 128;  // Keeps the search short.
+
+    std::unique_ptr<Block> Erase(typename std::vector<Idle>::iterator idle) {
+      std::unique_ptr<Block> block = std::move(idle->block);
+      bytes_ -= idle->bytes;
+      idle_.erase(idle);
+      return block;
+    }
 
     const int64_t budget_;
     std::mutex mutex_;

@@ -12,28 +12,9 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "weft/formats/element_type.h"
-#include "weft/formats/shape.h"
+#include "weft/formats/layout.h"
 
 namespace weft {
-
-// The logical form of a tensor, already checked.
-struct TensorSpec {
-  ElementType type = ElementType::kNone;
-  Shape shape;
-  int64_t bytes = 0;  // Of the dense elements.
-};
-
-// How elements are arranged within an allocation.
-struct Layout {
-  enum class Kind {
-    kDense,  // Row-major, with no padding.
-  };
-
-  Kind kind = Kind::kDense;
-
-  friend bool operator==(const Layout&, const Layout&) = default;
-};
 
 enum class Access { kRead, kWrite };
 
@@ -47,12 +28,15 @@ class Allocation {
   // EndAccess leaves whatever fence the next user needs. Reads may overlap one another.
   virtual absl::Status BeginAccess(Access /*access*/) { return absl::OkStatus(); }
   virtual void EndAccess(Access /*access*/) {}
+
+  // If not, a writer gets other memory.
+  virtual bool IsWritable() const { return true; }
 };
 
 // Memory that the CPU can address. Every allocation of the host storage is one.
 class HostAllocation : public Allocation {
  public:
-  static constexpr size_t kAlignment = 64;
+  static constexpr size_t kAlignment = 64;  // Of all but the application's own memory.
 
   virtual std::byte* data() const = 0;
 };
@@ -65,6 +49,7 @@ struct Placement {
   static const Placement& Host();
 
   bool on_host() const { return storage == Host().storage; }
+  Placement With(const Layout& other) const { return {storage, other}; }
 
   friend bool operator==(const Placement&, const Placement&) = default;
 
@@ -76,13 +61,16 @@ struct Placement {
 struct Replica {
   Placement placement;
   std::shared_ptr<Allocation> allocation;
+  Shape shape;  // That it was laid out for.
 };
 
-// One kind of memory on one device. Thread-safe, and never called with a tensor's lock held.
+// One kind of memory on one device. Thread-safe, and never called with a tensor's lock held. It
+// fails on a layout that it does not have.
 //
 // Each transfer fills a new allocation, so a failure damages nothing. A transfer may still be
-// running when its call returns, provided that the result's BeginAccess accounts for that and that
-// the source can be overwritten or dropped safely. The source is open for reading during the call.
+// running when its call returns, provided that the result's BeginAccess accounts for that. The
+// source is open for reading during the call. Afterwards it may be overwritten, once its own
+// BeginAccess has returned, but only if the result has been dropped or has begun an access.
 class Storage {
  public:
   virtual ~Storage() = default;
@@ -94,7 +82,7 @@ class Storage {
   virtual absl::StatusOr<std::shared_ptr<Allocation>> Allocate(const TensorSpec& spec,
                                                                const Layout& layout) = 0;
 
-  // To and from dense host memory: the route by which any storage reaches any other.
+  // From and to dense host memory: the route by which any storage reaches any other.
   virtual absl::StatusOr<std::shared_ptr<Allocation>> Upload(const TensorSpec& spec,
                                                              const HostAllocation& source,
                                                              const Layout& layout) = 0;
@@ -107,9 +95,10 @@ class Storage {
                                                            const Layout& layout) = 0;
   virtual bool CanCopyFrom(const Storage& source) const { return &source == this; }
 
-  // True on a thread that this storage needs in order to serve other threads, such as a GL
-  // context's. That thread is never made to wait for their transfers.
-  virtual bool OwnsCurrentThread() const { return false; }
+  // Dense host memory that Upload is quicker from, or null if there is none to spare.
+  virtual std::shared_ptr<HostAllocation> AllocateForUpload(const TensorSpec& /*spec*/) {
+    return nullptr;
+  }
 };
 
 }  // namespace weft

@@ -3,19 +3,15 @@
 #include <atomic>
 
 #include "weft/formats/contents.h"
+#include "weft/formats/value_or_throw.h"
 
 namespace weft {
 namespace {
 
 using internal::Contents;
+using internal::ValueOrThrow;
 
 std::atomic<int64_t> size_limit = int64_t{16} << 30;
-
-template <typename T>
-T ValueOrThrow(absl::StatusOr<T> result) {
-  if (!result.ok()) throw StatusError(std::move(result).status());
-  return *std::move(result);
-}
 
 bool EndsInChannelsOf(const Shape& shape, PixelFormat format) {
   return shape.rank() > 0 && shape.dims.back() == ChannelCount(format);
@@ -24,6 +20,11 @@ bool EndsInChannelsOf(const Shape& shape, PixelFormat format) {
 }  // namespace
 
 absl::StatusOr<Tensor> Tensor::Create(ElementType type, const Shape& shape) {
+  return CreateFor({}, type, shape);
+}
+
+absl::StatusOr<Tensor> Tensor::CreateFor(const Placement& destination, ElementType type,
+                                         const Shape& shape) {
   if (ElementSize(type) == 0) return InvalidArgument() << "a tensor needs an element type";
   WEFT_RETURN_IF_ERROR(Shape::Create(shape.dims).status());
   const int64_t count = shape.num_elements();
@@ -33,12 +34,15 @@ absl::StatusOr<Tensor> Tensor::Create(ElementType type, const Shape& shape) {
                                << limit << " bytes for one tensor";
   }
   Tensor tensor;
-  tensor.contents_ = std::make_shared<Contents>();
+  tensor.contents_ = std::make_shared<Contents>(destination.storage);
   tensor.spec_ = {type, shape, count * ElementSize(type)};
   return tensor;
 }
 
-Tensor::Tensor(ElementType type, const Shape& shape) : Tensor(ValueOrThrow(Create(type, shape))) {}
+Tensor::Tensor(ElementType type, const Shape& shape, const QuantizationParameters& quantization)
+    : Tensor(ValueOrThrow(Create(type, shape))) {
+  quantization_ = quantization;
+}
 
 void Tensor::SetSizeLimit(int64_t bytes) {
   // Storages round sizes up, which must not overflow.
@@ -48,25 +52,28 @@ void Tensor::SetSizeLimit(int64_t bytes) {
 Tensor::CpuReadView Tensor::GetCpuReadView() const { return ValueOrThrow(Read<HostView>()); }
 
 Tensor::CpuWriteView Tensor::GetCpuWriteView() const {
-  const Placement& host = Placement::Host();
-  if (absl::Status usable = CheckUsable(host); !usable.ok()) throw StatusError(std::move(usable));
+  const Placement host = ValueOrThrow(Resolve(Placement::Host()));
   return CpuWriteView(ValueOrThrow(Contents::WriteInPlace(contents_, spec_, host)));
 }
 
 absl::StatusOr<Tensor> Tensor::WithHome(const Placement& home) const {
-  WEFT_RETURN_IF_ERROR(CheckUsable(home));
-  WEFT_RETURN_IF_ERROR(contents_->Prefetch(spec_, home));
   Tensor moved = *this;
-  moved.home_ = home;
+  WEFT_ASSIGN_OR_RETURN(moved.home_, Resolve(home));
+  if (contents_->WouldNarrow(moved.home_)) {
+    WEFT_RETURN_IF_ERROR(moved.OpenToWrite(home, /*preserve=*/true).status());
+  } else {
+    WEFT_RETURN_IF_ERROR(contents_->Prefetch(spec_, moved.home_));
+  }
   return moved;
 }
 
 bool Tensor::IsCurrent(const Placement& where) const {
-  return contents_ != nullptr && contents_->IsCurrent(where);
+  return contents_ != nullptr &&
+         contents_->IsCurrent(spec_, where.With(where.layout.For(spec_.type)));
 }
 
 absl::StatusOr<Tensor> Tensor::Reshape(const Shape& shape) const {
-  WEFT_RETURN_IF_ERROR(CheckUsable(home()));
+  WEFT_RETURN_IF_ERROR(Resolve(Placement::Host()).status());
   WEFT_RETURN_IF_ERROR(Shape::Create(shape.dims).status());
   if (shape.num_elements() != spec_.shape.num_elements()) {
     return InvalidArgument() << "cannot reshape " << spec_.shape << " ("
@@ -75,6 +82,7 @@ absl::StatusOr<Tensor> Tensor::Reshape(const Shape& shape) const {
   }
   Tensor reshaped = *this;
   reshaped.spec_.shape = shape;
+  if (shape != spec_.shape) reshaped.home_.layout.row_stride = 0;
   if (!EndsInChannelsOf(shape, pixel_format_)) reshaped.pixel_format_ = PixelFormat::kNone;
   return reshaped;
 }
@@ -88,24 +96,31 @@ absl::Status Tensor::SetPixelFormat(PixelFormat format) {
   return absl::OkStatus();
 }
 
-absl::Status Tensor::CheckUsable(const Placement& where) const {
+void Tensor::Adopt(const Placement& where, std::shared_ptr<Allocation> allocation) {
+  home_ = where.With(where.layout.For(spec_.type));
+  contents_ = std::make_shared<Contents>(Replica{home_, std::move(allocation), spec_.shape});
+}
+
+absl::StatusOr<Placement> Tensor::Resolve(absl::StatusOr<Placement> where) const {
   if (contents_ == nullptr) {
     return FailedPrecondition() << "the tensor is default-constructed or was moved from";
   }
-  if (where.storage == nullptr) return InvalidArgument() << "the placement has no storage";
-  return absl::OkStatus();
+  if (!where.ok()) return where;
+  if (where->storage == nullptr) return InvalidArgument() << "the placement has no storage";
+  where->layout = where->layout.For(spec_.type);
+  return where;
 }
 
-absl::StatusOr<Lease> Tensor::OpenToRead(const Placement& where) const {
-  WEFT_RETURN_IF_ERROR(CheckUsable(where));
-  return contents_->Read(spec_, where);
+absl::StatusOr<Lease> Tensor::OpenToRead(absl::StatusOr<Placement> where) const {
+  WEFT_ASSIGN_OR_RETURN(const Placement place, Resolve(std::move(where)));
+  return contents_->Read(spec_, place);
 }
 
-absl::StatusOr<Lease> Tensor::OpenToWrite(const Placement& where, bool preserve) {
-  WEFT_RETURN_IF_ERROR(CheckUsable(where));
+absl::StatusOr<Lease> Tensor::OpenToWrite(absl::StatusOr<Placement> where, bool preserve) {
+  WEFT_ASSIGN_OR_RETURN(Placement place, Resolve(std::move(where)));
   const Contents::Old old = preserve ? Contents::Old::kPreserve : Contents::Old::kDiscard;
-  absl::StatusOr<Lease> lease = Contents::Write(contents_, spec_, where, old);
-  if (lease.ok()) home_ = where;
+  absl::StatusOr<Lease> lease = Contents::Write(contents_, spec_, place, old);
+  if (lease.ok()) home_ = std::move(place);
   return lease;
 }
 

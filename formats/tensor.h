@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -17,6 +18,14 @@
 #include "weft/framework/status.h"
 
 namespace weft {
+
+// What an integer element q stands for: scale * (q - zero_point).
+struct QuantizationParameters {
+  friend bool operator==(const QuantizationParameters&, const QuantizationParameters&) = default;
+
+  float scale = 1;
+  int zero_point = 0;
+};
 
 // A Tensor is a value: copying one is cheap, and no write changes what another handle sees.
 //
@@ -33,6 +42,7 @@ class Tensor {
  public:
   using ElementType = ::weft::ElementType;
   using Shape = ::weft::Shape;
+  using QuantizationParameters = ::weft::QuantizationParameters;
   using CpuReadView = HostView::Reader;
   using CpuWriteView = HostView::Writer;
 
@@ -40,8 +50,13 @@ class Tensor {
   // a size over the limit.
   static absl::StatusOr<Tensor> Create(ElementType type, const Shape& shape);
 
+  // As Create, for a tensor that will be written on the host and then moved to `destination`. Its
+  // host memory is then pinned, while the budget lasts, so that the upload needs no copy.
+  static absl::StatusOr<Tensor> CreateFor(const Placement& destination, ElementType type,
+                                          const Shape& shape);
+
   // As Create, but throws StatusError.
-  Tensor(ElementType type, const Shape& shape);
+  Tensor(ElementType type, const Shape& shape, const QuantizationParameters& quantization = {});
 
   // Has no contents, like a tensor that was moved from. Every view of it fails.
   Tensor() = default;
@@ -53,26 +68,33 @@ class Tensor {
   int element_size() const { return ElementSize(spec_.type); }
   const Shape& shape() const { return spec_.shape; }
   int64_t bytes() const { return spec_.bytes; }
+  const TensorSpec& spec() const { return spec_; }
+
+  // They belong to the handle, and change no element.
+  const QuantizationParameters& quantization_parameters() const { return quantization_; }
+  void SetQuantizationParameters(const QuantizationParameters& other) { quantization_ = other; }
 
   // Shared access, after a transfer if the elements are not current there. `where` is whatever the
-  // view needs to name its place: nothing for HostView, a device for the others.
+  // view needs to name its place: a context or queue for the GPU's, and optionally a Layout.
   template <typename View, typename... Where>
-  absl::StatusOr<typename View::Reader> Read(const Where&... where) const {
-    return As<typename View::Reader>(OpenToRead(View::Locate(where...)));
+  absl::StatusOr<typename View::Reader> Read(Where&&... where) const {
+    return As<typename View::Reader>(OpenToRead(View::Locate(where...)), where...);
   }
 
   // Sole access, to undefined elements. Detaches this handle from any others, makes other copies
   // stale, and makes this place the home. The tensor can be read once the view is destroyed.
   // Fails if this thread holds another view and no other handle shares the contents.
   template <typename View, typename... Where>
-  absl::StatusOr<typename View::Writer> Write(const Where&... where) {
-    return As<typename View::Writer>(OpenToWrite(View::Locate(where...), /*preserve=*/false));
+  absl::StatusOr<typename View::Writer> Write(Where&&... where) {
+    return As<typename View::Writer>(OpenToWrite(View::Locate(where...), /*preserve=*/false),
+                                     where...);
   }
 
   // As Write, but the view starts with the present elements.
   template <typename View, typename... Where>
-  absl::StatusOr<typename View::Writer> Update(const Where&... where) {
-    return As<typename View::Writer>(OpenToWrite(View::Locate(where...), /*preserve=*/true));
+  absl::StatusOr<typename View::Writer> Update(Where&&... where) {
+    return As<typename View::Writer>(OpenToWrite(View::Locate(where...), /*preserve=*/true),
+                                     where...);
   }
 
   // For calculators ported from MediaPipe. Both throw StatusError. The second keeps any present
@@ -85,14 +107,16 @@ class Tensor {
   const Placement& home() const { return home_.storage ? home_ : Placement::Host(); }
 
   // A handle on the same contents with another home. Starts any transfer that takes, but does not
-  // wait for it to finish.
+  // wait for it to finish. A home with `half_precision` makes new contents instead: float32 still,
+  // but rounded to the nearest float16, and to even on a tie.
   absl::StatusOr<Tensor> WithHome(const Placement& home) const;
 
   // Whether a read at `where` would need no new transfer.
   bool IsCurrent(const Placement& where) const;
   bool ready_on_cpu() const { return IsCurrent(Placement::Host()); }
 
-  // A handle on the same contents, with as many elements in another shape.
+  // A handle on the same contents, with as many elements in another shape. Only dense copies stay
+  // current for it.
   absl::StatusOr<Tensor> Reshape(const Shape& shape) const;
 
   bool SharesContentsWith(const Tensor& other) const {
@@ -105,21 +129,30 @@ class Tensor {
   // Fails unless the last axis has the format's number of channels. kNone always fits.
   absl::Status SetPixelFormat(PixelFormat format);
 
+  // For storages that wrap memory: gives this handle new contents, which `allocation` holds.
+  void Adopt(const Placement& where, std::shared_ptr<Allocation> allocation);
+
  private:
-  template <typename View>
-  static absl::StatusOr<View> As(absl::StatusOr<Lease> lease) {
+  template <typename View, typename... Where>
+  static absl::StatusOr<View> As(absl::StatusOr<Lease> lease, [[maybe_unused]] Where&... where) {
     if (!lease.ok()) return std::move(lease).status();
-    return View(*std::move(lease));
+    if constexpr (std::is_constructible_v<View, Lease>) {
+      return View(*std::move(lease));
+    } else {
+      return View::Open(*std::move(lease), where...);
+    }
   }
 
-  absl::Status CheckUsable(const Placement& where) const;
-  absl::StatusOr<Lease> OpenToRead(const Placement& where) const;
-  absl::StatusOr<Lease> OpenToWrite(const Placement& where, bool preserve);
+  // With only those fields of the layout that matter for this tensor.
+  absl::StatusOr<Placement> Resolve(absl::StatusOr<Placement> where) const;
+  absl::StatusOr<Lease> OpenToRead(absl::StatusOr<Placement> where) const;
+  absl::StatusOr<Lease> OpenToWrite(absl::StatusOr<Placement> where, bool preserve);
 
   std::shared_ptr<internal::Contents> contents_;
   TensorSpec spec_;
   Placement home_;
   PixelFormat pixel_format_ = PixelFormat::kNone;
+  QuantizationParameters quantization_;
 };
 
 }  // namespace weft

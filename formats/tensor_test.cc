@@ -46,14 +46,12 @@ class FakeStorage final : public Storage {
                                                    const Layout&) override {
     return Make(spec, static_cast<const Memory&>(*source.allocation).data());
   }
-  bool OwnsCurrentThread() const override { return std::this_thread::get_id() == own_thread; }
 
   std::atomic<int> uploads = 0;
   std::atomic<int> downloads = 0;
   std::function<bool()> fails_now = [] { return false; };
   std::function<bool()> fails_later = [] { return false; };
   std::function<void()> during_upload = [] {};
-  std::thread::id own_thread;
 
  private:
   struct Memory final : HostAllocation {
@@ -132,7 +130,7 @@ TEST_F(CoherenceTest, MisuseIsAStatus) {
 
 TEST_F(CoherenceTest, TransfersOnlyWhatIsStale) {
   WEFT_ASSERT_OK_AND_ASSIGN(tensor_, tensor_.WithHome(device_));
-  WEFT_ASSERT_OK(tensor_.Read<OpaqueView>(device_));
+  WEFT_ASSERT_OK(tensor_.Read<PlacementView>(device_));
   EXPECT_THAT(ReadBytes(tensor_), ElementsAre(1, 2, 3));
   EXPECT_EQ(tensor_.home(), device_);
   EXPECT_EQ(fake_->uploads, 1);
@@ -162,9 +160,9 @@ TEST_F(CoherenceTest, AWriteNeverChangesAnotherHandleOrView) {
 
 TEST_F(CoherenceTest, AFailedTransferLeavesTheEarlierCopy) {
   fake_->fails_now = [] { return true; };
-  EXPECT_THAT(tensor_.Update<OpaqueView>(device_),
+  EXPECT_THAT(tensor_.Update<PlacementView>(device_),
               StatusIs(kResourceExhausted, AllOf(HasSubstr("HOST to FAKE"), HasSubstr("on cue"))));
-  EXPECT_THAT(tensor_.Write<OpaqueView>(device_), StatusIs(kResourceExhausted, "on cue"));
+  EXPECT_THAT(tensor_.Write<PlacementView>(device_), StatusIs(kResourceExhausted, "on cue"));
   EXPECT_FALSE(tensor_.IsCurrent(device_));
   EXPECT_TRUE(tensor_.home().on_host());
   EXPECT_THAT(ReadBytes(tensor_), ElementsAre(1, 2, 3));
@@ -172,26 +170,23 @@ TEST_F(CoherenceTest, AFailedTransferLeavesTheEarlierCopy) {
 
 TEST_F(CoherenceTest, ReadersShareOneTransfer) {
   fake_->during_upload = [] { std::this_thread::sleep_for(std::chrono::milliseconds(20)); };
-  const auto read = [&] { WEFT_EXPECT_OK(tensor_.Read<OpaqueView>(device_)); };
+  const auto read = [&] { WEFT_EXPECT_OK(tensor_.Read<PlacementView>(device_)); };
   std::jthread other(read);
   read();
   other.join();
   EXPECT_EQ(fake_->uploads, 1);
 }
 
-TEST_F(CoherenceTest, AStalledTransferHoldsUpNeitherOtherReadersNorTheDevicesThread) {
+TEST_F(CoherenceTest, AStalledTransferHoldsUpNoReaderElsewhere) {
   std::latch stalled(1);
   std::latch released(1);
-  fake_->own_thread = std::this_thread::get_id();
   fake_->during_upload = [&] {
-    if (fake_->OwnsCurrentThread()) return;
     stalled.count_down();
     released.wait();
   };
-  const std::jthread other([&] { WEFT_EXPECT_OK(tensor_.Read<OpaqueView>(device_)); });
+  const std::jthread other([&] { WEFT_EXPECT_OK(tensor_.Read<PlacementView>(device_)); });
   stalled.wait();
   EXPECT_THAT(ReadBytes(tensor_), ElementsAre(1, 2, 3));
-  WEFT_EXPECT_OK(tensor_.Read<OpaqueView>(device_));
   released.count_down();
 }
 
@@ -211,9 +206,9 @@ TEST_F(CoherenceTest, EveryReadSeesTheLastWriteThroughFailures) {
     if (action == 0) handles[random() % 3] = {tensor, expected};
     if (action == 1) tensor.WithHome(place).IgnoreError();
     if (action < 2) continue;
-    const absl::StatusOr<Lease> lease = action == 2   ? tensor.Read<OpaqueView>(place)
-                                        : action == 3 ? tensor.Update<OpaqueView>(place)
-                                                      : tensor.Write<OpaqueView>(place);
+    const absl::StatusOr<Lease> lease = action == 2   ? tensor.Read<PlacementView>(place)
+                                        : action == 3 ? tensor.Update<PlacementView>(place)
+                                                      : tensor.Write<PlacementView>(place);
     if (!lease.ok()) continue;
     ++successes;
     std::byte& value = *static_cast<HostAllocation&>(lease->allocation()).data();
@@ -227,7 +222,9 @@ TEST(PoolTest, ReusesBlocksAndDropsTheOldestOverItsBudget) {
   internal::Pool<int> pool(200);
   int made = 0;
   const auto take = [&](int64_t bytes) {
-    return *pool.Take(bytes, [&] { return absl::StatusOr<std::unique_ptr<int>>(new int(++made)); });
+    return *pool.Take(
+        bytes, bytes, [&] { return absl::StatusOr<std::unique_ptr<int>>(new int(++made)); },
+        [](int /*idle*/) { return false; });
   };
   EXPECT_EQ(*take(100), 1);
   EXPECT_EQ(*take(100), 1);

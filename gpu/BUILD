@@ -18,7 +18,7 @@ weft_library(
     hdrs = ["gpu.h"],
     visibility = ["//visibility:public"],
     deps = [
-        ":device",
+        ":storages",
         ":survey",
         "//gpu/cl:cl_driver",
         "//gpu/gl:gl_driver",
@@ -34,7 +34,14 @@ weft_library(
 
 weft_library(
     name = "driver",
-    hdrs = ["driver.h"],
+    srcs = [
+        "fence.cc",
+        "queue.cc",
+    ],
+    hdrs = [
+        "driver.h",
+        "fence.h",
+    ],
     deps = [
         ":device_info",
         "//formats:storage",
@@ -53,8 +60,30 @@ weft_library(
     ],
     deps = [
         ":driver",
+        ":task_thread",
         "//formats:pool",
+    ],
+)
+
+weft_library(
+    name = "storages",
+    srcs = ["storages.cc"],
+    hdrs = ["storages.h"],
+    deps = [
+        "//formats:packing",
         "//formats:tensor",
+        "//gpu/raster:buffer_plan",
+    ],
+)
+
+weft_library(
+    name = "gpu_view",
+    srcs = ["gpu_view.cc"],
+    hdrs = ["gpu_view.h"],
+    visibility = ["//gpu:__subpackages__"],
+    deps = [
+        ":storages",
+        "//formats:wrap",
     ],
 )
 
@@ -62,7 +91,6 @@ weft_library(
     name = "survey",
     srcs = ["survey.cc"],
     hdrs = ["survey.h"],
-    visibility = ["//visibility:private"],
     deps = [":driver"],
 )
 
@@ -75,11 +103,33 @@ weft_library(
 
 weft_test(
     name = "gpu_test",
-    srcs = ["gpu_test.cc"],
+    srcs = [
+        "gpu_test.cc",
+        "storages_test.cc",
+        "views_test.cc",
+    ],
+    copts = ["-O0"],
+    shard_count = 2,
     deps = [
         ":gpu",
         ":survey",
         "//formats/testing:storage_contract",
         "//gpu/kernel",
+        "//gpu/testing:raw_access",
+        "//gpu/testing:spy",
+    ],
+)
+
+# Loads no driver, so that it suits the sanitizers.
+weft_test(
+    name = "ordering_test",
+    srcs = ["ordering_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":gpu_view",
+        ":survey",
+        "//formats/testing:tensors",
+        "//framework/testing:status_matchers",
+        "//gpu/testing:simulated_driver",
     ],
 )

@@ -1,27 +1,77 @@
 #include "weft/gpu/device.h"
 
-#include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "weft/framework/status.h"
 
 namespace weft::internal {
 namespace {
 
-constexpr int64_t kIdleBufferBudget = int64_t{1} << 30;
 constexpr size_t kMaxPrograms = 512;
 
-const Buffer& AsBuffer(const std::shared_ptr<Allocation>& allocation) {
-  return static_cast<const Buffer&>(*allocation);
+using Uses = absl::InlinedVector<Use, 8>;
+
+Uses UsesOf(const Buffer& buffer, Access buffer_access, Device::Textures textures) {
+  Uses uses = {{&buffer, buffer_access}};
+  for (const auto& texture : textures) {
+    uses.push_back(
+        {texture.get(), buffer_access == Access::kRead ? Access::kWrite : Access::kRead});
+  }
+  return uses;
 }
 
 }  // namespace
 
-Device::Device(std::unique_ptr<Driver> driver, int64_t pinned_budget)
-    : driver_(std::move(driver)), storage_(*this, pinned_budget) {}
+absl::StatusOr<std::shared_ptr<Device>> Device::Open(std::unique_ptr<Driver> driver,
+                                                     const GpuBudget& budget) {
+  std::shared_ptr<Device> device(new Device(std::move(driver), budget));
+  WEFT_ASSIGN_OR_RETURN(device->queue_, device->driver_->NewQueue());
+  WEFT_ASSIGN_OR_RETURN(device->staging_, Staging::Create(device->driver_, budget));
+  return device;
+}
 
-std::shared_ptr<Device> Device::Of(const Placement& placement) {
-  const auto* storage = dynamic_cast<const BufferStorage*>(placement.storage.get());
-  return storage != nullptr ? storage->device().shared_from_this() : nullptr;
+Device::Device(std::unique_ptr<Driver> driver, const GpuBudget& budget)
+    : driver_(std::move(driver)),
+      limits_(driver_->limits()),
+      buffers_(budget.idle_bytes),
+      textures_(budget.idle_bytes) {
+  limits_.texture_side = std::min(limits_.texture_side, budget.texture_side);
+  limits_.buffer_bytes = std::min(limits_.buffer_bytes, budget.buffer_bytes);
+}
+
+template <typename Make>
+auto Device::Allocate(Make make) {
+  ++allocations_;
+  auto made = make();
+  if (!absl::IsResourceExhausted(made.status())) return made;
+  const bool had_buffers = buffers_.Clear();
+  if (textures_.Clear() || had_buffers) made = make();
+  return made;
+}
+
+absl::StatusOr<std::shared_ptr<Buffer>> Device::TakeBuffer(int64_t bytes,
+                                                           std::optional<QueueId> writer) {
+  if (PaddedSize(bytes) > limits_.buffer_bytes) {
+    return ResourceExhausted() << "a tensor of " << bytes << " bytes is over the "
+                               << limits_.buffer_bytes << " that one buffer can hold on " << info();
+  }
+  const int64_t size = std::min(SizeClass(bytes), limits_.buffer_bytes);
+  return buffers_.Take(
+      size, size, [&] { return Allocate([&] { return driver_->NewBuffer(size, nullptr); }); },
+      [&](const Buffer& idle) { return idle.IsBusy(writer.value_or(queue_->id())); });
+}
+
+absl::StatusOr<std::shared_ptr<Texture>> Device::TakeTexture(const TextureFormat& format) {
+  return textures_.Take(
+      format, format.bytes(), [&] { return Allocate([&] { return driver_->NewTexture(format); }); },
+      [&](const Texture& idle) { return idle.IsBusy(queue_->id()); });
+}
+
+absl::StatusOr<std::unique_ptr<Buffer>> Device::NewConstant(std::span<const std::byte> data) {
+  std::vector<std::byte> padded(PaddedSize(data.size()));
+  std::ranges::copy(data, padded.begin());
+  return Allocate([&] { return driver_->NewBuffer(padded.size(), padded.data()); });
 }
 
 absl::StatusOr<std::shared_ptr<const Program>> Device::GetProgram(const std::string& source,
@@ -30,7 +80,7 @@ absl::StatusOr<std::shared_ptr<const Program>> Device::GetProgram(const std::str
   if (const auto found = programs_.find(source); found != programs_.end()) return found->second;
   lock.unlock();
   WEFT_ASSIGN_OR_RETURN(std::shared_ptr<const Program> program,
-                        driver_->Compile(source, group_size));
+                        driver_->Compile(source, group_size, *queue_));
   ++programs_compiled_;
   lock.lock();
   // Whoever uses a program holds it, so eviction costs a running graph nothing.
@@ -38,91 +88,73 @@ absl::StatusOr<std::shared_ptr<const Program>> Device::GetProgram(const std::str
   return programs_.try_emplace(source, std::move(program)).first->second;
 }
 
-absl::StatusOr<std::unique_ptr<Buffer>> Device::NewConstant(std::span<const std::byte> data) {
-  std::vector<std::byte> padded(PaddedSize(data.size()));
-  std::ranges::copy(data, padded.begin());
-  return driver_->NewBuffer(padded.size(), padded.data());
-}
-
 absl::Status Device::Dispatch(std::span<const Launch> launches) {
+  Uses uses;
   for (const Launch& launch : launches) {
     for (const Launch::Binding& binding : launch.bindings) {
-      if (binding.bytes > limits().binding_bytes) {
+      if (binding.bytes > limits_.binding_bytes) {
         return ResourceExhausted()
-               << "a buffer of " << binding.bytes << " bytes is over the " << limits().binding_bytes
+               << "a buffer of " << binding.bytes << " bytes is over the " << limits_.binding_bytes
                << " that a kernel can bind on " << info();
       }
+      uses.push_back({binding.buffer, binding.access});
     }
   }
-  WEFT_RETURN_IF_ERROR(driver_->Dispatch(launches));
-  dispatches_ += std::ssize(launches);
+  return Submit(uses, std::ssize(launches), [&] { return queue_->Dispatch(launches); });
+}
+
+absl::Status Device::Copy(const Buffer& from, const Buffer& to, int64_t bytes) {
+  const Use uses[] = {{&from, Access::kRead}, {&to, Access::kWrite}};
+  return Submit(uses, 1, [&] { return queue_->Copy(from, to, bytes); });
+}
+
+absl::Status Device::CopyToTextures(const Buffer& from, Textures to) {
+  return Submit(UsesOf(from, Access::kRead, to), std::ssize(to), [&]() -> absl::Status {
+    for (size_t i = 0; i < to.size(); ++i) {
+      WEFT_RETURN_IF_ERROR(queue_->CopyToTexture(from, i * to[i]->format.bytes(), *to[i]));
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Device::CopyFromTextures(Textures from, const Buffer& to) {
+  return Submit(UsesOf(to, Access::kWrite, from), std::ssize(from), [&]() -> absl::Status {
+    for (size_t i = 0; i < from.size(); ++i) {
+      WEFT_RETURN_IF_ERROR(queue_->CopyFromTexture(*from[i], to, i * from[i]->format.bytes()));
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::Status Device::Submit(std::span<const Use> uses, int64_t dispatches,
+                            absl::FunctionRef<absl::Status()> commands) {
+  const auto commands_in_order = [&] {
+    absl::Status status = commands();
+    queue_->Barrier();
+    return status;
+  };
+  WEFT_RETURN_IF_ERROR(queue_->Submit(uses, commands_in_order).status());
+  dispatches_ += dispatches;
   return absl::OkStatus();
 }
 
+void Device::WhenUnused(std::shared_ptr<const Fenced> memory, std::function<void()> then) {
+  releaser_.Post([memory = std::move(memory), then = std::move(then)]() mutable {
+    memory->WaitOnHost(Access::kWrite).IgnoreError();
+    memory = nullptr;
+    then();
+  });
+}
+
 absl::Status Device::WaitUntilIdle() {
-  WEFT_ASSIGN_OR_RETURN(const std::unique_ptr<Fence> fence, driver_->InsertFence());
+  WEFT_ASSIGN_OR_RETURN(const FencePtr fence, queue_->Submit({}, absl::OkStatus));
   return fence->Wait();
 }
 
 void Device::AddStatsTo(GpuStats& stats) const {
-  const std::string host(Placement::Host().storage->name());
-  const std::string device(storage_.name());
-  if (uploads_.count > 0) stats.transfers.push_back({host, device, uploads_.count, uploads_.bytes});
-  if (downloads_.count > 0) {
-    stats.transfers.push_back({device, host, downloads_.count, downloads_.bytes});
-  }
   (info().api == GpuApi::kGl ? stats.gl_dispatches : stats.cl_dispatches) += dispatches_;
   stats.programs_compiled += programs_compiled_;
-}
-
-Device::BufferStorage::BufferStorage(Device& device, int64_t pinned_budget)
-    : device_(device), pool_(kIdleBufferBudget), staging_(*device.driver_, pinned_budget) {}
-
-std::string_view Device::BufferStorage::name() const {
-  return device_.info().api == GpuApi::kGl ? "GL_BUFFER" : "CL_BUFFER";
-}
-
-absl::StatusOr<std::shared_ptr<Allocation>> Device::BufferStorage::Allocate(const TensorSpec& spec,
-                                                                            const Layout&) {
-  const int64_t limit = device_.limits().buffer_bytes;
-  if (PaddedSize(spec.bytes) > limit) {
-    return ResourceExhausted() << "a tensor of " << spec.bytes << " bytes is over the " << limit
-                               << " that one buffer can hold on " << device_.info();
-  }
-  const int64_t size = std::min(SizeClass(spec.bytes), limit);
-  return pool_.Take(size, [&] { return device_.driver_->NewBuffer(size, nullptr); });
-}
-
-absl::StatusOr<std::shared_ptr<Allocation>> Device::BufferStorage::Upload(
-    const TensorSpec& spec, const HostAllocation& source, const Layout& layout) {
-  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> made, Allocate(spec, layout));
-  if (spec.bytes == 0) return made;
-  WEFT_RETURN_IF_ERROR(staging_.Upload(source, AsBuffer(made), spec.bytes));
-  device_.uploads_.Add(spec.bytes);
-  return made;
-}
-
-absl::StatusOr<std::shared_ptr<HostAllocation>> Device::BufferStorage::Download(
-    const TensorSpec& spec, const Replica& source) {
-  if (spec.bytes == 0) {
-    WEFT_ASSIGN_OR_RETURN(const auto empty, Placement::Host().storage->Allocate(spec, Layout()));
-    return std::static_pointer_cast<HostAllocation>(empty);
-  }
-  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<HostAllocation> made,
-                        staging_.Download(AsBuffer(source.allocation), spec));
-  device_.downloads_.Add(spec.bytes);
-  return made;
-}
-
-absl::StatusOr<std::shared_ptr<Allocation>> Device::BufferStorage::Copy(const TensorSpec& spec,
-                                                                        const Replica& source,
-                                                                        const Layout& layout) {
-  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> made, Allocate(spec, layout));
-  if (spec.bytes == 0) return made;
-  WEFT_RETURN_IF_ERROR(
-      device_.driver_->Copy(AsBuffer(source.allocation), AsBuffer(made), spec.bytes));
-  ++device_.dispatches_;
-  return made;
+  stats.allocations += allocations_ + staging_->blocks_made();
 }
 
 }  // namespace weft::internal

@@ -12,6 +12,20 @@ namespace weft {
 
 enum class GpuApi { kAuto, kGl, kCl, kNone };
 
+// To OpenCL, a texture is an image.
+enum class GpuMemory { kBuffer, kTexture };
+
+// For each device.
+struct GpuBudget {
+  // Pinned memory that tensors may hold. Beyond it, a transfer costs a copy on the host.
+  int64_t pinned_bytes = int64_t{256} << 20;
+  // Kept for reuse, of each kind of memory. Pinned memory has its own budget again, if less.
+  int64_t idle_bytes = int64_t{1} << 30;
+  // These two lower the device's own limits, as a smaller device would.
+  int64_t buffer_bytes = INT64_MAX;
+  int64_t texture_side = INT64_MAX;
+};
+
 struct DeviceInfo {
   GpuApi api = GpuApi::kNone;  // kGl or kCl.
   int index = 0;               // Within its API: what GpuOptions::device takes.
@@ -28,17 +42,23 @@ std::ostream& operator<<(std::ostream& out, const DeviceInfo& device);
 
 struct GpuStats {
   struct Transfer {
-    std::string from;  // "HOST", "GL_BUFFER" or "CL_BUFFER".
+    std::string from;  // "HOST", "GL_BUFFER", "GL_TEXTURE", "CL_BUFFER" or "CL_IMAGE".
     std::string to;
     int64_t count = 0;
     int64_t bytes = 0;
   };
 
-  std::vector<Transfer> transfers;  // One for each route that was taken.
+  // One for each route that was taken: across the bus, and within a device.
+  std::vector<Transfer> transfers;
+  std::vector<Transfer> conversions;
   // Kernels and copies within the device.
   int64_t gl_dispatches = 0;
   int64_t cl_dispatches = 0;
   int64_t programs_compiled = 0;
+  // Buffers, textures and pinned blocks that no pool could supply.
+  int64_t allocations = 0;
+  // Tensors that were too large for an aligned texture.
+  int64_t linearized_textures = 0;
 };
 
 }  // namespace weft

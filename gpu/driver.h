@@ -1,5 +1,5 @@
-// The few things that GL and OpenCL must each do. Pools, staging, counters, kernel text and the
-// choice of device are written once, above this interface.
+// The few things that GL and OpenCL must each do. Ordering, pools, staging, layouts, counters,
+// kernel text and the choice of device are written once, above this interface.
 
 #ifndef WEFT_GPU_DRIVER_H_
 #define WEFT_GPU_DRIVER_H_
@@ -10,35 +10,43 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "weft/formats/storage.h"
 #include "weft/gpu/device_info.h"
+#include "weft/gpu/fence.h"
 
 namespace weft::internal {
 
-// Everything that a driver makes keeps it usable, and may be destroyed on any thread, even while
-// queued commands still refer to it.
+// Everything that a driver makes keeps it usable, is ready for any of its queues, and may be
+// destroyed on any thread, even while queued commands still refer to it.
 
-// A point in a driver's queue. Thread-safe, and needs no context.
-class Fence {
- public:
-  virtual ~Fence() = default;
+class Buffer : public Fenced {};
 
-  virtual bool Passed() const = 0;
-  virtual absl::Status Wait() const = 0;
+// Two-dimensional, with four lanes to a texel.
+struct TextureFormat {
+  int64_t texel_bytes() const { return 4 * ElementSize(lane); }
+  int64_t bytes() const { return texel_bytes() * width * height; }
+
+  friend bool operator==(const TextureFormat&, const TextureFormat&) = default;
+
+  ElementType lane{};  // A float or an integer, of up to 32 bits.
+  bool normalized = false;
+  int64_t width = 0;
+  int64_t height = 0;
 };
 
-// Device memory. Only its driver's queue touches it, so it needs no fences.
-class Buffer : public Allocation {};
+class Texture : public Fenced {
+ public:
+  explicit Texture(const TextureFormat& format) : format(format) {}
+
+  const TextureFormat format;
+};
 
 // Host memory that the device reaches by DMA, aligned as a HostAllocation is.
-class PinnedMemory {
+class PinnedMemory : public Fenced {
  public:
-  virtual ~PinnedMemory() = default;
-
   virtual std::byte* data() const = 0;
 
  protected:
@@ -57,6 +65,7 @@ class Program {
 struct Launch {
   struct Binding {
     const Buffer* buffer;
+    Access access;
     int64_t bytes;
     int64_t offset = 0;  // A multiple of 256, which suits every GL.
   };
@@ -67,14 +76,63 @@ struct Launch {
   uint32_t groups = 1;  // At least one.
 };
 
+struct Use {
+  const Fenced* memory;
+  Access access;
+};
+
+// A GL context or an OpenCL command queue. Its commands take effect in order, and beside those of
+// other queues. Thread-safe. No call waits for the device.
+class Queue {
+ public:
+  Queue();
+  virtual ~Queue() = default;
+
+  QueueId id() const { return id_; }
+
+  // Runs `task` where it can queue commands, and alone.
+  virtual absl::Status Run(absl::FunctionRef<absl::Status()> task) = 0;
+
+  // Makes this queue wait, on the device, for other queues' work that conflicts with `uses`.
+  absl::Status Order(std::span<const Use> uses);
+  // Orders, runs `commands`, and leaves a fence after them on all the memory.
+  absl::StatusOr<FencePtr> Submit(std::span<const Use> uses,
+                                  absl::FunctionRef<absl::Status()> commands);
+  // For commands that the application has queued since Order.
+  absl::Status FenceOuterCommands(std::span<const Use> uses);
+
+  // The commands, for Submit. Sizes are positive, and offsets are into the buffer.
+  virtual absl::Status Upload(const PinnedMemory& from, const Buffer& to, int64_t offset,
+                              int64_t bytes) = 0;
+  virtual absl::Status Download(const Buffer& from, int64_t offset, const PinnedMemory& to,
+                                int64_t bytes) = 0;
+  virtual absl::Status Copy(const Buffer& from, const Buffer& to, int64_t bytes) = 0;
+  // These two move a whole texture, bit for bit.
+  virtual absl::Status CopyToTexture(const Buffer& from, int64_t offset, const Texture& to) = 0;
+  virtual absl::Status CopyFromTexture(const Texture& from, const Buffer& to, int64_t offset) = 0;
+  // The launches may overlap one another, so none may read what another writes.
+  virtual absl::Status Dispatch(std::span<const Launch> launches) = 0;
+  // Makes the kernels so far take effect in order, as other commands do unasked.
+  virtual void Barrier() {}
+
+ private:
+  // Both within Run. The fence is sure to be reached without further calls.
+  virtual absl::Status Await(const Fence& fence) = 0;
+  virtual absl::StatusOr<FencePtr> InsertFence() = 0;
+
+  absl::Status AwaitConflicts(std::span<const Use> uses);
+
+  const QueueId id_;
+};
+
 struct DeviceLimits {
   int64_t buffer_bytes = 0;   // The most that one buffer may have.
   int64_t binding_bytes = 0;  // The most of a buffer that a kernel can address.
+  int64_t texture_side = 0;   // 0 if it has no textures.
   int group_size = 0;
 };
 
-// One open device with one queue, whose commands take effect in order. Thread-safe. No call waits
-// for the device.
+// One open device. Thread-safe. No call waits for a queue.
 class Driver {
  public:
   virtual ~Driver() = default;
@@ -82,27 +140,14 @@ class Driver {
   const DeviceInfo& info() const { return info_; }
   const DeviceLimits& limits() const { return limits_; }
 
+  virtual absl::StatusOr<std::shared_ptr<Queue>> NewQueue() = 0;
   // `initial` is null or has `bytes` bytes.
   virtual absl::StatusOr<std::unique_ptr<Buffer>> NewBuffer(int64_t bytes, const void* initial) = 0;
+  virtual absl::StatusOr<std::unique_ptr<Texture>> NewTexture(const TextureFormat& format) = 0;
   virtual absl::StatusOr<std::unique_ptr<PinnedMemory>> NewPinned(int64_t bytes) = 0;
-
-  // `bytes` is positive. The host must leave the pinned memory alone until the fence has passed.
-  virtual absl::StatusOr<std::unique_ptr<Fence>> Upload(const PinnedMemory& from, const Buffer& to,
-                                                        int64_t bytes) = 0;
-  virtual absl::StatusOr<std::unique_ptr<Fence>> Download(const Buffer& from,
-                                                          const PinnedMemory& to,
-                                                          int64_t bytes) = 0;
-  virtual absl::Status Copy(const Buffer& from, const Buffer& to, int64_t bytes) = 0;
-
+  // For use in `queue` alone.
   virtual absl::StatusOr<std::unique_ptr<Program>> Compile(const std::string& source,
-                                                           int group_size) = 0;
-  // The launches may overlap one another, so none may read what another writes.
-  virtual absl::Status Dispatch(std::span<const Launch> launches) = 0;
-
-  virtual absl::StatusOr<std::unique_ptr<Fence>> InsertFence() = 0;
-
-  // See Storage::OwnsCurrentThread.
-  virtual bool OwnsCurrentThread() const { return false; }
+                                                           int group_size, Queue& queue) = 0;
 
  protected:
   DeviceInfo info_;

@@ -7,20 +7,29 @@
 
 #include "weft/framework/status.h"
 #include "weft/gpu/cl/cl_driver.h"
-#include "weft/gpu/device.h"
 #include "weft/gpu/gl/gl_driver.h"
+#include "weft/gpu/storages.h"
 #include "weft/gpu/survey.h"
 
 namespace weft {
 namespace {
 
-using internal::Device;
+using internal::Storages;
 
 constexpr std::array kApis = {GpuApi::kGl, GpuApi::kCl};
 
 std::vector<internal::DriverCandidate> Candidates(GpuApi api, const GpuOptions& options) {
-  return api == GpuApi::kGl ? internal::GlCandidates()
-                            : internal::ClCandidates(options.opencl_library);
+  if (api == GpuApi::kCl) return internal::ClCandidates(options.opencl_library, options.cl_context);
+  if (options.egl_context == nullptr) return internal::GlCandidates();
+  return {internal::GlCandidateSharing(options.egl_display, options.egl_context)};
+}
+
+absl::StatusOr<std::shared_ptr<Storages>> OpenStorages(GpuApi api, const GpuOptions& options) {
+  const bool indexed = options.api == api || options.api == GpuApi::kAuto;
+  WEFT_ASSIGN_OR_RETURN(auto driver, internal::OpenOne(api, Candidates(api, options),
+                                                       indexed ? options.device : std::nullopt));
+  WEFT_ASSIGN_OR_RETURN(auto device, internal::Device::Open(std::move(driver), options.budget));
+  return std::make_shared<Storages>(std::move(device));
 }
 
 }  // namespace
@@ -29,7 +38,7 @@ class Gpu::State {
  public:
   explicit State(GpuOptions options) : options_(std::move(options)) {}
 
-  absl::StatusOr<Placement> GetPlacement(GpuApi api) {
+  absl::StatusOr<Placement> GetPlacement(GpuApi api, GpuMemory memory) {
     if (api == GpuApi::kAuto) api = options_.api;
     if (api == GpuApi::kAuto) {
       std::call_once(choice_made_, [this] { choice_ = Choose(); });
@@ -39,13 +48,13 @@ class Gpu::State {
     if (options_.api == GpuApi::kNone) {
       return FailedPrecondition() << api << " is needed, but the GPU option is none";
     }
-    WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<Device> device, Open(api));
+    WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<Storages> device, Open(api));
     const std::lock_guard lock(mutex_);
     if (std::ranges::count(in_use_, device) == 0) in_use_.push_back(device);
-    return device->buffers();
+    return device->At(memory);
   }
 
-  std::vector<std::shared_ptr<Device>> in_use() const {
+  std::vector<std::shared_ptr<Storages>> in_use() const {
     const std::lock_guard lock(mutex_);
     return in_use_;
   }
@@ -58,21 +67,12 @@ class Gpu::State {
  private:
   struct Slot {
     std::once_flag tried;
-    absl::StatusOr<std::shared_ptr<Device>> device;
+    absl::StatusOr<std::shared_ptr<Storages>> device;
   };
 
-  absl::StatusOr<std::shared_ptr<Device>> Open(GpuApi api) {
+  absl::StatusOr<std::shared_ptr<Storages>> Open(GpuApi api) {
     Slot& slot = api == GpuApi::kGl ? gl_ : cl_;
-    std::call_once(slot.tried, [&] {
-      const bool indexed = options_.api == api || options_.api == GpuApi::kAuto;
-      auto driver = internal::OpenOne(api, Candidates(api, options_),
-                                      indexed ? options_.device : std::nullopt);
-      if (driver.ok()) {
-        slot.device = std::make_shared<Device>(*std::move(driver));
-      } else {
-        slot.device = driver.status();
-      }
-    });
+    std::call_once(slot.tried, [&] { slot.device = OpenStorages(api, options_); });
     return slot.device;
   }
 
@@ -80,8 +80,8 @@ class Gpu::State {
     GpuApi fallback = GpuApi::kNone;
     std::ostringstream findings;
     for (GpuApi api : kApis) {
-      const absl::StatusOr<std::shared_ptr<Device>> device = Open(api);
-      if (device.ok() && !(*device)->info().software) return api;
+      const absl::StatusOr<std::shared_ptr<Storages>> device = Open(api);
+      if (device.ok() && !(*device)->device()->info().software) return api;
       if (api != kApis.front()) findings << "; ";
       if (device.ok()) {
         findings << api << " runs in software";
@@ -106,7 +106,7 @@ class Gpu::State {
   absl::StatusOr<GpuApi> choice_;
 
   mutable std::mutex mutex_;
-  std::vector<std::shared_ptr<Device>> in_use_;
+  std::vector<std::shared_ptr<Storages>> in_use_;
   std::string fallback_reason_;
 };
 
@@ -127,6 +127,15 @@ absl::StatusOr<std::shared_ptr<Gpu>> Gpu::Create(GpuOptions options) {
   if (options.device.has_value() && options.api == GpuApi::kNone) {
     return InvalidArgument() << "a device is chosen, but the GPU option is none";
   }
+  if ((options.egl_display == nullptr) != (options.egl_context == nullptr)) {
+    return InvalidArgument() << "egl_display and egl_context must be given together";
+  }
+  const GpuBudget& budget = options.budget;
+  if (std::min(budget.pinned_bytes, budget.idle_bytes) < 0 || budget.buffer_bytes < 64 ||
+      budget.texture_side < 2) {
+    return InvalidArgument() << "a GPU budget cannot be negative, or allow less than 64 bytes in a "
+                                "buffer or 2 texels along a side";
+  }
   return std::shared_ptr<Gpu>(new Gpu(std::move(options)));
 }
 
@@ -134,11 +143,18 @@ Gpu::Gpu(GpuOptions options) : state_(std::make_unique<State>(std::move(options)
 
 Gpu::~Gpu() = default;
 
-absl::StatusOr<Placement> Gpu::GetPlacement(GpuApi api) { return state_->GetPlacement(api); }
+absl::StatusOr<Placement> Gpu::GetPlacement(GpuApi api, GpuMemory memory) {
+  return state_->GetPlacement(api, memory);
+}
+
+Placement Gpu::LikelyDestination() const {
+  const std::vector<std::shared_ptr<Storages>> in_use = state_->in_use();
+  return in_use.empty() ? Placement::Host() : in_use.front()->At(GpuMemory::kBuffer);
+}
 
 std::vector<DeviceInfo> Gpu::DevicesInUse() const {
   std::vector<DeviceInfo> devices;
-  for (const auto& device : state_->in_use()) devices.push_back(device->info());
+  for (const auto& device : state_->in_use()) devices.push_back(device->device()->info());
   return devices;
 }
 

@@ -25,6 +25,14 @@ struct GpuOptions {
 
   // The OpenCL loader or vendor library, as dlopen takes it.
   std::string opencl_library = "libOpenCL.so.1";
+
+  // The application's EGLDisplay and EGLContext, or its cl_context. If one is given, it decides
+  // that API's device, and objects are shared with it.
+  void* egl_display = nullptr;
+  void* egl_context = nullptr;
+  void* cl_context = nullptr;
+
+  GpuBudget budget;
 };
 
 // Opens at most one device of each API, when it is first needed. Thread-safe. Graphs may share one,
@@ -44,9 +52,15 @@ class Gpu {
 
   ~Gpu();
 
-  // Buffers of the given API's device, for Tensor::WithHome. kAuto follows the options, and kNone
-  // is host memory. A failure lists each attempt.
-  absl::StatusOr<Placement> GetPlacement(GpuApi api = GpuApi::kAuto);
+  // Dense buffers or aligned textures of the given API's device, for Tensor::WithHome; its `With`
+  // gives another layout. kAuto follows the options, and kNone is host memory. A failure lists each
+  // attempt.
+  absl::StatusOr<Placement> GetPlacement(GpuApi api = GpuApi::kAuto,
+                                         GpuMemory memory = GpuMemory::kBuffer);
+
+  // For Tensor::CreateFor, by a producer that does not know where its tensors go: the first device
+  // in use, or the host while there is none. Loads no driver.
+  Placement LikelyDestination() const;
 
   // Those that GetPlacement has given out.
   std::vector<DeviceInfo> DevicesInUse() const;

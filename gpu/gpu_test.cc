@@ -2,63 +2,25 @@
 
 #include <algorithm>
 
-#include "weft/formats/testing/storage_contract.h"
+#include "weft/formats/testing/tensors.h"
 #include "weft/framework/testing/status_matchers.h"
-#include "weft/gpu/cl/cl_driver.h"
-#include "weft/gpu/device.h"
 #include "weft/gpu/gl/gl_driver.h"
 #include "weft/gpu/kernel/kernel.h"
+#include "weft/gpu/storages.h"
 #include "weft/gpu/survey.h"
+#include "weft/gpu/testing/spy.h"
 
 namespace weft::internal {
 namespace {
 
 using ::testing::AllOf;
-using ::testing::ElementsAre;
-using ::testing::FieldsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using enum absl::StatusCode;
 
-template <typename T>
-T Checked(absl::StatusOr<T> result) {
-  if (!result.ok()) throw StatusError(result.status());
-  return *std::move(result);
-}
-
-std::vector<DriverCandidate> Candidates(GpuApi api) {
-  return api == GpuApi::kGl ? GlCandidates() : ClCandidates(GpuOptions().opencl_library);
-}
-
-template <GpuApi kApi, int64_t kPinnedBudget = Staging::kDefaultBudget>
-Placement Open() {
-  return std::make_shared<Device>(Checked(OpenOne(kApi, Candidates(kApi), {})), kPinnedBudget)
-      ->buffers();
-}
-
-INSTANTIATE_TEST_SUITE_P(Gl, StorageContract, testing::Values(&Open<GpuApi::kGl>));
-INSTANTIATE_TEST_SUITE_P(Cl, StorageContract, testing::Values(&Open<GpuApi::kCl>));
-INSTANTIATE_TEST_SUITE_P(ScarcePinnedMemory, StorageContract,
-                         testing::Values(&Open<GpuApi::kGl, 100'000>, &Open<GpuApi::kCl, 100'000>));
-
-TEST(GpuTest, CountsEachTransferBetweenTheApis) {
-  const auto gpu = Checked(Gpu::Create());
-  const std::vector<uint8_t> bytes = RandomBytes(96, 1);
-  Tensor tensor = OnlyAt(Checked(gpu->GetPlacement(GpuApi::kGl)), TensorOf(bytes));
-  tensor = OnlyAt(Checked(gpu->GetPlacement(GpuApi::kCl)), std::move(tensor));
-  EXPECT_EQ(ReadBytes(OnlyAt(tensor.home(), tensor)), bytes);
-  const GpuStats stats = gpu->Stats();
-  EXPECT_THAT(
-      stats.transfers,
-      ElementsAre(FieldsAre("HOST", "GL_BUFFER", 1, 96), FieldsAre("GL_BUFFER", "HOST", 1, 96),
-                  FieldsAre("HOST", "CL_BUFFER", 1, 96), FieldsAre("CL_BUFFER", "HOST", 1, 96)));
-  EXPECT_EQ(stats.gl_dispatches, 0);
-  EXPECT_EQ(stats.cl_dispatches, 1);
-}
-
 TEST(GpuTest, NoneIsTheHost) {
-  const auto gpu = Checked(Gpu::Create({.api = GpuApi::kNone}));
-  EXPECT_TRUE(Checked(gpu->GetPlacement()).on_host());
+  const auto gpu = ValueOrThrow(Gpu::Create({.api = GpuApi::kNone}));
+  EXPECT_TRUE(ValueOrThrow(gpu->GetPlacement()).on_host());
   EXPECT_THAT(gpu->GetPlacement(GpuApi::kGl), StatusIs(kFailedPrecondition, HasSubstr("none")));
   EXPECT_THAT(gpu->DevicesInUse(), IsEmpty());
 }
@@ -66,7 +28,7 @@ TEST(GpuTest, NoneIsTheHost) {
 TEST(GpuTest, AutoTakesHardwareOrSaysWhyNot) {
   const bool hardware = std::ranges::any_of(Gpu::ListDevices().devices,
                                             [](const DeviceInfo& info) { return !info.software; });
-  const auto gpu = Checked(Gpu::Create());
+  const auto gpu = ValueOrThrow(Gpu::Create());
   WEFT_ASSERT_OK(gpu->GetPlacement());
   ASSERT_EQ(gpu->DevicesInUse().size(), 1);
   EXPECT_EQ(gpu->DevicesInUse()[0].software, !hardware);
@@ -76,14 +38,14 @@ TEST(GpuTest, AutoTakesHardwareOrSaysWhyNot) {
 TEST(GpuTest, ABadOpenClLibraryFailsOnlyOpenCl) {
   for (const auto& [library, cause] : {std::pair("libmissing.so", "libmissing.so"),
                                        std::pair("libm.so.6", "lacks clBuildProgram")}) {
-    const auto gpu = Checked(Gpu::Create({.opencl_library = library}));
+    const auto gpu = ValueOrThrow(Gpu::Create({.opencl_library = library}));
     EXPECT_THAT(gpu->GetPlacement(GpuApi::kCl), StatusIs(kUnavailable, HasSubstr(cause)));
-    EXPECT_EQ(Checked(gpu->GetPlacement()).storage->name(), "GL_BUFFER");
+    EXPECT_EQ(ValueOrThrow(gpu->GetPlacement()).storage->name(), "GL_BUFFER");
   }
 }
 
 TEST(GpuTest, AMissingDeviceIsRefusedWithTheList) {
-  EXPECT_THAT(Checked(Gpu::Create({.device = 77}))->GetPlacement(),
+  EXPECT_THAT(ValueOrThrow(Gpu::Create({.device = 77}))->GetPlacement(),
               StatusIs(kNotFound, AllOf(HasSubstr("device 77"), HasSubstr("found OpenGL ES device"),
                                         HasSubstr("found OpenCL device 0"))));
 }
@@ -100,8 +62,9 @@ TEST(SurveyTest, ReportsEachAttemptAndFallsBackToSurfaceless) {
 
 class KernelTest : public testing::TestWithParam<GpuApi> {
  protected:
-  const std::shared_ptr<Gpu> gpu_ = Checked(Gpu::Create({.api = GetParam()}));
-  const std::shared_ptr<Device> device_ = Device::Of(Checked(gpu_->GetPlacement()));
+  const std::shared_ptr<Gpu> gpu_ = ValueOrThrow(Gpu::Create({.api = GetParam()}));
+  const std::shared_ptr<Storages> storages_ = Storages::Of(ValueOrThrow(gpu_->GetPlacement()));
+  const std::shared_ptr<Device> device_ = storages_->device();
 };
 
 INSTANTIATE_TEST_SUITE_P(BothApis, KernelTest, testing::Values(GpuApi::kGl, GpuApi::kCl));
@@ -116,16 +79,16 @@ TEST_P(KernelTest, OneTextRunsOnEitherAndIsCompiledOnce) {
       .body = R"(uint i = group_index * 2u + local_index;
                  if (i < size) dst_write8(size - 1u - i, lifted(src_read8(i)));)",
   };
-  const auto program = Checked(Compile(kernel, *device_));
-  EXPECT_EQ(Checked(Compile(kernel, *device_)), program);
+  const auto program = ValueOrThrow(Compile(kernel, *device_));
+  EXPECT_EQ(ValueOrThrow(Compile(kernel, *device_)), program);
 
   // More groups than GL takes in one row.
   std::vector<uint8_t> bytes = RandomBytes(140'001, 1);
   const Tensor input = TensorOf(bytes);
   Tensor output(ElementType::kUInt8, input.shape());
   {
-    const BufferView in = Checked(input.Read<BufferView>(device_));
-    const BufferView out = Checked(output.Write<BufferView>(device_));
+    const auto in = ValueOrThrow(input.Read<BufferView>(*storages_));
+    const auto out = ValueOrThrow(output.Write<BufferView>(*storages_));
     const Launch launch = {program.get(), {in.binding(), out.binding()}, {140'001}, 70'001};
     WEFT_ASSERT_OK(device_->Dispatch({&launch, 1}));
   }
@@ -135,10 +98,12 @@ TEST_P(KernelTest, OneTextRunsOnEitherAndIsCompiledOnce) {
 }
 
 TEST_P(KernelTest, FaultsAreStatuses) {
-  EXPECT_THAT(Compile({.body = "uint x = misspelt;"}, *device_),
-              StatusIs(kInvalidArgument, HasSubstr("misspelt")));
+  DebugMessagesFrom([&] {
+    EXPECT_THAT(Compile({.body = "uint x = misspelt;"}, *device_),
+                StatusIs(kInvalidArgument, HasSubstr("misspelt")));
+  });
   const int64_t limit = device_->limits().binding_bytes;
-  const Launch launch = {.bindings = {{nullptr, limit + 16}}};
+  const Launch launch = {.bindings = {{nullptr, Access::kRead, limit + 16}}};
   EXPECT_THAT(device_->Dispatch({&launch, 1}),
               StatusIs(kResourceExhausted, AllOf(HasSubstr(std::to_string(limit + 16)),
                                                  HasSubstr(std::to_string(limit)))));

@@ -7,77 +7,155 @@
 #include "weft/framework/status.h"
 
 namespace weft::internal {
+namespace {
 
-// The host's copy of a tensor, while it is on its way from the device and afterwards.
-class Staging::Downloaded final : public HostAllocation {
+// Small enough that the host's copy of one chunk overlaps the DMA of another.
+constexpr int64_t kChunk = int64_t{4} << 20;
+constexpr int64_t kIdleChunks = 6;
+
+}  // namespace
+
+class Staging::Loan final : public HostAllocation {
  public:
-  Downloaded(std::shared_ptr<Block> block, const TensorSpec& spec,
-             std::shared_ptr<std::atomic<int64_t>> left_to_lend)
-      : block_(std::move(block)), spec_(spec), left_to_lend_(std::move(left_to_lend)) {}
+  Loan(std::shared_ptr<PinnedMemory> memory, int64_t bytes,
+       std::shared_ptr<std::atomic<int64_t>> left_to_lend)
+      : memory(std::move(memory)), left_to_lend(std::move(left_to_lend)), bytes_(bytes) {}
+  ~Loan() override { *left_to_lend += bytes_; }
 
-  ~Downloaded() override { *left_to_lend_ += borrowed_; }
-
-  absl::Status BeginAccess(Access) override {
-    std::call_once(arrival_, [this] { status_ = Arrive(); });
-    return status_;
+  absl::Status BeginAccess(Access access) override {
+    // A writer may be updating a download, and must know whether that arrived.
+    if (is_download && access == Access::kWrite) {
+      WEFT_RETURN_IF_ERROR(memory->WaitOnHost(Access::kRead));
+    }
+    return memory->WaitOnHost(access);
   }
+  std::byte* data() const override { return memory->data(); }
 
-  std::byte* data() const override { return block_ ? block_->memory->data() : ordinary_->data(); }
+  const std::shared_ptr<PinnedMemory> memory;
+  const std::shared_ptr<std::atomic<int64_t>> left_to_lend;
+  bool is_download = false;
 
  private:
-  absl::Status Arrive() {
-    WEFT_RETURN_IF_ERROR(block_->fence->Wait());
-    const int64_t pinned = SizeClass(spec_.bytes);
-    if (left_to_lend_->fetch_sub(pinned) >= pinned) {
-      borrowed_ = pinned;
-      return absl::OkStatus();
-    }
-    *left_to_lend_ += pinned;
-    WEFT_ASSIGN_OR_RETURN(auto ordinary, Placement::Host().storage->Allocate(spec_, Layout()));
-    ordinary_ = std::static_pointer_cast<HostAllocation>(std::move(ordinary));
-    std::memcpy(ordinary_->data(), block_->memory->data(), spec_.bytes);
-    block_ = nullptr;
-    return absl::OkStatus();
-  }
+  const int64_t bytes_;
+};
 
-  std::shared_ptr<Block> block_;
-  std::shared_ptr<HostAllocation> ordinary_;
-  const TensorSpec spec_;
-  const std::shared_ptr<std::atomic<int64_t>> left_to_lend_;
-  int64_t borrowed_ = 0;
+// Ordinary memory, which its first user fills.
+class Staging::LateDownload final : public HostAllocation {
+ public:
+  LateDownload(std::shared_ptr<Staging> staging, std::shared_ptr<Buffer> source,
+               std::shared_ptr<Allocation> memory, int64_t bytes)
+      : staging_(std::move(staging)),
+        source_(std::move(source)),
+        memory_(std::move(memory)),
+        bytes_(bytes) {}
+
+  absl::Status BeginAccess(Access /*access*/) override {
+    std::call_once(arrival_, [this] {
+      status_ = staging_->DownloadInChunks(*source_, data(), bytes_);
+      source_ = nullptr;
+      staging_ = nullptr;
+    });
+    return status_;
+  }
+  std::byte* data() const override { return static_cast<HostAllocation&>(*memory_).data(); }
+
+ private:
+  std::shared_ptr<Staging> staging_;
+  std::shared_ptr<Buffer> source_;
+  const std::shared_ptr<Allocation> memory_;
+  const int64_t bytes_;
   std::once_flag arrival_;
   absl::Status status_;
 };
 
-Staging::Staging(Driver& driver, int64_t budget)
-    : driver_(driver),
-      pool_(budget),
-      left_to_lend_(std::make_shared<std::atomic<int64_t>>(budget)) {}
+absl::StatusOr<std::shared_ptr<Staging>> Staging::Create(std::shared_ptr<Driver> driver,
+                                                         const GpuBudget& budget) {
+  std::shared_ptr<Staging> staging(new Staging(std::move(driver), budget));
+  WEFT_ASSIGN_OR_RETURN(staging->uploads_, staging->driver_->NewQueue());
+  WEFT_ASSIGN_OR_RETURN(staging->downloads_, staging->driver_->NewQueue());
+  return staging;
+}
+
+Staging::Staging(std::shared_ptr<Driver> driver, const GpuBudget& budget)
+    : driver_(std::move(driver)),
+      pool_(std::min(budget.idle_bytes, std::max(budget.pinned_bytes, kIdleChunks * kChunk))),
+      left_to_lend_(std::make_shared<std::atomic<int64_t>>(budget.pinned_bytes)) {}
+
+std::shared_ptr<HostAllocation> Staging::Lend(int64_t bytes) {
+  const int64_t size = SizeClass(bytes);
+  if (left_to_lend_->fetch_sub(size) >= size) {
+    if (auto memory = Take(bytes); memory.ok()) {
+      return std::make_shared<Loan>(*std::move(memory), size, left_to_lend_);
+    }
+  }
+  *left_to_lend_ += size;
+  return nullptr;
+}
 
 absl::Status Staging::Upload(const HostAllocation& from, const Buffer& to, int64_t bytes) {
-  WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<Block> block, Take(bytes));
-  std::memcpy(block->memory->data(), from.data(), bytes);
-  WEFT_ASSIGN_OR_RETURN(block->fence, driver_.Upload(*block->memory, to, bytes));
+  const auto* const loan = dynamic_cast<const Loan*>(&from);
+  if (loan != nullptr && loan->left_to_lend == left_to_lend_) {
+    return StartUpload(*loan->memory, to, 0, bytes);
+  }
+  for (int64_t offset = 0; offset < bytes; offset += kChunk) {
+    WEFT_ASSIGN_OR_RETURN(const auto chunk, Take(std::min(bytes, kChunk)));
+    WEFT_RETURN_IF_ERROR(chunk->WaitOnHost(Access::kWrite));
+    const int64_t size = std::min(bytes - offset, kChunk);
+    std::memcpy(chunk->data(), from.data() + offset, size);
+    WEFT_RETURN_IF_ERROR(StartUpload(*chunk, to, offset, size));
+  }
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::shared_ptr<HostAllocation>> Staging::Download(const Buffer& from,
+absl::StatusOr<std::shared_ptr<HostAllocation>> Staging::Download(std::shared_ptr<Buffer> from,
                                                                   const TensorSpec& spec) {
-  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Block> block, Take(spec.bytes));
-  WEFT_ASSIGN_OR_RETURN(block->fence, driver_.Download(from, *block->memory, spec.bytes));
-  return std::make_shared<Downloaded>(std::move(block), spec, left_to_lend_);
+  if (const auto loan = std::static_pointer_cast<Loan>(Lend(spec.bytes))) {
+    loan->is_download = true;
+    WEFT_RETURN_IF_ERROR(StartDownload(*from, 0, *loan->memory, spec.bytes));
+    return loan;
+  }
+  WEFT_ASSIGN_OR_RETURN(auto memory, Placement::Host().storage->Allocate(spec, Layout()));
+  return std::make_shared<LateDownload>(shared_from_this(), std::move(from), std::move(memory),
+                                        spec.bytes);
 }
 
-absl::StatusOr<std::shared_ptr<Staging::Block>> Staging::Take(int64_t bytes) {
-  const int64_t size = std::min(SizeClass(bytes), driver_.limits().buffer_bytes);
-  return pool_.Take(
-      size,
-      [&]() -> absl::StatusOr<std::unique_ptr<Block>> {
-        auto block = std::make_unique<Block>();
-        WEFT_ASSIGN_OR_RETURN(block->memory, driver_.NewPinned(size));
-        return block;
-      },
-      [](const Block& block) { return block.fence == nullptr || block.fence->Passed(); });
+absl::StatusOr<std::shared_ptr<PinnedMemory>> Staging::Take(int64_t bytes) {
+  const int64_t size = SizeClass(bytes);
+  const auto make = [&] {
+    ++blocks_made_;
+    return driver_->NewPinned(size);
+  };
+  return pool_.Take(size, size, make, [](const PinnedMemory& idle) { return idle.IsBusy(); });
+}
+
+absl::Status Staging::StartUpload(const PinnedMemory& from, const Buffer& to, int64_t offset,
+                                  int64_t bytes) {
+  const Use uses[] = {{&from, Access::kRead}, {&to, Access::kWrite}};
+  return uploads_->Submit(uses, [&] { return uploads_->Upload(from, to, offset, bytes); }).status();
+}
+
+absl::Status Staging::StartDownload(const Buffer& from, int64_t offset, const PinnedMemory& to,
+                                    int64_t bytes) {
+  const Use uses[] = {{&from, Access::kRead}, {&to, Access::kWrite}};
+  return downloads_->Submit(uses, [&] { return downloads_->Download(from, offset, to, bytes); })
+      .status();
+}
+
+absl::Status Staging::DownloadInChunks(const Buffer& from, std::byte* to, int64_t bytes) {
+  std::shared_ptr<PinnedMemory> arriving;
+  for (int64_t offset = 0; offset < bytes + kChunk; offset += kChunk) {
+    const std::shared_ptr<PinnedMemory> previous = std::exchange(arriving, nullptr);
+    if (offset < bytes) {
+      WEFT_ASSIGN_OR_RETURN(arriving, Take(std::min(bytes, kChunk)));
+      WEFT_RETURN_IF_ERROR(
+          StartDownload(from, offset, *arriving, std::min(bytes - offset, kChunk)));
+    }
+    if (previous == nullptr) continue;
+    WEFT_RETURN_IF_ERROR(previous->WaitOnHost(Access::kRead));
+    const int64_t start = offset - kChunk;
+    std::memcpy(to + start, previous->data(), std::min(bytes - start, kChunk));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace weft::internal

@@ -14,33 +14,46 @@
 
 namespace weft::internal {
 
-// Thread-safe. Neither transfer waits for the device.
-class Staging {
+// Tensors borrow pinned memory while the budget lasts, and then move by DMA alone. Any others move
+// a chunk at a time, with a copy on the host. Each direction has a queue of its own, so that both
+// run beside the kernels. Thread-safe.
+class Staging : public std::enable_shared_from_this<Staging> {
  public:
-  // Pinned memory is scarce. This much may lie idle, and as much again may be lent to tensors.
-  static constexpr int64_t kDefaultBudget = int64_t{256} << 20;
+  static absl::StatusOr<std::shared_ptr<Staging>> Create(std::shared_ptr<Driver> driver,
+                                                         const GpuBudget& budget);
 
-  explicit Staging(Driver& driver, int64_t budget = kDefaultBudget);
+  // Null if the budget is spent, or the driver can pin no more.
+  std::shared_ptr<HostAllocation> Lend(int64_t bytes);
 
+  // For both, the size is positive. Only an upload in chunks waits, and only for the first few.
   absl::Status Upload(const HostAllocation& from, const Buffer& to, int64_t bytes);
-
-  // While the budget lasts, the result is the pinned memory itself. After that its first reader
-  // moves the elements to ordinary memory.
-  absl::StatusOr<std::shared_ptr<HostAllocation>> Download(const Buffer& from,
+  // `from` is not written until the result has been dropped or has begun an access.
+  absl::StatusOr<std::shared_ptr<HostAllocation>> Download(std::shared_ptr<Buffer> from,
                                                            const TensorSpec& spec);
 
+  QueueId upload_queue() const { return uploads_->id(); }
+  int64_t blocks_made() const { return blocks_made_; }
+
  private:
-  struct Block {
-    std::unique_ptr<PinnedMemory> memory;
-    std::unique_ptr<Fence> fence;  // After the last transfer that used the memory.
-  };
-  class Downloaded;
+  class Loan;
+  class LateDownload;
 
-  absl::StatusOr<std::shared_ptr<Block>> Take(int64_t bytes);
+  Staging(std::shared_ptr<Driver> driver, const GpuBudget& budget);
 
-  Driver& driver_;
-  Pool<Block> pool_;
+  absl::StatusOr<std::shared_ptr<PinnedMemory>> Take(int64_t bytes);
+  absl::Status StartUpload(const PinnedMemory& from, const Buffer& to, int64_t offset,
+                           int64_t bytes);
+  absl::Status StartDownload(const Buffer& from, int64_t offset, const PinnedMemory& to,
+                             int64_t bytes);
+  absl::Status DownloadInChunks(const Buffer& from, std::byte* to, int64_t bytes);
+
+  const std::shared_ptr<Driver> driver_;
+  std::shared_ptr<Queue> uploads_;
+  std::shared_ptr<Queue> downloads_;
+  Pool<PinnedMemory> pool_;
+  // Shared with the loans, which should not keep the queues and the pool alive.
   const std::shared_ptr<std::atomic<int64_t>> left_to_lend_;
+  std::atomic<int64_t> blocks_made_ = 0;
 };
 
 }  // namespace weft::internal

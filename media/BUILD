@@ -19,7 +19,10 @@ weft_library(
     name = "packet_io",
     hdrs = ["packet_io.h"],
     visibility = ["//:from_media"],
-    deps = ["//framework:packet"],
+    deps = [
+        "//formats:storage",
+        "//framework:packet",
+    ],
 )
 
 weft_library(

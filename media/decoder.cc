@@ -118,7 +118,7 @@ absl::Status Decoder::OpenCodec() {
   return ReadStatus(avcodec_open2(codec_.get(), codec, nullptr));
 }
 
-absl::StatusOr<std::optional<Decoder::Frame>> Decoder::Next() {
+absl::StatusOr<std::optional<Decoder::Frame>> Decoder::Next(const Placement& destination) {
   const AvPtr<AVFrame> frame = Own(av_frame_alloc());
   int received = 0;
   while ((received = avcodec_receive_frame(codec_.get(), frame.get())) == AVERROR(EAGAIN)) {
@@ -129,7 +129,7 @@ absl::StatusOr<std::optional<Decoder::Frame>> Decoder::Next() {
   if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
     return Damaged("a frame is incomplete");
   }
-  WEFT_ASSIGN_OR_RETURN(Image image, ToImage(*frame));
+  WEFT_ASSIGN_OR_RETURN(Image image, ToImage(*frame, destination));
   return Frame{std::move(image), frame->best_effort_timestamp, frame->pkt_duration};
 }
 
@@ -146,7 +146,7 @@ absl::Status Decoder::SendPacket() {
   return ReadStatus(avcodec_send_packet(codec_.get(), packet.get()));
 }
 
-absl::StatusOr<Image> Decoder::ToImage(const AVFrame& frame) {
+absl::StatusOr<Image> Decoder::ToImage(const AVFrame& frame, const Placement& destination) {
   // A CMYK JPEG is decoded with a fourth plane that means nothing.
   const AVPixelFormat format = ImagePixelFormat(frame, codec_->codec_id != AV_CODEC_ID_MJPEG);
   // `scale` takes the colour matrix and range from the frame. Its exact path is too slow for video.
@@ -155,7 +155,7 @@ absl::StatusOr<Image> Decoder::ToImage(const AVFrame& frame) {
       absl::StrCat("scale=flags=bicubic", exact, ",format=", av_get_pix_fmt_name(format),
                    UprightFilters(DisplayMatrix(frame, *stream_)));
   WEFT_ASSIGN_OR_RETURN(const AvPtr<AVFrame> upright, filter_.Apply(chain, frame));
-  return ImageFromFrame(*upright);
+  return ImageFromFrame(*upright, destination);
 }
 
 }  // namespace weft::internal

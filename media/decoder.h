@@ -26,8 +26,8 @@ class Decoder {
 
   static absl::StatusOr<Decoder> Open(const std::string& path, Kind kind);
 
-  // Nothing at the end of the file.
-  absl::StatusOr<std::optional<Frame>> Next();
+  // Nothing at the end of the file. `destination` is as for Tensor::CreateFor.
+  absl::StatusOr<std::optional<Frame>> Next(const Placement& destination = {});
 
   AVFormatContext& format() const { return *format_; }
   AVStream& stream() const { return *stream_; }
@@ -38,7 +38,7 @@ class Decoder {
   absl::Status OpenContainer(const std::string& path);
   absl::Status OpenCodec();
   absl::Status SendPacket();
-  absl::StatusOr<Image> ToImage(const AVFrame& frame);
+  absl::StatusOr<Image> ToImage(const AVFrame& frame, const Placement& destination);
 
   Kind kind_;
   AvPtr<AVIOContext> file_;

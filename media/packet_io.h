@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "weft/formats/storage.h"
 #include "weft/framework/packet.h"
 #include "weft/framework/status.h"
 #include "weft/framework/timestamp.h"
@@ -51,8 +52,12 @@ class PacketReader {
 
   const StreamInfo& info() const { return info_; }
 
+  // Where frames will go from now on, so that a decoder can write them to pinned memory.
+  void SetDestination(Placement destination) { destination_ = std::move(destination); }
+
  protected:
   StreamInfo info_;
+  Placement destination_;
 
  private:
   virtual absl::StatusOr<std::optional<StreamEvent>> Read() = 0;

@@ -54,13 +54,14 @@ AVPixelFormat ImagePixelFormat(const AVFrame& frame, bool may_have_alpha) {
   return ToAv(alpha ? PixelFormat::kRgba : PixelFormat::kRgb, deep);
 }
 
-absl::StatusOr<Image> ImageFromFrame(const AVFrame& frame) {
+absl::StatusOr<Image> ImageFromFrame(const AVFrame& frame, const Placement& destination) {
   const FormatPair* pair = std::ranges::find_if(kFormats, [&](const FormatPair& candidate) {
     return frame.format == candidate.uint8 || frame.format == candidate.uint16;
   });
   WEFT_RET_CHECK(pair != std::end(kFormats));
   const ElementType type = frame.format == pair->uint8 ? ElementType::kUInt8 : ElementType::kUInt16;
-  WEFT_ASSIGN_OR_RETURN(Image image, Image::Create(pair->format, frame.width, frame.height, type));
+  WEFT_ASSIGN_OR_RETURN(Image image,
+                        Image::Create(pair->format, frame.width, frame.height, type, destination));
   WEFT_ASSIGN_OR_RETURN(const auto pixels, image.Write<HostView>());
   const int row_bytes = image.bytes() / image.height();
   av_image_copy_plane(pixels.buffer<uint8_t>(), row_bytes, frame.data[0], frame.linesize[0],

@@ -13,8 +13,8 @@ namespace weft::internal {
 // it, and of 16 bits if its samples are.
 AVPixelFormat ImagePixelFormat(const AVFrame& frame, bool may_have_alpha);
 
-// `frame` is in a format that ImagePixelFormat gave.
-absl::StatusOr<Image> ImageFromFrame(const AVFrame& frame);
+// `frame` is in a format that ImagePixelFormat gave. `destination` is as for Tensor::CreateFor.
+absl::StatusOr<Image> ImageFromFrame(const AVFrame& frame, const Placement& destination);
 
 // Fails unless the packet holds an Image or a Tensor that is a picture of uint8 or uint16.
 absl::StatusOr<AvPtr<AVFrame>> FrameFromPacket(const Packet& packet);

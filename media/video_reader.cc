@@ -46,7 +46,7 @@ class VideoReader final : public PacketReader {
 
  private:
   absl::StatusOr<std::optional<StreamEvent>> Read() override {
-    WEFT_ASSIGN_OR_RETURN(std::optional<Decoder::Frame> frame, decoder_.Next());
+    WEFT_ASSIGN_OR_RETURN(std::optional<Decoder::Frame> frame, decoder_.Next(destination_));
     if (!frame) {
       if (!started_) return DataLoss() << "the video has no frames";
       ShowLastFrameUntilTrackEnds();

@@ -26,6 +26,10 @@ int64_t Feeder::expected_packets() const {
   return total;
 }
 
+void Feeder::SetDestination(const Placement& destination) {
+  for (Input& input : inputs_) input.reader->SetDestination(destination);
+}
+
 absl::StatusOr<bool> Feeder::Step() {
   Input* earliest = nullptr;
   for (Input& input : inputs_) {

@@ -25,6 +25,9 @@ class Feeder {
   // Over all inputs, or 0 if one does not know.
   int64_t expected_packets() const;
 
+  // As PacketReader's.
+  void SetDestination(const Placement& destination);
+
   // Sends the earliest event, the first input winning a tie, and blocks while the graph is full.
   // Closes each input at its end. False if there was nothing left to send.
   absl::StatusOr<bool> Step();

@@ -113,6 +113,7 @@ class Run {
 
   absl::Status Feed() {
     while (!watcher_.interrupted()) {
+      feeder_.SetDestination(gpu_->LikelyDestination());
       WEFT_ASSIGN_OR_RETURN(const bool sent, feeder_.Step());
       if (!sent) break;
       progress_.Count();

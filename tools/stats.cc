@@ -41,6 +41,15 @@ void PrintTable(const std::vector<Row>& rows, std::ostream& out) {
   }
 }
 
+Json ToJson(const std::vector<GpuStats::Transfer>& routes) {
+  Json list = Json::array();
+  for (const GpuStats::Transfer& route : routes) {
+    list.push_back(
+        {{"from", route.from}, {"to", route.to}, {"count", route.count}, {"bytes", route.bytes}});
+  }
+  return list;
+}
+
 }  // namespace
 
 void PrintStats(const GraphProfile& profile, const GpuStats& gpu, std::ostream& out) {
@@ -60,9 +69,14 @@ void PrintStats(const GraphProfile& profile, const GpuStats& gpu, std::ostream& 
   PrintTable(rows, out);
 
   rows = {{"GPU work", "Count", "Bytes"}};
-  for (const GpuStats::Transfer& route : gpu.transfers) {
-    rows.push_back(
-        {route.from + " to " + route.to, to_string(route.count), to_string(route.bytes)});
+  for (const auto* routes : {&gpu.transfers, &gpu.conversions}) {
+    for (const GpuStats::Transfer& route : *routes) {
+      rows.push_back(
+          {route.from + " to " + route.to, to_string(route.count), to_string(route.bytes)});
+    }
+  }
+  if (gpu.linearized_textures > 0) {
+    rows.push_back({"Linearized for size", to_string(gpu.linearized_textures)});
   }
   if (gpu.gl_dispatches > 0) rows.push_back({"GL dispatches", to_string(gpu.gl_dispatches)});
   if (gpu.cl_dispatches > 0) rows.push_back({"CL dispatches", to_string(gpu.cl_dispatches)});
@@ -70,14 +84,12 @@ void PrintStats(const GraphProfile& profile, const GpuStats& gpu, std::ostream& 
 }
 
 void WriteStatsAsJson(const GraphProfile& profile, const GpuStats& gpu, std::ostream& out) {
-  Json stats = {{"transfers", Json::array()},
+  Json stats = {{"transfers", ToJson(gpu.transfers)},
+                {"conversions", ToJson(gpu.conversions)},
+                {"linearized_textures", gpu.linearized_textures},
                 {"dispatches", {{"gl", gpu.gl_dispatches}, {"cl", gpu.cl_dispatches}}},
                 {"nodes", Json::array()},
                 {"outputs", Json::array()}};
-  for (const GpuStats::Transfer& route : gpu.transfers) {
-    stats["transfers"].push_back(
-        {{"from", route.from}, {"to", route.to}, {"count", route.count}, {"bytes", route.bytes}});
-  }
   for (const NodeProfile& node : profile.nodes) {
     stats["nodes"].push_back({{"name", node.name},
                               {"calls", node.process.count},

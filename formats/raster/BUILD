@@ -112,11 +112,18 @@ weft_library(
 )
 
 weft_library(
+    name = "cpu_pass",
+    srcs = ["cpu_pass.cc"],
+    hdrs = ["cpu_pass.h"],
+    deps = [":cpu_steps"],
+)
+
+weft_library(
     name = "cpu_executor",
     srcs = ["cpu_executor.cc"],
     hdrs = ["cpu_executor.h"],
     deps = [
-        ":cpu_steps",
+        ":cpu_pass",
         "//formats:tensor",
     ],
 )

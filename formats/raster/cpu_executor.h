@@ -3,7 +3,6 @@
 #ifndef WEFT_FORMATS_RASTER_CPU_EXECUTOR_H_
 #define WEFT_FORMATS_RASTER_CPU_EXECUTOR_H_
 
-#include <cstddef>
 #include <span>
 
 #include "absl/status/statusor.h"
@@ -14,9 +13,6 @@ namespace weft::internal::raster {
 
 // The inputs must have the types and shapes that the plan was made for.
 absl::StatusOr<Tensor> RunOnCpu(const Plan& plan, std::span<const Tensor> inputs);
-
-// One pass over dense memory. The output overlaps no input.
-void RunOnCpu(const Pass& pass, std::span<const std::byte* const> inputs, std::byte* output);
 
 }  // namespace weft::internal::raster
 

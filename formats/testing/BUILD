@@ -5,9 +5,11 @@ weft_library(
     testonly = True,
     srcs = ["storage_contract.cc"],
     hdrs = ["storage_contract.h"],
+    copts = ["-O0"],
     visibility = ["//visibility:public"],
     deps = [
         ":tensors",
+        "//formats:wrap",
         "//framework/testing:status_matchers",
     ],
     alwayslink = True,
@@ -20,4 +22,16 @@ weft_library(
     hdrs = ["tensors.h"],
     visibility = ["//visibility:public"],
     deps = ["//formats:tensor"],
+)
+
+weft_library(
+    name = "layouts",
+    testonly = True,
+    srcs = ["layouts.cc"],
+    hdrs = ["layouts.h"],
+    visibility = ["//:from_formats"],
+    deps = [
+        ":tensors",
+        "//formats/raster:element",
+    ],
 )

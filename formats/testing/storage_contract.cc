@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "weft/formats/wrap.h"
 #include "weft/framework/testing/status_matchers.h"
 
 namespace weft {
@@ -17,6 +18,52 @@ TEST_P(StorageContract, KeepsEveryByteOfAnySize) {
     EXPECT_TRUE(ReadBytes(tensor) == bytes) << size;
     const auto address = reinterpret_cast<uintptr_t>(tensor.GetCpuReadView().buffer<char>());
     EXPECT_EQ(address % HostAllocation::kAlignment, 0) << size;
+  }
+}
+
+TEST_P(StorageContract, KeepsEveryTypeExactly) {
+  using enum ElementType;
+  const Placement placement = GetParam()();
+  for (const ElementType type : {kFloat16, kFloat32, kFloat64, kInt8, kInt16, kInt32, kInt64,
+                                 kUInt8, kUInt16, kUInt32, kUInt64, kBool, kChar}) {
+    const Tensor tensor = TensorOfRandomBytes(type, {2, 31, 17, 5});
+    EXPECT_TRUE(ReadBytes(OnlyAt(placement, tensor)) == ReadBytes(tensor)) << type;
+  }
+}
+
+TEST_P(StorageContract, KeepsEveryRankAndEmptyTensors) {
+  const Placement placement = GetParam()();
+  std::vector<Shape> shapes = {{}, {3, 0, 3}, {0, 2, 2, 4}};
+  for (Shape shape; shape.rank() < kMaxRank; shapes.push_back(shape)) {
+    shape.dims.push_back(1 + (shape.rank() + 2) % 3);
+  }
+  for (const Shape& shape : shapes) {
+    const Tensor tensor = TensorOfRandomBytes(ElementType::kFloat32, shape);
+    EXPECT_EQ(ReadBytes(OnlyAt(placement, tensor)), ReadBytes(tensor)) << shape;
+  }
+}
+
+TEST_P(StorageContract, KeepsPicturesWithTightOrPaddedRows) {
+  using enum ElementType;
+  const Placement placement = GetParam()();
+  for (const auto& [type, channels] :
+       {std::pair(kUInt8, 1), {kUInt8, 3}, {kUInt8, 4}, {kFloat32, 1}}) {
+    for (const int64_t width : {1, 3, 5, 541}) {
+      const int64_t row = width * channels * ElementSize(type);
+      for (const int64_t stride : {row, row + 12}) {
+        std::vector<uint8_t> memory = RandomBytes(2 * stride + row, width);
+        const Layout rows = {.row_stride = stride};
+        const Tensor moved =
+            OnlyAt(placement,
+                   ValueOrThrow(WrapHostMemory(type, {3, width, channels}, memory.data(), {rows})));
+        const auto view = ValueOrThrow(moved.Read<HostView>(rows));
+        for (const int64_t start : {int64_t{0}, stride, 2 * stride}) {
+          EXPECT_TRUE(std::ranges::equal(view.elements<uint8_t>().subspan(start, row),
+                                         std::span(memory).subspan(start, row)))
+              << type << " " << moved.shape() << " with stride " << stride;
+        }
+      }
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include "weft/formats/testing/tensors.h"
 
 #include <algorithm>
+#include <cstring>
 #include <random>
 
 namespace weft {
@@ -18,8 +19,19 @@ Tensor TensorOf(const std::vector<uint8_t>& bytes) {
   return tensor;
 }
 
+Tensor TensorOfRandomBytes(ElementType type, const Shape& shape) {
+  Tensor tensor(type, shape);
+  const auto view = tensor.GetCpuWriteView();
+  std::mt19937_64 random(tensor.bytes());
+  for (int64_t at = 0; at < tensor.bytes(); at += 8) {
+    const uint64_t bits = random() & (type == ElementType::kBool ? 0x0101010101010101 : ~0ULL);
+    std::memcpy(view.buffer<char>() + at, &bits, std::min<int64_t>(tensor.bytes() - at, 8));
+  }
+  return tensor;
+}
+
 Tensor OnlyAt(const Placement& placement, Tensor tensor) {
-  const absl::Status status = tensor.Update<OpaqueView>(placement).status();
+  const absl::Status status = tensor.Update<PlacementView>(placement).status();
   if (!status.ok()) throw StatusError(status);
   return tensor;
 }

@@ -7,15 +7,11 @@
 #include <vector>
 
 #include "weft/formats/tensor.h"
+#include "weft/formats/value_or_throw.h"
 
 namespace weft {
 
-// Opens a tensor at any placement, and shows nothing of it.
-struct OpaqueView {
-  using Reader = Lease;
-  using Writer = Lease;
-  static Placement Locate(const Placement& placement) { return placement; }
-};
+using internal::ValueOrThrow;
 
 // The helpers throw StatusError, which fails the test.
 
@@ -23,6 +19,9 @@ std::vector<uint8_t> RandomBytes(int64_t count, uint64_t seed);
 
 // A uint8 tensor of rank 1, on the host.
 Tensor TensorOf(const std::vector<uint8_t>& bytes);
+
+// Any bits at all, NaNs included, but for 0 or 1 in a bool.
+Tensor TensorOfRandomBytes(ElementType type, const Shape& shape);
 
 // The same tensor, current at `placement` alone, so that reading it elsewhere moves it.
 Tensor OnlyAt(const Placement& placement, Tensor tensor);

@@ -1,22 +1,38 @@
 load("//third_party:build_defs.bzl", "weft_library")
 
 weft_library(
-    name = "cl_driver",
-    srcs = ["cl_driver.cc"],
-    hdrs = ["cl_driver.h"],
-    visibility = ["//gpu:__subpackages__"],
+    name = "cl_views",
+    srcs = ["cl_views.cc"],
+    hdrs = ["cl_views.h"],
+    visibility = ["//visibility:public"],
     deps = [
-        ":cl_api",
-        "//gpu:driver",
+        ":cl_command_queue",
+        "//gpu",
+        "//gpu:gpu_view",
     ],
 )
 
 weft_library(
-    name = "cl_api",
-    srcs = ["cl_api.cc"],
-    hdrs = ["cl_api.h"],
+    name = "cl_driver",
+    srcs = ["cl_driver.cc"],
+    hdrs = ["cl_driver.h"],
+    visibility = ["//:from_gpu"],
+    deps = [":cl_command_queue"],
+)
+
+weft_library(
+    name = "cl_command_queue",
+    srcs = [
+        "cl_api.cc",
+        "cl_command_queue.cc",
+    ],
+    hdrs = [
+        "cl_api.h",
+        "cl_command_queue.h",
+        "cl_objects.h",
+    ],
     deps = [
-        "//framework:status",
+        "//gpu:driver",
         "//third_party:opencl",
     ],
 )

@@ -31,6 +31,8 @@ absl::Status ClStatus(cl_int code, const char* call) {
     case CL_OUT_OF_HOST_MEMORY:
     case CL_INVALID_BUFFER_SIZE:
       return ResourceExhausted() << call << " ran out of memory (OpenCL error " << code << ")";
+    case CL_IMAGE_FORMAT_NOT_SUPPORTED:
+      return Unimplemented() << call << ": the device lacks this image format";
     default:
       return Internal() << call << " failed with OpenCL error " << code;
   }

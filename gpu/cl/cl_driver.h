@@ -10,8 +10,9 @@
 
 namespace weft::internal {
 
-// The devices of every platform that `library` offers, GPUs first. Loads the library.
-std::vector<DriverCandidate> ClCandidates(const std::string& library);
+// The devices of every platform that `library` offers, GPUs first, or else the first device of the
+// application's cl_context. Loads the library.
+std::vector<DriverCandidate> ClCandidates(const std::string& library, void* context = nullptr);
 
 }  // namespace weft::internal
 

@@ -1,17 +1,39 @@
 load("//third_party:build_defs.bzl", "weft_library")
 
 weft_library(
-    name = "gl_driver",
-    srcs = ["gl_driver.cc"],
-    hdrs = ["gl_driver.h"],
-    visibility = ["//gpu:__subpackages__"],
-    deps = [":gl_context"],
+    name = "gl_views",
+    srcs = ["gl_views.cc"],
+    hdrs = ["gl_views.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":gl_queue",
+        "//gpu",
+        "//gpu:gpu_view",
+    ],
 )
 
 weft_library(
-    name = "gl_context",
-    srcs = ["gl_context.cc"],
-    hdrs = ["gl_context.h"],
+    name = "gl_driver",
+    srcs = ["gl_driver.cc"],
+    hdrs = ["gl_driver.h"],
+    visibility = ["//:from_gpu"],
+    deps = [":gl_queue"],
+)
+
+weft_library(
+    name = "gl_queue",
+    srcs = [
+        "egl_context.cc",
+        "gl_objects.cc",
+        "gl_queue.cc",
+        "texture_copier.cc",
+    ],
+    hdrs = [
+        "egl_context.h",
+        "gl_objects.h",
+        "gl_queue.h",
+        "texture_copier.h",
+    ],
     deps = [
         "//gpu:driver",
         "//gpu:task_thread",

@@ -6,9 +6,17 @@ weft_library(
     hdrs = ["executor.h"],
     visibility = ["//:from_gpu"],
     deps = [
-        ":batches",
-        "//formats:tensor",
+        ":buffer_plan",
+        "//gpu:storages",
     ],
+)
+
+weft_library(
+    name = "buffer_plan",
+    srcs = ["buffer_plan.cc"],
+    hdrs = ["buffer_plan.h"],
+    visibility = ["//gpu:__pkg__"],
+    deps = [":batches"],
 )
 
 weft_library(

@@ -1,4 +1,4 @@
-// Runs Raster plans on OpenGL ES and OpenCL, with the same results as the CPU, bit for bit.
+// Runs Raster plans on tensors, on OpenGL ES and OpenCL.
 
 #ifndef WEFT_GPU_RASTER_EXECUTOR_H_
 #define WEFT_GPU_RASTER_EXECUTOR_H_
@@ -14,20 +14,16 @@
 
 namespace weft::internal::raster {
 
-// One plan, made ready for one device. Keep it for as long as the plan. Cheap to copy; thread-safe.
+// One plan, made ready for one placement. Cheap to copy; thread-safe.
 class GpuExecutor {
  public:
-  static constexpr int64_t kMaxBinding = int64_t{1} << 31;  // What the kernels can index.
-
-  // Compiles the kernels that the device has not cached, and gives it the plan's tables. `where`
-  // is a GPU placement, from Gpu::GetPlacement or a tensor's home. `plan` is not referred to again.
-  // Tensors larger than the device can bind, or than `binding_limit` (at least 512), go in parts.
+  // `where` is on a GPU. The rest is as for BufferPlan::Create.
   static absl::StatusOr<GpuExecutor> Create(const Plan& plan, const Placement& where,
-                                            int64_t binding_limit = kMaxBinding);
+                                            int64_t binding_limit = INT64_MAX);
 
-  // Queues the work, after uploading any input that is not current on the device, and does not
-  // wait for it. `inputs` have the types and shapes that the plan was made for. The result's home
-  // is `where`.
+  // Queues the work, after bringing each input to a dense buffer of the device, and does not wait
+  // for it. `inputs` have the types and shapes that the plan was made for. The result's home is
+  // `where`.
   absl::StatusOr<Tensor> Run(std::span<const Tensor> inputs) const;
 
  private:

@@ -50,7 +50,7 @@ class GpuExecutorTest : public testing::TestWithParam<GpuApi> {
   static int64_t Dispatches() { return gpu_->Stats().gl_dispatches + gpu_->Stats().cl_dispatches; }
 
   static inline std::shared_ptr<Gpu> gpu_;
-  int64_t binding_limit_ = GpuExecutor::kMaxBinding;
+  int64_t binding_limit_ = INT64_MAX;
 };
 
 INSTANTIATE_TEST_SUITE_P(BothApis, GpuExecutorTest, testing::Values(GpuApi::kGl, GpuApi::kCl),
@@ -70,7 +70,7 @@ TEST_P(GpuExecutorTest, RandomChains) {
     // Nearly every cast needs programs of its own.
     const auto is_cast = [](const Op& op) { return std::holds_alternative<Cast>(op); };
     if (std::ranges::any_of(job.ops, is_cast) && ++casts > 3) continue;
-    binding_limit_ = seed % 4 == 0 ? 2048 : GpuExecutor::kMaxBinding;
+    binding_limit_ = seed % 4 == 0 ? 2048 : INT64_MAX;
     ASSERT_TRUE(MatchesCpu(job.ops, job.inputs)) << "seed " << seed << ": " << job.ToString();
   }
 }

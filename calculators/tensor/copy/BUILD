@@ -9,6 +9,7 @@ weft_proto_library(
 
 weft_library(
     name = "placement",
+    srcs = ["placement.cc"],
     hdrs = ["placement.h"],
     visibility = ["//calculators:__subpackages__"],
     deps = [

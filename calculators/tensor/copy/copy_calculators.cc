@@ -1,6 +1,7 @@
 // The calculators that change where a tensor lives. Each emits the type that it was given, as a
 // handle on the same contents with another home.
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -35,16 +36,50 @@ absl::StatusOr<Packet> WithHome(const Packet& packet, const Placement& home) {
   return MakePacket<Image>(std::move(image)).At(packet.Timestamp());
 }
 
-// Emits as soon as the upload is queued, since the device orders later work after it.
-class CopyToGPUCalculator : public Node {
+// Finishes calls on a thread of its own, so that no worker waits for a download.
+class Mover : public Node {
  public:
   static constexpr Input<Movable> kIn{""};
   static constexpr Output<SameType<kIn>> kOut{""};
+
+ protected:
+  // Starts the input's download, and sends it on with that home once it has arrived.
+  absl::Status SendByWayOfHost(CalculatorContext* cc, const Placement& home) {
+    WEFT_ASSIGN_OR_RETURN(Packet on_host, WithHome(kIn(cc).Take(), Placement::Host()));
+    waiter_.Post([cc, packet = std::move(on_host), home, done = cc->Defer()]() mutable {
+      // Ends the packet's life here, so that the next node can be its contents' only owner.
+      const absl::Status status = SendOnArrival(cc, std::exchange(packet, {}), home);
+      done(status);
+    });
+    return absl::OkStatus();
+  }
+
+  static absl::Status Send(CalculatorContext* cc, const Packet& packet, const Placement& home) {
+    WEFT_ASSIGN_OR_RETURN(Packet moved, WithHome(packet, home));
+    kOut(cc).Send(std::move(moved));
+    return absl::OkStatus();
+  }
+
+ private:
+  static absl::Status SendOnArrival(CalculatorContext* cc, const Packet& packet,
+                                    const Placement& home) {
+    for (const Tensor& tensor : TensorsIn(packet)) {
+      WEFT_RETURN_IF_ERROR(tensor.Read<HostView>().status());
+    }
+    return Send(cc, packet, home);
+  }
+
+  internal::TaskThread waiter_;
+};
+
+// Emits as soon as the upload is queued, since the device orders later work after it.
+class CopyToGPUCalculator : public Mover {
+ public:
   WEFT_NODE_CONTRACT(kIn, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kGpuService);
-    return absl::OkStatus();
+    return internal::CheckPlacement(cc->Options<CopyToGPUCalculatorOptions>());
   }
 
   absl::Status Open(CalculatorContext* cc) override {
@@ -55,9 +90,13 @@ class CopyToGPUCalculator : public Node {
 
   absl::Status Process(CalculatorContext* cc) override {
     if (kIn(cc).IsEmpty()) return absl::OkStatus();
-    WEFT_ASSIGN_OR_RETURN(Packet moved, WithHome(kIn(cc).Take(), home_));
-    kOut(cc).Send(std::move(moved));
-    return absl::OkStatus();
+    const auto is_on_another_device = [this](const Tensor& tensor) {
+      return !tensor.home().on_host() && !home_.storage->CanCopyFrom(*tensor.home().storage);
+    };
+    if (std::ranges::any_of(TensorsIn(kIn(cc).untyped()), is_on_another_device)) {
+      return SendByWayOfHost(cc, home_);
+    }
+    return Send(cc, kIn(cc).Take(), home_);
   }
 
  private:
@@ -65,11 +104,9 @@ class CopyToGPUCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(CopyToGPUCalculator);
 
-// Emits once the data has arrived. A thread of its own does the waiting, so that no worker does.
-class CopyFromGPUCalculator : public Node {
+// Emits once the data has arrived.
+class CopyFromGPUCalculator : public Mover {
  public:
-  static constexpr Input<Movable> kIn{""};
-  static constexpr Output<SameType<kIn>> kOut{""};
   WEFT_NODE_CONTRACT(kIn, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
@@ -78,24 +115,8 @@ class CopyFromGPUCalculator : public Node {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    if (kIn(cc).IsEmpty()) return absl::OkStatus();
-    WEFT_ASSIGN_OR_RETURN(Packet moved, WithHome(kIn(cc).Take(), Placement::Host()));
-    waiter_.Post([cc, packet = std::move(moved), done = cc->Defer()]() mutable {
-      done(SendOnArrival(cc, std::move(packet)));
-    });
-    return absl::OkStatus();
+    return kIn(cc).IsEmpty() ? absl::OkStatus() : SendByWayOfHost(cc, Placement::Host());
   }
-
- private:
-  static absl::Status SendOnArrival(CalculatorContext* cc, Packet packet) {
-    for (const Tensor& tensor : TensorsIn(packet)) {
-      WEFT_RETURN_IF_ERROR(tensor.Read<HostView>().status());
-    }
-    kOut(cc).Send(std::move(packet));
-    return absl::OkStatus();
-  }
-
-  internal::TaskThread waiter_;
 };
 WEFT_REGISTER_CALCULATOR(CopyFromGPUCalculator);
 

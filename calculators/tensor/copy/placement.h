@@ -8,17 +8,11 @@
 
 namespace weft::internal {
 
-inline absl::StatusOr<Placement> PlacementOf(const CopyToGPUCalculatorOptions& options, Gpu& gpu) {
-  switch (options.storage()) {
-    case CopyToGPUCalculatorOptions::GL_BUFFER:
-      return gpu.GetPlacement(GpuApi::kGl);
-    case CopyToGPUCalculatorOptions::CL_BUFFER:
-      return gpu.GetPlacement(GpuApi::kCl);
-    case CopyToGPUCalculatorOptions::AUTO:
-      break;
-  }
-  return gpu.GetPlacement(GpuApi::kAuto);
-}
+// Finds what is wrong whatever the tensor.
+absl::Status CheckPlacement(const CopyToGPUCalculatorOptions& options);
+
+// Of the layout, only half_precision holds where AUTO is the host.
+absl::StatusOr<Placement> PlacementOf(const CopyToGPUCalculatorOptions& options, Gpu& gpu);
 
 }  // namespace weft::internal
 

@@ -46,13 +46,16 @@ weft_library(
 
 weft_test(
     name = "raster_calculator_test",
-    srcs = ["raster_calculator_test.cc"],
+    srcs = glob(["*_test.cc"]),
+    copts = ["-O0"],
     data = ["//graphs"],
     deps = [
         ":raster",
         "//calculators/tensor/copy",
         "//formats/raster/testing:random_case",
+        "//formats/testing:tensors",
         "//framework/testing:calculator_runner",
         "//framework/testing:status_matchers",
+        "//gpu/testing:spy",
     ],
 )

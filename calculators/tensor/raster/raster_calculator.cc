@@ -27,6 +27,7 @@ class RasterCalculator : public Node {
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<RasterCalculatorOptions>();
     if (options.has_output()) cc->UseService(kGpuService);
+    WEFT_RETURN_IF_ERROR(internal::CheckPlacement(options.output())) << "output";
     WEFT_ASSIGN_OR_RETURN(const std::vector<raster::Op> ops, raster::OpsOf(options));
     return raster::CheckOps(ops, kIn(cc).Count());
   }
@@ -44,8 +45,7 @@ class RasterCalculator : public Node {
 
   absl::Status Process(CalculatorContext* cc) override {
     WEFT_ASSIGN_OR_RETURN(const Inputs inputs, InputsOf(cc));
-    WEFT_ASSIGN_OR_RETURN(Tensor result,
-                          runner_->Run(inputs, output_ ? *output_ : inputs[0].home()));
+    WEFT_ASSIGN_OR_RETURN(Tensor result, runner_->Run(inputs, output_));
     kOut(cc).Send(std::move(result));
     return absl::OkStatus();
   }

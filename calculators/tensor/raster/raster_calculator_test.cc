@@ -44,6 +44,7 @@ TEST(RasterCalculatorTest, ReadsEveryFieldOfEveryOp) {
       {"transpose { perm: [2, 0, 1] }", Transpose{{2, 0, 1}}},
       {"reshape { shape: [0, -1] }", Reshape{{0, -1}}},
       {"slice { starts: 4 ends: 0 axes: 1 steps: -2 }", Slice{{4}, {0}, {1}, {-2}}},
+      {"expand { shape: [2, 1, 1, 3] }", Expand{{2, 1, 1, 3}}},
       {"flip { axes: -1 }", Flip{{-1}}},
       {"pad { pads: [1, 0, 0, 0, 2, 0] value: 9 }", Pad{{1, 0, 0, 0, 2, 0}, {}, 9}},
       {"pad { pads: [2, 0, 0, 0, 0, 0] mode: EDGE }", Pad{{2, 0, 0, 0, 0, 0}, Pad::Mode::kEdge}},
@@ -60,6 +61,16 @@ TEST(RasterCalculatorTest, ReadsEveryFieldOfEveryOp) {
                               RunNode("op {" + text + "}", {MakePacket<Tensor>(input)}));
     EXPECT_EQ(Difference(result, RunNaively({&op, 1}, {input})), "") << text;
   }
+}
+
+TEST(RasterCalculatorTest, KeepsQuantizationUnlessItCasts) {
+  Tensor input = RandomTensor(kInt8, {4}, 1);
+  input.SetQuantizationParameters({0.5, 3});
+  const auto result_of = [&](const std::string& op) {
+    return RunNode(op, {MakePacket<Tensor>(input)}).value().quantization_parameters();
+  };
+  EXPECT_EQ(result_of("op { flip {} }"), input.quantization_parameters());
+  EXPECT_EQ(result_of("op { cast { type: FLOAT32 } }"), QuantizationParameters());
 }
 
 TEST(RasterCalculatorTest, TakesSeveralStreamsOrOneVector) {

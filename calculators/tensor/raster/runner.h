@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -21,8 +22,10 @@ class Runner {
  public:
   explicit Runner(std::vector<Op> ops) : plans_(std::move(ops)) {}
 
-  // Runs at `where`, which becomes the result's home. Does not wait for a GPU.
-  absl::StatusOr<Tensor> Run(std::span<const Tensor> inputs, const Placement& where);
+  // Runs at `where`, which becomes the result's home; by default, it is placed like input 0, but in
+  // full precision. Does not wait for a GPU.
+  absl::StatusOr<Tensor> Run(std::span<const Tensor> inputs,
+                             const std::optional<Placement>& where = {});
 
  private:
   struct Prepared {

@@ -1,4 +1,4 @@
-#include "weft/gpu/gl/gl_context.h"
+#include "weft/gpu/gl/egl_context.h"
 
 #include <GLES3/gl31.h>
 
@@ -8,27 +8,6 @@
 
 namespace weft::internal {
 namespace {
-
-class EglFence final : public Fence {
- public:
-  EglFence(EGLDisplay display, EGLSync sync) : display_(display), sync_(sync) {}
-  ~EglFence() override { eglDestroySync(display_, sync_); }
-
-  bool Passed() const override {
-    return eglClientWaitSync(display_, sync_, 0, 0) == EGL_CONDITION_SATISFIED;
-  }
-
-  absl::Status Wait() const override {
-    if (eglClientWaitSync(display_, sync_, 0, EGL_FOREVER) != EGL_CONDITION_SATISFIED) {
-      return EglError("eglClientWaitSync");
-    }
-    return absl::OkStatus();
-  }
-
- private:
-  const EGLDisplay display_;
-  const EGLSync sync_;
-};
 
 absl::Status TakeGlError() {
   const GLenum error = glGetError();
@@ -44,16 +23,16 @@ absl::Status EglError(const char* call) {
   return Unavailable() << call << " failed with EGL error 0x" << std::hex << error;
 }
 
-absl::StatusOr<std::shared_ptr<GlContext>> GlContext::Create(EGLenum platform,
-                                                             void* native_display) {
-  auto context = std::make_shared<GlContext>();
-  WEFT_RETURN_IF_ERROR(
-      context->thread_.Run([&] { return context->MakeCurrent(platform, native_display); }));
+absl::StatusOr<std::shared_ptr<EglContext>> EglContext::Create(EGLDisplay display,
+                                                               EGLContext share) {
+  auto context = std::make_shared<EglContext>();
+  context->display_ = display;
+  WEFT_RETURN_IF_ERROR(context->thread_.Run([&] { return context->MakeCurrent(share); }));
   return context;
 }
 
 // The display stays initialised: it is shared by the whole process, the application included.
-GlContext::~GlContext() {
+EglContext::~EglContext() {
   thread_.Post([display = display_, context = context_] {
     if (context != EGL_NO_CONTEXT) {
       eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
@@ -63,9 +42,7 @@ GlContext::~GlContext() {
   });
 }
 
-absl::Status GlContext::MakeCurrent(EGLenum platform, void* native_display) {
-  display_ = eglGetPlatformDisplay(platform, native_display, nullptr);
-  if (display_ == EGL_NO_DISPLAY) return EglError("eglGetPlatformDisplay");
+absl::Status EglContext::MakeCurrent(EGLContext share) {
   if (!eglInitialize(display_, nullptr, nullptr)) return EglError("eglInitialize");
   if (!eglBindAPI(EGL_OPENGL_ES_API)) return EglError("eglBindAPI");
 
@@ -78,7 +55,7 @@ absl::Status GlContext::MakeCurrent(EGLenum platform, void* native_display) {
 
   constexpr EGLint kVersion[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 1,
                                  EGL_NONE};
-  context_ = eglCreateContext(display_, config, EGL_NO_CONTEXT, kVersion);
+  context_ = eglCreateContext(display_, config, share, kVersion);
   if (context_ == EGL_NO_CONTEXT) return EglError("eglCreateContext for OpenGL ES 3.1");
   if (!eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_)) {
     return EglError("eglMakeCurrent");
@@ -86,7 +63,8 @@ absl::Status GlContext::MakeCurrent(EGLenum platform, void* native_display) {
   return absl::OkStatus();
 }
 
-absl::Status GlContext::Run(absl::FunctionRef<absl::Status()> task) {
+absl::Status EglContext::Run(absl::FunctionRef<absl::Status()> task) {
+  if (thread_.IsCurrent()) return task();
   return thread_.Run([task] {
     const absl::Status status = task();
     // GL's error comes first, as the likely cause of the other.
@@ -94,13 +72,6 @@ absl::Status GlContext::Run(absl::FunctionRef<absl::Status()> task) {
     error.Update(status);
     return error;
   });
-}
-
-absl::StatusOr<std::unique_ptr<Fence>> GlContext::InsertFence() {
-  const EGLSync sync = eglCreateSync(display_, EGL_SYNC_FENCE, nullptr);
-  if (sync == EGL_NO_SYNC) return EglError("eglCreateSync");
-  glFlush();
-  return std::make_unique<EglFence>(display_, sync);
 }
 
 }  // namespace weft::internal

@@ -1,0 +1,122 @@
+#include "weft/formats/packing.h"
+
+#include <vector>
+
+#include "weft/formats/raster/planner.h"
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+namespace {
+
+using Kind = Layout::Kind;
+using List = std::vector<int64_t>;
+using Ops = std::vector<raster::Op>;
+
+int64_t StoredElements(const Footprint& footprint) {
+  return footprint.bytes / ElementSize(footprint.type);
+}
+
+List Permuted(const List& extents, const List& perm) {
+  List permuted;
+  for (const int64_t axis : perm) permuted.push_back(extents[axis]);
+  return permuted;
+}
+
+List Inverse(const List& perm) {
+  List inverse(perm.size());
+  for (int i = 0; i < std::ssize(perm); ++i) inverse[perm[i]] = i;
+  return inverse;
+}
+
+// Every sliced layout is NHWC with its channels padded, split into axes and transposed.
+struct Slicing {
+  Slicing(const Shape& shape, const Layout& layout)
+      : image(ExtentsOf(shape, layout.axes)), planar(layout.axes == Layout::Axes::kNchw) {
+    const int64_t tiles = layout.tile_x * layout.tile_y;
+    const int64_t groups = (image.slices() + tiles - 1) / tiles;
+    channels = 4 * groups * tiles;
+    split = {image.n, image.h, image.w, groups, layout.tile_y, layout.tile_x, 4};
+    if (layout.kind == Kind::kPhwc4 || layout.kind == Kind::kTiled) perm = {0, 3, 4, 1, 5, 2, 6};
+    if (layout.kind == Kind::kNc4hw4) perm = {3, 0, 4, 1, 5, 2, 6};
+  }
+
+  int64_t elements() const { return image.n * image.h * image.w * channels; }
+
+  ImageExtents image;
+  bool planar;
+  int64_t channels;
+  List split;
+  List perm = {0, 1, 2, 3, 4, 5, 6};
+};
+
+// Copies each row between a dense tensor and a strided one.
+raster::Regions CopyRows(const Shape& shape, const Arrangement& strided, bool to_strided) {
+  const int64_t rows = shape.rank() > 0 ? shape.dims[0] : 1;
+  raster::Regions::Item item{.size = {rows, shape.num_elements() / rows}};
+  (to_strided ? item.dst : item.src).stride = {
+      strided.layout.row_stride / ElementSize(strided.footprint.type), 1};
+  return {.shape = {to_strided ? StoredElements(strided.footprint) : shape.num_elements()},
+          .regions = {item}};
+}
+
+// Each of these two takes and leaves a vector.
+
+void AddPacking(const Shape& shape, const Arrangement& to, Ops& ops) {
+  if (to.layout.row_stride != 0) {
+    ops.emplace_back(CopyRows(shape, to, /*to_strided=*/true));
+    return;
+  }
+  int64_t elements = shape.num_elements();
+  if (to.layout.kind != Kind::kDense) {
+    const Slicing slicing(shape, to.layout);
+    const auto [n, h, w, c] = slicing.image;
+    ops.emplace_back(raster::Reshape{slicing.planar ? List{n, c, h, w} : List{n, h, w, c}});
+    if (slicing.planar) ops.emplace_back(raster::Transpose{{0, 2, 3, 1}});
+    ops.emplace_back(raster::Pad{{0, 0, 0, 0, 0, 0, 0, slicing.channels - c}});
+    ops.emplace_back(raster::Reshape{slicing.split});
+    ops.emplace_back(raster::Transpose{slicing.perm});
+    ops.emplace_back(raster::Reshape{{-1}});
+    elements = slicing.elements();
+  }
+  ops.emplace_back(raster::Pad{{0, StoredElements(to.footprint) - elements}});
+}
+
+void AddUnpacking(const Shape& shape, const Arrangement& from, Ops& ops) {
+  if (from.layout.row_stride != 0) {
+    ops.emplace_back(CopyRows(shape, from, /*to_strided=*/false));
+    return;
+  }
+  if (from.layout.kind == Kind::kDense) {
+    ops.emplace_back(raster::Slice{{0}, {shape.num_elements()}});
+    return;
+  }
+  const Slicing slicing(shape, from.layout);
+  const auto [n, h, w, c] = slicing.image;
+  ops.emplace_back(raster::Slice{{0}, {slicing.elements()}});
+  ops.emplace_back(raster::Reshape{Permuted(slicing.split, slicing.perm)});
+  ops.emplace_back(raster::Transpose{Inverse(slicing.perm)});
+  ops.emplace_back(raster::Reshape{{n, h, w, slicing.channels}});
+  ops.emplace_back(raster::Slice{{0}, {c}, {3}});
+  if (slicing.planar) ops.emplace_back(raster::Transpose{{0, 3, 1, 2}});
+  ops.emplace_back(raster::Reshape{{-1}});
+}
+
+}  // namespace
+
+absl::StatusOr<Arrangement> Arrangement::Of(const TensorSpec& spec, const Layout& layout,
+                                            int64_t max_texture_side) {
+  WEFT_ASSIGN_OR_RETURN(const Footprint footprint, FootprintOf(spec, layout, max_texture_side));
+  return Arrangement{layout.For(spec.type), footprint};
+}
+
+absl::StatusOr<raster::Plan> PlanRepacking(const Shape& shape, const Arrangement& from,
+                                           const Arrangement& to) {
+  Ops ops;
+  AddUnpacking(shape, from, ops);
+  ops.emplace_back(raster::Cast{to.footprint.type});
+  AddPacking(shape, to, ops);
+  const raster::Operand input = {from.footprint.type, {StoredElements(from.footprint)}};
+  return raster::MakePlan(ops, {&input, 1});
+}
+
+}  // namespace weft::internal

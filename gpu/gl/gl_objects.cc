@@ -1,0 +1,74 @@
+#include "weft/gpu/gl/gl_objects.h"
+
+#include <GLES2/gl2ext.h>
+
+#include <string>
+
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+namespace {
+
+std::string InfoLog(GLuint name, PFNGLGETSHADERINFOLOGPROC get) {
+  std::string log(4096, '\0');
+  GLsizei length = 0;
+  get(name, log.size(), &length, log.data());
+  log.resize(length);
+  return log;
+}
+
+}  // namespace
+
+absl::StatusOr<FencePtr> GlFence::Insert(EGLDisplay display, QueueId queue) {
+  const EGLSync sync = eglCreateSync(display, EGL_SYNC_FENCE, nullptr);
+  if (sync == EGL_NO_SYNC) return EglError("eglCreateSync");
+  glFlush();
+  return std::make_shared<GlFence>(queue, display, sync);
+}
+
+bool GlFence::Passed() const {
+  return eglClientWaitSync(display, sync, 0, 0) == EGL_CONDITION_SATISFIED;
+}
+
+absl::Status GlFence::Wait() const {
+  const bool passed = eglClientWaitSync(display, sync, 0, EGL_FOREVER) == EGL_CONDITION_SATISFIED;
+  return passed ? absl::OkStatus() : EglError("eglClientWaitSync");
+}
+
+GLenum GlFormatOf(const TextureFormat& format) {
+  switch (format.lane) {
+    case ElementType::kFloat16:
+      return GL_RGBA16F;
+    case ElementType::kFloat32:
+      return GL_RGBA32F;
+    case ElementType::kUInt8:
+      return format.normalized ? GL_RGBA8 : GL_RGBA8UI;
+    case ElementType::kInt8:
+      return format.normalized ? GL_RGBA8_SNORM : GL_RGBA8I;
+    case ElementType::kUInt16:
+      return format.normalized ? GL_RGBA16_EXT : GL_RGBA16UI;
+    case ElementType::kInt16:
+      return format.normalized ? GL_RGBA16_SNORM_EXT : GL_RGBA16I;
+    case ElementType::kInt32:
+      return GL_RGBA32I;
+    default:
+      return GL_RGBA32UI;
+  }
+}
+
+absl::Status Link(GLuint program, const char* source) {
+  const GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
+  glAttachShader(program, shader);
+  glDeleteShader(shader);  // It now lives as long as the program.
+  glShaderSource(shader, 1, &source, nullptr);
+  glCompileShader(shader);
+  GLint ok = GL_FALSE;
+  glGetShaderiv(shader, GL_COMPILE_STATUS, &ok);
+  if (!ok) return InvalidArgument() << "cannot compile: " << InfoLog(shader, glGetShaderInfoLog);
+  glLinkProgram(program);
+  glGetProgramiv(program, GL_LINK_STATUS, &ok);
+  if (!ok) return InvalidArgument() << "cannot link: " << InfoLog(program, glGetProgramInfoLog);
+  return absl::OkStatus();
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,88 @@
+// The GL objects behind the driver's interface.
+
+#ifndef WEFT_GPU_GL_GL_OBJECTS_H_
+#define WEFT_GPU_GL_GL_OBJECTS_H_
+
+#include <EGL/egl.h>
+#include <GLES3/gl31.h>
+
+#include <memory>
+#include <utility>
+
+#include "weft/gpu/driver.h"
+#include "weft/gpu/gl/egl_context.h"
+
+namespace weft::internal {
+
+// One GL name. It is deleted on the owner's thread; with no owner, it is the application's.
+class GlName {
+ public:
+  explicit GlName(GLuint borrowed) : name(borrowed) {}
+  GlName(std::shared_ptr<EglContext> owner, void (*destroy)(GLuint))
+      : owner_(std::move(owner)), destroy_(destroy) {}
+  GlName(const GlName&) = delete;
+  GlName& operator=(const GlName&) = delete;
+  ~GlName() {
+    if (owner_ != nullptr) owner_->Post([destroy = destroy_, doomed = name] { destroy(doomed); });
+  }
+
+  GLuint name = 0;
+
+ private:
+  const std::shared_ptr<EglContext> owner_;
+  void (*const destroy_)(GLuint) = nullptr;
+};
+
+struct GlBuffer final : Buffer, GlName {
+  using GlName::GlName;
+};
+
+struct GlTexture final : Texture, GlName {
+  template <typename... Name>
+  explicit GlTexture(const TextureFormat& format, Name... name)
+      : Texture(format), GlName(std::move(name)...) {}
+
+  // Immutable and with four lanes, so that it can be bound as an image.
+  bool is_image = true;
+};
+
+struct GlPinned final : PinnedMemory, GlName {
+  using GlName::GlName;
+
+  std::byte* data() const override { return mapping + offset(); }
+  GLintptr offset() const { return Misalignment(mapping); }
+
+  std::byte* mapping = nullptr;
+};
+
+struct GlProgram final : Program, GlName {
+  using GlName::GlName;
+};
+
+// EGL's, so that waiting for it occupies no context.
+struct GlFence final : Fence {
+  // Requires that the queue's context is current. Flushes.
+  static absl::StatusOr<FencePtr> Insert(EGLDisplay display, QueueId queue);
+
+  GlFence(QueueId queue, EGLDisplay display, EGLSync sync)
+      : Fence(queue), display(display), sync(sync) {}
+  ~GlFence() override { eglDestroySync(display, sync); }
+
+  bool Passed() const override;
+  absl::Status Wait() const override;
+
+  const EGLDisplay display;
+  const EGLSync sync;
+};
+
+inline GLuint NameOf(const Buffer& buffer) { return static_cast<const GlBuffer&>(buffer).name; }
+
+// The sized internal format.
+GLenum GlFormatOf(const TextureFormat& format);
+
+// Makes `program` a compute shader, in the current context.
+absl::Status Link(GLuint program, const char* source);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_GPU_GL_GL_OBJECTS_H_

@@ -1,0 +1,97 @@
+#include "weft/gpu/gl/gl_queue.h"
+
+#include <utility>
+
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+namespace {
+
+// Everything here is unbound after use: a binding would keep memory that the pools have deleted.
+
+absl::Status CopyBuffer(GLuint from, GLintptr from_offset, GLuint to, GLintptr to_offset,
+                        int64_t bytes) {
+  glBindBuffer(GL_COPY_READ_BUFFER, from);
+  glBindBuffer(GL_COPY_WRITE_BUFFER, to);
+  glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, from_offset, to_offset, bytes);
+  glBindBuffer(GL_COPY_READ_BUFFER, 0);
+  glBindBuffer(GL_COPY_WRITE_BUFFER, 0);
+  return absl::OkStatus();
+}
+
+void Issue(const Launch& launch) {
+  glUseProgram(static_cast<const GlProgram*>(launch.program)->name);
+  GLuint point = 0;
+  for (const Launch::Binding& binding : launch.bindings) {
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, point++, NameOf(*binding.buffer), binding.offset,
+                      binding.bytes);
+  }
+  // The generated shader takes the number of groups and then the parameters, as one array.
+  absl::InlinedVector<GLuint, 8> uniforms = {launch.groups};
+  uniforms.insert(uniforms.end(), launch.parameters.begin(), launch.parameters.end());
+  glUniform1uiv(0, uniforms.size(), uniforms.data());
+
+  constexpr GLuint kMaxGroupsPerAxis = 65535;  // All that ES 3.1 promises.
+  const GLuint rows = (launch.groups - 1) / kMaxGroupsPerAxis + 1;
+  glDispatchCompute((launch.groups - 1) / rows + 1, rows, 1);
+  while (point > 0) glBindBufferBase(GL_SHADER_STORAGE_BUFFER, --point, 0);
+}
+
+}  // namespace
+
+GlQueue::GlQueue(std::shared_ptr<EglContext> context, int64_t binding_bytes)
+    : display_(context->display()),
+      handle_(context->handle()),
+      own_(std::move(context)),
+      binding_bytes_(binding_bytes) {}
+
+absl::Status GlQueue::Run(absl::FunctionRef<absl::Status()> task) {
+  if (own_ != nullptr) return own_->Run(task);
+  if (eglGetCurrentContext() == handle_) return task();
+  return FailedPrecondition() << "the application's GL context is not current on this thread";
+}
+
+absl::Status GlQueue::Upload(const PinnedMemory& from, const Buffer& to, int64_t offset,
+                             int64_t bytes) {
+  const auto& pinned = static_cast<const GlPinned&>(from);
+  return CopyBuffer(pinned.name, pinned.offset(), NameOf(to), offset, bytes);
+}
+
+absl::Status GlQueue::Download(const Buffer& from, int64_t offset, const PinnedMemory& to,
+                               int64_t bytes) {
+  const auto& pinned = static_cast<const GlPinned&>(to);
+  return CopyBuffer(NameOf(from), offset, pinned.name, pinned.offset(), bytes);
+}
+
+absl::Status GlQueue::Copy(const Buffer& from, const Buffer& to, int64_t bytes) {
+  return CopyBuffer(NameOf(from), 0, NameOf(to), 0, bytes);
+}
+
+absl::Status GlQueue::CopyToTexture(const Buffer& from, int64_t offset, const Texture& to) {
+  return copier().Copy(static_cast<const GlTexture&>(to), Access::kWrite, NameOf(from), offset);
+}
+
+absl::Status GlQueue::CopyFromTexture(const Texture& from, const Buffer& to, int64_t offset) {
+  return copier().Copy(static_cast<const GlTexture&>(from), Access::kRead, NameOf(to), offset);
+}
+
+absl::Status GlQueue::Dispatch(std::span<const Launch> launches) {
+  for (const Launch& launch : launches) Issue(launch);
+  return absl::OkStatus();
+}
+
+// The next reader may be the application, by any means.
+void GlQueue::Barrier() { glMemoryBarrier(GL_ALL_BARRIER_BITS); }
+
+absl::Status GlQueue::Await(const Fence& fence) {
+  const bool queued = eglWaitSync(display_, static_cast<const GlFence&>(fence).sync, 0);
+  return queued ? absl::OkStatus() : EglError("eglWaitSync");
+}
+
+absl::StatusOr<FencePtr> GlQueue::InsertFence() { return GlFence::Insert(display_, id()); }
+
+TextureCopier& GlQueue::copier() {
+  return copier_ ? *copier_ : copier_.emplace(own_, binding_bytes_);
+}
+
+}  // namespace weft::internal

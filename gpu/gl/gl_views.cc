@@ -1,0 +1,146 @@
+#include "weft/gpu/gl/gl_views.h"
+
+#include <ios>
+
+#include "weft/gpu/gl/gl_queue.h"
+#include "weft/gpu/storages.h"
+
+namespace weft {
+namespace {
+
+using internal::DeviceAllocation;
+using internal::GlQueue;
+using internal::Storages;
+
+absl::StatusOr<std::shared_ptr<Storages>> GlStorages(Gpu& gpu) {
+  WEFT_ASSIGN_OR_RETURN(const Placement placement, gpu.GetPlacement(GpuApi::kGl));
+  return Storages::Of(placement);
+}
+
+// These two leave the context's bindings as they were.
+
+// -1 if there is no such buffer.
+int64_t BufferSize(GLuint name) {
+  if (!glIsBuffer(name)) return -1;
+  GLint bound = 0;
+  GLint64 size = 0;
+  glGetIntegerv(GL_COPY_READ_BUFFER_BINDING, &bound);
+  glBindBuffer(GL_COPY_READ_BUFFER, name);
+  glGetBufferParameteri64v(GL_COPY_READ_BUFFER, GL_BUFFER_SIZE, &size);
+  glBindBuffer(GL_COPY_READ_BUFFER, bound);
+  return size;
+}
+
+struct TextureFacts {
+  GLint width = 0;
+  GLint height = 0;
+  GLint format = 0;
+  GLint immutable = GL_FALSE;
+};
+
+TextureFacts FactsOf(GLuint name) {
+  TextureFacts facts;
+  if (!glIsTexture(name)) return facts;
+  GLint bound = 0;
+  glGetIntegerv(GL_TEXTURE_BINDING_2D, &bound);
+  glBindTexture(GL_TEXTURE_2D, name);
+  glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &facts.width);
+  glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_HEIGHT, &facts.height);
+  glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &facts.format);
+  glGetTexParameteriv(GL_TEXTURE_2D, GL_TEXTURE_IMMUTABLE_FORMAT, &facts.immutable);
+  glBindTexture(GL_TEXTURE_2D, bound);
+  return facts;
+}
+
+// How many normalized bytes a texel has, or 0.
+int ByteLanes(GLint format) {
+  if (format == GL_RGBA8 || format == GL_RGBA) return 4;
+  if (format == GL_RGB8 || format == GL_RGB) return 3;
+  return format == GL_RG8 ? 2 : format == GL_R8;
+}
+
+void AwaitIfAny(GLsync ready) {
+  if (ready != nullptr) glWaitSync(ready, 0, GL_TIMEOUT_IGNORED);
+}
+
+}  // namespace
+
+absl::StatusOr<GlContext> GlContext::Create(Gpu& gpu) {
+  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Storages> storages, GlStorages(gpu));
+  WEFT_ASSIGN_OR_RETURN(auto queue, storages->device()->driver().NewQueue());
+  return GlContext({std::move(storages), std::move(queue)});
+}
+
+absl::StatusOr<GlContext> GlContext::FromCurrent(Gpu& gpu) {
+  if (eglGetCurrentContext() == EGL_NO_CONTEXT) {
+    return FailedPrecondition() << "no GL context is current on this thread";
+  }
+  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Storages> storages, GlStorages(gpu));
+  // EGL cannot tell whether two contexts share, but a buffer of an odd size can.
+  constexpr int64_t kProbeBytes = 1237;
+  WEFT_ASSIGN_OR_RETURN(const auto probe,
+                        storages->device()->driver().NewBuffer(kProbeBytes, nullptr));
+  if (BufferSize(NameOf(*probe)) != kProbeBytes) {
+    return FailedPrecondition() << "the current GL context shares no objects with the Gpu; give it "
+                                   "to Gpu::Create as GpuOptions::egl_context";
+  }
+  return GlContext({std::move(storages),
+                    std::make_shared<GlQueue>(eglGetCurrentDisplay(), eglGetCurrentContext())});
+}
+
+absl::Status GlContext::Run(absl::FunctionRef<absl::Status()> task) const {
+  return outer_.queue->Run(task);
+}
+
+EGLDisplay GlContext::egl_display() const { return static_cast<GlQueue&>(*outer_.queue).display(); }
+
+EGLContext GlContext::egl_context() const { return static_cast<GlQueue&>(*outer_.queue).handle(); }
+
+GLuint GlBufferView::name() const { return NameOf(*allocation().buffer); }
+
+GLuint GlTextureView::name(int64_t index) const {
+  if (index < 0 || index >= std::ssize(allocation().textures)) return 0;
+  return static_cast<const internal::GlTexture&>(*allocation().textures[index]).name;
+}
+
+absl::StatusOr<Tensor> WrapGlBuffer(const GlContext& gl, GLuint name, ElementType type,
+                                    const Shape& shape, WrapOptions options, GLsync ready) {
+  const auto fill = [&](DeviceAllocation& allocation) -> absl::Status {
+    AwaitIfAny(ready);
+    const int64_t size = BufferSize(name);
+    if (size < 0) return InvalidArgument() << name << " is no buffer of this GL context";
+    WEFT_RETURN_IF_ERROR(allocation.CheckBufferSize(size));
+    allocation.buffer = std::make_shared<internal::GlBuffer>(name);
+    return absl::OkStatus();
+  };
+  return gl.outer().Wrap(GpuMemory::kBuffer, type, shape, std::move(options), fill);
+}
+
+absl::StatusOr<Tensor> WrapGlTexture(const GlContext& gl, GLuint name, ElementType type,
+                                     const Shape& shape, WrapOptions options, GLsync ready) {
+  const auto fill = [&](DeviceAllocation& allocation) -> absl::Status {
+    AwaitIfAny(ready);
+    const internal::TextureFormat format = Storages::FormatOf(allocation.arrangement);
+    const GLint wanted = GlFormatOf(format);
+    const Layout& layout = allocation.arrangement.layout;
+    const int64_t lanes = layout.kind == Layout::Kind::kDense
+                              ? 4
+                              : std::min<int64_t>(internal::ExtentsOf(shape, layout.axes).c, 4);
+    const TextureFacts facts = FactsOf(name);
+    const bool fits =
+        facts.format == wanted || (wanted == GL_RGBA8 && ByteLanes(facts.format) >= lanes);
+    if (!fits || facts.width != format.width || facts.height != format.height) {
+      return InvalidArgument() << "texture " << name << " is " << facts.width << "x" << facts.height
+                               << " in format 0x" << std::hex << facts.format << ", but the tensor"
+                               << " needs format 0x" << wanted << std::dec << " at " << format.width
+                               << "x" << format.height;
+    }
+    const auto texture = std::make_shared<internal::GlTexture>(format, name);
+    texture->is_image = facts.immutable && facts.format == wanted;
+    allocation.textures = {texture};
+    return absl::OkStatus();
+  };
+  return gl.outer().Wrap(GpuMemory::kTexture, type, shape, std::move(options), fill);
+}
+
+}  // namespace weft

@@ -1,0 +1,144 @@
+#include "weft/gpu/gl/texture_copier.h"
+
+#include <algorithm>
+#include <string>
+
+#include "absl/strings/substitute.h"
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+namespace {
+
+constexpr int kGroupWidth = 32;
+constexpr int kGroupHeight = 4;
+constexpr int64_t kOffsetAlignment = 256;
+
+// `band` is the first texel's index in the binding, the first row, the rows and the width.
+constexpr char kShader[] = R"(#version 310 es
+precision highp float;
+precision highp int;
+layout(local_size_x = $0, local_size_y = $1) in;
+layout(std430, binding = 0) buffer Texels { $2 texels[]; };
+layout(location = 0) uniform uvec4 band;
+$3
+void main() {
+  uvec2 p = gl_GlobalInvocationID.xy;
+  if (p.x >= band.w || p.y >= band.z) return;
+  uint i = band.x + p.y * band.w + p.x;
+  ivec2 at = ivec2(p.x, band.y + p.y);
+  $4
+}
+)";
+
+// Any texture can be bound as an image of unsigned integers of its size, which keeps every bit.
+struct Bits {
+  GLenum format;
+  const char* qualifier;
+  const char* texel_type;
+  const char* to_lanes;    // Of texels[i].
+  const char* from_lanes;  // Of v.
+};
+
+const Bits& BitsOf(ElementType lane) {
+  static constexpr Bits kBySize[] = {
+      {GL_RGBA8UI, "rgba8ui", "uint", "uvec4(texels[i]) >> uvec4(0, 8, 16, 24) & 255u",
+       "v.x & 255u | (v.y & 255u) << 8 | (v.z & 255u) << 16 | v.w << 24"},
+      {GL_RGBA16UI, "rgba16ui", "uvec2", "texels[i].xxyy >> uvec4(0, 16, 0, 16) & 65535u",
+       "v.xz & 65535u | v.yw << 16"},
+      {GL_RGBA32UI, "rgba32ui", "uvec4", "texels[i]", "v"}};
+  return kBySize[ElementSize(lane) / 2];
+}
+
+// The prefix of the sampler's type, and what turns a fetched `f` back into bits.
+std::pair<const char*, const char*> SamplingOf(const TextureFormat& format) {
+  using enum ElementType;
+  if (format.lane == kFloat32) return {"", "floatBitsToUint(f)"};
+  if (format.lane == kFloat16) {
+    return {"",
+            "uvec4(packHalf2x16(f.xx), packHalf2x16(f.yy), packHalf2x16(f.zz), "
+            "packHalf2x16(f.ww))"};
+  }
+  const bool is_signed = format.lane == kInt8 || format.lane == kInt16 || format.lane == kInt32;
+  if (!format.normalized) return {is_signed ? "i" : "u", "uvec4(f)"};
+  if (format.lane == kUInt8) return {"", "uvec4(round(f * 255.0))"};
+  if (format.lane == kUInt16) return {"", "uvec4(round(f * 65535.0))"};
+  return {"", format.lane == kInt8 ? "uvec4(ivec4(round(f * 127.0)))"
+                                   : "uvec4(ivec4(round(f * 32767.0)))"};
+}
+
+std::string SourceOf(const GlTexture& texture, Access access) {
+  const Bits& bits = BitsOf(texture.format.lane);
+  std::string declaration =
+      absl::Substitute("layout(binding = 0, $0) uniform highp $1 uimage2D image;", bits.qualifier,
+                       access == Access::kRead ? "readonly" : "writeonly");
+  std::string statement = absl::Substitute("imageStore(image, at, $0);", bits.to_lanes);
+  if (access == Access::kRead && texture.is_image) {
+    statement =
+        absl::Substitute("uvec4 v = imageLoad(image, at); texels[i] = $0;", bits.from_lanes);
+  } else if (access == Access::kRead) {
+    const auto [prefix, to_bits] = SamplingOf(texture.format);
+    declaration = absl::Substitute("uniform highp $0sampler2D image;", prefix);
+    statement =
+        absl::Substitute("$0vec4 f = texelFetch(image, at, 0); uvec4 v = $1; texels[i] = $2;",
+                         prefix, to_bits, bits.from_lanes);
+  }
+  return absl::Substitute(kShader, kGroupWidth, kGroupHeight, bits.texel_type, declaration,
+                          statement);
+}
+
+}  // namespace
+
+TextureCopier::TextureCopier(std::shared_ptr<EglContext> context, int64_t binding_bytes)
+    : context_(std::move(context)),
+      binding_bytes_(std::min<int64_t>(binding_bytes, 1 << 30)),
+      sampler_(context_, [](GLuint name) { glDeleteSamplers(1, &name); }) {
+  // With this, a texture is complete whatever filters the application gave it.
+  glGenSamplers(1, &sampler_.name);
+  glSamplerParameteri(sampler_.name, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+  glSamplerParameteri(sampler_.name, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+  glBindSampler(0, sampler_.name);
+}
+
+absl::Status TextureCopier::Copy(const GlTexture& texture, Access access, GLuint buffer,
+                                 int64_t offset) {
+  WEFT_ASSIGN_OR_RETURN(const GLuint program, ProgramFor(texture, access));
+  glUseProgram(program);
+  Bind(texture, access, texture.name);
+  const TextureFormat& format = texture.format;
+  const int64_t row_bytes = format.width * format.texel_bytes();
+  const int64_t band = (binding_bytes_ - kOffsetAlignment) / row_bytes;
+  for (int64_t row = 0; row < format.height; row += band) {
+    const int64_t rows = std::min(band, format.height - row);
+    const int64_t start = offset + row * row_bytes;
+    const int64_t skipped = start % kOffsetAlignment;
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, buffer, start - skipped,
+                      skipped + rows * row_bytes);
+    glUniform4ui(0, skipped / format.texel_bytes(), row, rows, format.width);
+    glDispatchCompute((format.width - 1) / kGroupWidth + 1, (rows - 1) / kGroupHeight + 1, 1);
+  }
+  // A binding would keep the memory after its deletion.
+  Bind(texture, access, 0);
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, 0);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<GLuint> TextureCopier::ProgramFor(const GlTexture& texture, Access access) {
+  std::unique_ptr<GlName>& known =
+      programs_[{texture.format.lane, texture.format.normalized, texture.is_image, access}];
+  if (known == nullptr) {
+    auto program = std::make_unique<GlName>(context_, glDeleteProgram);
+    program->name = glCreateProgram();
+    WEFT_RETURN_IF_ERROR(Link(program->name, SourceOf(texture, access).c_str()));
+    known = std::move(program);
+  }
+  return known->name;
+}
+
+void TextureCopier::Bind(const GlTexture& texture, Access access, GLuint name) {
+  if (!texture.is_image) return glBindTexture(GL_TEXTURE_2D, name);
+  glBindImageTexture(0, name, 0, GL_FALSE, 0,
+                     access == Access::kRead ? GL_READ_ONLY : GL_WRITE_ONLY,
+                     BitsOf(texture.format.lane).format);
+}
+
+}  // namespace weft::internal
