@@ -44,8 +44,8 @@ void Check(const absl::Status& status) {
   if (!status.ok()) throw StatusError(status);
 }
 
-// `count` copies, with none of Weft's bookkeeping between them.
-TimedJob PinnedCopies(const Route& route, Access device_access, int count) {
+// Queues `count` copies, with none of Weft's bookkeeping between them.
+std::function<FencePtr()> PinnedCopier(const Route& route, Access device_access, int count) {
   Driver& driver = Storages::Of(route.place)->device()->driver();
   const int64_t bytes = NewFrame(route).bytes();
   const std::shared_ptr<Queue> queue = ValueOrThrow(driver.NewQueue());
@@ -58,7 +58,23 @@ TimedJob PinnedCopies(const Route& route, Access device_access, int count) {
     }
     return absl::OkStatus();
   };
-  return [=] { return SecondsOf([&] { Check(ValueOrThrow(queue->Submit({}, copies))->Wait()); }); };
+  return [=] { return ValueOrThrow(queue->Submit({}, copies)); };
+}
+
+TimedJob PinnedCopies(const Route& route, Access device_access, int count) {
+  return [start = PinnedCopier(route, device_access, count)] {
+    return SecondsOf([&] { Check(start()->Wait()); });
+  };
+}
+
+// In two queues at once, with nothing to order them: the most that a pipeline could reach.
+TimedJob PinnedCopiesBothWays(const Route& route) {
+  return [up = PinnedCopier(route, Access::kWrite, kInARow),
+          down = PinnedCopier(route, Access::kRead, kInARow)] {
+    return SecondsOf([&] {
+      for (const FencePtr& fence : {up(), down()}) Check(fence->Wait());
+    });
+  };
 }
 
 void AwaitArrival(const Tensor& tensor) {
@@ -88,8 +104,9 @@ TimedJob Moves(const Tensor& source, const Placement& to, int count) {
 void Move(benchmark::State& state, const Route& route, Access device_access, bool pinned) {
   const Tensor pageable = TensorOfRandomBytes(route.type, NewFrame(route).shape());
   Tensor source = pinned ? NewFrame(route) : pageable;
-  if (pinned)
+  if (pinned) {
     std::ranges::copy(pageable.GetCpuReadView().bytes(), source.GetCpuWriteView().bytes().begin());
+  }
   if (ReadBytes(OnlyAt(route.place, source)) != ReadBytes(pageable)) {
     throw StatusError(DataLoss() << "the tensor came back changed");
   }
@@ -135,9 +152,10 @@ void Pipeline(benchmark::State& state, const Route& route) {
   const int frames = Storages::Of(route.place)->device()->info().software ? 3 : kFrames;
   const std::vector<double> seconds = InterleavedMedians(
       {[&] { return RunPipeline(route, frames); }, PinnedCopies(route, Access::kWrite, kInARow),
-       PinnedCopies(route, Access::kRead, kInARow)});
+       PinnedCopies(route, Access::kRead, kInARow), PinnedCopiesBothWays(route)});
   while (state.KeepRunning()) state.SetIterationTime(seconds[0]);
   state.counters["of_slower_direction"] = std::max(seconds[1], seconds[2]) / kInARow / seconds[0];
+  state.counters["of_both_ways"] = seconds[3] / kInARow / seconds[0];
   state.counters["frames_per_s"] = 1 / seconds[0];
 }
 

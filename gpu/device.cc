@@ -27,7 +27,7 @@ absl::StatusOr<std::shared_ptr<Device>> Device::Open(std::unique_ptr<Driver> dri
                                                      const GpuBudget& budget) {
   std::shared_ptr<Device> device(new Device(std::move(driver), budget));
   WEFT_ASSIGN_OR_RETURN(device->queue_, device->driver_->NewQueue());
-  WEFT_ASSIGN_OR_RETURN(device->staging_, Staging::Create(device->driver_, budget));
+  WEFT_ASSIGN_OR_RETURN(device->staging_, Staging::Create(device->driver_, device->queue_, budget));
   return device;
 }
 

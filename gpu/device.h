@@ -38,6 +38,7 @@ class Device {
                                                       const GpuBudget& budget = {});
 
   Driver& driver() const { return *driver_; }
+  Queue& queue() const { return *queue_; }
   const DeviceInfo& info() const { return driver_->info(); }
   const DeviceLimits& limits() const { return limits_; }
   Staging& staging() const { return *staging_; }

@@ -130,6 +130,7 @@ struct DeviceLimits {
   int64_t binding_bytes = 0;  // The most of a buffer that a kernel can address.
   int64_t texture_side = 0;   // 0 if it has no textures.
   int group_size = 0;
+  bool queues_overlap = true;  // Whether transfers gain from queues of their own.
 };
 
 // One open device. Thread-safe. No call waits for a queue.

@@ -23,6 +23,7 @@ class Fence {
   virtual ~Fence() = default;
 
   QueueId queue() const { return queue_; }
+  // Never waits, and so may learn of it late.
   virtual bool Passed() const = 0;
   virtual absl::Status Wait() const = 0;
 

@@ -69,8 +69,11 @@ class Staging::LateDownload final : public HostAllocation {
 };
 
 absl::StatusOr<std::shared_ptr<Staging>> Staging::Create(std::shared_ptr<Driver> driver,
+                                                         const std::shared_ptr<Queue>& kernels,
                                                          const GpuBudget& budget) {
   std::shared_ptr<Staging> staging(new Staging(std::move(driver), budget));
+  staging->uploads_ = staging->downloads_ = kernels;
+  if (!staging->driver_->limits().queues_overlap) return staging;
   WEFT_ASSIGN_OR_RETURN(staging->uploads_, staging->driver_->NewQueue());
   WEFT_ASSIGN_OR_RETURN(staging->downloads_, staging->driver_->NewQueue());
   return staging;

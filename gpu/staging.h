@@ -15,11 +15,12 @@
 namespace weft::internal {
 
 // Tensors borrow pinned memory while the budget lasts, and then move by DMA alone. Any others move
-// a chunk at a time, with a copy on the host. Each direction has a queue of its own, so that both
-// run beside the kernels. Thread-safe.
+// a chunk at a time, with a copy on the host. Where queues overlap, each direction has its own, so
+// that both run beside the kernels. Thread-safe.
 class Staging : public std::enable_shared_from_this<Staging> {
  public:
   static absl::StatusOr<std::shared_ptr<Staging>> Create(std::shared_ptr<Driver> driver,
+                                                         const std::shared_ptr<Queue>& kernels,
                                                          const GpuBudget& budget);
 
   // Null if the budget is spent, or the driver can pin no more.

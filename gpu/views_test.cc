@@ -73,7 +73,9 @@ TEST_F(GlViewsTest, AGlErrorInATaskIsItsStatus) {
     glBindBuffer(GL_TEXTURE_2D, 0);
     return absl::OkStatus();
   };
-  EXPECT_EQ(DebugMessagesFrom([&] { EXPECT_THAT(gl.Run(misuse), StatusIs(kInternal, HasSubstr("0x500"))); }), 1);
+  EXPECT_EQ(DebugMessagesFrom(
+                [&] { EXPECT_THAT(gl.Run(misuse), StatusIs(kInternal, HasSubstr("0x500"))); }),
+            1);
 }
 
 TEST_F(GlViewsTest, ReadersOnTheHostAndInAContextNeverBlockEachOther) {

@@ -110,8 +110,8 @@ class ClDriver final : public Driver {
     return pinned;
   }
 
-  absl::StatusOr<std::unique_ptr<Program>> Compile(const std::string& source,
-                                                   int group_size, Queue& /*queue*/) override {
+  absl::StatusOr<std::unique_ptr<Program>> Compile(const std::string& source, int group_size,
+                                                   Queue& /*queue*/) override {
     ClObject<cl_program, &ClApi::clReleaseProgram> program(cl_);
     const char* text = source.c_str();
     cl_int code = CL_SUCCESS;

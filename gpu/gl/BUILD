@@ -23,16 +23,18 @@ weft_library(
 weft_library(
     name = "gl_queue",
     srcs = [
+        "copier.cc",
         "egl_context.cc",
+        "gl_fence.cc",
         "gl_objects.cc",
         "gl_queue.cc",
-        "texture_copier.cc",
     ],
     hdrs = [
+        "copier.h",
         "egl_context.h",
+        "gl_fence.h",
         "gl_objects.h",
         "gl_queue.h",
-        "texture_copier.h",
     ],
     deps = [
         "//gpu:driver",

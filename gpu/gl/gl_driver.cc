@@ -41,6 +41,7 @@ class GlDriver final : public Driver {
     if (display == EGL_NO_DISPLAY) return EglError("eglGetPlatformDisplay");
     auto driver = std::make_unique<GlDriver>();
     WEFT_ASSIGN_OR_RETURN(driver->context_, EglContext::Create(display, share));
+    driver->syncs_ = std::make_shared<GlSyncs>(driver->context_);
     WEFT_RETURN_IF_ERROR(driver->context_->Run([&] { return driver->Describe(index); }));
     return driver;
   }
@@ -48,7 +49,7 @@ class GlDriver final : public Driver {
   absl::StatusOr<std::shared_ptr<Queue>> NewQueue() override {
     WEFT_ASSIGN_OR_RETURN(auto context,
                           EglContext::Create(context_->display(), context_->handle()));
-    return std::make_shared<GlQueue>(std::move(context), limits_.binding_bytes);
+    return std::make_shared<GlQueue>(std::move(context), syncs_, limits_.binding_bytes);
   }
 
   absl::StatusOr<std::unique_ptr<Buffer>> NewBuffer(int64_t bytes, const void* initial) override {
@@ -125,6 +126,8 @@ class GlDriver final : public Driver {
     glGetIntegerv(GL_MAX_RENDERBUFFER_SIZE, &sides[1]);
     glGetIntegerv(GL_MAX_VIEWPORT_DIMS, &sides[2]);
     limits_.texture_side = std::ranges::min(sides);
+    // A GPU runs one context at a time, so more of them would only add switches.
+    limits_.queues_overlap = false;
     return absl::OkStatus();
   }
 
@@ -137,9 +140,7 @@ class GlDriver final : public Driver {
   absl::Status Make(absl::FunctionRef<absl::Status()> commands) {
     return context_->Run([&]() -> absl::Status {
       WEFT_RETURN_IF_ERROR(commands());
-      WEFT_ASSIGN_OR_RETURN(const FencePtr made,
-                            GlFence::Insert(context_->display(), QueueId::kNone));
-      return made->Wait();
+      return CompleteCommands();
     });
   }
 
@@ -152,6 +153,7 @@ class GlDriver final : public Driver {
   }
 
   std::shared_ptr<EglContext> context_;
+  std::shared_ptr<GlSyncs> syncs_;
   std::string extensions_;
   PFNGLBUFFERSTORAGEEXTPROC buffer_storage_ = nullptr;
 };

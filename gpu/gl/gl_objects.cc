@@ -19,22 +19,6 @@ std::string InfoLog(GLuint name, PFNGLGETSHADERINFOLOGPROC get) {
 
 }  // namespace
 
-absl::StatusOr<FencePtr> GlFence::Insert(EGLDisplay display, QueueId queue) {
-  const EGLSync sync = eglCreateSync(display, EGL_SYNC_FENCE, nullptr);
-  if (sync == EGL_NO_SYNC) return EglError("eglCreateSync");
-  glFlush();
-  return std::make_shared<GlFence>(queue, display, sync);
-}
-
-bool GlFence::Passed() const {
-  return eglClientWaitSync(display, sync, 0, 0) == EGL_CONDITION_SATISFIED;
-}
-
-absl::Status GlFence::Wait() const {
-  const bool passed = eglClientWaitSync(display, sync, 0, EGL_FOREVER) == EGL_CONDITION_SATISFIED;
-  return passed ? absl::OkStatus() : EglError("eglClientWaitSync");
-}
-
 GLenum GlFormatOf(const TextureFormat& format) {
   switch (format.lane) {
     case ElementType::kFloat16:

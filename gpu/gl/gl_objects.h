@@ -3,7 +3,6 @@
 #ifndef WEFT_GPU_GL_GL_OBJECTS_H_
 #define WEFT_GPU_GL_GL_OBJECTS_H_
 
-#include <EGL/egl.h>
 #include <GLES3/gl31.h>
 
 #include <memory>
@@ -57,22 +56,6 @@ struct GlPinned final : PinnedMemory, GlName {
 
 struct GlProgram final : Program, GlName {
   using GlName::GlName;
-};
-
-// EGL's, so that waiting for it occupies no context.
-struct GlFence final : Fence {
-  // Requires that the queue's context is current. Flushes.
-  static absl::StatusOr<FencePtr> Insert(EGLDisplay display, QueueId queue);
-
-  GlFence(QueueId queue, EGLDisplay display, EGLSync sync)
-      : Fence(queue), display(display), sync(sync) {}
-  ~GlFence() override { eglDestroySync(display, sync); }
-
-  bool Passed() const override;
-  absl::Status Wait() const override;
-
-  const EGLDisplay display;
-  const EGLSync sync;
 };
 
 inline GLuint NameOf(const Buffer& buffer) { return static_cast<const GlBuffer&>(buffer).name; }

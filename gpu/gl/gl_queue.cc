@@ -39,11 +39,18 @@ void Issue(const Launch& launch) {
 
 }  // namespace
 
-GlQueue::GlQueue(std::shared_ptr<EglContext> context, int64_t binding_bytes)
+GlQueue::GlQueue(std::shared_ptr<EglContext> context, std::shared_ptr<GlSyncs> syncs,
+                 int64_t binding_bytes)
     : display_(context->display()),
       handle_(context->handle()),
       own_(std::move(context)),
-      binding_bytes_(binding_bytes) {}
+      binding_bytes_(binding_bytes),
+      timeline_(std::move(syncs)) {}
+
+GlQueue::GlQueue(std::shared_ptr<GlSyncs> syncs)
+    : display_(eglGetCurrentDisplay()),
+      handle_(eglGetCurrentContext()),
+      timeline_(std::move(syncs)) {}
 
 absl::Status GlQueue::Run(absl::FunctionRef<absl::Status()> task) {
   if (own_ != nullptr) return own_->Run(task);
@@ -64,7 +71,7 @@ absl::Status GlQueue::Download(const Buffer& from, int64_t offset, const PinnedM
 }
 
 absl::Status GlQueue::Copy(const Buffer& from, const Buffer& to, int64_t bytes) {
-  return CopyBuffer(NameOf(from), 0, NameOf(to), 0, bytes);
+  return copier().Copy(NameOf(from), NameOf(to), bytes);
 }
 
 absl::Status GlQueue::CopyToTexture(const Buffer& from, int64_t offset, const Texture& to) {
@@ -84,14 +91,12 @@ absl::Status GlQueue::Dispatch(std::span<const Launch> launches) {
 void GlQueue::Barrier() { glMemoryBarrier(GL_ALL_BARRIER_BITS); }
 
 absl::Status GlQueue::Await(const Fence& fence) {
-  const bool queued = eglWaitSync(display_, static_cast<const GlFence&>(fence).sync, 0);
-  return queued ? absl::OkStatus() : EglError("eglWaitSync");
+  static_cast<const GlFence&>(fence).AwaitOnDevice();
+  return absl::OkStatus();
 }
 
-absl::StatusOr<FencePtr> GlQueue::InsertFence() { return GlFence::Insert(display_, id()); }
+absl::StatusOr<FencePtr> GlQueue::InsertFence() { return timeline_.Insert(id()); }
 
-TextureCopier& GlQueue::copier() {
-  return copier_ ? *copier_ : copier_.emplace(own_, binding_bytes_);
-}
+Copier& GlQueue::copier() { return copier_ ? *copier_ : copier_.emplace(own_, binding_bytes_); }
 
 }  // namespace weft::internal

@@ -6,16 +6,19 @@
 #include <memory>
 #include <optional>
 
-#include "weft/gpu/gl/texture_copier.h"
+#include "weft/gpu/gl/copier.h"
+#include "weft/gpu/gl/gl_fence.h"
 
 namespace weft::internal {
 
 class GlQueue final : public Queue {
  public:
-  GlQueue(std::shared_ptr<EglContext> context, int64_t binding_bytes);
-  // The application's context, which takes only waits, barriers and fences.
-  GlQueue(EGLDisplay display, EGLContext context) : display_(display), handle_(context) {}
+  GlQueue(std::shared_ptr<EglContext> context, std::shared_ptr<GlSyncs> syncs,
+          int64_t binding_bytes);
+  // The application's context, which is current. It takes only waits, barriers and fences.
+  explicit GlQueue(std::shared_ptr<GlSyncs> syncs);
 
+  const std::shared_ptr<GlSyncs>& syncs() const { return timeline_.syncs(); }
   EGLDisplay display() const { return display_; }
   EGLContext handle() const { return handle_; }
   // Null for the application's.
@@ -36,13 +39,14 @@ class GlQueue final : public Queue {
  private:
   absl::Status Await(const Fence& fence) override;
   absl::StatusOr<FencePtr> InsertFence() override;
-  TextureCopier& copier();
+  Copier& copier();
 
   const EGLDisplay display_;
   const EGLContext handle_;
   const std::shared_ptr<EglContext> own_;
   const int64_t binding_bytes_ = 0;
-  std::optional<TextureCopier> copier_;
+  GlTimeline timeline_;
+  std::optional<Copier> copier_;
 };
 
 }  // namespace weft::internal

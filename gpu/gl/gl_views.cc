@@ -84,8 +84,9 @@ absl::StatusOr<GlContext> GlContext::FromCurrent(Gpu& gpu) {
     return FailedPrecondition() << "the current GL context shares no objects with the Gpu; give it "
                                    "to Gpu::Create as GpuOptions::egl_context";
   }
-  return GlContext({std::move(storages),
-                    std::make_shared<GlQueue>(eglGetCurrentDisplay(), eglGetCurrentContext())});
+  auto queue =
+      std::make_shared<GlQueue>(static_cast<GlQueue&>(storages->device()->queue()).syncs());
+  return GlContext({std::move(storages), std::move(queue)});
 }
 
 absl::Status GlContext::Run(absl::FunctionRef<absl::Status()> task) const {

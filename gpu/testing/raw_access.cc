@@ -17,18 +17,22 @@ void Check(cl_int code) {
   if (code != CL_SUCCESS) throw StatusError(Internal() << "OpenCL error " << code);
 }
 
-// `fill` writes to the buffer that is bound for copies to it.
+// `fill` writes to a buffer of the device's, which is bound for copies to it.
 Bytes ThroughGlBuffer(int64_t size, absl::FunctionRef<void(GLuint)> fill) {
-  GLuint buffer = 0;
-  glGenBuffers(1, &buffer);
-  glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
-  glBufferData(GL_COPY_WRITE_BUFFER, size, nullptr, GL_STREAM_READ);
-  fill(buffer);
+  GLuint buffers[2] = {};
+  glGenBuffers(2, buffers);
+  glBindBuffer(GL_COPY_WRITE_BUFFER, buffers[0]);
+  glBufferData(GL_COPY_WRITE_BUFFER, size, nullptr, GL_STREAM_COPY);
+  fill(buffers[0]);
   glMemoryBarrier(GL_ALL_BARRIER_BITS);
+  glBindBuffer(GL_COPY_READ_BUFFER, buffers[0]);
+  glBindBuffer(GL_COPY_WRITE_BUFFER, buffers[1]);
+  glBufferData(GL_COPY_WRITE_BUFFER, size, nullptr, GL_STREAM_READ);
+  glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, size);
   Bytes bytes(size);
   std::memcpy(bytes.data(), glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, size, GL_MAP_READ_BIT), size);
   glUnmapBuffer(GL_COPY_WRITE_BUFFER);
-  glDeleteBuffers(1, &buffer);
+  glDeleteBuffers(2, buffers);
   return bytes;
 }
 

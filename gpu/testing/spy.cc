@@ -73,19 +73,19 @@ EGLBoolean eglMakeCurrent(EGLDisplay display, EGLSurface draw, EGLSurface read,
   }
   return made;
 }
-EGLSync eglCreateSync(EGLDisplay display, EGLenum type, const EGLAttrib* attributes) {
-  EXPECT_FALSE(needs_barrier) << "a fence follows a dispatch without a barrier";
-  return Counted("fence", REAL(eglCreateSync)(display, type, attributes));
-}
-EGLBoolean eglDestroySync(EGLDisplay display, EGLSync sync) {
-  Count("fence", -1);
-  return REAL(eglDestroySync)(display, sync);
-}
-EGLBoolean eglWaitSync(EGLDisplay display, EGLSync sync, EGLint flags) {
-  ++device_waits;
-  return REAL(eglWaitSync)(display, sync, flags);
-}
 
+GLsync glFenceSync(GLenum condition, GLbitfield flags) {
+  EXPECT_FALSE(needs_barrier) << "a fence follows a dispatch without a barrier";
+  return Counted("fence", REAL(glFenceSync)(condition, flags));
+}
+void glDeleteSync(GLsync sync) {
+  Count("fence", -1);
+  REAL(glDeleteSync)(sync);
+}
+void glWaitSync(GLsync sync, GLbitfield flags, GLuint64 timeout) {
+  ++device_waits;
+  REAL(glWaitSync)(sync, flags, timeout);
+}
 void glDispatchCompute(GLuint x, GLuint y, GLuint z) {
   needs_barrier = true;
   REAL(glDispatchCompute)(x, y, z);

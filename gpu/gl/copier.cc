@@ -1,4 +1,4 @@
-#include "weft/gpu/gl/texture_copier.h"
+#include "weft/gpu/gl/copier.h"
 
 #include <algorithm>
 #include <string>
@@ -13,8 +13,19 @@ constexpr int kGroupWidth = 32;
 constexpr int kGroupHeight = 4;
 constexpr int64_t kOffsetAlignment = 256;
 
+constexpr char kBufferShader[] = R"(#version 310 es
+layout(local_size_x = 128) in;
+layout(std430, binding = 0) readonly buffer From { highp uvec4 from[]; };
+layout(std430, binding = 1) writeonly buffer To { highp uvec4 to[]; };
+layout(location = 0) uniform highp uint count;
+void main() {
+  highp uint i = gl_GlobalInvocationID.x;
+  if (i < count) to[i] = from[i];
+}
+)";
+
 // `band` is the first texel's index in the binding, the first row, the rows and the width.
-constexpr char kShader[] = R"(#version 310 es
+constexpr char kTextureShader[] = R"(#version 310 es
 precision highp float;
 precision highp int;
 layout(local_size_x = $0, local_size_y = $1) in;
@@ -82,13 +93,13 @@ std::string SourceOf(const GlTexture& texture, Access access) {
         absl::Substitute("$0vec4 f = texelFetch(image, at, 0); uvec4 v = $1; texels[i] = $2;",
                          prefix, to_bits, bits.from_lanes);
   }
-  return absl::Substitute(kShader, kGroupWidth, kGroupHeight, bits.texel_type, declaration,
+  return absl::Substitute(kTextureShader, kGroupWidth, kGroupHeight, bits.texel_type, declaration,
                           statement);
 }
 
 }  // namespace
 
-TextureCopier::TextureCopier(std::shared_ptr<EglContext> context, int64_t binding_bytes)
+Copier::Copier(std::shared_ptr<EglContext> context, int64_t binding_bytes)
     : context_(std::move(context)),
       binding_bytes_(std::min<int64_t>(binding_bytes, 1 << 30)),
       sampler_(context_, [](GLuint name) { glDeleteSamplers(1, &name); }) {
@@ -99,12 +110,12 @@ TextureCopier::TextureCopier(std::shared_ptr<EglContext> context, int64_t bindin
   glBindSampler(0, sampler_.name);
 }
 
-absl::Status TextureCopier::Copy(const GlTexture& texture, Access access, GLuint buffer,
-                                 int64_t offset) {
-  WEFT_ASSIGN_OR_RETURN(const GLuint program, ProgramFor(texture, access));
-  glUseProgram(program);
-  Bind(texture, access, texture.name);
+absl::Status Copier::Copy(const GlTexture& texture, Access access, GLuint buffer, int64_t offset) {
   const TextureFormat& format = texture.format;
+  WEFT_RETURN_IF_ERROR(
+      Use(texture_programs_[{format.lane, format.normalized, texture.is_image, access}],
+          [&] { return SourceOf(texture, access); }));
+  Bind(texture, access, texture.name);
   const int64_t row_bytes = format.width * format.texel_bytes();
   const int64_t band = (binding_bytes_ - kOffsetAlignment) / row_bytes;
   for (int64_t row = 0; row < format.height; row += band) {
@@ -122,19 +133,33 @@ absl::Status TextureCopier::Copy(const GlTexture& texture, Access access, GLuint
   return absl::OkStatus();
 }
 
-absl::StatusOr<GLuint> TextureCopier::ProgramFor(const GlTexture& texture, Access access) {
-  std::unique_ptr<GlName>& known =
-      programs_[{texture.format.lane, texture.format.normalized, texture.is_image, access}];
-  if (known == nullptr) {
-    auto program = std::make_unique<GlName>(context_, glDeleteProgram);
-    program->name = glCreateProgram();
-    WEFT_RETURN_IF_ERROR(Link(program->name, SourceOf(texture, access).c_str()));
-    known = std::move(program);
+absl::Status Copier::Copy(GLuint from, GLuint to, int64_t bytes) {
+  WEFT_RETURN_IF_ERROR(Use(buffer_program_, [] { return kBufferShader; }));
+  constexpr int64_t kGroupBytes = int64_t{128} * 16;
+  constexpr int64_t kPart = 65535 * kGroupBytes;  // ES 3.1 promises as many groups, and binds it.
+  for (int64_t start = 0; start < bytes; start += kPart) {
+    const int64_t vectors = (std::min(bytes - start, kPart) + 15) / 16;
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, from, start, vectors * 16);
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 1, to, start, vectors * 16);
+    glUniform1ui(0, vectors);
+    glDispatchCompute((vectors * 16 - 1) / kGroupBytes + 1, 1, 1);
   }
-  return known->name;
+  for (const GLuint point : {0, 1}) glBindBufferBase(GL_SHADER_STORAGE_BUFFER, point, 0);
+  return absl::OkStatus();
 }
 
-void TextureCopier::Bind(const GlTexture& texture, Access access, GLuint name) {
+absl::Status Copier::Use(ProgramSlot& slot, absl::FunctionRef<std::string()> source) {
+  if (slot == nullptr) {
+    auto program = std::make_unique<GlName>(context_, glDeleteProgram);
+    program->name = glCreateProgram();
+    WEFT_RETURN_IF_ERROR(Link(program->name, source().c_str()));
+    slot = std::move(program);
+  }
+  glUseProgram(slot->name);
+  return absl::OkStatus();
+}
+
+void Copier::Bind(const GlTexture& texture, Access access, GLuint name) {
   if (!texture.is_image) return glBindTexture(GL_TEXTURE_2D, name);
   glBindImageTexture(0, name, 0, GL_FALSE, 0,
                      access == Access::kRead ? GL_READ_ONLY : GL_WRITE_ONLY,
