@@ -69,12 +69,15 @@ absl::StatusOr<Lease> Contents::WriteInPlace(const std::shared_ptr<Contents>& ha
     return FailedPrecondition() << "cannot write in place to a tensor whose contents another "
                                    "handle shares; use Write or Update on a mutable Tensor";
   }
-  Lock lock(handle->mutex_);
-  const Old old = handle->replicas_.empty() ? Old::kDiscard : Old::kPreserve;
-  lock.unlock();
+  const Old old = handle->IsWritten() ? Old::kPreserve : Old::kDiscard;
   WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> allocation,
                         handle->AllocationToWrite(spec, where, old, /*shared=*/false));
   return handle->Overwrite(spec, where, std::move(allocation));
+}
+
+bool Contents::IsWritten() const {
+  const Lock lock(mutex_);
+  return !replicas_.empty();
 }
 
 bool Contents::IsCurrent(const TensorSpec& spec, const Placement& where) const {
@@ -98,6 +101,9 @@ absl::StatusOr<Lease> Contents::Enter(const TensorSpec& spec, Access access) {
   if (access == Access::kRead && replicas_.empty()) {
     return FailedPrecondition() << "cannot read a " << spec.type << " " << spec.shape
                                 << " tensor that was never written";
+  }
+  if (access == Access::kWrite && !openers_.empty()) {
+    return FailedPrecondition() << "cannot write to a tensor while another thread reads it";
   }
   writing_ = access == Access::kWrite;
   openers_.push_back(self);
@@ -128,7 +134,8 @@ absl::StatusOr<bool> Contents::IsShared(const std::shared_ptr<Contents>& handle)
   const size_t others = handle.use_count() - 1;
   if (others == handle->openers_.size() &&
       absl::c_linear_search(handle->openers_, std::this_thread::get_id())) {
-    return FailedPrecondition() << "cannot write to a tensor while this thread holds a view of it";
+    return FailedPrecondition()
+           << "cannot write to a tensor while a view that this thread opened is still open";
   }
   return others > 0;
 }
@@ -224,8 +231,8 @@ Contents::Made Contents::Transfer(TensorSpec spec, const Replica& source, const 
   } else {
     made = to.Upload(spec, static_cast<const HostAllocation&>(*source.allocation), where.layout);
   }
-  WEFT_RETURN_IF_ERROR(made.status()) << "copying a " << spec.type << " " << spec.shape
-                                      << " tensor from " << from.name() << " to " << to.name();
+  WEFT_RETURN_IF_ERROR(made.status()) << "copying " << spec.type << " " << spec.shape << " from "
+                                      << from.name() << " to " << to.name();
   return made;
 }
 

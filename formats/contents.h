@@ -43,6 +43,7 @@ class Contents : public std::enable_shared_from_this<Contents> {
   static absl::StatusOr<Lease> WriteInPlace(const std::shared_ptr<Contents>& handle,
                                             const TensorSpec& spec, const Placement& where);
 
+  bool IsWritten() const;
   bool IsCurrent(const TensorSpec& spec, const Placement& where) const;
   // Whether a copy at `where` would have less precision than the elements have now.
   bool WouldNarrow(const Placement& where) const;

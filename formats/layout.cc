@@ -120,13 +120,16 @@ absl::StatusOr<Footprint> FootprintOf(const TensorSpec& spec, const Layout& requ
       break;
   }
 
-  if (is_texture && (footprint.width > max_width || footprint.height > max_height ||
-                     footprint.textures > kMaxTextures)) {
-    return ResourceExhausted() << "a " << spec.type << " " << spec.shape << " tensor in layout "
-                               << layout.kind << " takes " << footprint.textures
-                               << " texture(s) of " << footprint.width << "x" << footprint.height
-                               << " texels, but the limit is " << kMaxTextures << " of "
-                               << max_width << "x" << max_height;
+  if (is_texture && (footprint.width > max_width || footprint.height > max_height)) {
+    return ResourceExhausted() << spec.type << " " << spec.shape << " in layout " << layout.kind
+                               << " takes a texture of " << footprint.width << "x"
+                               << footprint.height << " texels, but the limit is " << max_width
+                               << "x" << max_height;
+  }
+  if (is_texture && footprint.textures > kMaxTextures) {
+    return ResourceExhausted() << spec.type << " " << spec.shape << " in layout " << layout.kind
+                               << " takes " << footprint.textures << " textures, but the limit is "
+                               << kMaxTextures;
   }
   WEFT_ASSIGN_OR_RETURN(const Shape stored, Shape::Create(Dims{footprint.textures, footprint.height,
                                                                footprint.width, 4 * size}));

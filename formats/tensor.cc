@@ -51,8 +51,18 @@ void Tensor::SetSizeLimit(int64_t bytes) {
 
 Tensor::CpuReadView Tensor::GetCpuReadView() const { return ValueOrThrow(Read<HostView>()); }
 
+Tensor::CpuWriteView Tensor::GetCpuWriteView() {
+  const Placement host = ValueOrThrow(Resolve(Placement::Host()));
+  return CpuWriteView(ValueOrThrow(Contents::WriteInPlace(contents_, spec_, host)));
+}
+
 Tensor::CpuWriteView Tensor::GetCpuWriteView() const {
   const Placement host = ValueOrThrow(Resolve(Placement::Host()));
+  if (contents_->IsWritten()) {
+    throw StatusError(FailedPrecondition()
+                      << "cannot write again to a const tensor, which others may be reading; copy "
+                         "the handle and use Write or Update");
+  }
   return CpuWriteView(ValueOrThrow(Contents::WriteInPlace(contents_, spec_, host)));
 }
 

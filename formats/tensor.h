@@ -83,7 +83,7 @@ class Tensor {
 
   // Sole access, to undefined elements. Detaches this handle from any others, makes other copies
   // stale, and makes this place the home. The tensor can be read once the view is destroyed.
-  // Fails if this thread holds another view and no other handle shares the contents.
+  // Fails if a view that this thread opened is still open and no other handle shares the contents.
   template <typename View, typename... Where>
   absl::StatusOr<typename View::Writer> Write(Where&&... where) {
     return As<typename View::Writer>(OpenToWrite(View::Locate(where...), /*preserve=*/false),
@@ -97,9 +97,11 @@ class Tensor {
                                      where...);
   }
 
-  // For calculators ported from MediaPipe. Both throw StatusError. The second keeps any present
-  // elements, and fails if another handle shares them.
+  // For calculators ported from MediaPipe. Both throw StatusError. The write view keeps any present
+  // elements, and fails if another handle shares them. Through a const handle, which may be that of
+  // a shared packet, only the first write is allowed.
   CpuReadView GetCpuReadView() const;
+  CpuWriteView GetCpuWriteView();
   CpuWriteView GetCpuWriteView() const;
 
   // Where this handle's producer put it, and so where its consumers should run. Unlike the set of

@@ -121,11 +121,17 @@ TEST_F(CoherenceTest, MisuseIsAStatus) {
   {
     const auto first = tensor_.GetCpuReadView();
     WEFT_EXPECT_OK(tensor_.Read<HostView>());
-    EXPECT_THAT(tensor_.Write<HostView>(),
-                StatusIs(kFailedPrecondition, HasSubstr("holds a view")));
+    EXPECT_THAT(tensor_.Write<HostView>(), StatusIs(kFailedPrecondition, HasSubstr("still open")));
   }
   const auto writing = tensor_.GetCpuWriteView();
   EXPECT_THAT(tensor_.Read<HostView>(), StatusIs(kFailedPrecondition, HasSubstr("write view")));
+}
+
+TEST_F(CoherenceTest, AConsumerCannotChangeAPacketThatOthersShare) {
+  const Tensor made(ElementType::kUInt8, {1});
+  made.GetCpuWriteView().buffer<uint8_t>()[0] = 1;
+  EXPECT_THROW(made.GetCpuWriteView(), StatusError);
+  EXPECT_THAT(ReadBytes(made), ElementsAre(1));
 }
 
 TEST_F(CoherenceTest, TransfersOnlyWhatIsStale) {

@@ -25,6 +25,9 @@ class Fence {
   QueueId queue() const { return queue_; }
   // Never waits, and so may learn of it late.
   virtual bool Passed() const = 0;
+  // Passed, but up to date. Only within a Queue::Run of the same driver.
+  virtual bool Poll() const { return Passed(); }
+  // Fails if the work did, or else if the wait did: then the fence has not been passed.
   virtual absl::Status Wait() const = 0;
 
  private:

@@ -146,6 +146,8 @@ absl::Status Staging::StartDownload(const Buffer& from, int64_t offset, const Pi
 
 absl::Status Staging::DownloadInChunks(const Buffer& from, std::byte* to, int64_t bytes) {
   std::shared_ptr<PinnedMemory> arriving;
+  // Each turn starts one chunk and copies out the one before, so there is one turn more than
+  // chunks.
   for (int64_t offset = 0; offset < bytes + kChunk; offset += kChunk) {
     const std::shared_ptr<PinnedMemory> previous = std::exchange(arriving, nullptr);
     if (offset < bytes) {

@@ -78,6 +78,42 @@ TEST_F(GlViewsTest, AGlErrorInATaskIsItsStatus) {
             1);
 }
 
+TEST_F(GlViewsTest, AGlErrorUnderAWriteViewFailsItsReaders) {
+  const GlContext gl = ValueOrThrow(GlContext::Create(*gpu_));
+  Tensor tensor(kInt32, {4});
+  const auto misuse = [&]() -> absl::Status {
+    WEFT_ASSIGN_OR_RETURN(const auto view, tensor.Write<GlBufferView>(gl));
+    glDispatchComputeIndirect(0);
+    return absl::OkStatus();
+  };
+  DebugMessagesFrom([&] { EXPECT_THAT(gl.Run(misuse), StatusIs(kInternal)); });
+  EXPECT_THAT(tensor.Read<HostView>(), StatusIs(kInternal, HasSubstr("the last write failed")));
+  WEFT_EXPECT_OK(gl.Run([&] { return tensor.Write<GlBufferView>(gl).status(); }));
+  WEFT_EXPECT_OK(tensor.Read<HostView>());
+}
+
+TEST_F(GlViewsTest, RefusesTexturesThatItWouldMisread) {
+  const GlContext gl = ValueOrThrow(GlContext::Create(*gpu_));
+  const auto refusal = [&](GLuint name, std::optional<Layout> layout) {
+    return std::string(WrapGlTexture(gl, name, kUInt8, {2, 2, 4}, {layout}).status().message());
+  };
+  WEFT_EXPECT_OK(gl.Run([&] {
+    GLuint names[2] = {};
+    glGenTextures(2, names);
+    glBindTexture(GL_TEXTURE_2D_ARRAY, names[0]);
+    glBindTexture(GL_TEXTURE_2D, names[1]);
+    glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGBA8, 2, 2);
+    DebugMessagesFrom(
+        [&] { EXPECT_THAT(refusal(names[0], kPicture), HasSubstr("not a GL_TEXTURE_2D")); });
+    EXPECT_THAT(refusal(12345, kPicture), HasSubstr("no texture"));
+    EXPECT_THAT(refusal(names[1], {}), HasSubstr("is normalized"));
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_R, GL_BLUE);
+    EXPECT_THAT(refusal(names[1], kPicture), HasSubstr("swizzle"));
+    glDeleteTextures(2, names);
+    return absl::OkStatus();
+  }));
+}
+
 TEST_F(GlViewsTest, ReadersOnTheHostAndInAContextNeverBlockEachOther) {
   const GlContext gl = ValueOrThrow(GlContext::Create(*gpu_));
   for (int round = 0; round < 10'000; ++round) {

@@ -64,13 +64,12 @@ absl::Status EglContext::MakeCurrent(EGLContext share) {
 }
 
 absl::Status EglContext::Run(absl::FunctionRef<absl::Status()> task) {
-  if (thread_.IsCurrent()) return task();
-  return thread_.Run([task] {
+  const bool is_outermost = !thread_.IsCurrent();
+  return thread_.Run([&] {
+    if (is_outermost) error_ = absl::OkStatus();
     const absl::Status status = task();
-    // GL's error comes first, as the likely cause of the other.
-    absl::Status error = TakeGlError();
-    error.Update(status);
-    return error;
+    error_.Update(TakeGlError());
+    return error_.ok() ? status : error_;  // GL's error is the likely cause of the other.
   });
 }
 

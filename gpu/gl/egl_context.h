@@ -27,7 +27,7 @@ class EglContext {
   EGLContext handle() const { return context_; }
 
   // Runs `task` with the context current and waits for it, but not for the commands it queues. A GL
-  // error that it leaves becomes the status of the outermost such call.
+  // error that it leaves becomes its status, and that of any calls that it is within.
   absl::Status Run(absl::FunctionRef<absl::Status()> task);
 
   // For deleting objects. Everything posted runs before the context is destroyed.
@@ -38,6 +38,7 @@ class EglContext {
 
   EGLDisplay display_ = EGL_NO_DISPLAY;
   EGLContext context_ = EGL_NO_CONTEXT;
+  absl::Status error_;  // GL's first, since the outermost Run began.
   TaskThread thread_;
 };
 

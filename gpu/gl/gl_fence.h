@@ -49,10 +49,10 @@ class GlFence final : public Fence {
   ~GlFence() override { syncs_->Drop(sync_); }
 
   bool Passed() const override { return passed_; }
+  bool Poll() const override;
   absl::Status Wait() const override;
 
-  // These two require that a context of the group is current.
-  bool Poll() const;
+  // Requires that a context of the group is current.
   void AwaitOnDevice() const { glWaitSync(sync_, 0, GL_TIMEOUT_IGNORED); }
 
  private:

@@ -1,6 +1,9 @@
 #include "weft/gpu/gl/gl_views.h"
 
 #include <ios>
+#include <utility>
+
+#include "absl/cleanup/cleanup.h"
 
 #include "weft/gpu/gl/gl_queue.h"
 #include "weft/gpu/storages.h"
@@ -35,20 +38,38 @@ struct TextureFacts {
   GLint width = 0;
   GLint height = 0;
   GLint format = 0;
-  GLint immutable = GL_FALSE;
+  bool immutable = false;
 };
 
-TextureFacts FactsOf(GLuint name) {
-  TextureFacts facts;
-  if (!glIsTexture(name)) return facts;
-  GLint bound = 0;
-  glGetIntegerv(GL_TEXTURE_BINDING_2D, &bound);
+GLint BoundTexture() {
+  GLint name = 0;
+  glGetIntegerv(GL_TEXTURE_BINDING_2D, &name);
+  return name;
+}
+
+absl::StatusOr<TextureFacts> FactsOf(GLuint name) {
+  if (!glIsTexture(name)) return InvalidArgument() << name << " is no texture of this GL context";
+  const absl::Cleanup rebind = [bound = BoundTexture()] { glBindTexture(GL_TEXTURE_2D, bound); };
   glBindTexture(GL_TEXTURE_2D, name);
+  if (std::cmp_not_equal(BoundTexture(), name)) {
+    glGetError();  // Ours, not the application's.
+    return InvalidArgument() << "texture " << name << " is not a GL_TEXTURE_2D";
+  }
+  const auto parameter = [](GLenum which) {
+    GLint value = 0;
+    glGetTexParameteriv(GL_TEXTURE_2D, which, &value);
+    return value;
+  };
+  // Sampling would heed these, but reading it as an image would not.
+  if (parameter(GL_TEXTURE_BASE_LEVEL) != 0 || parameter(GL_TEXTURE_SWIZZLE_R) != GL_RED ||
+      parameter(GL_TEXTURE_SWIZZLE_G) != GL_GREEN || parameter(GL_TEXTURE_SWIZZLE_B) != GL_BLUE ||
+      parameter(GL_TEXTURE_SWIZZLE_A) != GL_ALPHA) {
+    return InvalidArgument() << "texture " << name << " has a swizzle or a base level";
+  }
+  TextureFacts facts = {.immutable = parameter(GL_TEXTURE_IMMUTABLE_FORMAT) == GL_TRUE};
   glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &facts.width);
   glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_HEIGHT, &facts.height);
   glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_INTERNAL_FORMAT, &facts.format);
-  glGetTexParameteriv(GL_TEXTURE_2D, GL_TEXTURE_IMMUTABLE_FORMAT, &facts.immutable);
-  glBindTexture(GL_TEXTURE_2D, bound);
   return facts;
 }
 
@@ -56,7 +77,8 @@ TextureFacts FactsOf(GLuint name) {
 int ByteLanes(GLint format) {
   if (format == GL_RGBA8 || format == GL_RGBA) return 4;
   if (format == GL_RGB8 || format == GL_RGB) return 3;
-  return format == GL_RG8 ? 2 : format == GL_R8;
+  if (format == GL_RG8) return 2;
+  return format == GL_R8 ? 1 : 0;
 }
 
 void AwaitIfAny(GLsync ready) {
@@ -127,7 +149,10 @@ absl::StatusOr<Tensor> WrapGlTexture(const GlContext& gl, GLuint name, ElementTy
     const int64_t lanes = layout.kind == Layout::Kind::kDense
                               ? 4
                               : std::min<int64_t>(internal::ExtentsOf(shape, layout.axes).c, 4);
-    const TextureFacts facts = FactsOf(name);
+    WEFT_ASSIGN_OR_RETURN(const TextureFacts facts, FactsOf(name));
+    if (wanted == GL_RGBA8UI && ByteLanes(facts.format) > 0) {
+      return InvalidArgument() << "texture " << name << " is normalized, so the layout must be too";
+    }
     const bool fits =
         facts.format == wanted || (wanted == GL_RGBA8 && ByteLanes(facts.format) >= lanes);
     if (!fits || facts.width != format.width || facts.height != format.height) {
