@@ -119,6 +119,22 @@ weft_library(
     deps = [":packet"],
 )
 
+weft_library(
+    name = "tracer",
+    srcs = ["tracer.cc"],
+    hdrs = ["tracer.h"],
+    visibility = ["//:from_framework"],
+    deps = [":run_types"],
+)
+
+weft_library(
+    name = "workers",
+    srcs = ["workers.cc"],
+    hdrs = ["workers.h"],
+    visibility = ["//:from_framework"],
+    deps = ["//third_party:absl"],
+)
+
 # For running graphs.
 weft_library(
     name = "calculator_graph",

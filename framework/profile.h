@@ -55,13 +55,30 @@ struct TraceEvent {
   int64_t dropped;
 };
 
+// Work that a call set off. On a GPU, it goes on after the call.
+struct TraceSpan {
+  enum class Kind : uint8_t {
+    kPlan,      // Preparing for new shapes, compilation included.
+    kKernel,    // Computing or copying, on the host or within a device.
+    kWait,      // Queued on a device, behind other work.
+    kTransfer,  // Between the host and a device.
+  };
+
+  Kind kind;
+  int node;
+  std::string detail;
+  std::chrono::nanoseconds start;
+  std::chrono::nanoseconds duration;
+};
+
 struct GraphProfile {
   std::vector<NodeProfile> nodes;
   std::vector<OutputProfile> outputs;
   std::vector<TraceEvent> events;
+  std::vector<TraceSpan> spans;
 };
 
-// Writes the events as JSON in the Trace Event Format, which Perfetto opens.
+// Writes the events and spans as JSON in the Trace Event Format, which Perfetto opens.
 void WriteTrace(const GraphProfile& profile, std::ostream& out);
 
 }  // namespace weft

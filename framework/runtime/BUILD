@@ -13,6 +13,8 @@ weft_library(
         "//framework:calculator",
         "//framework:run_types",
         "//framework:support",
+        "//framework:tracer",
+        "//framework:workers",
         "//framework/config",
         "//framework/handlers",
         "//third_party:json",

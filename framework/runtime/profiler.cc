@@ -61,7 +61,15 @@ Profiler::Profiler(const Network& network)
     : network_(network),
       earlier_drops_(CountedDrops(network)),
       process_times_(network.nodes.size()),
-      latencies_(network.taps.size()) {}
+      latencies_(network.taps.size()) {
+  if (const size_t capacity = network.plan.options.trace_events; capacity > 0) {
+    spans_ = std::make_shared<SpanLog>(start_, capacity);
+  }
+}
+
+Tracer Profiler::TracerFor(const RunNode& node) const {
+  return node.config != nullptr ? Tracer(spans_, node.id) : Tracer();
+}
 
 int64_t Profiler::NoteQueues(const RunNode& node) {
   int64_t total = 0;
@@ -129,6 +137,7 @@ GraphProfile Profiler::Profile() const {
                                .dropped = Dropped(tap)});
   }
   profile.events.assign(events_.begin(), events_.end());
+  if (spans_ != nullptr) profile.spans = spans_->Spans();
   return profile;
 }
 

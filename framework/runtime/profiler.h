@@ -12,6 +12,7 @@
 
 #include "weft/framework/profile.h"
 #include "weft/framework/runtime/network.h"
+#include "weft/framework/tracer.h"
 
 namespace weft::internal {
 
@@ -42,6 +43,8 @@ class Profiler {
   // On the thread that ended the call.
   void NoteCall(const Invocation& call, Clock::time_point ended);
 
+  Tracer TracerFor(const RunNode& node) const;
+
   GraphProfile Profile() const;
 
  private:
@@ -53,6 +56,7 @@ class Profiler {
   std::map<Timestamp, Clock::time_point> entry_times_;
   std::map<std::thread::id, int> threads_;
   std::deque<TraceEvent> events_;
+  std::shared_ptr<SpanLog> spans_;  // Null unless events are kept.
 };
 
 }  // namespace weft::internal

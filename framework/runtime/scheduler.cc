@@ -36,10 +36,14 @@ class OwnThread {
   const OwnThread* outer_;
 };
 
-int CountThreads(const Plan& plan, const ExecutorSpec& spec) {
+// `unless_told` is for a pool whose size nobody has set.
+int CountThreads(const Plan& plan, const ExecutorSpec& spec, int unless_told) {
   if (spec.kind != ExecutorKind::kThreads) return 1;
   if (spec.name.empty() && plan.options.threads > 0) return plan.options.threads;
-  if (spec.threads > 0) return spec.threads;
+  return spec.threads > 0 ? spec.threads : unless_told;
+}
+
+int ThreadsForCalls(const Plan& plan) {
   const size_t callers = plan.graph->nodes.size() + plan.taps.size();
   const bool calls_overlap = std::ranges::any_of(
       plan.graph->nodes, [](const auto& node) { return node.contract->GetMaxInFlight() > 1; });
@@ -58,7 +62,9 @@ Scheduler::Scheduler(Plan plan)
     Pool& pool = pools_.emplace_back();
     pool.spec = &spec;
     pool.ready = &ready;
-    pool.max_threads = CountThreads(network_.plan, spec);
+    pool.scheduler = this;
+    pool.size = CountThreads(network_.plan, spec, AvailableCores());
+    pool.max_threads = CountThreads(network_.plan, spec, ThreadsForCalls(network_.plan));
   }
   eager_reactions_ = pools_.size() > 1;
   pools_[0].is_plain = pools_.size() == 1 && pools_[0].max_threads == 1 && profiler_ == nullptr;
@@ -107,6 +113,7 @@ void Scheduler::Complete(Invocation& call) {
 }
 
 void Scheduler::Work(Pool& pool) {
+  pool.Enlist();
   const OwnThread scope(this);
   Lock lock(mutex_);
   --pool.waking;
@@ -177,6 +184,7 @@ bool Scheduler::ExecuteTimed(Invocation& call, Lock& lock) {
   RunNode& node = call.node;
   call.was_deferred = false;
   lock.unlock();
+  const Tracer::Scope tracing(profiler_ != nullptr ? profiler_->TracerFor(node) : Tracer());
   const Clock::time_point started = call.started = Clock::now();
   const bool has_ended = call.Execute();
   const Clock::time_point returned = Clock::now();
@@ -189,6 +197,10 @@ bool Scheduler::ExecuteTimed(Invocation& call, Lock& lock) {
 
 // Returns a node only if it is overdue.
 RunNode* Scheduler::Rest(Pool& pool, Lock& lock) {
+  if (!pool.jobs.empty()) {
+    Help(pool, lock);
+    return nullptr;
+  }
   if (pool.in_quick_calls > 0 && !pool.has_watchdog) return Watch(pool, lock);
   ++pool.sleeping;
   pool.sleep.wait(lock, [&] { return pool.wake_ups > 0 || stopping_; });
@@ -208,6 +220,32 @@ RunNode* Scheduler::Watch(Pool& pool, Lock& lock) {
     ++pool.epoch;
   }
   return pool.ready->PopOlderThan(mark);
+}
+
+// Without the lock.
+void Scheduler::Share(Pool& pool, int64_t count, Part part) {
+  SharedJob job{count, part};
+  Lock lock(mutex_);
+  pool.max_threads = pool.size;
+  pool.is_plain = false;
+  pool.jobs.push_back(&job);
+  pool.nap.notify_one();
+  for (int64_t woken = 1; woken < count && !stopping_ && WakeWorker(pool);) ++woken;
+  lock.unlock();
+  job.DoParts();
+  lock.lock();
+  std::erase(pool.jobs, &job);
+  job.helped.wait(lock, [&job] { return job.helpers == 0; });
+}
+
+void Scheduler::Help(Pool& pool, Lock& lock) {
+  SharedJob& job = *pool.jobs.front();
+  ++job.helpers;
+  lock.unlock();
+  job.DoParts();
+  lock.lock();
+  std::erase(pool.jobs, &job);
+  if (--job.helpers == 0) job.helped.notify_one();
 }
 
 // Sees to it that some thread will attend to the pool's ready nodes.

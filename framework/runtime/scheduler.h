@@ -14,6 +14,7 @@
 #include "weft/framework/deadline.h"
 #include "weft/framework/runtime/dataflow.h"
 #include "weft/framework/runtime/profiler.h"
+#include "weft/framework/workers.h"
 
 namespace weft::internal {
 
@@ -75,10 +76,28 @@ class Scheduler final : public CompletionSink {
   void Complete(Invocation& call) override;
 
  private:
-  struct Pool {
+  // One ParallelFor.
+  struct SharedJob {
+    void DoParts() {
+      for (int64_t i = next++; i < count; i = next++) part(i);
+    }
+
+    const int64_t count;
+    const Part part;
+    std::atomic<int64_t> next = 0;
+    int helpers = 0;
+    std::condition_variable helped;
+  };
+
+  struct Pool final : Workers {
+    int Size() const override { return size; }
+    void Share(int64_t count, Part part) override { scheduler->Share(*this, count, part); }
+
+    Scheduler* scheduler = nullptr;
     const ExecutorSpec* spec = nullptr;
     ReadySet* ready = nullptr;
-    int max_threads = 1;
+    int size = 1;
+    int max_threads = 1;    // Until a job is shared, a small graph has fewer than `size`.
     bool is_plain = false;  // Its one thread is the run's only worker, and nothing is timed.
     int waking = 0;         // Threads woken, or tasks posted, that have not yet looked for work.
     int sleeping = 0;
@@ -89,6 +108,7 @@ class Scheduler final : public CompletionSink {
     std::condition_variable sleep;
     std::condition_variable nap;
     std::vector<pthread_t> threads;
+    std::vector<SharedJob*> jobs;  // Those that may have parts left.
   };
 
   bool HasWork(const Pool& pool) const { return !pool.ready->empty() && !paused(); }
@@ -100,6 +120,8 @@ class Scheduler final : public CompletionSink {
   bool ExecuteTimed(Invocation& call, Lock& lock);
   RunNode* Rest(Pool& pool, Lock& lock);
   RunNode* Watch(Pool& pool, Lock& lock);
+  void Share(Pool& pool, int64_t count, Part part);
+  static void Help(Pool& pool, Lock& lock);
   void Recruit(Pool& pool);
   bool WakeWorker(Pool& pool);
   void Abandon(Pool& pool, const absl::Status& error);

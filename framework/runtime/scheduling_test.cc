@@ -3,10 +3,12 @@
 #include <atomic>
 #include <future>
 #include <latch>
+#include <set>
 #include <sstream>
 #include <thread>
 
 #include "weft/framework/testing/scripted_graph.h"
+#include "weft/framework/workers.h"
 
 namespace weft {
 namespace {
@@ -35,6 +37,31 @@ TEST_F(Threads, SiblingsThatWaitForEachOtherFinishEvenAfterManyTrivialCalls) {
   options_.threads = 2;
   WEFT_ASSERT_OK(Start("source: -> s\n left: s ->\n right: s ->"));
   WEFT_EXPECT_OK(Done());
+}
+
+TEST_F(Threads, ACallBorrowsIdleWorkersAndNoMore) {
+  for (const int threads : {1, 3}) {
+    std::mutex mutex;
+    std::set<std::thread::id> helpers;
+    std::vector<int> runs(100);
+    script("n").process = [&](CalculatorContext* /*cc*/) {
+      std::latch all_helping(threads);
+      internal::ParallelFor(100, [&](int64_t part) {
+        if (part < threads) all_helping.arrive_and_wait();
+        ++runs[part];
+        const std::lock_guard lock(mutex);
+        helpers.insert(std::this_thread::get_id());
+      });
+      return absl::OkStatus();
+    };
+    options_.threads = threads;
+    graph_ = std::make_unique<CalculatorGraph>();
+    WEFT_ASSERT_OK(Start("input_stream: 'a'\n n: a ->"));
+    WEFT_ASSERT_OK(Add("a", {1, 2, 3, 4, 5}));
+    WEFT_ASSERT_OK(CloseAndWait());
+    EXPECT_THAT(runs, testing::Each(5));
+    EXPECT_EQ(std::ssize(helpers), threads);
+  }
 }
 
 TEST_F(Threads, AnEndlessLoopOfQuickCallsDoesNotStarveAnotherNode) {

@@ -26,7 +26,7 @@ void WriteTrace(const GraphProfile& profile, std::ostream& out) {
   out << R"({"traceEvents": [)" << "\n"
       << R"({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": "weft"}})";
   constexpr const char* kCalls[] = {"Open", "Process", "Close", "Observe"};
-  int64_t deferred_id = 0;
+  int64_t overlapping_id = 0;
   for (const TraceEvent& event : profile.events) {
     const std::string name = NameOf(event, profile);
     Json slice = {{"name", name},
@@ -36,7 +36,7 @@ void WriteTrace(const GraphProfile& profile, std::ostream& out) {
                   {"ts", Microseconds(event.start)},
                   {"args", {{"timestamp", event.input_timestamp.DebugString()}}}};
     if (event.deferred) {  // It overlaps other calls, which a thread's slices may not.
-      slice.update({{"ph", "b"}, {"id", ++deferred_id}});
+      slice.update({{"ph", "b"}, {"id", ++overlapping_id}});
       write(slice);
       slice.update({{"ph", "e"}, {"ts", Microseconds(event.start + event.duration)}});
     } else {
@@ -49,6 +49,21 @@ void WriteTrace(const GraphProfile& profile, std::ostream& out) {
            {"pid", 1},
            {"ts", Microseconds(event.start)},
            {"args", {{"queued", event.queued}, {"dropped", event.dropped}}}});
+  }
+  constexpr const char* kKinds[] = {"plan", "kernel", "wait", "transfer"};
+  for (const TraceSpan& span : profile.spans) {
+    const char* const kind = kKinds[static_cast<int>(span.kind)];
+    Json slice = {{"name", kind},
+                  {"cat", kind},
+                  {"pid", 1},
+                  {"ph", "b"},
+                  {"id", ++overlapping_id},
+                  {"ts", Microseconds(span.start)},
+                  {"args", {{"node", profile.nodes[span.node].name}, {"detail", span.detail}}}};
+    write(slice);
+    slice.erase("args");
+    slice.update({{"ph", "e"}, {"ts", Microseconds(span.start + span.duration)}});
+    write(slice);
   }
   out << "\n]}\n";
 }

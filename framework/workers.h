@@ -1,0 +1,36 @@
+// Lets one large job of a calculator borrow the idle workers of its graph.
+
+#ifndef WEFT_FRAMEWORK_WORKERS_H_
+#define WEFT_FRAMEWORK_WORKERS_H_
+
+#include <cstdint>
+
+#include "absl/functional/function_ref.h"
+
+namespace weft::internal {
+
+using Part = absl::FunctionRef<void(int64_t)>;
+
+// Calls `part` for 0 to count - 1, in any order, and returns when all are done. The caller takes
+// part, and does them all if it is no worker of a graph's own. `part` must not throw.
+void ParallelFor(int64_t count, Part part);
+
+// The most threads that ParallelFor could use here, the caller included.
+int AvailableWorkers();
+
+// A pool of threads, as its members see it.
+class Workers {
+ public:
+  // For the rest of this thread's life.
+  void Enlist();
+
+  virtual int Size() const = 0;
+  virtual void Share(int64_t count, Part part) = 0;
+
+ protected:
+  ~Workers() = default;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_FRAMEWORK_WORKERS_H_
