@@ -25,11 +25,9 @@ Case PadBy16(const Operand& nhwc) { return {"pad", {Pad{{0, 16, 16, 0, 0, 16, 16
 
 Case FlipWidth(const Operand& nhwc) { return {"flip_w", {Flip{{2}}}, nhwc}; }
 
-Case SpaceToDepth(const Operand& nhwc) {
-  const Dims& dims = nhwc.shape.dims;
+Case FoldBlocks(const Operand& nhwc) {
   return {"space_to_depth",
-          {Reshape{{0, dims[1] / 2, 2, dims[2] / 2, 2, -1}}, Transpose{{0, 1, 3, 2, 4, 5}},
-           Reshape{{0, 0, 0, -1}}},
+          {Rearrange{"(n)(h y)(w x)(c) -> (n)(h)(w)(y x c)", {{"y", 2}, {"x", 2}}}},
           nhwc};
 }
 
@@ -52,8 +50,8 @@ std::vector<Case> CpuCases() {
       ConcatFour({kFloat32, {1, 256, 256, 16}}),
       Crop(frame, 720, 1280),
       PadBy16(frame),
-      SpaceToDepth({kFloat32, {1, 512, 512, 16}}),
-      SpaceToDepth(frame),
+      FoldBlocks({kFloat32, {1, 512, 512, 16}}),
+      FoldBlocks(frame),
       ToFloatPlanes({kUInt8, frame.shape}),
   };
 }
@@ -72,7 +70,7 @@ std::vector<Case> GpuCases(bool small) {
       ConcatFour({kFloat32, {batch(16), side(256), side(256), 16}}),
       Crop(frames, side(900), side(1600)),
       PadBy16(frames),
-      SpaceToDepth(frames),
+      FoldBlocks(frames),
       FlipWidth(frames),
   };
 }

@@ -1,6 +1,6 @@
 #include "weft/formats/packing.h"
 
-#include <vector>
+#include <algorithm>
 
 #include "weft/formats/raster/planner.h"
 #include "weft/framework/status.h"
@@ -36,8 +36,7 @@ struct Slicing {
     const int64_t groups = (image.slices() + tiles - 1) / tiles;
     channels = 4 * groups * tiles;
     split = {image.n, image.h, image.w, groups, layout.tile_y, layout.tile_x, 4};
-    if (layout.kind == Kind::kPhwc4 || layout.kind == Kind::kTiled) perm = {0, 3, 4, 1, 5, 2, 6};
-    if (layout.kind == Kind::kNc4hw4) perm = {3, 0, 4, 1, 5, 2, 6};
+    std::ranges::copy(TexelOrder(layout.kind), perm.begin());
   }
 
   int64_t elements() const { return image.n * image.h * image.w * channels; }
@@ -46,7 +45,7 @@ struct Slicing {
   bool planar;
   int64_t channels;
   List split;
-  List perm = {0, 1, 2, 3, 4, 5, 6};
+  List perm = List(7, 6);  // Lanes stay last.
 };
 
 // Copies each row between a dense tensor and a strided one.
@@ -103,6 +102,12 @@ void AddUnpacking(const Shape& shape, const Arrangement& from, Ops& ops) {
 
 }  // namespace
 
+std::array<int, 6> TexelOrder(Kind kind) {
+  if (kind == Kind::kPhwc4 || kind == Kind::kTiled) return {0, 3, 4, 1, 5, 2};
+  if (kind == Kind::kNc4hw4) return {3, 0, 4, 1, 5, 2};
+  return {0, 1, 2, 3, 4, 5};
+}
+
 absl::StatusOr<Arrangement> Arrangement::Of(const TensorSpec& spec, const Layout& layout,
                                             int64_t max_texture_side) {
   WEFT_ASSIGN_OR_RETURN(const Footprint footprint, FootprintOf(spec, layout, max_texture_side));
@@ -117,6 +122,45 @@ absl::StatusOr<raster::Plan> PlanRepacking(const Shape& shape, const Arrangement
   AddPacking(shape, to, ops);
   const raster::Operand input = {from.footprint.type, {StoredElements(from.footprint)}};
   return raster::MakePlan(ops, {&input, 1});
+}
+
+absl::StatusOr<std::vector<bool>> ReadPacked(std::span<const PackedInput> inputs,
+                                             raster::Plan& plan) {
+  // A pass reads one type, so halves are read in place only if all the inputs can be.
+  const auto is_half = [](const PackedInput& input) {
+    return input.arrangement.layout.half_precision;
+  };
+  const bool all_half = std::ranges::all_of(inputs, is_half);
+  raster::Plan changed = plan;
+  std::vector<bool> in_place(inputs.size());
+  for (int i = 0; i < std::ssize(inputs); ++i) {
+    const auto& [shape, from] = inputs[i];
+    in_place[i] = is_half(inputs[i]) == all_half;
+    if (!in_place[i] || !from.layout.DependsOnShape() || shape.num_elements() == 0) continue;
+    Ops ops;
+    AddUnpacking(shape, from, ops);
+    const raster::Operand memory = {from.footprint.type, {StoredElements(from.footprint)}};
+    WEFT_ASSIGN_OR_RETURN(const raster::Plan view, raster::MakePlan(ops, {&memory, 1}));
+    in_place[i] =
+        view.passes.empty() || (view.passes.size() == 1 && ReadThrough(view.passes[0], i, changed));
+    if (all_half && !in_place[i]) return std::vector<bool>(inputs.size());
+  }
+  if (all_half) {
+    raster::Pass& first = changed.passes.front();
+    first.source_type = ElementType::kFloat16;
+    if (!first.conversion) first.conversion.emplace();
+    if (first.type == first.source_type && first.conversion->scale.empty())
+      first.conversion.reset();
+  }
+  plan = std::move(changed);
+  return in_place;
+}
+
+absl::Status WritePacked(const Arrangement& to, raster::Plan& plan) {
+  if (to.footprint.bytes == 0) return absl::OkStatus();
+  Ops ops = {raster::Cast{to.footprint.type}, raster::Reshape{{-1}}};
+  AddPacking(plan.shape, to, ops);
+  return Extend(plan, ops);
 }
 
 }  // namespace weft::internal

@@ -3,6 +3,10 @@
 #ifndef WEFT_FORMATS_PACKING_H_
 #define WEFT_FORMATS_PACKING_H_
 
+#include <array>
+#include <span>
+#include <vector>
+
 #include "absl/status/statusor.h"
 #include "weft/formats/layout.h"
 #include "weft/formats/raster/plan.h"
@@ -20,10 +24,26 @@ struct Arrangement {
   Footprint footprint;
 };
 
+// A sliced layout is [n, h, w, texture, tile_y, tile_x] of texels, with these axes outermost first.
+std::array<int, 6> TexelOrder(Layout::Kind kind);
+
 // Its input and result are the raw memory, as vectors of the stored types. It has no passes if the
 // two hold the same bytes. The tensor is not empty.
 absl::StatusOr<raster::Plan> PlanRepacking(const Shape& shape, const Arrangement& from,
                                            const Arrangement& to);
+
+// These two make a plan with passes work on packed memory in place.
+
+struct PackedInput {
+  Shape shape;
+  Arrangement arrangement;
+};
+
+// Returns which inputs the plan now reads as they are. It still takes the others dense.
+absl::StatusOr<std::vector<bool>> ReadPacked(std::span<const PackedInput> inputs,
+                                             raster::Plan& plan);
+// The result is then the raw memory.
+absl::Status WritePacked(const Arrangement& to, raster::Plan& plan);
 
 }  // namespace weft::internal
 

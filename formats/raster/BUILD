@@ -39,6 +39,7 @@ weft_library(
         "coverage.cc",
         "fuse.cc",
         "lower.cc",
+        "rearrange.cc",
         "regions_op.cc",
         "split.cc",
     ],
@@ -46,6 +47,7 @@ weft_library(
         "coverage.h",
         "fuse.h",
         "lower.h",
+        "rearrange.h",
         "regions_op.h",
         "split.h",
         "strides.h",
@@ -62,6 +64,13 @@ weft_library(
     srcs = ["planner.cc"],
     hdrs = ["planner.h"],
     deps = [":planner_steps"],
+)
+
+weft_library(
+    name = "describe",
+    srcs = ["describe.cc"],
+    hdrs = ["describe.h"],
+    deps = [":plan"],
 )
 
 config_setting(
@@ -115,7 +124,10 @@ weft_library(
     name = "cpu_pass",
     srcs = ["cpu_pass.cc"],
     hdrs = ["cpu_pass.h"],
-    deps = [":cpu_steps"],
+    deps = [
+        ":cpu_steps",
+        "//framework:workers",
+    ],
 )
 
 weft_library(

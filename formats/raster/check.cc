@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "weft/formats/raster/lower.h"
+#include "weft/formats/raster/rearrange.h"
 #include "weft/formats/raster/regions_op.h"
 #include "weft/formats/raster/strides.h"
 #include "weft/framework/status.h"
@@ -73,6 +74,22 @@ absl::Status CheckFields(const Pad& op) {
   }
   return absl::OkStatus();
 }
+
+absl::Status CheckFields(const Tile& op) {
+  WEFT_RETURN_IF_ERROR(CheckedShape(op.repeats).status()) << "repeats";
+  return absl::OkStatus();
+}
+
+absl::Status CheckBlock(int64_t block) {
+  if (block < 1) return InvalidArgument() << "block is " << block << ", but must be at least 1";
+  return CheckedProduct(block, block).status();
+}
+
+absl::Status CheckFields(const SpaceToDepth& op) { return CheckBlock(op.block); }
+
+absl::Status CheckFields(const DepthToSpace& op) { return CheckBlock(op.block); }
+
+absl::Status CheckFields(const Rearrange& op) { return CheckRearrange(op); }
 
 absl::Status CheckFields(const Cast& op) {
   if (op.type == ElementType::kNone) return InvalidArgument() << "there is no type to cast to";

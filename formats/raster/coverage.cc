@@ -45,7 +45,6 @@ std::optional<std::vector<Region>> VisibleBySubtraction(std::span<const Region> 
       }
     }
     for (Region& part : parts) {
-      if (part.loops.size() > kMaxLoops) return std::nullopt;
       visible.push_back(std::move(part));
     }
   }

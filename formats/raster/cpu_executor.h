@@ -1,4 +1,4 @@
-// Runs plans in host memory, on the calling thread.
+// Runs plans in host memory.
 
 #ifndef WEFT_FORMATS_RASTER_CPU_EXECUTOR_H_
 #define WEFT_FORMATS_RASTER_CPU_EXECUTOR_H_

@@ -29,8 +29,8 @@ class Mover {
   bool ChooseShuffle();
   void ChooseCopy();
 
-  Index start_;                                 // In bytes, as is every stride here.
-  absl::InlinedVector<Loop, kMaxLoops> outer_;  // Those that the kernel does not run.
+  Index start_;                                // In bytes, as is every stride here.
+  absl::InlinedVector<Loop, kMaxRank> outer_;  // Those that the kernel does not run.
   Block block_;
   MoveKernel kernel_ = nullptr;
   bool tiled_ = false;

@@ -1,10 +1,12 @@
 #include "weft/formats/raster/cpu_pass.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "weft/formats/raster/cpu_convert.h"
 #include "weft/formats/raster/cpu_move.h"
 #include "weft/formats/raster/region.h"
+#include "weft/framework/workers.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -47,10 +49,8 @@ void RunInBands(const Pass& pass, std::span<const Region> regions, Inputs inputs
   }
 }
 
-}  // namespace
-
-void RunOnCpu(const Pass& pass, Inputs inputs, std::byte* output) {
-  for (std::span<const Region> rest = pass.regions; !rest.empty();) {
+void RunRegions(const Pass& pass, std::span<const Region> rest, Inputs inputs, std::byte* output) {
+  while (!rest.empty()) {
     const size_t count = CountSideBySide(rest);
     if (count == 1) {
       RunRegion(pass, rest.front(), inputs, output);
@@ -59,6 +59,49 @@ void RunOnCpu(const Pass& pass, Inputs inputs, std::byte* output) {
     }
     rest = rest.subspan(count);
   }
+}
+
+// The outermost loop that leaves each share some steps, or else the longest. Cutting the short one
+// that is contiguous in the source would make each share read all of it.
+int LoopToShare(const Region& region, int64_t shares) {
+  const auto& loops = region.loops;
+  for (int i = 0; i < std::ssize(loops); ++i) {
+    if (loops[i].size >= shares * (i == region.across ? 64 : 4)) return i;
+  }
+  return std::ranges::max_element(loops, {}, &Loop::size) - loops.begin();
+}
+
+// A slice of each large region, and a run of the small ones.
+std::vector<Region> ShareOf(std::span<const Region> regions, int64_t share, int64_t shares) {
+  constexpr int64_t kLeastPerShare = 1024;
+  std::vector<Region> taken;
+  for (int64_t i = 0; i < std::ssize(regions); ++i) {
+    const Region& region = regions[i];
+    if (region.volume() < kLeastPerShare * shares) {
+      if (i * shares / std::ssize(regions) == share) taken.push_back(region);
+      continue;
+    }
+    const int loop = LoopToShare(region, shares);
+    const int64_t first = region.loops[loop].size * share / shares;
+    const int64_t end = region.loops[loop].size * (share + 1) / shares;
+    if (first == end) continue;
+    MergeLoops(taken.emplace_back(Narrow(region, loop, first, end - first)));
+    Classify(taken.back());
+  }
+  return taken;
+}
+
+}  // namespace
+
+void RunOnCpu(const Pass& pass, Inputs inputs, std::byte* output) {
+  constexpr int64_t kLeastShareBytes = 1 << 20;  // Copying it takes longer than waking a thread.
+  const int64_t bytes =
+      pass.shape.num_elements() * std::max(ElementSize(pass.type), ElementSize(pass.source_type));
+  const int64_t shares = std::min<int64_t>(bytes / kLeastShareBytes, AvailableWorkers());
+  if (shares <= 1) return RunRegions(pass, pass.regions, inputs, output);
+  ParallelFor(shares, [&](int64_t share) {
+    RunRegions(pass, ShareOf(pass.regions, share, shares), inputs, output);
+  });
 }
 
 }  // namespace weft::internal::raster

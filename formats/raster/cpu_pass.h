@@ -1,4 +1,5 @@
-// Runs one pass of a plan over raw host memory, on the calling thread.
+// Runs one pass of a plan over raw host memory. A large one is shared with the graph's idle
+// workers.
 
 #ifndef WEFT_FORMATS_RASTER_CPU_PASS_H_
 #define WEFT_FORMATS_RASTER_CPU_PASS_H_

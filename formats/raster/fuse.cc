@@ -16,24 +16,23 @@ namespace {
 
 using RegionList = std::vector<Region>;
 
-// Whether the pass takes each element of a tensor of `size` to the same place.
-bool KeepsPlaces(const Pass& pass, int64_t size) {
-  return pass.regions.size() == 1 && IsIdentity(pass.regions[0]) &&
-         pass.regions[0].volume() == size;
+// Whether the regions take each element of a tensor of `size` to the same place.
+bool KeepPlaces(const RegionList& regions, int64_t size) {
+  return regions.size() == 1 && IsIdentity(regions[0]) && regions[0].volume() == size;
 }
 
-// The regions of `second`, restated to read the inputs of `first`. The work is linear in the number
-// of regions, or it is given up.
-std::optional<RegionList> ComposeAll(const Pass& first, const Pass& second, size_t most) {
-  if (KeepsPlaces(second, first.shape.num_elements())) return first.regions;
-  int64_t budget = (1 << 18) + 256 * (std::ssize(first.regions) + std::ssize(second.regions));
-  if (std::ssize(first.regions) * std::ssize(second.regions) > 4 * budget) return std::nullopt;
+// `readers`, restated to read the inputs of `first` instead of its output. The work is linear in
+// the number of regions, or it is given up.
+std::optional<RegionList> ComposeAll(const Pass& first, const RegionList& readers, size_t most) {
+  if (KeepPlaces(readers, first.shape.num_elements())) return first.regions;
+  int64_t budget = (1 << 18) + 256 * (std::ssize(first.regions) + std::ssize(readers));
+  if (std::ssize(first.regions) * std::ssize(readers) > 4 * budget) return std::nullopt;
 
   std::vector<Range> written;
   written.reserve(first.regions.size());
   for (const Region& writer : first.regions) written.push_back(RangeOf(writer, &Index::dst));
   RegionList pieces;
-  for (const Region& reader : second.regions) {
+  for (const Region& reader : readers) {
     if (reader.is_fill()) {
       pieces.push_back(reader);
       continue;
@@ -76,22 +75,50 @@ std::optional<RegionList> ConvertFills(RegionList regions, const Pass& pass, siz
   return converted;
 }
 
+// Two conversions are one if the float32 between them is exact, or is what scaling gives anyway.
+bool ConvertsOnce(const Pass& first, const Pass& second) {
+  if (!first.conversion || !second.conversion) return true;
+  if (first.type != ElementType::kFloat32) return false;
+  if (first.conversion->scale.empty()) return ElementSize(first.source_type) <= 2;
+  return second.conversion->scale.empty();
+}
+
+size_t MostRegions(size_t apart) { return 1024 + 16 * apart; }
+
 }  // namespace
 
 bool Fuse(Pass& first, const Pass& second) {
-  if (first.conversion && second.conversion) return false;
-  const size_t most = 1024 + 16 * (first.regions.size() + second.regions.size());
-  std::optional<RegionList> regions = ComposeAll(first, second, most);
+  if (!ConvertsOnce(first, second)) return false;
+  const size_t most = MostRegions(first.regions.size() + second.regions.size());
+  std::optional<RegionList> regions = ComposeAll(first, second.regions, most);
   // A pass that converts is a cast on its own, so every fill here comes from `first`.
   if (regions && second.conversion) regions = ConvertFills(*std::move(regions), second, most);
-  const auto too_deep = [](const Region& region) { return region.loops.size() > kMaxLoops; };
-  if (!regions || std::ranges::any_of(*regions, too_deep)) return false;
-  if (regions->size() > std::max<size_t>(kMaxRegions, first.regions.size())) return false;
+  if (!regions || regions->size() > std::max<size_t>(kMaxRegions, first.regions.size()))
+    return false;
 
   first.regions = *std::move(regions);
   first.type = second.type;
   first.shape = second.shape;
-  if (second.conversion) first.conversion = second.conversion;
+  const bool is_scaled = first.conversion && !first.conversion->scale.empty();
+  if (second.conversion && !is_scaled) first.conversion = second.conversion;
+  if (first.conversion && first.conversion->scale.empty() && first.source_type == first.type)
+    first.conversion.reset();
+  return true;
+}
+
+bool ReadThrough(const Pass& view, int input, Pass& pass) {
+  RegionList readers;
+  RegionList others;
+  for (const Region& region : pass.regions)
+    (region.input == input ? readers : others).push_back(region);
+  std::optional<RegionList> composed =
+      ComposeAll(view, readers, MostRegions(view.regions.size() + readers.size()));
+  if (!composed) return false;
+  for (Region& region : *composed) {
+    region.input = input;
+    others.push_back(std::move(region));
+  }
+  pass.regions = std::move(others);
   return true;
 }
 

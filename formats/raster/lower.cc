@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "weft/formats/raster/element.h"
+#include "weft/formats/raster/rearrange.h"
 #include "weft/formats/raster/region.h"
 #include "weft/formats/raster/regions_op.h"
 #include "weft/formats/raster/strides.h"
@@ -282,6 +283,79 @@ absl::StatusOr<Lowered> LowerOp(const Pad& op, const Operand& input) {
     lowered.passes.push_back(std::move(pass));
   }
   return lowered;
+}
+
+absl::StatusOr<Lowered> LowerOp(const Tile& op, const Operand& input) {
+  if (std::ssize(op.repeats) != input.shape.rank()) {
+    return InvalidArgument() << "repeats " << List(op.repeats) << " does not fit shape "
+                             << input.shape;
+  }
+  Pass pass{input.type, input.type, input.shape};
+  for (int axis = 0; axis < input.shape.rank(); ++axis) {
+    WEFT_ASSIGN_OR_RETURN(pass.shape.dims[axis],
+                          CheckedProduct(input.shape.dims[axis], op.repeats[axis]));
+  }
+  WEFT_RETURN_IF_ERROR(CheckSize(pass.shape));
+  if (pass.shape.num_elements() > 0) {
+    Region region = View(input).CopyTo(pass.shape, 0);
+    for (int axis = 0; axis < input.shape.rank(); ++axis) {
+      const Loop once = region.loops[axis];
+      region.loops.push_back({op.repeats[axis], {.dst = once.size * once.stride.dst}});
+    }
+    Add(std::move(region), pass);
+  }
+  return Lowered{{std::move(pass)}, op.repeats.empty() || op.repeats.back() == 1};
+}
+
+absl::StatusOr<Lowered> LowerOp(const Rearrange& op, const Operand& input) {
+  WEFT_ASSIGN_OR_RETURN(const Regrouping regrouping, Resolve(op, input.shape));
+  Pass pass{input.type, input.type, regrouping.shape};
+  if (pass.shape.num_elements() == 0) return Lowered{{std::move(pass)}, /*keeps_channels=*/false};
+  Region region;
+  region.loops.resize(regrouping.parts.size());
+  Index stride = {1, 1};
+  for (size_t i = region.loops.size(); i-- > 0;) {
+    const int placed = regrouping.order[i];
+    region.loops[i].size = regrouping.parts[i];
+    region.loops[i].stride.src = std::exchange(stride.src, stride.src * regrouping.parts[i]);
+    region.loops[placed].stride.dst =
+        std::exchange(stride.dst, stride.dst * regrouping.parts[placed]);
+  }
+  Add(std::move(region), pass);
+
+  const auto channels_of = [](const Shape& shape) {
+    return shape.rank() > 0 ? shape.dims.back() : 0;
+  };
+  const int64_t channels = channels_of(input.shape);
+  const Loop inner = pass.regions[0].loops.back();
+  const bool keeps_channels =
+      channels == channels_of(pass.shape) &&
+      (channels <= 1 || (inner.stride.src == 1 && inner.size % channels == 0));
+  return Lowered{{std::move(pass)}, keeps_channels};
+}
+
+absl::StatusOr<Lowered> MoveBlocks(int64_t block, DepthOrder mode, bool to_depth,
+                                   const Operand& input) {
+  const Dims& dims = input.shape.dims;
+  if (input.shape.rank() != 4) return InvalidArgument() << input.shape << " is not [N, C, H, W]";
+  if (to_depth ? dims[2] % block != 0 || dims[3] % block != 0 : dims[1] % (block * block) != 0) {
+    return InvalidArgument() << "blocks of " << block << "x" << block << " do not divide the "
+                             << (to_depth ? "height and width" : "channels") << " of NCHW "
+                             << input.shape;
+  }
+  const std::string space = "n c (h y) (w x)";
+  const std::string depth = mode == DepthOrder::kDcr ? "n (y x c) h w" : "n (c y x) h w";
+  return LowerOp(Rearrange{to_depth ? space + " -> " + depth : depth + " -> " + space,
+                           {{"y", block}, {"x", block}}},
+                 input);
+}
+
+absl::StatusOr<Lowered> LowerOp(const SpaceToDepth& op, const Operand& input) {
+  return MoveBlocks(op.block, op.mode, /*to_depth=*/true, input);
+}
+
+absl::StatusOr<Lowered> LowerOp(const DepthToSpace& op, const Operand& input) {
+  return MoveBlocks(op.block, op.mode, /*to_depth=*/false, input);
 }
 
 // What `normalized` takes for 1.

@@ -4,6 +4,7 @@
 #define WEFT_FORMATS_RASTER_OPS_H_
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -56,6 +57,36 @@ struct Pad {
   double value = 0;
 };
 
+struct Tile {
+  static constexpr std::string_view kName = "tile";
+  std::vector<int64_t> repeats;  // One for each axis.
+};
+
+// Whether a deep channel is (row, column, channel) of its block, or (channel, row, column).
+enum class DepthOrder { kDcr, kCrd };
+
+struct SpaceToDepth {
+  static constexpr std::string_view kName = "space_to_depth";
+  int64_t block = 0;
+  DepthOrder mode = DepthOrder::kDcr;
+};
+
+struct DepthToSpace {
+  static constexpr std::string_view kName = "depth_to_space";
+  int64_t block = 0;
+  DepthOrder mode = DepthOrder::kDcr;
+};
+
+struct Rearrange {
+  static constexpr std::string_view kName = "rearrange";
+  struct Axis {
+    std::string name;
+    int64_t size = 0;
+  };
+  std::string pattern;
+  std::vector<Axis> axes;
+};
+
 struct Cast {
   static constexpr std::string_view kName = "cast";
   ElementType type{};
@@ -82,7 +113,8 @@ struct Regions {
   std::vector<Item> regions;  // The later one wins.
 };
 
-using Op = std::variant<Transpose, Reshape, Expand, Slice, Flip, Concat, Pad, Cast, Regions>;
+using Op = std::variant<Transpose, Reshape, Expand, Slice, Flip, Concat, Pad, Tile, SpaceToDepth,
+                        DepthToSpace, Rearrange, Cast, Regions>;
 
 // All that the planner knows of a tensor.
 struct Operand {

@@ -14,8 +14,6 @@
 
 namespace weft::internal::raster {
 
-inline constexpr int kMaxLoops = 8;
-
 // A place, or a step, in each of the three arrays that a region walks. Tensors are addressed as
 // dense and row-major, in elements.
 struct Index {
@@ -58,7 +56,7 @@ inline constexpr int kMaxChannels = 4;
 //
 // In a plan:
 // - Every index is in bounds.
-// - There are 1 to kMaxLoops loops, and no two can be merged. Each has at least two steps, except
+// - There is at least one loop, and no two can be merged. Each has at least two steps, except
 //   that a single element is one loop of size 1 whose src and dst strides are 1.
 // - Loops are in the order of the output: each stride.dst is positive, and larger than the whole
 //   reach of the loops after it. So dividing by them in turn finds the steps of an output index.
@@ -109,9 +107,10 @@ struct Plan {
   ElementType type{};
   Shape shape;
   bool keeps_channels = true;  // No op touched the last axis, so a pixel format still holds.
+  bool keeps_values = true;    // No op converted, so quantisation parameters still hold.
 
   // The first pass reads the inputs. Each other pass has one input, the output of the one before.
-  // There is one pass unless the ops convert twice or their index maps do not compose.
+  // There is one pass unless the ops round twice or their index maps do not compose.
   std::vector<Pass> passes;
 
   // With no passes, the result is this input's contents under `shape`.

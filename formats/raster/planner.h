@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -22,15 +23,26 @@ absl::Status CheckOps(std::span<const Op> ops, size_t inputs = 1);
 
 enum class Fusion { kOn, kOff };
 
+// `labels`, if any, name the ops in errors instead.
 absl::StatusOr<Plan> MakePlan(std::span<const Op> ops, std::span<const Operand> inputs,
-                              Fusion fusion = Fusion::kOn);
+                              Fusion fusion = Fusion::kOn,
+                              std::span<const std::string> labels = {});
+
+// "op 2 (slice)".
+std::string LabelOf(std::span<const Op> ops, size_t index);
+
+// These two take a plan with passes. The first adds ops, which must have passed CheckOps. The
+// second is ReadThrough of fuse.h, for the first pass.
+absl::Status Extend(Plan& plan, std::span<const Op> ops);
+bool ReadThrough(const Pass& view, int input, Plan& plan);
 
 // Remembers the plans of one list of ops for the inputs seen most recently. Thread-safe.
 class PlanCache {
  public:
   static constexpr int kCapacity = 16;
 
-  explicit PlanCache(std::vector<Op> ops) : ops_(std::move(ops)) {}
+  explicit PlanCache(std::vector<Op> ops, std::vector<std::string> labels = {})
+      : ops_(std::move(ops)), labels_(std::move(labels)) {}
 
   // While a plan is remembered, equal inputs get the same object, so it can key other caches.
   absl::StatusOr<std::shared_ptr<const Plan>> Get(std::span<const Operand> inputs);
@@ -42,6 +54,7 @@ class PlanCache {
   };
 
   const std::vector<Op> ops_;
+  const std::vector<std::string> labels_;
   std::mutex mutex_;
   std::vector<Entry> entries_;  // Most recently used first.
 };

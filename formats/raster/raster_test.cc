@@ -4,6 +4,7 @@
 #include <cstring>
 #include <limits>
 #include <set>
+#include <thread>
 
 #include "hwy/targets.h"
 #include "weft/formats/raster/cpu_executor.h"
@@ -12,6 +13,7 @@
 #include "weft/formats/raster/testing/naive.h"
 #include "weft/formats/raster/testing/random_case.h"
 #include "weft/framework/testing/status_matchers.h"
+#include "weft/framework/workers.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -41,7 +43,7 @@ void ExpectSound(const Pass& pass, const std::vector<Operand>& inputs) {
     ASSERT_TRUE(within(RangeOf(region, &Index::table), std::max<int64_t>(entries, 1)));
     ASSERT_TRUE(region.is_fill() ||
                 within(RangeOf(region, &Index::src), inputs[region.input].shape.num_elements()));
-    ASSERT_LE(region.loops.size(), kMaxLoops);
+
     Region merged = region;
     MergeLoops(merged);
     ASSERT_TRUE(merged.loops == region.loops);
@@ -179,6 +181,65 @@ TEST(OpsTest, MeanWhatTheyDoInOnnx) {
               ElementsAre(1, 3, 3, 3, 7));
 }
 
+TEST(OpsTest, RearrangeReadsEinopsNotation) {
+  const Tensor input = RandomTensor(kUInt8, {2, 1, 6, 4}, 1);
+  const std::pair<Rearrange, Ops> cases[] = {
+      {{"... rows cols->cols ... rows"}, {Transpose{{3, 0, 1, 2}}}},
+      {{"n … -> (…) n"}, {Reshape{{2, 24}}, Transpose{}}},
+      {{"n 1 h w ... -> n () (w 1 h) ... 1"}, {Transpose{{0, 1, 3, 2}}, Reshape{{2, 1, 24, 1}}}},
+      {{"n c (h p_1) (w q) -> n (p_1 q c) h w", {{"p_1", 2}, {"w", 2}, {"n", 2}}},
+       {SpaceToDepth{2}}},
+  };
+  for (const auto& [op, same] : cases) ExpectRight({{op}, {input}, RunNaively(same, {input})});
+  EXPECT_EQ(PlanFor({Rearrange{"(a b) c -> a (c b)", {{"b", 3}}}}, {0, 5}).shape, Shape({0, 15}));
+}
+
+TEST(OpsTest, TakeMoreLoopsThanATensorHasAxes) {
+  const Ops ops = {Rearrange{"(a b c d)(e f g h)(i j k l) -> (l a k b j c)(i d h e g f)",
+                             {{"a", 2},
+                              {"b", 2},
+                              {"c", 2},
+                              {"e", 2},
+                              {"f", 2},
+                              {"g", 2},
+                              {"i", 2},
+                              {"j", 2},
+                              {"k", 2}}},
+                   Cast{kFloat32}};
+  EXPECT_THAT(PlanFor(ops, {16, 16, 16}).passes, SizeIs(1));
+  ExpectRight(ops, RandomTensor(kUInt8, {16, 16, 16}, 1));
+  ExpectRight({Tile{std::vector<int64_t>(8, 2)}},
+              RandomTensor(kUInt8, {2, 2, 2, 2, 2, 2, 2, 2}, 1));
+}
+
+// Stands in for a graph's pool, and runs the shares last first.
+struct BackwardWorkers final : Workers {
+  int Size() const override { return 5; }
+  void Share(int64_t count, Part part) override {
+    shares += count;
+    while (count > 0) part(--count);
+  }
+
+  int64_t shares = 0;
+};
+
+TEST(OpsTest, LargeCopiesAreSharedAmongWorkers) {
+  Regions scattered{{1 << 19}, 3};
+  for (int64_t i = 0; i < 500; ++i) scattered.regions.push_back({0, {i}, {i}, {i * 1000}});
+  const Ops chains[] = {{Transpose{{2, 0, 1}}},
+                        {Transpose{{1, 0, 2}}},
+                        {Cast{kFloat32, {1, 2, 3}}},
+                        {Pad{{1, 2, 0, 3, 4, 1}, kReflect}},
+                        {scattered}};
+  const Tensor input = RandomTensor(kInt64, {301, 499, 3}, 1);
+  BackwardWorkers workers;
+  std::jthread([&] {
+    workers.Enlist();
+    for (const Ops& ops : chains) ExpectRight(ops, input);
+  }).join();
+  EXPECT_GE(workers.shares, 3 * std::ssize(chains));
+}
+
 TEST(PlannerTest, RunsAChainAsOnePass) {
   const Ops ops = {
       Slice{{10, 20}, {-10, -20}}, Pad{{8, 8, 0, 8, 8, 0}, kReflect}, Flip{{1}},
@@ -192,6 +253,8 @@ TEST(PlannerTest, TakesTwoPassesWhereTheMapsDoNotCompose) {
   EXPECT_THAT(PlanFor({Transpose{}, Reshape{{2003, 3001}}, Transpose{}}, {2003, 3001}).passes,
               SizeIs(2));
   EXPECT_THAT(PlanFor({Cast{kFloat16}, Cast{kInt32}}, {4}).passes, SizeIs(2));
+  EXPECT_THAT(PlanFor({Cast{kFloat32}, Cast{kFloat32, {2}}, Cast{kFloat16}}, {4}).passes,
+              SizeIs(1));
 }
 
 TEST(PlannerTest, IdentitiesShareTheirInput) {
@@ -224,6 +287,9 @@ TEST(PlannerTest, KnowsWhetherChannelsSurvive) {
   EXPECT_TRUE(keeps(Transpose{{1, 0, 2}}));
   EXPECT_TRUE(keeps(Pad{{1, 1, 0, 1, 1, 0}}));
   EXPECT_TRUE(keeps(Cast{kFloat32}));
+  EXPECT_TRUE(keeps(Rearrange{"h w c -> (w h) c"}));
+  EXPECT_FALSE(keeps(Rearrange{"h w c -> h c w"}));
+  EXPECT_FALSE(keeps(Tile{{1, 1, 2}}));
   EXPECT_FALSE(keeps(Transpose{}));
   EXPECT_FALSE(keeps(Flip{{-1}}));
   EXPECT_FALSE(keeps(Pad{{0, 0, -1, 0, 0, 1}}));
@@ -257,6 +323,19 @@ TEST(PlannerTest, RefusesBadOpsWithoutAnyInput) {
       {Flip{{8}}, "(flip): axis 8"},
       {Pad{{1, 2, 3}}, "(pad): pads [1, 2, 3]"},
       {Pad{{kEnd, 0}}, "over the limit"},
+      {Tile{{-1}}, "(tile): repeats"},
+      {SpaceToDepth{}, "(space_to_depth): block is 0"},
+      {DepthToSpace{kEnd}, "over the limit"},
+      {Rearrange{"a b"}, "(rearrange): pattern \"a b\": it must have one ->"},
+      {Rearrange{"a b -> a"}, "only one side has b"},
+      {Rearrange{"a a -> a"}, "has a twice"},
+      {Rearrange{"((a)) -> a"}, "not nest"},
+      {Rearrange{"a -> (a"}, "left open"},
+      {Rearrange{"a 2 -> a"}, "\"2\" is no name"},
+      {Rearrange{"(a ...) -> a ..."}, "cannot be in parentheses"},
+      {Rearrange{"(a b) -> a b"}, "all but one of (a b) need"},
+      {Rearrange{"a -> a", {{"b", 2}}}, "no axis \"b\""},
+      {Rearrange{"a -> a", {{"a", 0}}}, "cannot have size 0"},
       {Cast{}, "(cast): there is no type"},
       {Cast{kInt8, {1, 2}, {1, 2, 3}}, "scale has 2 values, but bias has 3"},
       {Regions{{kEnd, 2}}, "(regions): "},
@@ -287,6 +366,17 @@ TEST(PlannerTest, RefusesInputsThatDoNotFit) {
       {Concat{0}, {input, {kUInt8, {2, 4}}}, "input 0 is [2, 3] and input 1 is [2, 4]"},
       {Concat{0}, {input, {kUInt8, {2}}}, "input 1 is [2]"},
       {Concat{0}, {input, {kInt8, {2, 3}}}, "input 0 is uint8, but input 1 is int8"},
+      {Tile{{2}}, {input}, "repeats [2] does not fit shape [2, 3]"},
+      {SpaceToDepth{2}, {input}, "[2, 3] is not [N, C, H, W]"},
+      {SpaceToDepth{2},
+       {{kUInt8, {1, 4, 2, 3}}},
+       "2x2 do not divide the height and width of NCHW [1, 4, 2, 3]"},
+      {DepthToSpace{2}, {{kUInt8, {1, 6, 2, 2}}}, "do not divide the channels"},
+      {Rearrange{"a -> a"}, {input}, "takes 1 axes, but the shape is [2, 3]"},
+      {Rearrange{"a (b c) -> a b c", {{"b", 2}}},
+       {input},
+       "has extent 3, but (b c) takes a multiple of 2"},
+      {Rearrange{"1 a -> a"}, {input}, "has extent 2, but () takes 1"},
       {Pad{{1, 1}}, {input}, "takes 4 values"},
       {Pad{{-2, 0, -1, 0}}, {input}, "crops more than all of axis 0"},
       {Pad{{1, 0}, kReflect}, {{kUInt8, {0}}}, "axis 0 of [0] is empty"},

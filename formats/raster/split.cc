@@ -63,7 +63,7 @@ struct Box {
   }
 
   Term offset;
-  absl::InlinedVector<Axis, kMaxLoops> axes;
+  absl::InlinedVector<Axis, kMaxRank> axes;
 };
 
 using Sink = absl::FunctionRef<void(const Box&)>;

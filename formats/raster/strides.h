@@ -32,6 +32,13 @@ inline absl::StatusOr<Shape> CheckedShape(std::span<const int64_t> extents) {
                              << " elements";
 }
 
+// Of two extents.
+inline absl::StatusOr<int64_t> CheckedProduct(int64_t a, int64_t b) {
+  if (b == 0 || a <= kMaxPlannedElements / b) return a * b;
+  return ResourceExhausted() << a << " times " << b << " is over the limit of "
+                             << kMaxPlannedElements << " elements";
+}
+
 inline absl::Status CheckSize(const Shape& shape) { return CheckedShape(shape.dims).status(); }
 
 // Row-major, in elements.

@@ -43,6 +43,18 @@ Pad::Mode ModeOf(const Options::Pad& pad) {
   return pad.mode() == Options::Pad::REFLECT ? Pad::Mode::kReflect : Pad::Mode::kConstant;
 }
 
+template <typename BlockOp>
+BlockOp BlockOpOf(const Options::Blocks& blocks) {
+  return {blocks.block(),
+          blocks.mode() == Options::Blocks::CRD ? DepthOrder::kCrd : DepthOrder::kDcr};
+}
+
+Rearrange RearrangeOf(const Options::Rearrange& message) {
+  Rearrange op{message.pattern()};
+  for (const auto& axis : message.axis()) op.axes.push_back({axis.name(), axis.size()});
+  return op;
+}
+
 Regions RegionsOf(const Options::Regions& message) {
   Regions op{List(message.shape()), message.fill()};
   op.regions.reserve(message.region_size());
@@ -72,6 +84,14 @@ std::optional<Op> OpOf(const Options::Op& op) {
       return Flip{List(op.flip().axes())};
     case Options::Op::kPad:
       return Pad{List(op.pad().pads()), ModeOf(op.pad()), op.pad().value()};
+    case Options::Op::kTile:
+      return Tile{List(op.tile().repeats())};
+    case Options::Op::kSpaceToDepth:
+      return BlockOpOf<SpaceToDepth>(op.space_to_depth());
+    case Options::Op::kDepthToSpace:
+      return BlockOpOf<DepthToSpace>(op.depth_to_space());
+    case Options::Op::kRearrange:
+      return RearrangeOf(op.rearrange());
     case Options::Op::kCast:
       return Cast{TypeOf(op.cast()), List(op.cast().scale()), List(op.cast().bias()),
                   op.cast().axis(), op.cast().normalized()};

@@ -46,6 +46,9 @@ TEST(RasterCalculatorTest, ReadsEveryFieldOfEveryOp) {
       {"slice { starts: 4 ends: 0 axes: 1 steps: -2 }", Slice{{4}, {0}, {1}, {-2}}},
       {"expand { shape: [2, 1, 1, 3] }", Expand{{2, 1, 1, 3}}},
       {"flip { axes: -1 }", Flip{{-1}}},
+      {"tile { repeats: [1, 2, 3] }", Tile{{1, 2, 3}}},
+      {"rearrange { pattern: '(a b) c d -> d b (a c)' axis { name: 'b' size: 2 } }",
+       Rearrange{"(a b)(c)(d) -> (d)(b)(a c)", {{"b", 2}}}},
       {"pad { pads: [1, 0, 0, 0, 2, 0] value: 9 }", Pad{{1, 0, 0, 0, 2, 0}, {}, 9}},
       {"pad { pads: [2, 0, 0, 0, 0, 0] mode: EDGE }", Pad{{2, 0, 0, 0, 0, 0}, Pad::Mode::kEdge}},
       {"pad { pads: [2, 0, 0, 0, 0, 0] mode: REFLECT }",
@@ -61,6 +64,15 @@ TEST(RasterCalculatorTest, ReadsEveryFieldOfEveryOp) {
                               RunNode("op {" + text + "}", {MakePacket<Tensor>(input)}));
     EXPECT_EQ(Difference(result, RunNaively({&op, 1}, {input})), "") << text;
   }
+}
+
+TEST(RasterCalculatorTest, MovesBlocksInEitherOrder) {
+  const Tensor input = RandomTensor(kInt16, {1, 8, 4, 6}, 1);
+  const std::vector<Op> ops = {SpaceToDepth{2}, DepthToSpace{2, DepthOrder::kCrd}};
+  const std::string text =
+      "op { space_to_depth { block: 2 } } op { depth_to_space { block: 2 mode: CRD } }";
+  EXPECT_EQ(
+      Difference(RunNode(text, {MakePacket<Tensor>(input)}).value(), RunNaively(ops, {input})), "");
 }
 
 TEST(RasterCalculatorTest, KeepsQuantizationUnlessItCasts) {

@@ -1,6 +1,8 @@
 #include "weft/formats/raster/testing/naive.h"
 
 #include <algorithm>
+#include <array>
+#include <cctype>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -209,6 +211,84 @@ Tensor Run(const Pad& op, Inputs inputs) {
     }
   }
   return Pick(inputs, picks, op.value);
+}
+
+Tensor Run(const Tile& op, Inputs inputs) {
+  Picks picks(op.repeats.size());
+  for (size_t axis = 0; axis < picks.size(); ++axis) {
+    const int64_t extent = inputs[0].shape().dims[axis];
+    for (int64_t i = 0; i < extent * op.repeats[axis]; ++i) picks[axis].push_back(i % extent);
+  }
+  return Pick(inputs, picks);
+}
+
+Tensor Run(const SpaceToDepth& op, Inputs inputs) {
+  const Dims& from = inputs[0].shape().dims;
+  const int64_t cells = op.block * op.block;
+  const Shape shape = {from[0], from[1] * cells, from[2] / op.block, from[3] / op.block};
+  return Gather(inputs, shape, [&](Dims& at) {
+    const bool dcr = op.mode == DepthOrder::kDcr;
+    const int64_t cell = dcr ? at[1] / from[1] : at[1] % cells;
+    at = {at[0], dcr ? at[1] % from[1] : at[1] / cells, at[2] * op.block + cell / op.block,
+          at[3] * op.block + cell % op.block};
+    return 0;
+  });
+}
+
+Tensor Run(const DepthToSpace& op, Inputs inputs) {
+  const Dims& from = inputs[0].shape().dims;
+  const int64_t cells = op.block * op.block;
+  const Shape shape = {from[0], from[1] / cells, from[2] * op.block, from[3] * op.block};
+  return Gather(inputs, shape, [&](Dims& at) {
+    const int64_t cell = at[2] % op.block * op.block + at[3] % op.block;
+    at = {at[0], op.mode == DepthOrder::kDcr ? cell * shape.dims[1] + at[1] : at[1] * cells + cell,
+          at[2] / op.block, at[3] / op.block};
+    return 0;
+  });
+}
+
+// The names of each axis, from a side such as "(a b)(c)()".
+std::vector<std::string> GroupsOf(const std::string& side) {
+  std::vector<std::string> groups;
+  for (const char c : side) {
+    if (c == '(') groups.emplace_back();
+    if (std::isalpha(c)) groups.back() += c;
+  }
+  return groups;
+}
+
+Tensor Run(const Rearrange& op, Inputs inputs) {
+  const std::vector<std::string> from = GroupsOf(op.pattern.substr(0, op.pattern.find('>')));
+  const std::vector<std::string> to = GroupsOf(op.pattern.substr(op.pattern.find('>')));
+  std::array<int64_t, 128> sizes{};
+  for (const Rearrange::Axis& axis : op.axes) sizes[axis.name[0]] = axis.size;
+  const auto product = [&](const std::string& names) {
+    int64_t known = 1;
+    for (const unsigned char name : names) known *= std::max<int64_t>(sizes[name], 1);
+    return known;
+  };
+  for (size_t axis = 0; axis < from.size(); ++axis) {
+    for (const unsigned char name : from[axis]) {
+      if (sizes[name] == 0) sizes[name] = inputs[0].shape().dims[axis] / product(from[axis]);
+    }
+  }
+  Shape shape;
+  for (const std::string& names : to) shape.dims.push_back(product(names));
+  return Gather(inputs, shape, [&](Dims& at) {
+    std::array<int64_t, 128> steps{};
+    for (size_t axis = 0; axis < to.size(); ++axis) {
+      for (size_t i = to[axis].size(); i-- > 0; at[axis] /= sizes[to[axis][i]]) {
+        steps[to[axis][i]] = at[axis] % sizes[to[axis][i]];
+      }
+    }
+    at = {};
+    for (const std::string& names : from) {
+      int64_t index = 0;
+      for (const unsigned char name : names) index = index * sizes[name] + steps[name];
+      at.push_back(index);
+    }
+    return 0;
+  });
 }
 
 Tensor Run(const Cast& op, Inputs inputs) {

@@ -13,7 +13,8 @@
 
 namespace weft::internal::raster {
 
-// The ops must be valid for the inputs.
+// The ops must be valid for the inputs. A `rearrange` takes a tensor that is not empty, and has
+// names of one letter and parentheses around every axis.
 Tensor RunNaively(std::span<const Op> ops, std::vector<Tensor> inputs);
 
 // Stores `value` as a cast would.

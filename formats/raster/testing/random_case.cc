@@ -90,7 +90,7 @@ class Generator {
   Op AnyOp(bool casts) {
     const Shape& shape = made_.expected.shape();
     if (casts && OneIn(2)) return AnyCast(shape);
-    switch (Between(0, 9)) {
+    switch (Between(0, 12)) {
       case 0:
       case 1:
         return Transpose{OneIn(6) ? List{} : Shuffled(shape.rank())};
@@ -105,6 +105,12 @@ class Generator {
         return AnyRegions({made_.expected});
       case 7:
         return AnyExpand(shape);
+      case 8:
+        return AnyTile(shape);
+      case 9:
+        return AnyBlocks(shape);
+      case 10:
+        return AnyRearrange(shape);
       default:
         return AnyPad(shape);
     }
@@ -123,6 +129,51 @@ class Generator {
       const int64_t extent = back <= shape.rank() ? shape.dims.end()[-back] : 1;
       op.shape.end()[-back] = OneIn(2) ? 1 : extent == 1 ? Between(2, 3) : extent;
     }
+    return op;
+  }
+
+  Tile AnyTile(const Shape& shape) {
+    Tile op{List(shape.rank(), 1)};
+    int64_t room = 4 * max_elements_ / std::max<int64_t>(shape.num_elements(), 1);
+    for (const int64_t axis : Shuffled(shape.rank())) {
+      op.repeats[axis] = OneIn(50) ? 0 : Between(1, std::clamp<int64_t>(room, 1, 3));
+      room /= std::max<int64_t>(op.repeats[axis], 1);
+    }
+    return op;
+  }
+
+  Op AnyBlocks(const Shape& shape) {
+    if (shape.rank() != 4) return AnyRearrange(shape);
+    const DepthOrder mode = OneIn(2) ? DepthOrder::kDcr : DepthOrder::kCrd;
+    for (const int64_t block : {3, 2}) {
+      if (shape.dims[1] % (block * block) == 0) return DepthToSpace{block, mode};
+      if (shape.dims[2] % block == 0 && shape.dims[3] % block == 0)
+        return SpaceToDepth{block, mode};
+    }
+    return SpaceToDepth{1, mode};
+  }
+
+  Op AnyRearrange(const Shape& shape) {
+    if (shape.num_elements() == 0) return Flip{};
+    Rearrange op;
+    char name = 'a';
+    for (int64_t extent : shape.dims) {
+      op.pattern += "(";
+      for (const int64_t factor : {2, 3}) {
+        if (extent % factor != 0 || OneIn(3)) continue;
+        extent /= factor;
+        op.axes.push_back({{name}, factor});
+        op.pattern += {name++, ' '};
+      }
+      op.pattern += {name++, ')'};
+    }
+    op.pattern += " -> (";
+    int rank = 1;
+    for (const int64_t part : Shuffled(name - 'a')) {
+      op.pattern += {static_cast<char>('a' + part), ' '};
+      if (OneIn(2) && rank++ < kMaxRank) op.pattern += ")(";
+    }
+    op.pattern += ")";
     return op;
   }
 
@@ -260,6 +311,15 @@ std::string Fields(const Expand& op) { return Show(op.shape); }
 std::string Fields(const Flip& op) { return Show(op.axes); }
 std::string Fields(const Concat& op) { return absl::StrCat(" ", op.axis); }
 std::string Fields(const Pad& op) { return absl::StrCat(Show(op.pads), " mode ", op.mode); }
+
+std::string Fields(const Tile& op) { return Show(op.repeats); }
+std::string Fields(const SpaceToDepth& op) {
+  return absl::StrCat(" ", op.block, " mode ", op.mode);
+}
+std::string Fields(const DepthToSpace& op) {
+  return absl::StrCat(" ", op.block, " mode ", op.mode);
+}
+std::string Fields(const Rearrange& op) { return " " + op.pattern; }
 
 std::string Fields(const Cast& op) {
   return absl::StrCat(" ", std::string(ElementTypeName(op.type)), " with ", op.scale.size(),
