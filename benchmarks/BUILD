@@ -4,7 +4,9 @@ package(default_testonly = True)
 
 weft_library(
     name = "timing",
+    srcs = ["timing.cc"],
     hdrs = ["timing.h"],
+    deps = ["//third_party:benchmark"],
 )
 
 weft_library(

@@ -89,7 +89,6 @@ absl::StatusOr<Timing> Measure(const Case& test, const Placement& where) {
                 output.bytes()};
 }
 
-// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns what is registered.
 class Suite {
  public:
   // Names the cases "GROUP/NAME/TYPE/SHAPE".
@@ -99,10 +98,7 @@ class Suite {
           absl::StrCat(group, "/", test.name, "/", std::string(ElementTypeName(test.input.type)),
                        "/", absl::StrJoin(test.input.shape.dims, "x"));
       const auto run = [=, this](benchmark::State& state) { Run(state, group, test, where); };
-      benchmark::RegisterBenchmark(name.c_str(), run)
-          ->Iterations(1)
-          ->UseManualTime()
-          ->Unit(benchmark::kMicrosecond);
+      AddBenchmark(name, benchmark::kMicrosecond, run);
     }
   }
 
@@ -165,4 +161,3 @@ int Main(int argc, char** argv) {
 }  // namespace weft::internal::raster
 
 int main(int argc, char** argv) { return weft::internal::raster::Main(argc, argv); }
-// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

@@ -98,10 +98,8 @@ void Allocations(benchmark::State& state, const Workload& workload) {
 
 void Add(const std::string& name, void (*measure)(benchmark::State&, const Workload&),
          const Workload& workload) {
-  benchmark::RegisterBenchmark(("runtime/" + name).c_str(), measure, workload)
-      ->Iterations(1)
-      ->UseManualTime()
-      ->Unit(benchmark::kMillisecond);
+  AddBenchmark("runtime/" + name, benchmark::kMillisecond,
+               [=](auto& state) { measure(state, workload); });
 }
 
 void AddAll() {

@@ -7,7 +7,10 @@
 #include <array>
 #include <chrono>
 #include <functional>
+#include <string>
 #include <vector>
+
+#include "benchmark/benchmark.h"
 
 namespace weft::internal {
 
@@ -35,6 +38,10 @@ inline std::vector<double> InterleavedMedians(const std::vector<TimedJob>& jobs)
   }
   return medians;
 }
+
+// Registers a benchmark that takes its own times, and so runs once.
+void AddBenchmark(const std::string& name, benchmark::TimeUnit unit,
+                  std::function<void(benchmark::State&)> measure);
 
 }  // namespace weft::internal
 

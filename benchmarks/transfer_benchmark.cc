@@ -173,10 +173,7 @@ void OverFourGiB(benchmark::State& state, const Route& route) {
 }
 
 void Add(const std::string& name, const std::function<void(benchmark::State&)>& measure) {
-  benchmark::RegisterBenchmark(name.c_str(), measure)
-      ->Iterations(1)
-      ->UseManualTime()
-      ->Unit(benchmark::kMicrosecond);
+  AddBenchmark(name, benchmark::kMicrosecond, measure);
 }
 
 void AddStorage(const std::shared_ptr<Gpu>& gpu, GpuApi api, GpuMemory memory) {

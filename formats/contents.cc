@@ -145,7 +145,7 @@ Contents::Made Contents::AllocationToWrite(const TensorSpec& spec, const Placeme
   if (!shared) {
     Lock lock(mutex_);
     const Replica* const current = Find(spec, where);
-    const std::shared_ptr<Allocation> own = current != nullptr ? current->allocation : nullptr;
+    std::shared_ptr<Allocation> own = current != nullptr ? current->allocation : nullptr;
     lock.unlock();
     if (own != nullptr && own->IsWritable()) return own;
   }

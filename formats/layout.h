@@ -72,7 +72,7 @@ struct Footprint {
 
 // `max_texture_side` is 0 for memory that is no texture. Fails on fields that do not suit the
 // tensor, and on a size past the limit.
-absl::StatusOr<Footprint> FootprintOf(const TensorSpec& spec, const Layout& layout,
+absl::StatusOr<Footprint> FootprintOf(const TensorSpec& spec, const Layout& requested,
                                       int64_t max_texture_side = 0);
 
 namespace internal {

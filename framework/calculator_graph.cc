@@ -39,7 +39,7 @@ struct CalculatorGraph::State {
   }
 
   absl::StatusOr<const internal::Channel*> Find(std::string_view name, bool is_stream) const {
-    WEFT_RETURN_IF_ERROR(CheckInitialized());
+    if (graph == nullptr) return CheckInitialized();
     const internal::Channels& channels = is_stream ? graph->streams : graph->side_packets;
     if (const int id = channels.Find(name); id >= 0) return &channels[id];
     return NotFound() << "the graph has no " << (is_stream ? "stream" : "side packet") << " \""

@@ -58,7 +58,7 @@ struct TraceEvent {
 // Work that a call set off. On a GPU, it goes on after the call.
 struct TraceSpan {
   enum class Kind : uint8_t {
-    kPlan,      // Preparing for new shapes, compilation included.
+    kPlan,      // Planning for new shapes, or compiling.
     kKernel,    // Computing or copying, on the host or within a device.
     kWait,      // Queued on a device, behind other work.
     kTransfer,  // Between the host and a device.

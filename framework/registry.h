@@ -38,7 +38,7 @@ class Registry {
   explicit Registry(const char* kind) : table_(kind) {}
 
   bool Add(std::string_view name, Entry entry) {
-    table_.Add(name, new Entry(std::move(entry)));
+    table_.Add(name, static_cast<const void*>(new Entry(std::move(entry))));
     return true;
   }
   absl::StatusOr<const Entry*> Find(std::string_view name, std::string_view package = "") const {

@@ -37,14 +37,18 @@ weft_library(
     srcs = [
         "fence.cc",
         "queue.cc",
+        "stopwatch.cc",
     ],
     hdrs = [
         "driver.h",
         "fence.h",
+        "stopwatch.h",
     ],
     deps = [
         ":device_info",
+        ":task_thread",
         "//formats:storage",
+        "//framework:tracer",
     ],
 )
 
@@ -52,16 +56,19 @@ weft_library(
     name = "device",
     srcs = [
         "device.cc",
+        "program_cache.cc",
         "staging.cc",
     ],
     hdrs = [
         "device.h",
+        "program_cache.h",
         "staging.h",
     ],
     deps = [
         ":driver",
         ":task_thread",
         "//formats:pool",
+        "//framework:support",
     ],
 )
 
@@ -72,7 +79,7 @@ weft_library(
     deps = [
         "//formats:packing",
         "//formats:tensor",
-        "//gpu/raster:buffer_plan",
+        "//gpu/raster:device_plan",
     ],
 )
 

@@ -1,5 +1,6 @@
 #include "weft/gpu/device.h"
 
+#include <bit>
 #include <utility>
 #include <vector>
 
@@ -7,8 +8,6 @@
 
 namespace weft::internal {
 namespace {
-
-constexpr size_t kMaxPrograms = 512;
 
 using Uses = absl::InlinedVector<Use, 8>;
 
@@ -21,13 +20,20 @@ Uses UsesOf(const Buffer& buffer, Access buffer_access, Device::Textures texture
   return uses;
 }
 
+Activity CopyOf(Device::Textures textures) {
+  return {.name = "texture copy",
+          .bytes = textures.empty() ? 0 : std::ssize(textures) * textures[0]->format.bytes()};
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Device>> Device::Open(std::unique_ptr<Driver> driver,
-                                                     const GpuBudget& budget) {
+                                                     const GpuBudget& budget,
+                                                     const std::string& program_directory) {
   std::shared_ptr<Device> device(new Device(std::move(driver), budget));
   WEFT_ASSIGN_OR_RETURN(device->queue_, device->driver_->NewQueue());
   WEFT_ASSIGN_OR_RETURN(device->staging_, Staging::Create(device->driver_, device->queue_, budget));
+  device->programs_.emplace(*device->driver_, *device->queue_, program_directory);
   return device;
 }
 
@@ -68,28 +74,33 @@ absl::StatusOr<std::shared_ptr<Texture>> Device::TakeTexture(const TextureFormat
       [&](const Texture& idle) { return idle.IsBusy(queue_->id()); });
 }
 
-absl::StatusOr<std::unique_ptr<Buffer>> Device::NewConstant(std::span<const std::byte> data) {
-  std::vector<std::byte> padded(PaddedSize(data.size()));
-  std::ranges::copy(data, padded.begin());
-  return Allocate([&] { return driver_->NewBuffer(padded.size(), padded.data()); });
+absl::StatusOr<Surface> Device::TakeSurface(int64_t bytes,
+                                            const std::optional<TextureFormat>& texture) {
+  Surface surface = {.bytes = bytes};
+  if (texture) {
+    WEFT_ASSIGN_OR_RETURN(surface.texture, TakeTexture(*texture));
+  } else {
+    WEFT_ASSIGN_OR_RETURN(surface.buffer, TakeBuffer(bytes));
+  }
+  return surface;
 }
 
-absl::StatusOr<std::shared_ptr<const Program>> Device::GetProgram(const std::string& source,
-                                                                  int group_size) {
-  std::unique_lock lock(programs_mutex_);
-  if (const auto found = programs_.find(source); found != programs_.end()) return found->second;
-  lock.unlock();
-  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<const Program> program,
-                        driver_->Compile(source, group_size, *queue_));
-  ++programs_compiled_;
-  lock.lock();
-  // Whoever uses a program holds it, so eviction costs a running graph nothing.
-  if (programs_.size() >= kMaxPrograms) programs_.erase(programs_.begin());
-  return programs_.try_emplace(source, std::move(program)).first->second;
+absl::StatusOr<Surface> Device::NewConstant(std::span<const std::byte> data) {
+  std::vector<std::byte> padded(PaddedSize(data.size()));
+  std::ranges::copy(data, padded.begin());
+  Surface constant = {.bytes = std::ssize(data)};
+  WEFT_ASSIGN_OR_RETURN(constant.buffer,
+                        Allocate([&] { return driver_->NewBuffer(padded.size(), padded.data()); }));
+  return constant;
+}
+
+int64_t Device::window_bytes() const {
+  return std::bit_floor<uint64_t>(std::min(int64_t{1} << 31, limits_.binding_bytes));
 }
 
 absl::Status Device::Dispatch(std::span<const Launch> launches) {
   Uses uses;
+  int64_t written = 0;
   for (const Launch& launch : launches) {
     for (const Launch::Binding& binding : launch.bindings) {
       if (binding.bytes > limits_.binding_bytes) {
@@ -98,18 +109,23 @@ absl::Status Device::Dispatch(std::span<const Launch> launches) {
                << " that a kernel can bind on " << info();
       }
       uses.push_back({binding.buffer, binding.access});
+      if (binding.texture != nullptr) uses.back().memory = binding.texture;
+      if (binding.access == Access::kWrite)
+        written = std::max(written, binding.offset + binding.bytes);
     }
   }
-  return Submit(uses, std::ssize(launches), [&] { return queue_->Dispatch(launches); });
+  return Submit(uses, std::ssize(launches), {.name = "output", .bytes = written},
+                [&] { return queue_->Dispatch(launches); });
 }
 
 absl::Status Device::Copy(const Buffer& from, const Buffer& to, int64_t bytes) {
   const Use uses[] = {{&from, Access::kRead}, {&to, Access::kWrite}};
-  return Submit(uses, 1, [&] { return queue_->Copy(from, to, bytes); });
+  return Submit(uses, 1, {.name = "copy", .bytes = bytes},
+                [&] { return queue_->Copy(from, to, bytes); });
 }
 
 absl::Status Device::CopyToTextures(const Buffer& from, Textures to) {
-  return Submit(UsesOf(from, Access::kRead, to), std::ssize(to), [&]() -> absl::Status {
+  return Submit(UsesOf(from, Access::kRead, to), std::ssize(to), CopyOf(to), [&]() -> absl::Status {
     for (size_t i = 0; i < to.size(); ++i) {
       WEFT_RETURN_IF_ERROR(queue_->CopyToTexture(from, i * to[i]->format.bytes(), *to[i]));
     }
@@ -118,22 +134,23 @@ absl::Status Device::CopyToTextures(const Buffer& from, Textures to) {
 }
 
 absl::Status Device::CopyFromTextures(Textures from, const Buffer& to) {
-  return Submit(UsesOf(to, Access::kWrite, from), std::ssize(from), [&]() -> absl::Status {
-    for (size_t i = 0; i < from.size(); ++i) {
-      WEFT_RETURN_IF_ERROR(queue_->CopyFromTexture(*from[i], to, i * from[i]->format.bytes()));
-    }
-    return absl::OkStatus();
-  });
+  return Submit(
+      UsesOf(to, Access::kWrite, from), std::ssize(from), CopyOf(from), [&]() -> absl::Status {
+        for (size_t i = 0; i < from.size(); ++i) {
+          WEFT_RETURN_IF_ERROR(queue_->CopyFromTexture(*from[i], to, i * from[i]->format.bytes()));
+        }
+        return absl::OkStatus();
+      });
 }
 
-absl::Status Device::Submit(std::span<const Use> uses, int64_t dispatches,
+absl::Status Device::Submit(std::span<const Use> uses, int64_t dispatches, const Activity& activity,
                             absl::FunctionRef<absl::Status()> commands) {
   const auto commands_in_order = [&] {
     absl::Status status = commands();
     queue_->Barrier();
     return status;
   };
-  WEFT_RETURN_IF_ERROR(queue_->Submit(uses, commands_in_order).status());
+  WEFT_RETURN_IF_ERROR(queue_->Submit(uses, commands_in_order, activity).status());
   dispatches_ += dispatches;
   return absl::OkStatus();
 }
@@ -153,7 +170,7 @@ absl::Status Device::WaitUntilIdle() {
 
 void Device::AddStatsTo(GpuStats& stats) const {
   (info().api == GpuApi::kGl ? stats.gl_dispatches : stats.cl_dispatches) += dispatches_;
-  stats.programs_compiled += programs_compiled_;
+  stats.programs_compiled += programs_->compiled();
   stats.allocations += allocations_ + staging_->blocks_made();
 }
 

@@ -8,15 +8,15 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
+
 #include <optional>
 #include <span>
 #include <string>
-#include <unordered_map>
 
 #include "absl/status/statusor.h"
 #include "weft/formats/pool.h"
 #include "weft/gpu/driver.h"
+#include "weft/gpu/program_cache.h"
 #include "weft/gpu/staging.h"
 #include "weft/gpu/task_thread.h"
 
@@ -29,13 +29,28 @@ constexpr int64_t PaddedSize(int64_t bytes) {
   return (std::max<int64_t>(bytes, 1) + kBufferPadding - 1) / kBufferPadding * kBufferPadding;
 }
 
+// What a kernel binds: a buffer, or else one texture.
+struct Surface {
+  Launch::Binding binding(Access access) const {
+    return {.buffer = buffer.get(),
+            .access = access,
+            .bytes = PaddedSize(bytes),
+            .texture = texture.get()};
+  }
+
+  std::shared_ptr<Buffer> buffer;
+  std::shared_ptr<Texture> texture;
+  int64_t bytes = 0;
+};
+
 // Thread-safe. Its commands go to one queue, fenced against every other, and none is waited for.
 class Device {
  public:
   using Textures = std::span<const std::shared_ptr<Texture>>;
 
   static absl::StatusOr<std::shared_ptr<Device>> Open(std::unique_ptr<Driver> driver,
-                                                      const GpuBudget& budget = {});
+                                                      const GpuBudget& budget = {},
+                                                      const std::string& program_directory = "");
 
   Driver& driver() const { return *driver_; }
   Queue& queue() const { return *queue_; }
@@ -48,11 +63,11 @@ class Device {
                                                      std::optional<QueueId> writer = {});
   absl::StatusOr<std::shared_ptr<Texture>> TakeTexture(const TextureFormat& format);
 
+  absl::StatusOr<Surface> TakeSurface(int64_t bytes, const std::optional<TextureFormat>& texture);
+
   // Data that belongs to a program, such as a table. It is no tensor, so no transfer is counted.
-  absl::StatusOr<std::unique_ptr<Buffer>> NewConstant(std::span<const std::byte> data);
-  // Compiles each source once. The cache is bounded.
-  absl::StatusOr<std::shared_ptr<const Program>> GetProgram(const std::string& source,
-                                                            int group_size);
+  absl::StatusOr<Surface> NewConstant(std::span<const std::byte> data);
+  ProgramCache& programs() { return *programs_; }
 
   // As Queue's. The textures lie one after the other in the buffer.
   absl::Status Dispatch(std::span<const Launch> launches);
@@ -66,13 +81,16 @@ class Device {
   // Waits for the commands above. For timing: reading a tensor never needs it.
   absl::Status WaitUntilIdle();
 
+  // The most of any memory that a kernel can index: a power of two.
+  int64_t window_bytes() const;
+
   void AddStatsTo(GpuStats& stats) const;
 
  private:
   Device(std::unique_ptr<Driver> driver, const GpuBudget& budget);
 
   // `commands` makes that many dispatches.
-  absl::Status Submit(std::span<const Use> uses, int64_t dispatches,
+  absl::Status Submit(std::span<const Use> uses, int64_t dispatches, const Activity& activity,
                       absl::FunctionRef<absl::Status()> commands);
   // After a failure for want of memory, tries again without the idle memory of both pools.
   template <typename Make>
@@ -85,11 +103,10 @@ class Device {
   Pool<Buffer> buffers_;
   Pool<Texture, TextureFormat> textures_;
 
-  std::mutex programs_mutex_;
-  std::unordered_map<std::string, std::shared_ptr<const Program>> programs_;
+  std::optional<ProgramCache> programs_;
 
   std::atomic<int64_t> dispatches_ = 0;
-  std::atomic<int64_t> programs_compiled_ = 0;
+
   std::atomic<int64_t> allocations_ = 0;
   TaskThread releaser_;
 };

@@ -54,6 +54,7 @@ struct GpuStats {
   // Kernels and copies within the device.
   int64_t gl_dispatches = 0;
   int64_t cl_dispatches = 0;
+  // Those that neither cache had.
   int64_t programs_compiled = 0;
   // Buffers, textures and pinned blocks that no pool could supply.
   int64_t allocations = 0;

@@ -14,6 +14,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "weft/framework/profile.h"
 #include "weft/gpu/device_info.h"
 #include "weft/gpu/fence.h"
 
@@ -42,6 +43,7 @@ class Texture : public Fenced {
   explicit Texture(const TextureFormat& format) : format(format) {}
 
   const TextureFormat format;
+  bool suits_kernels = true;  // One of the application's may only be fit for sampling.
 };
 
 // Host memory that the device reaches by DMA, aligned as a HostAllocation is.
@@ -67,7 +69,8 @@ struct Launch {
     const Buffer* buffer;
     Access access;
     int64_t bytes;
-    int64_t offset = 0;  // A multiple of 256, which suits every GL.
+    int64_t offset = 0;                // A multiple of 256, which suits every GL.
+    const Texture* texture = nullptr;  // In place of the buffer.
   };
 
   const Program* program = nullptr;
@@ -81,12 +84,21 @@ struct Use {
   Access access;
 };
 
+// What a trace calls some commands.
+struct Activity {
+  TraceSpan::Kind kind = TraceSpan::Kind::kKernel;
+  const char* name = nullptr;  // Null is not traced.
+  int64_t bytes = 0;
+};
+
+class Stopwatch;
+
 // A GL context or an OpenCL command queue. Its commands take effect in order, and beside those of
 // other queues. Thread-safe. No call waits for the device.
 class Queue {
  public:
   Queue();
-  virtual ~Queue() = default;
+  virtual ~Queue();
 
   QueueId id() const { return id_; }
 
@@ -97,7 +109,8 @@ class Queue {
   absl::Status Order(std::span<const Use> uses);
   // Orders, runs `commands`, and leaves a fence after them on all the memory.
   absl::StatusOr<FencePtr> Submit(std::span<const Use> uses,
-                                  absl::FunctionRef<absl::Status()> commands);
+                                  absl::FunctionRef<absl::Status()> commands,
+                                  const Activity& activity = {});
   // For commands that the application has queued since Order.
   absl::Status FenceOuterCommands(std::span<const Use> uses);
 
@@ -120,9 +133,11 @@ class Queue {
   virtual absl::Status Await(const Fence& fence) = 0;
   virtual absl::StatusOr<FencePtr> InsertFence() = 0;
 
-  absl::Status AwaitConflicts(std::span<const Use> uses);
+  // Returns the fences that it made the queue wait for.
+  absl::StatusOr<Fenced::Fences> AwaitConflicts(std::span<const Use> uses);
 
   const QueueId id_;
+  std::unique_ptr<Stopwatch> stopwatch_;  // Made when first needed, within Run.
 };
 
 struct DeviceLimits {
@@ -130,7 +145,8 @@ struct DeviceLimits {
   int64_t binding_bytes = 0;  // The most of a buffer that a kernel can address.
   int64_t texture_side = 0;   // 0 if it has no textures.
   int group_size = 0;
-  bool queues_overlap = true;  // Whether transfers gain from queues of their own.
+  bool converts_texels = false;  // Kernels see floats and normalized lanes as values, not as bits.
+  bool queues_overlap = true;    // Whether transfers gain from queues of their own.
 };
 
 // One open device. Thread-safe. No call waits for a queue.
@@ -149,6 +165,12 @@ class Driver {
   // For use in `queue` alone.
   virtual absl::StatusOr<std::unique_ptr<Program>> Compile(const std::string& source,
                                                            int group_size, Queue& queue) = 0;
+  // A compiled program as bytes, or nothing where the driver has none to give; and back.
+  virtual std::string Save(const Program& /*program*/, Queue& /*queue*/) { return ""; }
+  virtual absl::StatusOr<std::unique_ptr<Program>> Load(const std::string& /*binary*/,
+                                                        int /*group_size*/, Queue& /*queue*/) {
+    return absl::UnimplementedError("the driver loads no binaries");
+  }
 
  protected:
   DeviceInfo info_;

@@ -28,7 +28,10 @@ absl::StatusOr<std::shared_ptr<Storages>> OpenStorages(GpuApi api, const GpuOpti
   const bool indexed = options.api == api || options.api == GpuApi::kAuto;
   WEFT_ASSIGN_OR_RETURN(auto driver, internal::OpenOne(api, Candidates(api, options),
                                                        indexed ? options.device : std::nullopt));
-  WEFT_ASSIGN_OR_RETURN(auto device, internal::Device::Open(std::move(driver), options.budget));
+  WEFT_ASSIGN_OR_RETURN(
+      auto device,
+      internal::Device::Open(std::move(driver), options.budget,
+                             options.program_cache.value_or(internal::DefaultProgramDirectory())));
   return std::make_shared<Storages>(std::move(device));
 }
 

@@ -33,6 +33,10 @@ struct GpuOptions {
   void* cl_context = nullptr;
 
   GpuBudget budget;
+
+  // Where compiled programs are kept between runs: by default weft/programs in $XDG_CACHE_HOME or
+  // ~/.cache. An empty string keeps none.
+  std::optional<std::string> program_cache;
 };
 
 // Opens at most one device of each API, when it is first needed. Thread-safe. Graphs may share one,

@@ -1,6 +1,8 @@
 #include "weft/gpu/gpu.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/testing/status_matchers.h"
@@ -62,7 +64,8 @@ TEST(SurveyTest, ReportsEachAttemptAndFallsBackToSurfaceless) {
 
 class KernelTest : public testing::TestWithParam<GpuApi> {
  protected:
-  const std::shared_ptr<Gpu> gpu_ = ValueOrThrow(Gpu::Create({.api = GetParam()}));
+  const std::shared_ptr<Gpu> gpu_ =
+      ValueOrThrow(Gpu::Create({.api = GetParam(), .program_cache = ""}));
   const std::shared_ptr<Storages> storages_ = Storages::Of(ValueOrThrow(gpu_->GetPlacement()));
   const std::shared_ptr<Device> device_ = storages_->device();
 };
@@ -95,6 +98,30 @@ TEST_P(KernelTest, OneTextRunsOnEitherAndIsCompiledOnce) {
   std::ranges::reverse(bytes);
   for (uint8_t& byte : bytes) byte += 3;
   EXPECT_TRUE(ReadBytes(output) == bytes);
+}
+
+TEST_P(KernelTest, ProgramsAreKeptOnDiskAndRebuiltWhenDamaged) {
+  namespace fs = std::filesystem;
+  const fs::path directory = fs::path(testing::TempDir()) / "programs";
+  fs::remove_all(directory);
+  const auto compilations = [&](const fs::path& cache) {
+    const auto gpu = ValueOrThrow(Gpu::Create({.api = GetParam(), .program_cache = cache}));
+    const Placement packed = ValueOrThrow(gpu->GetPlacement()).With({Layout::Kind::kPhwc4});
+    EXPECT_THAT(ReadBytes(OnlyAt(packed, TensorOf({1, 2, 3}))), testing::ElementsAre(1, 2, 3));
+    return gpu->Stats().programs_compiled;
+  };
+  const int64_t programs = compilations(directory);
+  EXPECT_GT(programs, 0);
+  EXPECT_EQ(compilations(directory), 0);
+
+  const fs::path file = *fs::directory_iterator(directory);
+  const int64_t size = fs::file_size(file);
+  std::fstream(file).seekp(size - 20) << "a few wrong bytes";
+  EXPECT_EQ(compilations(directory), 1);
+  fs::resize_file(file, size / 2);
+  EXPECT_EQ(compilations(directory), 1);
+  EXPECT_EQ(compilations(directory), 0);
+  EXPECT_EQ(compilations(file / "not a directory"), programs);
 }
 
 TEST_P(KernelTest, FaultsAreStatuses) {

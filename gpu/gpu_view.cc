@@ -23,7 +23,7 @@ absl::StatusOr<Placement> OuterQueue::Locate(GpuMemory memory,
 }
 
 absl::StatusOr<Tensor> OuterQueue::Wrap(
-    GpuMemory memory, ElementType type, const Shape& shape, WrapOptions options,
+    GpuMemory memory, ElementType type, const Shape& shape, const WrapOptions& options,
     absl::FunctionRef<absl::Status(DeviceAllocation&)> fill) const {
   WEFT_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Create(type, shape));
   const Placement where = storages->At(memory, options.layout);
@@ -64,9 +64,7 @@ GpuView& GpuView::operator=(GpuView&& other) noexcept {
 
 const Footprint& GpuView::footprint() const { return allocation().arrangement.footprint; }
 
-const DeviceAllocation& GpuView::allocation() const {
-  return static_cast<const DeviceAllocation&>(lease_.allocation());
-}
+const DeviceAllocation& GpuView::allocation() const { return MemoryOf(lease_); }
 
 // A destructor cannot report a failure, so the next reader does.
 void GpuView::Close() {

@@ -27,7 +27,7 @@ struct OuterQueue {
   // A tensor over an object that the commands queued so far have written. `fill` runs on the queue;
   // it checks the object against the allocation's arrangement, and adds it.
   absl::StatusOr<Tensor> Wrap(GpuMemory memory, ElementType type, const Shape& shape,
-                              WrapOptions options,
+                              const WrapOptions& options,
                               absl::FunctionRef<absl::Status(DeviceAllocation&)> fill) const;
 
   std::shared_ptr<Storages> storages;

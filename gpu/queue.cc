@@ -1,7 +1,10 @@
 #include <atomic>
 
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
 #include "weft/framework/status.h"
 #include "weft/gpu/driver.h"
+#include "weft/gpu/stopwatch.h"
 
 namespace weft::internal {
 namespace {
@@ -12,15 +15,29 @@ std::atomic<uint64_t> queues_made = 0;
 
 Queue::Queue() : id_(QueueId{++queues_made}) {}
 
+Queue::~Queue() = default;
+
 absl::Status Queue::Order(std::span<const Use> uses) {
-  return Run([&] { return AwaitConflicts(uses); });
+  return Run([&] { return AwaitConflicts(uses).status(); });
 }
 
 absl::StatusOr<FencePtr> Queue::Submit(std::span<const Use> uses,
-                                       absl::FunctionRef<absl::Status()> commands) {
+                                       absl::FunctionRef<absl::Status()> commands,
+                                       const Activity& activity) {
+  const Tracer& tracer = Tracer::Current();  // The caller's, since Run may change threads.
   absl::StatusOr<FencePtr> fence;
   WEFT_RETURN_IF_ERROR(Run([&]() -> absl::Status {
-    WEFT_RETURN_IF_ERROR(AwaitConflicts(uses));
+    WEFT_ASSIGN_OR_RETURN(Fenced::Fences awaited, AwaitConflicts(uses));
+    std::function<void(FencePtr)> stop;
+    if (tracer && activity.name != nullptr) {
+      if (stopwatch_ == nullptr) stopwatch_ = std::make_unique<Stopwatch>();
+      stop = stopwatch_->Start(tracer, activity.kind,
+                               absl::StrCat(activity.name, " of ", activity.bytes, " bytes"),
+                               std::move(awaited));
+    }
+    const absl::Cleanup stopper = [&] {
+      if (stop) stop(fence.value_or(nullptr));
+    };
     absl::Status status = commands();
     // Even after a failure, since some of the commands may be under way.
     fence = InsertFence();
@@ -39,14 +56,15 @@ absl::Status Queue::FenceOuterCommands(std::span<const Use> uses) {
   return Submit(uses, barrier).status();
 }
 
-absl::Status Queue::AwaitConflicts(std::span<const Use> uses) {
+absl::StatusOr<Fenced::Fences> Queue::AwaitConflicts(std::span<const Use> uses) {
+  Fenced::Fences awaited;
   for (const Use& use : uses) {
     WEFT_ASSIGN_OR_RETURN(const Fenced::Fences fences, use.memory->FencesBefore(use.access));
     for (const FencePtr& fence : fences) {
-      if (fence->queue() != id_) WEFT_RETURN_IF_ERROR(Await(*fence));
+      if (fence->queue() != id_) WEFT_RETURN_IF_ERROR(Await(*awaited.emplace_back(fence)));
     }
   }
-  return absl::OkStatus();
+  return awaited;
 }
 
 }  // namespace weft::internal

@@ -112,7 +112,7 @@ absl::Status Staging::Upload(const HostAllocation& from, const Buffer& to, int64
 
 absl::StatusOr<std::shared_ptr<HostAllocation>> Staging::Download(std::shared_ptr<Buffer> from,
                                                                   const TensorSpec& spec) {
-  if (const auto loan = std::static_pointer_cast<Loan>(Lend(spec.bytes))) {
+  if (auto loan = std::static_pointer_cast<Loan>(Lend(spec.bytes))) {
     loan->is_download = true;
     WEFT_RETURN_IF_ERROR(StartDownload(*from, 0, *loan->memory, spec.bytes));
     return loan;
@@ -134,13 +134,18 @@ absl::StatusOr<std::shared_ptr<PinnedMemory>> Staging::Take(int64_t bytes) {
 absl::Status Staging::StartUpload(const PinnedMemory& from, const Buffer& to, int64_t offset,
                                   int64_t bytes) {
   const Use uses[] = {{&from, Access::kRead}, {&to, Access::kWrite}};
-  return uploads_->Submit(uses, [&] { return uploads_->Upload(from, to, offset, bytes); }).status();
+  return uploads_
+      ->Submit(uses, [&] { return uploads_->Upload(from, to, offset, bytes); },
+               {TraceSpan::Kind::kTransfer, "upload", bytes})
+      .status();
 }
 
 absl::Status Staging::StartDownload(const Buffer& from, int64_t offset, const PinnedMemory& to,
                                     int64_t bytes) {
   const Use uses[] = {{&from, Access::kRead}, {&to, Access::kWrite}};
-  return downloads_->Submit(uses, [&] { return downloads_->Download(from, offset, to, bytes); })
+  return downloads_
+      ->Submit(uses, [&] { return downloads_->Download(from, offset, to, bytes); },
+               {TraceSpan::Kind::kTransfer, "download", bytes})
       .status();
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "weft/framework/status.h"
-#include "weft/gpu/raster/buffer_plan.h"
 
 namespace weft::internal {
 namespace {
@@ -30,13 +29,6 @@ absl::Status DeviceAllocation::CheckBufferSize(int64_t bytes) const {
                            << needed << ": its own, rounded up to a multiple of " << kBufferPadding;
 }
 
-struct Storages::Repacker {
-  Shape shape;
-  Arrangement from;
-  Arrangement to;
-  std::shared_ptr<const raster::BufferPlan> plan;
-};
-
 class Storages::Place final : public Storage {
  public:
   using Made = absl::StatusOr<std::shared_ptr<Allocation>>;
@@ -60,13 +52,14 @@ class Storages::Place final : public Storage {
   Made Upload(const TensorSpec& spec, const HostAllocation& source, const Layout& layout) override {
     WEFT_ASSIGN_OR_RETURN(const Arrangement to, owner_.Arrange(memory_, spec, layout));
     if (spec.bytes == 0) return Make(to);
-    WEFT_ASSIGN_OR_RETURN(const Arrangement dense, Arrangement::Of(spec, Layout()));
-    WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Buffer> buffer,
+    DeviceAllocation dense;
+    WEFT_ASSIGN_OR_RETURN(dense.arrangement, Arrangement::Of(spec, Layout()));
+    WEFT_ASSIGN_OR_RETURN(dense.buffer,
                           device_.TakeBuffer(spec.bytes, device_.staging().upload_queue()));
-    WEFT_RETURN_IF_ERROR(device_.staging().Upload(source, *buffer, spec.bytes));
+    WEFT_RETURN_IF_ERROR(device_.staging().Upload(source, *dense.buffer, spec.bytes));
     owner_.Count(*Placement::Host().storage, *this, spec.bytes);
-    WEFT_ASSIGN_OR_RETURN(buffer, owner_.Repack(buffer, spec.shape, dense, to));
-    return FromBuffer(buffer, to);
+    WEFT_ASSIGN_OR_RETURN(Surface packed, owner_.Repack(dense, spec.shape, memory_, to));
+    return Keep(std::move(packed), to);
   }
 
   absl::StatusOr<std::shared_ptr<HostAllocation>> Download(const TensorSpec& spec,
@@ -76,9 +69,10 @@ class Storages::Place final : public Storage {
       return std::static_pointer_cast<HostAllocation>(empty);
     }
     WEFT_ASSIGN_OR_RETURN(const Arrangement dense, Arrangement::Of(spec, Layout()));
-    WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Buffer> buffer, ToBuffer(OnDevice(source), spec, dense));
+    WEFT_ASSIGN_OR_RETURN(Surface unpacked,
+                          owner_.Repack(OnDevice(source), spec.shape, GpuMemory::kBuffer, dense));
     WEFT_ASSIGN_OR_RETURN(std::shared_ptr<HostAllocation> made,
-                          device_.staging().Download(std::move(buffer), spec));
+                          device_.staging().Download(std::move(unpacked.buffer), spec));
     owner_.Count(*this, *Placement::Host().storage, spec.bytes);
     return made;
   }
@@ -86,13 +80,24 @@ class Storages::Place final : public Storage {
   Made Copy(const TensorSpec& spec, const Replica& source, const Layout& layout) override {
     WEFT_ASSIGN_OR_RETURN(const Arrangement to, owner_.Arrange(memory_, spec, layout));
     if (spec.bytes == 0) return Make(to);
-    WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Buffer> buffer, ToBuffer(OnDevice(source), spec, to));
-    if (memory_ == GpuMemory::kBuffer && buffer == OnDevice(source).buffer) {
-      WEFT_ASSIGN_OR_RETURN(buffer, device_.TakeBuffer(to.footprint.bytes));
-      WEFT_RETURN_IF_ERROR(device_.Copy(*OnDevice(source).buffer, *buffer, to.footprint.bytes));
+    WEFT_ASSIGN_OR_RETURN(Surface copy, owner_.Repack(OnDevice(source), spec.shape, memory_, to));
+    if (memory_ == GpuMemory::kBuffer && copy.buffer == OnDevice(source).buffer) {
+      WEFT_ASSIGN_OR_RETURN(copy.buffer, device_.TakeBuffer(to.footprint.bytes));
+      WEFT_RETURN_IF_ERROR(
+          device_.Copy(*OnDevice(source).buffer, *copy.buffer, to.footprint.bytes));
     }
     owner_.Count(*source.placement.storage, *this, spec.bytes);
-    return FromBuffer(buffer, to);
+    return Keep(std::move(copy), to);
+  }
+
+  Made Keep(Surface surface, const Arrangement& arrangement) {
+    const std::shared_ptr<Buffer> buffer = surface.buffer;
+    WEFT_ASSIGN_OR_RETURN(std::shared_ptr<DeviceAllocation> made,
+                          Make(arrangement, std::move(surface)));
+    if (buffer != nullptr && !made->textures.empty()) {
+      WEFT_RETURN_IF_ERROR(device_.CopyToTextures(*buffer, made->textures));
+    }
+    return made;
   }
 
   bool CanCopyFrom(const Storage& source) const override {
@@ -104,18 +109,19 @@ class Storages::Place final : public Storage {
   }
 
  private:
+  // Of `given`, if that is of this kind.
   absl::StatusOr<std::shared_ptr<DeviceAllocation>> Make(const Arrangement& arrangement,
-                                                         std::shared_ptr<Buffer> buffer = nullptr) {
+                                                         Surface given = {}) {
     auto made = std::make_shared<DeviceAllocation>();
     made->arrangement = arrangement;
     if (memory_ == GpuMemory::kBuffer) {
-      if (buffer == nullptr) {
-        WEFT_ASSIGN_OR_RETURN(buffer, device_.TakeBuffer(arrangement.footprint.bytes));
-      }
-      made->buffer = std::move(buffer);
+      made->buffer = std::move(given.buffer);
+      if (made->buffer != nullptr) return made;
+      WEFT_ASSIGN_OR_RETURN(made->buffer, device_.TakeBuffer(arrangement.footprint.bytes));
       return made;
     }
-    for (int64_t i = 0; i < arrangement.footprint.textures; ++i) {
+    if (given.texture != nullptr) made->textures = {std::move(given.texture)};
+    while (std::ssize(made->textures) < arrangement.footprint.textures) {
       WEFT_ASSIGN_OR_RETURN(made->textures.emplace_back(),
                             device_.TakeTexture(FormatOf(arrangement)));
     }
@@ -124,26 +130,6 @@ class Storages::Place final : public Storage {
       ++owner_.counts_.linearized_textures;
     }
     return made;
-  }
-
-  // Keeps `buffer`, or copies it to textures.
-  Made FromBuffer(const std::shared_ptr<Buffer>& buffer, const Arrangement& arrangement) {
-    WEFT_ASSIGN_OR_RETURN(std::shared_ptr<DeviceAllocation> made, Make(arrangement, buffer));
-    if (memory_ == GpuMemory::kTexture) {
-      WEFT_RETURN_IF_ERROR(device_.CopyToTextures(*buffer, made->textures));
-    }
-    return made;
-  }
-
-  // The source's own buffer, if that is arranged as wanted.
-  absl::StatusOr<std::shared_ptr<Buffer>> ToBuffer(const DeviceAllocation& source,
-                                                   const TensorSpec& spec, const Arrangement& to) {
-    std::shared_ptr<Buffer> buffer = source.buffer;
-    if (buffer == nullptr) {
-      WEFT_ASSIGN_OR_RETURN(buffer, device_.TakeBuffer(source.arrangement.footprint.bytes));
-      WEFT_RETURN_IF_ERROR(device_.CopyFromTextures(source.textures, *buffer));
-    }
-    return owner_.Repack(std::move(buffer), spec.shape, source.arrangement, to);
   }
 
   Storages& owner_;
@@ -191,33 +177,84 @@ TextureFormat Storages::FormatOf(const Arrangement& arrangement) {
   return format;
 }
 
-absl::StatusOr<std::shared_ptr<Buffer>> Storages::Repack(std::shared_ptr<Buffer> source,
-                                                         const Shape& shape,
-                                                         const Arrangement& from,
-                                                         const Arrangement& to) {
-  if (from == to) return source;
-  WEFT_ASSIGN_OR_RETURN(const auto plan, PlanFor(shape, from, to));
-  if (plan->empty()) return source;
-  const raster::BufferPlan::Input input = {source.get(), from.footprint.bytes};
+GpuMemory Storages::KindOf(const Placement& placement) const {
+  return placement.storage.get() == buffers_.get() ? GpuMemory::kBuffer : GpuMemory::kTexture;
+}
+
+absl::StatusOr<Lease> Storages::ReadInPlace(const Tensor& tensor) {
+  const Placement& home = tensor.home();
+  const bool is_here = buffers_->CanCopyFrom(*home.storage) && tensor.IsCurrent(home);
+  return tensor.Read<PlacementView>(is_here ? home : At(GpuMemory::kBuffer));
+}
+
+std::optional<TextureFormat> Storages::BindableTexture(GpuMemory memory,
+                                                       const Arrangement& arrangement) const {
+  using enum ElementType;
+  const auto& [layout, footprint] = arrangement;
+  // As floats, -128 is -127, and a NaN need not keep its payload.
+  const bool is_lossy =
+      (layout.normalized && (footprint.type == kInt8 || footprint.type == kInt16)) ||
+      (footprint.type == kFloat16 && !layout.half_precision);
+  if (memory != GpuMemory::kTexture || footprint.textures != 1 || ElementSize(footprint.type) > 4 ||
+      footprint.bytes > device_->window_bytes() ||
+      (is_lossy && device_->limits().converts_texels)) {
+    return std::nullopt;
+  }
+  return FormatOf(arrangement);
+}
+
+std::optional<TextureFormat> Storages::BindableTexture(const DeviceAllocation& allocation) const {
+  if (allocation.textures.empty() || !allocation.textures[0]->suits_kernels) return std::nullopt;
+  return BindableTexture(GpuMemory::kTexture, allocation.arrangement);
+}
+
+absl::StatusOr<Surface> Storages::SurfaceOf(const DeviceAllocation& allocation) {
+  if (!BindableTexture(allocation)) return BufferOf(allocation);
+  return Surface{.texture = allocation.textures[0],
+                 .bytes = allocation.arrangement.footprint.bytes};
+}
+
+absl::StatusOr<std::shared_ptr<Allocation>> Storages::Keep(Surface written, GpuMemory memory,
+                                                           const Arrangement& arrangement) {
+  return (memory == GpuMemory::kBuffer ? buffers_ : textures_)
+      ->Keep(std::move(written), arrangement);
+}
+
+absl::StatusOr<Surface> Storages::BufferOf(const DeviceAllocation& allocation) {
+  Surface surface = {.buffer = allocation.buffer, .bytes = allocation.arrangement.footprint.bytes};
+  if (allocation.textures.empty()) return surface;
+  WEFT_ASSIGN_OR_RETURN(surface.buffer, device_->TakeBuffer(surface.bytes));
+  WEFT_RETURN_IF_ERROR(device_->CopyFromTextures(allocation.textures, *surface.buffer));
+  return surface;
+}
+
+absl::StatusOr<Surface> Storages::Repack(const DeviceAllocation& source, const Shape& shape,
+                                         GpuMemory memory, const Arrangement& to) {
+  if (source.arrangement == to) return BufferOf(source);
+  WEFT_ASSIGN_OR_RETURN(const auto plan,
+                        PlanFor({shape,
+                                 source.arrangement,
+                                 to,
+                                 {{BindableTexture(source)}, BindableTexture(memory, to)}}));
+  if (plan->empty()) return BufferOf(source);
+  WEFT_ASSIGN_OR_RETURN(const Surface input, SurfaceOf(source));
   return plan->Run({&input, 1});
 }
 
-absl::StatusOr<std::shared_ptr<const raster::BufferPlan>> Storages::PlanFor(const Shape& shape,
-                                                                            const Arrangement& from,
-                                                                            const Arrangement& to) {
+absl::StatusOr<std::shared_ptr<const raster::DevicePlan>> Storages::PlanFor(
+    const Repacking& repacking) {
   std::unique_lock lock(mutex_);
-  const auto known = std::ranges::find_if(repackers_, [&](const Repacker& repacker) {
-    return repacker.shape == shape && repacker.from == from && repacker.to == to;
-  });
+  const auto known = std::ranges::find(repackers_, repacking, &Repacker::repacking);
   if (known != repackers_.end()) {
     repackers_.splice(repackers_.begin(), repackers_, known);
     return known->plan;
   }
   lock.unlock();
-  WEFT_ASSIGN_OR_RETURN(const raster::Plan plan, PlanRepacking(shape, from, to));
-  WEFT_ASSIGN_OR_RETURN(auto ready, raster::BufferPlan::Create(plan, device_));
+  WEFT_ASSIGN_OR_RETURN(const raster::Plan plan,
+                        PlanRepacking(repacking.shape, repacking.from, repacking.to));
+  WEFT_ASSIGN_OR_RETURN(auto ready, raster::DevicePlan::Create(plan, repacking.textures, device_));
   lock.lock();
-  repackers_.push_front({shape, from, to, ready});
+  repackers_.push_front({repacking, ready});
   if (repackers_.size() > kMaxRepackers) repackers_.pop_back();
   return ready;
 }
@@ -241,6 +278,18 @@ void Storages::AddStatsTo(GpuStats& stats) const {
   std::ranges::copy(counts_.transfers, std::back_inserter(stats.transfers));
   std::ranges::copy(counts_.conversions, std::back_inserter(stats.conversions));
   stats.linearized_textures += counts_.linearized_textures;
+}
+
+Placement PlacedLike(const Placement& home, ElementType input_type, const TensorSpec& result) {
+  const std::shared_ptr<Storages> storages = home.on_host() ? nullptr : Storages::Of(home);
+  if (storages == nullptr) return Placement::Host();
+  Layout layout = home.layout;
+  layout.half_precision = false;
+  layout.row_stride = 0;
+  layout.normalized &= result.type == input_type;
+  if (result.shape.rank() < 3) layout.kind = Layout::Kind::kDense;
+  const bool fits = storages->Arrange(storages->KindOf(home), result, layout).ok();
+  return fits ? home.With(layout.For(result.type)) : storages->At(GpuMemory::kBuffer);
 }
 
 }  // namespace weft::internal

@@ -9,15 +9,12 @@
 #include <optional>
 #include <utility>
 
-#include "weft/formats/lease.h"
 #include "weft/formats/packing.h"
-#include "weft/formats/storage.h"
+#include "weft/formats/tensor.h"
 #include "weft/gpu/device.h"
+#include "weft/gpu/raster/device_plan.h"
 
 namespace weft::internal {
-namespace raster {
-class BufferPlan;
-}
 
 // One tensor in a buffer, or else in textures.
 struct DeviceAllocation final : Allocation {
@@ -32,8 +29,14 @@ struct DeviceAllocation final : Allocation {
   bool writable = true;
 };
 
-// Every move has the same three steps, any of which may be idle: into a buffer, from one layout to
-// the other by a Raster plan, and out of a buffer. Thread-safe. Each placement keeps it open.
+// Of a lease on a GPU.
+inline const DeviceAllocation& MemoryOf(const Lease& lease) {
+  return static_cast<const DeviceAllocation&>(lease.allocation());
+}
+
+// Every move has the same three steps, any of which may be idle: into memory that a kernel can
+// bind, from one layout to the other by a Raster plan, and out of such memory. Thread-safe. Each
+// placement keeps it open.
 class Storages : public std::enable_shared_from_this<Storages> {
  public:
   explicit Storages(std::shared_ptr<Device> device);
@@ -50,18 +53,44 @@ class Storages : public std::enable_shared_from_this<Storages> {
                                       const Layout& layout) const;
   static TextureFormat FormatOf(const Arrangement& arrangement);
 
+  GpuMemory KindOf(const Placement& placement) const;
+
+  // The rest is for kernels that work on tensors as they lie.
+
+  // At its home if that is this device, and otherwise in a dense buffer.
+  absl::StatusOr<Lease> ReadInPlace(const Tensor& tensor);
+  // Nothing unless such memory is one texture, whose every bit kernels can read and write.
+  std::optional<TextureFormat> BindableTexture(GpuMemory memory,
+                                               const Arrangement& arrangement) const;
+  std::optional<TextureFormat> BindableTexture(const DeviceAllocation& allocation) const;
+  // That texture, its buffer, or else a copy of its textures in a buffer.
+  absl::StatusOr<Surface> SurfaceOf(const DeviceAllocation& allocation);
+  // Keeps what a kernel wrote, or copies it to textures.
+  absl::StatusOr<std::shared_ptr<Allocation>> Keep(Surface written, GpuMemory memory,
+                                                   const Arrangement& arrangement);
+
   void AddStatsTo(GpuStats& stats) const;
 
  private:
   class Place;
-  struct Repacker;
+  struct Repacking {
+    friend bool operator==(const Repacking&, const Repacking&) = default;
 
-  // `source`, or a buffer that was made from it.
-  absl::StatusOr<std::shared_ptr<Buffer>> Repack(std::shared_ptr<Buffer> source, const Shape& shape,
-                                                 const Arrangement& from, const Arrangement& to);
-  absl::StatusOr<std::shared_ptr<const raster::BufferPlan>> PlanFor(const Shape& shape,
-                                                                    const Arrangement& from,
-                                                                    const Arrangement& to);
+    Shape shape;
+    Arrangement from;
+    Arrangement to;
+    raster::DevicePlan::Textures textures;
+  };
+  struct Repacker {
+    Repacking repacking;
+    std::shared_ptr<const raster::DevicePlan> plan;
+  };
+
+  absl::StatusOr<Surface> BufferOf(const DeviceAllocation& allocation);
+  // The source's own buffer, if that is arranged as wanted.
+  absl::StatusOr<Surface> Repack(const DeviceAllocation& source, const Shape& shape,
+                                 GpuMemory memory, const Arrangement& to);
+  absl::StatusOr<std::shared_ptr<const raster::DevicePlan>> PlanFor(const Repacking& repacking);
   void Count(const Storage& from, const Storage& to, int64_t bytes);
 
   const std::shared_ptr<Device> device_;
@@ -73,6 +102,10 @@ class Storages : public std::enable_shared_from_this<Storages> {
   GpuStats counts_;
 };
 
+// Where a result goes when nobody has said: at `home`, less what would narrow it or suits only the
+// input's type or shape. It is dense if it is no image, or if the layout cannot hold it.
+Placement PlacedLike(const Placement& home, ElementType input_type, const TensorSpec& result);
+
 // A tensor in a dense buffer, for kernels: `tensor.Read<BufferView>(storages)`. The device fences
 // each dispatch, so the view leaves none.
 template <Access kAccess>
@@ -80,9 +113,7 @@ class BasicBufferView {
  public:
   explicit BasicBufferView(Lease lease) : lease_(std::move(lease)) {}
 
-  const Buffer& buffer() const {
-    return *static_cast<const DeviceAllocation&>(lease_.allocation()).buffer;
-  }
+  const Buffer& buffer() const { return *MemoryOf(lease_).buffer; }
   Launch::Binding binding() const { return {&buffer(), kAccess, PaddedSize(lease_.bytes())}; }
 
  private:

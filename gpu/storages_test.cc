@@ -46,13 +46,13 @@ class Shelf final : public Storage {
 
   std::string_view name() const override { return "SHELF"; }
   Made Allocate(const TensorSpec& spec, const Layout& /*layout*/) override {
-    const auto box = std::make_shared<Box>();
+    auto box = std::make_shared<Box>();
     box->bytes.resize(spec.bytes);
     return box;
   }
   Made Upload(const TensorSpec& spec, const HostAllocation& from,
               const Layout& /*layout*/) override {
-    const auto box = std::make_shared<Box>();
+    auto box = std::make_shared<Box>();
     box->bytes.assign(from.data(), from.data() + spec.bytes);
     return box;
   }
@@ -62,7 +62,7 @@ class Shelf final : public Storage {
   absl::StatusOr<std::shared_ptr<HostAllocation>> Download(const TensorSpec& spec,
                                                            const Replica& from) override {
     WEFT_ASSIGN_OR_RETURN(const auto made, Placement::Host().storage->Allocate(spec, {}));
-    const auto host = std::static_pointer_cast<HostAllocation>(made);
+    auto host = std::static_pointer_cast<HostAllocation>(made);
     std::ranges::copy(static_cast<Box&>(*from.allocation).bytes, host->data());
     return host;
   }
@@ -232,7 +232,7 @@ TEST_P(StoragesTest, ATensorPastTheDevicesLimitIsRefusedAndKept) {
 TEST_P(TexturesTest, AreReadAsNormalized) {
   const Layout layout = {.kind = kAligned, .normalized = true};
   const auto check = [&]<typename T>(ElementType type, std::vector<T> values,
-                                     std::vector<float> read) {
+                                     const std::vector<float>& read) {
     const Tensor tensor = ValueOrThrow(WrapHostMemory(type, {1, 1, 3}, values.data()));
     const Tensor moved = OnlyAt(Place().With(layout), tensor);
     EXPECT_THAT(Lanes(moved, layout), Pointwise(FloatNear(1e-6), read)) << type;

@@ -86,7 +86,7 @@ TEST_F(GlViewsTest, AGlErrorUnderAWriteViewFailsItsReaders) {
     glDispatchComputeIndirect(0);
     return absl::OkStatus();
   };
-  DebugMessagesFrom([&] { EXPECT_THAT(gl.Run(misuse), StatusIs(kInternal)); });
+  DebugMessagesFrom([&] { EXPECT_THAT(gl.Run(misuse), StatusIs(kInternal, HasSubstr("0x502"))); });
   EXPECT_THAT(tensor.Read<HostView>(), StatusIs(kInternal, HasSubstr("the last write failed")));
   WEFT_EXPECT_OK(gl.Run([&] { return tensor.Write<GlBufferView>(gl).status(); }));
   WEFT_EXPECT_OK(tensor.Read<HostView>());

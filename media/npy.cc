@@ -49,7 +49,7 @@ absl::StatusOr<std::string> ReadHeaderText(File& file, int64_t& remaining) {
   if (!file.Read(start, sizeof start).ok() || std::string_view(start, kMagic.size()) != kMagic) {
     return InvalidArgument() << "not a .npy file";
   }
-  const int version = start[kMagic.size()];
+  const int version = static_cast<unsigned char>(start[kMagic.size()]);
   if (version < 1 || version > 3) return Unimplemented() << ".npy version " << version;
   const int length_bytes = version == 1 ? 2 : 4;
   uint32_t length = 0;

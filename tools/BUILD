@@ -10,6 +10,7 @@ weft_binary(
         ":commands",
         "//calculators/core",
         "//calculators/tensor/copy",
+        "//calculators/tensor/kernel",
         "//calculators/tensor/raster",
         "//third_party:cli11",
     ],

@@ -1,6 +1,7 @@
 """The ready graphs, from file to file, on every back end."""
 
 import json
+import re
 import unittest
 from pathlib import Path
 
@@ -41,6 +42,31 @@ class GraphsTest(WeftTestCase):
                 self.assertEqual(timing("out.mp4"), timing(video))
                 expected = np.stack([mosaic(frame) for frame in decode(video, 36)])
                 self.assertLess(distance(decode("out.mp4", 36), expected), 4)
+
+    def test_blur(self):
+        expected = np.array(Image.open(PHOTO)).astype(float)
+        weights = np.array([1, 8, 28, 56, 70, 56, 28, 8, 1]) / 256
+        for axis in 0, 1:
+            expected = np.apply_along_axis(
+                lambda line: np.convolve(np.pad(line, 4, "edge"), weights, "valid"), axis, expected
+            )
+        for gpu in "gl", "cl":
+            files = ["--input", PHOTO, "--output", "out.png"]
+            self.weft("run", MOSAIC.with_name("blur.pbtxt"), *files, "--gpu", gpu)
+            np.testing.assert_array_equal(Image.open("out.png"), np.rint(expected))
+
+    def test_color_lookup(self):
+        graph = MOSAIC.with_name("color_lookup.pbtxt")
+        table = [json.loads(row) for row in re.findall(r"value: (\[.*\])", graph.read_text())]
+        picture = Image.open(PHOTO).convert("RGBA")
+        picture.putalpha(77)
+        picture.save("in.png")
+        expected = np.array(picture).astype(float)
+        for c, row in enumerate(table):
+            expected[..., c] = np.interp(expected[..., c], np.linspace(0, 255, 5), row) * 255
+        for gpu in "gl", "cl":
+            self.weft("run", graph, "--input", "in.png", "--output", "out.png", "--gpu", gpu)
+            np.testing.assert_allclose(Image.open("out.png"), expected, rtol=0, atol=0.501)
 
     def test_imagenet_tensor(self):
         self.weft("run", IMAGENET, "--input", PHOTO, "--output", "tensor.npy")

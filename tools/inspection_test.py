@@ -6,6 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
+import numpy as np
 from weft_testing import (
     COPY,
     COPY_TEXT,
@@ -34,6 +35,17 @@ LIMITED = """node {
 UNPRIMED_LOOP = """input_stream: "a"
 node { name: "loop" calculator: "PassThroughCalculator" input_stream: ["a", "y"]
        output_stream: ["x", "y"] input_stream_info { tag_index: ":1" back_edge: true } }
+"""
+
+
+SLOW_KERNEL = """input_stream: "in" output_stream: "out"
+node { name: "slow" calculator: "KernelCalculator" input_stream: "in" output_stream: "a"
+  node_options { [type.googleapis.com/weft.KernelCalculatorOptions] {
+    index: ["y", "x"] input { name: "v" } output { name: "v" }
+    body: "for (int i = 0; i < 9999; ++i) v = cos(v);" } } }
+node { name: "flip" calculator: "RasterCalculator" input_stream: "a" output_stream: "b"
+  node_options { [type.googleapis.com/weft.RasterCalculatorOptions] { op { flip { axes: 0 } } } } }
+node { name: "back" calculator: "CopyFromGPUCalculator" input_stream: "b" output_stream: "out" }
 """
 
 
@@ -74,6 +86,30 @@ class InspectionTest(WeftTestCase):
         self.assertTrue(0 < copy["p50_us"] <= copy["p99_us"] < copy["total_us"] * 1.1, copy)
         self.assertIn(copy["queue_peak"], range(1, 101))
         self.assertEqual((output["stream"], output["packets"]), ("out", 100))
+
+    def test_trace_shows_the_plan_and_separates_kernel_wait_and_transfer(self):
+        Path("slow.pbtxt").write_text(SLOW_KERNEL)
+        np.save("in.npy", np.ones((16, 32), np.float32))
+        files = ["--input=in.npy", "--output=out.npy", "--trace=trace.json"]
+        for gpu in "gl", "cl":
+            self.weft("run", "slow.pbtxt", *files, "--gpu", gpu)
+            events = json.loads(Path("trace.json").read_text())["traceEvents"]
+            ends = {event["id"]: event["ts"] for event in events if event["ph"] == "e"}
+            spans = {
+                (event["name"], event["args"]["node"], event["args"]["detail"]): (
+                    event["ts"],
+                    ends[event["id"]],
+                )
+                for event in events
+                if "detail" in event.get("args", {})
+            }
+            self.assertIn(("plan", "flip", "float32 [16, 32]: 1 rows"), spans)
+            self.assertIn(("transfer", "slow", "upload of 2048 bytes"), spans)
+            kernel = spans["kernel", "slow", "output of 2048 bytes"]
+            download = spans["transfer", "back", "download of 2048 bytes"]
+            self.assertLess(kernel[0], download[0])
+            if gpu == "cl":  # Mesa's kernels end before their call does, so nothing waits.
+                self.assertEqual(spans["wait", "back", "download of 2048 bytes"][1], download[0])
 
     def test_stats_show_gpu_work(self):
         files = ["--input", PHOTO, "--output", "out.png"]

@@ -37,6 +37,7 @@ weft_library(
     srcs = [
         "check.cc",
         "coverage.cc",
+        "describe.cc",
         "fuse.cc",
         "lower.cc",
         "rearrange.cc",
@@ -45,6 +46,7 @@ weft_library(
     ],
     hdrs = [
         "coverage.h",
+        "describe.h",
         "fuse.h",
         "lower.h",
         "rearrange.h",
@@ -63,14 +65,10 @@ weft_library(
     name = "planner",
     srcs = ["planner.cc"],
     hdrs = ["planner.h"],
-    deps = [":planner_steps"],
-)
-
-weft_library(
-    name = "describe",
-    srcs = ["describe.cc"],
-    hdrs = ["describe.h"],
-    deps = [":plan"],
+    deps = [
+        ":planner_steps",
+        "//framework:tracer",
+    ],
 )
 
 config_setting(

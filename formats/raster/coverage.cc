@@ -44,9 +44,7 @@ std::optional<std::vector<Region>> VisibleBySubtraction(std::span<const Region> 
         if (!Subtract(part, later, budget, parts)) return std::nullopt;
       }
     }
-    for (Region& part : parts) {
-      visible.push_back(std::move(part));
-    }
+    visible.insert(visible.end(), parts.begin(), parts.end());
   }
   return visible;
 }

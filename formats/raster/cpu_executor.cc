@@ -5,6 +5,7 @@
 #include "absl/container/inlined_vector.h"
 #include "weft/formats/raster/cpu_pass.h"
 #include "weft/framework/status.h"
+#include "weft/framework/tracer.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -19,7 +20,13 @@ absl::StatusOr<Tensor> RunPass(const Pass& pass, std::span<const Tensor> inputs)
   }
   WEFT_ASSIGN_OR_RETURN(Tensor output, Tensor::Create(pass.type, pass.shape));
   WEFT_ASSIGN_OR_RETURN(const HostView::Writer view, output.Write<HostView>());
+  const Tracer& tracer = Tracer::Current();
+  const auto start = tracer ? Tracer::Clock::now() : Tracer::Clock::time_point();
   RunOnCpu(pass, sources, view.bytes().data());
+  if (tracer) {
+    tracer.Record(TraceSpan::Kind::kKernel,
+                  "output of " + std::to_string(output.bytes()) + " bytes", start);
+  }
   return output;
 }
 

@@ -103,6 +103,16 @@ uint64_t ToBits(double value, ElementType type) {
   return bits;
 }
 
+double FullScale(ElementType type) {
+  using enum ElementType;
+  const int bits = 8 * ElementSize(type);
+  if (type == kUInt8 || type == kUInt16 || type == kUInt32 || type == kUInt64) {
+    return std::exp2(bits) - 1;
+  }
+  const bool is_signed = type == kInt8 || type == kInt16 || type == kInt32 || type == kInt64;
+  return is_signed ? std::exp2(bits - 1) - 1 : 1;
+}
+
 uint64_t ConvertBits(uint64_t bits, const Pass& pass, int64_t table) {
   const Conversion& conversion = *pass.conversion;
   if (conversion.scale.empty()) {

@@ -16,6 +16,9 @@ void ConvertElements(ElementType from, const void* src, ElementType to, void* ds
 // `value` as an element of `type`, in the low bytes.
 uint64_t ToBits(double value, ElementType type);
 
+// What `normalized` takes for 1: the largest value of an integer type, and otherwise 1.
+double FullScale(ElementType type);
+
 // What the conversion of `pass` makes of one element, at index `table`.
 uint64_t ConvertBits(uint64_t bits, const Pass& pass, int64_t table);
 

@@ -1,7 +1,7 @@
 #include "weft/formats/raster/lower.h"
 
 #include <algorithm>
-#include <cmath>
+
 #include <concepts>
 #include <numeric>
 #include <utility>
@@ -356,17 +356,6 @@ absl::StatusOr<Lowered> LowerOp(const SpaceToDepth& op, const Operand& input) {
 
 absl::StatusOr<Lowered> LowerOp(const DepthToSpace& op, const Operand& input) {
   return MoveBlocks(op.block, op.mode, /*to_depth=*/false, input);
-}
-
-// What `normalized` takes for 1.
-double FullScale(ElementType type) {
-  using enum ElementType;
-  const int bits = 8 * ElementSize(type);
-  if (type == kUInt8 || type == kUInt16 || type == kUInt32 || type == kUInt64) {
-    return std::exp2(bits) - 1;
-  }
-  const bool is_signed = type == kInt8 || type == kInt16 || type == kInt32 || type == kInt64;
-  return is_signed ? std::exp2(bits - 1) - 1 : 1;
 }
 
 absl::StatusOr<Lowered> LowerOp(const Cast& op, const Operand& input) {

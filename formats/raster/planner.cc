@@ -5,10 +5,12 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "weft/formats/raster/describe.h"
 #include "weft/formats/raster/fuse.h"
 #include "weft/formats/raster/lower.h"
 #include "weft/formats/raster/region.h"
 #include "weft/framework/status.h"
+#include "weft/framework/tracer.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -92,7 +94,10 @@ absl::StatusOr<std::shared_ptr<const Plan>> PlanCache::Get(std::span<const Opera
   auto entry = std::ranges::find_if(
       entries_, [&](const Entry& known) { return std::ranges::equal(known.inputs, inputs); });
   if (entry == entries_.end()) {
+    const auto start = Tracer::Clock::now();
     WEFT_ASSIGN_OR_RETURN(Plan plan, MakePlan(ops_, inputs, Fusion::kOn, labels_));
+    if (const Tracer& tracer = Tracer::Current())
+      tracer.Record(TraceSpan::Kind::kPlan, Describe(plan), start);
     if (entries_.size() == kCapacity) entries_.pop_back();
     entries_.push_back({{inputs.begin(), inputs.end()}, std::make_shared<Plan>(std::move(plan))});
     entry = entries_.end() - 1;

@@ -17,6 +17,7 @@
   X(clCreateContext)              \
   X(clCreateImage)                \
   X(clCreateKernel)               \
+  X(clCreateProgramWithBinary)    \
   X(clCreateProgramWithSource)    \
   X(clEnqueueBarrierWithWaitList) \
   X(clEnqueueCopyBuffer)          \
@@ -36,9 +37,11 @@
   X(clGetDeviceInfo)              \
   X(clGetEventInfo)               \
   X(clGetImageInfo)               \
+  X(clGetKernelInfo)              \
   X(clGetMemObjectInfo)           \
   X(clGetPlatformIDs)             \
   X(clGetProgramBuildInfo)        \
+  X(clGetProgramInfo)             \
   X(clReleaseCommandQueue)        \
   X(clReleaseContext)             \
   X(clReleaseEvent)               \

@@ -84,7 +84,7 @@ absl::Status ClCommandQueue::Await(const Fence& fence) {
 }
 
 absl::StatusOr<FencePtr> ClCommandQueue::InsertFence() {
-  const auto fence = std::make_shared<ClFence>(id(), cl_);
+  auto fence = std::make_shared<ClFence>(id(), cl_);
   WEFT_RETURN_IF_ERROR(
       ClStatus(cl_->clEnqueueMarkerWithWaitList(handle_, 0, nullptr, &fence->handle),
                "clEnqueueMarkerWithWaitList"));
@@ -100,8 +100,9 @@ absl::Status ClCommandQueue::Issue(const Launch& launch) {
     return ClStatus(cl_->clSetKernelArg(kernel.handle, next++, size, value), "clSetKernelArg");
   };
   for (const Launch::Binding& binding : launch.bindings) {
-    const cl_mem memory = HandleOf(*binding.buffer);
+    const cl_mem memory = binding.texture ? HandleOf(*binding.texture) : HandleOf(*binding.buffer);
     WEFT_RETURN_IF_ERROR(pass(sizeof(cl_mem), static_cast<const void*>(&memory)));
+    if (binding.texture != nullptr) continue;
     const cl_ulong offset = binding.offset / sizeof(cl_uint4);
     WEFT_RETURN_IF_ERROR(pass(sizeof offset, &offset));
   }

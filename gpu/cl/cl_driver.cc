@@ -63,10 +63,12 @@ class ClDriver final : public Driver {
 
   ClDriver(int index, std::shared_ptr<const ClContext> cl) : cl_(std::move(cl)) {
     info_ = {GpuApi::kCl, index, GetInfo<std::string>(*cl_, cl_->device, CL_DEVICE_NAME),
-             GetInfo<std::string>(*cl_, cl_->device, CL_DEVICE_VERSION),
+             absl::StrCat(GetInfo<std::string>(*cl_, cl_->device, CL_DEVICE_VERSION), ", driver ",
+                          GetInfo<std::string>(*cl_, cl_->device, CL_DRIVER_VERSION)),
              HasType(*cl_, cl_->device, CL_DEVICE_TYPE_CPU)};
     limits_.buffer_bytes = GetInfo<cl_ulong>(*cl_, cl_->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     limits_.binding_bytes = limits_.buffer_bytes;
+    limits_.converts_texels = true;
     limits_.group_size = GetInfo<size_t>(*cl_, cl_->device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     limits_.texture_side =
         std::min(GetInfo<size_t>(*cl_, cl_->device, CL_DEVICE_IMAGE2D_MAX_WIDTH),
@@ -112,12 +114,45 @@ class ClDriver final : public Driver {
 
   absl::StatusOr<std::unique_ptr<Program>> Compile(const std::string& source, int group_size,
                                                    Queue& /*queue*/) override {
-    ClObject<cl_program, &ClApi::clReleaseProgram> program(cl_);
+    ClProgram program(cl_);
     const char* text = source.c_str();
     cl_int code = CL_SUCCESS;
     program.handle = cl_->clCreateProgramWithSource(cl_->context, 1, &text, nullptr, &code);
     WEFT_RETURN_IF_ERROR(ClStatus(code, "clCreateProgramWithSource"));
-    code = cl_->clBuildProgram(program.handle, 1, &cl_->device, "-w", nullptr, nullptr);
+    return Build(program, group_size);
+  }
+
+  std::string Save(const Program& program, Queue& /*queue*/) override {
+    const auto built = ClInfo<cl_program>(
+        cl_->clGetKernelInfo, static_cast<const ClKernel&>(program).handle, CL_KERNEL_PROGRAM);
+    // This gives 0 in a context of several devices.
+    std::string binary(ClInfo<size_t>(cl_->clGetProgramInfo, built, CL_PROGRAM_BINARY_SIZES), '\0');
+    char* data = binary.data();
+    const bool saved =
+        !binary.empty() && cl_->clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof data,
+                                                 static_cast<void*>(&data), nullptr) == CL_SUCCESS;
+    return saved ? binary : "";
+  }
+
+  absl::StatusOr<std::unique_ptr<Program>> Load(const std::string& binary, int group_size,
+                                                Queue& /*queue*/) override {
+    ClProgram program(cl_);
+    const size_t size = binary.size();
+    const auto* data = reinterpret_cast<const unsigned char*>(binary.data());
+    cl_int code = CL_SUCCESS;
+    program.handle =
+        cl_->clCreateProgramWithBinary(cl_->context, 1, &cl_->device, &size, &data, nullptr, &code);
+    WEFT_RETURN_IF_ERROR(ClStatus(code, "clCreateProgramWithBinary"));
+    return Build(program, group_size);
+  }
+
+ private:
+  using ClProgram = ClObject<cl_program, &ClApi::clReleaseProgram>;
+
+  absl::StatusOr<std::unique_ptr<Program>> Build(const ClProgram& program, int group_size) {
+    // 0.5 is a float, as in GLSL.
+    cl_int code = cl_->clBuildProgram(program.handle, 1, &cl_->device,
+                                      "-w -cl-single-precision-constant", nullptr, nullptr);
     if (code == CL_BUILD_PROGRAM_FAILURE) {
       return InvalidArgument() << "cannot compile: " << BuildLog(program.handle);
     }
@@ -129,7 +164,6 @@ class ClDriver final : public Driver {
     return kernel;
   }
 
- private:
   absl::Status Allocate(ClMemory& memory, cl_mem_flags flags, int64_t bytes, const void* initial) {
     cl_int code = CL_SUCCESS;
     memory.handle = cl_->clCreateBuffer(cl_->context, CL_MEM_READ_WRITE | flags, bytes,

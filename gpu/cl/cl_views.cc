@@ -66,7 +66,8 @@ cl_mem ClImageView::memory(int64_t index) const {
 }
 
 absl::StatusOr<Tensor> WrapClBuffer(const ClQueue& cl, cl_mem buffer, ElementType type,
-                                    const Shape& shape, WrapOptions options, cl_event ready) {
+                                    const Shape& shape, const WrapOptions& options,
+                                    cl_event ready) {
   const auto fill = [&](DeviceAllocation& allocation) -> absl::Status {
     const auto object = std::make_shared<internal::ClBuffer>(Inner(cl).cl());
     WEFT_RETURN_IF_ERROR(Retain(cl, buffer, CL_MEM_OBJECT_BUFFER, ready, *object));
@@ -74,11 +75,11 @@ absl::StatusOr<Tensor> WrapClBuffer(const ClQueue& cl, cl_mem buffer, ElementTyp
     return allocation.CheckBufferSize(
         ClInfo<size_t>(object->cl->clGetMemObjectInfo, buffer, CL_MEM_SIZE));
   };
-  return cl.outer().Wrap(GpuMemory::kBuffer, type, shape, std::move(options), fill);
+  return cl.outer().Wrap(GpuMemory::kBuffer, type, shape, options, fill);
 }
 
 absl::StatusOr<Tensor> WrapClImage(const ClQueue& cl, cl_mem image, ElementType type,
-                                   const Shape& shape, WrapOptions options, cl_event ready) {
+                                   const Shape& shape, const WrapOptions& options, cl_event ready) {
   const auto fill = [&](DeviceAllocation& allocation) -> absl::Status {
     const internal::TextureFormat format = Storages::FormatOf(allocation.arrangement);
     const auto object = std::make_shared<internal::ClImage>(format, Inner(cl).cl());
@@ -97,7 +98,7 @@ absl::StatusOr<Tensor> WrapClImage(const ClQueue& cl, cl_mem image, ElementType 
                              << ", but the tensor needs CL_RGBA and type 0x" << wanted << std::dec
                              << " at " << format.width << "x" << format.height;
   };
-  return cl.outer().Wrap(GpuMemory::kTexture, type, shape, std::move(options), fill);
+  return cl.outer().Wrap(GpuMemory::kTexture, type, shape, options, fill);
 }
 
 }  // namespace weft

@@ -65,11 +65,11 @@ struct ClImageView : internal::GpuView {
 
 // The buffer's size is at least the tensor's, rounded up to 16 bytes.
 absl::StatusOr<Tensor> WrapClBuffer(const ClQueue& cl, cl_mem buffer, ElementType type,
-                                    const Shape& shape, WrapOptions options = {},
+                                    const Shape& shape, const WrapOptions& options = {},
                                     cl_event ready = nullptr);
 // The image has the size and format that a view would give.
 absl::StatusOr<Tensor> WrapClImage(const ClQueue& cl, cl_mem image, ElementType type,
-                                   const Shape& shape, WrapOptions options = {},
+                                   const Shape& shape, const WrapOptions& options = {},
                                    cl_event ready = nullptr);
 
 }  // namespace weft

@@ -41,23 +41,24 @@ void main() {
 }
 )";
 
-// Any texture can be bound as an image of unsigned integers of its size, which keeps every bit.
+// A texel in the image and in the buffer.
 struct Bits {
-  GLenum format;
   const char* qualifier;
   const char* texel_type;
   const char* to_lanes;    // Of texels[i].
   const char* from_lanes;  // Of v.
 };
 
-const Bits& BitsOf(ElementType lane) {
-  static constexpr Bits kBySize[] = {
-      {GL_RGBA8UI, "rgba8ui", "uint", "uvec4(texels[i]) >> uvec4(0, 8, 16, 24) & 255u",
-       "v.x & 255u | (v.y & 255u) << 8 | (v.z & 255u) << 16 | v.w << 24"},
-      {GL_RGBA16UI, "rgba16ui", "uvec2", "texels[i].xxyy >> uvec4(0, 16, 0, 16) & 65535u",
-       "v.xz & 65535u | v.yw << 16"},
-      {GL_RGBA32UI, "rgba32ui", "uvec4", "texels[i]", "v"}};
-  return kBySize[ElementSize(lane) / 2];
+Bits BitsOf(ElementType lane) {
+  if (ElementSize(lane) == 1) {
+    return {"rgba8ui", "uint", "(uvec4(texels[i]) >> uvec4(0, 8, 16, 24)) & 255u",
+            "(v.x & 255u) | ((v.y & 255u) << 8) | ((v.z & 255u) << 16) | (v.w << 24)"};
+  }
+  if (ElementSize(lane) == 2) {
+    return {"rgba16ui", "uvec2", "(texels[i].xxyy >> uvec4(0, 16, 0, 16)) & 65535u",
+            "(v.xz & 65535u) | (v.yw << 16)"};
+  }
+  return {"rgba32ui", "uvec4", "texels[i]", "v"};
 }
 
 // The prefix of the sampler's type, and what turns a fetched `f` back into bits.
@@ -78,12 +79,12 @@ std::pair<const char*, const char*> SamplingOf(const TextureFormat& format) {
 }
 
 std::string SourceOf(const GlTexture& texture, Access access) {
-  const Bits& bits = BitsOf(texture.format.lane);
+  const Bits bits = BitsOf(texture.format.lane);
   std::string declaration =
       absl::Substitute("layout(binding = 0, $0) uniform highp $1 uimage2D image;", bits.qualifier,
                        access == Access::kRead ? "readonly" : "writeonly");
   std::string statement = absl::Substitute("imageStore(image, at, $0);", bits.to_lanes);
-  if (access == Access::kRead && texture.is_image) {
+  if (access == Access::kRead && texture.suits_kernels) {
     statement =
         absl::Substitute("uvec4 v = imageLoad(image, at); texels[i] = $0;", bits.from_lanes);
   } else if (access == Access::kRead) {
@@ -113,9 +114,13 @@ Copier::Copier(std::shared_ptr<EglContext> context, int64_t binding_bytes)
 absl::Status Copier::Copy(const GlTexture& texture, Access access, GLuint buffer, int64_t offset) {
   const TextureFormat& format = texture.format;
   WEFT_RETURN_IF_ERROR(
-      Use(texture_programs_[{format.lane, format.normalized, texture.is_image, access}],
+      Use(texture_programs_[{format.lane, format.normalized, texture.suits_kernels, access}],
           [&] { return SourceOf(texture, access); }));
-  Bind(texture, access, texture.name);
+  const auto bind = [&](const GlTexture* bound) {
+    if (texture.suits_kernels) return BindImage(0, bound, access);
+    glBindTexture(GL_TEXTURE_2D, bound != nullptr ? bound->name : 0);
+  };
+  bind(&texture);
   const int64_t row_bytes = format.width * format.texel_bytes();
   const int64_t band = (binding_bytes_ - kOffsetAlignment) / row_bytes;
   for (int64_t row = 0; row < format.height; row += band) {
@@ -128,7 +133,7 @@ absl::Status Copier::Copy(const GlTexture& texture, Access access, GLuint buffer
     glDispatchCompute((format.width - 1) / kGroupWidth + 1, (rows - 1) / kGroupHeight + 1, 1);
   }
   // A binding would keep the memory after its deletion.
-  Bind(texture, access, 0);
+  bind(nullptr);
   glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, 0);
   return absl::OkStatus();
 }
@@ -157,13 +162,6 @@ absl::Status Copier::Use(ProgramSlot& slot, absl::FunctionRef<std::string()> sou
   }
   glUseProgram(slot->name);
   return absl::OkStatus();
-}
-
-void Copier::Bind(const GlTexture& texture, Access access, GLuint name) {
-  if (!texture.is_image) return glBindTexture(GL_TEXTURE_2D, name);
-  glBindImageTexture(0, name, 0, GL_FALSE, 0,
-                     access == Access::kRead ? GL_READ_ONLY : GL_WRITE_ONLY,
-                     BitsOf(texture.format.lane).format);
 }
 
 }  // namespace weft::internal

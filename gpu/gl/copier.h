@@ -29,7 +29,6 @@ class Copier {
 
   // Compiles `source()` into `slot` if that is empty.
   absl::Status Use(ProgramSlot& slot, absl::FunctionRef<std::string()> source);
-  void Bind(const GlTexture& texture, Access access, GLuint name);
 
   const std::shared_ptr<EglContext> context_;
   const int64_t binding_bytes_;

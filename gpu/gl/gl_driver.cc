@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <limits>
 #include <utility>
 
@@ -98,18 +99,50 @@ class GlDriver final : public Driver {
     return pinned;
   }
 
-  // In the queue's own context, where some drivers would otherwise compile it again.
   absl::StatusOr<std::unique_ptr<Program>> Compile(const std::string& source, int /*group_size*/,
                                                    Queue& queue) override {
-    auto program = std::make_unique<GlProgram>(static_cast<GlQueue&>(queue).own(), glDeleteProgram);
-    WEFT_RETURN_IF_ERROR(queue.Run([&] {
-      program->name = glCreateProgram();
-      return Link(program->name, source.c_str());
-    }));
-    return program;
+    return NewProgram(queue, [&](GLuint name) { return Link(name, source.c_str()); });
+  }
+
+  // The binary's format comes first.
+  std::string Save(const Program& program, Queue& queue) override {
+    const GLuint name = static_cast<const GlProgram&>(program).name;
+    std::string saved;
+    const auto save = [&] {
+      GLint size = 0;
+      glGetProgramiv(name, GL_PROGRAM_BINARY_LENGTH, &size);
+      if (size == 0) return absl::OkStatus();
+      GLenum format = 0;
+      saved.resize(sizeof format + size);
+      glGetProgramBinary(name, size, nullptr, &format, &saved[sizeof format]);
+      std::memcpy(saved.data(), &format, sizeof format);
+      return absl::OkStatus();
+    };
+    return queue.Run(save).ok() ? saved : "";
+  }
+
+  absl::StatusOr<std::unique_ptr<Program>> Load(const std::string& binary, int /*group_size*/,
+                                                Queue& queue) override {
+    return NewProgram(queue, [&](GLuint name) -> absl::Status {
+      GLenum format = 0;
+      WEFT_RET_CHECK(binary.size() > sizeof format);
+      std::memcpy(&format, binary.data(), sizeof format);
+      glProgramBinary(name, format, &binary[sizeof format], binary.size() - sizeof format);
+      GLint linked = GL_FALSE;
+      glGetProgramiv(name, GL_LINK_STATUS, &linked);
+      return linked ? absl::OkStatus() : absl::DataLossError("the driver refuses the binary");
+    });
   }
 
  private:
+  // In the queue's own context, where some drivers would otherwise compile it again.
+  static absl::StatusOr<std::unique_ptr<Program>> NewProgram(
+      Queue& queue, absl::FunctionRef<absl::Status(GLuint)> link) {
+    auto program = std::make_unique<GlProgram>(static_cast<GlQueue&>(queue).own(), glDeleteProgram);
+    WEFT_RETURN_IF_ERROR(queue.Run([&] { return link(program->name = glCreateProgram()); }));
+    return program;
+  }
+
   absl::Status Describe(int index) {
     const std::string renderer = GetString(GL_RENDERER);
     info_ = {GpuApi::kGl, index, renderer, GetString(GL_VERSION), IsSoftware(renderer)};

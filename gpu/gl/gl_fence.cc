@@ -77,7 +77,7 @@ bool GlFence::Poll() const {
 
 absl::StatusOr<FencePtr> GlTimeline::Insert(QueueId queue) {
   WEFT_ASSIGN_OR_RETURN(const GLsync sync, NewSync());
-  const auto fence = std::make_shared<const GlFence>(queue, syncs_, sync);
+  auto fence = std::make_shared<const GlFence>(queue, syncs_, sync);
   for (; !pending_.empty(); pending_.pop_front()) {
     const std::shared_ptr<const GlFence> oldest = pending_.front().lock();
     if (oldest != nullptr && !oldest->Poll()) break;

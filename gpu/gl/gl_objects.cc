@@ -40,6 +40,15 @@ GLenum GlFormatOf(const TextureFormat& format) {
   }
 }
 
+void BindImage(GLuint unit, const Texture* texture, Access access) {
+  const int size = texture != nullptr ? ElementSize(texture->format.lane) : 1;
+  glBindImageTexture(unit, texture != nullptr ? static_cast<const GlTexture*>(texture)->name : 0, 0,
+                     GL_FALSE, 0, access == Access::kRead ? GL_READ_ONLY : GL_WRITE_ONLY,
+                     size == 1   ? GL_RGBA8UI
+                     : size == 2 ? GL_RGBA16UI
+                                 : GL_RGBA32UI);
+}
+
 absl::Status Link(GLuint program, const char* source) {
   const GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
   glAttachShader(program, shader);
@@ -49,6 +58,7 @@ absl::Status Link(GLuint program, const char* source) {
   GLint ok = GL_FALSE;
   glGetShaderiv(shader, GL_COMPILE_STATUS, &ok);
   if (!ok) return InvalidArgument() << "cannot compile: " << InfoLog(shader, glGetShaderInfoLog);
+  glProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
   glLinkProgram(program);
   glGetProgramiv(program, GL_LINK_STATUS, &ok);
   if (!ok) return InvalidArgument() << "cannot link: " << InfoLog(program, glGetProgramInfoLog);

@@ -40,9 +40,6 @@ struct GlTexture final : Texture, GlName {
   template <typename... Name>
   explicit GlTexture(const TextureFormat& format, Name... name)
       : Texture(format), GlName(std::move(name)...) {}
-
-  // Immutable and with four lanes, so that it can be bound as an image.
-  bool is_image = true;
 };
 
 struct GlPinned final : PinnedMemory, GlName {
@@ -62,6 +59,10 @@ inline GLuint NameOf(const Buffer& buffer) { return static_cast<const GlBuffer&>
 
 // The sized internal format.
 GLenum GlFormatOf(const TextureFormat& format);
+
+// Binds a texture that suits kernels as unsigned integers of its size, which keeps every bit. Null
+// unbinds.
+void BindImage(GLuint unit, const Texture* texture, Access access);
 
 // Makes `program` a compute shader, in the current context.
 absl::Status Link(GLuint program, const char* source);

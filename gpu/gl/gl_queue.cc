@@ -22,9 +22,14 @@ absl::Status CopyBuffer(GLuint from, GLintptr from_offset, GLuint to, GLintptr t
 void Issue(const Launch& launch) {
   glUseProgram(static_cast<const GlProgram*>(launch.program)->name);
   GLuint point = 0;
+  GLuint unit = 0;
   for (const Launch::Binding& binding : launch.bindings) {
-    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, point++, NameOf(*binding.buffer), binding.offset,
-                      binding.bytes);
+    if (binding.texture != nullptr) {
+      BindImage(unit++, binding.texture, binding.access);
+    } else {
+      glBindBufferRange(GL_SHADER_STORAGE_BUFFER, point++, NameOf(*binding.buffer), binding.offset,
+                        binding.bytes);
+    }
   }
   // The generated shader takes the number of groups and then the parameters, as one array.
   absl::InlinedVector<GLuint, 8> uniforms = {launch.groups};
@@ -35,6 +40,7 @@ void Issue(const Launch& launch) {
   const GLuint rows = (launch.groups - 1) / kMaxGroupsPerAxis + 1;
   glDispatchCompute((launch.groups - 1) / rows + 1, rows, 1);
   while (point > 0) glBindBufferBase(GL_SHADER_STORAGE_BUFFER, --point, 0);
+  while (unit > 0) BindImage(--unit, nullptr, Access::kRead);
 }
 
 }  // namespace

@@ -127,7 +127,7 @@ GLuint GlTextureView::name(int64_t index) const {
 }
 
 absl::StatusOr<Tensor> WrapGlBuffer(const GlContext& gl, GLuint name, ElementType type,
-                                    const Shape& shape, WrapOptions options, GLsync ready) {
+                                    const Shape& shape, const WrapOptions& options, GLsync ready) {
   const auto fill = [&](DeviceAllocation& allocation) -> absl::Status {
     AwaitIfAny(ready);
     const int64_t size = BufferSize(name);
@@ -136,11 +136,11 @@ absl::StatusOr<Tensor> WrapGlBuffer(const GlContext& gl, GLuint name, ElementTyp
     allocation.buffer = std::make_shared<internal::GlBuffer>(name);
     return absl::OkStatus();
   };
-  return gl.outer().Wrap(GpuMemory::kBuffer, type, shape, std::move(options), fill);
+  return gl.outer().Wrap(GpuMemory::kBuffer, type, shape, options, fill);
 }
 
 absl::StatusOr<Tensor> WrapGlTexture(const GlContext& gl, GLuint name, ElementType type,
-                                     const Shape& shape, WrapOptions options, GLsync ready) {
+                                     const Shape& shape, const WrapOptions& options, GLsync ready) {
   const auto fill = [&](DeviceAllocation& allocation) -> absl::Status {
     AwaitIfAny(ready);
     const internal::TextureFormat format = Storages::FormatOf(allocation.arrangement);
@@ -162,11 +162,11 @@ absl::StatusOr<Tensor> WrapGlTexture(const GlContext& gl, GLuint name, ElementTy
                                << "x" << format.height;
     }
     const auto texture = std::make_shared<internal::GlTexture>(format, name);
-    texture->is_image = facts.immutable && facts.format == wanted;
+    texture->suits_kernels = facts.immutable && facts.format == wanted;
     allocation.textures = {texture};
     return absl::OkStatus();
   };
-  return gl.outer().Wrap(GpuMemory::kTexture, type, shape, std::move(options), fill);
+  return gl.outer().Wrap(GpuMemory::kTexture, type, shape, options, fill);
 }
 
 }  // namespace weft

@@ -73,12 +73,12 @@ struct GlTextureView : internal::GpuView {
 
 // The buffer's size is at least the tensor's, rounded up to 16 bytes.
 absl::StatusOr<Tensor> WrapGlBuffer(const GlContext& gl, GLuint name, ElementType type,
-                                    const Shape& shape, WrapOptions options = {},
+                                    const Shape& shape, const WrapOptions& options = {},
                                     GLsync ready = nullptr);
 // The texture has the size and format that a view would give. So an RGBA8 picture is uint8
 // [H, W, 3 or 4] in the layout {.kind = kAligned, .normalized = true}; R8, RG8 and RGB8 serve too.
 absl::StatusOr<Tensor> WrapGlTexture(const GlContext& gl, GLuint name, ElementType type,
-                                     const Shape& shape, WrapOptions options = {},
+                                     const Shape& shape, const WrapOptions& options = {},
                                      GLsync ready = nullptr);
 
 }  // namespace weft

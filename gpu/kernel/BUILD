@@ -1,9 +1,46 @@
 load("//third_party:build_defs.bzl", "weft_library")
 
+package(default_visibility = ["//:from_gpu"])
+
 weft_library(
     name = "kernel",
-    srcs = ["kernel.cc"],
-    hdrs = ["kernel.h"],
-    visibility = ["//:from_gpu"],
+    srcs = [
+        "accessors.cc",
+        
+        "kernel.cc",
+    ],
+    hdrs = [
+        "accessors.h",
+        "kernel.h",
+    ],
     deps = ["//gpu:device"],
+)
+
+weft_library(
+    name = "convert_text",
+    srcs = ["convert_text.cc"],
+    hdrs = ["convert_text.h"],
+    deps = ["//formats/raster:plan"],
+)
+
+weft_library(
+    name = "element_kernel",
+    srcs = [
+        "addressing.cc",
+        "element_kernel.cc",
+        "element_runner.cc",
+        "element_text.cc",
+    ],
+    hdrs = [
+        "addressing.h",
+        "element_kernel.h",
+        "element_runner.h",
+        "element_text.h",
+    ],
+    deps = [
+        ":convert_text",
+        ":kernel",
+        "//formats/raster:element",
+        "//gpu:storages",
+    ],
 )

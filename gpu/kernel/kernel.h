@@ -8,7 +8,8 @@
 //   as_uint, as_float                    keep the bits of a float or a uint
 //   mul_hi(a, b), clz(x), rint(x)        as in OpenCL, for uint and float
 //
-// The body alone also sees the objects' functions, the parameters, and:
+// The body also sees the objects' functions and the parameters. So does a function whose first
+// parameter is WEFT_SCOPE, and which is passed WEFT_IN_SCOPE. The body alone sees:
 //
 //   group_index, local_index             which group this is, and which item within it
 //   group_memory[], group_barrier()      words that a group shares, and the wait for all its items
@@ -18,6 +19,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -29,14 +31,18 @@
 
 namespace weft::internal {
 
-// A buffer that a kernel uses. For each width of 8, 16, 32, 64 or 128 bits that it lists, the body
+// Memory that a kernel uses. For each width of 8, 16, 32, 64 or 128 bits that it lists, the body
 // gets `NAME_readWIDTH(index)` or `NAME_writeWIDTH(index, value)`, with the index in those units.
 // Values are uint up to 32 bits, then uint2 and uint4. Items may write different parts of one
 // word at once, though that is slow on GL, which has nothing narrower.
+//
+// A texture is its texels, row after row. It is read by the lane, or by 32 or 128 bits, and written
+// by the texel.
 struct KernelObject {
   std::string name;
   Access access = Access::kRead;
   std::set<int> widths;
+  std::optional<TextureFormat> texture;  // Or else a buffer. Its size is immaterial.
 };
 
 struct Kernel {

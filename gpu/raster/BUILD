@@ -6,15 +6,15 @@ weft_library(
     hdrs = ["executor.h"],
     visibility = ["//:from_gpu"],
     deps = [
-        ":buffer_plan",
+        ":device_plan",
         "//gpu:storages",
     ],
 )
 
 weft_library(
-    name = "buffer_plan",
-    srcs = ["buffer_plan.cc"],
-    hdrs = ["buffer_plan.h"],
+    name = "device_plan",
+    srcs = ["device_plan.cc"],
+    hdrs = ["device_plan.h"],
     visibility = ["//gpu:__pkg__"],
     deps = [":batches"],
 )
@@ -23,28 +23,27 @@ weft_library(
     name = "batches",
     srcs = [
         "batches.cc",
+        "texels.cc",
         "windows.cc",
     ],
     hdrs = [
         "batches.h",
+        "texels.h",
         "windows.h",
     ],
-    deps = [":kernels"],
+    deps = [
+        ":kernels",
+        "//formats/raster:region",
+    ],
 )
 
 weft_library(
     name = "kernels",
-    srcs = [
-        "convert_text.cc",
-        "kernels.cc",
-    ],
-    hdrs = [
-        "convert_text.h",
-        "kernels.h",
-    ],
+    srcs = ["kernels.cc"],
+    hdrs = ["kernels.h"],
     deps = [
-        "//formats/raster:plan",
         "//gpu/kernel",
+        "//gpu/kernel:convert_text",
     ],
 )
 

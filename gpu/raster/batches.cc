@@ -9,6 +9,8 @@
 #include <tuple>
 #include <utility>
 
+#include "weft/gpu/raster/texels.h"
+
 namespace weft::internal::raster {
 namespace {
 
@@ -164,15 +166,28 @@ std::optional<Split> SplitAcross(const Region& region) {
   return split;
 }
 
+Record AsFill(const Region& region, int chunk, int lanes, int group_size) {
+  Record record = AsRuns({.kind = Kind::kFill, .chunk = chunk, .lanes = lanes}, region.offset,
+                         region.loops, Loop(), group_size);
+  record.head.src = static_cast<uint32_t>(region.fill);
+  record.head.table = region.fill >> 32;
+  return record;
+}
+
+// `chunk` is a whole number of texels.
+Record MakeRecord(const TexelRegion& texels, int chunk, int group_size) {
+  const Region& region = texels.region;
+  Record record = region.is_fill()
+                      ? AsFill(region, chunk, texels.lanes, group_size)
+                      : AsRuns({.kind = Kind::kRuns, .chunk = chunk, .lanes = texels.lanes},
+                               region.offset, region.loops, Loop(), group_size);
+  record.head.across_size = texels.spare;
+  if (!texels.spare_is_readable) record.head.vector_row = 0;
+  return record;
+}
+
 Record MakeRecord(const Pass& pass, const Region& region, int group_size) {
-  if (region.is_fill()) {
-    const Variant fill = {.kind = Kind::kFill,
-                          .chunk = static_cast<int>(ElementsIn(kVectorBytes, pass.type))};
-    Record record = AsRuns(fill, region.offset, region.loops, Loop(), group_size);
-    record.head.src = static_cast<uint32_t>(region.fill);
-    record.head.table = region.fill >> 32;
-    return record;
-  }
+  if (region.is_fill()) return AsFill(region, ElementsIn(kVectorBytes, pass.type), 4, group_size);
   Variant runs = {.kind = Kind::kRuns, .chunk = ChunkOf(pass)};
   if (const std::optional<Split> split = SplitAcross(region)) {
     // The planes' chunks must line up, since one item writes them all.
@@ -206,16 +221,13 @@ Batch Join(int input, Windows windows, std::span<Record> records) {
   return batch;
 }
 
-}  // namespace
+using Alike = std::map<std::tuple<int, Windows, Variant>, std::vector<Record>>;
 
-std::vector<Batch> MakeBatches(const Pass& pass, int group_size, int64_t window_bytes) {
-  std::map<std::tuple<int, Windows, Variant>, std::vector<Record>> alike;
-  for (const Region& region : pass.regions) {
-    ForEachPart(pass, region, window_bytes, [&](const Region& part, Windows windows) {
-      Record record = MakeRecord(pass, part, group_size);
-      alike[{part.input, windows, record.variant}].push_back(std::move(record));
-    });
-  }
+void Add(Record record, int input, Windows windows, Alike& alike) {
+  alike[{input, windows, record.variant}].push_back(std::move(record));
+}
+
+std::vector<Batch> JoinAll(Alike& alike) {
   // Keeps a table within any device's binding limit.
   constexpr size_t kMaxRecords = 1 << 18;
   std::vector<Batch> batches;
@@ -227,6 +239,47 @@ std::vector<Batch> MakeBatches(const Pass& pass, int group_size, int64_t window_
     }
   }
   return batches;
+}
+
+// Cutting a region to fit a window could cut its texels.
+std::optional<std::vector<TexelRegion>> TexelsInOneWindow(const Pass& pass, int64_t window_bytes) {
+  bool fits = true;
+  for (const Region& region : pass.regions) {
+    ForEachPart(pass, region, window_bytes, [&](const Region& part, Windows windows) {
+      fits &= windows == Windows() && part.loops == region.loops;
+    });
+  }
+  return fits ? AsTexels(pass) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Batch> MakeBatches(const Pass& pass, int group_size, int64_t window_bytes) {
+  Alike alike;
+  if (const auto texels = TexelsInOneWindow(pass, window_bytes)) {
+    for (const TexelRegion& each : *texels) {
+      Add(each.lanes == 4 ? MakeRecord(pass, each.region, group_size)
+                          : MakeRecord(each, std::max(ChunkOf(pass), 4), group_size),
+          each.region.input, {}, alike);
+    }
+    return JoinAll(alike);
+  }
+  for (const Region& region : pass.regions) {
+    ForEachPart(pass, region, window_bytes, [&](const Region& part, Windows windows) {
+      Add(MakeRecord(pass, part, group_size), part.input, windows, alike);
+    });
+  }
+  return JoinAll(alike);
+}
+
+std::optional<std::vector<Batch>> MakeTexelBatches(const Pass& pass, int group_size,
+                                                   int64_t window_bytes) {
+  const auto texels = TexelsInOneWindow(pass, window_bytes);
+  if (!texels) return std::nullopt;
+  Alike alike;
+  for (const TexelRegion& each : *texels)
+    Add(MakeRecord(each, 4, group_size), each.region.input, {}, alike);
+  return JoinAll(alike);
 }
 
 }  // namespace weft::internal::raster

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "weft/formats/raster/plan.h"
@@ -25,6 +26,10 @@ struct Batch {
 
 // `window_bytes` is a power of two, up to the 2^31 that the kernels can index.
 std::vector<Batch> MakeBatches(const Pass& pass, int group_size, int64_t window_bytes);
+
+// For an output that is a texture. Nothing if the pass does not write whole texels.
+std::optional<std::vector<Batch>> MakeTexelBatches(const Pass& pass, int group_size,
+                                                   int64_t window_bytes);
 
 }  // namespace weft::internal::raster
 

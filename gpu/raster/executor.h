@@ -5,33 +5,50 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <span>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "weft/formats/raster/plan.h"
-#include "weft/formats/storage.h"
 #include "weft/formats/tensor.h"
+
+namespace weft::internal {
+class Storages;
+}
 
 namespace weft::internal::raster {
 
-// One plan, made ready for one placement. Cheap to copy; thread-safe.
+// One plan, for results at one placement. Thread-safe.
 class GpuExecutor {
  public:
-  // `where` is on a GPU. The rest is as for BufferPlan::Create.
-  static absl::StatusOr<GpuExecutor> Create(const Plan& plan, const Placement& where,
-                                            int64_t binding_limit = INT64_MAX);
+  // `binding_limit` is that of DevicePlan::Create.
+  GpuExecutor(std::shared_ptr<const Plan> plan, Placement where, int64_t binding_limit = INT64_MAX);
+  ~GpuExecutor();
 
-  // Queues the work, after bringing each input to a dense buffer of the device, and does not wait
-  // for it. `inputs` have the types and shapes that the plan was made for. The result's home is
-  // `where`.
-  absl::StatusOr<Tensor> Run(std::span<const Tensor> inputs) const;
+  const std::shared_ptr<const Plan>& plan() const { return plan_; }
+  const Placement& where() const { return where_; }
+
+  // Queues the work, and does not wait for it. `inputs` have the types and shapes that the plan was
+  // made for. Those at home on the device are read in their own layouts, and the others uploaded.
+  absl::StatusOr<Tensor> Run(std::span<const Tensor> inputs);
 
  private:
-  struct State;
+  struct Form;
+  struct Prepared;
 
-  explicit GpuExecutor(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+  absl::StatusOr<std::shared_ptr<const Prepared>> PreparedFor(std::span<const Form> forms,
+                                                              std::span<const Tensor> inputs,
+                                                              const TensorSpec& result);
+  absl::StatusOr<Prepared> Prepare(std::span<const Form> forms, std::span<const Tensor> inputs,
+                                   const TensorSpec& result) const;
 
-  std::shared_ptr<const State> state_;
+  const std::shared_ptr<const Plan> plan_;
+  const Placement where_;
+  const std::shared_ptr<Storages> storages_;
+  const int64_t binding_limit_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<const Prepared>> prepared_;  // Oldest first.
 };
 
 }  // namespace weft::internal::raster

@@ -11,6 +11,7 @@
 #include "weft/formats/raster/testing/random_case.h"
 #include "weft/framework/testing/status_matchers.h"
 #include "weft/gpu/gpu.h"
+#include "weft/gpu/storages.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -20,7 +21,7 @@ using enum ElementType;
 // Compiling is most of the time that these tests take, so they share a device and its programs.
 class GpuExecutorTest : public testing::TestWithParam<GpuApi> {
  protected:
-  static void SetUpTestSuite() { gpu_ = *Gpu::Create(); }
+  static void SetUpTestSuite() { gpu_ = *Gpu::Create({.program_cache = ""}); }
   static void TearDownTestSuite() { gpu_ = nullptr; }
 
   absl::StatusOr<std::string> DifferenceFromCpu(const std::vector<Op>& ops,
@@ -28,14 +29,43 @@ class GpuExecutorTest : public testing::TestWithParam<GpuApi> {
     std::vector<Operand> operands;
     operands.reserve(inputs.size());
     for (const Tensor& input : inputs) operands.push_back({input.element_type(), input.shape()});
-    WEFT_ASSIGN_OR_RETURN(const Plan plan, MakePlan(ops, operands));
-    WEFT_ASSIGN_OR_RETURN(const Placement where, gpu_->GetPlacement(GetParam()));
-    WEFT_ASSIGN_OR_RETURN(const GpuExecutor executor,
-                          GpuExecutor::Create(plan, where, binding_limit_));
-    WEFT_ASSIGN_OR_RETURN(const Tensor actual, executor.Run(inputs));
-    WEFT_RET_CHECK(actual.home() == where);
-    WEFT_ASSIGN_OR_RETURN(const Tensor expected, RunOnCpu(plan, inputs));
-    return Difference(actual, expected);
+    WEFT_ASSIGN_OR_RETURN(const Plan plan, MakePlan(ops, operands, fusion_));
+    const Placement where = where_.value_or(Place(GpuMemory::kBuffer, {}));
+    WEFT_ASSIGN_OR_RETURN(
+        const Tensor actual,
+        GpuExecutor(std::make_shared<Plan>(plan), where, binding_limit_).Run(inputs));
+    WEFT_RET_CHECK(actual.home() == where.With(where.layout.For(plan.type)));
+    WEFT_ASSIGN_OR_RETURN(Tensor expected, RunOnCpu(plan, inputs));
+    WEFT_ASSIGN_OR_RETURN(
+        expected,
+        expected.WithHome(Placement::Host().With({.half_precision = where.layout.half_precision})));
+    return Difference(actual, expected) + DifferenceInSpareLanes(actual);
+  }
+
+  static std::string DifferenceInSpareLanes(const Tensor& tensor) {
+    const Layout& layout = tensor.home().layout;
+    if (layout.kind == Layout::Kind::kDense) return "";
+    const std::shared_ptr<Storages> storages = Storages::Of(tensor.home());
+    const Lease lease = storages->ReadInPlace(tensor).value();
+    const auto wanted = tensor.Read<HostView>(layout).value();
+    // The same memory, as a dense tensor of bytes.
+    const auto raw = std::make_shared<DeviceAllocation>(MemoryOf(lease));
+    Tensor bytes(kUInt8, {std::ssize(wanted.bytes())});
+    raw->arrangement = Arrangement::Of(bytes.spec(), {}).value();
+    bytes.Adopt(storages->At(GpuMemory::kBuffer), raw);
+    if (!raw->textures.empty()) {
+      raw->buffer =
+          storages->device()->TakeBuffer(MemoryOf(lease).arrangement.footprint.bytes).value();
+      WEFT_EXPECT_OK(
+          storages->device()->CopyFromTextures(std::exchange(raw->textures, {}), *raw->buffer));
+    }
+    return std::ranges::equal(bytes.GetCpuReadView().bytes(), wanted.bytes())
+               ? ""
+               : "spare lanes differ";
+  }
+
+  static Placement Place(GpuMemory memory, const Layout& layout) {
+    return gpu_->GetPlacement(GetParam(), memory).value().With(layout);
   }
 
   testing::AssertionResult MatchesCpu(const std::vector<Op>& ops,
@@ -51,6 +81,8 @@ class GpuExecutorTest : public testing::TestWithParam<GpuApi> {
 
   static inline std::shared_ptr<Gpu> gpu_;
   int64_t binding_limit_ = INT64_MAX;
+  Fusion fusion_ = Fusion::kOn;
+  std::optional<Placement> where_;
 };
 
 INSTANTIATE_TEST_SUITE_P(BothApis, GpuExecutorTest, testing::Values(GpuApi::kGl, GpuApi::kCl),
@@ -61,17 +93,77 @@ Tensor AnyBits(ElementType type, const Shape& shape) {
 }
 
 // Pass --gtest_random_seed with --gtest_shuffle for other cases than the usual ones.
+uint64_t FirstSeed() {
+  return GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() * 1000 : 0;
+}
+
+bool Casts(const RandomCase& job) {
+  return std::ranges::any_of(job.ops,
+                             [](const Op& op) { return std::holds_alternative<Cast>(op); });
+}
+
 TEST_P(GpuExecutorTest, RandomChains) {
-  const uint64_t base =
-      GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() : 0;
   int casts = 0;
-  for (uint64_t seed = base * 1000; seed < base * 1000 + 300; ++seed) {
+  for (uint64_t seed = FirstSeed(); seed < FirstSeed() + 300; ++seed) {
     const RandomCase job = MakeRandomCase(seed, 20'000);
-    // Nearly every cast needs programs of its own.
-    const auto is_cast = [](const Op& op) { return std::holds_alternative<Cast>(op); };
-    if (std::ranges::any_of(job.ops, is_cast) && ++casts > 3) continue;
+    if (Casts(job) && ++casts > 3) continue;  // Nearly every cast needs programs of its own.
     binding_limit_ = seed % 4 == 0 ? 2048 : INT64_MAX;
+    fusion_ = seed % 3 == 0 ? Fusion::kOff : Fusion::kOn;
     ASSERT_TRUE(MatchesCpu(job.ops, job.inputs)) << "seed " << seed << ": " << job.ToString();
+    ASSERT_EQ(Difference(RunOnCpu(MakePlan(job.ops, job.operands()).value(), job.inputs).value(),
+                         job.expected),
+              "");
+  }
+}
+
+TEST_P(GpuExecutorTest, RandomChainsBetweenRandomLayouts) {
+  int casts = 0;
+  for (uint64_t seed = FirstSeed(); seed < FirstSeed() + 200; ++seed) {
+    RandomCase job = MakeRandomCase(seed, 500);
+    if (Casts(job) && ++casts > 6) continue;
+    std::mt19937_64 random(seed);
+    const auto place_for = [&](const Tensor& tensor) {
+      const Layout layout = {.kind = static_cast<Layout::Kind>(random() % 6),
+                             .axes = static_cast<Layout::Axes>(random() % 2),
+                             .tile_x = 1 + static_cast<int64_t>(random() % 2),
+                             .tile_y = 1 + static_cast<int64_t>(random() % 2),
+                             .half_precision = Casts(job) && random() % 2 == 0};
+      const bool as_texture = random() % 2 == 0 && FootprintOf(tensor.spec(), layout, 2048).ok();
+      return Place(as_texture ? GpuMemory::kTexture : GpuMemory::kBuffer, layout);
+    };
+    for (Tensor& input : job.inputs) input = input.WithHome(place_for(input)).value();
+    where_ = place_for(job.expected);
+    fusion_ = seed % 3 == 0 ? Fusion::kOff : Fusion::kOn;
+    ASSERT_TRUE(MatchesCpu(job.ops, job.inputs)) << "seed " << seed << ": " << job.ToString();
+  }
+}
+
+TEST_P(GpuExecutorTest, PackedPicturesTakeOneDispatchForEachKindOfSliceAndNoTemporary) {
+  for (const GpuMemory memory : {GpuMemory::kBuffer, GpuMemory::kTexture}) {
+    for (const auto& [type, layout] :
+         {std::pair(kUInt8, Layout{.kind = Layout::Kind::kAligned,
+                                   .normalized = memory == GpuMemory::kTexture}),
+          {kFloat32, {.kind = Layout::Kind::kNc4hw4, .half_precision = true}}}) {
+      for (const int64_t channels : {1, 3, 4, 7}) {
+        where_ = Place(memory, layout);
+        const Tensor input = RandomTensor(type, {2, 5, 7, channels}, 1).WithHome(*where_).value();
+        const std::vector<Op> ops = {Flip{{2}}, Slice{{1}, {4}, {1}}};
+        const auto plan = std::make_shared<Plan>(MakePlan(ops, {{{type, input.shape()}}}).value());
+        const int64_t before = Dispatches();
+        WEFT_ASSERT_OK(GpuExecutor(plan, *where_).Run({&input, 1}));
+        EXPECT_EQ(Dispatches() - before, channels == 7 ? 2 : 1) << type << channels;
+        EXPECT_TRUE(MatchesCpu(ops, {input}));
+      }
+    }
+  }
+}
+
+TEST_P(GpuExecutorTest, ChannelsAreWrittenWithTheirPadding) {
+  for (const ElementType type : {kUInt8, kFloat32}) {
+    const Pad opaque = {.pads = {0, 0, 0, 0, 0, 1}, .value = 255};
+    EXPECT_TRUE(MatchesCpu({opaque}, {AnyBits(type, {4, 4, 3})}));
+    EXPECT_TRUE(MatchesCpu({Flip{}, Pad{{1, 2, 0, 0, 1, 0}}, opaque}, {AnyBits(type, {5, 7, 3})}));
+    EXPECT_TRUE(MatchesCpu({Slice{{1}, {4}, {2}}, opaque}, {AnyBits(type, {5, 7, 4})}));
   }
 }
 

@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
-#include "weft/gpu/raster/convert_text.h"
+#include "weft/gpu/kernel/convert_text.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -14,7 +14,9 @@ namespace {
 // In the text, `from`, `to` and `entry` index the source, the output and the scales. A $NAME stands
 // for another piece of text, and a name in capitals is a constant or a macro from MakeKernel.
 
-constexpr char kDivide[] = R"(
+constexpr char kCommon[] = R"(
+#define IS_SPARE(k) ((k) % 4u >= LANES)
+#define SPARE make_uint2(records_read128(record + 4u).w, 0u)
 uint divide(uint n, uint4 by) { return (mul_hi(n, by.x) + n) >> by.y; }
 )";
 
@@ -100,7 +102,7 @@ if (chunk < head.w) {
 )";
 
 constexpr char kFill[] = R"(
-for (uint k = 0u; k < CHUNK; ++k) values[k] = origin.xz;
+for (uint k = 0u; k < CHUNK; ++k) values[k] = IS_SPARE(k) ? SPARE : origin.xz;
 $STORE
 )";
 
@@ -124,7 +126,7 @@ if (start < size && start - divide(start, innermost) * pieces.w + CHUNK <= piece
   uint counts[CHUNK];
   uint froms[CHUNK];
   for (uint k = 0u; k < CHUNK; ++k) {
-    counts[k] = min(start + k, size - 1u);
+    counts[k] = min(start + k, size - 1u - (4u - LANES));
     froms[k] = from + counts[k] * innermost.z;
     entries[k] = entry + counts[k] * steps.w;
   }
@@ -139,7 +141,9 @@ if (start < size && start - divide(start, innermost) * pieces.w + CHUNK <= piece
     }
     below = level;
   }
-  for (uint n = 0u; n < CHUNK * PLANES; ++n) elements[n] = READ(froms[n / PLANES] + n % PLANES);
+  for (uint n = 0u; n < CHUNK * PLANES; ++n) {
+    elements[n] = IS_SPARE(n) ? SPARE : READ(froms[n / PLANES] + n % PLANES);
+  }
 }
 $EACH_PLANE
 )";
@@ -147,7 +151,7 @@ $EACH_PLANE
 // Repeated for each plane, so that every index into elements[] is a constant.
 constexpr char kPlane[] = R"(
 for (uint k = 0u; k < CHUNK; ++k) {
-  values[k] = CONVERT(elements[k * PLANES + $0u], entries[k] + $0u * steps.y);
+  values[k] = IS_SPARE(k) ? SPARE : CONVERT(elements[k * PLANES + $0u], entries[k] + $0u * steps.y);
 }
 $$STORE
 to += steps.x;
@@ -228,10 +232,11 @@ std::string SourceMacros(const Pass& pass) {
                           width, ~0u >> (32 - width));
 }
 
-std::string OutputMacros(int width, int chunk_width) {
+std::string OutputMacros(int width, int chunk_width, bool is_texture) {
   const std::string chunk =
       absl::Substitute("\n#define WRITE_CHUNK(i, four) dst_write$0(i, (four)$1)\n", chunk_width,
                        chunk_width == 128 ? "" : (chunk_width == 64 ? ".xy" : ".x"));
+  if (is_texture) return chunk + "#define WRITE(i, value)\n";  // No texel is written in part.
   if (width == 64) {
     return chunk + R"(#define WRITE(i, value) dst_write64(i, value)
 #define PUT(slot, value) group_memory[slot] = value.x; group_memory[slot + TILE_SIZE] = value.y
@@ -247,14 +252,16 @@ std::string OutputMacros(int width, int chunk_width) {
 
 std::string ConversionText(const Pass& pass, bool scaled) {
   if (scaled) {
-    return ScaledConversionText(pass.source_type, pass.type, *pass.conversion) + R"(
+    return ConversionLibrary() +
+           ScaledConversionText(pass.source_type, pass.type, *pass.conversion) + R"(
 #define ENTRY_STEP(row) records_read128(row + 1u).x
-#define CONVERT(value, entry) convert(value, scales_read64(entry), zero)
+#define CONVERT(value, entry) convert(value, scales_read64(entry), opaque_zero)
 )";
   }
-  return (pass.conversion ? PlainConversionText(pass.source_type, pass.type) +
-                                "#define CONVERT(value, entry) convert(value)\n"
-                          : "#define CONVERT(value, entry) value\n");
+  return (pass.conversion
+              ? ConversionLibrary() + PlainConversionText("convert", pass.source_type, pass.type) +
+                    "#define CONVERT(value, entry) convert(value)\n"
+              : "#define CONVERT(value, entry) value\n");
 }
 
 // The four words of a chunk, made from values[].
@@ -288,12 +295,13 @@ std::string Body(const Variant& variant, int width) {
   return body;
 }
 
-void AddSource(const Pass& pass, const Variant& variant, Kernel& kernel) {
+void AddSource(const Pass& pass, const Variant& variant,
+               const std::optional<TextureFormat>& texture, Kernel& kernel) {
   const int bytes = ElementSize(pass.source_type);
   const int load_count = variant.kind == Variant::Kind::kTiles
                              ? std::min(16 / bytes, variant.tile_across)
                              : variant.chunk * variant.planes;
-  kernel.objects.push_back({"src", Access::kRead, {8 * bytes, 32, 128}});
+  kernel.objects.push_back({"src", Access::kRead, {8 * bytes, 32, 128}, texture});
   if (IsScaled(pass)) kernel.objects.push_back({"scales", Access::kRead, {64}});
   kernel.constants.insert(kernel.constants.end(), {{"SRC_BYTES", bytes},
                                                    {"SRC_PER_WORD", std::max(4 / bytes, 1)},
@@ -317,23 +325,27 @@ void AddTile(const Variant& variant, int width, Kernel& kernel) {
 
 }  // namespace
 
-Kernel MakeKernel(const Pass& pass, const Variant& variant, int group_size) {
+Kernel MakeKernel(const Pass& pass, const Variant& variant, int group_size,
+                  const std::optional<TextureFormat>& input,
+                  const std::optional<TextureFormat>& output) {
   const int width = 8 * ElementSize(pass.type);
   const int chunk_width = width * variant.chunk;
   const bool fills = variant.kind == Variant::Kind::kFill;
   Kernel kernel = {
-      .objects = {{"dst", Access::kWrite, {width, chunk_width}}, {"records", Access::kRead, {128}}},
-      .parameters = {"record_count", "record_rows", "zero"},
+      .objects = {{"dst", Access::kWrite, {width, chunk_width}, output},
+                  {"records", Access::kRead, {128}}},
+      .parameters = {"record_count", "record_rows", "opaque_zero"},
       .constants = {{"GROUP_SIZE", group_size},
                     {"CHUNK", variant.chunk},
+                    {"LANES", variant.lanes},
                     {"HEAD_ROWS", sizeof(RecordHead) / kRowBytes},
                     {"LEVEL_ROWS", sizeof(Level) / kRowBytes}},
       .group_size = group_size,
-      .functions = kDivide + OutputMacros(width, chunk_width),
+      .functions = kCommon + OutputMacros(width, chunk_width, output.has_value()),
       .body = Body(variant, width),
   };
   if (fills || !IsScaled(pass)) kernel.functions += "#define ENTRY_STEP(row) 0u\n";
-  if (!fills) AddSource(pass, variant, kernel);
+  if (!fills) AddSource(pass, variant, input, kernel);
   if (variant.kind == Variant::Kind::kTiles) AddTile(variant, width, kernel);
   return kernel;
 }

@@ -32,6 +32,9 @@ struct Variant {
   // many runs.
   int planes = 1;
 
+  // kFill and kRuns: see TexelRegion.
+  int lanes = 4;
+
   // kTiles: the tile's extents, and whether the output's rows may start within a chunk.
   int tile_across = 0;
   int tile_along = 0;
@@ -71,7 +74,7 @@ struct RecordHead {
 
   Divisor by_tiles_across;
   uint32_t tiles_across = 0;
-  uint32_t across_size = 0;
+  uint32_t across_size = 0;  // With spare lanes, their value.
 };
 
 // One loop, innermost first. A count n adds n times the steps, and n divided by the loop's size is
@@ -94,7 +97,9 @@ inline bool IsScaled(const Pass& pass) {
 // Its objects are the output, the records, then (unless it fills) the input and (if the pass is
 // scaled) pairs of scale and bias. Its parameters are the number of records, the rows in each, and
 // 0.
-Kernel MakeKernel(const Pass& pass, const Variant& variant, int group_size);
+Kernel MakeKernel(const Pass& pass, const Variant& variant, int group_size,
+                  const std::optional<TextureFormat>& input,
+                  const std::optional<TextureFormat>& output);
 
 }  // namespace weft::internal::raster
 

@@ -159,7 +159,7 @@ class SimulatedQueue final : public Queue {
   }
 
   absl::StatusOr<FencePtr> InsertFence() override {
-    const auto fence = std::make_shared<SimulatedFence>(id(), machine_);
+    auto fence = std::make_shared<SimulatedFence>(id(), machine_);
     machine_->Push(commands_, {[signal = fence->signal] { *signal = true; }});
     return fence;
   }

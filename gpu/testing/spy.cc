@@ -176,7 +176,9 @@ SPY_ON_REFERENCES(Event, cl_event, "fence")
 namespace weft {
 
 // To dlopen, no name is the program itself.
-GpuOptions SpiedOptions(GpuBudget budget) { return {.opencl_library = "", .budget = budget}; }
+GpuOptions SpiedOptions(GpuBudget budget) {
+  return {.opencl_library = "", .budget = budget, .program_cache = ""};
+}
 
 ObjectCounts LiveObjects(const ObjectCounts* expected) {
   for (int tries = 0;; ++tries) {

@@ -9,6 +9,7 @@
 #include "weft/formats/image.h"
 #include "weft/formats/tensor.h"
 #include "weft/framework/node.h"
+#include "weft/framework/tracer.h"
 #include "weft/gpu/gpu_service.h"
 #include "weft/gpu/task_thread.h"
 
@@ -46,7 +47,9 @@ class Mover : public Node {
   // Starts the input's download, and sends it on with that home once it has arrived.
   absl::Status SendByWayOfHost(CalculatorContext* cc, const Placement& home) {
     WEFT_ASSIGN_OR_RETURN(Packet on_host, WithHome(kIn(cc).Take(), Placement::Host()));
-    waiter_.Post([cc, packet = std::move(on_host), home, done = cc->Defer()]() mutable {
+    waiter_.Post([cc, packet = std::move(on_host), home, tracer = internal::Tracer::Current(),
+                  done = cc->Defer()]() mutable {
+      const internal::Tracer::Scope tracing(std::move(tracer));
       // Ends the packet's life here, so that the next node can be its contents' only owner.
       const absl::Status status = SendOnArrival(cc, std::exchange(packet, {}), home);
       done(status);

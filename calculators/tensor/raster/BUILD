@@ -7,8 +7,15 @@ weft_proto_library(
     deps = ["//calculators/tensor/copy:copy_to_gpu_calculator_proto"],
 )
 
+weft_proto_library(
+    name = "fused_rasters_proto",
+    srcs = ["fused_rasters.proto"],
+    deps = [":raster_calculator_proto"],
+)
+
 weft_library(
     name = "options",
+    visibility = ["//calculators:__subpackages__"],
     srcs = ["options.cc"],
     hdrs = ["options.h"],
     deps = [
@@ -31,14 +38,19 @@ weft_library(
 
 weft_library(
     name = "raster",
-    srcs = ["raster_calculator.cc"],
+    srcs = [
+        "fuse_nodes.cc",
+        "raster_calculator.cc",
+    ],
     visibility = ["//visibility:public"],
     deps = [
+        ":fused_rasters_proto",
         ":options",
         ":runner",
         "//calculators/tensor/copy:placement",
         "//formats:image",
         "//framework:calculator",
+        "//framework/config",
         "//gpu:gpu_service",
     ],
     alwayslink = True,

@@ -3,7 +3,6 @@
 #include <optional>
 #include <utility>
 
-#include "weft/calculators/tensor/raster/raster_calculator.pb.h"
 #include "weft/framework/status.h"
 
 namespace weft::internal::raster {
@@ -14,28 +13,6 @@ using Options = RasterCalculatorOptions;
 template <typename T>
 std::vector<T> List(const google::protobuf::RepeatedField<T>& field) {
   return {field.begin(), field.end()};
-}
-
-ElementType TypeOf(const Options::Cast& cast) {
-  using enum ElementType;
-  if (!cast.has_type()) return kNone;
-  // clang-format off
-  switch (cast.type()) {
-    case Options::Cast::FLOAT16: return kFloat16;
-    case Options::Cast::FLOAT32: return kFloat32;
-    case Options::Cast::FLOAT64: return kFloat64;
-    case Options::Cast::INT8:    return kInt8;
-    case Options::Cast::INT16:   return kInt16;
-    case Options::Cast::INT32:   return kInt32;
-    case Options::Cast::INT64:   return kInt64;
-    case Options::Cast::UINT8:   return kUInt8;
-    case Options::Cast::UINT16:  return kUInt16;
-    case Options::Cast::UINT32:  return kUInt32;
-    case Options::Cast::UINT64:  return kUInt64;
-    case Options::Cast::BOOL:    return kBool;
-  }
-  // clang-format on
-  return kNone;
 }
 
 Pad::Mode ModeOf(const Options::Pad& pad) {
@@ -93,8 +70,9 @@ std::optional<Op> OpOf(const Options::Op& op) {
     case Options::Op::kRearrange:
       return RearrangeOf(op.rearrange());
     case Options::Op::kCast:
-      return Cast{TypeOf(op.cast()), List(op.cast().scale()), List(op.cast().bias()),
-                  op.cast().axis(), op.cast().normalized()};
+      return Cast{op.cast().has_type() ? TypeOf(op.cast().type()) : ElementType::kNone,
+                  List(op.cast().scale()), List(op.cast().bias()), op.cast().axis(),
+                  op.cast().normalized()};
     case Options::Op::kRegions:
       return RegionsOf(op.regions());
     case Options::Op::KIND_NOT_SET:
@@ -104,6 +82,27 @@ std::optional<Op> OpOf(const Options::Op& op) {
 }
 
 }  // namespace
+
+ElementType TypeOf(Options::Cast::Type type) {
+  using enum ElementType;
+  // clang-format off
+  switch (type) {
+    case Options::Cast::FLOAT16: return kFloat16;
+    case Options::Cast::FLOAT32: return kFloat32;
+    case Options::Cast::FLOAT64: return kFloat64;
+    case Options::Cast::INT8:    return kInt8;
+    case Options::Cast::INT16:   return kInt16;
+    case Options::Cast::INT32:   return kInt32;
+    case Options::Cast::INT64:   return kInt64;
+    case Options::Cast::UINT8:   return kUInt8;
+    case Options::Cast::UINT16:  return kUInt16;
+    case Options::Cast::UINT32:  return kUInt32;
+    case Options::Cast::UINT64:  return kUInt64;
+    case Options::Cast::BOOL:    return kBool;
+  }
+  // clang-format on
+  return kNone;
+}
 
 absl::StatusOr<std::vector<Op>> OpsOf(const RasterCalculatorOptions& options) {
   std::vector<Op> ops;

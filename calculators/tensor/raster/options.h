@@ -6,18 +6,16 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "weft/calculators/tensor/raster/raster_calculator.pb.h"
 #include "weft/formats/raster/ops.h"
 
-namespace weft {
+namespace weft::internal::raster {
 
-class RasterCalculatorOptions;
-
-namespace internal::raster {
+ElementType TypeOf(RasterCalculatorOptions::Cast::Type type);
 
 // Fails only on an op that is empty. The rest is for CheckOps to judge.
 absl::StatusOr<std::vector<Op>> OpsOf(const RasterCalculatorOptions& options);
 
-}  // namespace internal::raster
-}  // namespace weft
+}  // namespace weft::internal::raster
 
 #endif  // WEFT_CALCULATORS_TENSOR_RASTER_OPTIONS_H_

@@ -6,6 +6,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "weft/calculators/tensor/copy/placement.h"
+#include "weft/calculators/tensor/raster/fused_rasters.pb.h"
 #include "weft/calculators/tensor/raster/options.h"
 #include "weft/calculators/tensor/raster/raster_calculator.pb.h"
 #include "weft/calculators/tensor/raster/runner.h"
@@ -26,26 +27,41 @@ class RasterCalculator : public Node {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<RasterCalculatorOptions>();
-    if (options.has_output()) cc->UseService(kGpuService);
+    if (options.has_output() || cc->HasOptions<internal::FusedRasters>())
+      cc->UseService(kGpuService);
     WEFT_RETURN_IF_ERROR(internal::CheckPlacement(options.output())) << "output";
     WEFT_ASSIGN_OR_RETURN(const std::vector<raster::Op> ops, raster::OpsOf(options));
     return raster::CheckOps(ops, kIn(cc).Count());
   }
 
   absl::Status Open(CalculatorContext* cc) override {
-    const auto& options = cc->Options<RasterCalculatorOptions>();
-    WEFT_ASSIGN_OR_RETURN(std::vector<raster::Op> ops, raster::OpsOf(options));
-    runner_.emplace(std::move(ops));
-    if (options.has_output()) {
-      Gpu& gpu = cc->Service(kGpuService).GetObject();
-      WEFT_ASSIGN_OR_RETURN(output_, internal::PlacementOf(options.output(), gpu));
+    std::vector<raster::Op> ops;
+    std::vector<std::string> labels;
+    const auto add_node = [&](const RasterCalculatorOptions& options,
+                              const std::string& prefix) -> absl::Status {
+      WEFT_ASSIGN_OR_RETURN(std::vector<raster::Op> own, raster::OpsOf(options));
+      for (size_t i = 0; i < own.size(); ++i) labels.push_back(prefix + raster::LabelOf(own, i));
+      std::ranges::move(own, std::back_inserter(ops));
+      output_is_exact_ = options.has_output();
+      if (!options.has_output()) return absl::OkStatus();
+      WEFT_ASSIGN_OR_RETURN(
+          output_, internal::PlacementOf(options.output(), cc->Service(kGpuService).GetObject()));
+      return absl::OkStatus();
+    };
+    WEFT_RETURN_IF_ERROR(add_node(cc->Options<RasterCalculatorOptions>(), ""));
+    for (const auto& later : cc->Options<internal::FusedRasters>().node()) {
+      WEFT_RETURN_IF_ERROR(add_node(later.options(), "fused with " + later.place() + ": "));
     }
+    runner_.emplace(std::move(ops), std::move(labels));
     return absl::OkStatus();
   }
 
   absl::Status Process(CalculatorContext* cc) override {
     WEFT_ASSIGN_OR_RETURN(const Inputs inputs, InputsOf(cc));
-    WEFT_ASSIGN_OR_RETURN(Tensor result, runner_->Run(inputs, output_));
+    WEFT_ASSIGN_OR_RETURN(Tensor result,
+                          output_is_exact_
+                              ? runner_->Run(inputs, *output_)
+                              : runner_->RunLike(inputs, output_.value_or(inputs[0].home())));
     kOut(cc).Send(std::move(result));
     return absl::OkStatus();
   }
@@ -73,7 +89,8 @@ class RasterCalculator : public Node {
   }
 
   std::optional<raster::Runner> runner_;
-  std::optional<Placement> output_;
+  std::optional<Placement> output_;  // The last that any fused node gave.
+  bool output_is_exact_ = false;     // That was the last node.
 };
 WEFT_REGISTER_CALCULATOR(RasterCalculator);
 

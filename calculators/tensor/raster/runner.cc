@@ -5,6 +5,7 @@
 #include "absl/container/inlined_vector.h"
 #include "weft/formats/raster/cpu_executor.h"
 #include "weft/framework/status.h"
+#include "weft/gpu/storages.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -15,53 +16,47 @@ PixelFormat FormatOfResult(const Plan& plan, std::span<const Tensor> inputs) {
   return plan.keeps_channels && std::ranges::all_of(inputs, agrees) ? format : PixelFormat::kNone;
 }
 
-// Less what would narrow the result, or suits only the input's own type or shape.
-Placement PlacedLike(const Tensor& input, const Plan& plan) {
-  if (input.home().on_host()) return Placement::Host();
-  Placement where = input.home();
-  where.layout.half_precision = false;
-  where.layout.row_stride = 0;
-  where.layout.normalized &= plan.type == input.element_type();
-  return where;
-}
-
 }  // namespace
 
-absl::StatusOr<Tensor> Runner::Run(std::span<const Tensor> inputs,
-                                   const std::optional<Placement>& where) {
+absl::StatusOr<Tensor> Runner::Run(std::span<const Tensor> inputs, const Placement& where) {
+  return Run(inputs, where, /*is_exact=*/true);
+}
+
+absl::StatusOr<Tensor> Runner::RunLike(std::span<const Tensor> inputs, const Placement& home) {
+  return Run(inputs, home, /*is_exact=*/false);
+}
+
+absl::StatusOr<Tensor> Runner::Run(std::span<const Tensor> inputs, const Placement& place,
+                                   bool is_exact) {
   absl::InlinedVector<Operand, 4> operands;
   for (const Tensor& input : inputs) operands.push_back({input.element_type(), input.shape()});
   WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<const Plan> plan, plans_.Get(operands));
-  WEFT_ASSIGN_OR_RETURN(Tensor result,
-                        Execute(plan, inputs, where ? *where : PlacedLike(inputs[0], *plan)));
+  const TensorSpec spec = {plan->type, plan->shape,
+                           plan->shape.num_elements() * ElementSize(plan->type)};
+  WEFT_ASSIGN_OR_RETURN(
+      Tensor result,
+      Execute(plan, inputs, is_exact ? place : PlacedLike(place, operands[0].type, spec)));
   WEFT_RETURN_IF_ERROR(result.SetPixelFormat(FormatOfResult(*plan, inputs)));
-  const bool converts = std::ranges::any_of(
-      plan->passes, [](const Pass& pass) { return pass.conversion.has_value(); });
-  if (!converts) result.SetQuantizationParameters(inputs[0].quantization_parameters());
+  if (plan->keeps_values) result.SetQuantizationParameters(inputs[0].quantization_parameters());
   return result;
 }
 
 absl::StatusOr<Tensor> Runner::Execute(const std::shared_ptr<const Plan>& plan,
                                        std::span<const Tensor> inputs, const Placement& where) {
-  if (where.on_host()) {
-    WEFT_ASSIGN_OR_RETURN(Tensor result, RunOnCpu(*plan, inputs));
-    if (result.home() != where) return result.WithHome(where);
-    return result;
-  }
-  WEFT_ASSIGN_OR_RETURN(const GpuExecutor executor, ExecutorFor(plan, where));
-  return executor.Run(inputs);
+  if (!where.on_host()) return ExecutorFor(plan, where)->Run(inputs);
+  WEFT_ASSIGN_OR_RETURN(Tensor result, RunOnCpu(*plan, inputs));
+  if (result.home() != where) return result.WithHome(where);
+  return result;
 }
 
-absl::StatusOr<GpuExecutor> Runner::ExecutorFor(const std::shared_ptr<const Plan>& plan,
-                                                const Placement& where) {
+std::shared_ptr<GpuExecutor> Runner::ExecutorFor(const std::shared_ptr<const Plan>& plan,
+                                                 const Placement& where) {
   const std::lock_guard lock(mutex_);
-  for (const Prepared& prepared : prepared_) {
-    if (prepared.plan.lock() == plan && prepared.where == where) return prepared.executor;
+  for (const auto& executor : executors_) {
+    if (executor->plan() == plan && executor->where() == where) return executor;
   }
-  std::erase_if(prepared_, [](const Prepared& prepared) { return prepared.plan.expired(); });
-  WEFT_ASSIGN_OR_RETURN(GpuExecutor executor, GpuExecutor::Create(*plan, where));
-  prepared_.push_back({plan, where, executor});
-  return executor;
+  if (executors_.size() == PlanCache::kCapacity) executors_.erase(executors_.begin());
+  return executors_.emplace_back(std::make_shared<GpuExecutor>(plan, where));
 }
 
 }  // namespace weft::internal::raster

@@ -5,8 +5,9 @@
 
 #include <memory>
 #include <mutex>
-#include <optional>
+
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -20,28 +21,24 @@ namespace weft::internal::raster {
 // Plans and compiles once for each set of input shapes. Thread-safe.
 class Runner {
  public:
-  explicit Runner(std::vector<Op> ops) : plans_(std::move(ops)) {}
+  // `labels` are those of MakePlan.
+  explicit Runner(std::vector<Op> ops, std::vector<std::string> labels = {})
+      : plans_(std::move(ops), std::move(labels)) {}
 
-  // Runs at `where`, which becomes the result's home; by default, it is placed like input 0, but in
-  // full precision. Does not wait for a GPU.
-  absl::StatusOr<Tensor> Run(std::span<const Tensor> inputs,
-                             const std::optional<Placement>& where = {});
+  // Both run at the result's home, and do not wait for a GPU. The second chooses it by PlacedLike.
+  absl::StatusOr<Tensor> Run(std::span<const Tensor> inputs, const Placement& where);
+  absl::StatusOr<Tensor> RunLike(std::span<const Tensor> inputs, const Placement& home);
 
  private:
-  struct Prepared {
-    std::weak_ptr<const Plan> plan;  // The executor is kept for as long as the cache keeps this.
-    Placement where;
-    GpuExecutor executor;
-  };
-
-  absl::StatusOr<GpuExecutor> ExecutorFor(const std::shared_ptr<const Plan>& plan,
-                                          const Placement& where);
+  absl::StatusOr<Tensor> Run(std::span<const Tensor> inputs, const Placement& place, bool is_exact);
   absl::StatusOr<Tensor> Execute(const std::shared_ptr<const Plan>& plan,
                                  std::span<const Tensor> inputs, const Placement& where);
+  std::shared_ptr<GpuExecutor> ExecutorFor(const std::shared_ptr<const Plan>& plan,
+                                           const Placement& where);
 
   PlanCache plans_;
   std::mutex mutex_;
-  std::vector<Prepared> prepared_;
+  std::vector<std::shared_ptr<GpuExecutor>> executors_;  // Oldest first.
 };
 
 }  // namespace weft::internal::raster

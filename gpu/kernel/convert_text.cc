@@ -1,7 +1,7 @@
 // GPUs differ in what they do to subnormals, NaNs and ties, and GLSL ES has no 64-bit types. So the
 // hardware's floats are used only where every device is exact, and integers do the rest.
 
-#include "weft/gpu/raster/convert_text.h"
+#include "weft/gpu/kernel/convert_text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 
-namespace weft::internal::raster {
+namespace weft::internal {
 namespace {
 
 constexpr char kWideIntegers[] = R"(
@@ -174,13 +174,15 @@ std::string FromFloat32(ElementType to) {
                           lowest, lowest + values - 1, values - 1);
 }
 
-std::string Library(ElementType from, ElementType to) {
-  return absl::StrCat(kWideIntegers, kNumbers, "uint to_float32(uint2 x) {\n  ", ToFloat32(from),
-                      "\n}\nuint2 from_float32(uint f) {\n  ", FromFloat32(to), "\n}\n");
+// Defines NAME_to_float32 and NAME_from_float32.
+std::string Halves(const std::string& name, ElementType from, ElementType to) {
+  return absl::Substitute(
+      "uint $0_to_float32(uint2 x) {\n  $1\n}\nuint2 $0_from_float32(uint f) {\n  $2\n}\n", name,
+      ToFloat32(from), FromFloat32(to));
 }
 
 // Whether scaling can never meet a subnormal or a NaN, as when pixels are normalised.
-bool StaysNormal(ElementType from, const Conversion& conversion) {
+bool StaysNormal(ElementType from, const raster::Conversion& conversion) {
   const auto moderate = [](float x) {
     return x == 0 || (std::abs(x) > 0x1p-60F && std::abs(x) < 0x1p60F);
   };
@@ -190,31 +192,37 @@ bool StaysNormal(ElementType from, const Conversion& conversion) {
 
 }  // namespace
 
-std::string PlainConversionText(ElementType from, ElementType to) {
-  const bool fits_float32 = Width(from) <= 16 || from == ElementType::kFloat32;
-  return absl::StrCat(Library(from, to), "uint2 convert(uint2 x) { return ",
-                      fits_float32 ? "from_float32(to_float32(x))" : Exactly(from, to, "x"),
-                      "; }\n");
+std::string ConversionLibrary() { return absl::StrCat(kWideIntegers, kNumbers); }
+
+std::string PlainConversionText(const std::string& name, ElementType from, ElementType to) {
+  const auto returning = [&](const std::string& value) {
+    return absl::Substitute("uint2 $0(uint2 x) { return $1; }\n", name, value);
+  };
+  if (from == to) return returning("x");
+  if (Width(from) > 16 && from != ElementType::kFloat32) return returning(Exactly(from, to, "x"));
+  return Halves(name, from, to) +
+         returning(absl::Substitute("$0_from_float32($0_to_float32(x))", name));
 }
 
-std::string ScaledConversionText(ElementType from, ElementType to, const Conversion& conversion) {
+std::string ScaledConversionText(ElementType from, ElementType to,
+                                 const raster::Conversion& conversion) {
   if (StaysNormal(from, conversion)) {
-    return absl::StrCat(Library(from, to), R"(
+    return absl::StrCat(Halves("convert", from, to), R"(
 uint2 convert(uint2 x, uint2 scale_and_bias, uint zero) {
-  uint product = as_uint(as_float(to_float32(x)) * as_float(scale_and_bias.x)) ^ zero;
-  return from_float32(as_uint(as_float(product) + as_float(scale_and_bias.y)));
+  uint product = as_uint(as_float(convert_to_float32(x)) * as_float(scale_and_bias.x)) ^ zero;
+  return convert_from_float32(as_uint(as_float(product) + as_float(scale_and_bias.y)));
 }
 )");
   }
-  return absl::StrCat(Library(from, to), kArithmetic, R"(
+  return absl::StrCat(Halves("convert", from, to), kArithmetic, R"(
 uint2 convert(uint2 x, uint2 scale_and_bias, uint zero) {
-  uint f = to_float32(x);
+  uint f = convert_to_float32(x);
   uint result = add(multiply(f, scale_and_bias.x) ^ zero, scale_and_bias.y);
   // A NaN passes through, quietened, and a new one is the one that x86 makes.
   if ((result & ~TOP) > 0x7f800000u) result = (f & ~TOP) > 0x7f800000u ? f | 0x400000u : 0xffc00000u;
-  return from_float32(result);
+  return convert_from_float32(result);
 }
 )");
 }
 
-}  // namespace weft::internal::raster
+}  // namespace weft::internal

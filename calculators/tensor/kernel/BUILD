@@ -1,0 +1,39 @@
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library", "weft_test")
+
+package(default_visibility = ["//visibility:public"])
+
+weft_proto_library(
+    name = "kernel_calculator_proto",
+    srcs = ["kernel_calculator.proto"],
+    deps = ["//calculators/tensor/raster:raster_calculator_proto"],
+)
+
+weft_library(
+    name = "kernel",
+    srcs = ["kernel_calculator.cc"],
+    deps = [
+        ":kernel_calculator_proto",
+        "//calculators/tensor/copy:placement",
+        "//calculators/tensor/raster:options",
+        "//formats:image",
+        "//framework:calculator",
+        "//gpu:gpu_service",
+        "//gpu/kernel:element_kernel",
+    ],
+    alwayslink = True,
+)
+
+weft_test(
+    name = "kernel_calculator_test",
+    srcs = ["kernel_calculator_test.cc"],
+    copts = ["-O0"],
+    shard_count = 2,  # One for each API.
+    deps = [
+        ":kernel",
+        "//calculators/tensor/copy",
+        "//formats/raster/testing:random_case",
+        "//formats/testing:tensors",
+        "//framework:calculator_graph",
+        "//framework/testing:status_matchers",
+    ],
+)

@@ -1,0 +1,50 @@
+// Runs an ElementKernel on tensors, as they lie on the device.
+
+#ifndef WEFT_GPU_KERNEL_ELEMENT_RUNNER_H_
+#define WEFT_GPU_KERNEL_ELEMENT_RUNNER_H_
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "weft/gpu/kernel/element_text.h"
+#include "weft/gpu/storages.h"
+
+namespace weft::internal {
+
+// Compiles once for each set of types, ranks and layouts. Thread-safe.
+class ElementRunner {
+ public:
+  // `kernel` has passed its Check.
+  explicit ElementRunner(ElementKernel kernel) : kernel_(std::move(kernel)) {}
+
+  const ElementKernel& kernel() const { return kernel_; }
+
+  // Queues the work on the device of `where`, which becomes each output's home, and does not wait
+  // for it. The outputs come from Tensor::Create, and have one shape.
+  absl::Status Run(std::span<const Tensor> inputs, std::span<const float> parameters,
+                   const Placement& where, std::span<Tensor> outputs);
+
+ private:
+  struct Call;
+  struct Compiled {
+    std::shared_ptr<Device> device;
+    std::vector<ObjectForm> forms;
+    std::shared_ptr<const Program> program;
+    std::vector<Surface> constants;
+  };
+
+  absl::Status CheckShapes(std::span<const Tensor> inputs, std::span<const Tensor> outputs) const;
+  absl::StatusOr<std::shared_ptr<const Compiled>> CompiledFor(const std::shared_ptr<Device>& device,
+                                                              const std::vector<ObjectForm>& forms);
+
+  const ElementKernel kernel_;
+  std::mutex mutex_;
+  std::shared_ptr<const Compiled> latest_;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_GPU_KERNEL_ELEMENT_RUNNER_H_

@@ -1,0 +1,247 @@
+#include "weft/gpu/kernel/element_text.h"
+
+#include <bit>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/substitute.h"
+#include "weft/formats/raster/element.h"
+#include "weft/gpu/kernel/addressing.h"
+#include "weft/gpu/kernel/convert_text.h"
+
+namespace weft::internal {
+namespace {
+
+using Values = ElementKernel::Values;
+
+// Gives the functions of docs/kernels.md one meaning in both languages.
+constexpr char kMath[] = R"(
+float weft_fract(float x) { return x - floor(x); }
+float weft_mod(float x, float y) { return x - y * floor(x / y); }
+#undef fract
+#undef round
+#define fract weft_fract
+#define mod weft_mod
+#define round rint
+#ifdef GL_ES
+#define atan2 atan
+#else
+#undef abs
+#define abs(x) max(x, -(x))
+#endif
+)";
+
+// Keywords of one language or the other that people would give to variables.
+constexpr const char* kEverydayKeywords[] = {
+    "active", "buffer", "common", "constant", "filter", "fixed", "flat",
+    "global", "half",   "in",     "input",    "kernel", "local", "long",
+    "out",    "output", "patch",  "sample",   "shared", "short", "smooth"};
+
+// $0 is the object, and an element is a uint2, as in convert_text.h.
+
+// $1 is the indices, $2 clamps them into the position, $3 is its offset, $4 reads that, and $5
+// makes a value of type $6 from the converted bits.
+constexpr char kRead[] = R"($6 $0_read(WEFT_SCOPE$1) {
+$2uint at = $3;
+uint bits = $0_convert($4).x;
+return $5;
+}
+)";
+
+// The user's body is $2. Generator says what the rest is.
+constexpr char kEachLane[] = R"(
+uint weft_texel = group_index * GROUP_SIZE + local_index;
+$0
+for (uint weft_k = 0u; weft_k < 4u; ++weft_k) {
+if (weft_k < weft_lanes) {
+$1{
+#line 1
+$2
+#line $3
+}
+$4}
+$5}
+$6)";
+
+std::string Float(double value) {
+  return absl::StrCat("as_float(", std::bit_cast<uint32_t>(static_cast<float>(value)), "u)");
+}
+
+const char* TypeName(Values values) { return values == Values::kInteger ? "int" : "float"; }
+
+ElementType TypeOf(Values values) {
+  return values == Values::kInteger ? ElementType::kInt32 : ElementType::kFloat32;
+}
+
+class Generator {
+ public:
+  Generator(const ElementKernel& source, std::span<const ObjectForm> forms, int group_size)
+      : source_(source), forms_(forms) {
+    kernel_.constants = {{"GROUP_SIZE", group_size}};
+    kernel_.group_size = group_size;
+    kernel_.functions = absl::StrCat("#line ", kFirstGeneratedLine, "\n", ConversionLibrary());
+  }
+
+  Kernel Run() {
+    for (const ElementKernel::Object& input : source_.inputs) AddInput(input);
+    for (const ElementKernel::Constant& constant : source_.constants) AddInput({constant.name});
+    const int first_output = static_cast<int>(kernel_.objects.size());
+    const Addressing walk = AddressingOf(first_output);
+    for (int axis = 0; axis < std::ssize(source_.index); ++axis) {
+      Declare("int", source_.index[axis], "to_int(" + Addressing::Position(axis) + ")");
+    }
+    for (const ElementKernel::Object& output : source_.outputs) AddOutput(output);
+    for (int i = first_output; i < std::ssize(forms_); ++i) AddStore(i);
+    for (const std::string& name : source_.parameters) {
+      kernel_.parameters.push_back("weft_given_" + name);
+      Declare("float", name, "as_float(" + kernel_.parameters.back() + ")");
+    }
+    for (const char* keyword : kEverydayKeywords) Rename(keyword);
+    Rename("return", "weft_a_body_cannot_return");
+
+    kernel_.functions += kMath;
+    kernel_.body = absl::Substitute(kEachLane, walk.FirstLane() + lanes_, declarations_ + renames_,
+                                    source_.body, kFirstGeneratedLine, restorations_ + collections_,
+                                    walk.NextLane(), stores_);
+    return std::move(kernel_);
+  }
+
+ private:
+  static std::string Prefix(int object) { return absl::StrCat("weft_", object); }
+  // Whatever the user's names are, they meet nothing of the languages' or of ours.
+  static std::string Safe(const std::string& name) { return "weft_user_" + name; }
+
+  Addressing AddressingOf(int object) const {
+    return {Prefix(object), forms_[object].rank, forms_[object].layout};
+  }
+
+  void Rename(const std::string& name) { Rename(name, Safe(name)); }
+  void Rename(const std::string& name, const std::string& to) {
+    absl::SubstituteAndAppend(&renames_, "#undef $0\n#define $0 $1\n", name, to);
+    absl::SubstituteAndAppend(&restorations_, "#undef $0\n", name);
+  }
+
+  void Declare(const char* type, const std::string& name, const std::string& value) {
+    absl::SubstituteAndAppend(&declarations_, "$0 $1 = $2;\n", type, Safe(name), value);
+    Rename(name);
+  }
+
+  // With its extents. Returns its number.
+  int AddObject(Access access, int width) {
+    const int object = static_cast<int>(kernel_.objects.size());
+    kernel_.objects.push_back({Prefix(object), access, {width}, forms_[object].texture});
+    for (int axis = 0; axis < forms_[object].rank; ++axis) {
+      kernel_.parameters.push_back(AddressingOf(object).Size(axis));
+    }
+    return object;
+  }
+
+  void AddSizeFunction(int object, const std::string& name) {
+    const int rank = forms_[object].rank;
+    std::string& text = kernel_.functions;
+    absl::SubstituteAndAppend(&text, "int $0_size(WEFT_SCOPE, int axis) {\n", Prefix(object));
+    for (int axis = 0; axis < rank; ++axis) {
+      absl::SubstituteAndAppend(&text, "if (axis == $0 || axis == $1) return to_int($2);\n", axis,
+                                axis - rank, AddressingOf(object).Size(axis));
+    }
+    absl::SubstituteAndAppend(&text,
+                              "return 1;\n}\n#define $0(axis) $1_size(WEFT_IN_SCOPE, axis)\n",
+                              Safe(name + "_size"), Prefix(object));
+    Rename(name + "_size");
+  }
+
+  void AddInput(const ElementKernel::Object& input) {
+    const ObjectForm& form = forms_[kernel_.objects.size()];
+    const int width = 8 * ElementSize(form.stored);
+    const int object = AddObject(Access::kRead, width);
+    const std::string prefix = Prefix(object);
+    const Addressing addressing = AddressingOf(object);
+    std::vector<std::string> names;
+    std::string indices;
+    std::string clamps;
+    for (int axis = 0; axis < form.rank; ++axis) {
+      absl::StrAppend(&indices, ", int ", names.emplace_back(absl::StrCat("i", axis)));
+      absl::SubstituteAndAppend(&clamps, "uint $0 = min(to_uint(max($1, 0)), $2 - 1u);\n",
+                                Addressing::Position(axis), names.back(), addressing.Size(axis));
+    }
+    const std::string element =
+        width == 64 ? prefix + "_read64(at)"
+                    : absl::Substitute("make_uint2($0_read$1(at), 0u)", prefix, width);
+    std::string value = input.values == Values::kInteger ? "to_int(bits)" : "as_float(bits)";
+    if (const double scale = raster::FullScale(form.stored);
+        input.values == Values::kNormalized && scale != 1) {
+      value = absl::Substitute("max(as_float(bits) * $0, -1.0)", Float(1 / scale));
+    }
+    std::string& text = kernel_.functions;
+    text += PlainConversionText(prefix + "_convert", form.stored, TypeOf(input.values));
+    absl::SubstituteAndAppend(&text, kRead, prefix, indices, clamps, addressing.Offset(), element,
+                              value, TypeName(input.values));
+    absl::SubstituteAndAppend(&text, "#define $0($1) $2_read(WEFT_IN_SCOPE$3$1)\n",
+                              Safe(input.name), absl::StrJoin(names, ", "), prefix,
+                              names.empty() ? "" : ", ");
+    Rename(input.name);
+    AddSizeFunction(object, input.name);
+  }
+
+  void AddOutput(const ElementKernel::Object& output) {
+    const ElementType stored = forms_[kernel_.objects.size()].stored;
+    const int object = AddObject(Access::kWrite, std::min(32 * ElementSize(stored), 128));
+    const std::string prefix = Prefix(object);
+    const std::string variable = Safe(output.name);
+    std::string start = output.values == Values::kInteger ? "0" : "0.0";
+    if (source_.FindInput(output.name) < 0) {
+      AddSizeFunction(object, output.name);
+    } else {
+      const auto safe = [](std::string* out, const std::string& name) { *out += Safe(name); };
+      start = absl::StrCat(variable, "(", absl::StrJoin(source_.index, ", ", safe), ")");
+    }
+    Declare(TypeName(output.values), output.name, start);
+
+    std::string bits = (output.values == Values::kInteger ? "to_uint(" : "as_uint(") + variable;
+    if (output.values == Values::kNormalized) bits += " * " + Float(raster::FullScale(stored));
+    kernel_.functions += PlainConversionText(prefix + "_convert", TypeOf(output.values), stored);
+    absl::SubstituteAndAppend(
+        &lanes_, "uint2 $0_lanes[4];\nfor (uint k = 0u; k < 4u; ++k) $0_lanes[k] = wide(0u);\n",
+        prefix);
+    absl::SubstituteAndAppend(
+        &collections_, "$0_lanes[weft_k] = $0_convert(make_uint2($1), 0u));\n", prefix, bits);
+  }
+
+  void AddStore(int object) {
+    const std::string prefix = Prefix(object);
+    const int lane_bits = 8 * ElementSize(forms_[object].stored);
+    kernel_.parameters.push_back(prefix + "_texels");
+    const absl::string_view store = lane_bits == 64 ? R"(if (weft_texel < $0_texels) {
+$0_write128(weft_texel * 2u, weft_pair($0_lanes[0], $0_lanes[1]));
+$0_write128(weft_texel * 2u + 1u, weft_pair($0_lanes[2], $0_lanes[3]));
+}
+)"
+                                                    : R"(if (weft_texel < $0_texels) {
+$0_write$1(weft_texel, weft_join$2(make_uint4($0_lanes[0].x, $0_lanes[1].x, $0_lanes[2].x, $0_lanes[3].x)));
+}
+)";
+    absl::SubstituteAndAppend(&stores_, store, prefix, 4 * lane_bits, lane_bits);
+  }
+
+  const ElementKernel& source_;
+  const std::span<const ObjectForm> forms_;
+  Kernel kernel_;
+  // The pieces of kEachLane, in order.
+  std::string lanes_;
+  std::string declarations_;
+  std::string renames_;
+  std::string restorations_;
+  std::string collections_;
+  std::string stores_;
+};
+
+}  // namespace
+
+Kernel MakeKernel(const ElementKernel& kernel, std::span<const ObjectForm> forms, int group_size) {
+  return Generator(kernel, forms, group_size).Run();
+}
+
+}  // namespace weft::internal

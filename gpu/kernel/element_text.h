@@ -1,0 +1,35 @@
+// Wraps an ElementKernel's body in the code that finds, reads and stores its elements.
+
+#ifndef WEFT_GPU_KERNEL_ELEMENT_TEXT_H_
+#define WEFT_GPU_KERNEL_ELEMENT_TEXT_H_
+
+#include <optional>
+#include <span>
+
+#include "weft/gpu/kernel/element_kernel.h"
+#include "weft/gpu/kernel/kernel.h"
+
+namespace weft::internal {
+
+// All of a tensor that a kernel is compiled for. Its extents are parameters.
+struct ObjectForm {
+  friend bool operator==(const ObjectForm&, const ObjectForm&) = default;
+
+  ElementType stored{};
+  int rank = 0;
+  Layout layout;
+  std::optional<TextureFormat> texture;  // Of size 0.
+};
+
+// `forms` has the inputs, the constants and the outputs, which is the order of the bindings. The
+// outputs have one shape and one arrangement of texels, and an item computes one texel. The
+// parameters are each object's extents, each output's number of texels, and the kernel's own.
+//
+// A compiler's message gives lines of the body from 1, and any others from kFirstGeneratedLine.
+Kernel MakeKernel(const ElementKernel& kernel, std::span<const ObjectForm> forms, int group_size);
+
+inline constexpr int kFirstGeneratedLine = 1'000'000;
+
+}  // namespace weft::internal
+
+#endif  // WEFT_GPU_KERNEL_ELEMENT_TEXT_H_
