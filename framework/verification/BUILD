@@ -16,7 +16,7 @@ weft_library(
     alwayslink = True,
 )
 
-# Needs --config=fuzz, which links libFuzzer's main: see fuzz.sh.
+# Needs --config=fuzz, which links libFuzzer's main.
 weft_binary(
     name = "config_fuzzer",
     testonly = True,

@@ -1,4 +1,4 @@
-// A libFuzzer target for loading, expanding and validating graphs. fuzz.sh runs it.
+// A libFuzzer target for loading, expanding and validating graphs. `./dev fuzz config` runs it.
 //
 // An input is a graph and then the subgraphs offered to it, with kSeparator between them. Each is
 // in text format or, after kBinaryMark, in binary.

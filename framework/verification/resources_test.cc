@@ -12,8 +12,6 @@
 namespace weft::verification {
 namespace {
 
-using std::chrono_literals::operator""ms;
-
 // A fan-out and a join that needs bounds. "out" gets every tenth packet of "all".
 constexpr char kDiamond[] = R"(
   node { calculator: "ThinningCalculator" input_stream: "all" output_stream: "some" }
@@ -73,7 +71,7 @@ std::map<std::string, std::string> ThreadActivity() {
 testing::AssertionResult AllSleep(size_t fewest_threads) {
   for (const Deadline deadline = kPatience;;) {
     const auto before = ThreadActivity();
-    std::this_thread::sleep_for(200ms);
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
     const auto after = ThreadActivity();
     const bool asleep = std::ranges::all_of(
         after, [](const auto& thread) { return thread.second.starts_with("State:\tS"); });

@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "weft_binary", "weft_library")
 
 package(
     default_testonly = True,
@@ -20,4 +20,22 @@ weft_library(
     srcs = ["random_case.cc"],
     hdrs = ["random_case.h"],
     deps = [":naive"],
+)
+
+weft_library(
+    name = "planner_fuzz_target",
+    srcs = ["planner_fuzzer.cc"],
+    deps = [
+        ":random_case",
+        "//formats/raster:cpu_executor",
+        "//formats/raster:planner",
+    ],
+    alwayslink = True,
+)
+
+# Needs --config=fuzz, which links libFuzzer's main.
+weft_binary(
+    name = "planner_fuzzer",
+    tags = ["manual"],
+    deps = [":planner_fuzz_target"],
 )
