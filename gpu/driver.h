@@ -4,6 +4,7 @@
 #ifndef WEFT_GPU_DRIVER_H_
 #define WEFT_GPU_DRIVER_H_
 
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -75,7 +76,7 @@ struct Launch {
 
   const Program* program = nullptr;
   absl::InlinedVector<Binding, 4> bindings;
-  absl::InlinedVector<uint32_t, 4> parameters;
+  absl::InlinedVector<uint32_t, 8> parameters;
   uint32_t groups = 1;  // At least one.
 };
 
@@ -145,6 +146,7 @@ struct DeviceLimits {
   int64_t binding_bytes = 0;  // The most of a buffer that a kernel can address.
   int64_t texture_side = 0;   // 0 if it has no textures.
   int group_size = 0;
+  int kernel_buffers = INT_MAX;  // GL counts a buffer once for each width that it is used in.
   bool converts_texels = false;  // Kernels see floats and normalized lanes as values, not as bits.
   bool queues_overlap = true;    // Whether transfers gain from queues of their own.
 };

@@ -79,7 +79,7 @@ class Storages : public std::enable_shared_from_this<Storages> {
     Shape shape;
     Arrangement from;
     Arrangement to;
-    raster::DevicePlan::Textures textures;
+    raster::Textures textures;
   };
   struct Repacker {
     Repacking repacking;

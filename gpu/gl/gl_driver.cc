@@ -153,6 +153,10 @@ class GlDriver final : public Driver {
     limits_.buffer_bytes = std::numeric_limits<GLsizeiptr>::max();  // GL states no limit.
     glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &limits_.binding_bytes);
     glGetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_SIZE, 0, &limits_.group_size);
+    GLint invocations = 0;
+    glGetIntegerv(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, &invocations);
+    limits_.group_size = std::min(limits_.group_size, invocations);
+    glGetIntegerv(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, &limits_.kernel_buffers);
     // As in MediaPipe, so that the application can also draw to any texture.
     GLint sides[4] = {};
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &sides[0]);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
+
 #include <string>
 
 #include "absl/strings/ascii.h"
@@ -15,31 +15,40 @@ namespace {
 
 constexpr int kGroupSize = 128;  // What every GL allows.
 
-// That of the first error. Compilers write it as "file:3:5:", "0:3(5):" or "0(3) :".
-int LineOfError(absl::string_view log) {
-  for (const absl::string_view message : absl::StrSplit(log, '\n')) {
-    if (!absl::StrContains(message, "error")) continue;
-    for (size_t i = 1; i < message.size(); ++i) {
-      if (absl::ascii_isdigit(message[i]) && (message[i - 1] == ':' || message[i - 1] == '(')) {
-        return std::atoi(&message[i]);
-      }
+struct Diagnostic {
+  int line = 0;
+  std::string message;
+};
+
+// Compilers give its place as "file:3:5:", "0:3(5):" or "0(3) :".
+Diagnostic FirstError(absl::string_view log) {
+  for (const absl::string_view text : absl::StrSplit(log, '\n')) {
+    if (!absl::StrContains(text, "error")) continue;
+    for (size_t i = 1; i < text.size(); ++i) {
+      if (!absl::ascii_isdigit(text[i]) || (text[i - 1] != ':' && text[i - 1] != '(')) continue;
+      const size_t message = std::min(text.find_first_not_of("0123456789:() ", i), text.size());
+      return {std::stoi(std::string(text.substr(i, 9))), std::string(text.substr(message))};
     }
   }
-  return 0;
+  return {};
 }
 
-absl::Status Explain(const absl::Status& error, const std::string& body) {
-  if (!absl::IsInvalidArgument(error)) return error;
-  const std::string log(error.message());
-  const std::vector<absl::string_view> lines = absl::StrSplit(body, '\n');
-  const int line = LineOfError(log);
-  if (line >= 1 && line <= std::ssize(lines)) {
-    return InvalidArgument() << "line " << line << " of the body, `"
-                             << absl::StripAsciiWhitespace(lines[line - 1]) << "`: " << log;
+// Restates a compiler's log of `source` in the lines of the body.
+absl::Status Explain(const absl::Status& error, const std::string& source,
+                     const std::string& body) {
+  const auto [line, message] = FirstError(error.message());
+  const int64_t mark =
+      1 + std::count(source.begin(), source.begin() + source.find(kBodyMark), '\n');
+  const int64_t in_body = line - (line > kMarkedLines ? kMarkedLines : mark);
+  if (!absl::IsInvalidArgument(error) || in_body < 1) return error;
+  const std::vector<absl::string_view> lines =
+      absl::StrSplit(absl::StripTrailingAsciiWhitespace(body), '\n');
+  if (in_body > std::ssize(lines)) {
+    return InvalidArgument() << "after line " << lines.size()
+                             << " of the body, which may lack a ; or a brace: " << message;
   }
-  if (line < kFirstGeneratedLine) return error;
-  return InvalidArgument() << "line " << lines.size()
-                           << " of the body may lack a ; or a brace: " << log;
+  return InvalidArgument() << "line " << in_body << " of the body, `"
+                           << absl::StripAsciiWhitespace(lines[in_body - 1]) << "`: " << message;
 }
 
 }  // namespace
@@ -168,8 +177,10 @@ absl::StatusOr<std::shared_ptr<const ElementRunner::Compiled>> ElementRunner::Co
     const std::shared_ptr<Device>& device, const std::vector<ObjectForm>& forms) {
   const std::lock_guard lock(mutex_);
   if (latest_ != nullptr && latest_->device == device && latest_->forms == forms) return latest_;
-  const auto program = Compile(MakeKernel(kernel_, forms, kGroupSize), *device);
-  if (!program.ok()) return Explain(program.status(), kernel_.body);
+  const Kernel whole = MakeKernel(kernel_, forms, kGroupSize);
+  const auto program = Compile(whole, *device);
+  if (!program.ok())
+    return Explain(program.status(), GenerateSource(whole, device->info().api), kernel_.body);
   Compiled compiled = {device, forms, *program};
   for (const ElementKernel::Constant& constant : kernel_.constants) {
     WEFT_ASSIGN_OR_RETURN(compiled.constants.emplace_back(),

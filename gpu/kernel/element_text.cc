@@ -58,9 +58,8 @@ $0
 for (uint weft_k = 0u; weft_k < 4u; ++weft_k) {
 if (weft_k < weft_lanes) {
 $1{
-#line 1
+$3
 $2
-#line $3
 }
 $4}
 $5}
@@ -82,7 +81,7 @@ class Generator {
       : source_(source), forms_(forms) {
     kernel_.constants = {{"GROUP_SIZE", group_size}};
     kernel_.group_size = group_size;
-    kernel_.functions = absl::StrCat("#line ", kFirstGeneratedLine, "\n", ConversionLibrary());
+    kernel_.functions = ConversionLibrary();
   }
 
   Kernel Run() {
@@ -104,7 +103,7 @@ class Generator {
 
     kernel_.functions += kMath;
     kernel_.body = absl::Substitute(kEachLane, walk.FirstLane() + lanes_, declarations_ + renames_,
-                                    source_.body, kFirstGeneratedLine, restorations_ + collections_,
+                                    source_.body, kBodyMark, restorations_ + collections_,
                                     walk.NextLane(), stores_);
     return std::move(kernel_);
   }

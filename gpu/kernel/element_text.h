@@ -24,11 +24,11 @@ struct ObjectForm {
 // `forms` has the inputs, the constants and the outputs, which is the order of the bindings. The
 // outputs have one shape and one arrangement of texels, and an item computes one texel. The
 // parameters are each object's extents, each output's number of texels, and the kernel's own.
-//
-// A compiler's message gives lines of the body from 1, and any others from kFirstGeneratedLine.
 Kernel MakeKernel(const ElementKernel& kernel, std::span<const ObjectForm> forms, int group_size);
 
-inline constexpr int kFirstGeneratedLine = 1'000'000;
+// The line before the body. NVIDIA's OpenCL compiler ignores it, and Mesa miscounts without it.
+inline constexpr char kBodyMark[] = "#line 1000001";
+inline constexpr int kMarkedLines = 1'000'000;
 
 }  // namespace weft::internal
 

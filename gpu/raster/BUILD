@@ -23,11 +23,13 @@ weft_library(
     name = "batches",
     srcs = [
         "batches.cc",
+        "records.cc",
         "texels.cc",
         "windows.cc",
     ],
     hdrs = [
         "batches.h",
+        "records.h",
         "texels.h",
         "windows.h",
     ],

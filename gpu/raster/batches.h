@@ -1,4 +1,4 @@
-// Chooses a kernel for each region of a pass, and gathers the regions that can share a launch.
+// Gathers the regions of a pass that can share a launch.
 
 #ifndef WEFT_GPU_RASTER_BATCHES_H_
 #define WEFT_GPU_RASTER_BATCHES_H_
@@ -6,30 +6,32 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "weft/formats/raster/plan.h"
-#include "weft/gpu/raster/kernels.h"
+#include "weft/gpu/raster/records.h"
 #include "weft/gpu/raster/windows.h"
 
 namespace weft::internal::raster {
 
 struct Batch {
   Variant variant;
-  int input = Region::kNoInput;
+  std::vector<int> inputs;  // One for each source. None for a fill.
   Windows windows;
-  uint32_t groups = 0;
-  uint32_t record_count = 0;
-  uint32_t record_rows = 0;
+  Launch launch;  // Its parameters and groups.
   std::vector<std::byte> records;
 };
 
-// `window_bytes` is a power of two, up to the 2^31 that the kernels can index.
-std::vector<Batch> MakeBatches(const Pass& pass, int group_size, int64_t window_bytes);
+// Which of a pass's surfaces are textures, none of them larger than a window.
+struct Textures {
+  friend bool operator==(const Textures&, const Textures&) = default;
 
-// For an output that is a texture. Nothing if the pass does not write whole texels.
-std::optional<std::vector<Batch>> MakeTexelBatches(const Pass& pass, int group_size,
-                                                   int64_t window_bytes);
+  std::vector<std::optional<TextureFormat>> inputs;
+  std::optional<TextureFormat> output;
+};
+
+// Resets `textures.output`, for a buffer to serve instead, unless the pass writes whole texels.
+std::vector<Batch> MakeBatches(const Pass& pass, const Target& target, Textures& textures);
 
 }  // namespace weft::internal::raster
 

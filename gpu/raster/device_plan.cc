@@ -13,12 +13,18 @@ namespace weft::internal::raster {
 namespace {
 
 struct ReadyBatch {
-  int input = Region::kNoInput;
+  std::vector<int> inputs;
   Windows windows;
+  Launch launch;  // All but its bindings.
   std::shared_ptr<const Program> program;
   Surface records;
-  Launch launch;  // All but its bindings.
 };
+
+Target TargetOf(const Device& device, int64_t window_bytes) {
+  // On GL the output, the records and the scales take up to four blocks, and a source up to three.
+  const int sources = device.limits().kernel_buffers >= 16 ? 4 : 1;
+  return {device.info().api, device.limits().group_size, sources, window_bytes};
+}
 
 absl::StatusOr<Surface> MakeScales(const Conversion& conversion, Device& device) {
   std::vector<float> pairs;
@@ -31,27 +37,21 @@ absl::StatusOr<Surface> MakeScales(const Conversion& conversion, Device& device)
 }  // namespace
 
 struct DevicePlan::ReadyPass {
-  absl::Status Prepare(const Pass& pass, const Textures& textures, Device& device) {
+  absl::Status Prepare(const Pass& pass, Textures textures, Device& device) {
     bytes = pass.shape.num_elements() * ElementSize(pass.type);
     if (IsScaled(pass)) {
       WEFT_ASSIGN_OR_RETURN(scales, MakeScales(*pass.conversion, device));
     }
-    const int group_size = device.limits().group_size >= 256 ? 256 : 128;
-    auto made = textures.output ? MakeTexelBatches(pass, group_size, window_bytes) : std::nullopt;
-    if (made) texture = textures.output;
-    for (const Batch& batch :
-         made ? *std::move(made) : MakeBatches(pass, group_size, window_bytes)) {
-      const auto source =
-          batch.input == Region::kNoInput ? std::nullopt : textures.inputs[batch.input];
-      ReadyBatch& next = batches.emplace_back(ReadyBatch{batch.input, batch.windows});
+    for (const Batch& batch : MakeBatches(pass, TargetOf(device, window_bytes), textures)) {
+      const auto source = batch.inputs.empty() ? std::nullopt : textures.inputs[batch.inputs[0]];
+      ReadyBatch& next =
+          batches.emplace_back(ReadyBatch{batch.inputs, batch.windows, batch.launch});
       WEFT_ASSIGN_OR_RETURN(
-          next.program,
-          Compile(MakeKernel(pass, batch.variant, group_size, source, texture), device));
+          next.program, Compile(MakeKernel(pass, batch.variant, source, textures.output), device));
       WEFT_ASSIGN_OR_RETURN(next.records, device.NewConstant(batch.records));
       next.launch.program = next.program.get();
-      next.launch.parameters = {batch.record_count, batch.record_rows, 0};
-      next.launch.groups = batch.groups;
     }
+    texture = textures.output;
     return absl::OkStatus();
   }
 
@@ -62,11 +62,13 @@ struct DevicePlan::ReadyPass {
       auto& bindings = launches.emplace_back(batch.launch).bindings;
       bindings = {Window(output, Access::kWrite, batch.windows.dst),
                   batch.records.binding(Access::kRead)};
-      if (batch.input == Region::kNoInput) continue;
-      WEFT_RET_CHECK(batch.input < std::ssize(inputs));
-      WEFT_RET_CHECK(inputs[batch.input].texture == nullptr || batch.windows.src == 0);
-      bindings.push_back(Window(inputs[batch.input], Access::kRead, batch.windows.src));
-      if (scales.buffer != nullptr) bindings.push_back(scales.binding(Access::kRead));
+      for (const int input : batch.inputs) {
+        WEFT_RET_CHECK(input < std::ssize(inputs));
+        WEFT_RET_CHECK(inputs[input].texture == nullptr || batch.windows.src == 0);
+        bindings.push_back(Window(inputs[input], Access::kRead, batch.windows.src));
+      }
+      if (scales.buffer != nullptr && !batch.inputs.empty())
+        bindings.push_back(scales.binding(Access::kRead));
     }
     if (!launches.empty()) WEFT_RETURN_IF_ERROR(device.Dispatch(launches));
     return output;
@@ -101,7 +103,7 @@ absl::StatusOr<std::shared_ptr<const DevicePlan>> DevicePlan::Create(const Plan&
     if (&pass != &plan.passes.front()) own.inputs = {std::nullopt};
     if (&pass != &plan.passes.back()) own.output.reset();
     ready->passes_.push_back({window_bytes});
-    WEFT_RETURN_IF_ERROR(ready->passes_.back().Prepare(pass, own, *ready->device_));
+    WEFT_RETURN_IF_ERROR(ready->passes_.back().Prepare(pass, std::move(own), *ready->device_));
   }
   return ready;
 }

@@ -11,20 +11,13 @@
 #include "absl/status/statusor.h"
 #include "weft/formats/raster/plan.h"
 #include "weft/gpu/device.h"
+#include "weft/gpu/raster/batches.h"
 
 namespace weft::internal::raster {
 
 // A plan's passes, made ready for one device. Thread-safe.
 class DevicePlan {
  public:
-  // Which surfaces are textures, none of them larger than a kernel can bind.
-  struct Textures {
-    friend bool operator==(const Textures&, const Textures&) = default;
-
-    std::vector<std::optional<TextureFormat>> inputs;
-    std::optional<TextureFormat> output;  // A buffer serves unless the plan writes whole texels.
-  };
-
   // Compiles the kernels that the device has not cached, and gives it the plan's tables. `plan` is
   // not referred to again. Buffers larger than the device can bind, or than `binding_limit` (a
   // power of two, at least 512), go in parts.

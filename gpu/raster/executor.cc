@@ -89,7 +89,7 @@ absl::StatusOr<GpuExecutor::Prepared> GpuExecutor::Prepare(std::span<const Form>
   WEFT_ASSIGN_OR_RETURN(made.in_place, ReadPacked(packed, plan));
   WEFT_RETURN_IF_ERROR(WritePacked(made.result, plan));
 
-  DevicePlan::Textures textures = {.output = storages_->BindableTexture(memory, made.result)};
+  Textures textures = {.output = storages_->BindableTexture(memory, made.result)};
   for (size_t i = 0; i < forms.size(); ++i) {
     textures.inputs.push_back(made.in_place[i] ? forms[i].texture : std::nullopt);
   }

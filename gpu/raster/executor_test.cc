@@ -191,6 +191,26 @@ TEST_P(GpuExecutorTest, Transposes) {
   }
 }
 
+TEST_P(GpuExecutorTest, AlignedTransposesOfEveryProportion) {
+  for (const Shape& shape : {Shape{2, 1000, 8}, Shape{2, 8, 1000}, Shape{3, 24, 200}}) {
+    EXPECT_TRUE(MatchesCpu({Transpose{{0, 2, 1}}}, {AnyBits(kFloat32, shape)}));
+  }
+  const Cast scale = {kFloat32, {1, 2, 3, 4, 5, 6, 7, 8}};
+  EXPECT_TRUE(MatchesCpu({scale, Transpose{}}, {AnyBits(kInt32, {1000, 8})}));
+}
+
+TEST_P(GpuExecutorTest, LargeRegionsOfSeveralInputsShareADispatch) {
+  std::vector<Tensor> inputs;
+  for (const int64_t channels : {3, 9, 4, 5})
+    inputs.push_back(AnyBits(kFloat32, {100'003, channels}));
+  const int64_t before = Dispatches();
+  EXPECT_TRUE(MatchesCpu({Concat{1}}, inputs));
+  EXPECT_EQ(Dispatches() - before, 1);
+  EXPECT_TRUE(MatchesCpu({Flip{{0}}, Pad{{1, 2, 3, 4}}}, {inputs[1]}));
+  EXPECT_TRUE(MatchesCpu({Transpose{}}, {AnyBits(kFloat32, {3, 100'003})}));
+  EXPECT_TRUE(MatchesCpu({Transpose{}}, {AnyBits(kUInt8, {400'000, 3})}));
+}
+
 TEST_P(GpuExecutorTest, ScalesFollowTheirChannels) {
   const Cast normalise = {kFloat32, {0.017F, 0.018F, 0.019F}, {-2.1F, -2.0F, -1.8F}};
   for (const Shape& shape : {Shape{40, 64, 3}, Shape{41, 67, 3}}) {

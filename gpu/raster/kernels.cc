@@ -16,24 +16,29 @@ namespace {
 
 constexpr char kCommon[] = R"(
 #define IS_SPARE(k) ((k) % 4u >= LANES)
-#define SPARE make_uint2(records_read128(record + 4u).w, 0u)
+#define SPARE make_uint2(share.z, 0u)
 uint divide(uint n, uint4 by) { return (mul_hi(n, by.x) + n) >> by.y; }
 )";
 
-// Finds the group's record, by bisection. The rows are RecordHead's.
+// Finds the group's record, by bisection, and its number within that. The rows are RecordHead's.
 constexpr char kFindRecord[] = R"(
+uint rounds = divide(group_index, make_uint4(round_magic, round_shift, 0u, 0u));
+uint group = group_index - rounds * round_groups;
 uint record = 0u;
 for (uint left = record_count; left > 1u; left -= left / 2u) {
   uint middle = record + left / 2u * record_rows;
-  if (records_read128(middle).x <= group_index) record = middle;
+  if (records_read128(middle).x <= group) record = middle;
 }
 uint4 head = records_read128(record);
 uint4 origin = records_read128(record + 1u);
 uint4 pieces = records_read128(record + 2u);
 uint4 steps = records_read128(record + 3u);
+uint4 share = records_read128(record + 5u);
+group += rounds * share.x - head.x;
+uint outer_levels = INNER_LEVELS == 0u ? head.y : OUTER_LEVELS;
+uint inner_levels = INNER_LEVELS == 0u ? head.z : INNER_LEVELS;
 uint outer_rows = record + HEAD_ROWS;
-uint inner_rows = outer_rows + LEVEL_ROWS * head.y;
-uint end_row = inner_rows + LEVEL_ROWS * head.z;
+uint inner_rows = outer_rows + LEVEL_ROWS * outer_levels;
 )";
 
 // From `count`, the number of a run or of a plane of tiles, to its start.
@@ -41,7 +46,8 @@ constexpr char kWalkOuter[] = R"(
 uint from = origin.x;
 uint to = origin.y;
 uint entry = origin.z;
-for (uint row = outer_rows; row < inner_rows; row += LEVEL_ROWS) {
+for (uint n = 0u; n < outer_levels; ++n) {
+  uint row = outer_rows + n * LEVEL_ROWS;
   uint4 level = records_read128(row);
   from += count * level.z;
   to += count * level.w;
@@ -87,74 +93,147 @@ if (start < size && start + CHUNK <= size) {
 }
 )";
 
-constexpr char kEachChunk[] = R"(
-uint size = origin.w;
-uint chunk = (group_index - head.x) * GROUP_SIZE + local_index;
-if (chunk < head.w) {
-  uint count = divide(chunk, pieces);
-  uint start = (chunk - count * pieces.z) * CHUNK;
-  $WALK_OUTER
-  start -= to % CHUNK;
-  to += start;
-  uint2 values[CHUNK];
-  $MOVE
-}
+// From `chunk` to its place in the output and in its run.
+constexpr char kFindChunk[] = R"(
+uint count = divide(chunk, pieces);
+uint start = (chunk - count * pieces.z) * CHUNK;
+$WALK_OUTER
+start -= to % CHUNK;
+to += start;
 )";
 
 constexpr char kFill[] = R"(
-for (uint k = 0u; k < CHUNK; ++k) values[k] = IS_SPARE(k) ? SPARE : origin.xz;
-$STORE
+uint size = origin.w;
+uint chunk = group * GROUP_SIZE + local_index;
+if (chunk < head.w) {
+  $FIND_CHUNK
+  uint2 values[CHUNK];
+  for (uint k = 0u; k < CHUNK; ++k) values[k] = IS_SPARE(k) ? SPARE : origin.xz;
+  $STORE
+}
 )";
+
+// Text with a mark, such as @, is repeated with 0, 1, ... in its place. So every index into an
+// array is a constant, and the array stays in registers.
 
 constexpr char kRuns[] = R"(
-uint2 elements[CHUNK * PLANES];
-uint entries[CHUNK];
+uint size = origin.w;
+uint first_chunk = group * (GROUP_SIZE * TURNS) + local_index;
 uint4 innermost = records_read128(inner_rows);
-if (start < size && start - divide(start, innermost) * pieces.w + CHUNK <= pieces.w &&
-    pieces.w != 0u) {
-  count = start;
-  for (uint row = inner_rows; row < end_row; row += LEVEL_ROWS) {
-    uint4 level = records_read128(row);
-    from += count * level.z;
-    entry += count * ENTRY_STEP(row);
-    count = divide(count, level);
-  }
-  $LOAD
-  for (uint n = 0u; n < CHUNK * PLANES; ++n) elements[n] = LOADED(n);
-  for (uint k = 0u; k < CHUNK; ++k) entries[k] = entry + k * steps.w;
-} else {
-  uint counts[CHUNK];
-  uint froms[CHUNK];
-  for (uint k = 0u; k < CHUNK; ++k) {
-    counts[k] = min(start + k, size - 1u - (4u - LANES));
-    froms[k] = from + counts[k] * innermost.z;
-    entries[k] = entry + counts[k] * steps.w;
-  }
-  uint4 below = innermost;
-  for (uint row = inner_rows + LEVEL_ROWS; row < end_row; row += LEVEL_ROWS) {
-    uint4 level = records_read128(row);
-    uint entry_step = ENTRY_STEP(row);
-    for (uint k = 0u; k < CHUNK; ++k) {
-      counts[k] = divide(counts[k], below);
-      froms[k] += counts[k] * level.z;
-      entries[k] += counts[k] * entry_step;
-    }
-    below = level;
-  }
-  for (uint n = 0u; n < CHUNK * PLANES; ++n) {
-    elements[n] = IS_SPARE(n) ? SPARE : READ(froms[n / PLANES] + n % PLANES);
-  }
+if (first_chunk < head.w) {
+  $READ_EACH_TURN
+  $WRITE_EACH_TURN
 }
-$EACH_PLANE
 )";
 
-// Repeated for each plane, so that every index into elements[] is a constant.
+constexpr char kReadTurn[] = R"(
+uint2 elements@[CHUNK * PLANES];
+uint entries@[CHUNK];
+uint2 place@;
+{
+  uint chunk = min(first_chunk + @u * GROUP_SIZE, head.w - 1u);
+  $FIND_CHUNK
+  place@ = make_uint2(to, start);
+  if (start < size && start - divide(start, innermost) * pieces.w + CHUNK <= pieces.w &&
+      pieces.w != 0u) {
+    count = start;
+    for (uint n = 0u; n < inner_levels; ++n) {
+      uint row = inner_rows + n * LEVEL_ROWS;
+      uint4 level = records_read128(row);
+      from += count * level.z;
+      entry += count * ENTRY_STEP(row);
+      count = divide(count, level);
+    }
+    $LOAD
+    for (uint n = 0u; n < CHUNK * PLANES; ++n) elements@[n] = LOADED(n);
+    for (uint k = 0u; k < CHUNK; ++k) entries@[k] = entry + k * steps.w;
+  } else {
+    uint counts[CHUNK];
+    uint froms[CHUNK];
+    for (uint k = 0u; k < CHUNK; ++k) {
+      counts[k] = min(start + k, size - 1u - (4u - LANES));
+      froms[k] = from + counts[k] * innermost.z;
+      entries@[k] = entry + counts[k] * steps.w;
+    }
+    uint4 below = innermost;
+    for (uint n = 1u; n < inner_levels; ++n) {
+      uint row = inner_rows + n * LEVEL_ROWS;
+      uint4 level = records_read128(row);
+      uint entry_step = ENTRY_STEP(row);
+      for (uint k = 0u; k < CHUNK; ++k) {
+        counts[k] = divide(counts[k], below);
+        froms[k] += counts[k] * level.z;
+        entries@[k] += counts[k] * entry_step;
+      }
+      below = level;
+    }
+    for (uint n = 0u; n < CHUNK * PLANES; ++n) {
+      elements@[n] = IS_SPARE(n) ? SPARE : READ(froms[n / PLANES] + n % PLANES);
+    }
+  }
+}
+)";
+
+constexpr char kWriteTurn[] = R"(
+if (first_chunk + @u * GROUP_SIZE < head.w) {
+  uint to = place@.x;
+  uint start = place@.y;
+  uint2 values[CHUNK];
+  $EACH_PLANE
+}
+)";
+
 constexpr char kPlane[] = R"(
 for (uint k = 0u; k < CHUNK; ++k) {
-  values[k] = IS_SPARE(k) ? SPARE : CONVERT(elements[k * PLANES + $0u], entries[k] + $0u * steps.y);
+  values[k] = IS_SPARE(k) ? SPARE : CONVERT(elements@[k * PLANES + `u], entries@[k] + `u * steps.y);
 }
-$$STORE
+$STORE
 to += steps.x;
+)";
+
+constexpr char kFindTile[] = R"(
+uint4 across = records_read128(record + 4u);
+uint band = divide(group, pieces);
+uint count = divide(band, across);
+uint first_along = (group - band * pieces.z) * TILE_ALONG;
+uint first_across = (band - count * across.z) * TILE_ACROSS;
+uint size = min(origin.w - first_along, TILE_ALONG);
+uint breadth = min(across.w - first_across, TILE_ACROSS);
+$WALK_OUTER
+uint tile_from = from + first_along * steps.z + first_across;
+uint tile_to = to + first_across * steps.x + first_along;
+entry += first_along * steps.w + first_across * steps.y;
+)";
+
+// Each 32 items, which GPUs run together, take a patch PATCH_ACROSS squares wide. So they both read
+// and write whole stretches of memory.
+constexpr char kSquares[] = R"(
+$FIND_TILE
+uint patches_across = TILE_ACROSS / CHUNK / PATCH_ACROSS;
+uint j = (local_index / 32u % patches_across * PATCH_ACROSS + local_index % PATCH_ACROSS) * CHUNK;
+uint i = (local_index / 32u / patches_across * 32u + local_index % 32u) / PATCH_ACROSS * CHUNK;
+if (i < size && j < breadth) {
+  uint4 rows[CHUNK];
+  uint2 values[CHUNK];
+  uint words[4];
+  $READ_EACH_ROW
+  $WRITE_EACH_COLUMN
+}
+)";
+
+constexpr char kReadRow[] = R"(
+rows[@] = src_read128((tile_from + (i + @u) * steps.z + j) / CHUNK);
+)";
+
+constexpr char kWriteColumn[] = R"(
+for (uint k = 0u; k < CHUNK; ++k) {
+  words[0] = rows[k].x;
+  words[1] = rows[k].y;
+  words[2] = rows[k].z;
+  words[3] = rows[k].w;
+  values[k] = CONVERT(LOADED(@u), entry + (i + k) * steps.w + (j + @u) * steps.y);
+}
+WRITE_CHUNK((tile_to + (j + @u) * steps.x + i) / CHUNK, make_uint4($JOINED));
 )";
 
 // The tile's elements are numbered as they are read, and scattered over the banks of group_memory
@@ -165,19 +244,7 @@ uint slot_of(uint n) { return n ^ (n / max(TILE_ACROSS, 32u) & 31u); }
 )";
 
 constexpr char kTiles[] = R"(
-uint4 across = records_read128(record + 4u);
-uint tile = group_index - head.x;
-uint band = divide(tile, pieces);
-uint count = divide(band, across);
-uint first_along = (tile - band * pieces.z) * TILE_ALONG;
-uint first_across = (band - count * across.z) * TILE_ACROSS;
-uint size = min(origin.w - first_along, TILE_ALONG);
-uint breadth = min(across.w - first_across, TILE_ACROSS);
-$WALK_OUTER
-uint tile_from = from + first_along * steps.z + first_across;
-uint tile_to = to + first_across * steps.x + first_along;
-entry += first_along * steps.w + first_across * steps.y;
-
+$FIND_TILE
 if (size == TILE_ALONG && breadth == TILE_ACROSS) {
   for (uint turn = 0u; turn < TILE_SIZE / LOAD_COUNT / GROUP_SIZE; ++turn) {
     uint n = (turn * GROUP_SIZE + local_index) * LOAD_COUNT;
@@ -275,17 +342,25 @@ std::string JoinedWords(int width, int chunk) {
   return absl::StrCat(words[0], ", ", words[1], ", ", words[2], ", ", words[3]);
 }
 
+std::string Repeat(const std::string& text, const char* mark, int times) {
+  std::string repeated;
+  for (int i = 0; i < times; ++i) repeated += absl::StrReplaceAll(text, {{mark, absl::StrCat(i)}});
+  return repeated;
+}
+
 std::string Body(const Variant& variant, int width) {
-  std::string planes;
-  for (int plane = 0; plane < variant.planes; ++plane) {
-    absl::SubstituteAndAppend(&planes, kPlane, plane);
-  }
-  std::string body =
-      absl::StrCat(kFindRecord, variant.kind == Variant::Kind::kTiles ? kTiles : kEachChunk);
+  constexpr const char* kByKind[] = {kFill, kRuns, kTiles, kSquares};
+  std::string body = absl::StrCat(kFindRecord, kByKind[static_cast<int>(variant.kind)]);
+  const std::string write_turn =
+      absl::StrReplaceAll(kWriteTurn, {{"$EACH_PLANE", Repeat(kPlane, "`", variant.planes)}});
   // Each piece names only those after it.
   const std::pair<const char*, std::string> pieces[] = {
-      {"$MOVE", variant.kind == Variant::Kind::kFill ? kFill : kRuns},
-      {"$EACH_PLANE", planes},
+      {"$READ_EACH_TURN", Repeat(kReadTurn, "@", variant.turns)},
+      {"$WRITE_EACH_TURN", Repeat(write_turn, "@", variant.turns)},
+      {"$READ_EACH_ROW", Repeat(kReadRow, "@", variant.chunk)},
+      {"$WRITE_EACH_COLUMN", Repeat(kWriteColumn, "@", variant.chunk)},
+      {"$FIND_CHUNK", kFindChunk},
+      {"$FIND_TILE", kFindTile},
       {"$WALK_OUTER", kWalkOuter},
       {"$LOAD", kLoad},
       {"$STORE", kStore},
@@ -295,21 +370,44 @@ std::string Body(const Variant& variant, int width) {
   return body;
 }
 
-void AddSource(const Pass& pass, const Variant& variant,
-               const std::optional<TextureFormat>& texture, Kernel& kernel) {
+// Defines src_readWIDTH, which reads the record's own source.
+void AddSources(const std::set<int>& widths, int count, const std::optional<TextureFormat>& texture,
+                Kernel& kernel) {
+  for (int i = 0; i < count; ++i)
+    kernel.objects.push_back({absl::StrCat("src", i), Access::kRead, widths, texture});
+  for (const int width : widths) {
+    absl::SubstituteAndAppend(&kernel.functions, "#define src_read$0(i) (", width);
+    for (int i = 1; i < count; ++i) {
+      absl::SubstituteAndAppend(&kernel.functions, "share.y == $0u ? src$0_read$1(i) : ", i, width);
+    }
+    absl::SubstituteAndAppend(&kernel.functions, "src0_read$0(i))\n", width);
+  }
+}
+
+void AddReading(const Pass& pass, const Variant& variant,
+                const std::optional<TextureFormat>& texture, Kernel& kernel) {
   const int bytes = ElementSize(pass.source_type);
   const int load_count = variant.kind == Variant::Kind::kTiles
                              ? std::min(16 / bytes, variant.tile_across)
                              : variant.chunk * variant.planes;
-  kernel.objects.push_back({"src", Access::kRead, {8 * bytes, 32, 128}, texture});
+  AddSources({8 * bytes, 32, 128}, variant.sources, texture, kernel);
   if (IsScaled(pass)) kernel.objects.push_back({"scales", Access::kRead, {64}});
   kernel.constants.insert(kernel.constants.end(), {{"SRC_BYTES", bytes},
                                                    {"SRC_PER_WORD", std::max(4 / bytes, 1)},
                                                    {"PLANES", variant.planes},
+                                                   {"TURNS", variant.turns},
                                                    {"LOAD_COUNT", load_count},
                                                    {"LOAD_BYTES", load_count * bytes},
                                                    {"LOAD_WORDS", (load_count * bytes + 3) / 4}});
   kernel.functions += SourceMacros(pass) + ConversionText(pass, IsScaled(pass));
+}
+
+void AddSquares(const Variant& variant, Kernel& kernel) {
+  const int patch_across = std::min(variant.tile_across / variant.chunk,
+                                    std::max(8, 32 * variant.chunk / variant.tile_along));
+  kernel.constants.insert(kernel.constants.end(), {{"TILE_ACROSS", variant.tile_across},
+                                                   {"TILE_ALONG", variant.tile_along},
+                                                   {"PATCH_ACROSS", patch_across}});
 }
 
 void AddTile(const Variant& variant, int width, Kernel& kernel) {
@@ -325,7 +423,7 @@ void AddTile(const Variant& variant, int width, Kernel& kernel) {
 
 }  // namespace
 
-Kernel MakeKernel(const Pass& pass, const Variant& variant, int group_size,
+Kernel MakeKernel(const Pass& pass, const Variant& variant,
                   const std::optional<TextureFormat>& input,
                   const std::optional<TextureFormat>& output) {
   const int width = 8 * ElementSize(pass.type);
@@ -334,19 +432,23 @@ Kernel MakeKernel(const Pass& pass, const Variant& variant, int group_size,
   Kernel kernel = {
       .objects = {{"dst", Access::kWrite, {width, chunk_width}, output},
                   {"records", Access::kRead, {128}}},
-      .parameters = {"record_count", "record_rows", "opaque_zero"},
-      .constants = {{"GROUP_SIZE", group_size},
+      .parameters = {"record_count", "record_rows", "round_groups", "round_magic", "round_shift",
+                     "opaque_zero"},
+      .constants = {{"GROUP_SIZE", variant.group_size},
+                    {"OUTER_LEVELS", variant.outer_levels},
+                    {"INNER_LEVELS", variant.inner_levels},
                     {"CHUNK", variant.chunk},
                     {"LANES", variant.lanes},
                     {"HEAD_ROWS", sizeof(RecordHead) / kRowBytes},
                     {"LEVEL_ROWS", sizeof(Level) / kRowBytes}},
-      .group_size = group_size,
+      .group_size = variant.group_size,
       .functions = kCommon + OutputMacros(width, chunk_width, output.has_value()),
       .body = Body(variant, width),
   };
   if (fills || !IsScaled(pass)) kernel.functions += "#define ENTRY_STEP(row) 0u\n";
-  if (!fills) AddSource(pass, variant, input, kernel);
+  if (!fills) AddReading(pass, variant, input, kernel);
   if (variant.kind == Variant::Kind::kTiles) AddTile(variant, width, kernel);
+  if (variant.kind == Variant::Kind::kSquares) AddSquares(variant, kernel);
   return kernel;
 }
 

@@ -23,19 +23,32 @@ struct Variant {
     kRuns,
     // Each group reads a tile along the source's rows, and writes it along the output's.
     kTiles,
+    // As kTiles, where everything is aligned: each item turns a square of vectors in its registers.
+    kSquares,
   };
 
   Kind kind = Kind::kRuns;
+  int group_size = 0;
   int chunk = 1;  // Elements that an item writes at once: a whole number of words.
 
   // kRuns: each item takes this many neighbours in the source, such as a pixel's channels, to as
   // many runs.
   int planes = 1;
 
+  // kRuns: how many inputs are bound. A record says which it reads.
+  int sources = 1;
+
+  // kRuns, for large regions: the chunks that an item reads before it writes any, and the numbers
+  // of levels, so that their loops unroll. With 0 inner levels, each record gives its own.
+  int turns = 1;
+  int outer_levels = 0;
+  int inner_levels = 0;
+
   // kFill and kRuns: see TexelRegion.
   int lanes = 4;
 
-  // kTiles: the tile's extents, and whether the output's rows may start within a chunk.
+  // kTiles and kSquares: the tile's extents, and whether the output's rows may start within a
+  // chunk.
   int tile_across = 0;
   int tile_along = 0;
   bool ragged = false;
@@ -52,7 +65,7 @@ struct Divisor {
 // The kernels read the next two as rows of four words. Indices are in elements, modulo 2^32.
 
 struct RecordHead {
-  uint32_t first_group = 0;   // Within the launch. Records are in this order.
+  uint32_t first_group = 0;   // Within a round. Records are in this order.
   uint32_t outer_levels = 0;  // They find a run or a plane of tiles, and come first.
   uint32_t inner_levels = 0;  // They find an element within a run.
   uint32_t chunks = 0;        // In all the runs of one plane.
@@ -74,7 +87,12 @@ struct RecordHead {
 
   Divisor by_tiles_across;
   uint32_t tiles_across = 0;
-  uint32_t across_size = 0;  // With spare lanes, their value.
+  uint32_t across_size = 0;
+
+  uint32_t groups_per_round = 0;
+  uint32_t source = 0;
+  uint32_t spare = 0;  // The value of spare lanes.
+  uint32_t unused = 0;
 };
 
 // One loop, innermost first. A count n adds n times the steps, and n divided by the loop's size is
@@ -94,10 +112,11 @@ inline bool IsScaled(const Pass& pass) {
   return pass.conversion.has_value() && !pass.conversion->scale.empty();
 }
 
-// Its objects are the output, the records, then (unless it fills) the input and (if the pass is
-// scaled) pairs of scale and bias. Its parameters are the number of records, the rows in each, and
-// 0.
-Kernel MakeKernel(const Pass& pass, const Variant& variant, int group_size,
+// Its objects are the output, the records, then (unless it fills) the inputs and (if the pass is
+// scaled) pairs of scale and bias. Its parameters are the number of records, the rows in each, the
+// groups in a round with their Divisor, and 0. A launch is rounds in which every record has its
+// turn.
+Kernel MakeKernel(const Pass& pass, const Variant& variant,
                   const std::optional<TextureFormat>& input,
                   const std::optional<TextureFormat>& output);
 
