@@ -123,6 +123,7 @@ weft_library(
     srcs = ["cpu_pass.cc"],
     hdrs = ["cpu_pass.h"],
     deps = [
+        ":cpu_kernels",
         ":cpu_steps",
         "//framework:workers",
     ],

@@ -38,6 +38,7 @@ struct Block {
   Loop columns;
   bool stream = false;  // The output is too large to stay in the cache, so stores may bypass it.
   ByteShuffle shuffle;
+  std::array<const std::byte*, kMaxChannels> planes = {};  // For interleaving, if `src` is null.
 };
 
 using MoveKernel = void (*)(const Block& block, const std::byte* src, std::byte* dst);

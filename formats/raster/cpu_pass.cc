@@ -35,13 +35,57 @@ size_t CountSideBySide(std::span<const Region> regions) {
   return std::max<size_t>(std::ranges::find_if_not(regions, beside) - regions.begin(), 1);
 }
 
+// Whether each gives one channel of the same pixels, from a plane of its own.
+bool ArePlanes(std::span<const Region> regions) {
+  const int64_t count = std::ssize(regions);
+  return count <= kMaxChannels && std::ranges::all_of(regions, [count](const Region& region) {
+           return region.loops.size() == 1 && region.loops[0].stride == Index{1, count};
+         });
+}
+
+void InterleavePlanes(std::span<const Region> regions, int size, Inputs inputs, std::byte* output) {
+  Block block = {.rows = regions[0].loops[0]};
+  for (size_t i = 0; i < regions.size(); ++i)
+    block.planes[i] = inputs[regions[i].input] + regions[i].offset.src * size;
+  InterleaveKernel(size, std::ssize(regions))(block, nullptr,
+                                              output + regions[0].offset.dst * size);
+}
+
+// Each kernel is chosen once, so the bands can be thin enough for the memory to see a few steady
+// streams. Returns how many rows it did.
+int64_t MoveInThinBands(std::span<const Region> regions, int size, Inputs inputs,
+                        std::byte* output) {
+  constexpr int64_t kBandBytes = 1024;
+  const Loop& rows = regions.front().loops.front();
+  const int64_t row_bytes = rows.stride.dst * size;
+  const int64_t band = std::max<int64_t>(kBandBytes / row_bytes, 2);
+  if (row_bytes > 4 * kBandBytes || rows.size < 8 * band) return 0;
+  std::vector<Mover> movers;
+  movers.reserve(regions.size());
+  for (const Region& region : regions) movers.emplace_back(Narrow(region, 0, 0, band).loops, size);
+  int64_t row = 0;
+  for (; row + 2 * band < rows.size; row += band) {
+    const std::byte* const next = output + regions[0].offset.dst * size + (row + band) * row_bytes;
+    for (int64_t at = 0; at < band * row_bytes; at += kCacheLine) __builtin_prefetch(next + at, 1);
+    for (size_t i = 0; i < regions.size(); ++i) {
+      const Index at = (regions[i].offset + regions[i].loops.front().stride * row) * size;
+      movers[i].Run(inputs[regions[i].input] + at.src, output + at.dst);
+    }
+  }
+  return row;
+}
+
 // Runs such regions a band of rows at a time, so that the output passes through the cache once.
 void RunInBands(const Pass& pass, std::span<const Region> regions, Inputs inputs,
                 std::byte* output) {
   constexpr int64_t kPerRegion = 4096;  // Elements enough to repay choosing its kernel again.
   const Loop& rows = regions.front().loops.front();
   const int64_t band = std::max<int64_t>(kPerRegion * std::ssize(regions) / rows.stride.dst, 16);
-  for (int64_t row = 0, count = 0; row < rows.size; row += count) {
+  const bool only_moves = !pass.conversion && std::ranges::none_of(regions, &Region::is_fill);
+  if (only_moves && ArePlanes(regions))
+    return InterleavePlanes(regions, ElementSize(pass.type), inputs, output);
+  int64_t row = only_moves ? MoveInThinBands(regions, ElementSize(pass.type), inputs, output) : 0;
+  for (int64_t count = 0; row < rows.size; row += count) {
     count = rows.size - row < 2 * band ? rows.size - row : band;
     for (const Region& region : regions) {
       RunRegion(pass, Narrow(region, 0, row, count), inputs, output);

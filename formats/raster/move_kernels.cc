@@ -61,19 +61,21 @@ void Interleave(const Block& block, const std::byte* src, std::byte* dst) {
   const int64_t lanes = hn::Lanes(d);
   const int64_t pixels = block.rows.size;
   const int64_t pitch = block.columns.stride.src;
-  const auto plane = [&](int index) { return As<T>(src + index * pitch); };
+  const T* planes[kPlanes];
+  for (int k = 0; k < kPlanes; ++k)
+    planes[k] = As<T>(src != nullptr ? src + k * pitch : block.planes[k]);
   T* const out = As<T>(dst);
   int64_t i = 0;
   for (; i + lanes <= pixels; i += lanes) {
     hn::Vec<decltype(d)> v[kPlanes];
 #pragma GCC unroll 4
-    for (int k = 0; k < kPlanes; ++k) v[k] = hn::LoadU(d, plane(k) + i);
+    for (int k = 0; k < kPlanes; ++k) v[k] = hn::LoadU(d, planes[k] + i);
     if constexpr (kPlanes == 2) hn::StoreInterleaved2(v[0], v[1], d, out + 2 * i);
     if constexpr (kPlanes == 3) hn::StoreInterleaved3(v[0], v[1], v[2], d, out + 3 * i);
     if constexpr (kPlanes == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, out + 4 * i);
   }
   for (; i < pixels; ++i) {
-    for (int k = 0; k < kPlanes; ++k) std::memcpy(out + kPlanes * i + k, plane(k) + i, sizeof(T));
+    for (int k = 0; k < kPlanes; ++k) std::memcpy(out + kPlanes * i + k, planes[k] + i, sizeof(T));
   }
 }
 

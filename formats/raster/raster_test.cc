@@ -126,6 +126,19 @@ TEST_P(ExecutorTest, PicturesOfEveryWidthOfElementAndPixel) {
   }
 }
 
+TEST_P(ExecutorTest, ConcatsOfPlanesAndOfShortRows) {
+  const std::vector<int64_t> widths[] = {{1, 1}, {1, 1, 1}, {1, 1, 1, 1}, {3, 1}, {16, 5, 40}};
+  for (const ElementType type : {kUInt8, kFloat32}) {
+    for (const auto& channels : widths) {
+      RandomCase test = {{Concat{1}}};
+      for (const int64_t width : channels)
+        test.inputs.push_back(RandomTensor(type, {2503, width}, test.inputs.size()));
+      test.expected = RunNaively(test.ops, test.inputs);
+      ExpectRight(test);
+    }
+  }
+}
+
 TEST_P(ExecutorTest, TransposesOfManyTiles) {
   for (ElementType type : {kUInt8, kFloat16, kFloat32, kInt64}) {
     ExpectRight({Transpose{}}, RandomTensor(type, {515, 259}, 1, Values::kAnyBits));

@@ -39,7 +39,7 @@ absl::Status Explain(const absl::Status& error, const std::string& source,
   const auto [line, message] = FirstError(error.message());
   const int64_t mark =
       1 + std::count(source.begin(), source.begin() + source.find(kBodyMark), '\n');
-  const int64_t in_body = line - (line > kMarkedLines ? kMarkedLines : mark);
+  const int64_t in_body = line - mark;
   if (!absl::IsInvalidArgument(error) || in_body < 1) return error;
   const std::vector<absl::string_view> lines =
       absl::StrSplit(absl::StripTrailingAsciiWhitespace(body), '\n');

@@ -1,5 +1,6 @@
 #include "weft/gpu/kernel/element_text.h"
 
+#include <algorithm>
 #include <bit>
 #include <string>
 #include <utility>
@@ -85,6 +86,7 @@ class Generator {
   }
 
   Kernel Run() {
+    for (const char* keyword : kEverydayKeywords) Define(keyword, Safe(keyword));
     for (const ElementKernel::Object& input : source_.inputs) AddInput(input);
     for (const ElementKernel::Constant& constant : source_.constants) AddInput({constant.name});
     const int first_output = static_cast<int>(kernel_.objects.size());
@@ -98,11 +100,11 @@ class Generator {
       kernel_.parameters.push_back("weft_given_" + name);
       Declare("float", name, "as_float(" + kernel_.parameters.back() + ")");
     }
-    for (const char* keyword : kEverydayKeywords) Rename(keyword);
-    Rename("return", "weft_a_body_cannot_return");
+
+    Define("return", "weft_a_body_cannot_return");
 
     kernel_.functions += kMath;
-    kernel_.body = absl::Substitute(kEachLane, walk.FirstLane() + lanes_, declarations_ + renames_,
+    kernel_.body = absl::Substitute(kEachLane, walk.FirstLane() + lanes_, declarations_ + macros_,
                                     source_.body, kBodyMark, restorations_ + collections_,
                                     walk.NextLane(), stores_);
     return std::move(kernel_);
@@ -113,19 +115,25 @@ class Generator {
   // Whatever the user's names are, they meet nothing of the languages' or of ours.
   static std::string Safe(const std::string& name) { return "weft_user_" + name; }
 
+  static std::string Call(int input, std::vector<std::string> indices) {
+    indices.insert(indices.begin(), "WEFT_IN_SCOPE");
+    return absl::StrCat(Prefix(input), "_read(", absl::StrJoin(indices, ", "), ")");
+  }
+
   Addressing AddressingOf(int object) const {
     return {Prefix(object), forms_[object].rank, forms_[object].layout};
   }
 
-  void Rename(const std::string& name) { Rename(name, Safe(name)); }
-  void Rename(const std::string& name, const std::string& to) {
-    absl::SubstituteAndAppend(&renames_, "#undef $0\n#define $0 $1\n", name, to);
+  // For the body alone. `head` is the name, with its parameters if it has any.
+  void Define(const std::string& head, const std::string& meaning) {
+    const std::string name = head.substr(0, head.find('('));
+    absl::SubstituteAndAppend(&macros_, "#undef $0\n#define $1 $2\n", name, head, meaning);
     absl::SubstituteAndAppend(&restorations_, "#undef $0\n", name);
   }
 
   void Declare(const char* type, const std::string& name, const std::string& value) {
     absl::SubstituteAndAppend(&declarations_, "$0 $1 = $2;\n", type, Safe(name), value);
-    Rename(name);
+    Define(name, Safe(name));
   }
 
   // With its extents. Returns its number.
@@ -146,10 +154,8 @@ class Generator {
       absl::SubstituteAndAppend(&text, "if (axis == $0 || axis == $1) return to_int($2);\n", axis,
                                 axis - rank, AddressingOf(object).Size(axis));
     }
-    absl::SubstituteAndAppend(&text,
-                              "return 1;\n}\n#define $0(axis) $1_size(WEFT_IN_SCOPE, axis)\n",
-                              Safe(name + "_size"), Prefix(object));
-    Rename(name + "_size");
+    text += "return 1;\n}\n";
+    Define(name + "_size(axis)", Prefix(object) + "_size(WEFT_IN_SCOPE, axis)");
   }
 
   void AddInput(const ElementKernel::Object& input) {
@@ -178,10 +184,12 @@ class Generator {
     text += PlainConversionText(prefix + "_convert", form.stored, TypeOf(input.values));
     absl::SubstituteAndAppend(&text, kRead, prefix, indices, clamps, addressing.Offset(), element,
                               value, TypeName(input.values));
-    absl::SubstituteAndAppend(&text, "#define $0($1) $2_read(WEFT_IN_SCOPE$3$1)\n",
-                              Safe(input.name), absl::StrJoin(names, ", "), prefix,
-                              names.empty() ? "" : ", ");
-    Rename(input.name);
+    // An output's name stands for its variable, which can share its own name with this macro.
+    const bool is_output =
+        std::ranges::count(source_.outputs, input.name, &ElementKernel::Object::name) > 0;
+    Define(absl::StrCat(is_output ? Safe(input.name) : input.name, "(", absl::StrJoin(names, ", "),
+                        ")"),
+           Call(object, names));
     AddSizeFunction(object, input.name);
   }
 
@@ -191,11 +199,12 @@ class Generator {
     const std::string prefix = Prefix(object);
     const std::string variable = Safe(output.name);
     std::string start = output.values == Values::kInteger ? "0" : "0.0";
-    if (source_.FindInput(output.name) < 0) {
-      AddSizeFunction(object, output.name);
+    if (const int input = source_.FindInput(output.name); input >= 0) {
+      std::vector<std::string> position = source_.index;
+      std::ranges::transform(position, position.begin(), Safe);
+      start = Call(input, position);
     } else {
-      const auto safe = [](std::string* out, const std::string& name) { *out += Safe(name); };
-      start = absl::StrCat(variable, "(", absl::StrJoin(source_.index, ", ", safe), ")");
+      AddSizeFunction(object, output.name);
     }
     Declare(TypeName(output.values), output.name, start);
 
@@ -231,7 +240,7 @@ $0_write$1(weft_texel, weft_join$2(make_uint4($0_lanes[0].x, $0_lanes[1].x, $0_l
   // The pieces of kEachLane, in order.
   std::string lanes_;
   std::string declarations_;
-  std::string renames_;
+  std::string macros_;
   std::string restorations_;
   std::string collections_;
   std::string stores_;

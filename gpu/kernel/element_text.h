@@ -26,9 +26,8 @@ struct ObjectForm {
 // parameters are each object's extents, each output's number of texels, and the kernel's own.
 Kernel MakeKernel(const ElementKernel& kernel, std::span<const ObjectForm> forms, int group_size);
 
-// The line before the body. NVIDIA's OpenCL compiler ignores it, and Mesa miscounts without it.
-inline constexpr char kBodyMark[] = "#line 1000001";
-inline constexpr int kMarkedLines = 1'000'000;
+// The line before the body. Not every compiler heeds #line.
+inline constexpr char kBodyMark[] = "// The body:";
 
 }  // namespace weft::internal
 
