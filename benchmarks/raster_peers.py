@@ -27,8 +27,8 @@ ORDERS = {
     "transpose": (1, 0),
     "space_to_depth": (0, 1, 3, 2, 4, 5),
 }
-SCALE = np.float32([0.0171, 0.0175, 0.0174])
-BIAS = np.float32([-2.118, -2.036, -1.804])
+SCALE = np.array([0.0171, 0.0175, 0.0174], np.float32)
+BIAS = np.array([-2.118, -2.036, -1.804], np.float32)
 
 
 @dataclass
