@@ -178,7 +178,7 @@ class Generator {
     std::string value = input.values == Values::kInteger ? "to_int(bits)" : "as_float(bits)";
     if (const double scale = raster::FullScale(form.stored);
         input.values == Values::kNormalized && scale != 1) {
-      value = absl::Substitute("max(as_float(bits) * $0, -1.0)", Float(1 / scale));
+      value = absl::Substitute("max(as_float(bits) * $0, -1.0f)", Float(1 / scale));
     }
     std::string& text = kernel_.functions;
     text += PlainConversionText(prefix + "_convert", form.stored, TypeOf(input.values));
