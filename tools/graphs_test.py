@@ -43,6 +43,13 @@ class GraphsTest(WeftTestCase):
                 expected = np.stack([mosaic(frame) for frame in decode(video, 36)])
                 self.assertLess(distance(decode("out.mp4", 36), expected), 4)
 
+    def test_a_large_picture_is_shared_among_threads(self):
+        picture = np.random.default_rng(1).random((1501, 1203, 3), np.float32)
+        np.save("in.npy", picture)
+        files = ["--input=in.npy", "--output=out.npy"]
+        self.weft("run", MOSAIC, *files, "--gpu=none", "--threads=5")
+        np.testing.assert_array_equal(np.load("out.npy"), mosaic(picture))
+
     def test_blur(self):
         expected = np.array(Image.open(PHOTO)).astype(float)
         weights = np.array([1, 8, 28, 56, 70, 56, 28, 8, 1]) / 256

@@ -10,7 +10,7 @@
 namespace weft::internal::raster {
 namespace {
 
-absl::StatusOr<Tensor> RunPass(const Pass& pass, std::span<const Tensor> inputs) {
+absl::StatusOr<Tensor> RunPass(const Pass& pass, std::span<const Tensor> inputs, int64_t shares) {
   absl::InlinedVector<HostView::Reader, 4> views;
   absl::InlinedVector<const std::byte*, 4> sources;
   for (const Tensor& input : inputs) {
@@ -22,7 +22,7 @@ absl::StatusOr<Tensor> RunPass(const Pass& pass, std::span<const Tensor> inputs)
   WEFT_ASSIGN_OR_RETURN(const HostView::Writer view, output.Write<HostView>());
   const Tracer& tracer = Tracer::Current();
   const auto start = tracer ? Tracer::Clock::now() : Tracer::Clock::time_point();
-  RunOnCpu(pass, sources, view.bytes().data());
+  RunOnCpu(pass, sources, view.bytes().data(), shares);
   if (tracer) {
     tracer.Record(TraceSpan::Kind::kKernel,
                   "output of " + std::to_string(output.bytes()) + " bytes", start);
@@ -32,11 +32,11 @@ absl::StatusOr<Tensor> RunPass(const Pass& pass, std::span<const Tensor> inputs)
 
 }  // namespace
 
-absl::StatusOr<Tensor> RunOnCpu(const Plan& plan, std::span<const Tensor> inputs) {
+absl::StatusOr<Tensor> RunOnCpu(const Plan& plan, std::span<const Tensor> inputs, int64_t shares) {
   if (plan.passes.empty()) return inputs[plan.shared_input].Reshape(plan.shape);
   Tensor result;
   for (const Pass& pass : plan.passes) {
-    WEFT_ASSIGN_OR_RETURN(result, RunPass(pass, inputs));
+    WEFT_ASSIGN_OR_RETURN(result, RunPass(pass, inputs, shares));
     inputs = {&result, 1};
   }
   return result;

@@ -11,8 +11,10 @@
 
 namespace weft::internal::raster {
 
-// The inputs must have the types and shapes that the plan was made for.
-absl::StatusOr<Tensor> RunOnCpu(const Plan& plan, std::span<const Tensor> inputs);
+// The inputs must have the types and shapes that the plan was made for. `shares` is as in
+// cpu_pass.h.
+absl::StatusOr<Tensor> RunOnCpu(const Plan& plan, std::span<const Tensor> inputs,
+                                int64_t shares = 0);
 
 }  // namespace weft::internal::raster
 

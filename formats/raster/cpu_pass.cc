@@ -38,9 +38,13 @@ size_t CountSideBySide(std::span<const Region> regions) {
 // Whether each gives one channel of the same pixels, from a plane of its own.
 bool ArePlanes(std::span<const Region> regions) {
   const int64_t count = std::ssize(regions);
-  return count <= kMaxChannels && std::ranges::all_of(regions, [count](const Region& region) {
-           return region.loops.size() == 1 && region.loops[0].stride == Index{1, count};
-         });
+  for (int64_t i = 0; i < count; ++i) {
+    const Region& region = regions[i];
+    if (region.loops.size() != 1 || region.loops[0].stride != Index{1, count} ||
+        region.offset.dst != regions[0].offset.dst + i)
+      return false;
+  }
+  return count <= kMaxChannels;
 }
 
 void InterleavePlanes(std::span<const Region> regions, int size, Inputs inputs, std::byte* output) {
@@ -116,12 +120,13 @@ int LoopToShare(const Region& region, int64_t shares) {
 }
 
 // A slice of each large region, and a run of the small ones.
-std::vector<Region> ShareOf(std::span<const Region> regions, int64_t share, int64_t shares) {
-  constexpr int64_t kLeastPerShare = 1024;
+std::vector<Region> ShareOf(const Pass& pass, int64_t share, int64_t shares) {
+  const std::vector<Region>& regions = pass.regions;
+  const int64_t large = std::min(1024 * shares, pass.shape.num_elements() / 16);
   std::vector<Region> taken;
   for (int64_t i = 0; i < std::ssize(regions); ++i) {
     const Region& region = regions[i];
-    if (region.volume() < kLeastPerShare * shares) {
+    if (region.volume() < large) {
       if (i * shares / std::ssize(regions) == share) taken.push_back(region);
       continue;
     }
@@ -137,14 +142,14 @@ std::vector<Region> ShareOf(std::span<const Region> regions, int64_t share, int6
 
 }  // namespace
 
-void RunOnCpu(const Pass& pass, Inputs inputs, std::byte* output) {
+void RunOnCpu(const Pass& pass, Inputs inputs, std::byte* output, int64_t shares) {
   constexpr int64_t kLeastShareBytes = 1 << 20;  // Copying it takes longer than waking a thread.
   const int64_t bytes =
       pass.shape.num_elements() * std::max(ElementSize(pass.type), ElementSize(pass.source_type));
-  const int64_t shares = std::min<int64_t>(bytes / kLeastShareBytes, AvailableWorkers());
+  if (shares == 0) shares = std::min<int64_t>(bytes / kLeastShareBytes, AvailableWorkers());
   if (shares <= 1) return RunRegions(pass, pass.regions, inputs, output);
   ParallelFor(shares, [&](int64_t share) {
-    RunRegions(pass, ShareOf(pass.regions, share, shares), inputs, output);
+    RunRegions(pass, ShareOf(pass, share, shares), inputs, output);
   });
 }
 

@@ -11,8 +11,9 @@
 
 namespace weft::internal::raster {
 
-// The output overlaps no input.
-void RunOnCpu(const Pass& pass, std::span<const std::byte* const> inputs, std::byte* output);
+// The output overlaps no input. The work is cut into `shares`; 0 leaves that to its size.
+void RunOnCpu(const Pass& pass, std::span<const std::byte* const> inputs, std::byte* output,
+              int64_t shares = 0);
 
 }  // namespace weft::internal::raster
 

@@ -66,8 +66,10 @@ void ExpectRight(const RandomCase& test, Fusion fusion = Fusion::kOn) {
     ASSERT_NO_FATAL_FAILURE(ExpectSound(pass, operands));
     operands = {{pass.type, pass.shape}};
   }
-  WEFT_ASSERT_OK_AND_ASSIGN(const Tensor result, RunOnCpu(plan, test.inputs));
-  ASSERT_EQ(Difference(result, test.expected), "");
+  for (const int shares : {0, 2, 3}) {
+    WEFT_ASSERT_OK_AND_ASSIGN(const Tensor result, RunOnCpu(plan, test.inputs, shares));
+    ASSERT_EQ(Difference(result, test.expected), "") << shares << " shares";
+  }
 }
 
 void ExpectRight(const Ops& ops, const Tensor& input) {
@@ -137,6 +139,11 @@ TEST_P(ExecutorTest, ConcatsOfPlanesAndOfShortRows) {
       ExpectRight(test);
     }
   }
+}
+
+TEST_P(ExecutorTest, InterleavedRegionsOfUnequalLength) {
+  const Regions op = {{83}, 0, {{0, {42}, {}, {0, {2}}}, {0, {41}, {50}, {1, {2}}}}};
+  ExpectRight({op}, RandomTensor(kFloat32, {99}, 1));
 }
 
 TEST_P(ExecutorTest, TransposesOfManyTiles) {

@@ -24,7 +24,7 @@ class Addressing {
   std::string Offset() const;
 
   // Statements that declare the position of the first lane of `weft_texel`, and `weft_lanes`: how
-  // many of its lanes are elements.
+  // many of its lanes are elements, or more if all four are.
   std::string FirstLane() const;
   // Statements that move the position to the next lane.
   std::string NextLane() const;

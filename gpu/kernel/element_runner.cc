@@ -7,6 +7,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "weft/framework/status.h"
 
@@ -26,7 +28,10 @@ Diagnostic FirstError(absl::string_view log) {
     if (!absl::StrContains(text, "error")) continue;
     for (size_t i = 1; i < text.size(); ++i) {
       if (!absl::ascii_isdigit(text[i]) || (text[i - 1] != ':' && text[i - 1] != '(')) continue;
-      const size_t message = std::min(text.find_first_not_of("0123456789:() ", i), text.size());
+      const size_t spelling = text.find(">: ", i);  // Where a macro was defined.
+      const size_t message =
+          std::min(text.find_first_not_of("0123456789:()> ", spelling == text.npos ? i : spelling),
+                   text.size());
       return {std::stoi(std::string(text.substr(i, 9))), std::string(text.substr(message))};
     }
   }
@@ -35,14 +40,18 @@ Diagnostic FirstError(absl::string_view log) {
 
 // Restates a compiler's log of `source` in the lines of the body.
 absl::Status Explain(const absl::Status& error, const std::string& source,
-                     const std::string& body) {
-  const auto [line, message] = FirstError(error.message());
+                     const ElementKernel& kernel) {
+  std::vector<std::pair<std::string, std::string>> ours = {
+      {"weft_user_", ""}, {"_cl_", ""}, {"; candidates are:", ""}};
+  for (size_t i = 0; i < kernel.inputs.size(); ++i)
+    ours.emplace_back(absl::StrCat("weft_", i, "_read(bool, "), kernel.inputs[i].name + "(");
+  const auto [line, message] = FirstError(absl::StrReplaceAll(error.message(), ours));
   const int64_t mark =
       1 + std::count(source.begin(), source.begin() + source.find(kBodyMark), '\n');
   const int64_t in_body = line - mark;
   if (!absl::IsInvalidArgument(error) || in_body < 1) return error;
   const std::vector<absl::string_view> lines =
-      absl::StrSplit(absl::StripTrailingAsciiWhitespace(body), '\n');
+      absl::StrSplit(absl::StripTrailingAsciiWhitespace(kernel.body), '\n');
   if (in_body > std::ssize(lines)) {
     return InvalidArgument() << "after line " << lines.size()
                              << " of the body, which may lack a ; or a brace: " << message;
@@ -180,7 +189,7 @@ absl::StatusOr<std::shared_ptr<const ElementRunner::Compiled>> ElementRunner::Co
   const Kernel whole = MakeKernel(kernel_, forms, kGroupSize);
   const auto program = Compile(whole, *device);
   if (!program.ok())
-    return Explain(program.status(), GenerateSource(whole, device->info().api), kernel_.body);
+    return Explain(program.status(), GenerateSource(whole, device->info().api), kernel_);
   Compiled compiled = {device, forms, *program};
   for (const ElementKernel::Constant& constant : kernel_.constants) {
     WEFT_ASSIGN_OR_RETURN(compiled.constants.emplace_back(),

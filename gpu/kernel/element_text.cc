@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
 #include "weft/formats/raster/element.h"
 #include "weft/gpu/kernel/addressing.h"
@@ -28,18 +29,39 @@ float weft_mod(float x, float y) { return x - y * floor(x / y); }
 #define mod weft_mod
 #define round rint
 #ifdef GL_ES
+#define WEFT_OUT out
 #define atan2 atan
 #else
+#define WEFT_OUT
+#define WEFT_OVERLOAD __attribute__((overloadable))
+#define WEFT_MIN_MAX(T, A, B) \
+  WEFT_OVERLOAD T weft_min(A a, B b) { return min((T)a, (T)b); } \
+  WEFT_OVERLOAD T weft_max(A a, B b) { return max((T)a, (T)b); }
+WEFT_MIN_MAX(int, int, int)
+WEFT_MIN_MAX(float, int, float)
+WEFT_MIN_MAX(float, float, int)
+WEFT_MIN_MAX(float, float, float)
+WEFT_OVERLOAD int weft_abs(int x) { return abs(x); }
+WEFT_OVERLOAD float weft_abs(float x) { return fabs(x); }
 #undef abs
-#define abs(x) max(x, -(x))
+#undef min
+#undef max
+#undef clamp
+#define abs weft_abs
+#define min weft_min
+#define max weft_max
+#define clamp(x, low, high) weft_min(weft_max(x, low), high)
+#define float(x) ((float)(x))
+#define int(x) ((int)(x))
 #endif
 )";
 
 // Keywords of one language or the other that people would give to variables.
 constexpr const char* kEverydayKeywords[] = {
-    "active", "buffer", "common", "constant", "filter", "fixed", "flat",
-    "global", "half",   "in",     "input",    "kernel", "local", "long",
-    "out",    "output", "patch",  "sample",   "shared", "short", "smooth"};
+    "active",   "buffer", "common",    "constant",  "filter",  "fixed",    "flat",     "global",
+    "half",     "in",     "input",     "kernel",    "local",   "long",     "out",      "output",
+    "patch",    "sample", "shared",    "short",     "smooth",  "cast",     "centroid", "class",
+    "external", "layout", "partition", "precision", "private", "template", "uniform"};
 
 // $0 is the object, and an element is a uint2, as in convert_text.h.
 
@@ -52,19 +74,44 @@ return $5;
 }
 )";
 
-// The user's body is $2. Generator says what the rest is.
+// The body is in a function, and in the scope of its variables. So it can return, but cannot hide
+// an output behind a declaration, or break out of our loop.
+constexpr char kElement[] = R"(
+void weft_element(WEFT_SCOPE$POSITION, WEFT_OUT uint2 weft_results[WEFT_OUTPUTS]) {
+$DECLARATIONS
+$MACROS
+#define return do { $RESULTS return; } while (false)
+$MARK
+$BODY
+#undef return
+$UNDEFINITIONS
+$RESULTS
+}
+)";
+
 constexpr char kEachLane[] = R"(
 uint weft_texel = group_index * GROUP_SIZE + local_index;
-$0
-for (uint weft_k = 0u; weft_k < 4u; ++weft_k) {
-if (weft_k < weft_lanes) {
-$1{
-$3
-$2
+$FIRST_LANE
+uint2 weft_stored[4u * WEFT_OUTPUTS];
+for (uint lane = 0u; lane < 4u; ++lane) {
+  uint2 results[WEFT_OUTPUTS];
+  for (uint i = 0u; i < WEFT_OUTPUTS; ++i) results[i] = wide(0u);
+  if (lane < weft_lanes) weft_element(WEFT_IN_SCOPE$POSITION, results);
+  for (uint i = 0u; i < WEFT_OUTPUTS; ++i) weft_stored[4u * i + lane] = results[i];
+  $NEXT_LANE
 }
-$4}
-$5}
-$6)";
+)";
+
+// $0 is the object, $1 to $4 are its lanes, $5 is the bits in a lane and $6 those in a texel.
+constexpr char kStore[] = R"(if (weft_texel < $0_texels) {
+  $0_write$6(weft_texel, weft_join$5(make_uint4($1.x, $2.x, $3.x, $4.x)));
+}
+)";
+constexpr char kStore64[] = R"(if (weft_texel < $0_texels) {
+  $0_write128(weft_texel * 2u, weft_pair($1, $2));
+  $0_write128(weft_texel * 2u + 1u, weft_pair($3, $4));
+}
+)";
 
 std::string Float(double value) {
   return absl::StrCat("as_float(", std::bit_cast<uint32_t>(static_cast<float>(value)), "u)");
@@ -80,7 +127,7 @@ class Generator {
  public:
   Generator(const ElementKernel& source, std::span<const ObjectForm> forms, int group_size)
       : source_(source), forms_(forms) {
-    kernel_.constants = {{"GROUP_SIZE", group_size}};
+    kernel_.constants = {{"GROUP_SIZE", group_size}, {"WEFT_OUTPUTS", source.outputs.size()}};
     kernel_.group_size = group_size;
     kernel_.functions = ConversionLibrary();
   }
@@ -91,22 +138,31 @@ class Generator {
     for (const ElementKernel::Constant& constant : source_.constants) AddInput({constant.name});
     const int first_output = static_cast<int>(kernel_.objects.size());
     const Addressing walk = AddressingOf(first_output);
+    std::string position;
+    std::string declared_position;
     for (int axis = 0; axis < std::ssize(source_.index); ++axis) {
+      position += ", " + Addressing::Position(axis);
+      declared_position += ", uint " + Addressing::Position(axis);
       Declare("int", source_.index[axis], "to_int(" + Addressing::Position(axis) + ")");
     }
     for (const ElementKernel::Object& output : source_.outputs) AddOutput(output);
-    for (int i = first_output; i < std::ssize(forms_); ++i) AddStore(i);
+    kernel_.body = absl::StrReplaceAll(kEachLane, {{"$FIRST_LANE", walk.FirstLane()},
+                                                   {"$POSITION", position},
+                                                   {"$NEXT_LANE", walk.NextLane()}});
+    for (int i = first_output; i < std::ssize(forms_); ++i) AddStore(i, i - first_output);
     for (const std::string& name : source_.parameters) {
       kernel_.parameters.push_back("weft_given_" + name);
       Declare("float", name, "as_float(" + kernel_.parameters.back() + ")");
     }
 
-    Define("return", "weft_a_body_cannot_return");
-
-    kernel_.functions += kMath;
-    kernel_.body = absl::Substitute(kEachLane, walk.FirstLane() + lanes_, declarations_ + macros_,
-                                    source_.body, kBodyMark, restorations_ + collections_,
-                                    walk.NextLane(), stores_);
+    kernel_.functions +=
+        kMath + absl::StrReplaceAll(kElement, {{"$POSITION", declared_position},
+                                               {"$DECLARATIONS", declarations_},
+                                               {"$MACROS", macros_},
+                                               {"$MARK", kBodyMark},
+                                               {"$BODY", source_.body},
+                                               {"$UNDEFINITIONS", undefinitions_},
+                                               {"$RESULTS", absl::StrJoin(results_, " ")}});
     return std::move(kernel_);
   }
 
@@ -128,7 +184,7 @@ class Generator {
   void Define(const std::string& head, const std::string& meaning) {
     const std::string name = head.substr(0, head.find('('));
     absl::SubstituteAndAppend(&macros_, "#undef $0\n#define $1 $2\n", name, head, meaning);
-    absl::SubstituteAndAppend(&restorations_, "#undef $0\n", name);
+    absl::SubstituteAndAppend(&undefinitions_, "#undef $0\n", name);
   }
 
   void Declare(const char* type, const std::string& name, const std::string& value) {
@@ -178,7 +234,7 @@ class Generator {
     std::string value = input.values == Values::kInteger ? "to_int(bits)" : "as_float(bits)";
     if (const double scale = raster::FullScale(form.stored);
         input.values == Values::kNormalized && scale != 1) {
-      value = absl::Substitute("max(as_float(bits) * $0, -1.0f)", Float(1 / scale));
+      value = absl::Substitute("max(as_float(bits) / $0, -1.0f)", Float(scale));
     }
     std::string& text = kernel_.functions;
     text += PlainConversionText(prefix + "_convert", form.stored, TypeOf(input.values));
@@ -211,39 +267,27 @@ class Generator {
     std::string bits = (output.values == Values::kInteger ? "to_uint(" : "as_uint(") + variable;
     if (output.values == Values::kNormalized) bits += " * " + Float(raster::FullScale(stored));
     kernel_.functions += PlainConversionText(prefix + "_convert", TypeOf(output.values), stored);
-    absl::SubstituteAndAppend(
-        &lanes_, "uint2 $0_lanes[4];\nfor (uint k = 0u; k < 4u; ++k) $0_lanes[k] = wide(0u);\n",
-        prefix);
-    absl::SubstituteAndAppend(
-        &collections_, "$0_lanes[weft_k] = $0_convert(make_uint2($1), 0u));\n", prefix, bits);
+    results_.push_back(absl::Substitute("weft_results[$0] = $1_convert(make_uint2($2), 0u));",
+                                        results_.size(), prefix, bits));
   }
 
-  void AddStore(int object) {
-    const std::string prefix = Prefix(object);
+  void AddStore(int object, int output) {
     const int lane_bits = 8 * ElementSize(forms_[object].stored);
-    kernel_.parameters.push_back(prefix + "_texels");
-    const absl::string_view store = lane_bits == 64 ? R"(if (weft_texel < $0_texels) {
-$0_write128(weft_texel * 2u, weft_pair($0_lanes[0], $0_lanes[1]));
-$0_write128(weft_texel * 2u + 1u, weft_pair($0_lanes[2], $0_lanes[3]));
-}
-)"
-                                                    : R"(if (weft_texel < $0_texels) {
-$0_write$1(weft_texel, weft_join$2(make_uint4($0_lanes[0].x, $0_lanes[1].x, $0_lanes[2].x, $0_lanes[3].x)));
-}
-)";
-    absl::SubstituteAndAppend(&stores_, store, prefix, 4 * lane_bits, lane_bits);
+    const auto lane = [output](int k) { return absl::StrCat("weft_stored[", 4 * output + k, "]"); };
+    const absl::string_view store = lane_bits == 64 ? kStore64 : kStore;
+    kernel_.parameters.push_back(Prefix(object) + "_texels");
+    absl::SubstituteAndAppend(&kernel_.body, store, Prefix(object), lane(0), lane(1), lane(2),
+                              lane(3), lane_bits, 4 * lane_bits);
   }
 
   const ElementKernel& source_;
   const std::span<const ObjectForm> forms_;
   Kernel kernel_;
-  // The pieces of kEachLane, in order.
-  std::string lanes_;
+  // Pieces of kElement.
   std::string declarations_;
   std::string macros_;
-  std::string restorations_;
-  std::string collections_;
-  std::string stores_;
+  std::string undefinitions_;
+  std::vector<std::string> results_;
 };
 
 }  // namespace

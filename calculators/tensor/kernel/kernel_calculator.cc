@@ -121,8 +121,11 @@ class KernelCalculator : public Node {
     const bool has_shape = !output.shape().empty();
     ElementType type = has_shape && named < 0 ? ElementType::kFloat32 : like.element_type();
     if (output.has_type()) type = internal::raster::TypeOf(output.type());
-    WEFT_ASSIGN_OR_RETURN(
-        Tensor tensor, Tensor::Create(type, has_shape ? *ShapeOf(output.shape()) : like.shape()));
+    Shape shape = has_shape ? *ShapeOf(output.shape()) : like.shape();
+    for (int axis = 0; axis < std::min(shape.rank(), like.shape().rank()); ++axis) {
+      if (shape.dims[axis] == 0) shape.dims[axis] = like.shape().dims[axis];
+    }
+    WEFT_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Create(type, shape));
     if (!has_shape) WEFT_RETURN_IF_ERROR(tensor.SetPixelFormat(like.pixel_format()));
     return tensor;
   }

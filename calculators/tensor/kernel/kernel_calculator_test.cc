@@ -18,6 +18,7 @@ namespace {
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::Not;
 using enum ElementType;
 using enum Layout::Kind;
 using Ops = std::vector<Op>;
@@ -156,6 +157,17 @@ TEST_P(KernelCalculatorTest, AnObjectThatIsReadAndWrittenReadsItsOldElements) {
   EXPECT_THAT(ReadBytes(input), ElementsAre(1, 2, 3, 4, 5));
 }
 
+TEST_P(KernelCalculatorTest, AnOutputCanKeepSomeExtentsAndABodyCanReturn) {
+  const Tensor input = ValueOrThrow(TensorOf({1, 2, 3, 4, 5, 6}).Reshape({3, 2}));
+  WEFT_ASSERT_OK_AND_ASSIGN(const Tensor sums, Run(R"(
+      index: ["y", "x"] input { name: "a" } output { name: "b" like: "a" shape: [0, 1] }
+      parameter { name: "min" value: 9 }
+      body: "b = a(y, 0) + a(y, 1); if (y == 1) return; else b = abs(b - min);")",
+                                                   input));
+  EXPECT_EQ(sums.shape(), Shape({3, 1}));
+  EXPECT_THAT(ReadBytes(sums), ElementsAre(6, 7, 2));
+}
+
 TEST_P(KernelCalculatorTest, TheLanguageMeansTheSameInBoth) {
   const std::pair<const char*, double> cases[] = {
       {"abs(-in(0))", 2.5},
@@ -182,6 +194,8 @@ TEST_P(KernelCalculatorTest, TheLanguageMeansTheSameInBoth) {
       {"atan2(in(0), -1.0)", std::atan2(2.5, -1)},
       {"tanh(in(0))", std::tanh(2.5)},
       {"half + x", 3.5},
+      {"clamp(in(0), 0, 2) + max(3, in(0))", 5},
+      {"float(int(in(0)))", 2},
       {"to_float(out_size(0) > 9 ? 1 : 0)", 1}};
   std::string body = "float half = 0.0; for (int sample = 0; sample < 2; ++sample) half += 0.25; ";
   for (size_t i = 0; i < std::size(cases); ++i)
@@ -207,8 +221,9 @@ TEST_P(KernelCalculatorTest, ACompileErrorGivesTheLineOfTheBody) {
   EXPECT_THAT(error(R"(float f;\n\n  b = f + misspelt;\nb += 1.0;)"),
               HasSubstr("line 3 of the body, `b = f + misspelt;`"));
   EXPECT_THAT(error(R"(b = 1.0;\nb = a(i, i);)"), HasSubstr("line 2 of the body"));
-  EXPECT_THAT(error(R"(b = 1.0;\nreturn;)"),
-              AllOf(HasSubstr("line 2 of the body"), HasSubstr("cannot_return")));
+  EXPECT_THAT(error(R"(b = 1.0;\ncontinue;)"), HasSubstr("line 2 of the body"));
+  EXPECT_THAT(error("float b = 1.0;"),
+              AllOf(HasSubstr("line 1 of the body"), Not(HasSubstr("weft_"))));
   EXPECT_THAT(error("b = 1.0"), HasSubstr("line 1 of the body"));
 }
 

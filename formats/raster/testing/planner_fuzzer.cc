@@ -1,6 +1,7 @@
 // Reads any bytes as inputs and ops. The planner must refuse them or give a plan that stays in
 // bounds, with one result whether it fuses or not. Run it with `./dev fuzz planner`.
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>
@@ -139,8 +140,8 @@ void Fuzz(Reader reader) {
   inputs.reserve(operands.size());
   for (const Operand& operand : operands)
     inputs.push_back(RandomTensor(type, operand.shape, inputs.size()));
-  const std::string difference =
-      Difference(RunOnCpu(*fused, inputs).value(), RunOnCpu(*unfused, inputs).value());
+  const std::string difference = Difference(RunOnCpu(*fused, inputs).value(),
+                                            RunOnCpu(*unfused, inputs, /*shares=*/3).value());
   if (difference.empty()) return;
   std::cerr << RandomCase{ops, inputs}.ToString() << '\n' << difference << '\n';
   std::abort();
