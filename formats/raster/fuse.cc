@@ -83,7 +83,8 @@ bool ConvertsOnce(const Pass& first, const Pass& second) {
   return second.conversion->scale.empty();
 }
 
-size_t MostRegions(size_t apart) { return 1024 + 16 * apart; }
+// The second bound keeps op after op from multiplying them.
+size_t MostRegions(size_t apart) { return std::min(1024 + 16 * apart, 16384 + 2 * apart); }
 
 }  // namespace
 

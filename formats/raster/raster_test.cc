@@ -321,6 +321,12 @@ TEST(PlannerTest, SizeDoesNotAddRegions) {
   EXPECT_LE(PlanFor({sparse}, {1}).passes.at(0).regions.size(), 4);
 }
 
+TEST(PlannerTest, PaddingEveryAxisTakesMorePassesRatherThanEverMoreRegions) {
+  const Ops ops = {Pad{std::vector<int64_t>(16, 8), kReflect}};
+  const Plan plan = PlanFor(ops, {8, 8, 8, 8, 8, 8, 8, 8});
+  for (const Pass& pass : plan.passes) EXPECT_LT(pass.regions.size(), 50'000);
+}
+
 TEST(PlannerTest, TakesAMillionOverlappingRegionsAndNoMore) {
   Regions op{{3 * kMaxRegions / 2 + 9}, 5};
   op.regions.reserve(kMaxRegions + 1);

@@ -42,17 +42,17 @@ std::string Addressing::Offset() const {
 
 std::string Addressing::FirstLane() const {
   if (layout_.kind == Layout::Kind::kDense) {
-    return absl::Substitute(
-        "$0uint weft_lanes = weft_texel * 4u < $1 ? $1 - weft_texel * 4u : 0u;\n",
-        Split("weft_texel * 4u", Axes(rank_)), Volume(Axes(rank_)));
+    return absl::Substitute("$0uint weft_first = weft_texel * 4u;\nuint weft_end = $1;\n",
+                            Split("weft_texel * 4u", Axes(rank_)), Volume(Axes(rank_)));
   }
   const Digits digits = TexelDigits({"weft_n", "weft_h", "weft_w", "weft_g", "weft_y", "weft_x"});
   std::string text = Split("weft_texel", digits) + Split("weft_n", Axes(batch_axes_));
-  absl::SubstituteAndAppend(&text, R"(uint weft_c = ((weft_g * $0u + weft_y) * $1u + weft_x) * 4u;
-uint weft_lanes = weft_texel < $2 && weft_c < $3 ? $3 - weft_c : 0u;
+  absl::SubstituteAndAppend(&text,
+                            R"(uint weft_first = ((weft_g * $0u + weft_y) * $1u + weft_x) * 4u;
+uint weft_end = weft_texel < $2 ? $3 : 0u;
 )",
                             layout_.tile_y, layout_.tile_x, Volume(digits), Axis(c_).extent);
-  for (const auto& [axis, value] : {std::pair(h_, "weft_h"), {w_, "weft_w"}, {c_, "weft_c"}}) {
+  for (const auto& [axis, value] : {std::pair(h_, "weft_h"), {w_, "weft_w"}, {c_, "weft_first"}}) {
     if (axis >= 0) absl::SubstituteAndAppend(&text, "uint $0 = $1;\n", Position(axis), value);
   }
   return text;

@@ -23,8 +23,8 @@ class Addressing {
   // An expression for the place of the element at the position.
   std::string Offset() const;
 
-  // Statements that declare the position of the first lane of `weft_texel`, and `weft_lanes`: how
-  // many of its lanes are elements, or more if all four are.
+  // Statements that declare the position of the first lane of `weft_texel`. Lane k is an element if
+  // `weft_first + k < weft_end`.
   std::string FirstLane() const;
   // Statements that move the position to the next lane.
   std::string NextLane() const;

@@ -96,7 +96,7 @@ uint2 weft_stored[4u * WEFT_OUTPUTS];
 for (uint lane = 0u; lane < 4u; ++lane) {
   uint2 results[WEFT_OUTPUTS];
   for (uint i = 0u; i < WEFT_OUTPUTS; ++i) results[i] = wide(0u);
-  if (lane < weft_lanes) weft_element(WEFT_IN_SCOPE$POSITION, results);
+  if (weft_first + lane < weft_end) weft_element(WEFT_IN_SCOPE$POSITION, results);
   for (uint i = 0u; i < WEFT_OUTPUTS; ++i) weft_stored[4u * i + lane] = results[i];
   $NEXT_LANE
 }
