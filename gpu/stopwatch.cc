@@ -17,7 +17,7 @@ std::function<void(FencePtr)> Stopwatch::Start(const Tracer& tracer, TraceSpan::
     for (const FencePtr& fence : awaited) {
       if (!fence->Passed() && fence->Wait().ok()) start = Clock::now();
     }
-    const FencePtr fence = future.get();
+    const FencePtr& fence = future.get();
     if (fence == nullptr || !fence->Wait().ok()) return;
     last_end_ = Clock::now();
     if (start > queued) tracer->Record(TraceSpan::Kind::kWait, detail, queued, start);

@@ -324,7 +324,7 @@ TEST(PlannerTest, SizeDoesNotAddRegions) {
 TEST(PlannerTest, PaddingEveryAxisTakesMorePassesRatherThanEverMoreRegions) {
   const Ops ops = {Pad{std::vector<int64_t>(16, 8), kReflect}};
   const Plan plan = PlanFor(ops, {8, 8, 8, 8, 8, 8, 8, 8});
-  for (const Pass& pass : plan.passes) EXPECT_LT(pass.regions.size(), 50'000);
+  for (const Pass& pass : plan.passes) EXPECT_LT(pass.regions.size(), 10'000);
 }
 
 TEST(PlannerTest, TakesAMillionOverlappingRegionsAndNoMore) {

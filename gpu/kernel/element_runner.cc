@@ -93,7 +93,7 @@ struct ElementRunner::Call {
     const GpuMemory memory = storages.KindOf(where);
     WEFT_ASSIGN_OR_RETURN(const Arrangement arrangement,
                           storages.Arrange(memory, output.spec(), where.layout));
-    const int64_t texel_bytes = int64_t{4} * ElementSize(arrangement.footprint.type);
+    const int64_t texel_bytes = int64_t{4} * std::max(ElementSize(arrangement.footprint.type), 1);
     texels.push_back((arrangement.footprint.bytes + texel_bytes - 1) / texel_bytes);
     WEFT_ASSIGN_OR_RETURN(
         const Surface surface,

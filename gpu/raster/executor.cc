@@ -83,6 +83,7 @@ absl::StatusOr<GpuExecutor::Prepared> GpuExecutor::Prepare(std::span<const Form>
   const GpuMemory memory = storages_->KindOf(where_);
   WEFT_ASSIGN_OR_RETURN(made.result, storages_->Arrange(memory, result, where_.layout));
   std::vector<PackedInput> packed;
+  packed.reserve(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i)
     packed.push_back({inputs[i].shape(), forms[i].arrangement});
   Plan plan = *plan_;
