@@ -83,8 +83,8 @@ void ForEachDependency(ValidatedGraph& graph, const ValidatedNode& node, Visit v
   for (const PortList list : {kInputs, kSideInputs}) {
     for (size_t port = 0; port < node.channels[list].size(); ++port) {
       const Channel& channel = graph.channels(list)[node.channels[list][port]];
-      if (channel.producer != kNoNode && !(list == kInputs && node.back_edges[port]))
-        visit(channel);
+      const bool is_back_edge = list == kInputs && node.back_edges[port];
+      if (channel.producer != kNoNode && !is_back_edge) visit(channel);
     }
   }
 }
