@@ -25,8 +25,8 @@ bool KeepPlaces(const RegionList& regions, int64_t size) {
 // the number of regions, or it is given up.
 std::optional<RegionList> ComposeAll(const Pass& first, const RegionList& readers, size_t most) {
   if (KeepPlaces(readers, first.shape.num_elements())) return first.regions;
-  int64_t budget = (1 << 18) + 256 * (std::ssize(first.regions) + std::ssize(readers));
-  if (std::ssize(first.regions) * std::ssize(readers) > 4 * budget) return std::nullopt;
+  int64_t budget = (1 << 16) + 128 * (std::ssize(first.regions) + std::ssize(readers));
+  if (std::ssize(first.regions) * std::ssize(readers) > 16 * budget) return std::nullopt;
 
   std::vector<Range> written;
   written.reserve(first.regions.size());

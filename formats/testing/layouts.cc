@@ -1,5 +1,6 @@
 #include "weft/formats/testing/layouts.h"
 
+#include <algorithm>
 #include <numeric>
 #include <ostream>
 
@@ -79,7 +80,7 @@ std::ostream& operator<<(std::ostream& out, const LayoutCase& test) {
 }
 
 std::vector<float> ToFloats(std::span<const std::byte> bytes, ElementType type) {
-  std::vector<float> floats(bytes.size() / ElementSize(type));
+  std::vector<float> floats(bytes.size() / std::max(ElementSize(type), 1));
   internal::raster::ConvertElements(type, bytes.data(), ElementType::kFloat32, floats.data(),
                                     std::ssize(floats));
   return floats;

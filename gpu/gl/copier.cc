@@ -121,7 +121,8 @@ absl::Status Copier::Copy(const GlTexture& texture, Access access, GLuint buffer
     glBindTexture(GL_TEXTURE_2D, bound != nullptr ? bound->name : 0);
   };
   bind(&texture);
-  const int64_t row_bytes = format.width * format.texel_bytes();
+  const int64_t texel_bytes = std::max<int64_t>(format.texel_bytes(), 1);
+  const int64_t row_bytes = format.width * texel_bytes;
   const int64_t band = (binding_bytes_ - kOffsetAlignment) / row_bytes;
   for (int64_t row = 0; row < format.height; row += band) {
     const int64_t rows = std::min(band, format.height - row);
@@ -129,7 +130,7 @@ absl::Status Copier::Copy(const GlTexture& texture, Access access, GLuint buffer
     const int64_t skipped = start % kOffsetAlignment;
     glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, buffer, start - skipped,
                       skipped + rows * row_bytes);
-    glUniform4ui(0, skipped / format.texel_bytes(), row, rows, format.width);
+    glUniform4ui(0, skipped / texel_bytes, row, rows, format.width);
     glDispatchCompute((format.width - 1) / kGroupWidth + 1, (rows - 1) / kGroupHeight + 1, 1);
   }
   // A binding would keep the memory after its deletion.
