@@ -12,6 +12,7 @@
 #include "weft/tools/devices.h"
 #include "weft/tools/run.h"
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): CLI11 owns the callbacks that it copies.
 namespace weft::internal {
 namespace {
 
@@ -124,3 +125,4 @@ int main(int argc, char** argv) try {
 } catch (...) {
   return weft::internal::Fail(weft::CurrentExceptionStatus(), weft::internal::kFailure);
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

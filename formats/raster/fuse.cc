@@ -84,7 +84,7 @@ bool ConvertsOnce(const Pass& first, const Pass& second) {
 }
 
 // The second bound keeps op after op from multiplying them.
-size_t MostRegions(size_t apart) { return std::min(1024 + 16 * apart, 4096 + 2 * apart); }
+size_t MostRegions(size_t apart) { return std::min(1024 + 16 * apart, 2048 + apart); }
 
 }  // namespace
 
