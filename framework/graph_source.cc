@@ -88,6 +88,15 @@ internal::GraphLines LinesOf(const InfoTree& tree, const CalculatorGraphConfig& 
 
 }  // namespace
 
+absl::Status internal::RefuseLegacyFields(const CalculatorGraphConfig& config) {
+  const char* field = config.packet_generator_size() > 0 ? "packet_generator"
+                      : config.packet_factory_size() > 0 ? "packet_factory"
+                      : config.status_handler_size() > 0 ? "status_handler"
+                                                         : nullptr;
+  if (field == nullptr) return absl::OkStatus();
+  return Unimplemented() << field << " is not supported; use a calculator that has side packets";
+}
+
 absl::StatusOr<GraphSource> ParseGraph(std::string_view text, std::string file) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
@@ -101,7 +110,10 @@ absl::StatusOr<GraphSource> ParseGraph(std::string_view text, std::string file) 
   parser.RecordErrorsTo(&error);
   parser.WriteLocationsTo(&tree);
   pb::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
-  parser.Parse(&input, &source.config);
+  if (!parser.Parse(&input, &source.config)) {
+    // Their options are unknown to the parser, which is not the fault to report.
+    WEFT_RETURN_IF_ERROR(internal::RefuseLegacyFields(source.config)) << file;
+  }
   WEFT_RETURN_IF_ERROR(error.status());
   source.lines = LinesOf(tree, source.config);
   source.file = std::move(file);

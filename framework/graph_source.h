@@ -31,6 +31,9 @@ struct GraphLines {
   std::vector<int> executors;
 };
 
+// Fails, by name, if the graph has packet generators, packet factories or status handlers.
+absl::Status RefuseLegacyFields(const CalculatorGraphConfig& config);
+
 }  // namespace internal
 
 struct GraphSource {

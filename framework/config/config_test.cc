@@ -110,6 +110,7 @@ TEST_F(Config, FaultsGiveLineNodeCauseAndNearestName) {
       {"executor { name: 'gpu' }", StatusCode::kInvalidArgument, "reserved"},
       {"num_threads: 2 executor {}", StatusCode::kInvalidArgument, "num_threads"},
       {"packet_generator {}", StatusCode::kUnimplemented, "packet_generator"},
+      {"status_handler { options { [a.B.ext] {} } }", StatusCode::kUnimplemented, "status_handler"},
       {"\n\nnode { colour: 1 }", StatusCode::kInvalidArgument, "test.pbtxt:3: "},
   };
   for (const auto& [text, code, message] : cases) {

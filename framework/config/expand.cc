@@ -88,15 +88,6 @@ class Renamer {
   std::array<std::map<std::string, std::string, std::less<>>, 2> names_;
 };
 
-absl::Status RefuseLegacyFields(const CalculatorGraphConfig& config) {
-  const char* field = config.packet_generator_size() > 0 ? "packet_generator"
-                      : config.packet_factory_size() > 0 ? "packet_factory"
-                      : config.status_handler_size() > 0 ? "status_handler"
-                                                         : nullptr;
-  if (field == nullptr) return absl::OkStatus();
-  return Unimplemented() << field << " is not supported; use a calculator that has side packets";
-}
-
 absl::Status RefuseCalculatorFields(const NodeConfig& node) {
   const char* field = node.source_layer() != 0            ? "source_layer"
                       : node.buffer_size_hint() != 0      ? "buffer_size_hint"

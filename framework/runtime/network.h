@@ -105,7 +105,7 @@ struct RunNode {
 
   // While `slow_calls` is positive, the scheduler expects that a call is worth waking a thread for.
   int slow_calls = 4;
-  uint32_t calls = 0;
+  int untimed_calls = 0;  // How many a quick node may make before the next is timed.
 
   // A ring of reused objects. The first `in_flight`, from the oldest on, are the calls in progress.
   Invocation* oldest_call = nullptr;

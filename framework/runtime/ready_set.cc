@@ -53,8 +53,7 @@ RunNode& ReadySet::PopSource() {
 
 RunNode* ReadySet::PopOlderThan(uint64_t mark) {
   const auto take = [this](RunNode& node) {
-    --size_;
-    ++pops_;
+    CountPop();
     return &node;
   };
   if (top_ != nullptr && top_->ready_since <= mark) return &Pop();

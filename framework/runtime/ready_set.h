@@ -3,6 +3,7 @@
 #ifndef WEFT_FRAMEWORK_RUNTIME_READY_SET_H_
 #define WEFT_FRAMEWORK_RUNTIME_READY_SET_H_
 
+#include <atomic>
 #include <cstdint>
 #include <tuple>
 #include <utility>
@@ -30,10 +31,10 @@ class ReadySet {
 
   bool empty() const { return size_ == 0; }
   int size() const { return size_; }
-  // How many nodes have been taken: a clock that needs no system call.
-  uint64_t pops() const { return pops_; }
+  // How many nodes have been taken: a clock that needs no system call, and no lock to read.
+  uint64_t pops() const { return pops_.load(std::memory_order_relaxed); }
 
-  void Push(RunNode& node, unsigned rank) {
+  [[gnu::always_inline]] void Push(RunNode& node, unsigned rank) {
     ++size_;
     if (top_ != nullptr) return PushAmongOthers(node, rank);
     top_ = &node;
@@ -44,8 +45,7 @@ class ReadySet {
   // Both require that the set is not empty.
   RunNode& Top() const { return top_ != nullptr ? *top_ : *sources_.front().node; }
   RunNode& Pop() {
-    --size_;
-    ++pops_;
+    CountPop();
     if (top_ == nullptr) return PopSource();
     RunNode& node = *std::exchange(top_, nullptr);
     if (in_bitmap_ > 0) PromoteHighest();
@@ -65,6 +65,10 @@ class ReadySet {
     RunNode* node;
   };
 
+  void CountPop() {
+    --size_;
+    pops_.store(pops() + 1, std::memory_order_relaxed);
+  }
   void PushAmongOthers(RunNode& node, unsigned rank);
   void PromoteHighest();
   void ClearBit(unsigned rank);
@@ -74,7 +78,7 @@ class ReadySet {
   int in_bitmap_ = 0;
   RunNode* top_ = nullptr;
   unsigned top_rank_ = 0;
-  uint64_t pops_ = 0;
+  std::atomic<uint64_t> pops_ = 0;
   std::vector<uint64_t> words_;
   std::vector<uint64_t> summary_;
   std::vector<RunNode*> by_rank_;

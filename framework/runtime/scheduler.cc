@@ -12,8 +12,11 @@ using ExecutorKind = ExecutorSpec::Kind;
 constexpr auto kSlowCall = std::chrono::microseconds(5);
 // A node is slow until this many calls in a row have been quick.
 constexpr int kQuickCallsToTrust = 4;
-constexpr uint32_t kTimeOneCallIn = 128;
+constexpr int kUntimedCalls = 127;
 constexpr auto kNap = std::chrono::milliseconds(1);
+constexpr uint64_t kQuickCallsPerNap = kNap / kSlowCall;
+// How long an endless loop of quick calls can starve another node.
+constexpr int kMostNapsInARow = 16;
 
 // The runs whose calls this thread is in. A calculator may run a graph of its own, so they nest.
 class OwnThread {
@@ -89,7 +92,7 @@ void Scheduler::Stop(Lock& lock) {
   stopping_ = true;
   for (Pool& pool : pools_) {
     pool.sleep.notify_all();
-    pool.nap.notify_all();
+    pool.bell.Ring();
   }
   lock.unlock();
   for (const Pool& pool : pools_) {
@@ -121,8 +124,40 @@ void Scheduler::Work(Pool& pool) {
     // Two workers that share quick calls only fight over the lock.
     const bool is_needed =
         HasWork(pool) && (pool.in_quick_calls == 0 || pool.ready->Top().slow_calls > 0);
-    RunNode* const node = is_needed ? &pool.ready->Pop() : Rest(pool, lock);
-    if (node != nullptr) RunCall(pool, *node, lock);
+    if (is_needed && pool.has_watchdog && CanRunUntimed(pool)) {
+      RunQuickCalls(pool, lock);
+    } else if (RunNode* const node = is_needed ? &pool.ready->Pop() : Rest(pool, lock)) {
+      RunCall(pool, *node, lock);
+    }
+  }
+}
+
+// Under a watchdog, quick calls need nobody else's attention, so a row of them is booked as one.
+void Scheduler::RunQuickCalls(Pool& pool, Lock& lock) {
+  const uint32_t epoch = pool.epoch;
+  ++pool.in_quick_calls;
+  RunNode* node = nullptr;
+  do {
+    node = &pool.ready->Pop();
+    --node->untimed_calls;
+    if (Invocation* const call = dataflow_.Begin(*node)) {
+      if (dataflow_.has_news || eager_reactions_ > 0) [[unlikely]] {
+        ReactExcept(&pool, lock);
+      }
+      if (Execute(*call)) dataflow_.Commit(*call);
+    }
+  } while (!MustReact() && pool.has_watchdog && epoch == pool.epoch && CanRunUntimed(pool));
+  EndQuickCall(pool, *node, epoch);
+  if (MustReact()) ReactExcept(&pool, lock);
+}
+
+// If the epoch has passed, the watchdog found the call stuck, and has already written it off.
+void Scheduler::EndQuickCall(Pool& pool, RunNode& node, uint32_t epoch) {
+  if (epoch == pool.epoch) {
+    --pool.in_quick_calls;
+  } else {
+    node.slow_calls = kQuickCallsToTrust;
+    node.untimed_calls = 0;
   }
 }
 
@@ -145,7 +180,7 @@ void Scheduler::RunTask(Pool& pool) {
     }
     if (has_ended) dataflow_.Commit(*call);
   }
-  if (dataflow_.has_news || eager_reactions_ > 0 || !network_.discarded.empty()) [[unlikely]] {
+  if (MustReact()) [[unlikely]] {
     ReactExcept(&pool, lock);
   }
 }
@@ -169,14 +204,10 @@ void Scheduler::RunTask(Pool& pool) {
   // Taking the inputs may have made room in a full queue.
   if (dataflow_.has_news || eager_reactions_ > 0) ReactExcept(&pool, lock);
 
-  const bool is_timed =
-      profiler_ != nullptr || (is_shared && (!is_quick || ++node.calls % kTimeOneCallIn == 0));
+  const bool is_timed = profiler_ != nullptr || (is_shared && node.untimed_calls == 0);
+  if (node.untimed_calls > 0) --node.untimed_calls;
   const bool has_ended = is_timed ? ExecuteTimed(call, lock) : Execute(call);
-  if (is_quick && epoch == pool.epoch) {
-    --pool.in_quick_calls;
-  } else if (is_quick) {
-    node.slow_calls = kQuickCallsToTrust;
-  }
+  if (is_quick) EndQuickCall(pool, node, epoch);
   return has_ended;
 }
 
@@ -191,6 +222,7 @@ bool Scheduler::ExecuteTimed(Invocation& call, Lock& lock) {
   lock.lock();
   node.slow_calls =
       returned - started >= kSlowCall ? kQuickCallsToTrust : std::max(node.slow_calls - 1, 0);
+  node.untimed_calls = node.slow_calls == 0 && profiler_ == nullptr ? kUntimedCalls : 0;
   if (has_ended && profiler_ != nullptr) profiler_->NoteCall(call, returned);
   return has_ended;
 }
@@ -209,10 +241,19 @@ RunNode* Scheduler::Rest(Pool& pool, Lock& lock) {
   return nullptr;
 }
 
+// Taking the lock from a busy worker costs that worker system calls, so the watchdog stays away
+// while calls are ending as fast as quick ones do.
 RunNode* Scheduler::Watch(Pool& pool, Lock& lock) {
-  const uint64_t mark = pool.ready->pops();
   pool.has_watchdog = true;
-  const bool was_called = pool.nap.wait_for(lock, kNap) == std::cv_status::no_timeout;
+  lock.unlock();
+  uint64_t mark = 0;
+  bool was_called = false;
+  for (int naps = 0; naps < kMostNapsInARow; ++naps) {
+    mark = pool.ready->pops();
+    was_called = pool.bell.WaitFor(kNap);
+    if (was_called || pool.ready->pops() - mark < kQuickCallsPerNap) break;
+  }
+  lock.lock();
   pool.has_watchdog = false;
   if (was_called || paused()) return nullptr;
   if (pool.ready->pops() == mark) {
@@ -229,7 +270,7 @@ void Scheduler::Share(Pool& pool, int64_t count, Part part) {
   pool.max_threads = pool.size;
   pool.is_plain = false;
   pool.jobs.push_back(&job);
-  pool.nap.notify_one();
+  if (pool.has_watchdog) pool.bell.Ring();
   for (int64_t woken = 1; woken < count && !stopping_ && WakeWorker(pool);) ++woken;
   lock.unlock();
   job.DoParts();
@@ -256,7 +297,7 @@ void Scheduler::Recruit(Pool& pool) {
       if (pool.in_quick_calls > 0) {
         if (!pool.has_watchdog) WakeWorker(pool);
       } else if (HasWork(pool) && !WakeWorker(pool) && pool.has_watchdog) {
-        pool.nap.notify_one();
+        pool.bell.Ring();
       }
       return;
     case ExecutorKind::kApplicationThread:

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "weft/framework/deadline.h"
+#include "weft/framework/runtime/bell.h"
 #include "weft/framework/runtime/dataflow.h"
 #include "weft/framework/runtime/profiler.h"
 #include "weft/framework/workers.h"
@@ -106,13 +107,21 @@ class Scheduler final : public CompletionSink {
     bool has_watchdog = false;
     int wake_ups = 0;  // Given to sleepers and not yet taken.
     std::condition_variable sleep;
-    std::condition_variable nap;
+    Bell bell;  // For the watchdog.
     std::vector<pthread_t> threads;
     std::vector<SharedJob*> jobs;  // Those that may have parts left.
   };
 
   bool HasWork(const Pool& pool) const { return !pool.ready->empty() && !paused(); }
+  bool CanRunUntimed(const Pool& pool) const {
+    return HasWork(pool) && pool.ready->Top().untimed_calls > 0;
+  }
+  bool MustReact() const {
+    return dataflow_.has_news || eager_reactions_ > 0 || !network_.discarded.empty();
+  }
   void Work(Pool& pool);
+  void RunQuickCalls(Pool& pool, Lock& lock);
+  static void EndQuickCall(Pool& pool, RunNode& node, uint32_t epoch);
   void RunTask(Pool& pool);
   void RunCall(Pool& pool, RunNode& node, Lock& lock);
   bool Execute(Invocation& call);
