@@ -15,8 +15,8 @@ weft_library(
     hdrs = ["plain_copy.h"],
     deps = [
         "//formats:tensor",
-        "//gpu:storages",
         "//gpu/kernel",
+        "//gpu/testing:buffer_view",
     ],
 )
 

@@ -6,7 +6,7 @@
 
 #include "weft/framework/status.h"
 #include "weft/gpu/kernel/kernel.h"
-#include "weft/gpu/storages.h"
+#include "weft/gpu/testing/buffer_view.h"
 
 namespace weft::internal {
 namespace {

@@ -5,7 +5,10 @@ package(default_visibility = ["//visibility:public"])
 weft_library(
     name = "element_type",
     srcs = ["element_type.cc"],
-    hdrs = ["element_type.h"],
+    hdrs = [
+        "element_type.h",
+        "sizes.h",
+    ],
 )
 
 weft_library(

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ostream>
 
+#include "weft/formats/sizes.h"
 #include "weft/framework/status.h"
 
 namespace weft {
@@ -13,8 +14,6 @@ using Kind = Layout::Kind;
 
 constexpr int64_t kMaxTiles = 256;  // Along each side.
 constexpr int64_t kMaxTextures = 4096;
-
-int64_t DivideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
 absl::Status CheckFields(const TensorSpec& spec, const Layout& layout, bool is_texture) {
   if (std::min(layout.tile_x, layout.tile_y) < 1 ||
@@ -50,9 +49,9 @@ absl::StatusOr<int64_t> StridedBytes(const Shape& shape, ElementType type, int64
 // About square, but as wide as it takes to stay within the tallest texture.
 void Linearize(int64_t texels, int64_t max_width, int64_t max_height, Footprint& footprint) {
   int64_t width = std::bit_floor(static_cast<uint64_t>(std::sqrt(texels)));
-  while (width < max_width && DivideUp(texels, width) > max_height) width *= 2;
+  while (width < max_width && internal::DivideUp(texels, width) > max_height) width *= 2;
   footprint.width = std::min(width, max_width);
-  footprint.height = DivideUp(texels, footprint.width);
+  footprint.height = internal::DivideUp(texels, footprint.width);
   footprint.linearized = true;
 }
 
@@ -98,7 +97,7 @@ absl::StatusOr<Footprint> FootprintOf(const TensorSpec& spec, const Layout& requ
   footprint.textures = 1;
   switch (layout.kind) {
     case Kind::kDense:
-      Linearize(DivideUp(elements, 4), max_width, max_height, footprint);
+      Linearize(internal::DivideUp(elements, 4), max_width, max_height, footprint);
       break;
     case Kind::kPhwc4:
     case Kind::kNc4hw4:
@@ -114,7 +113,8 @@ absl::StatusOr<Footprint> FootprintOf(const TensorSpec& spec, const Layout& requ
       Linearize(texels, max_width, max_height, footprint);
       break;
     case Kind::kTiled:
-      footprint.textures = image.n * DivideUp(image.slices(), layout.tile_x * layout.tile_y);
+      footprint.textures =
+          image.n * internal::DivideUp(image.slices(), layout.tile_x * layout.tile_y);
       footprint.width = image.w * layout.tile_x;
       footprint.height = image.h * layout.tile_y;
       break;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "weft/formats/raster/planner.h"
+#include "weft/formats/sizes.h"
 #include "weft/framework/status.h"
 
 namespace weft::internal {
@@ -12,10 +13,8 @@ using Kind = Layout::Kind;
 using List = std::vector<int64_t>;
 using Ops = std::vector<raster::Op>;
 
-int64_t Elements(int64_t bytes, ElementType type) { return bytes / std::max(ElementSize(type), 1); }
-
 int64_t StoredElements(const Footprint& footprint) {
-  return Elements(footprint.bytes, footprint.type);
+  return ElementsIn(footprint.bytes, footprint.type);
 }
 
 List Permuted(const List& extents, const List& perm) {
@@ -55,7 +54,7 @@ raster::Regions CopyRows(const Shape& shape, const Arrangement& strided, bool to
   const int64_t rows = shape.rank() > 0 ? shape.dims[0] : 1;
   raster::Regions::Item item{.size = {rows, shape.num_elements() / rows}};
   (to_strided ? item.dst : item.src).stride = {
-      Elements(strided.layout.row_stride, strided.footprint.type), 1};
+      ElementsIn(strided.layout.row_stride, strided.footprint.type), 1};
   return {.shape = {to_strided ? StoredElements(strided.footprint) : shape.num_elements()},
           .regions = {item}};
 }

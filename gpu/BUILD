@@ -55,11 +55,13 @@ weft_library(
 weft_library(
     name = "device",
     srcs = [
+        "bus.cc",
         "device.cc",
         "program_cache.cc",
         "staging.cc",
     ],
     hdrs = [
+        "bus.h",
         "device.h",
         "program_cache.h",
         "staging.h",
@@ -122,6 +124,7 @@ weft_test(
         ":survey",
         "//formats/testing:storage_contract",
         "//gpu/kernel",
+        "//gpu/testing:buffer_view",
         "//gpu/testing:raw_access",
         "//gpu/testing:spy",
     ],

@@ -85,6 +85,13 @@ struct Use {
   Access access;
 };
 
+// Between the starts of the two.
+struct Transfer {
+  const PinnedMemory& host;
+  const Buffer& device;
+  int64_t bytes;
+};
+
 // What a trace calls some commands.
 struct Activity {
   TraceSpan::Kind kind = TraceSpan::Kind::kKernel;
@@ -103,7 +110,8 @@ class Queue {
 
   QueueId id() const { return id_; }
 
-  // Runs `task` where it can queue commands, and alone.
+  // Runs `task` where it can queue commands, and alone. On a device whose queues do not
+  // overlap, calls may nest.
   virtual absl::Status Run(absl::FunctionRef<absl::Status()> task) = 0;
 
   // Makes this queue wait, on the device, for other queues' work that conflicts with `uses`.
@@ -120,6 +128,8 @@ class Queue {
                               int64_t bytes) = 0;
   virtual absl::Status Download(const Buffer& from, int64_t offset, const PinnedMemory& to,
                                 int64_t bytes) = 0;
+  // Both at once, if the driver can. The four memories are distinct.
+  virtual absl::Status Exchange(const Transfer& up, const Transfer& down);
   virtual absl::Status Copy(const Buffer& from, const Buffer& to, int64_t bytes) = 0;
   // These two move a whole texture, bit for bit.
   virtual absl::Status CopyToTexture(const Buffer& from, int64_t offset, const Texture& to) = 0;

@@ -1,6 +1,7 @@
 #include "weft/gpu/gpu.h"
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 
@@ -10,6 +11,7 @@
 #include "weft/gpu/kernel/kernel.h"
 #include "weft/gpu/storages.h"
 #include "weft/gpu/survey.h"
+#include "weft/gpu/testing/buffer_view.h"
 #include "weft/gpu/testing/spy.h"
 
 namespace weft::internal {
@@ -122,6 +124,33 @@ TEST_P(KernelTest, ProgramsAreKeptOnDiskAndRebuiltWhenDamaged) {
   EXPECT_EQ(compilations(directory), 1);
   EXPECT_EQ(compilations(directory), 0);
   EXPECT_EQ(compilations(file / "not a directory"), programs);
+}
+
+TEST_P(KernelTest, AnExchangeMovesEveryByteBothWays) {
+  Driver& driver = device_->driver();
+  const auto queue = ValueOrThrow(driver.NewQueue());
+  const std::vector<uint8_t> first = RandomBytes(1'000'003, 1);
+  const std::vector<uint8_t> second = RandomBytes(700'001, 2);
+  const auto pinned = [&](const std::vector<uint8_t>& bytes) {
+    auto memory = ValueOrThrow(driver.NewPinned(std::ssize(bytes)));
+    std::memcpy(memory->data(), bytes.data(), bytes.size());
+    return memory;
+  };
+  const auto a = pinned(first);
+  const auto b = pinned(second);
+  const auto a_back = pinned(std::vector<uint8_t>(first.size()));
+  const auto b_back = pinned(std::vector<uint8_t>(second.size()));
+  const auto a_buffer = ValueOrThrow(driver.NewBuffer(std::ssize(first), nullptr));
+  const auto b_buffer = ValueOrThrow(driver.NewBuffer(std::ssize(second), second.data()));
+  const auto there_and_back = [&]() -> absl::Status {
+    WEFT_RETURN_IF_ERROR(queue->Exchange({*a, *a_buffer, std::ssize(first)},
+                                         {*b_back, *b_buffer, std::ssize(second)}));
+    return queue->Exchange({*b, *b_buffer, std::ssize(second)},
+                           {*a_back, *a_buffer, std::ssize(first)});
+  };
+  WEFT_ASSERT_OK(ValueOrThrow(queue->Submit({}, there_and_back))->Wait());
+  EXPECT_EQ(std::memcmp(a_back->data(), first.data(), first.size()), 0);
+  EXPECT_EQ(std::memcmp(b_back->data(), second.data(), second.size()), 0);
 }
 
 TEST_P(KernelTest, FaultsAreStatuses) {

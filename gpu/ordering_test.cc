@@ -145,14 +145,19 @@ class Model {
 };
 
 TEST(OrderingTest, EveryReadSeesTheLastWrite) {
+  std::atomic<int> exchanges = 0;
   for (uint64_t seed = 1; seed <= 24; ++seed) {
     const int fail_every = seed % 3 == 0 ? 0 : static_cast<int>(seed) + 2;
-    Model model({.seed = seed, .fail_every = fail_every});
+    Model model({.seed = seed,
+                 .fail_every = fail_every,
+                 .queues_overlap = seed % 4 < 2,
+                 .on_exchange = [&] { ++exchanges; }});
     model.Run(/*threads=*/seed % 2 == 0 ? 1 : 4, /*steps=*/1500);
     EXPECT_EQ(model.stale, 0) << "seed " << seed;
     EXPECT_GT(model.checks, 200) << "seed " << seed;
     EXPECT_EQ(model.failures > 0, fail_every > 0) << "seed " << seed;
   }
+  EXPECT_GT(exchanges, 0);
 }
 
 TEST(OrderingTest, TheModelNoticesAMissingWaitOrBarrier) {
@@ -179,6 +184,23 @@ TEST(OrderingTest, MovesDoNotWaitForTheDevice) {
   EXPECT_FALSE(has_run);
   on_its_way.GetCpuReadView();
   EXPECT_TRUE(has_run);
+}
+
+TEST(OrderingTest, WithOneQueueStreamingFramesShareCommandsAndLoneOnesDoNotWait) {
+  int exchanges = 0;
+  const Placement place = Simulate({.queues_overlap = false, .on_exchange = [&] { ++exchanges; }})
+                              ->At(GpuMemory::kBuffer);
+  const auto start_round_trip = [&](int seed) {
+    return ValueOrThrow(
+        OnlyAt(place, TensorOf(RandomBytes(kBytes, seed))).WithHome(Placement::Host()));
+  };
+  for (int i = 0; i < 10; ++i) EXPECT_EQ(ReadBytes(start_round_trip(i)), RandomBytes(kBytes, i));
+  EXPECT_EQ(exchanges, 0);
+
+  std::vector<Tensor> frames(10);
+  for (int i = 0; i < 10; ++i) frames[i] = start_round_trip(i);
+  for (int i = 0; i < 10; ++i) EXPECT_EQ(ReadBytes(frames[i]), RandomBytes(kBytes, i));
+  EXPECT_GT(exchanges, 3);
 }
 
 TEST(OrderingTest, TheHostCannotRunAheadWithoutBound) {

@@ -56,6 +56,11 @@ absl::Status Queue::FenceOuterCommands(std::span<const Use> uses) {
   return Submit(uses, barrier).status();
 }
 
+absl::Status Queue::Exchange(const Transfer& up, const Transfer& down) {
+  WEFT_RETURN_IF_ERROR(Download(down.device, 0, down.host, down.bytes));
+  return Upload(up.host, up.device, 0, up.bytes);
+}
+
 absl::StatusOr<Fenced::Fences> Queue::AwaitConflicts(std::span<const Use> uses) {
   Fenced::Fences awaited;
   for (const Use& use : uses) {

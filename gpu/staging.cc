@@ -23,6 +23,7 @@ class Staging::Loan final : public HostAllocation {
   ~Loan() override { *left_to_lend += bytes_; }
 
   absl::Status BeginAccess(Access access) override {
+    if (held != nullptr) WEFT_RETURN_IF_ERROR(held->Start());
     // A writer may be updating a download, and must know whether that arrived.
     if (is_download && access == Access::kWrite) {
       WEFT_RETURN_IF_ERROR(memory->WaitOnHost(Access::kRead));
@@ -34,6 +35,7 @@ class Staging::Loan final : public HostAllocation {
   const std::shared_ptr<PinnedMemory> memory;
   const std::shared_ptr<std::atomic<int64_t>> left_to_lend;
   bool is_download = false;
+  std::shared_ptr<HeldDownload> held;
 
  private:
   const int64_t bytes_;
@@ -72,10 +74,7 @@ absl::StatusOr<std::shared_ptr<Staging>> Staging::Create(std::shared_ptr<Driver>
                                                          const std::shared_ptr<Queue>& kernels,
                                                          const GpuBudget& budget) {
   std::shared_ptr<Staging> staging(new Staging(std::move(driver), budget));
-  staging->uploads_ = staging->downloads_ = kernels;
-  if (!staging->driver_->limits().queues_overlap) return staging;
-  WEFT_ASSIGN_OR_RETURN(staging->uploads_, staging->driver_->NewQueue());
-  WEFT_ASSIGN_OR_RETURN(staging->downloads_, staging->driver_->NewQueue());
+  WEFT_ASSIGN_OR_RETURN(staging->bus_, Bus::Create(*staging->driver_, kernels));
   return staging;
 }
 
@@ -98,14 +97,14 @@ std::shared_ptr<HostAllocation> Staging::Lend(int64_t bytes) {
 absl::Status Staging::Upload(const HostAllocation& from, const Buffer& to, int64_t bytes) {
   const auto* const loan = dynamic_cast<const Loan*>(&from);
   if (loan != nullptr && loan->left_to_lend == left_to_lend_) {
-    return StartUpload(*loan->memory, to, 0, bytes);
+    return bus_->Upload(*loan->memory, to, 0, bytes);
   }
   for (int64_t offset = 0; offset < bytes; offset += kChunk) {
     WEFT_ASSIGN_OR_RETURN(const auto chunk, Take(std::min(bytes, kChunk)));
     WEFT_RETURN_IF_ERROR(chunk->WaitOnHost(Access::kWrite));
     const int64_t size = std::min(bytes - offset, kChunk);
     std::memcpy(chunk->data(), from.data() + offset, size);
-    WEFT_RETURN_IF_ERROR(StartUpload(*chunk, to, offset, size));
+    WEFT_RETURN_IF_ERROR(bus_->Upload(*chunk, to, offset, size));
   }
   return absl::OkStatus();
 }
@@ -114,7 +113,8 @@ absl::StatusOr<std::shared_ptr<HostAllocation>> Staging::Download(std::shared_pt
                                                                   const TensorSpec& spec) {
   if (auto loan = std::static_pointer_cast<Loan>(Lend(spec.bytes))) {
     loan->is_download = true;
-    WEFT_RETURN_IF_ERROR(StartDownload(*from, 0, *loan->memory, spec.bytes));
+    WEFT_ASSIGN_OR_RETURN(loan->held,
+                          bus_->DownloadSoon(std::move(from), loan->memory, spec.bytes));
     return loan;
   }
   WEFT_ASSIGN_OR_RETURN(auto memory, Placement::Host().storage->Allocate(spec, Layout()));
@@ -131,24 +131,6 @@ absl::StatusOr<std::shared_ptr<PinnedMemory>> Staging::Take(int64_t bytes) {
   return pool_.Take(size, size, make, [](const PinnedMemory& idle) { return idle.IsBusy(); });
 }
 
-absl::Status Staging::StartUpload(const PinnedMemory& from, const Buffer& to, int64_t offset,
-                                  int64_t bytes) {
-  const Use uses[] = {{&from, Access::kRead}, {&to, Access::kWrite}};
-  return uploads_
-      ->Submit(uses, [&] { return uploads_->Upload(from, to, offset, bytes); },
-               {TraceSpan::Kind::kTransfer, "upload", bytes})
-      .status();
-}
-
-absl::Status Staging::StartDownload(const Buffer& from, int64_t offset, const PinnedMemory& to,
-                                    int64_t bytes) {
-  const Use uses[] = {{&from, Access::kRead}, {&to, Access::kWrite}};
-  return downloads_
-      ->Submit(uses, [&] { return downloads_->Download(from, offset, to, bytes); },
-               {TraceSpan::Kind::kTransfer, "download", bytes})
-      .status();
-}
-
 absl::Status Staging::DownloadInChunks(const Buffer& from, std::byte* to, int64_t bytes) {
   std::shared_ptr<PinnedMemory> arriving;
   // Each turn starts one chunk and copies out the one before, so there is one turn more than
@@ -158,7 +140,7 @@ absl::Status Staging::DownloadInChunks(const Buffer& from, std::byte* to, int64_
     if (offset < bytes) {
       WEFT_ASSIGN_OR_RETURN(arriving, Take(std::min(bytes, kChunk)));
       WEFT_RETURN_IF_ERROR(
-          StartDownload(from, offset, *arriving, std::min(bytes - offset, kChunk)));
+          bus_->Download(from, offset, *arriving, std::min(bytes - offset, kChunk)));
     }
     if (previous == nullptr) continue;
     WEFT_RETURN_IF_ERROR(previous->WaitOnHost(Access::kRead));

@@ -10,13 +10,12 @@
 #include "absl/status/statusor.h"
 #include "weft/formats/pool.h"
 #include "weft/formats/storage.h"
-#include "weft/gpu/driver.h"
+#include "weft/gpu/bus.h"
 
 namespace weft::internal {
 
 // Tensors borrow pinned memory while the budget lasts, and then move by DMA alone. Any others move
-// a chunk at a time, with a copy on the host. Where queues overlap, each direction has its own, so
-// that both run beside the kernels. Thread-safe.
+// a chunk at a time, with a copy on the host. Thread-safe.
 class Staging : public std::enable_shared_from_this<Staging> {
  public:
   static absl::StatusOr<std::shared_ptr<Staging>> Create(std::shared_ptr<Driver> driver,
@@ -32,7 +31,7 @@ class Staging : public std::enable_shared_from_this<Staging> {
   absl::StatusOr<std::shared_ptr<HostAllocation>> Download(std::shared_ptr<Buffer> from,
                                                            const TensorSpec& spec);
 
-  QueueId upload_queue() const { return uploads_->id(); }
+  QueueId upload_queue() const { return bus_->upload_queue(); }
   int64_t blocks_made() const { return blocks_made_; }
 
  private:
@@ -42,15 +41,10 @@ class Staging : public std::enable_shared_from_this<Staging> {
   Staging(std::shared_ptr<Driver> driver, const GpuBudget& budget);
 
   absl::StatusOr<std::shared_ptr<PinnedMemory>> Take(int64_t bytes);
-  absl::Status StartUpload(const PinnedMemory& from, const Buffer& to, int64_t offset,
-                           int64_t bytes);
-  absl::Status StartDownload(const Buffer& from, int64_t offset, const PinnedMemory& to,
-                             int64_t bytes);
   absl::Status DownloadInChunks(const Buffer& from, std::byte* to, int64_t bytes);
 
   const std::shared_ptr<Driver> driver_;
-  std::shared_ptr<Queue> uploads_;
-  std::shared_ptr<Queue> downloads_;
+  std::unique_ptr<Bus> bus_;
   Pool<PinnedMemory> pool_;
   // Shared with the loans, which should not keep the queues and the pool alive.
   const std::shared_ptr<std::atomic<int64_t>> left_to_lend_;

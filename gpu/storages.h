@@ -106,26 +106,6 @@ class Storages : public std::enable_shared_from_this<Storages> {
 // input's type or shape. It is dense if it is no image, or if the layout cannot hold it.
 Placement PlacedLike(const Placement& home, ElementType input_type, const TensorSpec& result);
 
-// A tensor in a dense buffer, for kernels: `tensor.Read<BufferView>(storages)`. The device fences
-// each dispatch, so the view leaves none.
-template <Access kAccess>
-class BasicBufferView {
- public:
-  explicit BasicBufferView(Lease lease) : lease_(std::move(lease)) {}
-
-  const Buffer& buffer() const { return *MemoryOf(lease_).buffer; }
-  Launch::Binding binding() const { return {&buffer(), kAccess, PaddedSize(lease_.bytes())}; }
-
- private:
-  Lease lease_;
-};
-
-struct BufferView {
-  using Reader = BasicBufferView<Access::kRead>;
-  using Writer = BasicBufferView<Access::kWrite>;
-  static Placement Locate(Storages& storages) { return storages.At(GpuMemory::kBuffer); }
-};
-
 }  // namespace weft::internal
 
 #endif  // WEFT_GPU_STORAGES_H_

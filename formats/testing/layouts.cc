@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "weft/formats/raster/element.h"
+#include "weft/formats/sizes.h"
 
 namespace weft {
 namespace {
@@ -80,7 +81,7 @@ std::ostream& operator<<(std::ostream& out, const LayoutCase& test) {
 }
 
 std::vector<float> ToFloats(std::span<const std::byte> bytes, ElementType type) {
-  std::vector<float> floats(bytes.size() / std::max(ElementSize(type), 1));
+  std::vector<float> floats(internal::ElementsIn(std::ssize(bytes), type));
   internal::raster::ConvertElements(type, bytes.data(), ElementType::kFloat32, floats.data(),
                                     std::ssize(floats));
   return floats;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/strings/substitute.h"
+#include "weft/formats/sizes.h"
 #include "weft/framework/status.h"
 
 namespace weft::internal {
@@ -21,6 +22,34 @@ layout(location = 0) uniform highp uint count;
 void main() {
   highp uint i = gl_GlobalInvocationID.x;
   if (i < count) to[i] = from[i];
+}
+)";
+
+// A few groups sweep both pairs of buffers. With more, reads of the host crowd out the writes.
+constexpr int kPairGroups = 64;
+constexpr char kPairShader[] = R"(#version 310 es
+precision highp int;
+layout(local_size_x = 128) in;
+layout(std430, binding = 0) readonly buffer FromA { uvec4 from_a[]; };
+layout(std430, binding = 1) writeonly buffer ToA { uvec4 to_a[]; };
+layout(std430, binding = 2) readonly buffer FromB { uvec4 from_b[]; };
+layout(std430, binding = 3) writeonly buffer ToB { uvec4 to_b[]; };
+layout(location = 0) uniform uvec2 count;
+void main() {
+  uint first = gl_WorkGroupID.x * 512u + gl_LocalInvocationID.x;
+  for (; first < max(count.x, count.y); first += gl_NumWorkGroups.x * 512u) {
+    uvec4 a[4], b[4];
+    for (uint k = 0u; k < 4u; ++k) {
+      uint i = first + k * 128u;
+      if (i < count.x) a[k] = from_a[i];
+      if (i < count.y) b[k] = from_b[i];
+    }
+    for (uint k = 0u; k < 4u; ++k) {
+      uint i = first + k * 128u;
+      if (i < count.y) to_b[i] = b[k];
+      if (i < count.x) to_a[i] = a[k];
+    }
+  }
 }
 )";
 
@@ -121,8 +150,7 @@ absl::Status Copier::Copy(const GlTexture& texture, Access access, GLuint buffer
     glBindTexture(GL_TEXTURE_2D, bound != nullptr ? bound->name : 0);
   };
   bind(&texture);
-  const int64_t texel_bytes = std::max<int64_t>(format.texel_bytes(), 1);
-  const int64_t row_bytes = format.width * texel_bytes;
+  const int64_t row_bytes = std::max<int64_t>(format.width * format.texel_bytes(), 1);
   const int64_t band = (binding_bytes_ - kOffsetAlignment) / row_bytes;
   for (int64_t row = 0; row < format.height; row += band) {
     const int64_t rows = std::min(band, format.height - row);
@@ -130,7 +158,7 @@ absl::Status Copier::Copy(const GlTexture& texture, Access access, GLuint buffer
     const int64_t skipped = start % kOffsetAlignment;
     glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, buffer, start - skipped,
                       skipped + rows * row_bytes);
-    glUniform4ui(0, skipped / texel_bytes, row, rows, format.width);
+    glUniform4ui(0, ElementsIn(skipped, format.lane) / 4, row, rows, format.width);
     glDispatchCompute((format.width - 1) / kGroupWidth + 1, (rows - 1) / kGroupHeight + 1, 1);
   }
   // A binding would keep the memory after its deletion.
@@ -151,6 +179,19 @@ absl::Status Copier::Copy(GLuint from, GLuint to, int64_t bytes) {
     glDispatchCompute((vectors * 16 - 1) / kGroupBytes + 1, 1, 1);
   }
   for (const GLuint point : {0, 1}) glBindBufferBase(GL_SHADER_STORAGE_BUFFER, point, 0);
+  return absl::OkStatus();
+}
+
+absl::Status Copier::CopyAtOnce(const Move (&moves)[2]) {
+  WEFT_RETURN_IF_ERROR(Use(pair_program_, [] { return kPairShader; }));
+  GLuint point = 0;
+  for (const Move& move : moves) {
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, point++, move.from, 0, move.bytes);
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, point++, move.to, 0, move.bytes);
+  }
+  glUniform2ui(0, moves[0].bytes / kVectorBytes, moves[1].bytes / kVectorBytes);
+  glDispatchCompute(kPairGroups, 1, 1);
+  while (point > 0) glBindBufferBase(GL_SHADER_STORAGE_BUFFER, --point, 0);
   return absl::OkStatus();
 }
 

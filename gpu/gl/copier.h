@@ -16,6 +16,14 @@ namespace weft::internal {
 // For use in its context, which is current.
 class Copier {
  public:
+  static constexpr int64_t kVectorBytes = 16;
+
+  struct Move {
+    GLuint from;
+    GLuint to;
+    int64_t bytes;
+  };
+
   Copier(std::shared_ptr<EglContext> context, int64_t binding_bytes);
 
   // `access` is the texture's.
@@ -23,6 +31,10 @@ class Copier {
 
   // Both buffers are padded to a multiple of 16 bytes.
   absl::Status Copy(GLuint from, GLuint to, int64_t bytes);
+
+  // Copies the whole vectors of both, in one dispatch. Nothing else makes NVIDIA's driver use both
+  // directions of the bus at once: not two contexts, nor pixel transfers.
+  absl::Status CopyAtOnce(const Move (&moves)[2]);
 
  private:
   using ProgramSlot = std::unique_ptr<GlName>;
@@ -34,6 +46,7 @@ class Copier {
   const int64_t binding_bytes_;
   std::map<std::tuple<ElementType, bool, bool, Access>, ProgramSlot> texture_programs_;
   ProgramSlot buffer_program_;
+  ProgramSlot pair_program_;
   GlName sampler_;
 };
 

@@ -1,11 +1,15 @@
 #include "weft/gpu/gl/gl_queue.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "weft/framework/status.h"
 
 namespace weft::internal {
 namespace {
+
+// Below this, two plain copies take less time than a dispatch and its barrier.
+constexpr int64_t kLeastExchange = int64_t{512} << 10;
 
 // Everything here is unbound after use: a binding would keep memory that the pools have deleted.
 
@@ -74,6 +78,25 @@ absl::Status GlQueue::Download(const Buffer& from, int64_t offset, const PinnedM
                                int64_t bytes) {
   const auto& pinned = static_cast<const GlPinned&>(to);
   return CopyBuffer(NameOf(from), offset, pinned.name, pinned.offset(), bytes);
+}
+
+absl::Status GlQueue::Exchange(const Transfer& up, const Transfer& down) {
+  const auto& source = static_cast<const GlPinned&>(up.host);
+  const auto& target = static_cast<const GlPinned&>(down.host);
+  const bool can_bind = source.offset() == 0 && target.offset() == 0 &&
+                        std::max(up.bytes, down.bytes) <= binding_bytes_;
+  if (!can_bind || std::min(up.bytes, down.bytes) < kLeastExchange) {
+    return Queue::Exchange(up, down);
+  }
+  const Copier::Move moves[] = {{source.name, NameOf(up.device), up.bytes},
+                                {NameOf(down.device), target.name, down.bytes}};
+  WEFT_RETURN_IF_ERROR(copier().CopyAtOnce(moves));
+  Barrier();
+  for (const auto& [from, to, bytes] : moves) {
+    const int64_t rest = bytes % Copier::kVectorBytes;
+    if (rest > 0) WEFT_RETURN_IF_ERROR(CopyBuffer(from, bytes - rest, to, bytes - rest, rest));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status GlQueue::Copy(const Buffer& from, const Buffer& to, int64_t bytes) {

@@ -30,6 +30,7 @@ class GlQueue final : public Queue {
                       int64_t bytes) override;
   absl::Status Download(const Buffer& from, int64_t offset, const PinnedMemory& to,
                         int64_t bytes) override;
+  absl::Status Exchange(const Transfer& up, const Transfer& down) override;
   absl::Status Copy(const Buffer& from, const Buffer& to, int64_t bytes) override;
   absl::Status CopyToTexture(const Buffer& from, int64_t offset, const Texture& to) override;
   absl::Status CopyFromTexture(const Texture& from, const Buffer& to, int64_t offset) override;

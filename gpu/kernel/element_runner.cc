@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "weft/formats/sizes.h"
 #include "weft/framework/status.h"
 
 namespace weft::internal {
@@ -93,11 +94,11 @@ struct ElementRunner::Call {
     const GpuMemory memory = storages.KindOf(where);
     WEFT_ASSIGN_OR_RETURN(const Arrangement arrangement,
                           storages.Arrange(memory, output.spec(), where.layout));
-    const int64_t texel_bytes = int64_t{4} * std::max(ElementSize(arrangement.footprint.type), 1);
-    texels.push_back((arrangement.footprint.bytes + texel_bytes - 1) / texel_bytes);
+    const Footprint& footprint = arrangement.footprint;
+    texels.push_back(DivideUp(ElementsIn(footprint.bytes, footprint.type), 4));
     WEFT_ASSIGN_OR_RETURN(
         const Surface surface,
-        storages.device()->TakeSurface(texels.back() * texel_bytes,
+        storages.device()->TakeSurface(texels.back() * 4 * ElementSize(footprint.type),
                                        storages.BindableTexture(memory, arrangement)));
     results.push_back(arrangement);
     return Add(output.shape(), arrangement, surface);

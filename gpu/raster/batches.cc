@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "weft/formats/sizes.h"
+
 namespace weft::internal::raster {
 namespace {
 
@@ -23,7 +25,7 @@ struct Bundle {
 int64_t CountRounds(std::span<const Record> records) {
   constexpr int64_t kGroupsPerTurn = 16;
   if (records.size() == 1 || records[0].variant.inner_levels == 0) return 1;
-  return CeilDiv(std::ranges::min_element(records, {}, &Record::groups)->groups, kGroupsPerTurn);
+  return DivideUp(std::ranges::min_element(records, {}, &Record::groups)->groups, kGroupsPerTurn);
 }
 
 Batch Join(const Bundle& bundle, std::span<Record> records, int sources) {
@@ -40,7 +42,7 @@ Batch Join(const Bundle& bundle, std::span<Record> records, int sources) {
   std::byte* out = batch.records.data();
   for (Record& record : records) {
     record.head.first_group = round_groups;
-    round_groups += record.head.groups_per_round = CeilDiv(record.groups, rounds);
+    round_groups += record.head.groups_per_round = DivideUp(record.groups, rounds);
     std::memcpy(out, &record.head, sizeof(RecordHead));
     std::ranges::copy(std::as_bytes(std::span(record.levels)), out + sizeof(RecordHead));
     out += record_bytes;

@@ -1,7 +1,6 @@
 #include "weft/gpu/raster/device_plan.h"
 
 #include <algorithm>
-
 #include <utility>
 
 #include "weft/framework/status.h"

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "weft/formats/sizes.h"
 #include "weft/gpu/raster/windows.h"
 
 namespace weft::internal::raster {
@@ -77,9 +78,9 @@ bool StepsBy(std::span<const Loop> loops, int64_t Index::* side, int multiple) {
 
 // A vector of the wider type, but at least a word of the output.
 int ChunkOf(const Pass& pass) {
-  return std::max(
-      std::min(ElementsIn(kVectorBytes, pass.source_type), ElementsIn(kVectorBytes, pass.type)),
-      ElementsIn(kWordBytes, pass.type));
+  return std::max(std::min(ElementsFilling(kVectorBytes, pass.source_type),
+                           ElementsFilling(kVectorBytes, pass.type)),
+                  ElementsFilling(kWordBytes, pass.type));
 }
 
 // `across` is the loop that makes the variant's planes, and is not among `loops`.
@@ -99,7 +100,7 @@ Record AsRuns(const Pass& pass, const Variant& variant, Index offset, Loops loop
   RecordHead& head = record.head;
   const Loop& row = loops.back();
   SetOffset(offset, head);
-  SetPieces(length, CeilDiv(worst_start + length, chunk), row, across, head);
+  SetPieces(length, DivideUp(worst_start + length, chunk), row, across, head);
   head.outer_levels = AppendLevels(outer, record);
   head.inner_levels = AppendLevels(std::span<const Loop>(loops).subspan(outer_count), record);
   head.chunks = head.pieces * Volume(outer);
@@ -114,7 +115,7 @@ Record AsRuns(const Pass& pass, const Variant& variant, Index offset, Loops loop
     chosen.outer_levels = head.outer_levels;
     chosen.inner_levels = head.inner_levels;
   }
-  record.groups = CeilDiv(head.chunks, chosen.group_size * chosen.turns);
+  record.groups = DivideUp(head.chunks, chosen.group_size * chosen.turns);
   return record;
 }
 
@@ -122,8 +123,8 @@ Record AsRuns(const Pass& pass, const Variant& variant, Index offset, Loops loop
 std::optional<Record> Tiled(const Variant& variant, const Split& split) {
   const Loop& along = split.others.back();
   const Loop& across = split.across;
-  const int64_t tiles_along = CeilDiv(along.size, variant.tile_along);
-  const int64_t tiles_across = CeilDiv(across.size, variant.tile_across);
+  const int64_t tiles_along = DivideUp(along.size, variant.tile_along);
+  const int64_t tiles_across = DivideUp(across.size, variant.tile_across);
   if (4 * along.size * across.size <
       tiles_along * tiles_across * variant.tile_along * variant.tile_across)
     return std::nullopt;
@@ -148,11 +149,11 @@ bool IsAligned(const Split& split, int64_t Index::* side, int vector) {
 }
 
 std::optional<Record> AsSquares(const Pass& pass, const Split& split, int group_size) {
-  const int side = ElementsIn(kVectorBytes, pass.type);
+  const int side = ElementsFilling(kVectorBytes, pass.type);
   const int64_t along = split.others.back().size;
   const int64_t across = split.across.size;
   // A square of bytes would take too many registers.
-  if (side > 8 || side != ElementsIn(kVectorBytes, pass.source_type) || along % side != 0 ||
+  if (side > 8 || side != ElementsFilling(kVectorBytes, pass.source_type) || along % side != 0 ||
       across % side != 0 || !IsAligned(split, &Index::src, side) ||
       !IsAligned(split, &Index::dst, side)) {
     return std::nullopt;
@@ -173,12 +174,12 @@ std::optional<Record> AsTiles(const Pass& pass, const Split& split, int group_si
   if (split.others.back().size < 32) return std::nullopt;
   const int tile_size = ElementSize(pass.type) == 8 ? kTileWords / 2 : kTileWords;
   const int tile_across = split.across.size <= 4 ? 4 : split.across.size <= 32 ? 16 : 64;
-  const int vector = ElementsIn(kVectorBytes, pass.type);
+  const int vector = ElementsFilling(kVectorBytes, pass.type);
   const bool ragged = !IsAligned(split, &Index::dst, vector);
-  const int loads = tile_size / ElementsIn(kVectorBytes, pass.source_type);
+  const int loads = tile_size / ElementsFilling(kVectorBytes, pass.source_type);
   return Tiled({.kind = Kind::kTiles,
                 .group_size = std::min(group_size, loads),
-                .chunk = ragged ? static_cast<int>(ElementsIn(kWordBytes, pass.type)) : vector,
+                .chunk = ragged ? static_cast<int>(ElementsFilling(kWordBytes, pass.type)) : vector,
                 .tile_across = tile_across,
                 .tile_along = tile_size / tile_across,
                 .ragged = ragged},
@@ -229,7 +230,7 @@ Record MakeRecord(const Pass& pass, const TexelRegion& texels, bool one_at_a_tim
 }
 
 Record MakeRecord(const Pass& pass, const Region& region, const Target& target) {
-  if (region.is_fill()) return AsFill(pass, region, ElementsIn(kVectorBytes, pass.type), 4);
+  if (region.is_fill()) return AsFill(pass, region, ElementsFilling(kVectorBytes, pass.type), 4);
   Variant runs = {.kind = Kind::kRuns, .chunk = ChunkOf(pass)};
   if (const std::optional<Split> split = SplitAcross(region)) {
     // The planes' chunks must line up, since one item writes them all.

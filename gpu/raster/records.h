@@ -32,8 +32,6 @@ Record MakeRecord(const Pass& pass, const TexelRegion& texels, bool one_at_a_tim
 
 Divisor DivisorFor(uint64_t divisor);
 
-inline int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
 }  // namespace weft::internal::raster
 
 #endif  // WEFT_GPU_RASTER_RECORDS_H_

@@ -31,9 +31,9 @@ void ForEachPart(const Pass& pass, const Region& region, int64_t window_bytes,
   const std::optional<int64_t> src =
       region.is_fill()
           ? 0
-          : FindWindow(region, &Index::src, ElementsIn(window_bytes, pass.source_type));
+          : FindWindow(region, &Index::src, ElementsFilling(window_bytes, pass.source_type));
   const std::optional<int64_t> dst =
-      FindWindow(region, &Index::dst, ElementsIn(window_bytes, pass.type));
+      FindWindow(region, &Index::dst, ElementsFilling(window_bytes, pass.type));
   Region part = region;
   if (src.has_value() && dst.has_value()) {
     part.offset.src -= *src;

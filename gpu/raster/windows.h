@@ -9,12 +9,13 @@
 
 #include "absl/functional/function_ref.h"
 #include "weft/formats/raster/plan.h"
+#include "weft/formats/sizes.h"
 
 namespace weft::internal::raster {
 
 // How many elements fill `bytes`, and at least one.
-inline int64_t ElementsIn(int64_t bytes, ElementType type) {
-  return std::max<int64_t>(bytes / std::max(ElementSize(type), 1), 1);
+inline int64_t ElementsFilling(int64_t bytes, ElementType type) {
+  return std::max<int64_t>(ElementsIn(bytes, type), 1);
 }
 
 // Where the windows start, in bytes. Each is a multiple of half the windows' size.

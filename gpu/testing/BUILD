@@ -36,3 +36,9 @@ weft_library(
     ],
     alwayslink = True,
 )
+
+weft_library(
+    name = "buffer_view",
+    hdrs = ["buffer_view.h"],
+    deps = ["//gpu:storages"],
+)

@@ -123,16 +123,18 @@ class SimulatedQueue final : public Queue {
 
   absl::Status Upload(const PinnedMemory& from, const Buffer& to, int64_t offset,
                       int64_t bytes) override {
-    return Transfer(
-        Move(from, static_cast<const SimulatedPinned&>(from).offset(), to, offset, bytes));
+    return Push(Move(from, static_cast<const SimulatedPinned&>(from).offset(), to, offset, bytes));
   }
   absl::Status Download(const Buffer& from, int64_t offset, const PinnedMemory& to,
                         int64_t bytes) override {
-    return Transfer(
-        Move(from, offset, to, static_cast<const SimulatedPinned&>(to).offset(), bytes));
+    return Push(Move(from, offset, to, static_cast<const SimulatedPinned&>(to).offset(), bytes));
+  }
+  absl::Status Exchange(const Transfer& up, const Transfer& down) override {
+    if (machine_->options.on_exchange) machine_->options.on_exchange();
+    return Queue::Exchange(up, down);
   }
   absl::Status Copy(const Buffer& from, const Buffer& to, int64_t bytes) override {
-    return Transfer(Move(from, 0, to, 0, bytes));
+    return Push(Move(from, 0, to, 0, bytes));
   }
   absl::Status CopyToTexture(const Buffer& from, int64_t offset, const Texture& to) override {
     AddKernel(Move(from, offset, to, 0, to.format.bytes()));
@@ -164,7 +166,7 @@ class SimulatedQueue final : public Queue {
     return fence;
   }
 
-  absl::Status Transfer(std::function<void()> move) {
+  absl::Status Push(std::function<void()> move) {
     WEFT_RETURN_IF_ERROR(machine_->MayFail());
     machine_->Push(commands_, {std::move(move)});
     return absl::OkStatus();
@@ -172,7 +174,7 @@ class SimulatedQueue final : public Queue {
 
   const std::shared_ptr<Machine> machine_;
   Commands& commands_;
-  std::mutex running_;
+  std::recursive_mutex running_;
   std::vector<std::function<void()>> kernels_;
 };
 
@@ -182,6 +184,7 @@ class SimulatedDriver final : public Driver {
       : machine_(std::make_shared<Machine>(simulation)) {
     info_ = std::move(info);
     limits_ = {1 << 30, 1 << 30, 4096, 256};
+    limits_.queues_overlap = simulation.queues_overlap;
   }
 
   absl::StatusOr<std::shared_ptr<Queue>> NewQueue() override {

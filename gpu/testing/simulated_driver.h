@@ -13,6 +13,8 @@ namespace weft::internal {
 struct Simulation {
   uint64_t seed = 0;
   int fail_every = 0;  // Allocations and transfers.
+  bool queues_overlap = true;
+  std::function<void()> on_exchange;
   // Each plays a fault in the code above the driver, to show that a test would notice.
   bool skips_waits = false;
   bool skips_barriers = false;
