@@ -8,7 +8,11 @@ LAYERS = [
     "media",
     "calculators",
     "graphs",
+    "compat",
+    "bindings",
     "tools",
+    "examples",
+    "sdk",
     "benchmarks",
 ]
 

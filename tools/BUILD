@@ -8,10 +8,7 @@ weft_binary(
     visibility = ["//visibility:public"],
     deps = [
         ":commands",
-        "//calculators/core",
-        "//calculators/tensor/copy",
-        "//calculators/tensor/kernel",
-        "//calculators/tensor/raster",
+        "//calculators",
         "//third_party:cli11",
     ],
 )
