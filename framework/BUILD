@@ -1,12 +1,27 @@
 load("//third_party:build_defs.bzl", "weft_library", "weft_test")
+load(":version.bzl", "versioned_file")
 
 package(default_visibility = ["//visibility:public"])
+
+versioned_file(
+    name = "version_h",
+    out = "version.h",
+    template = "version.h.in",
+)
+
+weft_library(
+    name = "version",
+    hdrs = ["version.h"],
+)
 
 weft_library(
     name = "status",
     srcs = ["status.cc"],
     hdrs = ["status.h"],
-    deps = ["//third_party:absl"],
+    deps = [
+        ":version",
+        "//third_party:absl",
+    ],
 )
 
 weft_library(
