@@ -27,9 +27,38 @@ class NameTable {
   std::vector<std::string> Names() const;
 
  private:
+  friend class HeldNames;
+
+  void Insert(const std::string& key, const void* entry);
+
   const char* kind_;
   mutable std::mutex mutex_;
   std::map<std::string, const void*, std::less<>> entries_;  // Null where added twice.
+};
+
+// While one lives, whatever its thread adds to any table is held back, so that a plug-in's names
+// can be taken all or none.
+class HeldNames {
+ public:
+  HeldNames();
+  HeldNames(const HeldNames&) = delete;
+  ~HeldNames();
+
+  std::vector<std::string> Names() const;
+  // Adds them or, if one is taken, fails and adds nothing.
+  absl::Status Release();
+
+ private:
+  friend class NameTable;
+
+  struct Held {
+    NameTable* table;
+    std::string key;
+    const void* entry;
+  };
+
+  HeldNames* outer_;
+  std::vector<Held> held_;
 };
 
 template <typename Entry>
