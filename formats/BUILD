@@ -117,6 +117,26 @@ weft_library(
 )
 
 weft_library(
+    name = "image_frame",
+    srcs = ["image_frame.cc"],
+    hdrs = ["image_frame.h"],
+    deps = [
+        ":image",
+        ":wrap",
+        "//formats/proto:image_format_proto",
+    ],
+    alwayslink = True,
+)
+
+weft_library(
+    name = "gpu_buffer",
+    srcs = ["gpu_buffer.cc"],
+    hdrs = ["gpu_buffer.h"],
+    deps = [":image_frame"],
+    alwayslink = True,
+)
+
+weft_library(
     name = "video_header",
     hdrs = ["video_header.h"],
     deps = ["//formats/proto:image_format_proto"],
@@ -128,7 +148,9 @@ weft_test(
     copts = ["-O0"],  # Test code takes long to optimise and no time to run.
     deps = [
         ":dlpack",
+        ":gpu_buffer",
         ":image",
+        ":image_frame",
         "//formats/testing:layouts",
         "//formats/testing:storage_contract",
     ],
