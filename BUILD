@@ -1,4 +1,7 @@
-exports_files([".clang-tidy"])
+exports_files([
+    ".clang-tidy",
+    "README.md",
+])
 
 # The layers, lowest first. A package is visible to its own layer and those after it.
 LAYERS = [
@@ -14,6 +17,7 @@ LAYERS = [
     "examples",
     "sdk",
     "benchmarks",
+    "docs",
 ]
 
 [package_group(
