@@ -4,6 +4,8 @@
 #include "mediapipe/framework/formats/rect.pb.h"
 #include "weft/calculators/core/graph_fixture.h"
 #include "weft/calculators/core/loop_calculators.h"
+#include "weft/formats/gpu_buffer.h"
+#include "weft/formats/image_frame.h"
 #include "weft/formats/tensor.h"
 
 namespace weft {
@@ -64,6 +66,19 @@ TEST_F(LoopTest, MovesItemsThatCannotBeCopied) {
   Send("in", std::move(pointers), 5);
   Finish();
   EXPECT_EQ(Packets("out").at(0).Get<Pointers>().at(0).get(), address);
+}
+
+TEST_F(LoopTest, FramesComeOutAsGpuBuffersOnTheSamePixels) {
+  Start("in",
+        NodeText("BeginLoopImageFrameCalculator", "ITERABLE:in -> ITEM:item BATCH_END:end") +
+            NodeText("EndLoopGpuBufferCalculator", "ITEM:item BATCH_END:end -> ITERABLE:out"),
+        "out");
+  std::vector<ImageFrame> frames;
+  const uint8_t* const pixels = frames.emplace_back(ImageFormat::SRGBA, 4, 2).PixelData();
+  Send("in", std::move(frames), 5);
+  Finish();
+  const GpuBuffer& buffer = Packets("out").at(0).Get<std::vector<GpuBuffer>>().at(0);
+  EXPECT_EQ(buffer.image().Read<HostView>()->buffer<uint8_t>(), pixels);
 }
 
 TEST_F(LoopTest, LeavesASharedCollectionIntact) {

@@ -13,7 +13,9 @@
 #include "mediapipe/util/render_data.pb.h"
 #include "weft/calculators/core/list_calculators.h"
 #include "weft/calculators/core/loop_calculators.h"
+#include "weft/formats/gpu_buffer.h"
 #include "weft/formats/image.h"
+#include "weft/formats/image_frame.h"
 
 namespace weft::internal {
 namespace {
@@ -101,7 +103,9 @@ using End = EndLoopCalculator<vector<Item>>;
 bool RegisterLoops() {
   RegisterCalculator<Begin<Detection>>("BeginLoopDetectionCalculator");
   RegisterCalculator<Begin<float>>("BeginLoopFloatCalculator");
+  RegisterCalculator<Begin<GpuBuffer>>("BeginLoopGpuBufferCalculator");
   RegisterCalculator<Begin<Image>>("BeginLoopImageCalculator");
+  RegisterCalculator<Begin<ImageFrame>>("BeginLoopImageFrameCalculator");
   RegisterCalculator<Begin<int>>("BeginLoopIntCalculator");
   RegisterCalculator<Begin<NormalizedLandmarkList>>(
       "BeginLoopNormalizedLandmarkListVectorCalculator");
@@ -115,7 +119,9 @@ bool RegisterLoops() {
   RegisterCalculator<End<ClassificationList>>("EndLoopClassificationListCalculator");
   RegisterCalculator<End<Detection>>("EndLoopDetectionCalculator");
   RegisterCalculator<End<float>>("EndLoopFloatCalculator");
+  RegisterCalculator<End<GpuBuffer>>("EndLoopGpuBufferCalculator");
   RegisterCalculator<End<Image>>("EndLoopImageCalculator");
+  RegisterCalculator<End<ImageFrame>>("EndLoopImageFrameCalculator");
   RegisterCalculator<End<ImageSize>>("EndLoopImageSizeCalculator");
   RegisterCalculator<End<LandmarkList>>("EndLoopLandmarkListVectorCalculator");
   RegisterCalculator<End<NormalizedLandmarkList>>("EndLoopNormalizedLandmarkListVectorCalculator");

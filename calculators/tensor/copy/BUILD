@@ -23,7 +23,9 @@ weft_library(
     srcs = ["copy_calculators.cc"],
     deps = [
         ":placement",
+        "//formats:gpu_buffer",
         "//formats:image",
+        "//formats:image_frame",
         "//framework:calculator",
         "//gpu:gpu_service",
         "//gpu:task_thread",

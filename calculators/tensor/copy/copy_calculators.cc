@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "weft/calculators/tensor/copy/placement.h"
+#include "weft/formats/gpu_buffer.h"
 #include "weft/formats/image.h"
+#include "weft/formats/image_frame.h"
 #include "weft/formats/tensor.h"
 #include "weft/framework/node.h"
 #include "weft/framework/tracer.h"
@@ -17,24 +19,35 @@ namespace weft {
 namespace {
 
 using Tensors = std::vector<Tensor>;
-using Movable = OneOf<Tensor, Image, Tensors>;
+using Movable = OneOf<Tensor, Image, ImageFrame, GpuBuffer, Tensors>;
 
 // The tensors in a packet of any Movable type.
-std::span<const Tensor> TensorsIn(const Packet& packet) {
+absl::StatusOr<Tensors> TensorsIn(Packet packet) {
   if (packet.Has<Tensors>()) return packet.Get<Tensors>();
-  return {packet.Has<Image>() ? &packet.Get<Image>().tensor() : &packet.Get<Tensor>(), 1};
+  WEFT_RETURN_IF_ERROR(PacketType().Set<Tensor>().Admit(packet));
+  return Tensors{packet.Get<Tensor>()};
+}
+
+// The reverse, as the type that `model` holds.
+absl::StatusOr<Packet> PacketLike(const Packet& model, Tensors tensors) {
+  if (model.Has<Tensors>()) return MakePacket<Tensors>(std::move(tensors));
+  if (model.Has<Tensor>()) return MakePacket<Tensor>(std::move(tensors[0]));
+  if (model.Has<ImageFrame>()) {
+    WEFT_ASSIGN_OR_RETURN(ImageFrame frame,
+                          ImageFrame::FromTensor(tensors[0], model.Get<ImageFrame>().Format()));
+    return MakePacket<ImageFrame>(std::move(frame));
+  }
+  WEFT_ASSIGN_OR_RETURN(Image image, Image::FromTensor(tensors[0]));
+  if (model.Has<GpuBuffer>()) return MakePacket<GpuBuffer>(std::move(image));
+  return MakePacket<Image>(std::move(image));
 }
 
 // Starts the transfers, and does not wait for them.
-absl::StatusOr<Packet> WithHome(const Packet& packet, const Placement& home) {
-  Tensors moved;
-  for (const Tensor& tensor : TensorsIn(packet)) {
-    WEFT_ASSIGN_OR_RETURN(moved.emplace_back(), tensor.WithHome(home));
+absl::Status MoveHome(Tensors& tensors, const Placement& home) {
+  for (Tensor& tensor : tensors) {
+    WEFT_ASSIGN_OR_RETURN(tensor, tensor.WithHome(home));
   }
-  if (packet.Has<Tensors>()) return MakePacket<Tensors>(std::move(moved)).At(packet.Timestamp());
-  if (packet.Has<Tensor>()) return MakePacket<Tensor>(std::move(moved[0])).At(packet.Timestamp());
-  WEFT_ASSIGN_OR_RETURN(Image image, Image::FromTensor(moved[0]));
-  return MakePacket<Image>(std::move(image)).At(packet.Timestamp());
+  return absl::OkStatus();
 }
 
 // Finishes calls on a thread of its own, so that no worker waits for a download.
@@ -44,32 +57,33 @@ class Mover : public Node {
   static constexpr Output<SameType<kIn>> kOut{""};
 
  protected:
-  // Starts the input's download, and sends it on with that home once it has arrived.
-  absl::Status SendByWayOfHost(CalculatorContext* cc, const Placement& home) {
-    WEFT_ASSIGN_OR_RETURN(Packet on_host, WithHome(kIn(cc).Take(), Placement::Host()));
-    waiter_.Post([cc, packet = std::move(on_host), home, tracer = internal::Tracer::Current(),
-                  done = cc->Defer()]() mutable {
+  // Starts the download of the input's tensors, and sends them on to `home` once they have arrived.
+  absl::Status SendByWayOfHost(CalculatorContext* cc, Tensors tensors, const Placement& home) {
+    WEFT_RETURN_IF_ERROR(MoveHome(tensors, Placement::Host()));
+    waiter_.Post([cc, input = kIn(cc).Take(), tensors = std::move(tensors), home,
+                  tracer = internal::Tracer::Current(), done = cc->Defer()]() mutable {
       const internal::Tracer::Scope tracing(std::move(tracer));
-      // Ends the packet's life here, so that the next node can be its contents' only owner.
-      const absl::Status status = SendOnArrival(cc, std::exchange(packet, {}), home);
+      // Ends these handles' lives here, so that the next node can be the contents' only owner.
+      const absl::Status status =
+          SendOnArrival(cc, std::exchange(input, {}), std::move(tensors), home);
       done(status);
     });
     return absl::OkStatus();
   }
 
-  static absl::Status Send(CalculatorContext* cc, const Packet& packet, const Placement& home) {
-    WEFT_ASSIGN_OR_RETURN(Packet moved, WithHome(packet, home));
-    kOut(cc).Send(std::move(moved));
+  static absl::Status Send(CalculatorContext* cc, const Packet& input, Tensors tensors,
+                           const Placement& home) {
+    WEFT_RETURN_IF_ERROR(MoveHome(tensors, home));
+    WEFT_ASSIGN_OR_RETURN(Packet moved, PacketLike(input, std::move(tensors)));
+    kOut(cc).Send(std::move(moved).At(input.Timestamp()));
     return absl::OkStatus();
   }
 
  private:
-  static absl::Status SendOnArrival(CalculatorContext* cc, const Packet& packet,
+  static absl::Status SendOnArrival(CalculatorContext* cc, const Packet& input, Tensors tensors,
                                     const Placement& home) {
-    for (const Tensor& tensor : TensorsIn(packet)) {
-      WEFT_RETURN_IF_ERROR(tensor.Read<HostView>().status());
-    }
-    return Send(cc, packet, home);
+    for (const Tensor& tensor : tensors) WEFT_RETURN_IF_ERROR(tensor.Read<HostView>().status());
+    return Send(cc, input, std::move(tensors), home);
   }
 
   internal::TaskThread waiter_;
@@ -96,10 +110,11 @@ class CopyToGPUCalculator : public Mover {
     const auto is_on_another_device = [this](const Tensor& tensor) {
       return !tensor.home().on_host() && !home_.storage->CanCopyFrom(*tensor.home().storage);
     };
-    if (std::ranges::any_of(TensorsIn(kIn(cc).untyped()), is_on_another_device)) {
-      return SendByWayOfHost(cc, home_);
+    WEFT_ASSIGN_OR_RETURN(Tensors tensors, TensorsIn(kIn(cc).untyped()));
+    if (std::ranges::any_of(tensors, is_on_another_device)) {
+      return SendByWayOfHost(cc, std::move(tensors), home_);
     }
-    return Send(cc, kIn(cc).Take(), home_);
+    return Send(cc, kIn(cc).Take(), std::move(tensors), home_);
   }
 
  private:
@@ -118,7 +133,9 @@ class CopyFromGPUCalculator : public Mover {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    return kIn(cc).IsEmpty() ? absl::OkStatus() : SendByWayOfHost(cc, Placement::Host());
+    if (kIn(cc).IsEmpty()) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(Tensors tensors, TensorsIn(kIn(cc).untyped()));
+    return SendByWayOfHost(cc, std::move(tensors), Placement::Host());
   }
 };
 WEFT_REGISTER_CALCULATOR(CopyFromGPUCalculator);

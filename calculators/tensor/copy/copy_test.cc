@@ -3,7 +3,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "weft/formats/gpu_buffer.h"
 #include "weft/formats/image.h"
+#include "weft/formats/image_frame.h"
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/calculator_graph.h"
 #include "weft/framework/testing/calculator_runner.h"
@@ -72,6 +74,22 @@ TEST(CopyTest, AnImageStaysAnImageOnTheSameContents) {
   EXPECT_EQ(down.Get<Image>().format(), PixelFormat::kBgra);
   EXPECT_TRUE(down.Get<Image>().tensor().SharesContentsWith(image.tensor()));
   EXPECT_EQ(gpu->Stats().transfers.size(), 1);  // The host's copy never went stale.
+}
+
+TEST(CopyTest, AnImageFrameAndAGpuBufferKeepTheirTypes) {
+  const std::shared_ptr<Gpu> gpu = *Gpu::Create();
+  const std::vector<uint8_t> pixels = RandomBytes(18, 1);
+  ImageFrame frame;
+  frame.CopyPixelData(ImageFormat::LAB8, 3, 2, pixels.data(), 16);
+  WEFT_ASSERT_OK_AND_ASSIGN(Packet up, RunNode(CopyTo("AUTO"), gpu, MakePacket<ImageFrame>(frame)));
+  EXPECT_EQ(up.Get<ImageFrame>().Format(), ImageFormat::LAB8);
+  WEFT_ASSERT_OK_AND_ASSIGN(Tensor tensor, up.Get<ImageFrame>().ToTensor());
+  ASSERT_FALSE(tensor.home().on_host());
+
+  const GpuBuffer buffer(*Image::FromTensor(OnlyAt(tensor.home(), tensor)));
+  WEFT_ASSERT_OK_AND_ASSIGN(Packet down, RunNode(kCopyFrom, gpu, MakePacket<GpuBuffer>(buffer)));
+  EXPECT_TRUE(down.Get<GpuBuffer>().image().tensor().ready_on_cpu());
+  EXPECT_EQ(ReadBytes(down.Get<GpuBuffer>().image().tensor()), pixels);
 }
 
 TEST(CopyTest, WithNoGpuAutoIsTheHostAndANamedStorageAnError) {
