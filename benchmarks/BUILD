@@ -53,7 +53,6 @@ weft_library(
         "//framework:calculator_graph",
         "//third_party:tbb",
     ],
-    alwayslink = True,
 )
 
 weft_binary(

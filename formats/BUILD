@@ -113,7 +113,6 @@ weft_library(
         ":tensor",
         "//framework:packet",
     ],
-    alwayslink = True,
 )
 
 weft_library(
@@ -125,7 +124,6 @@ weft_library(
         ":wrap",
         "//formats/proto:image_format_proto",
     ],
-    alwayslink = True,
 )
 
 weft_library(
@@ -133,7 +131,6 @@ weft_library(
     srcs = ["gpu_buffer.cc"],
     hdrs = ["gpu_buffer.h"],
     deps = [":image_frame"],
-    alwayslink = True,
 )
 
 weft_library(

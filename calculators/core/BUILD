@@ -35,14 +35,12 @@ weft_library(
         "//formats/proto:render_data_proto",
         "//framework:calculator",
     ],
-    alwayslink = True,
 )
 
 weft_library(
     name = "pass_through",
     srcs = ["pass_through_calculator.cc"],
     deps = ["//framework:calculator"],
-    alwayslink = True,
 )
 
 # The templates, for loops over types of your own.

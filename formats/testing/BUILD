@@ -12,7 +12,6 @@ weft_library(
         "//formats:wrap",
         "//framework/testing:status_matchers",
     ],
-    alwayslink = True,
 )
 
 weft_library(

@@ -9,7 +9,6 @@ weft_library(
         "//framework:calculator",
         "//framework/proto:stream_handler_options_proto",
     ],
-    alwayslink = True,
 )
 
 filegroup(

@@ -53,5 +53,4 @@ weft_library(
         ":status_matchers",
         "//framework:calculator_graph",
     ],
-    alwayslink = True,
 )

@@ -7,13 +7,11 @@ weft_library(
         "config_fuzzer.cc",
         "fuzzed_calculators.cc",
     ],
-    linkstatic = True,
     deps = [
         "//framework/config",
         "//framework/config:test_options_proto",
         "//framework/handlers",
     ],
-    alwayslink = True,
 )
 
 # Needs --config=fuzz, which links libFuzzer's main.
@@ -43,7 +41,6 @@ weft_library(
     ],
     copts = ["-O1"],
     deps = ["//framework:calculator_graph"],
-    alwayslink = True,
 )
 
 weft_test(

@@ -34,7 +34,6 @@ weft_library(
         "//third_party:gtest",
         "//third_party:opencl_loader",
     ],
-    alwayslink = True,
 )
 
 weft_library(

@@ -30,7 +30,6 @@ weft_library(
         "//gpu:gpu_service",
         "//gpu:task_thread",
     ],
-    alwayslink = True,
 )
 
 weft_test(

@@ -20,7 +20,6 @@ weft_library(
         "//gpu:gpu_service",
         "//gpu/kernel:element_kernel",
     ],
-    alwayslink = True,
 )
 
 weft_test(

@@ -53,7 +53,6 @@ weft_library(
         "//framework/config",
         "//gpu:gpu_service",
     ],
-    alwayslink = True,
 )
 
 weft_test(

@@ -30,7 +30,6 @@ weft_library(
         "//formats/raster:cpu_executor",
         "//formats/raster:planner",
     ],
-    alwayslink = True,
 )
 
 # Needs --config=fuzz, which links libFuzzer's main.
