@@ -4,18 +4,29 @@
 #define WEFT_FORMATS_IMAGE_H_
 
 #include <cstdint>
+#include <memory>
+#include <mutex>
 #include <utility>
 
 #include "absl/status/statusor.h"
 #include "weft/formats/pixel_format.h"
 #include "weft/formats/tensor.h"
 
+namespace mediapipe {
+enum ImageFormat_Format : int;
+}
+
 namespace weft {
+
+class ImageFrame;
 
 // A value, with Tensor's rules. An edge of a graph converts between the two without a copy.
 class Image {
  public:
   static constexpr int kMaxSide = 32768;
+
+  // Empty: false, and 0 by 0. Every view of it fails.
+  Image() = default;
 
   // The pixels are not yet written. `destination` is as for Tensor::CreateFor.
   static absl::StatusOr<Image> Create(PixelFormat format, int64_t width, int64_t height,
@@ -26,6 +37,7 @@ class Image {
   // RGB and RGBA. Fails on a shape that is no image.
   static absl::StatusOr<Image> FromTensor(const Tensor& tensor);
 
+  explicit operator bool() const { return element_type() != ElementType::kNone; }
   int height() const { return static_cast<int>(tensor_.shape().dims[0]); }
   int width() const { return static_cast<int>(tensor_.shape().dims[1]); }
   int channels() const { return static_cast<int>(tensor_.shape().dims[2]); }
@@ -41,17 +53,43 @@ class Image {
   }
   template <typename View, typename... Where>
   absl::StatusOr<typename View::Writer> Write(Where&&... where) {
+    ForgetFrame();
     return tensor_.Write<View>(where...);
   }
   template <typename View, typename... Where>
   absl::StatusOr<typename View::Writer> Update(Where&&... where) {
+    ForgetFrame();
     return tensor_.Update<View>(where...);
   }
 
+  // --- For calculators ported from MediaPipe, in //formats:image_frame. They throw StatusError.
+
+  // The image and its frame have the same pixels, which last as long as any copy of the image.
+  // Write to them only before the image is sent, or is read through a view.
+  explicit Image(std::shared_ptr<ImageFrame> frame);
+  std::shared_ptr<ImageFrame> GetImageFrameSharedPtr() const;  // Null if the image is empty.
+  mediapipe::ImageFormat_Format image_format() const;
+  int step() const;
+  bool ConvertToCpu() const;
+  bool UsesGpu() const { return !tensor_.home().on_host(); }
+
+  // Whether both have the very same pixels.
+  friend bool operator==(const Image& a, const Image& b) {
+    return a.tensor_.SharesContentsWith(b.tensor_) || (!a && !b);
+  }
+
  private:
-  explicit Image(Tensor tensor) : tensor_(std::move(tensor)) {}
+  // Filled when it is first asked for.
+  struct FrameSlot {
+    std::mutex mutex;
+    std::shared_ptr<ImageFrame> frame;
+  };
+
+  explicit Image(Tensor tensor) : tensor_(std::move(tensor)) { ForgetFrame(); }
+  void ForgetFrame() { slot_ = std::make_shared<FrameSlot>(); }
 
   Tensor tensor_;
+  std::shared_ptr<FrameSlot> slot_;
 };
 
 }  // namespace weft

@@ -1,6 +1,7 @@
 #include "weft/formats/shape.h"
 
 #include <ostream>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -34,6 +35,16 @@ absl::StatusOr<int64_t> CountElements(const Shape& shape) {
 void Dims::push_back(int64_t extent) {
   if (size_ >= kMaxRank) throw StatusError(TooManyAxes(size_ + 1));
   extents_[size_++] = extent;
+}
+
+int64_t Dims::at(size_t axis) const {
+  if (axis < size_) return extents_[axis];
+  throw StatusError(OutOfRange() << "shape " << Shape(*this) << " has no axis " << axis);
+}
+
+Dims::operator std::vector<int>() const {
+  if (std::ranges::all_of(*this, std::in_range<int, int64_t>)) return {begin(), end()};
+  throw StatusError(OutOfRange() << "the extents of shape " << Shape(*this) << " do not fit an int");
 }
 
 absl::StatusOr<Shape> Shape::Create(std::span<const int64_t> extents) {

@@ -40,6 +40,7 @@ class Dims {
   bool empty() const { return size_ == 0; }
   int64_t& operator[](size_t axis) { return extents_[axis]; }
   int64_t operator[](size_t axis) const { return extents_[axis]; }
+  int64_t at(size_t axis) const;  // Throws StatusError if there is no such axis.
   int64_t front() const { return extents_[0]; }
   int64_t back() const { return extents_[size_ - 1]; }
   int64_t* data() { return extents_.data(); }
@@ -49,6 +50,9 @@ class Dims {
   const_iterator begin() const { return extents_.data(); }
   const_iterator end() const { return begin() + size_; }
   void push_back(int64_t extent);
+
+  // What MediaPipe's `dims` is. Throws StatusError if an extent does not fit.
+  operator std::vector<int>() const;
 
   friend bool operator==(const Dims& a, const Dims& b) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end());
@@ -66,6 +70,7 @@ struct Shape {
   Shape(const Dims& extents) : dims(extents) {}
   template <std::integral T>
   Shape(const std::vector<T>& extents) : dims(extents) {}
+  Shape(const Dims& extents, bool is_dynamic) : dims(extents), is_dynamic(is_dynamic) {}
 
   // For extents that come from outside the program. Fails on too many axes, a negative extent, or
   // extents whose product (zeros aside) overflows.
@@ -79,7 +84,7 @@ struct Shape {
   // "[1080, 1920, 3]".
   std::string ToString() const;
 
-  friend bool operator==(const Shape&, const Shape&) = default;
+  friend bool operator==(const Shape& a, const Shape& b) { return a.dims == b.dims; }
 
   template <typename H>
   friend H AbslHashValue(H state, const Shape& shape) {
@@ -88,6 +93,8 @@ struct Shape {
   }
 
   Dims dims;
+  // A producer's note that the extents vary from packet to packet. Not compared.
+  bool is_dynamic = false;
 };
 
 std::ostream& operator<<(std::ostream& out, const Shape& shape);

@@ -44,6 +44,14 @@ Tensor::Tensor(ElementType type, const Shape& shape, const QuantizationParameter
   quantization_ = quantization;
 }
 
+Tensor::Tensor(ElementType type, const Shape& shape, const QuantizationParameters& quantization,
+               mediapipe::MemoryManager* /*manager*/, int alignment)
+    : Tensor(type, shape, quantization) {
+  if (alignment == 0 || HostAllocation::kAlignment % alignment == 0) return;
+  throw StatusError(InvalidArgument() << "a tensor is aligned to " << HostAllocation::kAlignment
+                                      << " bytes, and cannot be to " << alignment);
+}
+
 void Tensor::SetSizeLimit(int64_t bytes) {
   // Storages round sizes up, which must not overflow.
   size_limit = std::min(bytes, int64_t{1} << 60);

@@ -17,6 +17,10 @@
 #include "weft/formats/storage.h"
 #include "weft/framework/status.h"
 
+namespace mediapipe {
+class MemoryManager;
+}
+
 namespace weft {
 
 // What an integer element q stands for: scale * (q - zero_point).
@@ -57,6 +61,12 @@ class Tensor {
 
   // As Create, but throws StatusError.
   Tensor(ElementType type, const Shape& shape, const QuantizationParameters& quantization = {});
+  // For calculators ported from MediaPipe. Host memory is always pooled and aligned to
+  // HostAllocation::kAlignment, so the manager is not used, and a greater alignment throws.
+  Tensor(ElementType type, const Shape& shape, const QuantizationParameters& quantization,
+         mediapipe::MemoryManager* manager, int alignment = 0);
+  Tensor(ElementType type, const Shape& shape, mediapipe::MemoryManager* manager, int alignment = 0)
+      : Tensor(type, shape, QuantizationParameters(), manager, alignment) {}
 
   // Has no contents, like a tensor that was moved from. Every view of it fails.
   Tensor() = default;
@@ -116,6 +126,7 @@ class Tensor {
   // Whether a read at `where` would need no new transfer.
   bool IsCurrent(const Placement& where) const;
   bool ready_on_cpu() const { return IsCurrent(Placement::Host()); }
+  bool ready_on_gpu() const { return !home().on_host() && IsCurrent(home()); }
 
   // A handle on the same contents, with as many elements in another shape. Only dense copies stay
   // current for it.

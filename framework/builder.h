@@ -14,6 +14,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "mediapipe/framework/calculator.pb.h"
@@ -54,6 +55,11 @@ class Node : public internal::BuilderPorts</*kIsGraph=*/false> {
     }
   }
 
+  template <typename Extension>
+  auto& GetOptions(const Extension& extension) {
+    return *config_.mutable_options()->MutableExtension(extension);
+  }
+
   void SetName(const std::string& name) { config_.set_name(name); }
   void SetExecutor(const Component& executor) { config_.set_executor(executor.name_); }
   Component& SetInputStreamHandler(std::string name);
@@ -76,11 +82,18 @@ class Graph : public internal::BuilderPorts</*kIsGraph=*/true> {
   // Its name as a subgraph.
   void SetType(std::string type) { type_ = std::move(type); }
 
-  Node& AddNode(const std::string& calculator) { return nodes_.emplace_back(calculator); }
+  Node& AddNode(std::string_view calculator) {
+    return nodes_.emplace_back(std::string(calculator));
+  }
   // For a calculator that is declared with WEFT_NODE_INTERFACE.
   template <typename Interface>
   Node& AddNode() {
     return AddNode(Interface::kCalculatorName);
+  }
+  // For one of several calculators that have an interface's ports.
+  template <typename Interface>
+  Node& AddNode(std::string_view calculator) {
+    return AddNode(calculator);
   }
   Component& AddExecutor(std::string type);
 

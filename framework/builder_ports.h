@@ -80,8 +80,8 @@ class SourceHandle {
     return {terminals_, terminal_};
   }
 
-  SourceHandle SetName(std::string name) const {
-    terminal_->name = std::move(name);
+  SourceHandle SetName(std::string_view name) const {
+    terminal_->name = name;
     return *this;
   }
   const std::string& Name() const { return terminal_->name; }

@@ -71,7 +71,7 @@ class Port {
   static constexpr PortKind kind = kKind;
 
   // May be left unconnected.
-  using Optional = Port<T, kKind, Arity::kOptional>;
+  using Optional = Port<T, kKind, kArity == Arity::kOne ? Arity::kOptional : kArity>;
   // Any number of ports, TAG:0 to TAG:n-1.
   using Multiple = Port<T, kKind, Arity::kMultiple>;
   // An input that is either a stream or a side packet, or neither.

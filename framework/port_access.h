@@ -6,6 +6,8 @@
 #ifndef WEFT_FRAMEWORK_PORT_ACCESS_H_
 #define WEFT_FRAMEWORK_PORT_ACCESS_H_
 
+#include <cstddef>
+#include <iterator>
 #include <memory>
 #include <utility>
 
@@ -35,11 +37,21 @@ class InputAccess : public internal::TypedReader<InputAccess<T>, T> {
   bool Has() const {
     return untyped().template Has<U>();
   }
-  const Packet& Header() const { return IsStream() ? stream_->Header() : internal::kNoPacket; }
+  explicit operator bool() const { return !IsEmpty(); }
+  TypedPacket<> Header() const { return IsStream() ? stream_->Header() : internal::kNoPacket; }
 
   const Packet& untyped() const { return IsConnected() ? *packet_ : internal::kNoPacket; }
   TypedPacket<T> packet() const { return untyped(); }
   operator Packet() const { return untyped(); }
+  TypedPacket<T> At(Timestamp timestamp) const { return untyped().At(timestamp); }
+  template <typename U>
+  TypedPacket<U> As() const {
+    return untyped();
+  }
+  template <typename U = T>
+  absl::StatusOr<std::shared_ptr<const U>> Share() const {
+    return untyped().template Share<U>();
+  }
 
   // The packet itself, leaving a stream's input empty. Cheaper than packet(), and lets the next
   // node be the payload's only owner.
@@ -49,6 +61,13 @@ class InputAccess : public internal::TypedReader<InputAccess<T>, T> {
   absl::StatusOr<std::unique_ptr<U>> Consume() const {
     if (!IsStream()) return FailedPrecondition() << "only a stream's packets can be consumed";
     return stream_->Value().template Consume<U>();
+  }
+  // For a OneOf: consumes the payload, and calls the function that takes a unique_ptr to its type.
+  template <typename... Functions>
+  auto ConsumeAndVisit(Functions... functions) const {
+    internal::Overloaded<Functions...> visitor{std::move(functions)...};
+    Packet shared = IsStream() ? Packet() : untyped();
+    return internal::ConsumeOneOf(T(), IsStream() ? stream_->Value() : shared, visitor);
   }
 
  private:
@@ -88,6 +107,12 @@ class OutputAccess {
   void SetNextTimestampBound(Timestamp bound) const {
     if (IsConnected()) stream_->SetNextTimestampBound(bound);
   }
+  Timestamp NextTimestampBound() const {
+    return IsConnected() ? stream_->NextTimestampBound() : Timestamp::Unset();
+  }
+  void SetOffset(TimestampDiff offset) const {
+    if (IsConnected()) stream_->SetOffset(offset);
+  }
   void SetHeader(const Packet& header) const {
     if (IsConnected()) stream_->SetHeader(header);
   }
@@ -125,8 +150,18 @@ template <typename Access, typename Item>
 class MultipleAccess {
  public:
   struct Iterator {
+    using iterator_category = std::input_iterator_tag;
+    using value_type = Access;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using reference = Access;
+
     Access operator*() const { return Access(cc, item); }
-    void operator++() { ++item; }
+    Iterator& operator++() {
+      ++item;
+      return *this;
+    }
+    Iterator operator++(int) { return {cc, item++}; }
     bool operator==(const Iterator&) const = default;
 
     CalculatorContext* cc;

@@ -43,6 +43,25 @@ decltype(auto) VisitOneOf(OneOf<First, Rest...> /*types*/, const Packet& packet,
   return visitor(packet.Get<First>());
 }
 
+// A visitor that returns nothing gives a Status, and any other a StatusOr.
+template <typename First, typename... Rest, typename Visitor>
+auto ConsumeOneOf(OneOf<First, Rest...> /*types*/, Packet& packet, Visitor& visitor) {
+  using Returned = std::invoke_result_t<Visitor&, std::unique_ptr<First>>;
+  using Result =
+      std::conditional_t<std::is_void_v<Returned>, absl::Status, absl::StatusOr<Returned>>;
+  if constexpr (sizeof...(Rest) > 0) {
+    if (!packet.Has<First>()) return Result(ConsumeOneOf(OneOf<Rest...>(), packet, visitor));
+  }
+  absl::StatusOr<std::unique_ptr<First>> payload = packet.Consume<First>();
+  if (!payload.ok()) return Result(payload.status());
+  if constexpr (std::is_void_v<Returned>) {
+    visitor(*std::move(payload));
+    return Result();
+  } else {
+    return Result(visitor(*std::move(payload)));
+  }
+}
+
 // Typed reading for a class that has `const Packet& untyped() const`.
 template <typename Self, typename T>
 class TypedReader {
@@ -77,13 +96,18 @@ class TypedReader {
 
 }  // namespace internal
 
-template <typename T>
+template <typename T = AnyType>
 class TypedPacket : public Packet, public internal::TypedReader<TypedPacket<T>, T> {
  public:
   TypedPacket() = default;
   // The type is checked when the payload is read.
   TypedPacket(Packet packet) : Packet(std::move(packet)) {}
+  // What a typed port holds, as in `TypedPacket<int> held = kIn(cc)`.
+  template <typename Access>
+    requires requires(const Access& access) { access.IsStream(); }
+  TypedPacket(const Access& access) : Packet(access.untyped()) {}
 
+  explicit operator bool() const { return !IsEmpty(); }
   using internal::TypedReader<TypedPacket, T>::Get;
   TypedPacket At(class Timestamp timestamp) const { return Packet::At(timestamp); }
   template <typename U>
@@ -91,6 +115,15 @@ class TypedPacket : public Packet, public internal::TypedReader<TypedPacket<T>, 
     return untyped();
   }
   const Packet& untyped() const { return *this; }
+
+  template <typename U = T>
+  absl::StatusOr<std::shared_ptr<const U>> Share() const {
+    return Packet::Share<U>();
+  }
+  template <typename U = T>
+  absl::StatusOr<std::unique_ptr<U>> Consume() {
+    return Packet::Consume<U>();
+  }
 };
 
 }  // namespace weft

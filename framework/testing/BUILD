@@ -14,7 +14,6 @@ weft_library(
 
 weft_library(
     name = "node_text",
-    testonly = True,
     srcs = ["node_text.cc"],
     hdrs = ["node_text.h"],
     visibility = ["//visibility:private"],
@@ -23,7 +22,6 @@ weft_library(
 
 weft_library(
     name = "calculator_runner",
-    testonly = True,
     srcs = ["calculator_runner.cc"],
     hdrs = ["calculator_runner.h"],
     deps = [
@@ -34,7 +32,6 @@ weft_library(
 
 weft_library(
     name = "harness",
-    testonly = True,
     srcs = ["harness.cc"],
     hdrs = ["harness.h"],
     deps = [

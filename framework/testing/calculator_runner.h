@@ -8,6 +8,7 @@
 #ifndef WEFT_FRAMEWORK_TESTING_CALCULATOR_RUNNER_H_
 #define WEFT_FRAMEWORK_TESTING_CALCULATOR_RUNNER_H_
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -46,6 +47,9 @@ class CalculatorRunner {
   // `name` is "<node>-<counter>".
   Counter* GetCounter(const std::string& name) {
     return graph_.GetCounterFactory()->GetCounter(name);
+  }
+  std::map<std::string, int64_t> GetCountersValues() {
+    return graph_.GetCounterFactory()->GetCountersValues();
   }
 
  private:
