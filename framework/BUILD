@@ -121,6 +121,16 @@ weft_library(
     deps = [":calculator"],
 )
 
+weft_library(
+    name = "plugin",
+    srcs = ["plugin.cc"],
+    hdrs = ["plugin.h"],
+    deps = [
+        ":calculator",
+        "//framework/loading",
+    ],
+)
+
 # What CalculatorGraph's interface and the runtime have in common.
 weft_library(
     name = "run_types",
