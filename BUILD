@@ -1,7 +1,56 @@
+load("//framework:version.bzl", "SONAME")
+
 exports_files([
     ".clang-tidy",
     "README.md",
 ])
+
+# All that is public, but for the built-in calculators. It does without FFmpeg.
+cc_library(
+    name = "api",
+    visibility = ["//visibility:public"],
+    deps = [
+        "//calculators/core:loop_calculators",
+        "//formats:dlpack",
+        "//formats:gpu_buffer",
+        "//formats:video_header",
+        "//formats/proto:anchor_proto",
+        "//formats/proto:classification_proto",
+        "//formats/proto:detection_proto",
+        "//formats/proto:landmark_proto",
+        "//formats/proto:rect_proto",
+        "//formats/proto:render_data_proto",
+        "//framework:builder",
+        "//framework:calculator_graph",
+        "//framework:plugin",
+        "//framework/testing:calculator_runner",
+        "//framework/testing:harness",
+        "//gpu:gpu_service",
+        "//gpu/cl:cl_views",
+        "//gpu/gl:gl_views",
+    ],
+)
+
+# What libweft.so holds.
+cc_library(
+    name = "weft",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":api",
+        "//calculators",
+    ],
+)
+
+# Makes a program stand in for libweft.so, so that it can load plug-ins.
+cc_library(
+    name = "plugin_host",
+    linkopts = [
+        "-rdynamic",
+        "-Wl,-soname," + SONAME,
+    ],
+    visibility = ["//visibility:public"],
+    deps = [":weft"],
+)
 
 # The layers, lowest first. A package is visible to its own layer and those after it.
 LAYERS = [

@@ -44,7 +44,8 @@ int64_t Dims::at(size_t axis) const {
 
 Dims::operator std::vector<int>() const {
   if (std::ranges::all_of(*this, std::in_range<int, int64_t>)) return {begin(), end()};
-  throw StatusError(OutOfRange() << "the extents of shape " << Shape(*this) << " do not fit an int");
+  throw StatusError(OutOfRange() << "the extents of shape " << Shape(*this)
+                                 << " do not fit an int");
 }
 
 absl::StatusOr<Shape> Shape::Create(std::span<const int64_t> extents) {

@@ -186,6 +186,7 @@ weft_test(
     ],
     deps = [
         ":builder",
+        ":plugin",
         "//framework/config",
         "//framework/config:test_options_proto",
         "//framework/testing:calculator_runner",

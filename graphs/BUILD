@@ -7,5 +7,5 @@ filegroup(
 
 filegroup(
     name = "photos",
-    srcs = glob(["photos/*.png"]),
+    srcs = glob(["photos/*"]),
 )

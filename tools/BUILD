@@ -2,13 +2,24 @@ load("//third_party:build_defs.bzl", "weft_binary", "weft_library")
 
 package(default_visibility = ["//visibility:private"])
 
+exports_files(["run_python_test.sh"])
+
+# Self-contained. The SDK has another, which links libweft.so.
 weft_binary(
     name = "weft",
-    srcs = ["main.cc"],
     visibility = ["//visibility:public"],
     deps = [
+        ":main",
+        "//:plugin_host",
+    ],
+)
+
+weft_library(
+    name = "main",
+    srcs = ["main.cc"],
+    visibility = ["//sdk:__pkg__"],
+    deps = [
         ":commands",
-        "//calculators",
         "//third_party:cli11",
     ],
 )

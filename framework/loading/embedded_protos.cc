@@ -31,7 +31,8 @@ std::vector<pb::FileDescriptorProto> FindFiles(std::string_view image) {
       const int size = std::min<size_t>(image.size() - start, INT_MAX);
       pb::io::CodedInputStream name(bytes + 1, size - 1);
       uint32_t length = 0;
-      if (!name.ReadVarint32(&length) || start + 1 + name.CurrentPosition() + length != end) continue;
+      if (!name.ReadVarint32(&length) || start + 1 + name.CurrentPosition() + length != end)
+        continue;
       pb::io::CodedInputStream whole(bytes, size);
       if (pb::FileDescriptorProto file; file.MergePartialFromCodedStream(&whole)) {
         files.push_back(std::move(file));

@@ -1,0 +1,29 @@
+# The files that the pages may quote. A test compiles and runs each of them.
+QUOTED = [
+    "//docs/examples:sources",
+    "//examples/custom_calculator:project",
+]
+
+[sh_test(
+    name = name,
+    srcs = ["//tools:run_python_test.sh"],
+    args = ["$(location %s.py)" % name],
+    data = data + glob(["*.md"]) + [
+        name + ".py",
+        "pages.py",
+        "//:README.md",
+    ],
+    tags = tags,
+) for name, data, tags in [
+    (
+        "blocks_test",
+        QUOTED + [
+            "//graphs",
+            "//graphs:photos",
+            "//tools:weft",
+        ],
+        [],
+    ),
+    # A link may lead to any file of the checkout, so this result is never cached.
+    ("links_test", [], ["external"]),
+]]

@@ -1,0 +1,8 @@
+exports_files(["hello_world.cc"])
+
+cc_binary(
+    name = "hello_world",
+    srcs = ["hello_world.cc"],
+    copts = ["-std=c++20"],
+    deps = ["@weft"],
+)

@@ -1,0 +1,81 @@
+load("//framework:version.bzl", "SONAME", "VERSION", "versioned_file")
+load(":archive.bzl", "sdk_archive")
+load(":headers.bzl", "PUBLIC_HEADERS")
+load(":linking.bzl", "without_weft")
+
+LIBRARY = "libweft.so." + VERSION
+
+cc_binary(
+    name = "libweft.so",
+    linkopts = [
+        "-Wl,-soname," + SONAME,
+        "-Wl,-z,defs",
+        "-Wl,-Bsymbolic-functions",  # Its calls to itself cost what they do in a static program.
+    ],
+    linkshared = True,
+    deps = ["//:weft"],
+)
+
+without_weft(
+    name = "command",
+    deps = ["//tools:main"],
+)
+
+cc_binary(
+    name = "weft",
+    additional_linker_inputs = [":libweft.so"],
+    linkopts = [
+        "$(location :libweft.so)",
+        "-Wl,-rpath,$$ORIGIN/../lib",
+    ],
+    deps = [":command"],
+)
+
+[versioned_file(
+    name = "fill_" + template,
+    out = template[:-len(".in")],
+    template = template,
+) for template in glob(["*.in"])]
+
+sdk_archive(
+    name = "archive",
+    testonly = True,  # For status_matchers.h.
+    out = "weft.tar",
+    files = {
+        ":libweft.so": "lib/" + LIBRARY,
+        ":weft": "bin/weft",
+        "weft-config-version.cmake": "lib/cmake/weft/",
+        "weft-config.cmake": "lib/cmake/weft/",
+        "weft-mediapipe.pc": "lib/pkgconfig/",
+        "weft.pc": "lib/pkgconfig/",
+        "//graphs": "share/weft/graphs/",
+        "//graphs:photos": "share/weft/graphs/",
+    },
+    headers = PUBLIC_HEADERS,
+    libraries = [
+        "//:weft",
+        "//framework/testing:status_matchers",
+    ],
+    private_protos = ["weft/calculators/tensor/raster/fused_rasters.proto"],
+    symlinks = {
+        "lib/" + SONAME: LIBRARY,
+        "lib/libweft.so": SONAME,
+    },
+)
+
+sh_test(
+    name = "sdk_test",
+    size = "large",
+    srcs = ["//tools:run_python_test.sh"],
+    args = ["$(location sdk_test.py)"],
+    data = [
+        "package.sh",
+        "sdk_test.py",
+        "weft.tar",
+        "//examples/custom_calculator:libposterize.so",
+        "//examples/custom_calculator:posterize_ramp",
+        "//examples/custom_calculator:project",
+        "//examples/hello_world:hello_world.cc",
+        "//tools:weft",
+    ],
+)

@@ -1,0 +1,181 @@
+"""Uses the SDK as an outside project does: installed, moved, and with the system's tools alone."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+ROOT = Path.cwd()
+EXAMPLE = ROOT / "examples/custom_calculator"
+GRAPH = EXAMPLE / "posterize.pbtxt"
+RAMP_IN_THREE_LEVELS = ["0", "0", "128", "128", "255", "255"]
+
+WORK = Path(tempfile.mkdtemp())
+PREFIX = WORK / "moved à côté"
+WEFT = PREFIX / "bin/weft"
+PHOTO = PREFIX / "share/weft/graphs/photos/chelsea.png"
+PLUGIN = WORK / "build/libposterize.so"
+
+
+def run(*command, status=0):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    assert result.returncode == status, f"{command} gave {result.returncode}:\n{result.stderr}"
+    return result
+
+
+def flags(package, *options):
+    # pkgconf escapes each byte, so the words are split before they are decoded.
+    output = subprocess.check_output(["pkg-config", *options, package]).decode("latin-1")
+    return [os.fsdecode(word.encode("latin-1")) for word in shlex.split(output)]
+
+
+def build(output, *arguments, package="weft"):
+    run("g++", "-std=c++20", "-o", output, *arguments, *flags(package, "--cflags", "--libs"))
+    return Path(output).absolute()
+
+
+def library(name, source, *arguments):
+    Path(f"{name}.cc").write_text(source)
+    return build(f"lib{name}.so", "-shared", "-fPIC", f"{name}.cc", *arguments)
+
+
+def proto_library(name, text, *arguments):
+    Path(f"{name}.proto").write_text(f'syntax = "proto2"; {text}')
+    run("protoc", "-I.", f"-I{PREFIX}/include", "--cpp_out=.", f"{name}.proto")
+    return build(f"lib{name}.so", "-shared", "-fPIC", f"{name}.pb.cc", *arguments)
+
+
+def setUpModule():
+    unittest.addModuleCleanup(shutil.rmtree, WORK)
+    os.chdir(WORK)
+    os.mkdir("installed")
+    run("tar", "-xf", ROOT / "sdk/weft.tar", "-C", "installed")
+    os.rename("installed", PREFIX)
+    os.environ["PKG_CONFIG_PATH"] = str(PREFIX / "lib/pkgconfig")
+    shutil.copytree(EXAMPLE, "project", ignore=shutil.ignore_patterns("*.so", "posterize_ramp"))
+    run("cmake", "-S", "project", "-B", "build", f"-DCMAKE_PREFIX_PATH={PREFIX}")
+    run("cmake", "--build", "build")
+
+
+class InstalledTreeTest(unittest.TestCase):
+    def test_the_command_runs_an_installed_graph_with_the_library_beside_it(self):
+        self.assertIn(f"{PREFIX}/bin/../lib/libweft.so.1 ", run("ldd", WEFT).stdout)
+        mosaic = PREFIX / "share/weft/graphs/mosaic.pbtxt"
+        for weft, output in [(WEFT, "installed.npy"), (ROOT / "tools/weft", "built.npy")]:
+            run(weft, "run", mosaic, "--input", PHOTO, "--output", output)
+        np.testing.assert_array_equal(np.load("installed.npy"), np.load("built.npy"))
+
+    def test_built_in_calculators_need_no_special_flags(self):
+        hello = build("hello", "-Wl,--as-needed", ROOT / "examples/hello_world/hello_world.cc")
+        self.assertEqual(run(hello).stdout, "".join(f"{t}: Hello World!\n" for t in range(10)))
+
+    def test_the_headers_and_protos_need_nothing_that_is_left_out(self):
+        include = PREFIX / "include"
+        headers = [path.relative_to(include) for path in include.rglob("*.h")]
+        own = [header for header in headers if "compat" not in header.parts]
+        self.assertIn(Path("mediapipe/framework/calculator.pb.h"), own)
+        Path("all.cc").write_text("".join(f'#include "{header}"\n' for header in own))
+        strict = ["-std=c++20", "-fsyntax-only", "-Wall", "-Wextra", "-Werror"]
+        run("g++", *strict, "all.cc", *flags("weft", "--cflags"))
+        run("protoc", f"-I{include}", "-o/dev/null", *include.rglob("*.proto"))
+
+    def test_the_debian_package_has_the_tree_and_names_what_it_needs(self):
+        package = run(ROOT / "sdk/package.sh", ROOT / "sdk/weft.tar", ".").stdout.strip()
+        depends = re.findall(r"(?:^|, )([^ ,]+)", run("dpkg-deb", "-f", package, "Depends").stdout)
+        for needed in ["libprotobuf32", "libavcodec59", "libegl1", "libabsl-dev", "graphviz"]:
+            self.assertIn(needed, map(str.strip, depends))
+        self.assertNotIn("weft", depends)
+        run("dpkg-deb", "-x", package, "root")
+        run("root/usr/bin/weft", "check", GRAPH, "--plugin", PLUGIN)
+
+
+class PluginTest(unittest.TestCase):
+    def assert_posterizes(self, weft, graph, levels, *arguments):
+        run(weft, "run", graph, "--input", PHOTO, "--output", "poster.png", *arguments)
+        step = 255 / (levels - 1)
+        expected = np.floor(np.round(np.asarray(Image.open(PHOTO)) / step) * step + 0.5)
+        np.testing.assert_array_equal(Image.open("poster.png"), expected)
+
+    def assert_refused(self, error, *plugins):
+        arguments = [word for plugin in plugins for word in ["--plugin", plugin]]
+        result = run(WEFT, "check", GRAPH, *arguments, status=1)
+        self.assertRegex(result.stderr, f"^weft: {error}.*\n$")
+
+    def test_any_command_loads_a_plugin_from_either_build_system(self):
+        for weft in [WEFT, ROOT / "tools/weft"]:
+            for plugin in [PLUGIN, EXAMPLE / "libposterize.so"]:
+                with self.subTest(weft=weft, plugin=plugin):
+                    self.assert_posterizes(weft, GRAPH, 3, "--plugin", plugin)
+
+    def test_a_program_loads_one(self):
+        for ramp in [WORK / "build/posterize_ramp", EXAMPLE / "posterize_ramp"]:
+            self.assertEqual(run(ramp, PLUGIN, GRAPH).stdout.split(), RAMP_IN_THREE_LEVELS)
+
+    def test_its_options_are_like_any_others(self):
+        self.assert_posterizes(WEFT, GRAPH, 2, "--plugin", PLUGIN, "--set", "posterize.levels=2")
+
+    def test_bazel_registers_a_graph_file_as_a_subgraph(self):
+        Path("outer.pbtxt").write_text("""input_stream: "a" output_stream: "b"
+            node { calculator: "Posterize" input_stream: "IMAGE:a" output_stream: "IMAGE:b" }""")
+        self.assert_posterizes(WEFT, "outer.pbtxt", 3, "--plugin", EXAMPLE / "libposterize.so")
+
+    def test_one_file_may_be_named_twice_and_without_a_folder(self):
+        os.symlink(PLUGIN, "link.so")
+        run(WEFT, "check", GRAPH, "--plugin", "link.so", "--plugin", PLUGIN)
+
+    def test_files_that_are_no_plugin(self):
+        self.assert_refused("NOT_FOUND: .*gone.so: No such file", "gone.so")
+        self.assert_refused("INVALID_ARGUMENT: .*build: not a file", "build")
+        self.assert_refused("INVALID_ARGUMENT: .*pbtxt: not a shared library", GRAPH)
+        run("g++", "-shared", "-xc", "/dev/null", "-o", "plain.so")
+        self.assert_refused("INVALID_ARGUMENT: .*plain.so: not a plug-in", "plain.so")
+        for size in [20, 100, 5000, PLUGIN.stat().st_size // 4]:
+            Path("cut.so").write_bytes(PLUGIN.read_bytes()[:size])
+            self.assert_refused("DATA_LOSS: .*cut.so: the library is cut short", "cut.so")
+
+    def test_a_missing_function_is_named(self):
+        source = '#include "weft/framework/version.h"\nextern "C" int Gone(); int x = Gone();'
+        self.assert_refused("FAILED_PRECONDITION: .*undefined symbol: Gone", library("a", source))
+
+    def test_another_version(self):
+        for stem in [b"weft-abi:", b"libweft.so."]:
+            Path("old.so").write_bytes(PLUGIN.read_bytes().replace(stem + b"1", stem + b"7"))
+            self.assert_refused("FAILED_PRECONDITION: .*old.so: built for version 7", "old.so")
+
+    def test_a_name_that_is_taken(self):
+        source = """#include "weft/framework/subgraph.h"
+            const bool added = weft::RegisterSubgraph("GateCalculator", "", "");"""
+        error = 'ALREADY_EXISTS: .*libtaken.so: calculator "GateCalculator" is already registered'
+        self.assert_refused(error, library("taken", source))
+
+    def test_a_proto_that_is_loaded(self):
+        error = "ALREADY_EXISTS: .*libcopy.so: posterize_calculator.proto is already loaded"
+        run("strip", PLUGIN, "-o", "libcopy.so")
+        self.assert_refused(error, PLUGIN, "libcopy.so")
+        linked = ["-Wl,--no-as-needed,-rpath,$ORIGIN", "-L.", "-lcopy"]
+        self.assert_refused(error, PLUGIN, library("indirect", "", *linked))
+
+    def test_a_message_or_extension_number_that_is_taken(self):
+        self.assert_refused(
+            "ALREADY_EXISTS: .*has mediapipe.Detection, and so has the loaded .*/detection.proto",
+            proto_library("mine", "package mediapipe; message Detection {}", "-fvisibility=hidden"),
+        )
+        gate = (PREFIX / "include/mediapipe/calculators/core/gate_calculator.proto").read_text()
+        number = re.search(r"ext = (\d+)", gate)[1]
+        text = f"""import "mediapipe/framework/calculator_options.proto";
+            message M {{ extend mediapipe.CalculatorOptions {{ optional M ext = {number}; }} }}"""
+        self.assert_refused(
+            f"ALREADY_EXISTS: .*extension number {number} .*/gate_calculator.proto",
+            proto_library("extends", text),
+        )
+
+
+if __name__ == "__main__":
+    unittest.main()
