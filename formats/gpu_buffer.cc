@@ -47,7 +47,7 @@ WEFT_REGISTER_CONVERSION(FromFrame);
 
 const Image& GpuBuffer::image() const {
   if (!image_) throw StatusError(EmptyError());
-  return *image_;
+  return image_;
 }
 
 }  // namespace weft

@@ -4,7 +4,6 @@
 #define WEFT_FORMATS_GPU_BUFFER_H_
 
 #include <cstdint>
-#include <optional>
 #include <utility>
 
 #include "weft/formats/image.h"
@@ -20,16 +19,16 @@ class GpuBuffer {
   GpuBuffer() = default;
   explicit GpuBuffer(Image image) : image_(std::move(image)) {}
 
-  explicit operator bool() const { return image_.has_value(); }
-  int width() const { return image_ ? image_->width() : 0; }
-  int height() const { return image_ ? image_->height() : 0; }
-  int64_t bytes() const { return image_ ? image_->bytes() : 0; }
+  explicit operator bool() const { return static_cast<bool>(image_); }
+  int width() const { return image_.width(); }
+  int height() const { return image_.height(); }
+  int64_t bytes() const { return image_.bytes(); }
 
   // Throws StatusError if the buffer is empty.
   const Image& image() const;
 
  private:
-  std::optional<Image> image_;
+  Image image_;
 };
 
 }  // namespace weft

@@ -134,6 +134,7 @@ TEST(ImageFrameTest, MisuseThrowsAndChangesNothing) {
   EXPECT_THAT([&] { frame.CopyToBuffer(bytes, 17); }, throws("buffer has 17"));
   EXPECT_THAT([&] { frame.CopyToBuffer(floats, 18); }, throws("18 of 4"));
   EXPECT_THAT([] { GpuBuffer().image(); }, throws("empty"));
+  EXPECT_FALSE(GpuBuffer(Image()));
   EXPECT_EQ(PixelsOf(frame), Counting(18));
 }
 

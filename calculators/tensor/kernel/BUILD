@@ -30,6 +30,8 @@ weft_test(
     deps = [
         ":kernel",
         "//calculators/tensor/copy",
+        "//calculators/tensor/raster",
+        "//formats:gpu_buffer",
         "//formats/raster/testing:random_case",
         "//formats/testing:tensors",
         "//framework:calculator_graph",

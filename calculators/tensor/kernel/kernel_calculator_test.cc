@@ -5,6 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
+#include "weft/formats/gpu_buffer.h"
+#include "weft/formats/image_frame.h"
 #include "weft/formats/raster/testing/naive.h"
 #include "weft/formats/raster/testing/random_case.h"
 #include "weft/formats/testing/tensors.h"
@@ -225,6 +227,30 @@ TEST_P(KernelCalculatorTest, ACompileErrorGivesTheLineOfTheBody) {
   EXPECT_THAT(error("float b = 1.0;"),
               AllOf(HasSubstr("line 1 of the body"), Not(HasSubstr("weft_"))));
   EXPECT_THAT(error("b = 1.0"), HasSubstr("line 1 of the body"));
+}
+
+TEST_P(KernelCalculatorTest, ItAndRasterTakeImageFramesAndGpuBuffers) {
+  CalculatorGraph graph(ValueOrThrow(ParseGraph(R"(
+      input_stream: "in" output_stream: ["doubled", "flipped"]
+      node { calculator: "KernelCalculator" input_stream: "in" output_stream: "doubled"
+             node_options { [type.googleapis.com/weft.KernelCalculatorOptions] {
+               index: ["y", "x", "c"] input { name: "a" } output { name: "b" }
+               body: "b = 2.0 * a(y, x, c);" } } }
+      node { calculator: "RasterCalculator" input_stream: "in" output_stream: "flipped"
+             node_options { [type.googleapis.com/weft.RasterCalculatorOptions] {
+               op { flip { axes: 0 } } } } })")));
+  WEFT_ASSERT_OK(graph.SetServiceObject(kGpuService, gpu_));
+  WEFT_ASSERT_OK(graph.StartRun());
+  const uint8_t pixels[] = {1, 2, 3, 4, 5, 6};
+  ImageFrame padded;
+  padded.CopyPixelData(ImageFormat::SRGB, 1, 2, pixels, 16);
+  for (const Packet& in :
+       {MakePacket<ImageFrame>(padded), MakePacket<GpuBuffer>(ValueOrThrow(padded.ToImage()))}) {
+    WEFT_ASSERT_OK_AND_ASSIGN(PacketMap out, graph.Process(Timestamp(time_++), {{"in", in}}));
+    EXPECT_THAT(ReadBytes(out["doubled"].Get<Tensor>()), ElementsAre(2, 4, 6, 8, 10, 12));
+    EXPECT_THAT(ReadBytes(out["flipped"].Get<Tensor>()), ElementsAre(4, 5, 6, 1, 2, 3));
+    EXPECT_EQ(out["flipped"].Get<Tensor>().pixel_format(), PixelFormat::kRgb);
+  }
 }
 
 TEST_P(KernelCalculatorTest, RefusesWhatCannotWork) {
