@@ -29,10 +29,12 @@ weft_library(
     name = "file_system",
     srcs = [
         "file.cc",
+        "pipes.cc",
         "staging.cc",
     ],
     hdrs = [
         "file.h",
+        "pipes.h",
         "staging.h",
     ],
     visibility = ["//:from_media"],
@@ -76,6 +78,7 @@ weft_library(
 weft_library(
     name = "tensor_packet",
     hdrs = ["tensor_packet.h"],
+    visibility = ["//:from_media"],
     deps = [
         "//formats:image",
         "//framework:packet",
@@ -97,7 +100,10 @@ weft_library(
 weft_library(
     name = "codecs",
     srcs = [
+        "audio.cc",
+        "container.cc",
         "decoder.cc",
+        "exif.cc",
         "ffmpeg.cc",
         "frame_filter.cc",
         "picture.cc",
@@ -106,7 +112,10 @@ weft_library(
         "video_writer.cc",
     ],
     hdrs = [
+        "audio.h",
+        "container.h",
         "decoder.h",
+        "exif.h",
         "ffmpeg.h",
         "frame_filter.h",
         "picture.h",
@@ -114,11 +123,26 @@ weft_library(
         "video_reader.h",
         "video_writer.h",
     ],
+    visibility = ["//calculators/video:__pkg__"],
     deps = [
         ":file_system",
         ":packet_io",
         ":tensor_packet",
+        "//third_party:exif",
         "//third_party:ffmpeg",
+        "//third_party:spng",
+    ],
+)
+
+# Apart from the rest, since libavdevice loads dozens of other libraries.
+weft_library(
+    name = "camera",
+    srcs = ["camera.cc"],
+    hdrs = ["camera.h"],
+    visibility = ["//examples:__subpackages__"],
+    deps = [
+        ":codecs",
+        "//third_party:avdevice",
     ],
 )
 

@@ -2,110 +2,47 @@
 
 #include <cerrno>
 #include <cstdlib>
-#include <span>
 
 extern "C" {
-#include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
 }
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "weft/media/exif.h"
 #include "weft/media/pixels.h"
 
 namespace weft::internal {
 namespace {
 
-// FFmpeg goes by a file's contents. These lists keep out playlists, which name other files.
-constexpr char kPictureDemuxers[] = "png_pipe,apng,jpeg_pipe,mjpeg,bmp_pipe,tiff_pipe,webp_pipe";
-constexpr char kVideoDemuxers[] = "mov,matroska,avi,mpegts,mpeg";
-
-int RefuseToOpen(AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) {
-  return AVERROR(EPERM);
-}
-
-absl::Status Damaged(std::string_view detail) {
-  return DataLoss() << "the file is cut short or damaged (" << detail << ")";
-}
-
-// The result of a call that reads or decodes, together with what the call logged.
-absl::Status ReadStatus(int result) {
-  if (const std::string report = TakeDamageReport(); !report.empty()) return Damaged(report);
-  if (result >= 0 || result == AVERROR(ENOMEM)) return AvStatus(result);
-  return DataLoss() << "the file is cut short or damaged, or is of a kind that cannot be decoded ("
-                    << AvStatus(result).message() << ")";
-}
-
-// Finds a cut at once, from the container's list of its packets.
-absl::Status CheckIndex(AVFormatContext& format) {
-  const int64_t file_size = avio_size(format.pb);
-  for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
-    const AVIndexEntry* last =
-        avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
-    if (last == nullptr && stream->nb_frames > 0 && format.iformat == av_find_input_format("avi")) {
-      return Damaged("the index at its end is missing");
-    }
-    if (last != nullptr && file_size > 0 && last->pos > file_size - last->size) {
-      return Damaged(absl::StrCat("its index points past its ", file_size, " bytes"));
-    }
-  }
-  return absl::OkStatus();
-}
-
 // The filters that apply a display matrix, to the nearest quarter turn. The matrix takes the pixel
 // at (x, y) to (m[0] x + m[3] y, m[1] x + m[4] y).
-std::string UprightFilters(const int32_t* m) {
-  if (m == nullptr) return "";
+std::string MatrixFilters(const uint8_t* matrix) {
+  const auto* m = reinterpret_cast<const int32_t*>(matrix);
   const bool transposed = std::llabs(m[1]) > std::llabs(m[0]);
   return absl::StrCat(transposed ? ",transpose=cclock_flip" : "",
                       m[transposed ? 3 : 0] < 0 ? ",hflip" : "",
                       m[transposed ? 1 : 4] < 0 ? ",vflip" : "");
 }
 
-// A JPEG's EXIF orientation comes with the frame, and a video's rotation with the stream.
-const int32_t* DisplayMatrix(const AVFrame& frame, const AVStream& stream) {
-  const AVFrameSideData* own = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
-  return reinterpret_cast<const int32_t*>(
-      own ? own->data : av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr));
+std::string ExifFilters(int orientation) {
+  constexpr const char* kFromTwo[] = {
+      ",hflip",           ",hflip,vflip",          ",vflip",           ",transpose=cclock_flip",
+      ",transpose=clock", ",transpose=clock_flip", ",transpose=cclock"};
+  return orientation >= 2 && orientation <= 8 ? kFromTwo[orientation - 2] : "";
 }
 
 }  // namespace
 
-absl::StatusOr<Decoder> Decoder::Open(const std::string& path, Kind kind) {
-  CaptureAvLog();
-  Decoder decoder(kind);
-  WEFT_RETURN_IF_ERROR(decoder.OpenContainer(path));
+absl::StatusOr<Decoder> Decoder::Open(Container container, Kind kind, Pixels pixels) {
+  Decoder decoder(std::move(container), kind, pixels);
   WEFT_RETURN_IF_ERROR(decoder.OpenCodec());
   return decoder;
 }
 
-absl::Status Decoder::OpenContainer(const std::string& path) {
-  const bool video = kind_ == Kind::kVideo;
-  WEFT_ASSIGN_OR_RETURN(file_, OpenAvFile(path, AVIO_FLAG_READ));
-  format_ = Own(avformat_alloc_context());
-  format_->pb = file_.get();
-  format_->io_open = RefuseToOpen;
-  WEFT_RETURN_IF_ERROR(AvStatus(
-      av_opt_set(format_.get(), "format_whitelist", video ? kVideoDemuxers : kPictureDemuxers, 0)));
-
-  TakeDamageReport();
-  AVFormatContext* format = format_.release();  // The call frees it on failure.
-  const int opened = avformat_open_input(&format, "", nullptr, nullptr);
-  format_.reset(format);
-  const std::string report = TakeDamageReport();  // A header that can be read is good enough.
-  if (opened == AVERROR(EISDIR)) return AvStatus(opened);
-  if (opened < 0 && !report.empty() && opened != AVERROR(EINVAL)) return Damaged(report);
-  if (opened < 0) {
-    return InvalidArgument() << "not a " << (video ? "video" : "picture") << " that Weft can read";
-  }
-  if (!video) return absl::OkStatus();
-  WEFT_RETURN_IF_ERROR(CheckIndex(*format_));
-  return ReadStatus(avformat_find_stream_info(format_.get(), nullptr));
-}
-
 absl::Status Decoder::OpenCodec() {
-  const int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-  if (index < 0) return InvalidArgument() << "the file has no video track";
-  stream_ = format_->streams[index];
+  stream_ = container_.FindTrack(AVMEDIA_TYPE_VIDEO);
+  if (stream_ == nullptr) return InvalidArgument() << "the file has no video track";
   const AVCodecID id = stream_->codecpar->codec_id;
   const AVCodec* codec = avcodec_find_decoder(id);
   if (codec == nullptr) return Unimplemented() << "no decoder for " << avcodec_get_name(id);
@@ -129,33 +66,45 @@ absl::StatusOr<std::optional<Decoder::Frame>> Decoder::Next(const Placement& des
   if (frame->decode_error_flags != 0 || (frame->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
     return Damaged("a frame is incomplete");
   }
-  WEFT_ASSIGN_OR_RETURN(Image image, ToImage(*frame, destination));
+  WEFT_ASSIGN_OR_RETURN(const AvPtr<AVFrame> upright,
+                        filter_.Apply(ColorFilters(*frame) + TurningFilters(*frame), *frame));
+  WEFT_ASSIGN_OR_RETURN(Image image, ImageFromFrame(*upright, destination));
   return Frame{std::move(image), frame->best_effort_timestamp, frame->pkt_duration};
 }
 
 absl::Status Decoder::SendPacket() {
-  const AvPtr<AVPacket> packet = Own(av_packet_alloc());
-  do {
-    av_packet_unref(packet.get());
-    const int read = av_read_frame(format_.get(), packet.get());
-    if (read == AVERROR_EOF) return ReadStatus(avcodec_send_packet(codec_.get(), nullptr));
-    WEFT_RETURN_IF_ERROR(ReadStatus(read));
-    // In any track, since the cut may fall in the audio.
-    if (packet->flags & AV_PKT_FLAG_CORRUPT) return Damaged("a packet is incomplete");
-  } while (packet->stream_index != stream_->index || packet->size == 0);
+  WEFT_ASSIGN_OR_RETURN(const AvPtr<AVPacket> packet, container_.Next(*stream_));
+  if (packet != nullptr && codec_->codec_id == AV_CODEC_ID_PNG) {
+    png_orientation_ = PngOrientation({packet->data, static_cast<size_t>(packet->size)});
+  }
   return ReadStatus(avcodec_send_packet(codec_.get(), packet.get()));
 }
 
-absl::StatusOr<Image> Decoder::ToImage(const AVFrame& frame, const Placement& destination) {
+// `scale` takes the colour matrix and range from the frame.
+std::string Decoder::ColorFilters(const AVFrame& frame) const {
   // A CMYK JPEG is decoded with a fourth plane that means nothing.
-  const AVPixelFormat format = ImagePixelFormat(frame, codec_->codec_id != AV_CODEC_ID_MJPEG);
-  // `scale` takes the colour matrix and range from the frame. Its exact path is too slow for video.
-  const char* exact = kind_ == Kind::kPicture ? "+accurate_rnd+full_chroma_int" : "";
-  const std::string chain =
-      absl::StrCat("scale=flags=bicubic", exact, ",format=", av_get_pix_fmt_name(format),
-                   UprightFilters(DisplayMatrix(frame, *stream_)));
-  WEFT_ASSIGN_OR_RETURN(const AvPtr<AVFrame> upright, filter_.Apply(chain, frame));
-  return ImageFromFrame(*upright, destination);
+  const bool may_have_alpha = codec_->codec_id != AV_CODEC_ID_MJPEG;
+  const auto name = [&](Pixels pixels) {
+    return av_get_pix_fmt_name(ImagePixelFormat(frame, may_have_alpha, pixels));
+  };
+  if (kind_ != Kind::kPicture) return absl::StrCat("scale=flags=bicubic,format=", name(pixels_));
+  constexpr char kExactly[] = "scale=flags=bicubic+accurate_rnd+full_chroma_int,format=";  // Slow.
+  return absl::StrCat(kExactly, name(Pixels::kAsStored), ",", kExactly, name(pixels_));
+}
+
+// A JPEG's orientation comes as the frame's matrix, a video's as the stream's, and WebP's as text.
+std::string Decoder::TurningFilters(const AVFrame& frame) const {
+  if (kind_ == Kind::kCamera) return ",hflip";
+  if (const AVFrameSideData* own = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX)) {
+    return MatrixFilters(own->data);
+  }
+  if (const auto* matrix = av_stream_get_side_data(stream_, AV_PKT_DATA_DISPLAYMATRIX, nullptr)) {
+    return MatrixFilters(matrix);
+  }
+  const AVDictionaryEntry* tag = av_dict_get(frame.metadata, "Orientation", nullptr, 0);
+  int orientation = 0;
+  const bool tagged = tag != nullptr && absl::SimpleAtoi(tag->value, &orientation);
+  return ExifFilters(tagged ? orientation : png_orientation_);
 }
 
 }  // namespace weft::internal

@@ -1,4 +1,4 @@
-// A picture or video file, as upright images.
+// A picture, a video or a camera, as upright images.
 
 #ifndef WEFT_MEDIA_DECODER_H_
 #define WEFT_MEDIA_DECODER_H_
@@ -8,15 +8,17 @@
 #include <string>
 
 #include "weft/formats/image.h"
-#include "weft/media/ffmpeg.h"
+#include "weft/media/container.h"
 #include "weft/media/frame_filter.h"
+#include "weft/media/packet_io.h"
 
 namespace weft::internal {
 
-// Reads one file and no other. A file that is cut or damaged gives DATA_LOSS.
+// A file that is cut or damaged gives DATA_LOSS.
 class Decoder {
  public:
-  enum class Kind { kPicture, kVideo };
+  // A camera's frames are mirrored.
+  enum class Kind { kPicture, kVideo, kCamera };
 
   struct Frame {
     Image image;
@@ -24,28 +26,30 @@ class Decoder {
     int64_t duration;  // Likewise, or 0.
   };
 
-  static absl::StatusOr<Decoder> Open(const std::string& path, Kind kind);
+  static absl::StatusOr<Decoder> Open(Container container, Kind kind, Pixels pixels);
 
   // Nothing at the end of the file. `destination` is as for Tensor::CreateFor.
   absl::StatusOr<std::optional<Frame>> Next(const Placement& destination = {});
 
-  AVFormatContext& format() const { return *format_; }
+  const Container& container() const { return container_; }
   AVStream& stream() const { return *stream_; }
 
  private:
-  explicit Decoder(Kind kind) : kind_(kind) {}
+  Decoder(Container container, Kind kind, Pixels pixels)
+      : container_(std::move(container)), kind_(kind), pixels_(pixels) {}
 
-  absl::Status OpenContainer(const std::string& path);
   absl::Status OpenCodec();
   absl::Status SendPacket();
-  absl::StatusOr<Image> ToImage(const AVFrame& frame, const Placement& destination);
+  std::string ColorFilters(const AVFrame& frame) const;
+  std::string TurningFilters(const AVFrame& frame) const;
 
+  Container container_;
   Kind kind_;
-  AvPtr<AVIOContext> file_;
-  AvPtr<AVFormatContext> format_;
+  Pixels pixels_;
   AVStream* stream_ = nullptr;
   AvPtr<AVCodecContext> codec_;
   FrameFilter filter_;
+  int png_orientation_ = 0;
 };
 
 }  // namespace weft::internal

@@ -46,10 +46,23 @@ absl::Status AvStatus(int result) {
   return Unknown() << text;
 }
 
-absl::StatusOr<AvPtr<AVIOContext>> OpenAvFile(const std::string& path, int flags) {
-  AVIOContext* io = nullptr;
-  WEFT_RETURN_IF_ERROR(AvStatus(avio_open(&io, ("file:" + path).c_str(), flags)));
-  return Own(io);
+absl::StatusOr<AvOutput> AvOutput::Create(const std::string& path, const std::string& extension) {
+  CaptureAvLog();
+  AVFormatContext* format = nullptr;
+  WEFT_RETURN_IF_ERROR(
+      AvStatus(avformat_alloc_output_context2(&format, nullptr, nullptr, extension.c_str())));
+  AvOutput output;
+  output.format_ = Own(format);
+  format->flags |= AVFMT_FLAG_BITEXACT;  // No random identifiers.
+  WEFT_RETURN_IF_ERROR(AvStatus(avio_open(&format->pb, ("file:" + path).c_str(), AVIO_FLAG_WRITE)));
+  output.file_ = Own(format->pb);
+  return output;
+}
+
+absl::Status AvOutput::Finish() {
+  WEFT_RETURN_IF_ERROR(AvStatus(av_write_trailer(format_.get())));
+  AVIOContext* file = file_.release();
+  return AvStatus(avio_closep(&file));
 }
 
 void CaptureAvLog() {

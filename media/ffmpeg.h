@@ -41,8 +41,21 @@ inline constexpr AVRational kMicroseconds = {1, 1'000'000};
 // The result of an FFmpeg call: OK unless it is negative.
 absl::Status AvStatus(int result);
 
-// Opens a local file, however much `path` looks like a URL. `flags` is AVIO_FLAG_READ or _WRITE.
-absl::StatusOr<AvPtr<AVIOContext>> OpenAvFile(const std::string& path, int flags);
+// A media file that is being written.
+class AvOutput {
+ public:
+  // A local file, however much `path` looks like a URL. `extension`, with its dot, gives its kind.
+  static absl::StatusOr<AvOutput> Create(const std::string& path, const std::string& extension);
+
+  AVFormatContext& format() const { return *format_; }
+
+  // Writes the trailer and closes the file.
+  absl::Status Finish();
+
+ private:
+  AvPtr<AVIOContext> file_;
+  AvPtr<AVFormatContext> format_;
+};
 
 // Takes over FFmpeg's log for the whole process, so that it prints nothing.
 void CaptureAvLog();

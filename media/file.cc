@@ -1,9 +1,12 @@
 #include "weft/media/file.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <cerrno>
 #include <system_error>
+
+#include "weft/media/pipes.h"
 
 namespace weft::internal {
 
@@ -12,7 +15,9 @@ absl::Status SystemError(int error) {
 }
 
 absl::StatusOr<File> File::Open(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "rbe");
+  // Without O_NONBLOCK this would wait for a pipe's writer, and nothing could end the wait.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  std::FILE* file = descriptor < 0 ? nullptr : fdopen(descriptor, "rb");
   if (file == nullptr) return SystemError(errno);
   return File(file);
 }
@@ -25,7 +30,7 @@ absl::StatusOr<File> File::Create(const std::string& path) {
 
 absl::StatusOr<int64_t> File::Size() const {
   struct stat status;
-  if (fstat(fileno(file_.get()), &status) != 0) return SystemError(errno);
+  if (fstat(descriptor(), &status) != 0) return SystemError(errno);
   if (!S_ISREG(status.st_mode)) return InvalidArgument() << "not a regular file";
   return status.st_size;
 }
@@ -38,14 +43,21 @@ absl::Status File::Read(void* data, size_t size) {
 
 absl::StatusOr<bool> File::ReadLine(std::string& line, size_t max_size) {
   line.clear();
-  for (int c; (c = getc_unlocked(file_.get())) != EOF; line.push_back(static_cast<char>(c))) {
-    if (c == '\n') return true;
-    if (line.size() == max_size) {
-      return ResourceExhausted() << "the line is longer than the limit of " << max_size << " bytes";
+  while (!is_dry_ || WaitForInput(descriptor())) {
+    for (int c; (c = getc_unlocked(file_.get())) != EOF; line.push_back(static_cast<char>(c))) {
+      is_dry_ = false;
+      if (c == '\n') return true;
+      if (line.size() == max_size) {
+        return ResourceExhausted()
+               << "the line is longer than the limit of " << max_size << " bytes";
+      }
     }
+    if (!std::ferror(file_.get())) return !line.empty();
+    if (errno != EAGAIN) return SystemError(errno);
+    std::clearerr(file_.get());
+    is_dry_ = true;
   }
-  if (std::ferror(file_.get())) return SystemError(errno);
-  return !line.empty();
+  return false;
 }
 
 absl::Status File::Write(const void* data, size_t size) {

@@ -22,10 +22,15 @@ class File {
   static absl::StatusOr<File> Open(const std::string& path);
   static absl::StatusOr<File> Create(const std::string& path);
 
+  // Its reads do not block: see pipes.h.
+  int descriptor() const { return fileno(file_.get()); }
+
+  // Fails unless it is a regular file.
   absl::StatusOr<int64_t> Size() const;
-  // Reads exactly `size` bytes.
+  // Reads exactly `size` bytes of a regular file.
   absl::Status Read(void* data, size_t size);
-  // Reads up to the next line feed, which is dropped. False at the end of the file.
+  // Reads up to the next line feed, which is dropped. False at the end of the file, and where
+  // StopWaitingForPipes leaves a line unfinished.
   absl::StatusOr<bool> ReadLine(std::string& line, size_t max_size);
 
   absl::Status Write(const void* data, size_t size);
@@ -41,6 +46,7 @@ class File {
   explicit File(std::FILE* file) : file_(file) {}
 
   std::unique_ptr<std::FILE, Closer> file_;
+  bool is_dry_ = true;  // Nothing is buffered, and a pipe may have nothing yet.
 };
 
 }  // namespace weft::internal

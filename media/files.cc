@@ -66,12 +66,19 @@ absl::StatusOr<Format> FindFormat(const std::string& path, bool writing) {
                            << " must end in one of" << known;
 }
 
+absl::StatusOr<std::unique_ptr<PacketReader>> NewImageReader(const std::string& path,
+                                                             Pixels pixels) {
+  const absl::StatusOr<Format> format = FindFormat(path, /*writing=*/false);
+  if (!format.ok() || format->kind != Kind::kPicture) return OpenVideoReader(path, pixels);
+  const auto read = [pixels](const std::string& item) { return ReadPicture(item, pixels); };
+  return OpenItemReader(path, read, /*pictures=*/true);
+}
+
 absl::StatusOr<std::unique_ptr<PacketReader>> NewReader(const std::string& path) {
   WEFT_ASSIGN_OR_RETURN(const Format format, FindFormat(path, /*writing=*/false));
   if (format.kind == Kind::kEvents) return OpenJsonlReader(path);
-  if (format.kind == Kind::kVideo) return OpenVideoReader(path);
-  const bool picture = format.kind == Kind::kPicture;
-  return OpenItemReader(path, picture ? ReadPicture : ReadNpy, picture);
+  if (format.kind == Kind::kTensor) return OpenItemReader(path, ReadNpy, /*pictures=*/false);
+  return NewImageReader(path, Pixels::kAsStored);
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> NewWriter(const std::string& path, Staging& staging,
@@ -110,6 +117,12 @@ std::set<Identity> FilesNamed(const std::string& path, const std::string& other)
 
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path) {
   WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, NewReader(path), _ << path);
+  return reader;
+}
+
+absl::StatusOr<std::unique_ptr<PacketReader>> OpenImageReader(const std::string& path,
+                                                              Pixels pixels) {
+  WEFT_ASSIGN_OR_RETURN(auto reader, NewImageReader(path, pixels), _ << path);
   return reader;
 }
 

@@ -13,6 +13,10 @@ namespace weft::internal {
 
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path);
 
+// As OpenReader, but only for pictures and videos. A name that is no picture's is a video's.
+absl::StatusOr<std::unique_ptr<PacketReader>> OpenImageReader(const std::string& path,
+                                                              Pixels pixels);
+
 // Nothing appears at `path` until `staging` is committed. A video keeps the clock of `source`, the
 // input that its frames come from. Both must outlive the writer.
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path, Staging& staging,

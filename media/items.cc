@@ -3,6 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "absl/strings/str_cat.h"
 #include "weft/media/file.h"
 #include "weft/media/sequence.h"
 
@@ -13,7 +14,10 @@ class ItemReader final : public PacketReader {
  public:
   ItemReader(std::string path, std::optional<Sequence> sequence, Sequence::Range range,
              ReadItem read, bool pictures)
-      : path_(std::move(path)), sequence_(std::move(sequence)), range_(range), read_(read) {
+      : path_(std::move(path)),
+        sequence_(std::move(sequence)),
+        range_(range),
+        read_(std::move(read)) {
     info_.pictures = pictures;
     info_.expected_packets = range.count;
   }
@@ -75,7 +79,16 @@ class SequenceWriter final : public PacketWriter {
     return absl::OkStatus();
   }
 
-  absl::Status Close() override { return absl::OkStatus(); }
+  // Files that this run did not write are not its to remove.
+  absl::Status Close() override {
+    int64_t others = 0;
+    sequence_.ForEachExisting([&](int64_t number) { others += number >= packets(); });
+    if (others > 0) {
+      warnings_.push_back(absl::StrCat(others, " older file(s) numbered ", packets(),
+                                       " or higher remain, and look like part of this sequence"));
+    }
+    return absl::OkStatus();
+  }
 
   const Sequence sequence_;
   const WriteItem write_;
@@ -89,13 +102,13 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenItemReader(const std::string& 
   std::error_code error;
   const bool exists = std::filesystem::exists(std::filesystem::status(path, error));
   if (exists) {
-    return std::make_unique<ItemReader>(path, std::nullopt, Sequence::Range{.count = 1}, read,
-                                        pictures);
+    return std::make_unique<ItemReader>(path, std::nullopt, Sequence::Range{.count = 1},
+                                        std::move(read), pictures);
   }
   const std::optional<Sequence> sequence = Sequence::Parse(path);
   if (!sequence) return SystemError(error.value());
   WEFT_ASSIGN_OR_RETURN(const Sequence::Range range, sequence->Find());
-  return std::make_unique<ItemReader>(path, sequence, range, read, pictures);
+  return std::make_unique<ItemReader>(path, sequence, range, std::move(read), pictures);
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenItemWriter(const std::string& path,

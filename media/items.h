@@ -3,6 +3,7 @@
 #ifndef WEFT_MEDIA_ITEMS_H_
 #define WEFT_MEDIA_ITEMS_H_
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -11,7 +12,7 @@
 
 namespace weft::internal {
 
-using ReadItem = absl::StatusOr<Packet> (*)(const std::string& path);
+using ReadItem = std::function<absl::StatusOr<Packet>(const std::string& path)>;
 using WriteItem = absl::Status (*)(const Packet& packet, const std::string& path);
 
 // The items are 1/30 s apart, starting at 0. A file that exists is never taken for a sequence.

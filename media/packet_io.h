@@ -22,11 +22,24 @@ struct StreamEvent {
   Packet packet;
 };
 
+// What a consumer of pictures can take.
+enum class Pixels {
+  kAsStored,
+  kEightBits,  // Grey, RGB or RGBA, whichever is nearest.
+  kRgb,        // Of 8 bits.
+  kRgba,       // Likewise.
+};
+
 // What a reader knows of its stream as a whole.
 struct StreamInfo {
   bool pictures = false;
   int64_t expected_packets = 0;       // 0 if unknown.
   std::vector<std::string> warnings;  // What the reader leaves out, for the user.
+
+  // Of a video, or 0 where it does not say.
+  bool has_audio = false;
+  double seconds = 0;
+  double mean_frames_per_second = 0;
 
   // A video's clock. With it, a video that is written keeps the timing of one that was read.
   int ticks_per_second = 0;
@@ -84,6 +97,11 @@ class PacketWriter {
 
   const std::string& name() const { return name_; }
   int64_t packets() const { return packets_; }
+  // For the user, after Finish.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+ protected:
+  std::vector<std::string> warnings_;
 
  private:
   virtual absl::Status Append(const Packet& packet) = 0;

@@ -36,8 +36,10 @@ absl::Status WritePicture(const Packet& packet, const std::string& path, AVCodec
 
 }  // namespace
 
-absl::StatusOr<Packet> ReadPicture(const std::string& path) {
-  WEFT_ASSIGN_OR_RETURN(Decoder decoder, Decoder::Open(path, Decoder::Kind::kPicture));
+absl::StatusOr<Packet> ReadPicture(const std::string& path, Pixels pixels) {
+  WEFT_ASSIGN_OR_RETURN(Container file, Container::Open(path, Container::Kind::kPicture));
+  WEFT_ASSIGN_OR_RETURN(Decoder decoder,
+                        Decoder::Open(std::move(file), Decoder::Kind::kPicture, pixels));
   WEFT_ASSIGN_OR_RETURN(std::optional<Decoder::Frame> frame, decoder.Next());
   if (!frame) return DataLoss() << "the file ends before its picture";
   return MakePacket<Image>(std::move(frame->image));

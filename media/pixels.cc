@@ -41,14 +41,16 @@ bool HasTransparentColor(const AVFrame& frame) {
 
 }  // namespace
 
-AVPixelFormat ImagePixelFormat(const AVFrame& frame, bool may_have_alpha) {
+AVPixelFormat ImagePixelFormat(const AVFrame& frame, bool may_have_alpha, Pixels pixels) {
+  if (pixels == Pixels::kRgb) return AV_PIX_FMT_RGB24;
+  if (pixels == Pixels::kRgba) return AV_PIX_FMT_RGBA;
   if (frame.format == AV_PIX_FMT_PAL8) {
     return may_have_alpha && HasTransparentColor(frame) ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB24;
   }
   const AVPixFmtDescriptor& source = *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
   const bool alpha = may_have_alpha && (source.flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
-  const bool deep = source.comp[0].depth >= 16;
-  if (source.nb_components < 3) {
+  const bool deep = pixels == Pixels::kAsStored && source.comp[0].depth >= 16;
+  if (source.nb_components < 3 && (pixels == Pixels::kAsStored || !alpha)) {
     return ToAv(alpha ? PixelFormat::kGrayAlpha : PixelFormat::kGray, deep);
   }
   return ToAv(alpha ? PixelFormat::kRgba : PixelFormat::kRgb, deep);

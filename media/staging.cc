@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <set>
 
 #include "weft/media/file.h"
 
@@ -12,6 +13,16 @@ namespace weft::internal {
 namespace {
 
 namespace fs = std::filesystem;
+
+struct Census {
+  std::mutex mutex;
+  std::set<Staging*> members;
+};
+
+Census& AllStagings() {
+  static auto& census = *new Census;
+  return census;
+}
 
 absl::Status MoveFiles(const fs::path& from, const fs::path& to) {
   std::error_code error;
@@ -44,6 +55,17 @@ fs::path FollowLinks(const fs::path& path) {
   }
   fs::path canonical = fs::weakly_canonical(target, error);
   return error ? target : canonical;
+}
+
+Staging::Staging() {
+  const std::lock_guard lock(AllStagings().mutex);
+  AllStagings().members.insert(this);
+}
+
+Staging::~Staging() {
+  Discard();
+  const std::lock_guard lock(AllStagings().mutex);
+  AllStagings().members.erase(this);
 }
 
 absl::StatusOr<std::string> Staging::Stage(const std::string& destination) {
@@ -84,6 +106,11 @@ void Staging::Discard() {
   for (const auto& [folder, hidden] : hidden_by_folder_) fs::remove_all(hidden, ignored);
   hidden_by_folder_.clear();
   discarded_ = true;
+}
+
+void Staging::DiscardAll() {
+  const std::lock_guard lock(AllStagings().mutex);
+  for (Staging* staging : AllStagings().members) staging->Discard();
 }
 
 }  // namespace weft::internal

@@ -5,13 +5,18 @@
 
 #include "weft/formats/image.h"
 #include "weft/formats/tensor.h"
+#include "weft/framework/conversion.h"
 #include "weft/framework/packet.h"
 
 namespace weft::internal {
 
+// Also of an Image, an ImageFrame or a GpuBuffer, without a copy.
 inline absl::StatusOr<Tensor> TensorFromPacket(const Packet& packet) {
   if (packet.Has<Tensor>()) return packet.Get<Tensor>();
-  if (packet.Has<Image>()) return packet.Get<Image>().tensor();
+  if (const Conversion* convert = FindConversion(packet.GetTypeId(), kTypeId<Tensor>)) {
+    WEFT_ASSIGN_OR_RETURN(const Packet converted, (*convert)(packet));
+    return converted.Get<Tensor>();
+  }
   return InvalidArgument()
          << "this kind of file takes a Tensor or an Image, but the stream carries "
          << packet.DebugTypeName() << "; numbers and messages go to .jsonl";

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
 #include "weft/media/decoder.h"
 
@@ -15,24 +14,24 @@ constexpr int64_t kMaxMicroseconds = int64_t{1} << 52;
 // A step back of more than this is a new recording, as in files that were joined.
 constexpr int64_t kClockRestart = 500'000;
 
-bool HasAudio(const AVFormatContext& format) {
-  return std::ranges::any_of(std::span(format.streams, format.nb_streams), [](const AVStream* s) {
-    return s->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-  });
-}
-
 class VideoReader final : public PacketReader {
  public:
   VideoReader(std::string path, Decoder decoder)
       : path_(std::move(path)), decoder_(std::move(decoder)) {
+    AVFormatContext& format = decoder_.container().format();
     AVStream& stream = decoder_.stream();
     info_.pictures = true;
     info_.expected_packets = stream.nb_frames;
     info_.ticks_per_second = stream.time_base.den;
-    const AVRational rate = av_guess_frame_rate(&decoder_.format(), &stream, nullptr);
+    const AVRational rate = av_guess_frame_rate(&format, &stream, nullptr);
     if (rate.num > 0 && rate.den > 0) info_.frames_per_second = av_q2d(rate);
-    if (HasAudio(decoder_.format())) info_.warnings.emplace_back("its audio is dropped");
-    const AVRational aspect = av_guess_sample_aspect_ratio(&decoder_.format(), &stream, nullptr);
+    const AVRational mean = stream.avg_frame_rate;
+    if (mean.num > 0 && mean.den > 0) info_.mean_frames_per_second = av_q2d(mean);
+    info_.seconds =
+        std::max<int64_t>(Microseconds(stream.duration).value_or(format.duration), 0) / 1e6;
+    info_.has_audio = decoder_.container().FindTrack(AVMEDIA_TYPE_AUDIO) != nullptr;
+    if (info_.has_audio) info_.warnings.emplace_back("its audio is dropped");
+    const AVRational aspect = av_guess_sample_aspect_ratio(&format, &stream, nullptr);
     if (aspect.num > 0 && aspect.num != aspect.den) {
       info_.warnings.emplace_back("its pixels are not square, but are taken to be");
     }
@@ -92,8 +91,11 @@ class VideoReader final : public PacketReader {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<PacketReader>> OpenVideoReader(const std::string& path) {
-  WEFT_ASSIGN_OR_RETURN(Decoder decoder, Decoder::Open(path, Decoder::Kind::kVideo));
+absl::StatusOr<std::unique_ptr<PacketReader>> OpenVideoReader(const std::string& path,
+                                                              Pixels pixels) {
+  WEFT_ASSIGN_OR_RETURN(Container file, Container::Open(path, Container::Kind::kVideo));
+  WEFT_ASSIGN_OR_RETURN(Decoder decoder,
+                        Decoder::Open(std::move(file), Decoder::Kind::kVideo, pixels));
   return std::make_unique<VideoReader>(path, std::move(decoder));
 }
 

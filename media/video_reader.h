@@ -11,7 +11,8 @@
 namespace weft::internal {
 
 // Frames keep the file's timestamps. One that is not later than the frame before comes 1 us after.
-absl::StatusOr<std::unique_ptr<PacketReader>> OpenVideoReader(const std::string& path);
+absl::StatusOr<std::unique_ptr<PacketReader>> OpenVideoReader(const std::string& path,
+                                                              Pixels pixels);
 
 }  // namespace weft::internal
 

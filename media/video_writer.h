@@ -17,6 +17,17 @@ absl::StatusOr<std::unique_ptr<PacketWriter>> OpenVideoWriter(const std::string&
                                                               Staging& staging,
                                                               const StreamInfo& source);
 
+struct SteadyVideo {
+  std::string codec;  // A four-character code, such as "avc1".
+  double frames_per_second = 0;
+  std::string audio_path;  // A file whose sound track is copied in, or "".
+};
+
+// Each packet is the next frame, whatever its timestamp. `path` may also be an .avi or an .m4v.
+absl::StatusOr<std::unique_ptr<PacketWriter>> OpenSteadyVideoWriter(const std::string& path,
+                                                                    Staging& staging,
+                                                                    const SteadyVideo& video);
+
 }  // namespace weft::internal
 
 #endif  // WEFT_MEDIA_VIDEO_WRITER_H_

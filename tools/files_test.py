@@ -1,6 +1,8 @@
 """Files as other programs write and read them."""
 
 import itertools
+import json
+import os
 import unittest
 from pathlib import Path
 
@@ -8,7 +10,9 @@ import numpy as np
 from PIL import Image
 from weft_testing import (
     COPY,
+    COPY_TEXT,
     EVERY_FRAME,
+    IMAGENET,
     PHOTO,
     SHORT_VIDEO,
     WeftTestCase,
@@ -16,7 +20,10 @@ from weft_testing import (
     distance,
     encode,
     ffmpeg,
+    probe,
+    read_events,
     timing,
+    write_events,
 )
 
 # Red, green, blue and yellow corners.
@@ -37,6 +44,40 @@ class FilesTest(WeftTestCase):
 
     def assert_same(self, actual, expected):
         np.testing.assert_array_equal(actual, expected, strict=True)
+
+    def test_names_as_people_give_them(self):
+        np.save("in.npy", CORNERS)
+        Path("Mön dossier 5%d").mkdir()
+        for stem in "IMG_1", "Mön dossier 5%d/été 100% %s", "a%20b, 'c' [d]; $e", "./-x":
+            for extension in "NPY", "PNG", "JPG", "MP4", "Mov":
+                with self.subTest(name := f"{stem}.{extension}"):
+                    self.copy("in.npy", name)
+                    self.assertTrue(Path(name).is_file())
+                    self.assertLess(distance(self.read(name), CORNERS), 4)
+
+    def test_text_as_windows_saves_it(self):
+        events = [{"t": 1, "string": "é"}, {"t": 2, "string": "a\r\nb"}]
+        lines = "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in events)
+        graph = "# Café\n" + COPY_TEXT
+        files = ["Mon graphe é%.PBTXT", "--input", "IN é%.JSONL", "--output", "OUT.JSONL"]
+        for style in itertools.product(["utf-8", "utf-8-sig"], ["strict"], ["\n", "\r\n"]):
+            with self.subTest(style):
+                Path(files[2]).write_text(lines, *style)
+                Path(files[0]).write_text(graph, *style)
+                self.weft("run", *files)
+                self.assertEqual(read_events("OUT.JSONL"), events)
+                Path(files[0]).write_text(graph + "nod {}\n", *style)
+                self.assert_fails("INVALID_ARGUMENT: Mon graphe é%.PBTXT:5:.*nod", *files)
+
+    def test_names_stay_text_in_json(self):
+        name = 'a "b" \\ </c> é\n'
+        node = f"node {{ name: {json.dumps(name, ensure_ascii=False)}"
+        Path("named.pbtxt").write_text(COPY_TEXT.replace("node {", node))
+        write_events("in.jsonl", [{"t": 1, "int": 1}])
+        reports = ["--stats-file", "stats.json", "--trace", "trace.json"]
+        self.weft("run", "named.pbtxt", "--input", "in.jsonl", *reports)
+        for report in "stats.json", "trace.json":
+            self.assertIn(json.dumps(name), json.dumps(json.loads(Path(report).read_text())))
 
     def test_npy_of_every_type_order_and_version(self):
         types = ["b1", "S1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"]
@@ -79,6 +120,13 @@ class FilesTest(WeftTestCase):
         ]:
             image.save("in.png", **options)
             self.assert_same(self.read("in.png"), np.atleast_3d(Image.open("in.png").convert(mode)))
+
+    def test_imagenet_graph_takes_grey_with_alpha(self):
+        grey = Image.fromarray(noise(5, 7, 2))
+        for name, picture in ("grey", grey), ("rgb", grey.convert("RGB")):
+            picture.save("in.png")
+            self.weft("run", IMAGENET, "--input", "in.png", "--output", f"{name}.npy")
+        self.assert_same(np.load("grey.npy"), np.load("rgb.npy"))
 
     def test_other_pictures(self):
         photo = Image.open(PHOTO)
@@ -131,16 +179,17 @@ class FilesTest(WeftTestCase):
         self.copy(PHOTO, "out.jpg")
         self.assertLess(distance(np.array(Image.open("out.jpg")), np.array(Image.open(PHOTO))), 2)
 
-    def test_jpeg_arrives_upright(self):
+    def test_pictures_arrive_upright(self):
         turned = CORNERS.transpose(1, 0, 2)
         stored = [CORNERS, CORNERS[:, ::-1], CORNERS[::-1, ::-1], CORNERS[::-1]]
         stored += [turned, turned[::-1], turned[::-1, ::-1], turned[:, ::-1]]
         for orientation, pixels in enumerate(stored, 1):
-            with self.subTest(orientation):
-                exif = Image.Exif()
-                exif[0x0112] = orientation
-                Image.fromarray(pixels).save("in.jpg", exif=exif, quality=95, subsampling=0)
-                self.assertLess(distance(self.read("in.jpg"), CORNERS), 1)
+            exif = Image.Exif()
+            exif[0x0112] = orientation
+            for name in "in.jpg", "in.png", "in.webp":
+                with self.subTest(name, orientation=orientation):
+                    Image.fromarray(pixels).save(name, exif=exif, quality=95, subsampling=0)
+                    self.assertLess(distance(self.read(name), CORNERS), 4)
 
     def test_video_arrives_upright(self):
         for turns in range(4):
@@ -160,6 +209,17 @@ class FilesTest(WeftTestCase):
                 self.assertLess(distance(self.read("in.mp4"), CORNERS), 1)
                 self.copy("in.mp4", "out.mp4")
                 self.assertLess(distance(decode("out.mp4")[0], CORNERS), 4)
+
+    def test_odd_sizes(self):
+        for pixels in CORNERS[:63, :95], CORNERS[:1, :1]:
+            # In one step, ffmpeg would fade the last column.
+            halved = "format=yuv444p,scale,format=yuv420p"
+            encode(pixels[None], "-vf", halved, "-lossless", 1, "in.webm")
+            for name in "out.mp4", "out.webm", "out.jpg":
+                with self.subTest(name, shape=pixels.shape):
+                    self.copy("in.webm", name)
+                    self.assertLess(distance(decode(name)[0], pixels), 5)
+                    self.assertLess(distance(decode(name)[0, -1, -1], pixels[-1, -1]), 5)
 
     def test_variable_frame_rate(self):
         times = ["-vf", "settb=1/90000,setpts=N*N*1001+9000", "-enc_time_base", "1/90000"]
@@ -192,6 +252,33 @@ class FilesTest(WeftTestCase):
         self.copy("frame_%04d.png", "out.mp4")
         self.assertEqual(timing("out.mp4"), ([round(i / 30, 6) for i in range(36)], "1.200000"))
 
+    def test_a_shorter_sequence_spares_the_rest_of_a_longer_one(self):
+        for number in 0, 1, 2:
+            Path(f"out_{number}.png").write_text("old")
+        self.copy(PHOTO, "out_%d.png")
+        self.assertEqual(
+            [Path(f"out_{i}.png").read_bytes() == b"old" for i in (0, 1, 2)], [0, 1, 1]
+        )
+
+    def test_files_from_pipes(self):
+        ffmpeg("-i", SHORT_VIDEO, "-c", "copy", "a.mkv")
+        write_events("a.jsonl", [{"t": t, "int": t} for t in range(9000)])
+        for source, target in ("a.mkv", "out.mp4"), ("a.jsonl", "out.jsonl"), (PHOTO, "out.npy"):
+            self.copy(source, target)
+            expected = Path(target).read_bytes()
+            os.mkfifo(pipe := Path("pipe" + Path(source).suffix))
+            process = self.start(COPY, "--input", pipe, "--output", target)
+            pipe.write_bytes(Path(source).read_bytes())
+            self.assertEqual(process.wait(timeout=200), 0)
+            self.assertEqual(Path(target).read_bytes(), expected)
+
+    def test_a_full_disk_is_an_error(self):
+        write_events("a.jsonl", [{"t": 1, "int": 1}])
+        for extension in "jsonl", "npy", "png", "jpg", "mp4", "mkv":
+            Path(name := f"full.{extension}").symlink_to("/dev/full")
+            files = ["--input", "a.jsonl" if extension == "jsonl" else PHOTO, "--output", name]
+            self.assert_fails(f"RESOURCE_EXHAUSTED: .*{name}: No space left", COPY, *files)
+
     def assert_refused(self, name, error):
         self.assert_fails(error, COPY, "--input", name, "--output", "out_%d.npy")
 
@@ -208,6 +295,13 @@ class FilesTest(WeftTestCase):
                 with self.subTest(path.name, part=part):
                     path.write_bytes(whole[: int(len(whole) * part)])
                     self.assert_refused(path, f"DATA_LOSS: {path}: .*cut short")
+
+    def test_an_mpeg_stream_cut_between_frames_is_a_shorter_video(self):
+        encode(noise(9, 16, 16, 3), "a.ts")
+        fifth = int(probe("a.ts", "packet=pos")["packets"][5]["pos"])
+        os.truncate("a.ts", fifth)
+        self.copy("a.ts", "out.mp4")
+        self.assertEqual(len(decode("out.mp4")), 5)
 
     def test_jpeg_cut_between_scans(self):
         Image.open(PHOTO).save("a.jpg", progressive=True)
@@ -233,11 +327,20 @@ class FilesTest(WeftTestCase):
 
     def test_a_path_is_one_local_file(self):
         Path("real.mp4").write_bytes(SHORT_VIDEO.read_bytes())
-        self.assert_refused("file:real.mp4", "NOT_FOUND")
-        self.assert_refused("concat:real.mp4", "NOT_FOUND")
-        Path("list.mp4").write_text("ffconcat version 1.0\nfile real.mp4\n")
-        self.assertEqual(len(decode("list.mp4")), 36)
-        self.assert_refused("list.mp4", "INVALID_ARGUMENT: list.mp4: not a video")
+        for name in "file:real.mp4", f"file://{Path.cwd()}/real.mp4", "concat:real.mp4":
+            self.assert_refused(name, "NOT_FOUND")
+        self.copy(PHOTO, "file:real.mp4")
+        self.assertEqual([len(decode(name)) for name in ("./file:real.mp4", "real.mp4")], [1, 36])
+
+    def test_playlists_are_not_followed(self):
+        ffmpeg("-i", SHORT_VIDEO, "-an", "-c", "copy", "list.m3u8")
+        Path("list.ffconcat").write_text("ffconcat version 1.0\nfile list0.ts\n")
+        for playlist in "list.m3u8", "list.ffconcat":
+            self.assertEqual(len(decode(playlist)), 36)
+            self.assert_refused(playlist, f"INVALID_ARGUMENT: {playlist}: .*must end in")
+            for name in "list.mp4", "list.ts", "list.png":
+                Path(name).write_text(Path(playlist).read_text())
+                self.assert_refused(name, f"INVALID_ARGUMENT: {name}: not a")
 
 
 if __name__ == "__main__":
