@@ -7,5 +7,6 @@ cc_library(
         "//calculators/tensor/copy",
         "//calculators/tensor/kernel",
         "//calculators/tensor/raster",
+        "//calculators/video",
     ],
 )

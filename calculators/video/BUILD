@@ -1,0 +1,28 @@
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
+
+package(default_visibility = ["//visibility:public"])
+
+weft_proto_library(
+    name = "options_proto",
+    srcs = ["opencv_video_encoder_calculator.proto"],
+    import_dir = "mediapipe/calculators/video",
+    deps = ["//framework/proto:calculator_proto"],
+)
+
+# Tested through the command, in tools/video_calculators_test.py.
+weft_library(
+    name = "video",
+    srcs = [
+        "video_decoder_calculator.cc",
+        "video_encoder_calculator.cc",
+    ],
+    deps = [
+        ":options_proto",
+        "//formats:image_frame",
+        "//formats:video_header",
+        "//framework:calculator",
+        "//media:codecs",
+        "//media:file_system",
+        "//media:files",
+    ],
+)

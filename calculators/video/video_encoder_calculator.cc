@@ -1,0 +1,106 @@
+#include <memory>
+#include <string>
+
+#include "absl/strings/match.h"
+#include "mediapipe/calculators/video/opencv_video_encoder_calculator.pb.h"
+#include "weft/formats/image_frame.h"
+#include "weft/formats/video_header.h"
+#include "weft/framework/node.h"
+#include "weft/media/video_writer.h"
+
+namespace weft::internal {
+namespace {
+
+// Writes frames to a video file at a steady rate, whatever their timestamps. The file takes its
+// name when the node closes, unless the run has failed.
+class OpenCvVideoEncoderCalculator : public Node {
+ public:
+  using Options = mediapipe::OpenCvVideoEncoderCalculatorOptions;
+
+  static constexpr Input<ImageFrame> kVideo{"VIDEO"};
+  static constexpr Input<VideoHeader>::Optional kHeader{"VIDEO_PRESTREAM"};
+  static constexpr SideInput<std::string> kPath{"OUTPUT_FILE_PATH"};
+  static constexpr SideInput<std::string>::Optional kAudioPath{"AUDIO_FILE_PATH"};
+  WEFT_NODE_CONTRACT(kVideo, kHeader, kPath, kAudioPath);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<Options>();
+    if (options.codec().size() != 4) {
+      return InvalidArgument() << R"(codec must be four characters, such as "avc1", not ")"
+                               << options.codec() << '"';
+    }
+    if (options.video_format().empty()) {
+      return InvalidArgument() << R"(video_format must be the output's extension, such as "mp4")";
+    }
+    if (kHeader(cc).IsConnected()) return absl::OkStatus();
+    WEFT_RETURN_IF_ERROR(Check(HeaderFrom(options))) << "without VIDEO_PRESTREAM";
+    return absl::OkStatus();
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    const auto& options = cc->Options<Options>();
+    if (!absl::EndsWithIgnoreCase(*kPath(cc), "." + options.video_format())) {
+      return InvalidArgument() << *kPath(cc) << ": the name must end in ." << options.video_format()
+                               << ", as video_format says";
+    }
+    return kHeader(cc).IsConnected() ? absl::OkStatus() : OpenFile(cc, HeaderFrom(options));
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (cc->InputTimestamp() == Timestamp::PreStream() && !kHeader(cc).IsEmpty()) {
+      WEFT_RETURN_IF_ERROR(Check(*kHeader(cc))) << "VIDEO_PRESTREAM";
+      return OpenFile(cc, *kHeader(cc));
+    }
+    if (writer_ == nullptr) return NoHeader();
+    if (kVideo(cc).IsEmpty()) return absl::OkStatus();
+    const ImageFrame& frame = *kVideo(cc);
+    if (frame.Width() != header_.width || frame.Height() != header_.height) {
+      return InvalidArgument() << "the frame is " << frame.Width() << "x" << frame.Height()
+                               << ", but by "
+                               << (kHeader(cc).IsConnected() ? "VIDEO_PRESTREAM" : "the options")
+                               << " the video is " << header_.width << "x" << header_.height;
+    }
+    return writer_->Write(kVideo(cc).untyped());
+  }
+
+  absl::Status Close(CalculatorContext* cc) override {
+    if (!cc->GraphStatus().ok()) return absl::OkStatus();
+    if (writer_ == nullptr) return NoHeader();
+    WEFT_RETURN_IF_ERROR(writer_->Finish());
+    return staging_.Commit();
+  }
+
+ private:
+  static VideoHeader HeaderFrom(const Options& options) {
+    return {.width = options.width(), .height = options.height(), .frame_rate = options.fps()};
+  }
+
+  static absl::Status Check(const VideoHeader& header) {
+    if (header.frame_rate > 0 && header.width > 0 && header.height > 0) return absl::OkStatus();
+    return InvalidArgument() << "fps, width and height must be positive, but are "
+                             << header.frame_rate << ", " << header.width << " and "
+                             << header.height;
+  }
+
+  static absl::Status NoHeader() {
+    return InvalidArgument() << "VIDEO_PRESTREAM had no packet at PreStream";
+  }
+
+  absl::Status OpenFile(CalculatorContext* cc, const VideoHeader& header) {
+    header_ = header;
+    const SteadyVideo video = {.codec = cc->Options<Options>().codec(),
+                               .frames_per_second = header.frame_rate,
+                               .audio_path = kAudioPath(cc).GetOr(std::string())};
+    WEFT_ASSIGN_OR_RETURN(writer_, OpenSteadyVideoWriter(*kPath(cc), staging_, video),
+                          _ << *kPath(cc));
+    return absl::OkStatus();
+  }
+
+  VideoHeader header_;
+  Staging staging_;
+  std::unique_ptr<PacketWriter> writer_;
+};
+WEFT_REGISTER_CALCULATOR(OpenCvVideoEncoderCalculator);
+
+}  // namespace
+}  // namespace weft::internal

@@ -1,0 +1,147 @@
+"""The video decoder and encoder calculators, run by the command."""
+
+import os
+import unittest
+from pathlib import Path
+
+import numpy as np
+from weft_testing import (
+    EVERY_FRAME,
+    SHORT_VIDEO,
+    WeftTestCase,
+    decode,
+    distance,
+    encode,
+    ffmpeg,
+    probe,
+    timing,
+)
+
+DECODER = """node {
+  calculator: "OpenCvVideoDecoderCalculator"
+  input_side_packet: "INPUT_FILE_PATH:source"
+  output_stream: "VIDEO:frames"
+  output_stream: "VIDEO_PRESTREAM:header"
+  output_side_packet: "SAVED_AUDIO_PATH:audio"
+}
+"""
+ENCODER = """node {
+  calculator: "OpenCvVideoEncoderCalculator"
+  input_side_packet: "OUTPUT_FILE_PATH:target"
+  input_stream: "VIDEO:frames"
+  %s
+  options { [mediapipe.OpenCvVideoEncoderCalculatorOptions.ext] { %s } }
+}
+"""
+HEADER = 'input_stream: "VIDEO_PRESTREAM:header"'
+AUDIO = 'input_side_packet: "AUDIO_FILE_PATH:audio"'
+MP4 = 'codec: "avc1" video_format: "mp4"'
+
+
+def decoding(source):
+    Path("graph.pbtxt").write_text(DECODER)
+    return ["graph.pbtxt", "--side", f"source={source}"]
+
+
+def transcoding(source, target, ports=HEADER, options=MP4):
+    arguments = [*decoding(source), "--side", f"target={target}"]
+    Path("graph.pbtxt").write_text(DECODER + ENCODER % (ports, options))
+    return arguments
+
+
+def sound(path):
+    return ffmpeg("-i", path, "-map", "0:a", "-c", "copy", "-f", "data", "-")
+
+
+class VideoCalculatorsTest(WeftTestCase):
+    def test_decoder_gives_every_frame(self):
+        self.weft("run", *decoding(SHORT_VIDEO), "--output", "frames=%02d.npy")
+        frames = [np.load(path) for path in sorted(Path().glob("*.npy"))]
+        np.testing.assert_array_equal(frames, decode(SHORT_VIDEO))
+
+    def test_decoder_counts_time_from_the_first_frame(self):
+        times = ["-vf", "settb=1/1000,setpts=N*N*40+2000", "-enc_time_base", "1/1000"]
+        encode(decode(SHORT_VIDEO, 4), *times, *EVERY_FRAME, "in.mkv")
+        self.weft("run", *decoding("in.mkv"), "--output", "frames=out.mp4")
+        self.assertEqual(timing("out.mp4")[0], [0, 0.04, 0.16, 0.36])
+
+    def test_decoder_gives_eight_bits(self):
+        for stored, channels in ("gray16le", 1), ("yuv420p10le", 3), ("bgra", 4):
+            encode(decode(SHORT_VIDEO, 1), "-c:v", "ffv1", "-pix_fmt", stored, "in.mkv")
+            self.weft("run", *decoding("in.mkv"), "--output", "frames=out.npy")
+            frame = np.load("out.npy")
+            self.assertEqual((frame.dtype, frame.shape), (np.uint8, (240, 320, channels)))
+
+    def test_decoder_names_a_file_that_it_cannot_read(self):
+        Path("list.mp4").write_text("ffconcat version 1.0\nfile real.mp4\n")
+        Path("real.mp4").write_bytes(SHORT_VIDEO.read_bytes())
+        for name, cause in [
+            ("absent.mp4", "No such file"),
+            ("file:real.mp4", "No such file"),
+            ("list.mp4", "not a video"),
+        ]:
+            self.assert_fails(
+                f"INVALID_ARGUMENT: graph.pbtxt:1: .*{name}: {cause}", *decoding(name)
+            )
+
+    def test_header_carries_the_upright_size_and_the_rate(self):
+        encode(decode(SHORT_VIDEO, 5), "-r", 25, "plain.mp4")
+        ffmpeg("-i", "plain.mp4", "-c", "copy", "-metadata:s:v", "rotate=90", "in.mp4")
+        self.weft("run", *transcoding("in.mp4", "out.mp4"))
+        self.assertEqual(timing("out.mp4"), timing("in.mp4"))
+        self.assertLess(distance(decode("out.mp4"), np.rot90(decode("plain.mp4"), axes=(1, 2))), 4)
+
+    def test_encoder_takes_its_options_and_ignores_timestamps(self):
+        for code, extension, codec in [
+            ("avc1", "mp4", "h264"),
+            ("mp4v", "mov", "mpeg4"),
+            ("MJPG", "avi", "mjpeg"),
+            ("VP90", "webm", "vp9"),
+        ]:
+            with self.subTest(code):
+                name = f"é 5%d.{extension.upper()}"
+                options = f'codec: "{code}" video_format: "{extension}"'
+                options += " fps: 10 width: 320 height: 240"
+                self.weft("run", *transcoding(SHORT_VIDEO, name, "", options))
+                self.assertEqual(
+                    probe(name, "stream=codec_name")["streams"][0]["codec_name"], codec
+                )
+                self.assertEqual(timing(name)[0], [i / 10 for i in range(36)])
+                self.assertLess(distance(decode(name), decode(SHORT_VIDEO)), 4)
+
+    def test_audio_is_copied_and_its_temporary_file_removed(self):
+        Path("tmp").mkdir()
+        source = Path("a; 'b' $(c).mp4")
+        source.write_bytes(SHORT_VIDEO.read_bytes())
+        run = ["run", *transcoding(source, "out.mp4", HEADER + AUDIO)]
+        self.weft(*run, env=os.environ | {"TMPDIR": "tmp"})
+        self.assertEqual(sound("out.mp4"), sound(source))
+        self.assertEqual(os.listdir("tmp"), [])
+
+        ffmpeg("-i", SHORT_VIDEO, "-an", "-c", "copy", source)
+        self.weft(*run)
+        self.assertEqual(len(decode("out.mp4")), 36)
+
+    def test_encoder_refusals_spare_the_old_file(self):
+        Path("out.mp4").write_text("precious")
+        for target, ports, options, cause in [
+            ("out.mp4", HEADER, 'codec: "h264x" video_format: "mp4"', "four characters"),
+            ("out.mp4", HEADER, 'codec: "abcd" video_format: "mp4"', 'no encoder .*"abcd"'),
+            ("out.mp4", HEADER, 'codec: "avc1"', "video_format"),
+            ("out.mov", HEADER, MP4, "must end in .mp4"),
+            ("out.m3u8", HEADER, 'codec: "avc1" video_format: "m3u8"', "must end in one of"),
+            ("out.webm", HEADER, 'codec: "avc1" video_format: "webm"', "cannot hold h264"),
+            ("out.mp4", "", MP4, "must be positive"),
+            ("out.mp4", "", MP4 + " fps: 9 width: 8 height: 8", "320x240, but .* 8x8"),
+        ]:
+            arguments = transcoding(SHORT_VIDEO, target, ports, options)
+            self.assert_fails(f"INVALID_ARGUMENT: .*{cause}", *arguments)
+
+    def test_a_failed_run_writes_no_video(self):
+        ffmpeg("-i", SHORT_VIDEO, "-an", "-c", "copy", "in.mkv")
+        os.truncate("in.mkv", Path("in.mkv").stat().st_size * 9 // 10)
+        self.assert_fails("DATA_LOSS: .*in.mkv", *transcoding("in.mkv", "out.mp4"))
+
+
+if __name__ == "__main__":
+    unittest.main()
