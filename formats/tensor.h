@@ -118,9 +118,10 @@ class Tensor {
   // current copies, it never depends on what other threads have read.
   const Placement& home() const { return home_.storage ? home_ : Placement::Host(); }
 
-  // A handle on the same contents with another home. Starts any transfer that takes, but does not
-  // wait for it to finish. A home with `half_precision` makes new contents instead: float32 still,
-  // but rounded to the nearest float16, and to even on a tie.
+  // A handle on the same contents with another home. Sets up any transfer that takes, but does not
+  // wait for it; on GL a download may start only with the next transfer, or when it is read. A home
+  // with `half_precision` makes new contents instead: float32 still, but rounded to the nearest
+  // float16, and to even on a tie.
   absl::StatusOr<Tensor> WithHome(const Placement& home) const;
 
   // Whether a read at `where` would need no new transfer.

@@ -109,6 +109,7 @@ class TypedPacket : public Packet, public internal::TypedReader<TypedPacket<T>, 
 
   explicit operator bool() const { return !IsEmpty(); }
   using internal::TypedReader<TypedPacket, T>::Get;
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the same, but it keeps the type.
   TypedPacket At(class Timestamp timestamp) const { return Packet::At(timestamp); }
   template <typename U>
   TypedPacket<U> As() const {
