@@ -37,8 +37,9 @@ constexpr std::chrono::seconds kWriterPatience(5);
 
 }  // namespace
 
-absl::StatusOr<Lease> Contents::Read(const TensorSpec& spec, const Placement& where) {
-  WEFT_ASSIGN_OR_RETURN(Lease lease, Enter(spec, Access::kRead));
+absl::StatusOr<Lease> Contents::Read(const TensorSpec& spec, const Placement& where,
+                                     Writer tolerated) {
+  WEFT_ASSIGN_OR_RETURN(Lease lease, Enter(spec, Access::kRead, tolerated));
   WEFT_ASSIGN_OR_RETURN(const Replica replica, Fetch(spec, where));
   WEFT_RETURN_IF_ERROR(Open(lease, spec, replica));
   return lease;
@@ -72,7 +73,10 @@ absl::StatusOr<Lease> Contents::WriteInPlace(const std::shared_ptr<Contents>& ha
   const Old old = handle->IsWritten() ? Old::kPreserve : Old::kDiscard;
   WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> allocation,
                         handle->AllocationToWrite(spec, where, old, /*shared=*/false));
-  return handle->Overwrite(spec, where, std::move(allocation));
+  WEFT_ASSIGN_OR_RETURN(Lease lease, handle->Overwrite(spec, where, std::move(allocation)));
+  const Lock lock(handle->mutex_);
+  handle->writer_ = Writer::kInPlace;
+  return lease;
 }
 
 bool Contents::IsWritten() const {
@@ -91,11 +95,12 @@ bool Contents::WouldNarrow(const Placement& where) const {
   return !replicas_.empty() && !replicas_.front().placement.layout.half_precision;
 }
 
-absl::StatusOr<Lease> Contents::Enter(const TensorSpec& spec, Access access) {
+absl::StatusOr<Lease> Contents::Enter(const TensorSpec& spec, Access access, Writer tolerated) {
   const std::thread::id self = std::this_thread::get_id();
   Lock lock(mutex_);
-  if (writing_ && (openers_.front() == self ||
-                   !changed_.wait_for(lock, kWriterPatience, [this] { return !writing_; }))) {
+  const auto is_free = [&] { return writer_ == Writer::kNone || writer_ == tolerated; };
+  if (!is_free() &&
+      (openers_.front() == self || !changed_.wait_for(lock, kWriterPatience, is_free))) {
     return FailedPrecondition() << "cannot use a tensor while a write view of it is open";
   }
   if (access == Access::kRead && replicas_.empty()) {
@@ -105,7 +110,7 @@ absl::StatusOr<Lease> Contents::Enter(const TensorSpec& spec, Access access) {
   if (access == Access::kWrite && !openers_.empty()) {
     return FailedPrecondition() << "cannot write to a tensor while another thread reads it";
   }
-  writing_ = access == Access::kWrite;
+  if (access == Access::kWrite) writer_ = Writer::kExclusive;
   openers_.push_back(self);
   return Lease(shared_from_this(), access, spec.bytes);
 }
@@ -114,7 +119,7 @@ void Contents::Leave(Access access, std::thread::id opener) {
   const Lock lock(mutex_);
   openers_.erase(absl::c_find(openers_, opener));
   if (access == Access::kWrite) {
-    writing_ = false;
+    writer_ = Writer::kNone;
     changed_.notify_all();
   }
 }

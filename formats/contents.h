@@ -26,8 +26,12 @@ class Contents : public std::enable_shared_from_this<Contents> {
       : destination_(std::move(destination)) {}
   explicit Contents(Replica written) : replicas_{std::move(written)} {}
 
-  // Transfers the elements to `where` unless they are current there.
-  absl::StatusOr<Lease> Read(const TensorSpec& spec, const Placement& where);
+  enum class Writer { kNone, kInPlace, kExclusive };
+
+  // Transfers the elements to `where` unless they are current there. Waits for an open writer,
+  // unless it is of the `tolerated` kind.
+  absl::StatusOr<Lease> Read(const TensorSpec& spec, const Placement& where,
+                             Writer tolerated = Writer::kNone);
 
   // Starts the transfer that Read would need, without waiting for it to finish.
   absl::Status Prefetch(const TensorSpec& spec, const Placement& where);
@@ -56,7 +60,8 @@ class Contents : public std::enable_shared_from_this<Contents> {
   using Made = absl::StatusOr<std::shared_ptr<Allocation>>;
 
   // Registers a lease that has no allocation yet.
-  absl::StatusOr<Lease> Enter(const TensorSpec& spec, Access access);
+  absl::StatusOr<Lease> Enter(const TensorSpec& spec, Access access,
+                              Writer tolerated = Writer::kNone);
   void Leave(Access access, std::thread::id opener);
   // Gives the lease its allocation.
   absl::Status Open(Lease& lease, const TensorSpec& spec, const Replica& replica);
@@ -87,7 +92,7 @@ class Contents : public std::enable_shared_from_this<Contents> {
   Replicas replicas_;                                // The one that was written comes first.
   absl::InlinedVector<Placement, 1> arriving_;       // Where some thread is starting a transfer to.
   absl::InlinedVector<std::thread::id, 2> openers_;  // One for each lease.
-  bool writing_ = false;
+  Writer writer_ = Writer::kNone;
 };
 
 }  // namespace weft::internal

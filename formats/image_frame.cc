@@ -49,6 +49,16 @@ absl::StatusOr<FormatTraits> TraitsOf(ImageFormat::Format format) {
                            << ImageFormat::Format_Name(format) << ")";
 }
 
+// UNKNOWN if none describes the image as it is.
+ImageFormat::Format FormatOf(const Image& image) {
+  for (const FormatTraits& traits : kFormats) {
+    if (traits.type == image.element_type() && traits.pixel_format == image.format()) {
+      return traits.format;
+    }
+  }
+  return ImageFormat::UNKNOWN;
+}
+
 absl::Status CheckSides(int64_t width, int64_t height) {
   if (std::min(width, height) >= 0 && std::max(width, height) <= Image::kMaxSide) return {};
   return InvalidArgument() << "an ImageFrame cannot be " << width << "x" << height
@@ -196,10 +206,8 @@ ImageFrame& ImageFrame::operator=(ImageFrame other) noexcept {
 }
 
 absl::StatusOr<ImageFrame> ImageFrame::FromImage(const Image& image) {
-  for (const FormatTraits& traits : kFormats) {
-    if (traits.type == image.element_type() && traits.pixel_format == image.format()) {
-      return FromTensor(image.tensor(), traits.format);
-    }
+  if (const ImageFormat::Format format = FormatOf(image); format != ImageFormat::UNKNOWN) {
+    return FromTensor(image.tensor(), format);
   }
   if (image.format() == PixelFormat::kGrayAlpha) {
     if (image.element_type() == ElementType::kUInt8) return GrayAlphaToRgba<uint8_t>(image);
@@ -394,5 +402,36 @@ void ImageFrame::CopyOut(void* buffer, int element_size, int buffer_size) const 
   CopyRows(PixelData(), WidthStep(), static_cast<uint8_t*>(buffer), RowBytes(), RowBytes(),
            Height());
 }
+
+Image::Image(std::shared_ptr<ImageFrame> frame) {
+  if (frame == nullptr || frame->IsEmpty()) return;
+  if (frame->Format() == ImageFormat::LAB8) throw StatusError(LabError());
+  *this = ValueOrThrow(FromTensor(frame->state_.tensor));
+  slot_->frame = std::move(frame);
+}
+
+std::shared_ptr<ImageFrame> Image::GetImageFrameSharedPtr() const {
+  if (!*this || slot_ == nullptr) return nullptr;
+  const std::lock_guard lock(slot_->mutex);
+  if (slot_->frame == nullptr) {
+    slot_->frame = std::make_shared<ImageFrame>(ValueOrThrow(ImageFrame::FromImage(*this)));
+  }
+  return slot_->frame;
+}
+
+ImageFormat::Format Image::image_format() const {
+  if (const ImageFormat::Format format = FormatOf(*this); format != ImageFormat::UNKNOWN) {
+    return format;  // Without a download.
+  }
+  const std::shared_ptr<ImageFrame> frame = GetImageFrameSharedPtr();
+  return frame != nullptr ? frame->Format() : ImageFormat::UNKNOWN;
+}
+
+int Image::step() const {
+  const std::shared_ptr<ImageFrame> frame = GetImageFrameSharedPtr();
+  return frame != nullptr ? frame->WidthStep() : 0;
+}
+
+bool Image::ConvertToCpu() const { return GetImageFrameSharedPtr() != nullptr; }
 
 }  // namespace weft

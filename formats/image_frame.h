@@ -130,6 +130,7 @@ class ImageFrame {
   void CopyToBuffer(float* buffer, int buffer_size) const;
 
  private:
+  friend class Image;
   friend const ImageFrame& internal::ShareSentFrame(const ImageFrame& frame);
 
   struct State {

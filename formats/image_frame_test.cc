@@ -198,6 +198,40 @@ TEST(PictureEdgeTest, JoinsAllFourTypesWithoutACopy) {
   }
 }
 
+TEST(ImageOverAFrameTest, SeesWhatIsWrittenToTheFrameAndOutlivesItsPixels) {
+  const auto frame = std::make_shared<ImageFrame>(PaddedFrame());
+  const Image image(frame);
+  EXPECT_EQ(image.GetImageFrameSharedPtr(), frame);
+  EXPECT_EQ(image.image_format(), ImageFormat::SRGB);
+  EXPECT_EQ(image.step(), 16);
+  EXPECT_FALSE(image.UsesGpu());
+  frame->MutablePixelData()[16] = 99;
+  *frame = ImageFrame();
+  EXPECT_EQ(image.Read<HostView>()->buffer<uint8_t>()[9], 99);
+}
+
+TEST(ImageOverAFrameTest, CopiesShareOneFrameUntilOneIsWritten) {
+  const Image image = *Image::FromTensor(*TensorOf({1, 2}).Reshape({1, 2, 1}));
+  Image copy = image;
+  EXPECT_EQ(copy.GetImageFrameSharedPtr(), image.GetImageFrameSharedPtr());
+  EXPECT_TRUE(copy == image);
+  copy.Update<HostView>()->buffer<uint8_t>()[0] = 7;
+  EXPECT_FALSE(copy == image);
+  EXPECT_THAT(PixelsOf(*copy.GetImageFrameSharedPtr()), ElementsAre(7, 2));
+  EXPECT_THAT(PixelsOf(*image.GetImageFrameSharedPtr()), ElementsAre(1, 2));
+}
+
+TEST(ImageOverAFrameTest, AnEmptyImageHasNoFrame) {
+  for (const Image& empty : {Image(), Image(std::make_shared<ImageFrame>())}) {
+    EXPECT_FALSE(empty);
+    EXPECT_EQ(empty.width(), 0);
+    EXPECT_EQ(empty.GetImageFrameSharedPtr(), nullptr);
+    EXPECT_EQ(empty.image_format(), ImageFormat::UNKNOWN);
+    EXPECT_FALSE(empty.ConvertToCpu());
+  }
+  EXPECT_THROW(Image(std::make_shared<ImageFrame>(ImageFormat::LAB8, 2, 2)), StatusError);
+}
+
 TEST(PictureEdgeTest, RefusesWhatIsNoPicture) {
   const Packet list = MakePacket<Tensor>(TensorOf({1, 2}));
   EXPECT_THAT(OverAnEdge(list, kTypeId<ImageFrame>), StatusIs(kInvalidArgument, HasSubstr("[2]")));

@@ -57,7 +57,12 @@ void Tensor::SetSizeLimit(int64_t bytes) {
   size_limit = std::min(bytes, int64_t{1} << 60);
 }
 
-Tensor::CpuReadView Tensor::GetCpuReadView() const { return ValueOrThrow(Read<HostView>()); }
+// In MediaPipe, moving a tensor frees it of its write view, and so ported code may leave that view
+// open. Both views are of the same memory, so no copy can go stale.
+Tensor::CpuReadView Tensor::GetCpuReadView() const {
+  const Placement host = ValueOrThrow(Resolve(Placement::Host()));
+  return CpuReadView(ValueOrThrow(contents_->Read(spec_, host, Contents::Writer::kInPlace)));
+}
 
 Tensor::CpuWriteView Tensor::GetCpuWriteView() {
   const Placement host = ValueOrThrow(Resolve(Placement::Host()));

@@ -127,6 +127,17 @@ TEST_F(CoherenceTest, MisuseIsAStatus) {
   EXPECT_THAT(tensor_.Read<HostView>(), StatusIs(kFailedPrecondition, HasSubstr("write view")));
 }
 
+TEST_F(CoherenceTest, OnlyMediaPipesTwoViewsMayOverlap) {
+  {
+    const auto writing = tensor_.GetCpuWriteView();
+    writing.buffer<uint8_t>()[0] = 9;
+    EXPECT_EQ(tensor_.GetCpuReadView().buffer<uint8_t>()[0], 9);
+    EXPECT_THAT(tensor_.WithHome(device_), StatusIs(kFailedPrecondition, HasSubstr("write view")));
+  }
+  const auto writing = tensor_.Write<HostView>();
+  EXPECT_THROW(tensor_.GetCpuReadView(), StatusError);
+}
+
 TEST_F(CoherenceTest, AConsumerCannotChangeAPacketThatOthersShare) {
   const Tensor made(ElementType::kUInt8, {1});
   made.GetCpuWriteView().buffer<uint8_t>()[0] = 1;
