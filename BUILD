@@ -22,6 +22,7 @@ cc_library(
         "//formats/proto:render_data_proto",
         "//framework:builder",
         "//framework:calculator_graph",
+        "//framework:graph_path",
         "//framework:plugin",
         "//framework/testing:calculator_runner",
         "//framework/testing:harness",

@@ -51,11 +51,13 @@ weft_library(
 weft_library(
     name = "support",
     srcs = [
+        "lookup_log.cc",
         "read_file.cc",
         "registry.cc",
         "suggestion.cc",
     ],
     hdrs = [
+        "lookup_log.h",
         "read_file.h",
         "registry.h",
         "suggestion.h",
@@ -173,6 +175,16 @@ weft_library(
     ],
 )
 
+weft_library(
+    name = "graph_path",
+    srcs = ["graph_path.cc"],
+    hdrs = ["graph_path.h"],
+    deps = [
+        ":calculator_graph",
+        "//framework/config",
+    ],
+)
+
 weft_test(
     name = "framework_test",
     copts = ["-O0"],  # Test code takes long to optimise and no time to run.
@@ -186,6 +198,7 @@ weft_test(
     ],
     deps = [
         ":builder",
+        ":graph_path",
         ":plugin",
         "//framework/config",
         "//framework/config:test_options_proto",

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "mediapipe/framework/calculator.pb.h"
+#include "weft/framework/lookup_log.h"
 
 namespace weft::internal {
 
@@ -48,6 +49,7 @@ absl::StatusOr<NodeOptions> NodeOptions::Unpack(const CalculatorGraphConfig& gra
 }
 
 const pb::Message* NodeOptions::Find(const std::type_info& type) const {
+  LookupLog::NoteOptions(type);
   for (const auto& pointer : messages_) {
     const pb::Message& message = *pointer;
     if (typeid(message) == type) return &message;

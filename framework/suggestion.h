@@ -16,6 +16,7 @@ class Suggestion {
   void Consider(std::string_view candidate);
   // `; did you mean "x"?`, or nothing if no candidate was near.
   std::string Text() const;
+  const std::string& nearest() const { return nearest_; }
 
  private:
   std::string_view name_;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <tuple>
 
+#include "weft/framework/lookup_log.h"
 #include "weft/framework/suggestion.h"
 
 namespace weft {
@@ -114,7 +115,9 @@ bool TagMap::SameAs(const TagMap& other) const {
 
 PortRange TagMap::FindTagged(std::string_view tag) const {
   const auto found = std::ranges::lower_bound(tags_, tag, std::less<>(), &Tag::text);
-  return found != tags_.end() && found->text == tag ? found->range : PortRange();
+  if (found != tags_.end() && found->text == tag) return found->range;
+  internal::LookupLog::NoteMissingTag(this, tag);
+  return {};
 }
 
 }  // namespace weft

@@ -28,6 +28,7 @@ PUBLIC_HEADERS = [
     "weft/framework/deadline.h",
     "weft/framework/executor.h",
     "weft/framework/graph_options.h",
+    "weft/framework/graph_path.h",
     "weft/framework/graph_service.h",
     "weft/framework/graph_source.h",
     "weft/framework/input_queue.h",

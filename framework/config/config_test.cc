@@ -4,6 +4,7 @@
 #include "weft/framework/config/rewrite.h"
 #include "weft/framework/config/test_options.pb.h"
 #include "weft/framework/conversion.h"
+#include "weft/framework/graph_path.h"
 #include "weft/framework/subgraph.h"
 #include "weft/framework/testing/scripted_graph.h"
 
@@ -229,6 +230,16 @@ TEST_F(Config, FaultsAreTracedThroughSubgraphs) {
               StatusIs(StatusCode::kInvalidArgument, HasSubstr("did you mean \"IMAGE\"?")));
   EXPECT_THAT(LoadWith("node { calculator: 'Sub' source_layer: 1 }", "type: 'Sub'"),
               StatusIs(StatusCode::kInvalidArgument, HasSubstr("source_layer")));
+}
+
+TEST_F(Config, AGraphPathOffersFilesAsSubgraphs) {
+  const std::string file = ::testing::TempDir() + "/one_node.pbtxt";
+  std::ofstream(file) << "node { name: 'n' calculator: 'Scripted' }";
+  CalculatorGraph graph;
+  EXPECT_THAT(SetGraphPath(graph, {file + "x"}), StatusIs(StatusCode::kNotFound, HasSubstr(file)));
+  WEFT_ASSERT_OK(SetGraphPath(graph, {file}));
+  WEFT_ASSERT_OK(graph.Initialize(*ParseGraph("node { calculator: 'OneNode' }")));
+  EXPECT_EQ(graph.Config().node(0).name(), "onenode__n");
 }
 
 TEST_F(Config, AnEdgeConvertsForTheConsumerThatNeedsIt) {

@@ -48,8 +48,9 @@ void AddOutputs(ValidatedGraph& graph, int id, PortList list, Faults& faults) {
 
 // A side output that its calculator does not know of is harmless, until a node waits for it.
 void CheckDeclared(const ValidatedGraph& graph, const Channel& side_packet, Faults& faults) {
-  if (side_packet.producer == kNoNode || !faults.empty()) return;
+  if (side_packet.producer == kNoNode) return;
   const ValidatedNode& producer = graph.nodes[side_packet.producer];
+  if (producer.calculator == nullptr) return;
   if (producer.types(kSideOutputs).begin()[side_packet.port].IsInitialized()) return;
   faults.Add(producer.Place(kSideOutputs, side_packet.port),
              InvalidArgument() << producer.config().calculator()
@@ -57,24 +58,23 @@ void CheckDeclared(const ValidatedGraph& graph, const Channel& side_packet, Faul
                                << "\"");
 }
 
-// False if a stream has no producer. A side packet that has none comes from the application.
-bool ConnectInputs(ValidatedGraph& graph, ValidatedNode& node, PortList list, Faults& faults) {
+// A side packet that has no producer comes from the application.
+void ConnectInputs(ValidatedGraph& graph, ValidatedNode& node, PortList list, Faults& faults) {
   Channels& channels = graph.channels(list);
-  bool connected = true;
   for (const std::string& name : node.types(list).TagMap()->Names()) {
     const int port = static_cast<int>(node.channels[list].size());
     int channel = channels.Find(name);
     if (channel >= 0 && list == kSideInputs) CheckDeclared(graph, channels[channel], faults);
     if (channel < 0 && list == kSideInputs) channel = channels.Add({.name = name});
-    node.channels[list].push_back(channel);
-    connected &= channel >= 0;
+    // A stream that is missing gets a nameless channel.
+    node.channels[list].push_back(channel >= 0 ? channel : channels.Add({}));
     if (channel >= 0 || faults.full()) continue;
-    faults.Add(node.Place(list, port), (node.back_edges[port] ? Internal() : Unknown())
-                                           << "input stream \"" << name
-                                           << "\" is neither a graph input nor a node's output"
-                                           << channels.DidYouMean(name));
+    const bool can_afford_suggestion = faults.list().size() * channels.size() < 1'000'000;
+    faults.Add(node.Place(list, port),
+               (node.back_edges[port] ? Internal() : Unknown())
+                   << "input stream \"" << name << "\" is neither a graph input nor a node's output"
+                   << (can_afford_suggestion ? channels.DidYouMean(name) : ""));
   }
-  return connected;
 }
 
 // Calls `visit` with each channel whose producer must come before the node.
@@ -90,7 +90,8 @@ void ForEachDependency(ValidatedGraph& graph, const ValidatedNode& node, Visit v
 }
 
 // Every node with `unmet` dependencies has one on another such node, so going back meets a cycle.
-void ReportCycle(ValidatedGraph& graph, const std::vector<int>& unmet, Faults& faults) {
+// Gives a node of it.
+int ReportCycle(ValidatedGraph& graph, const std::vector<int>& unmet, Faults& faults) {
   std::vector<const Channel*> reached_by(graph.nodes.size());
   int id = static_cast<int>(std::ranges::max_element(unmet) - unmet.begin());
   for (; reached_by[id] == nullptr; id = reached_by[id]->producer) {
@@ -109,10 +110,11 @@ void ReportCycle(ValidatedGraph& graph, const std::vector<int>& unmet, Faults& f
   faults.Add(graph.nodes[id].Place(),
              Unknown() << "it is part of a cycle: " << path << (at == id ? "" : " ...")
                        << "; a loop of streams needs input_stream_info { back_edge: true }");
+  return id;
 }
 
 // Where the config's order is a valid one, it is kept.
-bool SortNodes(ValidatedGraph& graph, Faults& faults) {
+void SortNodes(ValidatedGraph& graph, Faults& faults) {
   const int count = static_cast<int>(graph.nodes.size());
   std::vector<int> unmet(count);
   std::vector<std::vector<int>> dependents(count);
@@ -125,16 +127,17 @@ bool SortNodes(ValidatedGraph& graph, Faults& faults) {
     if (unmet[id] == 0) free.push(id);
   }
   std::vector<int> order;
-  while (!free.empty()) {
+  while (std::ssize(order) < count) {
+    if (free.empty()) {
+      if (faults.full()) return;
+      free.push(ReportCycle(graph, unmet, faults));
+      unmet[free.top()] = 0;  // Breaks the cycle, to look for others.
+    }
     order.push_back(free.top());
     free.pop();
     for (const int dependent : dependents[order.back()]) {
       if (--unmet[dependent] == 0) free.push(dependent);
     }
-  }
-  if (std::ssize(order) < count) {
-    ReportCycle(graph, unmet, faults);
-    return false;
   }
 
   std::vector<ValidatedNode> sorted;
@@ -148,23 +151,19 @@ bool SortNodes(ValidatedGraph& graph, Faults& faults) {
     sorted.push_back(std::move(graph.nodes[old_id]));
   }
   graph.nodes = std::move(sorted);
-  return true;
 }
 
 }  // namespace
 
-bool ConnectNodes(ValidatedGraph& graph, Faults& faults) {
+void ConnectNodes(ValidatedGraph& graph, Faults& faults) {
   AddGraphInterface(graph, faults);
   for (int id = 0; id < std::ssize(graph.nodes); ++id) {
     for (const PortList list : {kOutputs, kSideOutputs}) AddOutputs(graph, id, list, faults);
   }
-  bool connected = true;
   for (ValidatedNode& node : graph.nodes) {
-    for (const PortList list : {kInputs, kSideInputs}) {
-      connected &= ConnectInputs(graph, node, list, faults);
-    }
+    for (const PortList list : {kInputs, kSideInputs}) ConnectInputs(graph, node, list, faults);
   }
-  return connected && SortNodes(graph, faults);
+  SortNodes(graph, faults);
 }
 
 }  // namespace weft::internal

@@ -1,16 +1,18 @@
 #include "weft/framework/config/expand.h"
 
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "weft/framework/config/graph_files.h"
 #include "weft/framework/config/option_value.h"
 #include "weft/framework/registries.h"
 #include "weft/framework/suggestion.h"
 
 namespace weft::internal {
 namespace {
+
+using Damage = NodeOrigin::Damage;
 
 // What expansion has copied so far. Long names or large options in much-used subgraphs could
 // otherwise exhaust memory or time within the other limits.
@@ -40,20 +42,24 @@ class Renamer {
 
   const std::string& prefix() const { return prefix_; }
 
-  absl::Status Connect(const NodeConfig& node, const CalculatorGraphConfig& subgraph,
-                       PortList list) {
+  // Notes the ports that the subgraph lacks in `faults`, and moves them to `unmatched`.
+  absl::Status Connect(const NodeConfig& node, const CalculatorGraphConfig& subgraph, PortList list,
+                       NodeConfig& unmatched, std::vector<absl::Status>& faults) {
     WEFT_ASSIGN_OR_RETURN(const TagMap outer, CreateTagMap(PortEntries(node, list)));
     WEFT_ASSIGN_OR_RETURN(const TagMap inner, CreateTagMap(PortEntries(subgraph, list)));
     auto& names = names_[IsStreamList(list)];
     for (auto id = outer.BeginId(); id < outer.EndId(); ++id) {
       const auto [tag, index] = outer.TagAndIndexFromId(id);
-      const CollectionItemId match = inner.GetId(tag, index);
-      if (!match.IsValid()) {
-        return InvalidArgument() << node.calculator() << " has no " << PortKindName(list) << " \""
-                                 << PortLabel(tag, index) << "\""
-                                 << (inner.HasTag(tag) ? "" : DidYouMean(tag, inner.GetTags()));
+      const std::string& name = outer.Names()[id.value()];
+      if (const CollectionItemId match = inner.GetId(tag, index); match.IsValid()) {
+        names.emplace(inner.Names()[match.value()], name);
+        continue;
       }
-      names.emplace(inner.Names()[match.value()], outer.Names()[id.value()]);
+      *PortEntries(unmatched, list).Add() = name;
+      faults.push_back(InvalidArgument()
+                       << node.calculator() << " has no " << PortKindName(list) << " \""
+                       << PortLabel(tag, index) << "\""
+                       << (inner.HasTag(tag) ? "" : DidYouMean(tag, inner.GetTags())));
     }
     if (IsInputList(list)) {
       for (const std::string& name : inner.Names()) names.emplace(name, "");
@@ -98,52 +104,39 @@ absl::Status RefuseCalculatorFields(const NodeConfig& node) {
   return InvalidArgument() << field << " does not apply to a subgraph";
 }
 
-// Readies one use of a graph: applies its option values and says where each node came from.
-absl::StatusOr<std::vector<NodeOrigin>> Instantiate(GraphSource& source, std::string used_at,
-                                                    const NodeOptions& overrides,
-                                                    ByteBudget& budget) {
-  WEFT_RETURN_IF_ERROR(RefuseLegacyFields(source.config)) << source.file;
-  WEFT_ASSIGN_OR_RETURN(const NodeOptions::Messages options,
-                        MergeGraphOptions(source.config, overrides), _ << source.file);
-  size_t options_bytes = 0;  // Each option_value works on its own copy.
-  for (const auto& message : options) options_bytes += message->SpaceUsedLong();
-  const auto instance = std::make_shared<const Instance>(Instance{source.file, std::move(used_at)});
-  // The application may have changed the config since it was parsed.
-  if (std::ssize(source.lines.nodes) != source.config.node_size()) {
-    source.lines.nodes.assign(source.config.node_size(), {});
-  }
-  std::vector<NodeOrigin> origins;
-  origins.reserve(source.config.node_size());
-  for (NodeConfig& node : *source.config.mutable_node()) {
-    const int index = static_cast<int>(origins.size());
-    origins.push_back({instance, std::move(source.lines.nodes[index])});
-    const absl::Status spent = budget.Spend(options_bytes * node.option_value_size());
-    WEFT_RETURN_IF_ERROR(spent.ok() ? ApplyOptionValues(options, node) : spent)
-        << origins.back().Place(CanonicalNames(source.config)[index]);
-  }
-  return origins;
+int CountInputs(const NodeConfig& node) {
+  return node.input_stream_size() + node.input_side_packet_size();
 }
 
 class Expander {
  public:
   Expander(std::span<const GraphSource> offered, const ServiceObjects& services)
-      : services_(services) {
+      : services_(services), editor_(Bind(kNodeEditorService, services)) {
     for (const GraphSource& source : offered) {
-      offered_.emplace(source.config.type(), [&source](SubgraphContext*) { return source; });
+      if (source.config.type().empty()) continue;
+      bodies_.emplace(source.config.type(), [&source](SubgraphContext*) { return Draft{source}; });
+      graph_.offered_names.push_back(source.config.type());
     }
   }
 
-  absl::StatusOr<ExpandedGraph> Run(GraphSource source) && {
-    WEFT_ASSIGN_OR_RETURN(graph_.origins, Instantiate(source, "", {}, budget_));
+  absl::StatusOr<ExpandedGraph> Run(Draft draft) && {
+    GraphSource& source = draft.source;
+    graph_.file = source.file;
+    if (const auto files = Bind(kGraphFilesService, services_); files.IsAvailable()) {
+      std::ranges::move(files.GetObject().Names(graph_.file),
+                        std::back_inserter(graph_.offered_names));
+    }
+    WEFT_ASSIGN_OR_RETURN(graph_.origins, Instantiate(draft, {source.file}, {}));
     graph_.config = std::move(source.config);
-    graph_.file = std::move(source.file);
     graph_.input_lines = std::move(source.lines.inputs);
     graph_.executor_lines = std::move(source.lines.executors);
     WEFT_RETURN_IF_ERROR(CheckSize()) << graph_.file;
-    for (int depth = 1;; ++depth) {
-      WEFT_ASSIGN_OR_RETURN(const bool changed, ExpandOneLevel(depth));
-      if (!changed) return std::move(graph_);
+    for (int depth = 1, first = 0; first < graph_.config.node_size(); ++depth) {
+      if (editor_.IsAvailable()) editor_.GetObject().Edit(graph_, first);
+      WEFT_ASSIGN_OR_RETURN(first, ExpandOneLevel(depth, first));
     }
+    if (editor_.IsAvailable()) editor_.GetObject().Finish(graph_);
+    return std::move(graph_);
   }
 
  private:
@@ -151,32 +144,28 @@ class Expander {
     NodeConfig node;
     NodeOrigin origin;
     std::string name;
-    const SubgraphFactory* factory;
+    const SubgraphBody* body;
   };
 
-  absl::StatusOr<const SubgraphFactory*> Find(const std::string& type) const {
-    const auto found = offered_.find(type);
-    if (found != offered_.end() && !type.empty()) return &found->second;
-    return Subgraphs().Find(type, graph_.config.package());
+  const SubgraphBody* BodyOf(int node) {
+    if (graph_.origins[node].damage == Damage::kUnexpanded) return nullptr;
+    const auto [entry, is_new] = bodies_.try_emplace(graph_.config.node(node).calculator());
+    if (is_new) entry->second = FindSubgraph(entry->first, graph_, services_);
+    return entry->second ? &entry->second : nullptr;
   }
 
-  // Plain nodes keep their order, and the subgraphs' nodes follow them.
-  absl::StatusOr<bool> ExpandOneLevel(int depth) {
+  // Plain nodes keep their order, and the subgraphs' nodes follow them. Gives where those start.
+  absl::StatusOr<int> ExpandOneLevel(int depth, int first) {
     auto& nodes = *graph_.config.mutable_node();
-    std::vector<const SubgraphFactory*> factories;
-    for (const NodeConfig& node : nodes) {
-      WEFT_ASSIGN_OR_RETURN(const SubgraphFactory* factory, Find(node.calculator()),
-                            _ << graph_.origins[factories.size()].Place(node.calculator()));
-      factories.push_back(factory);
-    }
-    if (std::ranges::count(factories, nullptr) == nodes.size()) return false;
+    int kept = first;
+    while (kept < nodes.size() && BodyOf(kept) == nullptr) ++kept;
+    if (kept == nodes.size()) return kept;
 
     const std::vector<std::string> names = CanonicalNames(graph_.config);
     std::vector<Use> uses;
-    int kept = 0;
-    for (int i = 0; i < nodes.size(); ++i) {
-      if (factories[i] != nullptr) {
-        uses.push_back({std::move(nodes[i]), graph_.origins[i], names[i], factories[i]});
+    for (int i = kept; i < nodes.size(); ++i) {
+      if (const SubgraphBody* body = BodyOf(i)) {
+        uses.push_back({std::move(nodes[i]), graph_.origins[i], names[i], body});
       } else {
         nodes.SwapElements(kept, i);
         std::swap(graph_.origins[kept++], graph_.origins[i]);
@@ -192,22 +181,76 @@ class Expander {
       }
       WEFT_RETURN_IF_ERROR(Append(use));
     }
-    return true;
+    return kept;
   }
 
+  // Readies one use of a graph: applies its option values and says where each node came from.
+  absl::StatusOr<std::vector<NodeOrigin>> Instantiate(Draft& draft, Instance use,
+                                                      const NodeOptions& overrides) {
+    GraphSource& source = draft.source;
+    for (const absl::Status& fault : draft.faults) graph_.faults.Add("", fault);
+    graph_.faults.Add(source.file, RefuseLegacyFields(source.config));
+    const absl::StatusOr<NodeOptions::Messages> merged =
+        MergeGraphOptions(source.config, overrides);
+    graph_.faults.Add(source.file, merged.status());
+    const NodeOptions::Messages options = merged.value_or(NodeOptions::Messages());
+    size_t options_bytes = 0;  // Each option_value works on its own copy.
+    for (const auto& message : options) options_bytes += message->SpaceUsedLong();
+    const auto instance = std::make_shared<const Instance>(std::move(use));
+    // The application may have changed the config since it was parsed.
+    if (std::ssize(source.lines.nodes) != source.config.node_size()) {
+      source.lines.nodes.assign(source.config.node_size(), {});
+    }
+    std::vector<NodeOrigin> origins;
+    origins.reserve(source.config.node_size());
+    for (NodeConfig& node : *source.config.mutable_node()) {
+      const int index = static_cast<int>(origins.size());
+      NodeOrigin& origin =
+          origins.emplace_back(NodeOrigin{instance, std::move(source.lines.nodes[index])});
+      const auto place = [&] { return origin.Place(CanonicalNames(source.config)[index]); };
+      WEFT_RETURN_IF_ERROR(budget_.Spend(options_bytes * node.option_value_size())) << place();
+      const bool is_incomplete = draft.incomplete_nodes.contains(index);
+      const absl::Status applied = ApplyOptionValues(options, node);
+      if (!applied.ok() && !is_incomplete && !graph_.faults.full()) {
+        graph_.faults.Add(place(), applied);
+      }
+      if (!applied.ok() || is_incomplete) origin.damage = Damage::kIncomplete;
+    }
+    return origins;
+  }
+
+  // Fails only at a limit.
   absl::Status Append(const Use& use) {
     const std::string place = use.origin.Place(use.name);
-    WEFT_RETURN_IF_ERROR(RefuseCalculatorFields(use.node)) << place;
-    WEFT_ASSIGN_OR_RETURN(const NodeOptions options, NodeOptions::Unpack(use.node), _ << place);
-    WEFT_ASSIGN_OR_RETURN(GraphSource body, Generate(use, options), _ << place);
+    graph_.faults.Add(place, RefuseCalculatorFields(use.node));
+    const absl::StatusOr<NodeOptions> options = NodeOptions::Unpack(use.node);
+    absl::StatusOr<Draft> body = options.ok() ? Generate(use, *options) : options.status();
+    absl::Status status = body.status();
     Renamer renamer(use.name);
+    NodeConfig unmatched;
+    std::vector<absl::Status> port_faults;
     for (const PortList list : kPortLists) {
-      WEFT_RETURN_IF_ERROR(renamer.Connect(use.node, body.config, list)) << place;
+      if (!status.ok()) break;
+      status = renamer.Connect(use.node, body->source.config, list, unmatched, port_faults);
     }
+    if (!status.ok()) {
+      if (use.origin.damage == Damage::kNone) graph_.faults.Add(place, status);
+      AddStandIn(use, use.node);
+      return absl::OkStatus();
+    }
+    for (const absl::Status& fault : port_faults) graph_.faults.Add(place, fault);
+    if (!port_faults.empty()) AddStandIn(use, std::move(unmatched));
+    const bool is_damaged = use.origin.damage != Damage::kNone || !port_faults.empty();
+    return AppendNodes(use, *body, *options, renamer, is_damaged);
+  }
 
+  absl::Status AppendNodes(const Use& use, Draft& draft, const NodeOptions& options,
+                           const Renamer& renamer, bool is_damaged) {
+    GraphSource& body = draft.source;
     const Instance& outer = *use.origin.instance;
     std::string used_at = "in " + use.node.calculator();
-    if (body.file.empty()) {  // Generated nodes are reported where the subgraph is used.
+    const bool is_generated = body.file.empty();
+    if (is_generated) {  // Its nodes are reported where the subgraph is used.
       body.file = outer.file;
       body.lines.nodes.assign(body.config.node_size(), {.node = use.origin.lines.node});
     } else if (!outer.file.empty()) {
@@ -215,16 +258,26 @@ class Expander {
     }
     if (!outer.used_at.empty()) used_at += ", " + outer.used_at;
     WEFT_RETURN_IF_ERROR(budget_.Spend(used_at.size() + body.config.ByteSizeLong())) << graph_.file;
+    Instance instance{.file = body.file,
+                      .used_at = std::move(used_at),
+                      .outer = use.origin.instance,
+                      .node_name = use.name,
+                      .type = use.node.calculator(),
+                      .prefix = renamer.prefix()};
     WEFT_ASSIGN_OR_RETURN(std::vector<NodeOrigin> origins,
-                          Instantiate(body, used_at, options, budget_));
+                          Instantiate(draft, std::move(instance), options));
 
     const std::vector<std::string> names = CanonicalNames(body.config);
     for (int i = 0; i < body.config.node_size(); ++i) {
       NodeConfig& node = *graph_.config.add_node() = std::move(*body.config.mutable_node(i));
       node.set_name(renamer.prefix() + names[i]);
       WEFT_RETURN_IF_ERROR(budget_.Spend(node.name().size())) << graph_.file;
+      const int inputs = CountInputs(node);
       for (const PortList list : kPortLists) {
         WEFT_RETURN_IF_ERROR(renamer.Rename(node, origins[i].lines, list, budget_)) << graph_.file;
+      }
+      if (is_damaged && (is_generated || CountInputs(node) < inputs)) {
+        origins[i].damage = Damage::kIncomplete;
       }
       graph_.origins.push_back(std::move(origins[i]));
       WEFT_RETURN_IF_ERROR(CheckSize()) << graph_.file;
@@ -232,13 +285,19 @@ class Expander {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<GraphSource> Generate(const Use& use, const NodeOptions& options) const {
+  // Keeps the ports in the graph, so that the nodes around them are not blamed too.
+  void AddStandIn(const Use& use, NodeConfig ports) {
+    NodeConfig& node = *graph_.config.add_node();
+    node.set_name(use.name);
+    node.set_calculator(use.node.calculator());
+    for (const PortList list : kPortLists) PortEntries(node, list).Swap(&PortEntries(ports, list));
+    graph_.origins.push_back(
+        {use.origin.instance, {.node = use.origin.lines.node}, Damage::kUnexpanded});
+  }
+
+  absl::StatusOr<Draft> Generate(const Use& use, const NodeOptions& options) const {
     SubgraphContext context(use.node, options, services_);
-    try {
-      return (*use.factory)(&context);
-    } catch (...) {
-      return CurrentExceptionStatus();
-    }
+    return (*use.body)(&context);
   }
 
   absl::Status CheckSize() const {
@@ -248,16 +307,44 @@ class Expander {
   }
 
   const ServiceObjects& services_;
-  std::map<std::string, SubgraphFactory> offered_;
+  ServiceBinding<NodeEditor> editor_;
+  std::map<std::string, SubgraphBody> bodies_;  // By type. Empty for a calculator.
   ExpandedGraph graph_;
   ByteBudget budget_;
 };
 
 }  // namespace
 
+SubgraphBody FindSubgraph(const std::string& type, const ExpandedGraph& user,
+                          const ServiceObjects& services) {
+  const ServiceBinding<GraphFiles> files = Bind(kGraphFilesService, services);
+  const absl::StatusOr<std::string> file =
+      files.IsAvailable() ? files.GetObject().Find(type, user.file) : std::string();
+  if (!file.ok() || !file->empty()) {
+    return
+        [draft = file.ok() ? LoadDraft(*file) : file.status()](SubgraphContext*) { return draft; };
+  }
+  const auto factory = Subgraphs().Find(type, user.config.package());
+  if (factory.ok() && *factory == nullptr) return nullptr;
+  return [factory](SubgraphContext* context) -> absl::StatusOr<Draft> {
+    WEFT_RETURN_IF_ERROR(factory.status());
+    try {
+      WEFT_ASSIGN_OR_RETURN(GraphSource source, (**factory)(context));
+      return Draft{std::move(source)};
+    } catch (...) {
+      return CurrentExceptionStatus();
+    }
+  };
+}
+
+absl::StatusOr<ExpandedGraph> Expand(Draft draft, std::span<const GraphSource> offered,
+                                     const ServiceObjects& services) {
+  return Expander(offered, services).Run(std::move(draft));
+}
+
 absl::StatusOr<ExpandedGraph> Expand(GraphSource source, std::span<const GraphSource> offered,
                                      const ServiceObjects& services) {
-  return Expander(offered, services).Run(std::move(source));
+  return Expand(Draft{std::move(source)}, offered, services);
 }
 
 }  // namespace weft::internal

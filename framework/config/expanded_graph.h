@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "weft/framework/config/faults.h"
 #include "weft/framework/graph_source.h"
 #include "weft/framework/tag_map.h"
 
@@ -16,9 +17,21 @@ namespace weft::internal {
 struct Instance {
   std::string file;
   std::string used_at;  // Such as "in Sub at top.pbtxt:3". Empty for the top graph.
+  // Of a subgraph: the graph that uses it, the node that it replaced, and what its names gained.
+  std::shared_ptr<const Instance> outer;
+  std::string node_name;
+  std::string type;
+  std::string prefix;
 };
 
 struct NodeOrigin {
+  // What a fault that is already noted did to the node. Checks that it would fail are skipped.
+  enum class Damage {
+    kNone,
+    kIncomplete,  // It may lack a field or a port.
+    kUnexpanded,  // It stands in for the ports of a subgraph.
+  };
+
   // Such as `sub.pbtxt:7: node "blur" (in Sub at top.pbtxt:3)`. Line 0 stands for the node's own.
   std::string Place(const std::string& node_name, int line = 0) const;
   // Likewise at the entry in that position of a port list.
@@ -26,6 +39,7 @@ struct NodeOrigin {
 
   std::shared_ptr<const Instance> instance;
   NodeLines lines;
+  Damage damage = Damage::kNone;
 };
 
 struct ExpandedGraph {
@@ -34,6 +48,10 @@ struct ExpandedGraph {
   std::string file;
   std::vector<int> input_lines;
   std::vector<int> executor_lines;
+  // The subgraphs that it could have used, beside registered ones.
+  std::vector<std::string> offered_names;
+  // Those that parsing and expanding got past. Validate reports them.
+  Faults faults;
 };
 
 // "file:line", or as much of it as is known.

@@ -17,14 +17,15 @@ absl::Status CombineErrors(std::span<const absl::Status> errors);
 // The faults found in a config so far.
 class Faults {
  public:
-  // Does nothing if `status` is OK. `place` may be empty.
-  void Add(const std::string& place, const absl::Status& status) {
-    if (!status.ok() && !full()) errors_.push_back(StatusBuilder(status) << place);
-  }
+  static constexpr size_t kMost = 500;
+
+  // Does nothing if `status` is OK, or has been added before. `place` may be empty.
+  void Add(const std::string& place, const absl::Status& status);
 
   bool empty() const { return errors_.empty(); }
   // Nobody would read more, so callers can spare the work of describing them.
-  bool full() const { return errors_.size() >= 20; }
+  bool full() const { return errors_.size() > kMost; }
+  const std::vector<absl::Status>& list() const { return errors_; }
   absl::Status status() const { return CombineErrors(errors_); }
 
  private:

@@ -13,10 +13,21 @@ absl::StatusOr<std::shared_ptr<const TagMap>> SharedTagMap(const NodeConfig& nod
   return std::make_shared<const TagMap>(std::move(map));
 }
 
-absl::Status UnknownCalculator(const std::string& name) {
+// The well-formed names of a malformed list, untagged.
+std::shared_ptr<const TagMap> BareNames(const NodeConfig& node, PortList list) {
+  std::vector<std::string_view> names;
+  for (const std::string_view entry : PortEntries(node, list)) {
+    const std::string_view name = entry.substr(entry.rfind(':') + 1);
+    if (ParsePortEntry(name).ok()) names.push_back(name);
+  }
+  return std::make_shared<const TagMap>(TagMap::Create(names).value_or(TagMap()));
+}
+
+absl::Status UnknownCalculator(const std::string& name, const ExpandedGraph& graph) {
   if (name.empty()) return NotFound() << "the node has no `calculator`";
   std::vector<std::string> known = Calculators().Names();
   std::ranges::move(Subgraphs().Names(), std::back_inserter(known));
+  std::ranges::copy(graph.offered_names, std::back_inserter(known));
   return NotFound() << "there is no calculator or subgraph \"" << name << "\""
                     << (known.empty() ? "; none at all is registered, so link the libraries that "
                                         "define them whole (alwayslink, --whole-archive)"
@@ -27,21 +38,29 @@ absl::Status UnknownCalculator(const std::string& name) {
 class NodeResolver {
  public:
   NodeResolver(const ExpandedGraph& graph, int index, std::string name, Faults& faults)
-      : graph_(graph.config),
+      : expanded_(graph),
+        graph_(graph.config),
         config_(graph.config.node(index)),
         name_(std::move(name)),
         faults_(faults),
         node_{.origin = &graph.origins[index]} {}
 
-  // The result has no contract if its ports are malformed.
   ValidatedNode Resolve() && {
-    if (!CreateContract()) return std::move(node_);
-    if (FindCalculator() && RunGetContract()) {
+    const NodeOrigin::Damage damage = node_.origin->damage;
+    const bool is_stand_in = damage == NodeOrigin::Damage::kUnexpanded;
+    const bool is_whole = CreateContract() && damage == NodeOrigin::Damage::kNone;
+    if (!is_stand_in && FindCalculator() && is_whole && RunGetContract()) {
       for (const PortList list : kPortLists) CheckPorts(list);
-      Note(ResolveInputHandler());
+    } else {
+      node_.calculator = nullptr;
     }
-    Note(MarkBackEdges());
-    Note(CheckSettings());
+    Note(ResolveInputHandler());
+    // Where the back edges cannot be told, no cycle through the node is reported.
+    const bool lost_tags = has_malformed_inputs_ && config_.input_stream_info_size() > 0;
+    if (is_stand_in || lost_tags || !Note(MarkBackEdges())) {
+      node_.back_edges.assign(node_.contract->Inputs().NumEntries(), true);
+    }
+    CheckSettings();
     return std::move(node_);
   }
 
@@ -51,33 +70,46 @@ class NodeResolver {
     return status.ok();
   }
 
+  // False if the contract lacks some of the node's ports or its options.
   bool CreateContract() {
+    bool is_whole = true;
     std::array<std::shared_ptr<const TagMap>, 4> maps;
     for (const PortList list : kPortLists) {
       auto map = SharedTagMap(config_, list);
-      if (!map.ok()) return Note(StatusBuilder(map.status()) << PortKindName(list));
-      maps[list] = *std::move(map);
+      if (map.ok()) {
+        maps[list] = *std::move(map);
+        continue;
+      }
+      // A stand-in's ports have been reported by the expander.
+      if (node_.origin->damage != NodeOrigin::Damage::kUnexpanded) {
+        Note(StatusBuilder(map.status()) << PortKindName(list));
+      }
+      maps[list] = BareNames(config_, list);
+      has_malformed_inputs_ |= list == kInputs;
+      is_whole = false;
     }
     absl::StatusOr<NodeOptions> options = NodeOptions::Unpack(config_);
-    options_ok_ = Note(options.status());
+    is_whole &= Note(options.status());
     node_.contract = std::make_unique<CalculatorContract>(
         config_, name_, NodePorts{maps[0], maps[1], maps[2], maps[3]},
         std::move(options).value_or(NodeOptions()));
-    return true;
+    return is_whole;
   }
 
   bool FindCalculator() {
+    if (config_.calculator().empty() && node_.origin->damage != NodeOrigin::Damage::kNone) {
+      return false;
+    }
     const auto found = Calculators().Find(config_.calculator(), graph_.package());
     if (!Note(found.status(), node_.origin->lines.calculator)) return false;
     node_.calculator = *found;
     if (node_.calculator == nullptr && !faults_.full()) {
-      Note(UnknownCalculator(config_.calculator()), node_.origin->lines.calculator);
+      Note(UnknownCalculator(config_.calculator(), expanded_), node_.origin->lines.calculator);
     }
     return node_.calculator != nullptr;
   }
 
   bool RunGetContract() {
-    if (!options_ok_) return false;
     absl::Status status;
     try {
       status = node_.calculator->get_contract(node_.contract.get());
@@ -142,10 +174,15 @@ class NodeResolver {
     WEFT_ASSIGN_OR_RETURN(const InputStreamHandlerFactory* factory,
                           InputStreamHandlers().Find(name, graph_.package()));
     if (factory == nullptr) {
-      return NotFound() << "there is no input stream handler \"" << name << "\""
-                        << DidYouMean(name, InputStreamHandlers().Names());
+      absl::Status unknown = NotFound() << "there is no input stream handler \"" << name << "\""
+                                        << DidYouMean(name, InputStreamHandlers().Names());
+      if (own.has_input_stream_handler() || !graph_.has_input_stream_handler()) return unknown;
+      faults_.Add(expanded_.file, unknown);  // Once, however many nodes inherit it.
+      return absl::OkStatus();
     }
-    if (node_.contract->Inputs().NumEntries() == 0) return absl::OkStatus();
+    if (node_.calculator == nullptr || node_.contract->Inputs().NumEntries() == 0) {
+      return absl::OkStatus();
+    }
     node_.handler = *factory;
     try {
       WEFT_RETURN_IF_ERROR(node_.handler()->Configure(*node_.contract, *node_.handler_options))
@@ -173,34 +210,32 @@ class NodeResolver {
     return absl::OkStatus();
   }
 
-  absl::Status CheckSettings() const {
+  void CheckSettings() {
     const std::string& handler = config_.output_stream_handler().output_stream_handler();
     if (handler != "InOrderOutputStreamHandler") {
-      return NotFound() << "there is no output stream handler \"" << handler
-                        << "\"; the only one is InOrderOutputStreamHandler";
+      Note(NotFound() << "there is no output stream handler \"" << handler
+                      << "\"; the only one is InOrderOutputStreamHandler");
     }
-    if (config_.max_in_flight() < 0) return InvalidArgument() << "max_in_flight is negative";
-    return absl::OkStatus();
+    if (config_.max_in_flight() < 0) Note(InvalidArgument() << "max_in_flight is negative");
   }
 
+  const ExpandedGraph& expanded_;
   const CalculatorGraphConfig& graph_;
   const NodeConfig& config_;
   std::string name_;
   Faults& faults_;
   ValidatedNode node_;
-  bool options_ok_ = false;
+  bool has_malformed_inputs_ = false;
 };
 
 }  // namespace
 
-bool ResolveNodes(ValidatedGraph& graph, Faults& faults) {
+void ResolveNodes(ValidatedGraph& graph, Faults& faults) {
   std::vector<std::string> names = CanonicalNames(graph.expanded.config);
   graph.nodes.reserve(names.size());
   for (int i = 0; i < std::ssize(names); ++i) {
     graph.nodes.push_back(NodeResolver(graph.expanded, i, std::move(names[i]), faults).Resolve());
   }
-  return std::ranges::all_of(graph.nodes,
-                             [](const auto& node) { return node.contract != nullptr; });
 }
 
 }  // namespace weft::internal

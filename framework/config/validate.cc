@@ -4,24 +4,27 @@
 
 namespace weft::internal {
 
+std::shared_ptr<const ValidatedGraph> Examine(ExpandedGraph graph,
+                                              const SuppliedExecutors& executors) {
+  auto examined = std::make_shared<ValidatedGraph>();
+  examined->expanded = std::move(graph);
+  Faults& faults = examined->expanded.faults;
+  if (const int size = examined->expanded.config.max_queue_size(); size < -1) {
+    faults.Add(examined->expanded.file,
+               InvalidArgument() << "max_queue_size is " << size << "; for no limit, write -1");
+  }
+  ResolveNodes(*examined, faults);
+  ResolveExecutors(*examined, executors, faults);
+  ConnectNodes(*examined, faults);
+  ResolveTypes(*examined, faults);
+  return examined;
+}
+
 absl::StatusOr<std::shared_ptr<const ValidatedGraph>> Validate(ExpandedGraph graph,
                                                                const SuppliedExecutors& executors) {
-  auto validated = std::make_shared<ValidatedGraph>();
-  validated->expanded = std::move(graph);
-  const CalculatorGraphConfig& config = validated->expanded.config;
-
-  Faults faults;
-  if (config.max_queue_size() < -1) {
-    faults.Add(validated->expanded.file, InvalidArgument()
-                                             << "max_queue_size is " << config.max_queue_size()
-                                             << "; for no limit, write -1");
-  }
-  if (ResolveNodes(*validated, faults)) {
-    ResolveExecutors(*validated, executors, faults);
-    if (ConnectNodes(*validated, faults)) ResolveTypes(*validated, faults);
-  }
-  WEFT_RETURN_IF_ERROR(faults.status());
-  return validated;
+  std::shared_ptr<const ValidatedGraph> examined = Examine(std::move(graph), executors);
+  WEFT_RETURN_IF_ERROR(examined->expanded.faults.status());
+  return examined;
 }
 
 }  // namespace weft::internal

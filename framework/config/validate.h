@@ -13,6 +13,11 @@ namespace weft::internal {
 
 using SuppliedExecutors = std::map<std::string, std::shared_ptr<Executor>>;
 
+// Goes on past faults, and leaves them in the result's `expanded.faults`. A graph with any cannot
+// be run; its faulty nodes may have no `calculator`.
+std::shared_ptr<const ValidatedGraph> Examine(ExpandedGraph graph,
+                                              const SuppliedExecutors& executors = {});
+
 // The error has one line for each fault found.
 absl::StatusOr<std::shared_ptr<const ValidatedGraph>> Validate(
     ExpandedGraph graph, const SuppliedExecutors& executors = {});

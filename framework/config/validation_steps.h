@@ -1,4 +1,5 @@
-// The steps of Validate, in order. Each fills in its part of the graph and notes what is wrong.
+// The steps of Validate, in order. Each fills in its part of the graph and notes what is wrong,
+// leaving enough for the next step to go on.
 
 #ifndef WEFT_FRAMEWORK_CONFIG_VALIDATION_STEPS_H_
 #define WEFT_FRAMEWORK_CONFIG_VALIDATION_STEPS_H_
@@ -8,15 +9,15 @@
 
 namespace weft::internal {
 
-// `nodes`, in the config's order: each node's calculator, contract, handler and back edges. False
-// if some node's ports are malformed, so that nothing can be said about connections.
-bool ResolveNodes(ValidatedGraph& graph, Faults& faults);
+// `nodes`, in the config's order: each node's calculator, contract, handler and back edges. A node
+// whose contract is unknown is left without a `calculator`.
+void ResolveNodes(ValidatedGraph& graph, Faults& faults);
 
 // `executors`, and each node's index into them.
 void ResolveExecutors(ValidatedGraph& graph, const SuppliedExecutors& supplied, Faults& faults);
 
-// `streams`, `side_packets` and each node's `channels`. Then sorts the nodes. False if it cannot.
-bool ConnectNodes(ValidatedGraph& graph, Faults& faults);
+// `streams`, `side_packets` and each node's `channels`. Then sorts the nodes.
+void ConnectNodes(ValidatedGraph& graph, Faults& faults);
 
 // Each channel's `type` and `wanted`.
 void ResolveTypes(ValidatedGraph& graph, Faults& faults);

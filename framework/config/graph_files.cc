@@ -1,0 +1,108 @@
+#include "weft/framework/config/graph_files.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "weft/framework/config/draft.h"
+#include "weft/framework/registries.h"
+
+namespace weft::internal {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string CamelCase(const std::string& stem) {
+  std::string name;
+  bool starts_word = true;
+  for (const char c : stem) {
+    const bool is_separator = c == '_' || c == '-' || c == '.' || c == ' ';
+    if (!is_separator) name += starts_word ? absl::ascii_toupper(c) : c;
+    starts_word = is_separator;
+  }
+  return name;
+}
+
+bool IsSameFile(const std::string& a, const std::string& b) {
+  std::error_code missing;
+  return fs::equivalent(a, b, missing);
+}
+
+bool IsRegistered(const std::string& name) {
+  return Calculators().Find(name).value_or(nullptr) != nullptr ||
+         Subgraphs().Find(name).value_or(nullptr) != nullptr;
+}
+
+absl::StatusOr<std::vector<fs::path>> GraphsAt(const std::string& path) {
+  std::error_code error;
+  const bool is_folder = fs::is_directory(path, error);
+  if (error) return absl::ErrnoToStatus(error.value(), path);
+  if (!is_folder) return std::vector<fs::path>{path};
+
+  std::vector<fs::path> files;
+  fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied,
+                                         error);
+  for (; !error && entry != fs::end(entry); entry.increment(error)) {
+    const std::string extension = absl::AsciiStrToLower(entry->path().extension().string());
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (std::error_code dangling; (extension == ".pbtxt" || extension == ".binarypb") &&
+                                         entry->is_regular_file(dangling)) {
+      files.push_back(entry->path());
+    }
+  }
+  if (error) return absl::ErrnoToStatus(error.value(), path);
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace
+
+absl::StatusOr<GraphFiles> GraphFiles::Search(std::span<const std::string> paths) {
+  GraphFiles found;
+  for (int index = 0; index < std::ssize(paths); ++index) {
+    WEFT_ASSIGN_OR_RETURN(const std::vector<fs::path> files, GraphsAt(paths[index]),
+                          _ << "graph path");
+    for (const fs::path& file : files) found.Add(file, index);
+  }
+  return found;
+}
+
+void GraphFiles::Add(const fs::path& file, int path_index) {
+  const std::string type = DeclaredType(file);
+  std::vector<Offer>& rivals = offers_[type.empty() ? CamelCase(file.stem()) : type];
+  if (std::ranges::none_of(rivals, [&](const Offer& old) { return IsSameFile(old.file, file); })) {
+    rivals.push_back({file, type.empty(), path_index});
+  }
+}
+
+absl::StatusOr<std::string> GraphFiles::Find(const std::string& name,
+                                             const std::string& user) const {
+  const auto found = offers_.find(name);
+  if (found == offers_.end() || name.empty()) return std::string();
+  std::vector<Offer> offers = found->second;
+  std::erase_if(offers, [&](const Offer& offer) {
+    return IsSameFile(offer.file, user) || (offer.by_file_name && IsRegistered(name));
+  });
+  if (offers.empty()) return std::string();
+
+  const auto rank = [](const Offer& offer) {
+    return std::pair(offer.by_file_name, offer.path_index);
+  };
+  const auto best = std::ranges::min_element(offers, {}, rank);
+  const auto rival = std::ranges::find(best + 1, offers.end(), rank(*best), rank);
+  if (rival == offers.end()) return best->file;
+  return AlreadyExists() << "both " << best->file << " and " << rival->file << " offer \"" << name
+                         << "\"; put the one you mean earlier on the graph path";
+}
+
+std::vector<std::string> GraphFiles::Names(const std::string& user) const {
+  std::vector<std::string> names;
+  for (const auto& [name, offers] : offers_) {
+    const absl::StatusOr<std::string> file = Find(name, user);
+    if (!file.ok() || !file->empty()) names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace weft::internal
