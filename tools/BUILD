@@ -28,9 +28,15 @@ weft_library(
     name = "commands",
     srcs = glob(
         ["*.cc"],
-        exclude = ["main.cc"],
+        exclude = [
+            "environment.cc",
+            "main.cc",
+        ],
     ),
-    hdrs = glob(["*.h"]),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["environment.h"],
+    ),
     deps = [
         "//framework:calculator_graph",
         "//gpu:gpu_service",
@@ -38,6 +44,18 @@ weft_library(
         "//media:files",
         "//media:packet_io",
         "//third_party:json",
+    ],
+)
+
+weft_library(
+    name = "environment",
+    srcs = ["environment.cc"],
+    hdrs = ["environment.h"],
+    visibility = ["//:from_tools"],
+    deps = [
+        "//framework:calculator_graph",
+        "//framework:plugin",
+        "//framework/config",
     ],
 )
 
