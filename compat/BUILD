@@ -1,0 +1,47 @@
+# What MediaPipe's sources include, on top of Weft. This folder is the include root.
+
+package(default_visibility = ["//visibility:public"])
+
+filegroup(
+    name = "headers",
+    srcs = glob([
+        "absl/**/*.h",
+        "mediapipe/**/*.h",
+    ]),
+)
+
+# For calculators. Those that include OpenCV or Eigen add //third_party:opencv or :eigen.
+cc_library(
+    name = "compat",
+    hdrs = [":headers"],
+    defines = ["MEDIAPIPE_DISABLE_GPU=1"],
+    includes = ["."],
+    deps = [
+        "//calculators/core:loop_calculators",
+        "//formats:image_frame",
+        "//formats:video_header",
+        "//formats/proto:anchor_proto",
+        "//formats/proto:classification_proto",
+        "//formats/proto:detection_proto",
+        "//formats/proto:landmark_proto",
+        "//formats/proto:rect_proto",
+        "//formats/proto:render_data_proto",
+        "//framework:builder",
+        "//framework:calculator_graph",
+        "//framework/proto:stream_handler_options_proto",
+        "//framework/testing:calculator_runner",
+        "//third_party:absl_for_ported_code",
+        "//third_party:gflags",
+        "//third_party:glog",
+    ],
+)
+
+# For their tests.
+cc_library(
+    name = "testing",
+    testonly = True,
+    deps = [
+        ":compat",
+        "//framework/testing:status_matchers",
+    ],
+)

@@ -1,0 +1,16 @@
+// One function object from several, for std::visit.
+
+#ifndef WEFT_COMPAT_ABSL_FUNCTIONAL_OVERLOAD_H_
+#define WEFT_COMPAT_ABSL_FUNCTIONAL_OVERLOAD_H_
+
+namespace absl {
+
+template <typename... Functions>
+struct Overload : Functions... {
+  constexpr explicit Overload(Functions... functions) : Functions(functions)... {}
+  using Functions::operator()...;
+};
+
+}  // namespace absl
+
+#endif  // WEFT_COMPAT_ABSL_FUNCTIONAL_OVERLOAD_H_

@@ -1,0 +1,1 @@
+#include "absl/log/absl_log.h"

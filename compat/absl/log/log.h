@@ -1,0 +1,24 @@
+// The logging macros without their prefix. glog has most of them already.
+
+#ifndef WEFT_COMPAT_ABSL_LOG_LOG_H_
+#define WEFT_COMPAT_ABSL_LOG_LOG_H_
+
+#include "absl/log/absl_log.h"
+
+// glog's are several statements, and so cannot follow an `if`.
+#undef LOG_EVERY_N
+#undef LOG_FIRST_N
+#undef LOG_IF_EVERY_N
+#define LOG_EVERY_N ABSL_LOG_EVERY_N
+#define LOG_FIRST_N ABSL_LOG_FIRST_N
+#define LOG_IF_EVERY_N ABSL_LOG_IF_EVERY_N
+
+#define LOG_EVERY_POW_2 ABSL_LOG_EVERY_POW_2
+#define LOG_EVERY_N_SEC ABSL_LOG_EVERY_N_SEC
+#define LOG_IF_FIRST_N ABSL_LOG_IF_FIRST_N
+#define LOG_IF_EVERY_POW_2 ABSL_LOG_IF_EVERY_POW_2
+#define LOG_IF_EVERY_N_SEC ABSL_LOG_IF_EVERY_N_SEC
+#define VLOG_FIRST_N ABSL_VLOG_FIRST_N
+#define VLOG_EVERY_N_SEC ABSL_VLOG_EVERY_N_SEC
+
+#endif  // WEFT_COMPAT_ABSL_LOG_LOG_H_

@@ -1,0 +1,1 @@
+#include "mediapipe/calculators/core/begin_loop_calculator.h"

@@ -1,0 +1,1 @@
+#include "mediapipe/framework/api2/node.h"

@@ -1,0 +1,1 @@
+#include "mediapipe/framework/port/proto_ns.h"

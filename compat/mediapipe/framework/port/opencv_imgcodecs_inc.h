@@ -1,0 +1,2 @@
+#include "mediapipe/framework/port/opencv_core_inc.h"
+#include "opencv2/imgcodecs.hpp"
