@@ -171,7 +171,7 @@ const ImageFrame& internal::ShareSentFrame(const ImageFrame& frame) {
 using Deleters = ImageFrame::PixelDataDeleter;
 const ImageFrame::Deleter Deleters::kArrayDelete = std::default_delete<uint8_t[]>();
 const ImageFrame::Deleter Deleters::kFree = [](uint8_t* pixels) { std::free(pixels); };
-const ImageFrame::Deleter Deleters::kAlignedFree = kFree;
+const ImageFrame::Deleter Deleters::kAlignedFree = [](uint8_t* pixels) { std::free(pixels); };
 const ImageFrame::Deleter Deleters::kNone = [](uint8_t* /*pixels*/) {};
 
 ImageFrame::ImageFrame(ImageFormat::Format format, int width, int height,
