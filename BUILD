@@ -10,6 +10,7 @@ cc_library(
     name = "api",
     visibility = ["//visibility:public"],
     deps = [
+        "//bindings/c",
         "//calculators/core:loop_calculators",
         "//formats:dlpack",
         "//formats:gpu_buffer",

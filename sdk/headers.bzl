@@ -1,6 +1,7 @@
 """The headers that are installed. What they declare outside weft::internal must work for good."""
 
 PUBLIC_HEADERS = [
+    "weft/bindings/c/weft.h",
     "weft/calculators/core/loop_calculators.h",
     "weft/formats/dlpack.h",
     "weft/formats/element_type.h",

@@ -1,0 +1,69 @@
+load("//third_party:build_defs.bzl", "weft_library", "weft_test")
+
+# The C API. It brings no calculators: a program links those that its graphs use.
+weft_library(
+    name = "c",
+    srcs = [
+        "gl.cc",
+        "graph.cc",
+        "library.cc",
+        "options.cc",
+        "packet.cc",
+        "tensor.cc",
+    ],
+    hdrs = ["weft.h"],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":boundary",
+        "//formats:gpu_buffer",
+        "//formats:image_frame",
+        "//formats:wrap",
+        "//formats/proto:message_types",
+        "//framework:calculator_graph",
+        "//framework:plugin",
+        "//framework:version",
+        "//gpu:gpu_service",
+        "//gpu/gl:gl_views",
+    ],
+)
+
+weft_library(
+    name = "boundary",
+    srcs = ["boundary.cc"],
+    hdrs = [
+        "boundary.h",
+        "handles.h",
+        "options.h",
+        "weft.h",
+    ],
+    deps = [
+        "//formats:tensor",
+        "//framework:calculator",
+        "//gpu",
+    ],
+)
+
+cc_library(
+    name = "example",
+    testonly = True,
+    srcs = ["example.c"],
+    copts = [
+        "-std=c99",
+        "-pedantic",
+        "-Wall",
+        "-Wextra",
+        "-Wstrict-prototypes",
+    ],
+    deps = [":c"],
+)
+
+weft_test(
+    name = "c_test",
+    srcs = ["c_test.cc"],
+    copts = ["-O0"],  # Test code takes long to optimise and no time to run.
+    deps = [
+        ":c",
+        ":example",
+        "//calculators",
+    ],
+)
