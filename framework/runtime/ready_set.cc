@@ -51,22 +51,27 @@ RunNode& ReadySet::PopSource() {
   return node;
 }
 
-RunNode* ReadySet::PopOlderThan(uint64_t mark) {
+RunNode* ReadySet::PopIf(absl::FunctionRef<bool(const RunNode&)> is_wanted) {
   const auto take = [this](RunNode& node) {
     CountPop();
     return &node;
   };
-  if (top_ != nullptr && top_->ready_since <= mark) return &Pop();
+  if (top_ != nullptr && is_wanted(*top_)) return &Pop();
   for (unsigned word = 0; word < words_.size(); ++word) {
     for (uint64_t bits = words_[word]; bits != 0; bits &= bits - 1) {
       const unsigned rank = word * 64 + __builtin_ctzll(bits);
-      if (by_rank_[rank]->ready_since > mark) continue;
+      if (!is_wanted(*by_rank_[rank])) continue;
       ClearBit(rank);
       return take(*by_rank_[rank]);
     }
   }
-  if (sources_.empty() || sources_.front().node->ready_since > mark) return nullptr;
-  return take(PopSource());
+  const auto source =
+      std::ranges::find_if(sources_, [&](const Source& each) { return is_wanted(*each.node); });
+  if (source == sources_.end()) return nullptr;
+  RunNode& node = *source->node;
+  sources_.erase(source);
+  std::ranges::make_heap(sources_, std::greater<>());
+  return take(node);
 }
 
 }  // namespace weft::internal

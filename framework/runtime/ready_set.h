@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "weft/framework/timestamp.h"
 
 namespace weft::internal {
@@ -52,8 +53,8 @@ class ReadySet {
     return node;
   }
 
-  // Takes a node that has been ready since pops() was `mark` or less, if there is one.
-  RunNode* PopOlderThan(uint64_t mark);
+  // Takes one such node out of turn, if there is any.
+  RunNode* PopIf(absl::FunctionRef<bool(const RunNode&)> is_wanted);
 
  private:
   struct Source {

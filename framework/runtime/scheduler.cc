@@ -39,6 +39,8 @@ class OwnThread {
   const OwnThread* outer_;
 };
 
+bool IsSlow(const RunNode& node) { return node.slow_calls > 0; }
+
 // `unless_told` is for a pool whose size nobody has set.
 int CountThreads(const Plan& plan, const ExecutorSpec& spec, int unless_told) {
   if (spec.kind != ExecutorKind::kThreads) return 1;
@@ -122,8 +124,7 @@ void Scheduler::Work(Pool& pool) {
   --pool.waking;
   while (!stopping_) {
     // Two workers that share quick calls only fight over the lock.
-    const bool is_needed =
-        HasWork(pool) && (pool.in_quick_calls == 0 || pool.ready->Top().slow_calls > 0);
+    const bool is_needed = HasWork(pool) && (pool.in_quick_calls == 0 || IsSlow(pool.ready->Top()));
     if (is_needed && pool.has_watchdog && CanRunUntimed(pool)) {
       RunQuickCalls(pool, lock);
     } else if (RunNode* const node = is_needed ? &pool.ready->Pop() : Rest(pool, lock)) {
@@ -197,7 +198,7 @@ void Scheduler::RunTask(Pool& pool) {
                                                                Lock& lock) {
   RunNode& node = call.node;
   const bool is_shared = pool.max_threads > 1;
-  const bool is_quick = is_shared && node.slow_calls == 0;
+  const bool is_quick = is_shared && !IsSlow(node);
   const uint32_t epoch = pool.epoch;
   pool.in_quick_calls += is_quick;
   if (is_shared && !(is_quick && pool.has_watchdog)) Recruit(pool);
@@ -227,8 +228,11 @@ bool Scheduler::ExecuteTimed(Invocation& call, Lock& lock) {
   return has_ended;
 }
 
-// Returns a node only if it is overdue.
+// Returns a node only if it is slow or overdue.
 RunNode* Scheduler::Rest(Pool& pool, Lock& lock) {
+  if (HasWork(pool)) {
+    if (RunNode* const node = pool.ready->PopIf(IsSlow)) return node;
+  }
   if (!pool.jobs.empty()) {
     Help(pool, lock);
     return nullptr;
@@ -245,10 +249,11 @@ RunNode* Scheduler::Rest(Pool& pool, Lock& lock) {
 // while calls are ending as fast as quick ones do.
 RunNode* Scheduler::Watch(Pool& pool, Lock& lock) {
   pool.has_watchdog = true;
+  const int most_naps = pool.naps_in_a_row;
   lock.unlock();
   uint64_t mark = 0;
   bool was_called = false;
-  for (int naps = 0; naps < kMostNapsInARow; ++naps) {
+  for (int naps = 0; naps < most_naps; ++naps) {
     mark = pool.ready->pops();
     was_called = pool.bell.WaitFor(kNap);
     if (was_called || pool.ready->pops() - mark < kQuickCallsPerNap) break;
@@ -260,7 +265,10 @@ RunNode* Scheduler::Watch(Pool& pool, Lock& lock) {
     pool.in_quick_calls = 0;
     ++pool.epoch;
   }
-  return pool.ready->PopOlderThan(mark);
+  RunNode* const overdue = pool.ready->PopIf(
+      [mark](const RunNode& node) { return node.ready_since <= mark || IsSlow(node); });
+  pool.naps_in_a_row = overdue != nullptr ? 1 : std::min(2 * most_naps, kMostNapsInARow);
+  return overdue;
 }
 
 // Without the lock.

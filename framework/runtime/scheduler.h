@@ -105,7 +105,8 @@ class Scheduler final : public CompletionSink {
     int in_quick_calls = 0;
     uint32_t epoch = 0;  // Advanced when the quick calls in progress have turned out to be slow.
     bool has_watchdog = false;
-    int wake_ups = 0;  // Given to sleepers and not yet taken.
+    int naps_in_a_row = 1;  // The watchdog's. More while it finds nothing left waiting.
+    int wake_ups = 0;       // Given to sleepers and not yet taken.
     std::condition_variable sleep;
     Bell bell;  // For the watchdog.
     std::vector<pthread_t> threads;
@@ -148,7 +149,7 @@ class Scheduler final : public CompletionSink {
   bool paused_ = false;
   bool stopping_ = false;
   int close_watchers_ = 0;
-  // Reasons to React after every call: each of those, and there being other pools.
+  // Reasons to React after every call: one for each close watcher, and one for other pools.
   int eager_reactions_ = 0;
 
   // What must be done without the lock, besides destroying discarded packets.

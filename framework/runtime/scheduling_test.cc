@@ -84,6 +84,24 @@ TEST_F(Threads, AnEndlessLoopOfQuickCallsDoesNotStarveAnotherNode) {
   EXPECT_TRUE(was_served);
 }
 
+TEST_F(Threads, AnEndlessQuickSourceDoesNotStarveOneWithLaterTimestamps) {
+  std::atomic<int> slow_calls = 0;
+  script("quick").process = [&, next = std::make_shared<int>(0)](auto* cc) {
+    cc->Outputs().Index(0).AddPacket(IntAt((*next)++));
+    return slow_calls < 2000 ? absl::OkStatus() : StatusStop();
+  };
+  script("slow").process = [&](auto* cc) {
+    std::this_thread::sleep_for(std::chrono::microseconds(20));
+    cc->Outputs().Index(0).AddPacket(IntAt(2'000'000'000 + slow_calls));
+    return ++slow_calls < 2000 ? absl::OkStatus() : StatusStop();
+  };
+  options_.threads = 4;
+  std::ostringstream graph("slow: -> other\n quick: -> s0", std::ios::ate);
+  for (int i = 0; i < 50; ++i) graph << "\n n" << i << ": s" << i << " -> s" << i + 1;
+  WEFT_ASSERT_OK(Start(graph.str()));
+  WEFT_EXPECT_OK(Done());
+}
+
 TEST_F(Threads, OverlappingCallsArePublishedInOrder) {
   std::promise<void> second_done;
   script("n").process = [&](CalculatorContext* cc) {
