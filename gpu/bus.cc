@@ -47,21 +47,28 @@ absl::StatusOr<FencePtr> SubmitExchange(Queue& queue, const Transfer& up, const 
 
 HeldDownload::HeldDownload(std::shared_ptr<Queue> queue, std::shared_ptr<Buffer> from,
                            std::shared_ptr<PinnedMemory> to, int64_t bytes)
-    : queue_(std::move(queue)), to_(std::move(to)), bytes_(bytes), from_(std::move(from)) {}
+    : to_(std::move(to)), bytes_(bytes), from_(std::move(from)), queue_(std::move(queue)) {}
 
 absl::Status HeldDownload::Start() {
-  if (has_started_) return absl::OkStatus();
-  return RunIn(*queue_, [this]() -> absl::Status {
-    if (has_started_) return absl::OkStatus();
-    WEFT_RETURN_IF_ERROR(SubmitDownload(*queue_, *from_, 0, *to_, bytes_).status());
+  const std::shared_ptr<Queue> queue = AwaitedQueue();
+  if (queue == nullptr) return absl::OkStatus();
+  return RunIn(*queue, [&]() -> absl::Status {
+    if (from_ == nullptr) return absl::OkStatus();
+    WEFT_RETURN_IF_ERROR(SubmitDownload(*queue, *from_, 0, *to_, bytes_).status());
     NoteStarted();
     return absl::OkStatus();
   });
 }
 
+std::shared_ptr<Queue> HeldDownload::AwaitedQueue() {
+  const std::lock_guard lock(mutex_);
+  return queue_;
+}
+
 void HeldDownload::NoteStarted() {
   from_ = nullptr;
-  has_started_ = true;
+  const std::lock_guard lock(mutex_);
+  queue_ = nullptr;
 }
 
 absl::StatusOr<std::unique_ptr<Bus>> Bus::Create(Driver& driver,
@@ -84,7 +91,8 @@ absl::Status Bus::Upload(const PinnedMemory& from, const Buffer& to, int64_t off
     if (held == nullptr) return alone();
     const absl::StatusOr<FencePtr> fence =
         SubmitExchange(*uploads_, {from, to, bytes}, {*held->to_, *held->from_, held->bytes_});
-    if (!fence.ok()) return alone();  // The fault may be the download's, which will report it.
+    // The download's source may have failed, which is for its reader to report.
+    if (!fence.ok()) return alone();
     held->NoteStarted();
     last_download_ = *fence;
     return absl::OkStatus();
@@ -105,7 +113,7 @@ absl::StatusOr<std::shared_ptr<HeldDownload>> Bus::DownloadSoon(std::shared_ptr<
     return held;
   }
   WEFT_RETURN_IF_ERROR(RunIn(*downloads_, [&]() -> absl::Status {
-    // Holding costs no time while an earlier download is under way.
+    // It could not run before the earlier one has ended. The next transfer or its reader starts it.
     const FencePtr last = last_download_.lock();
     if (unanswered_uploads_ > 0 && last != nullptr && !last->Poll()) {
       held = std::make_shared<HeldDownload>(downloads_, std::move(from), std::move(to), bytes);
@@ -125,7 +133,7 @@ std::shared_ptr<HeldDownload> Bus::TakeHeld() {
   while (!held_.empty()) {
     std::shared_ptr<HeldDownload> oldest = held_.front().lock();
     held_.pop_front();
-    if (oldest != nullptr && !oldest->has_started_) return oldest;
+    if (oldest != nullptr && oldest->from_ != nullptr) return oldest;
   }
   return nullptr;
 }

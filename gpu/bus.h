@@ -3,10 +3,10 @@
 #ifndef WEFT_GPU_BUS_H_
 #define WEFT_GPU_BUS_H_
 
-#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <mutex>
 
 #include "absl/status/statusor.h"
 #include "weft/gpu/driver.h"
@@ -25,13 +25,15 @@ class HeldDownload {
  private:
   friend class Bus;
 
+  // Null once it has started: a tensor that is left on the host keeps no context alive.
+  std::shared_ptr<Queue> AwaitedQueue();
   void NoteStarted();
 
-  const std::shared_ptr<Queue> queue_;
   const std::shared_ptr<PinnedMemory> to_;
   const int64_t bytes_;
-  std::atomic<bool> has_started_ = false;
-  std::shared_ptr<Buffer> from_;  // Only within the queue's Run.
+  std::shared_ptr<Buffer> from_;  // Only within the queue's Run. Null once it has started.
+  std::mutex mutex_;
+  std::shared_ptr<Queue> queue_;
 };
 
 // Where a device's queues overlap, each direction has its own. Elsewhere the directions overlap

@@ -39,6 +39,7 @@ weft_library(
     deps = [
         "//gpu:driver",
         "//gpu:task_thread",
+        "//gpu/kernel:lanes",
         "//third_party:gles",
     ],
 )

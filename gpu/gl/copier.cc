@@ -6,6 +6,7 @@
 #include "absl/strings/substitute.h"
 #include "weft/formats/sizes.h"
 #include "weft/framework/status.h"
+#include "weft/gpu/kernel/lanes.h"
 
 namespace weft::internal {
 namespace {
@@ -60,6 +61,10 @@ precision highp int;
 layout(local_size_x = $0, local_size_y = $1) in;
 layout(std430, binding = 0) buffer Texels { $2 texels[]; };
 layout(location = 0) uniform uvec4 band;
+#define uint2 uvec2
+#define uint4 uvec4
+#define make_uint4 uvec4
+$5
 $3
 void main() {
   uvec2 p = gl_GlobalInvocationID.xy;
@@ -69,26 +74,6 @@ void main() {
   $4
 }
 )";
-
-// A texel in the image and in the buffer.
-struct Bits {
-  const char* qualifier;
-  const char* texel_type;
-  const char* to_lanes;    // Of texels[i].
-  const char* from_lanes;  // Of v.
-};
-
-Bits BitsOf(ElementType lane) {
-  if (ElementSize(lane) == 1) {
-    return {"rgba8ui", "uint", "(uvec4(texels[i]) >> uvec4(0, 8, 16, 24)) & 255u",
-            "(v.x & 255u) | ((v.y & 255u) << 8) | ((v.z & 255u) << 16) | (v.w << 24)"};
-  }
-  if (ElementSize(lane) == 2) {
-    return {"rgba16ui", "uvec2", "(texels[i].xxyy >> uvec4(0, 16, 0, 16)) & 65535u",
-            "(v.xz & 65535u) | (v.yw << 16)"};
-  }
-  return {"rgba32ui", "uvec4", "texels[i]", "v"};
-}
 
 // The prefix of the sampler's type, and what turns a fetched `f` back into bits.
 std::pair<const char*, const char*> SamplingOf(const TextureFormat& format) {
@@ -108,23 +93,23 @@ std::pair<const char*, const char*> SamplingOf(const TextureFormat& format) {
 }
 
 std::string SourceOf(const GlTexture& texture, Access access) {
-  const Bits bits = BitsOf(texture.format.lane);
+  const int bits = 8 * ElementSize(texture.format.lane);
+  const char* const texel_type = bits == 8 ? "uint" : bits == 16 ? "uvec2" : "uvec4";
   std::string declaration =
-      absl::Substitute("layout(binding = 0, $0) uniform highp $1 uimage2D image;", bits.qualifier,
+      absl::Substitute("layout(binding = 0, rgba$0ui) uniform highp $1 uimage2D image;", bits,
                        access == Access::kRead ? "readonly" : "writeonly");
-  std::string statement = absl::Substitute("imageStore(image, at, $0);", bits.to_lanes);
+  std::string statement = absl::Substitute("imageStore(image, at, weft_split$0(texels[i]));", bits);
   if (access == Access::kRead && texture.suits_kernels) {
-    statement =
-        absl::Substitute("uvec4 v = imageLoad(image, at); texels[i] = $0;", bits.from_lanes);
+    statement = absl::Substitute("texels[i] = weft_join$0(imageLoad(image, at));", bits);
   } else if (access == Access::kRead) {
     const auto [prefix, to_bits] = SamplingOf(texture.format);
     declaration = absl::Substitute("uniform highp $0sampler2D image;", prefix);
     statement =
-        absl::Substitute("$0vec4 f = texelFetch(image, at, 0); uvec4 v = $1; texels[i] = $2;",
-                         prefix, to_bits, bits.from_lanes);
+        absl::Substitute("$0vec4 f = texelFetch(image, at, 0); texels[i] = weft_join$1($2 & $3u);",
+                         prefix, bits, to_bits, UINT32_MAX >> (32 - bits));
   }
-  return absl::Substitute(kTextureShader, kGroupWidth, kGroupHeight, bits.texel_type, declaration,
-                          statement);
+  return absl::Substitute(kTextureShader, kGroupWidth, kGroupHeight, texel_type, declaration,
+                          statement, kLanes);
 }
 
 }  // namespace
@@ -169,14 +154,14 @@ absl::Status Copier::Copy(const GlTexture& texture, Access access, GLuint buffer
 
 absl::Status Copier::Copy(GLuint from, GLuint to, int64_t bytes) {
   WEFT_RETURN_IF_ERROR(Use(buffer_program_, [] { return kBufferShader; }));
-  constexpr int64_t kGroupBytes = int64_t{128} * 16;
+  constexpr int64_t kGroupBytes = 128 * kVectorBytes;
   constexpr int64_t kPart = 65535 * kGroupBytes;  // ES 3.1 promises as many groups, and binds it.
   for (int64_t start = 0; start < bytes; start += kPart) {
-    const int64_t vectors = (std::min(bytes - start, kPart) + 15) / 16;
-    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, from, start, vectors * 16);
-    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 1, to, start, vectors * 16);
+    const int64_t vectors = DivideUp(std::min(bytes - start, kPart), kVectorBytes);
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 0, from, start, vectors * kVectorBytes);
+    glBindBufferRange(GL_SHADER_STORAGE_BUFFER, 1, to, start, vectors * kVectorBytes);
     glUniform1ui(0, vectors);
-    glDispatchCompute((vectors * 16 - 1) / kGroupBytes + 1, 1, 1);
+    glDispatchCompute(DivideUp(vectors * kVectorBytes, kGroupBytes), 1, 1);
   }
   for (const GLuint point : {0, 1}) glBindBufferBase(GL_SHADER_STORAGE_BUFFER, point, 0);
   return absl::OkStatus();

@@ -6,14 +6,21 @@ weft_library(
     name = "kernel",
     srcs = [
         "accessors.cc",
-        
         "kernel.cc",
     ],
     hdrs = [
         "accessors.h",
         "kernel.h",
     ],
-    deps = ["//gpu:device"],
+    deps = [
+        ":lanes",
+        "//gpu:device",
+    ],
+)
+
+weft_library(
+    name = "lanes",
+    hdrs = ["lanes.h"],
 )
 
 weft_library(

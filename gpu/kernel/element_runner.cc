@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-
 #include <string>
 
 #include "absl/strings/ascii.h"
