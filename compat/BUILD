@@ -18,7 +18,7 @@ cc_library(
     includes = ["."],
     deps = [
         "//calculators/core:loop_calculators",
-        "//formats:image_frame",
+        "//formats:gpu_buffer",
         "//formats:video_header",
         "//formats/proto:anchor_proto",
         "//formats/proto:classification_proto",

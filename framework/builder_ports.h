@@ -118,8 +118,8 @@ template <bool kIsGraph>
 class BuilderPorts {
  public:
   BuilderPorts() = default;
-  BuilderPorts(const BuilderPorts&) = delete;
-  BuilderPorts& operator=(const BuilderPorts&) = delete;
+  BuilderPorts(BuilderPorts&&) = default;  // Handles follow.
+  BuilderPorts& operator=(BuilderPorts&&) = default;
 
   // By tag, or an untagged one by index.
   auto In(std::string_view tag) { return At<PortKind::kInput>(tag); }

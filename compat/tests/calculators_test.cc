@@ -252,7 +252,9 @@ TEST(ToolTest, CombinesStatusesAndReadsNames) {
   EXPECT_EQ(tag + name, "TAGname");
   EXPECT_THAT(tool::ParseTagAndName("TAG:1:name", &tag, &name), Not(IsOk()));
   MP_ASSERT_OK_AND_ASSIGN(const auto tags, tool::CreateTagMap({"B:b", "A:a"}));
-  EXPECT_EQ(::testing::PrintToString(tags->GetId("B", 0)), "1");
+  CollectionItemId id = tags->GetId("B", 0);
+  EXPECT_EQ(::testing::PrintToString((id += 3) - tags->EndId()), "2");
+  EXPECT_EQ(id -= 4, tags->BeginId());
   EXPECT_TRUE(absl::flat_hash_set<Timestamp>({Timestamp(1)}).contains(Timestamp(1)));
 }
 
@@ -434,8 +436,9 @@ TEST(Api2Test, SubgraphsChooseAmongImplementations) {
     builder::GenericNode& twice = builder.AddNode("mediapipe.api2.TwiceGraph");
     twice.GetOptions<ScaleCalculatorOptions>().set_gain(sign);
     builder.In("IN").SetName("in").Cast<int>() >> twice.In(kValueTag);
-    twice.Out(kValueTag).SetName("out") >> builder.Out("OUT");
-    CalculatorGraph graph(builder.GetConfig());
+    builder::Graph moved = std::move(builder);
+    twice.Out(kValueTag).SetName("out") >> moved.Out("OUT");
+    CalculatorGraph graph(moved.GetConfig());
     EXPECT_THAT(RunOnce(graph, MakePacket<int>(4)), IsOkAndHolds(At(0, sign * 8)));
   }
   EXPECT_THAT(CalculatorRunner("calculator: 'PlainSum' output_stream: 'out'").Run().message(),

@@ -29,7 +29,7 @@ def _check_headers_impl(ctx):
             use_default_shell_env = True,
         )
         stamps.append(stamp)
-    return [DefaultInfo(files = depset(stamps))]
+    return [DefaultInfo(files = depset(stamps), runfiles = ctx.runfiles(stamps))]
 
 check_headers = rule(_check_headers_impl, attrs = {
     "deps": attr.label_list(providers = [CcInfo]),

@@ -18,6 +18,11 @@ namespace weft {
 inline std::ostream& operator<<(std::ostream& out, CollectionItemId id) {
   return out << id.value();
 }
+constexpr CollectionItemId operator-(CollectionItemId a, CollectionItemId b) {
+  return a - b.value();
+}
+constexpr CollectionItemId& operator+=(CollectionItemId& id, int n) { return id = id + n; }
+constexpr CollectionItemId& operator-=(CollectionItemId& id, int n) { return id = id - n; }
 
 namespace internal {
 
