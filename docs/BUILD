@@ -1,5 +1,6 @@
 # The files that the pages may quote. A test compiles and runs each of them.
 QUOTED = [
+    "//compat/tests:sources",
     "//docs/examples:sources",
     "//examples/custom_calculator:project",
 ]

@@ -39,7 +39,7 @@ using ::testing::Not;
 using ::testing::Pair;
 
 template <typename T>
-auto At(int64 time, T payload) {
+auto At(int64 time, const T& payload) {
   return PacketContainsTimestampAndPayload<T>(Timestamp(time), payload);
 }
 
@@ -120,7 +120,7 @@ TEST(ScaleCalculatorTest, ARetCheckInTheContractIsInternal) {
   EXPECT_THAT(runner.Run(), StatusIs(absl::StatusCode::kInternal, HasSubstr("must be positive")));
 }
 
-const GraphService<int> kStartService("start", GraphServiceBase::kAllowDefaultInitialization);
+constexpr GraphService<int> kStartService("start", GraphServiceBase::kAllowDefaultInitialization);
 
 class CountCalculator : public ::mediapipe::CalculatorBase {
  public:
@@ -389,17 +389,20 @@ struct NegatedSum : Sum {
   static constexpr char kCalculatorName[] = "NegatedSum";
 };
 
-template <typename Intf, typename Impl, int kSign>
-class SignedSum : public NodeImpl<Intf, Impl> {
-  absl::Status Process(CalculatorContext* cc) override {
-    int sum = 0;
-    for (const auto& input : Sum::kIn(cc)) sum += input.GetOr(0);
-    Sum::kOut(cc).Send(kSign * sum);
-    return absl::OkStatus();
-  }
+absl::Status SendSum(CalculatorContext* cc, int sign) {
+  int sum = 0;
+  for (const auto& input : Sum::kIn(cc)) sum += input.GetOr(0);
+  Sum::kOut(cc).Send(sign * sum);
+  return absl::OkStatus();
+}
+
+class PlainSumImpl : public NodeImpl<PlainSum, PlainSumImpl> {
+  absl::Status Process(CalculatorContext* cc) override { return SendSum(cc, 1); }
 };
-class PlainSumImpl : public SignedSum<PlainSum, PlainSumImpl, 1> {};
-class NegatedSumImpl : public SignedSum<NegatedSum, void, -1> {};
+
+class NegatedSumImpl : public NodeImpl<NegatedSum> {
+  absl::Status Process(CalculatorContext* cc) override { return SendSum(cc, -1); }
+};
 MEDIAPIPE_NODE_IMPLEMENTATION(NegatedSumImpl);
 
 class SumImpl : public SubgraphImpl<Sum, SumImpl> {

@@ -70,8 +70,8 @@ TEST(StatusMacros, AddTextAfterTheMessageUnlessToldOtherwise) {
   MP_EXPECT_OK(annotated(2));
   EXPECT_EQ(annotated(3), absl::InvalidArgumentError("3 is odd; while halving"));
   EXPECT_EQ(prepended().status(), absl::InvalidArgumentError("size: 3 is odd"));
-  EXPECT_EQ(Status(StatusBuilder(Half(3).status()).SetAppend() << "!" << std::endl).message(),
-            "3 is odd!\n");
+  EXPECT_EQ(Status(StatusBuilder(Half(3).status()).SetAppend() << "!" << std::flush).message(),
+            "3 is odd!");
   MP_EXPECT_OK(StatusBuilder(OkStatus(), MEDIAPIPE_LOC) << "ignored");
 }
 
