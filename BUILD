@@ -47,6 +47,7 @@ cc_library(
 cc_library(
     name = "plugin_host",
     linkopts = [
+        "-fuse-ld=bfd",  # gold gives a program no soname.
         "-rdynamic",
         "-Wl,-soname," + SONAME,
     ],

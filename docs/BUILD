@@ -1,3 +1,5 @@
+exports_files(["reference.md"])
+
 # The files that the pages may quote. A test compiles and runs each of them.
 QUOTED = [
     "//compat/tests:sources",

@@ -27,18 +27,23 @@ weft_library(
 weft_library(
     name = "commands",
     srcs = glob(
-        ["*.cc"],
+        ["**/*.cc"],
         exclude = [
             "environment.cc",
             "main.cc",
         ],
     ),
     hdrs = glob(
-        ["*.h"],
+        ["**/*.h"],
         exclude = ["environment.h"],
     ),
     deps = [
+        ":environment",
+        "//calculators/tensor/copy:copy_to_gpu_calculator_proto",
+        "//formats:gpu_buffer",
         "//framework:calculator_graph",
+        "//framework:support",
+        "//framework/config",
         "//gpu:gpu_service",
         "//media:file_system",
         "//media:files",
@@ -70,5 +75,9 @@ weft_library(
         ":weft",
         "//graphs",
         "//graphs:photos",
-    ],
+        "//tools/testing:librepeat.so",
+    ] + ([
+        "reference.py",
+        "//docs:reference.md",
+    ] if test == "describe_test.py" else []),
 ) for test in glob(["*_test.py"])]

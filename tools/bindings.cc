@@ -64,7 +64,7 @@ absl::Status CheckNothingIsOverwritten(const RunOptions& options, const Bindings
     const char* role;
     std::string path;
   };
-  std::vector<Use> uses = {{"graph", options.graph}};
+  std::vector<Use> uses = {{"graph", options.graph.file}};
   for (const Binding& input : bindings.inputs) uses.push_back({"input", input.path});
   const size_t first_written = uses.size();
   for (const Binding& output : bindings.outputs) uses.push_back({"output", output.path});
@@ -87,10 +87,10 @@ absl::StatusOr<Bindings> Bind(const RunOptions& options, std::span<const std::st
                               std::span<const std::string> graph_outputs) {
   Bindings bindings;
   WEFT_ASSIGN_OR_RETURN(bindings.inputs, Parse(options.inputs, graph_inputs, "input"),
-                        _ << options.graph);
+                        _ << options.graph.file);
   WEFT_ASSIGN_OR_RETURN(bindings.outputs, Parse(options.outputs, graph_outputs, "output"),
-                        _ << options.graph);
-  WEFT_RETURN_IF_ERROR(CheckInputs(bindings.inputs, graph_inputs)) << options.graph;
+                        _ << options.graph.file);
+  WEFT_RETURN_IF_ERROR(CheckInputs(bindings.inputs, graph_inputs)) << options.graph.file;
   WEFT_RETURN_IF_ERROR(CheckNothingIsOverwritten(options, bindings));
   return bindings;
 }

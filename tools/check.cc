@@ -2,24 +2,23 @@
 
 #include <iostream>
 
-#include "weft/framework/calculator_graph.h"
+#include "weft/framework/config/validated_graph.h"
+#include "weft/tools/console.h"
 
 namespace weft::internal {
 
-absl::Status CheckCommand(const std::string& graph_file) {
-  WEFT_ASSIGN_OR_RETURN(GraphSource source, LoadGraphFile(graph_file));
-  CalculatorGraph graph;
-  WEFT_RETURN_IF_ERROR(graph.Initialize(std::move(source)));
+absl::Status CheckCommand(const GraphFlags& flags, const Environment& environment) {
+  WEFT_ASSIGN_OR_RETURN(const auto graph, ExamineGraph(flags, environment));
+  WEFT_RETURN_IF_ERROR(AllFaults(graph->expanded.faults));
 
   // Such a graph is valid, as it is in MediaPipe, until somebody asks for that output.
-  for (const std::string& output : graph.OutputStreamNames()) {
-    if (const absl::Status missing = graph.StreamType(output).status(); !missing.ok()) {
-      std::cerr << "weft: warning: " << graph_file << ": output_stream: " << missing.message()
-                << '\n';
-    }
+  for (const std::string& output : graph->output_names) {
+    if (graph->streams.Find(output) >= 0) continue;
+    Warn(flags.file + ": nothing produces the output_stream \"" + output + "\"" +
+         graph->streams.DidYouMean(output));
   }
-  const int nodes = graph.Config().node_size();
-  std::cout << graph_file << ": valid, " << nodes << (nodes == 1 ? " node\n" : " nodes\n");
+  const size_t nodes = graph->nodes.size();
+  std::cout << flags.file << ": valid, " << nodes << (nodes == 1 ? " node\n" : " nodes\n");
   return absl::OkStatus();
 }
 

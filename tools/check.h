@@ -3,13 +3,11 @@
 #ifndef WEFT_TOOLS_CHECK_H_
 #define WEFT_TOOLS_CHECK_H_
 
-#include <string>
-
-#include "absl/status/status.h"
+#include "weft/tools/graph_file.h"
 
 namespace weft::internal {
 
-absl::Status CheckCommand(const std::string& graph_file);
+absl::Status CheckCommand(const GraphFlags& flags, const Environment& environment);
 
 }  // namespace weft::internal
 

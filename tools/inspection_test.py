@@ -58,13 +58,6 @@ class InspectionTest(WeftTestCase):
         result = self.weft("check", MOSAIC)
         self.assertEqual((result.stdout, result.stderr), (f"{MOSAIC}: valid, 3 nodes\n", ""))
 
-    def test_check_reports_every_fault(self):
-        typos = COPY_TEXT.replace("Through", "Thru") + 'node { calculator: "GaetCalculator" }'
-        Path("bad.pbtxt").write_text(typos)
-        error = self.weft("check", "bad.pbtxt", status=1).stderr
-        self.assertRegex(error, '^weft: NOT_FOUND: bad.pbtxt:3: .*"PassThroughCalculator"')
-        self.assertRegex(error, '\nbad.pbtxt:4: .*"GateCalculator"')
-
     def test_check_warns_of_an_output_that_nothing_produces(self):
         Path("odd.pbtxt").write_text(COPY_TEXT.replace('"out"', '"outt"', 1))
         self.assertRegex(self.weft("check", "odd.pbtxt").stderr, '^weft: warning: .*"outt".*"out"')

@@ -1,15 +1,20 @@
 // The weft command: its flags and exit codes. Each subcommand's work is in a file of its own.
 
 #include <csignal>
-#include <functional>
 #include <iostream>
 #include <map>
-#include <memory>
+#include <string>
+#include <vector>
 
 #include "CLI/CLI.hpp"
+#include "absl/strings/match.h"
 #include "weft/framework/status.h"
+#include "weft/framework/version.h"
 #include "weft/tools/check.h"
+#include "weft/tools/console.h"
+#include "weft/tools/describe/describe.h"
 #include "weft/tools/devices.h"
+#include "weft/tools/draw/draw.h"
 #include "weft/tools/run.h"
 
 // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): CLI11 owns the callbacks that it copies.
@@ -21,14 +26,35 @@ constexpr int kWrongUsage = 2;
 
 constexpr char kExamples[] = R"(Examples:
   weft run graphs/mosaic.pbtxt --input photo.jpg --output mosaic.png
-  weft run graphs/mosaic.pbtxt --input clip.mp4 --output frame_%04d.png --gpu cl
-  weft run join.pbtxt --input a=a.jsonl --input b=b.jsonl --output sum=sum.jsonl --side limit=3
-  weft run graphs/mosaic.pbtxt --input clip.mp4 --output out.mp4 --stats --trace trace.json
   weft check graphs/mosaic.pbtxt
-  weft devices)";
+  weft draw graphs/mosaic.pbtxt -o mosaic.svg
+  weft describe RasterCalculator
+  weft devices
 
-// What the chosen subcommand does, once every flag is parsed.
-using Action = std::function<absl::Status()>;
+Each subcommand has its own --help. The exit status is 1 on failure, and 2 on wrong usage.)";
+
+constexpr char kRunExamples[] = R"(Examples:
+  weft run graphs/mosaic.pbtxt --input photo.jpg --output mosaic.png
+  weft run graphs/mosaic.pbtxt --input clip.mp4 --output frame_%04d.png --gpu cl
+  weft run graphs/mosaic.pbtxt --input clip.mp4 --output out.mp4 --stats --trace trace.json
+  weft run graphs/mosaic.pbtxt --input photo.jpg --set 'RasterCalculator.op[1].pad.mode=EDGE'
+  weft run join.pbtxt --input a=a.jsonl --input b=b.jsonl --output sum=sum.jsonl --side limit=3)";
+
+constexpr char kCheckExamples[] = R"(Examples:
+  weft check graphs/mosaic.pbtxt
+  weft check app.pbtxt --graph-path modules --plugin libmine.so)";
+
+constexpr char kDrawExamples[] = R"(Examples:
+  weft draw graphs/mosaic.pbtxt -o mosaic.svg
+  weft draw graphs/mosaic.pbtxt --trace trace.json -o timed.svg)";
+
+constexpr char kDescribeExamples[] = R"(Examples:
+  weft describe
+  weft describe RasterCalculator
+  weft describe MyCalculator --plugin libmine.so)";
+
+constexpr char kDevicesExamples[] = R"(Examples:
+  weft devices)";
 
 const std::map<std::string, GpuApi> kGpuApis = {
     {"auto", GpuApi::kAuto}, {"gl", GpuApi::kGl}, {"cl", GpuApi::kCl}, {"none", GpuApi::kNone}};
@@ -37,82 +63,148 @@ std::string CheckAssignment(const std::string& text) {
   return text.find('=') == std::string::npos ? "expected NAME=VALUE, not " + text : "";
 }
 
-void AddGraph(CLI::App& command, std::string& file) {
-  command.add_option("GRAPH", file, "A .pbtxt or .binarypb file")->required()->type_name("");
+std::string CheckSetting(const std::string& text) {
+  const size_t equals = text.find('=');
+  const bool is_well_formed = equals != std::string::npos && text.find('.') < equals;
+  return is_well_formed ? "" : "expected NODE.FIELD=VALUE, not " + text;
 }
 
-void AddRun(CLI::App& app, Action& action) {
-  const auto options = std::make_shared<RunOptions>();
-  CLI::App& run = *app.add_subcommand("run", "Run a graph from files to files");
-  run.callback([&action, options] { action = [options] { return RunCommand(*options); }; });
-  const auto add_list = [&](const char* flag, auto& values, const char* form, const char* help) {
-    return run.add_option(flag, values, help)->option_text(form)->allow_extra_args(false);
-  };
+std::string CheckDrawingName(const std::string& name) {
+  const bool is_known =
+      absl::EndsWithIgnoreCase(name, ".svg") || absl::EndsWithIgnoreCase(name, ".dot");
+  return is_known ? "" : "expected a name that ends in .svg or .dot, not " + name;
+}
 
-  AddGraph(run, options->graph);
-  add_list("--input", options->inputs, "[STREAM=]FILE",
-           "Feed an input stream from a picture, video, .npy, .jsonl or name_%04d.png");
-  add_list("--output", options->outputs, "[STREAM=]FILE", "Write any stream to a file");
-  add_list("--side", options->sides, "NAME=VALUE", "Give an input side packet")
+// A flag that may be repeated, with one value each time.
+CLI::Option* AddList(CLI::App& command, const char* flag, std::vector<std::string>& values,
+                     const char* form, const char* help) {
+  return command.add_option(flag, values, help)->option_text(form)->allow_extra_args(false);
+}
+
+void AddGraph(CLI::App& command, GraphFlags& graph) {
+  command.add_option("GRAPH", graph.file, "A .pbtxt or .binarypb file")->required()->type_name("");
+  AddList(command, "--set", graph.settings, "NODE.FIELD=VALUE", "Override an option of a node")
+      ->check(CheckSetting);
+}
+
+void AddEnvironment(CLI::App& command, Environment::Flags& flags) {
+  AddList(command, "--graph-path", flags.graph_paths, "PATH",
+          "Offer a graph file, or those under a folder, as subgraphs");
+  command.add_option("--resource-root", flags.resource_root, "Where else to look for resources")
+      ->option_text("DIR");
+  AddList(command, "--plugin", flags.plugins, "LIB.so", "Load a library of calculators");
+}
+
+CLI::App& AddRun(CLI::App& app, RunOptions& options) {
+  CLI::App& run = *app.add_subcommand("run", "Run a graph from files to files");
+  run.footer(kRunExamples);
+  AddGraph(run, options.graph);
+  AddList(run, "--input", options.inputs, "[STREAM=]FILE",
+          "Feed an input stream from a picture, video, .npy, .jsonl or name_%04d.png");
+  AddList(run, "--output", options.outputs, "[STREAM=]FILE", "Write any stream to a file");
+  AddList(run, "--side", options.sides, "NAME=VALUE", "Give an input side packet")
       ->check(CheckAssignment);
   run.add_option_function<std::string>(
-         "--gpu", [options](const std::string& name) { options->gpu.api = kGpuApis.at(name); },
+         "--gpu", [&options](const std::string& name) { options.gpu.api = kGpuApis.at(name); },
          "Where AUTO storage is; auto prefers hardware")
       ->option_text("auto|gl|cl|none")
       ->check(CLI::IsMember(kGpuApis));
-  run.add_option("--device", options->gpu.device, "An index from `weft devices`")
+  run.add_option("--device", options.gpu.device, "An index from `weft devices`")
       ->option_text("N")
       ->check(CLI::Range(0, 1023));
-  run.add_option("--threads", options->threads, "How many threads run the graph's nodes")
+  run.add_option("--threads", options.threads, "How many threads run the graph's nodes")
       ->option_text("N")
       ->check(CLI::Range(1, 1024));
-  run.add_flag("--stats", options->stats, "Print times, queues, drops, latency and GPU work");
-  run.add_option("--stats-file", options->stats_file, "Write the same as JSON")
+  run.add_flag("--stats", options.stats, "Print times, queues, drops, latency and GPU work");
+  run.add_option("--stats-file", options.stats_file, "Write the same as JSON")
       ->option_text("FILE.json");
-  run.add_option("--trace", options->trace_file, "Write every call, for Perfetto")
+  run.add_option("--trace", options.trace_file, "Write every call, for Perfetto")
       ->option_text("FILE.json");
+  return run;
 }
 
-void AddCheck(CLI::App& app, Action& action) {
-  const auto graph = std::make_shared<std::string>();
-  CLI::App& check = *app.add_subcommand("check", "Report a graph's faults without running it");
-  check.callback([&action, graph] { action = [graph] { return CheckCommand(*graph); }; });
-  AddGraph(check, *graph);
+CLI::App& AddCheck(CLI::App& app, GraphFlags& graph) {
+  CLI::App& check = *app.add_subcommand("check", "Report all a graph's faults without running it");
+  check.footer(kCheckExamples);
+  AddGraph(check, graph);
+  return check;
 }
 
-void AddDevices(CLI::App& app, Action& action) {
-  app.add_subcommand("devices", "List the OpenGL ES and OpenCL devices")->callback([&action] {
-    action = [] {
-      PrintDevices(Gpu::ListDevices(), std::cout);
-      return absl::OkStatus();
-    };
-  });
+CLI::App& AddDraw(CLI::App& app, DrawOptions& options) {
+  CLI::App& draw = *app.add_subcommand("draw", "Draw a graph's nodes, subgraphs and streams");
+  draw.footer(kDrawExamples);
+  AddGraph(draw, options.graph);
+  draw.add_option("-o,--output", options.output, "The drawing; an SVG needs Graphviz")
+      ->option_text("FILE.svg|FILE.dot")
+      ->required()
+      ->check(CheckDrawingName);
+  draw.add_option("--trace", options.trace_file, "Show each node's time, from `weft run --trace`")
+      ->option_text("FILE.json");
+  return draw;
+}
+
+CLI::App& AddDescribe(CLI::App& app, std::string& name) {
+  CLI::App& describe =
+      *app.add_subcommand("describe", "List the calculators, or give one's ports and options");
+  describe.footer(kDescribeExamples);
+  describe.add_option("CALCULATOR", name, "Or a subgraph")->type_name("");
+  return describe;
 }
 
 int Fail(const absl::Status& status, int exit_code) {
-  std::cerr << "weft: " << absl::StatusCodeToString(status.code()) << ": " << status.message()
-            << '\n';
+  std::cerr << ErrorLine(status) << '\n';
   return exit_code;
 }
 
-int Main(int argc, char** argv) {
-  CLI::App app("Runs dataflow graphs on the CPU, OpenGL ES and OpenCL.", "weft");
-  app.footer(kExamples)->require_subcommand(0, 1);
-  Action action;
-  AddRun(app, action);
-  AddCheck(app, action);
-  AddDevices(app, action);
-  try {
-    app.parse(argc, argv);
-    if (!action) throw CLI::RequiredError("A subcommand");
-  } catch (const CLI::Success& help) {
-    return app.exit(help);
-  } catch (const CLI::ParseError& error) {
-    return Fail(InvalidArgument() << error.what() << " (see --help)", kWrongUsage);
+class Command {
+ public:
+  Command() {
+    app_.footer(kExamples)->require_subcommand(0, 1);
+    app_.set_version_flag("--version", "weft " WEFT_VERSION, "Print the version and exit");
+    for (CLI::App* subcommand : {&run_, &check_, &draw_, &describe_, &devices_}) {
+      AddEnvironment(*subcommand, environment_);
+    }
   }
-  const absl::Status status = action();
-  return status.ok() ? 0 : Fail(status, kFailure);
-}
+
+  int Main(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+      if (app_.get_subcommands().empty()) throw CLI::RequiredError("A subcommand");
+    } catch (const CLI::Success& help) {
+      return app_.exit(help);
+    } catch (const CLI::ParseError& error) {
+      return Fail(InvalidArgument() << error.what() << " (see --help)", kWrongUsage);
+    }
+    const absl::Status status = run_ ? RunCommand(run_options_, environment_) : Inspect();
+    return status.ok() ? 0 : Fail(status, kFailure);
+  }
+
+ private:
+  absl::Status Inspect() const {
+    WEFT_ASSIGN_OR_RETURN(const Environment environment, Environment::Create(environment_));
+    if (check_) WEFT_RETURN_IF_ERROR(CheckCommand(checked_, environment));
+    if (draw_) WEFT_RETURN_IF_ERROR(DrawCommand(draw_options_, environment));
+    if (describe_) WEFT_RETURN_IF_ERROR(DescribeCommand(described_, environment));
+    if (devices_) PrintDevices(Gpu::ListDevices(), std::cout);
+    if (!std::cout.flush()) return DataLoss() << "standard output cannot be written";
+    return absl::OkStatus();
+  }
+
+  Environment::Flags environment_;
+  RunOptions run_options_;
+  GraphFlags checked_;
+  DrawOptions draw_options_;
+  std::string described_;
+
+  CLI::App app_{"Runs dataflow graphs on the CPU, OpenGL ES and OpenCL.", "weft"};
+  // Each is true once it has been chosen.
+  CLI::App& run_ = AddRun(app_, run_options_);
+  CLI::App& check_ = AddCheck(app_, checked_);
+  CLI::App& draw_ = AddDraw(app_, draw_options_);
+  CLI::App& describe_ = AddDescribe(app_, described_);
+  CLI::App& devices_ = *app_.add_subcommand("devices", "List the OpenGL ES and OpenCL devices")
+                            ->footer(kDevicesExamples);
+};
 
 }  // namespace
 }  // namespace weft::internal
@@ -121,7 +213,7 @@ int main(int argc, char** argv) try {
   // A closed pipe or a limit on file size then fails the write, and the run cleans up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  return weft::internal::Main(argc, argv);
+  return weft::internal::Command().Main(argc, argv);
 } catch (...) {
   return weft::internal::Fail(weft::CurrentExceptionStatus(), weft::internal::kFailure);
 }

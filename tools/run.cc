@@ -12,6 +12,7 @@
 #include "weft/media/file.h"
 #include "weft/media/files.h"
 #include "weft/tools/bindings.h"
+#include "weft/tools/console.h"
 #include "weft/tools/devices.h"
 #include "weft/tools/feeder.h"
 #include "weft/tools/progress.h"
@@ -38,9 +39,10 @@ class Run {
   explicit Run(const RunOptions& options) : options_(options) {}
   ~Run() { stall_alarm_.Watch(nullptr); }
 
-  absl::Status Execute() {
-    WEFT_ASSIGN_OR_RETURN(GraphSource source, LoadGraphFile(options_.graph));
-    WEFT_RETURN_IF_ERROR(graph_.Initialize(std::move(source)));
+  absl::Status Execute(const Environment::Flags& flags) {
+    // Only now that the signals are blocked, since a plug-in may start threads as it loads.
+    WEFT_ASSIGN_OR_RETURN(const Environment environment, Environment::Create(flags));
+    WEFT_RETURN_IF_ERROR(InitializeGraph(graph_, options_.graph, environment));
     WEFT_ASSIGN_OR_RETURN(const PacketMap sides, ParseSidePackets(options_.sides, graph_));
     WEFT_RETURN_IF_ERROR(graph_.CheckSidePackets(sides));
     WEFT_ASSIGN_OR_RETURN(const Bindings files,
@@ -64,8 +66,6 @@ class Run {
   }
 
  private:
-  static void Warn(const std::string& warning) { std::cerr << "weft: warning: " + warning + "\n"; }
-
   absl::Status OpenInputs(std::span<const Binding> inputs) {
     for (const Binding& input : inputs) {
       WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, OpenReader(input.path));
@@ -215,6 +215,8 @@ class Run {
 
 }  // namespace
 
-absl::Status RunCommand(const RunOptions& options) { return Run(options).Execute(); }
+absl::Status RunCommand(const RunOptions& options, const Environment::Flags& environment) {
+  return Run(options).Execute(environment);
+}
 
 }  // namespace weft::internal

@@ -8,12 +8,13 @@
 
 #include "absl/status/status.h"
 #include "weft/gpu/gpu.h"
+#include "weft/tools/graph_file.h"
 
 namespace weft::internal {
 
 // The command line's values, as docs/command.md gives them.
 struct RunOptions {
-  std::string graph;
+  GraphFlags graph;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<std::string> sides;
@@ -25,7 +26,7 @@ struct RunOptions {
 };
 
 // Call it before the process has a second thread, since it takes over the signals that stop it.
-absl::Status RunCommand(const RunOptions& options);
+absl::Status RunCommand(const RunOptions& options, const Environment::Flags& environment);
 
 }  // namespace weft::internal
 

@@ -99,10 +99,18 @@ class RunTest(WeftTestCase):
             ["run", COPY, "--threads", "0"],
             ["run", COPY, "--device", "-1"],
             ["run", COPY, "--side", "limit"],
+            ["run", COPY, "--set", "node=1.5"],
+            ["draw", COPY],
+            ["draw", COPY, "-o", "copy.png"],
+            ["describe", "one", "two"],
         ]:
             self.assertRegex(self.weft(*arguments, status=2).stderr, "^weft: INVALID_ARGUMENT: ")
+
+    def test_help_and_version(self):
         self.assertIn("Examples:", self.weft("--help").stdout)
-        self.assertIn("Examples:", self.weft("run", "--help").stdout)
+        for command in "run", "check", "draw", "describe", "devices":
+            self.assertIn(f"Examples:\n  weft {command}", self.weft(command, "--help").stdout)
+        self.assertRegex(self.weft("--version").stdout, r"^weft \d+\.\d+\.\d+\n$")
 
     def test_streams_must_match_the_graph(self):
         pair = ["pair.pbtxt", "--input", "a=a.jsonl"]

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_format.h"
 #include "nlohmann/json.hpp"
+#include "weft/tools/console.h"
 
 namespace weft::internal {
 namespace {
@@ -17,13 +18,6 @@ using std::to_string;
 
 double Microseconds(std::chrono::nanoseconds time) {
   return std::chrono::duration<double, std::micro>(time).count();
-}
-
-std::string Show(std::chrono::nanoseconds time) {
-  const double microseconds = Microseconds(time);
-  if (microseconds < 1e3) return absl::StrFormat("%.1f us", microseconds);
-  if (microseconds < 1e6) return absl::StrFormat("%.1f ms", microseconds / 1e3);
-  return absl::StrFormat("%.2f s", microseconds / 1e6);
 }
 
 // Names on the left and numbers on the right, under the first row's titles.
@@ -56,15 +50,17 @@ void PrintStats(const GraphProfile& profile, const GpuStats& gpu, std::ostream& 
   std::vector<Row> rows = {{"Node", "Calls", "Time", "p50", "p99", "Queue peak", "Dropped"}};
   for (const NodeProfile& node : profile.nodes) {
     const TimeSummary& time = node.process;
-    rows.push_back({node.name, to_string(time.count), Show(time.total), Show(time.p50),
-                    Show(time.p99), to_string(node.queue_peak), to_string(node.dropped)});
+    rows.push_back({node.name, to_string(time.count), DurationText(time.total),
+                    DurationText(time.p50), DurationText(time.p99), to_string(node.queue_peak),
+                    to_string(node.dropped)});
   }
   PrintTable(rows, out);
 
   rows = {{"End-to-end latency", "Packets", "p50", "p99", "Queue peak"}};
   for (const OutputProfile& output : profile.outputs) {
-    rows.push_back({output.stream, to_string(output.latency.count), Show(output.latency.p50),
-                    Show(output.latency.p99), to_string(output.queue_peak)});
+    rows.push_back({output.stream, to_string(output.latency.count),
+                    DurationText(output.latency.p50), DurationText(output.latency.p99),
+                    to_string(output.queue_peak)});
   }
   PrintTable(rows, out);
 

@@ -59,16 +59,16 @@ absl::Status CheckRanges(const SplitOptions& options) {
 
 absl::Status SplitList::Declare(CalculatorContract* cc, const ListType& type) {
   const auto& options = cc->Options<SplitOptions>();
+  cc->SetTimestampOffset(0);
+  cc->Inputs().Index(0).SetOneOf({type.list});
+  for (PacketType& output : PortsTagged(cc->Outputs())) {
+    output.SetOneOf({SendsItems(options) ? type.item : type.list});
+  }
   WEFT_RETURN_IF_ERROR(CheckRanges(options));
   const int outputs = options.combine_outputs() ? 1 : options.ranges_size();
   if (cc->Outputs().NumEntries("") != outputs) {
     return InvalidArgument() << "the ranges need " << outputs << " untagged outputs, but there are "
                              << cc->Outputs().NumEntries("");
-  }
-  cc->SetTimestampOffset(0);
-  cc->Inputs().Index(0).SetOneOf({type.list});
-  for (PacketType& output : PortsTagged(cc->Outputs())) {
-    output.SetOneOf({SendsItems(options) ? type.item : type.list});
   }
   return absl::OkStatus();
 }
@@ -103,6 +103,7 @@ absl::Status SplitList::Process(CalculatorContext* cc) {
 }
 
 absl::Status ConcatenateLists::Declare(CalculatorContract* cc, const ListType& type) {
+  cc->Options<mediapipe::ConcatenateVectorCalculatorOptions>();  // For `describe` and --set.
   if (!cc->Inputs().HasTag("")) return InvalidArgument() << "it needs an untagged input";
   cc->SetTimestampOffset(0);
   for (PacketType& input : PortsTagged(cc->Inputs())) input.SetOneOf({type.item, type.list});
@@ -157,6 +158,7 @@ absl::Status ClipList::Process(CalculatorContext* cc) {
 }
 
 absl::Status ListHasMinSize::Declare(CalculatorContract* cc, const ListType& type) {
+  cc->Options<mediapipe::CollectionHasMinSizeCalculatorOptions>();  // For `describe` and --set.
   cc->Inputs().Tag("ITERABLE").SetOneOf({type.list});
   cc->Outputs().Index(0).Set<bool>();
   return DeclareSizeOverride(cc);

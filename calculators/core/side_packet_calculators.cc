@@ -94,14 +94,18 @@ class SidePacketToStreamCalculator : public Node {
   WEFT_NODE_CONTRACT(kTick, kTimestamp);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    const std::set<std::string> tags = cc->Outputs().GetTags();
-    const std::string tag = tags.size() == 1 ? *tags.begin() : "";
+    std::string_view tag;
+    for (const char* candidate :
+         {"AT_PRESTREAM", "AT_POSTSTREAM", "AT_ZERO", "AT_TIMESTAMP", "AT_TICK", "AT_FIRST_TICK"}) {
+      if (cc->Outputs().HasTag(candidate)) tag = candidate;
+    }
     const bool ticks = tag == "AT_TICK" || tag == "AT_FIRST_TICK";
-    if (!ticks && tag != "AT_PRESTREAM" && tag != "AT_POSTSTREAM" && tag != "AT_ZERO" &&
-        tag != "AT_TIMESTAMP") {
+    if (tag.empty() || cc->Outputs().NumEntries(tag) < cc->Outputs().NumEntries()) {
       return InvalidArgument() << "the outputs must share one of the tags AT_PRESTREAM, "
                                   "AT_POSTSTREAM, AT_ZERO, AT_TIMESTAMP, AT_TICK and AT_FIRST_TICK";
     }
+    WEFT_RETURN_IF_ERROR(
+        MirrorTypes(PortsTagged(cc->InputSidePackets()), PortsTagged(cc->Outputs(), tag)));
     if (ticks != kTick(cc).IsConnected()) {
       return InvalidArgument()
              << "a TICK input goes with AT_TICK or AT_FIRST_TICK, and they need it";
@@ -111,7 +115,7 @@ class SidePacketToStreamCalculator : public Node {
              << "a TIMESTAMP side packet goes with AT_TIMESTAMP, and it needs one";
     }
     if (!ticks) cc->SetTimestampOffset(TimestampDiff::Unset());
-    return MirrorTypes(PortsTagged(cc->InputSidePackets()), PortsTagged(cc->Outputs(), tag));
+    return absl::OkStatus();
   }
 
   absl::Status Open(CalculatorContext* cc) override {

@@ -249,6 +249,7 @@ WEFT_REGISTER_CALCULATOR(SwitchDemuxCalculator);
 class SwitchMuxCalculator final : public Switch {
  public:
   static absl::Status GetContract(CalculatorContract* cc) {
+    cc->Options<SwitchContainerOptions>();  // For `describe` and --set.
     cc->SetInputStreamHandler("ImmediateInputStreamHandler");
     DeclareForks(cc->Outputs(), cc->Inputs());
     DeclareForks(cc->OutputSidePackets(), cc->InputSidePackets());

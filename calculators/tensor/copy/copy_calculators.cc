@@ -128,6 +128,7 @@ class CopyFromGPUCalculator : public Mover {
   WEFT_NODE_CONTRACT(kIn, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->UseService(kGpuService).Optional();
     cc->SetMaxInFlight(3);  // So that the next download is queued before this one ends.
     return absl::OkStatus();
   }

@@ -27,8 +27,8 @@ class RasterCalculator : public Node {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<RasterCalculatorOptions>();
-    if (options.has_output() || cc->HasOptions<internal::FusedRasters>())
-      cc->UseService(kGpuService);
+    GraphServiceRequest& gpu = cc->UseService(kGpuService);
+    if (!options.has_output() && !cc->HasOptions<internal::FusedRasters>()) gpu.Optional();
     WEFT_RETURN_IF_ERROR(internal::CheckPlacement(options.output())) << "output";
     WEFT_ASSIGN_OR_RETURN(const std::vector<raster::Op> ops, raster::OpsOf(options));
     return raster::CheckOps(ops, kIn(cc).Count());

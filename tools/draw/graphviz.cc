@@ -1,0 +1,64 @@
+#include "weft/tools/draw/graphviz.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+
+#include "weft/media/file.h"
+
+namespace weft::internal {
+namespace {
+
+// Nameless, so nothing is left behind however the process ends.
+using Scratch = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+absl::StatusOr<Scratch> ScratchWith(const std::string& text) {
+  Scratch file(std::tmpfile(), std::fclose);
+  if (file == nullptr || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
+      std::fseek(file.get(), 0, SEEK_SET) != 0) {
+    return StatusBuilder(SystemError(errno)) << "a temporary file";
+  }
+  return file;
+}
+
+absl::Status RunDot(std::FILE* input, std::FILE* output) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
+  char program[] = "dot";
+  char format[] = "-Tsvg";
+  char* const arguments[] = {program, format, nullptr};
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, program, &actions, nullptr, arguments, environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    return StatusBuilder(SystemError(error))
+           << "SVG needs Graphviz; install it, or write a .dot file. Running `dot`";
+  }
+  int status = 0;
+  if (waitpid(child, &status, 0) < 0) return SystemError(errno);
+  if (status != 0) return Internal() << "Graphviz's `dot` failed; a .dot file can still be written";
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> DotToSvg(const std::string& dot) {
+  WEFT_ASSIGN_OR_RETURN(const Scratch input, ScratchWith(dot));
+  WEFT_ASSIGN_OR_RETURN(const Scratch output, ScratchWith(""));
+  WEFT_RETURN_IF_ERROR(RunDot(input.get(), output.get()));
+  const int descriptor = fileno(output.get());
+  std::string svg(std::max<off_t>(lseek(descriptor, 0, SEEK_END), 0), '\0');
+  // Graphviz does not notice a full disk.
+  if (pread(descriptor, svg.data(), svg.size(), 0) < 0 || !svg.ends_with("</svg>\n")) {
+    return DataLoss() << "Graphviz's output is cut short; is the disk of /tmp full?";
+  }
+  return svg;
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,155 @@
+#include "weft/tools/options/settings.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "weft/framework/registries.h"
+#include "weft/framework/suggestion.h"
+#include "weft/tools/options/set_field.h"
+#include "weft/tools/options/trial.h"
+
+namespace weft::internal {
+namespace {
+
+namespace pb = google::protobuf;
+
+// Changes the message that the node would read, in whichever spelling it has. A new one is an
+// extension if it can be, since only that serves a calculator that calls GetExtension.
+absl::Status SetOption(NodeConfig& node, const pb::Descriptor& type, const std::string& path,
+                       const std::string& value) {
+  const pb::FieldDescriptor* extension = ExtensionOf(type);
+  const pb::Reflection& reflection = *CalculatorOptions::GetReflection();
+  auto& anys = *node.mutable_node_options();
+  const auto any = std::ranges::find_if(anys, [&](const pb::Any& candidate) {
+    return candidate.type_url().ends_with("/" + type.full_name());
+  });
+  const bool has_any = any != anys.end();
+
+  const std::unique_ptr<pb::Message> options(DefaultsOf(type).New());
+  if (extension != nullptr && (!has_any || reflection.HasField(node.options(), extension))) {
+    options->CopyFrom(reflection.GetMessage(node.options(), extension));
+    WEFT_RETURN_IF_ERROR(SetField(*options, path, value));
+    reflection.MutableMessage(node.mutable_options(), extension)->CopyFrom(*options);
+    return absl::OkStatus();
+  }
+  if (has_any && !options->ParsePartialFromString(any->value())) {
+    return InvalidArgument() << "options " << type.full_name() << " are corrupt";
+  }
+  WEFT_RETURN_IF_ERROR(SetField(*options, path, value));
+  pb::Any& packed = has_any ? *any : *anys.Add();
+  packed.set_type_url("type.googleapis.com/" + type.full_name());
+  packed.set_value(options->SerializePartialAsString());
+  return absl::OkStatus();
+}
+
+// For a path that starts "[package.Message].", which it loses.
+absl::StatusOr<const pb::Descriptor*> TakeNamedType(std::string& path) {
+  const std::pair<std::string, std::string> parts =
+      absl::StrSplit(path.substr(1), absl::MaxSplits("].", 1));
+  path = parts.second;
+  const pb::Descriptor* type =
+      pb::DescriptorPool::generated_pool()->FindMessageTypeByName(parts.first);
+  if (type == nullptr) return NotFound() << "there is no message \"" << parts.first << "\"";
+  return type;
+}
+
+class Settings final : public NodeEditor {
+ public:
+  Settings(std::span<const std::string> flags, ServiceObjects services)
+      : services_(std::move(services)) {
+    for (const std::string& flag : flags) {
+      pending_.push_back(absl::StrSplit(flag, absl::MaxSplits('=', 1)));
+    }
+  }
+
+  void Edit(ExpandedGraph& graph, int first) override {
+    if (pending_.empty()) return;
+    const std::vector<std::string> names = CanonicalNames(graph.config);
+    for (auto& [key, value] : std::exchange(pending_, {})) {
+      int node = kNoNode;  // A name may have dots, so the longest that fits is meant.
+      for (int i = first; i < std::ssize(names); ++i) {
+        if (!key.starts_with(names[i] + ".")) continue;
+        if (node == kNoNode || names[i].size() > names[node].size()) node = i;
+      }
+      if (node == kNoNode) {
+        pending_.emplace_back(std::move(key), std::move(value));
+        continue;
+      }
+      graph.faults.Add(graph.origins[node].Place(names[node]) + ": --set " + key,
+                       Apply(graph, node, key.substr(names[node].size() + 1), value));
+    }
+    names_.insert(names_.end(), names.begin() + first, names.end());
+  }
+
+  void Finish(ExpandedGraph& graph) override {
+    constexpr size_t kMostListed = 20;
+    for (const auto& [key, value] : pending_) {
+      const std::string name = key.substr(0, key.find('.'));
+      const auto inner = std::ranges::find_if(
+          names_, [&](const std::string& other) { return other.ends_with("__" + name); });
+      std::string hint =
+          inner == names_.end() ? DidYouMean(name, names_) : "; did you mean \"" + *inner + "\"?";
+      if (hint.empty() && !names_.empty() && names_.size() <= kMostListed) {
+        hint = "; the graph has " + absl::StrJoin(names_, ", ");
+      }
+      graph.faults.Add(graph.file + ": --set " + key,
+                       NotFound() << "there is no node \"" << name << "\"" << hint);
+    }
+  }
+
+ private:
+  absl::Status Apply(ExpandedGraph& graph, int index, std::string path,
+                     const std::string& value) const {
+    NodeConfig& node = *graph.config.mutable_node(index);
+    if (path.starts_with('[')) {
+      WEFT_ASSIGN_OR_RETURN(const pb::Descriptor* type, TakeNamedType(path));
+      return SetOption(node, *type, path, value);
+    }
+    const OptionTypes types = TypesFor(graph, node);
+    if (types.empty()) {
+      return InvalidArgument() << node.calculator() << " has no known options; if it does read "
+                               << "some, write NODE.[package.Message]." << path;
+    }
+    const std::string field = path.substr(0, path.find_first_of(".["));
+    const auto owner = std::ranges::find_if(
+        types, [&](const pb::Descriptor* type) { return type->FindFieldByName(field) != nullptr; });
+    return SetOption(node, owner != types.end() ? **owner : *types[0], path, value);
+  }
+
+  // Those that its calculator or subgraph takes, and then any others that the node has.
+  OptionTypes TypesFor(const ExpandedGraph& graph, const NodeConfig& node) const {
+    NodeOptions declared;
+    LookupLog log;
+    if (const SubgraphBody body = FindSubgraph(node.calculator(), graph, services_)) {
+      const Draft draft = TrySubgraph(body, node, services_).value_or(Draft());
+      declared = NodeOptions::Unpack(draft.source.config).value_or(NodeOptions());
+    } else if (const CalculatorType* calculator =
+                   Calculators()
+                       .Find(node.calculator(), graph.config.package())
+                       .value_or(nullptr)) {
+      TryContract(*calculator, node).IgnoreError();  // Validation reports it.
+    }
+    OptionTypes types = OptionTypesOf(node.calculator(), log);
+    for (const NodeOptions& options :
+         {declared, NodeOptions::Unpack(node).value_or(NodeOptions())}) {
+      for (const auto& message : options.messages()) types.push_back(message->GetDescriptor());
+    }
+    return types;
+  }
+
+  ServiceObjects services_;
+  std::vector<std::pair<std::string, std::string>> pending_;  // NODE.FIELD and VALUE.
+  std::vector<std::string> names_;                            // Of the nodes that have gone by.
+};
+
+}  // namespace
+
+std::shared_ptr<NodeEditor> SettingsEditor(std::span<const std::string> flags,
+                                           ServiceObjects services) {
+  return std::make_shared<Settings>(flags, std::move(services));
+}
+
+}  // namespace weft::internal
