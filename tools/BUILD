@@ -2,7 +2,10 @@ load("//third_party:build_defs.bzl", "weft_binary", "weft_library")
 
 package(default_visibility = ["//visibility:private"])
 
-exports_files(["run_python_test.sh"])
+exports_files([
+    "run_python_test.sh",
+    "weft_testing.py",
+])
 
 # Self-contained. The SDK has another, which links libweft.so.
 weft_binary(

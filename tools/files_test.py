@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import signal
 import unittest
 from pathlib import Path
 
@@ -255,7 +256,7 @@ class FilesTest(WeftTestCase):
     def test_a_shorter_sequence_spares_the_rest_of_a_longer_one(self):
         for number in 0, 1, 2:
             Path(f"out_{number}.png").write_text("old")
-        self.copy(PHOTO, "out_%d.png")
+        self.assertIn("2 older file(s)", self.copy(PHOTO, "out_%d.png").stderr)
         self.assertEqual(
             [Path(f"out_{i}.png").read_bytes() == b"old" for i in (0, 1, 2)], [0, 1, 1]
         )
@@ -271,6 +272,16 @@ class FilesTest(WeftTestCase):
             pipe.write_bytes(Path(source).read_bytes())
             self.assertEqual(process.wait(timeout=200), 0)
             self.assertEqual(Path(target).read_bytes(), expected)
+
+    def test_ctrl_c_on_an_idle_pipe(self):
+        os.mkfifo("in.jsonl")
+        process = self.start(COPY, "--input", "in.jsonl", "--output", "out.jsonl")
+        with open("in.jsonl", "w") as pipe:
+            # More than a pipe holds, so the packet has been read once this returns.
+            print('{"t": 1, "int": 1}', " " * 2**21, sep="\n", end="", file=pipe, flush=True)
+            process.send_signal(signal.SIGINT)
+            self.assertEqual(process.wait(timeout=60), 0)
+        self.assertEqual(read_events("out.jsonl"), [{"t": 1, "int": 1}])
 
     def test_a_full_disk_is_an_error(self):
         write_events("a.jsonl", [{"t": 1, "int": 1}])

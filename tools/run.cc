@@ -11,6 +11,7 @@
 #include "weft/gpu/gpu_service.h"
 #include "weft/media/file.h"
 #include "weft/media/files.h"
+#include "weft/media/pipes.h"
 #include "weft/tools/bindings.h"
 #include "weft/tools/console.h"
 #include "weft/tools/devices.h"
@@ -151,6 +152,7 @@ class Run {
 
   // On the watcher's thread.
   void Tick() {
+    if (watcher_.interrupted()) StopWaitingForPipes();
     if (const std::optional<std::string> stall = stall_alarm_.Check()) {
       progress_.Erase();
       Warn(*stall);
@@ -168,6 +170,9 @@ class Run {
   }
 
   void WarnOfLosses() {
+    for (const auto& writer : writers_) {
+      for (const std::string& warning : writer->warnings()) Warn(writer->name() + ": " + warning);
+    }
     if (graph_.IsStalled()) Warn("the run ended with packets still waiting\n" + graph_.Diagnose());
     const std::string suffix = std::string("-") + kDroppedCounter;
     for (const auto& [counter, count] : graph_.GetCounterFactory()->GetCountersValues()) {
@@ -201,8 +206,7 @@ class Run {
   Watcher watcher_{[this] { Tick(); },
                    [this] {
                      progress_.Erase();
-                     staging_.Discard();
-                     trace_staging_.Discard();
+                     Staging::DiscardAll();  // Those of encoder nodes too.
                    }};
   Feeder feeder_{graph_};
   std::vector<std::unique_ptr<PacketWriter>> writers_;

@@ -1,6 +1,8 @@
 """The video decoder and encoder calculators, run by the command."""
 
 import os
+import signal
+import time
 import unittest
 from pathlib import Path
 
@@ -136,6 +138,16 @@ class VideoCalculatorsTest(WeftTestCase):
         ]:
             arguments = transcoding(SHORT_VIDEO, target, ports, options)
             self.assert_fails(f"INVALID_ARGUMENT: .*{cause}", *arguments)
+
+    def test_a_killed_run_leaves_nothing(self):
+        os.mkfifo("in.mkv")
+        options = MP4 + " fps: 10 width: 320 height: 240"
+        process = self.start(*transcoding("in.mkv", "out.mp4", "", options), "--threads", 2)
+        while process.poll() is None and not any(Path().glob(".weft-*")):
+            time.sleep(0.05)
+        process.terminate()
+        self.assertEqual(process.wait(timeout=60), -signal.SIGTERM)
+        self.assertCountEqual(os.listdir(), ["copy.pbtxt", "graph.pbtxt", "in.mkv"])
 
     def test_a_failed_run_writes_no_video(self):
         ffmpeg("-i", SHORT_VIDEO, "-an", "-c", "copy", "in.mkv")

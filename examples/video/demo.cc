@@ -1,0 +1,254 @@
+// One thread feeds the graph, and the main one shows or writes what comes out. Neither waits for
+// the other's frames, so a graph may skip frames, add some or hold them back.
+
+#include "weft/examples/video/demo.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <functional>
+#include <future>
+#include <iostream>
+#include <thread>
+
+#include "weft/examples/video/flags.h"
+#include "weft/examples/video/window.h"
+#include "weft/gpu/gpu_service.h"
+#include "weft/media/camera.h"
+#include "weft/media/files.h"
+#include "weft/media/pipes.h"
+#include "weft/media/tensor_packet.h"
+
+namespace video_demo {
+namespace {
+
+namespace media = weft::internal;
+using Clock = std::chrono::steady_clock;
+
+// How soon a key or Ctrl-C is noticed.
+constexpr std::chrono::milliseconds kTick(20);
+
+std::atomic<bool> stopping = false;
+
+void Stop(int /*signal*/ = 0) {
+  stopping = true;
+  media::StopWaitingForPipes();
+}
+
+void HandleSignals() {
+  struct sigaction stop = {};
+  stop.sa_handler = Stop;
+  stop.sa_flags = SA_RESTART | SA_RESETHAND;  // The second one ends the process.
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &stop, nullptr);
+  // These would end it where a write should fail.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+}
+
+bool IsCamera(const std::string& input) {
+  std::error_code error;
+  return input.empty() || std::filesystem::is_character_file(input, error);
+}
+
+void Warn(const std::string& file, const std::vector<std::string>& warnings) {
+  for (const std::string& text : warnings) std::cerr << "warning: " << file << ": " << text << '\n';
+}
+
+// Holds a file's frames back to the pace of their timestamps.
+class Pacer {
+ public:
+  void WaitFor(weft::Timestamp time) {
+    if (last_ != weft::Timestamp::Unset())
+      due_ += std::chrono::microseconds((time - last_).Value());
+    last_ = time;
+    due_ = std::max(due_, Clock::now());  // A late frame does not hurry the next.
+    while (!stopping && Clock::now() < due_) {
+      std::this_thread::sleep_until(std::min(due_, Clock::now() + kTick));
+    }
+  }
+
+ private:
+  weft::Timestamp last_ = weft::Timestamp::Unset();
+  Clock::time_point due_;
+};
+
+class Demo {
+ public:
+  Demo(Flags flags, const InputFormat& format) : flags_(std::move(flags)), format_(format) {}
+
+  absl::Status Run() {
+    WEFT_RETURN_IF_ERROR(LoadGraph());
+    WEFT_RETURN_IF_ERROR(OpenInput());
+    WEFT_RETURN_IF_ERROR(OpenOutput());
+    WEFT_ASSIGN_OR_RETURN(weft::OutputStreamPoller poller, graph_.AddOutputStreamPoller(output_));
+    poller.SetMaxQueueSize(2);
+    WEFT_RETURN_IF_ERROR(graph_.StartRun());
+
+    std::future<absl::Status> run = std::async(std::launch::async, [this] {
+      absl::Status status = OrCancel([this] { return Feed(); });
+      status.Update(graph_.WaitUntilDone());
+      return status;
+    });
+    WEFT_RETURN_IF_ERROR(OrCancel([&] { return Drain(poller); }));
+    if (window_) Stop();  // Nothing more will be shown, and no key is heard.
+    WEFT_RETURN_IF_ERROR(run.get());
+
+    if (writer_) WEFT_RETURN_IF_ERROR(FinishFile());
+    std::cerr << frames_in_ << " frames in, " << frames_out_ << " out\n";
+    return camera_status_;
+  }
+
+ private:
+  absl::Status LoadGraph() {
+    WEFT_ASSIGN_OR_RETURN(const auto environment, media::Environment::Create(flags_.environment));
+    WEFT_ASSIGN_OR_RETURN(weft::GraphSource source, weft::LoadGraphFile(flags_.graph));
+    // Long queues would show a camera's past.
+    if (live_ && source.config.max_queue_size() == 0) source.config.set_max_queue_size(2);
+    WEFT_RETURN_IF_ERROR(environment.Initialize(graph_, std::move(source)));
+    WEFT_ASSIGN_OR_RETURN(input_, ChooseStream("input_video", graph_.InputStreamNames()));
+    WEFT_ASSIGN_OR_RETURN(output_, ChooseStream("output_video", graph_.OutputStreamNames()));
+    WEFT_ASSIGN_OR_RETURN(gpu_, weft::Gpu::Create());
+    return graph_.SetServiceObject(weft::kGpuService, gpu_);
+  }
+
+  absl::StatusOr<std::string> ChooseStream(const std::string& usual,
+                                           const std::vector<std::string>& declared) const {
+    if (graph_.StreamType(usual).ok()) return usual;
+    if (declared.size() == 1) return declared[0];
+    return weft::NotFound() << flags_.graph << ": the graph has no stream \"" << usual << '"';
+  }
+
+  absl::Status OpenInput() {
+    if (live_) {
+      const std::string device = flags_.input.empty() ? "/dev/video0" : flags_.input;
+      const auto mode =
+          flags_.output.empty() ? media::CameraMode::k640x480At30 : media::CameraMode::kAsItIs;
+      WEFT_ASSIGN_OR_RETURN(reader_, media::OpenCamera(device, format_.pixels, mode));
+      graph_.SetGraphInputStreamAddMode(
+          weft::CalculatorGraph::GraphInputStreamAddMode::ADD_IF_NOT_FULL);
+      return absl::OkStatus();
+    }
+    WEFT_ASSIGN_OR_RETURN(reader_, media::OpenImageReader(flags_.input, format_.pixels));
+    Warn(flags_.input, reader_->info().warnings);
+    graph_.SetOptions({.lossless = true});
+    return absl::OkStatus();
+  }
+
+  absl::Status OpenOutput() {
+    if (flags_.output.empty()) {
+      WEFT_ASSIGN_OR_RETURN(window_, Window::Open(std::filesystem::path(flags_.graph).filename()));
+      return absl::OkStatus();
+    }
+    if (media::Overlap(flags_.output, flags_.input)) {
+      return weft::InvalidArgument() << flags_.output << " would overwrite the input";
+    }
+    WEFT_ASSIGN_OR_RETURN(writer_, media::OpenWriter(flags_.output, staging_, &reader_->info()));
+    return absl::OkStatus();
+  }
+
+  absl::Status Feed() {
+    for (const std::string& stream : graph_.InputStreamNames()) {
+      if (stream != input_) WEFT_RETURN_IF_ERROR(graph_.CloseInputStream(stream));
+    }
+    for (Pacer pacer; !stopping; ++frames_in_) {
+      reader_->SetDestination(gpu_->LikelyDestination());
+      WEFT_ASSIGN_OR_RETURN(const std::optional<media::StreamEvent> frame, NextFrame());
+      if (!frame) break;
+      if (window_ && !live_) pacer.WaitFor(frame->time);
+      WEFT_ASSIGN_OR_RETURN(const weft::Packet packet,
+                            format_.make_packet(frame->packet.Get<weft::Image>(), *gpu_));
+      const absl::Status added = graph_.AddPacketToInputStream(input_, packet.At(frame->time));
+      const bool dropped = live_ && absl::IsUnavailable(added) && !graph_.HasError();
+      if (!dropped) WEFT_RETURN_IF_ERROR(added);
+    }
+    return graph_.CloseAllPacketSources();
+  }
+
+  // A recording cannot be made again, so a camera that fails ends it rather than spoil it.
+  absl::StatusOr<std::optional<media::StreamEvent>> NextFrame() {
+    auto frame = reader_->Next();
+    if (frame.ok() || !live_ || frames_in_ == 0) return frame;
+    camera_status_ = frame.status();
+    return std::nullopt;
+  }
+
+  // Until the run is over.
+  absl::Status Drain(weft::OutputStreamPoller& poller) {
+    while (true) {
+      if (window_ && !window_->HandleEvents()) Stop();
+      const absl::StatusOr<weft::Packet> packet = poller.Next(kTick);
+      if (packet.ok()) {
+        WEFT_RETURN_IF_ERROR(writer_ ? writer_->Write(*packet) : Show(*packet));
+        ++frames_out_;
+      } else if (!absl::IsDeadlineExceeded(packet.status()) || graph_.HasError()) {
+        return absl::OkStatus();  // WaitUntilDone says why.
+      }
+    }
+  }
+
+  absl::Status Show(const weft::Packet& packet) {
+    WEFT_ASSIGN_OR_RETURN(const weft::Tensor tensor, media::TensorFromPacket(packet));
+    WEFT_ASSIGN_OR_RETURN(const weft::Image frame, weft::Image::FromTensor(tensor));
+    return window_->Show(frame);
+  }
+
+  absl::Status FinishFile() {
+    WEFT_RETURN_IF_ERROR(writer_->Finish());
+    Warn(flags_.output, writer_->warnings());
+    return staging_.Commit();
+  }
+
+  // Does one thread's work. If that fails, the other thread stops too.
+  absl::Status OrCancel(const std::function<absl::Status()>& work) {
+    absl::Status status;
+    try {
+      status = work();
+    } catch (...) {
+      status = weft::CurrentExceptionStatus();
+    }
+    if (!status.ok()) {
+      Stop();
+      graph_.Cancel();
+    }
+    return status;
+  }
+
+  const Flags flags_;
+  const InputFormat format_;
+  const bool live_ = IsCamera(flags_.input);
+  std::shared_ptr<weft::Gpu> gpu_;
+  weft::CalculatorGraph graph_;
+  std::string input_;
+  std::string output_;
+  std::unique_ptr<media::PacketReader> reader_;
+  media::Staging staging_;
+  std::unique_ptr<media::PacketWriter> writer_;  // Either this
+  std::unique_ptr<Window> window_;               // or this.
+  absl::Status camera_status_;
+  int64_t frames_in_ = 0;
+  int64_t frames_out_ = 0;
+};
+
+absl::Status Run(int argc, char** argv, const InputFormat& format) try {
+  WEFT_ASSIGN_OR_RETURN(Flags flags, ParseFlags(argc, argv));
+  if (flags.help) {
+    std::cout << kHelp;
+    return absl::OkStatus();
+  }
+  HandleSignals();
+  return Demo(std::move(flags), format).Run();
+} catch (...) {
+  return weft::CurrentExceptionStatus();
+}
+
+}  // namespace
+
+int Main(int argc, char** argv, const InputFormat& format) {
+  const absl::Status status = Run(argc, argv, format);
+  if (status.ok()) return 0;
+  std::cerr << absl::StatusCodeToString(status.code()) << ": " << status.message() << '\n';
+  return 1;
+}
+
+}  // namespace video_demo
