@@ -11,6 +11,7 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [
         "//bindings/c",
+        "//bindings/c",
         "//calculators/core:loop_calculators",
         "//formats:dlpack",
         "//formats:gpu_buffer",

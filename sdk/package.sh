@@ -36,7 +36,7 @@ Section: devel
 Priority: optional
 Installed-Size: $(du -sk $tree/usr | cut -f1)
 Depends: ${linked#shlibs:Depends=}$(printf ', %s' "${depends[@]}")
-Suggests: g++, cmake, pkgconf, libgmock-dev
+Suggests: g++, cmake, pkgconf, libgmock-dev, libeigen3-dev, libopencv-dev
 Description: dataflow graphs over tensors on the CPU, OpenGL ES and OpenCL
  Weft runs graphs of calculators that are written in MediaPipe's format. This
  has the weft command, the library, its headers and some ready graphs.

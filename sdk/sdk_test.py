@@ -1,5 +1,6 @@
 """Uses the SDK as an outside project does: installed, moved, and with the system's tools alone."""
 
+import json
 import os
 import re
 import shlex
@@ -16,6 +17,32 @@ ROOT = Path.cwd()
 EXAMPLE = ROOT / "examples/custom_calculator"
 GRAPH = EXAMPLE / "posterize.pbtxt"
 RAMP_IN_THREE_LEVELS = ["0", "0", "128", "128", "255", "255"]
+
+PORTED_OPTIONS = """package mediapipe;
+import "mediapipe/framework/calculator.proto";
+message AddOptions {
+  extend CalculatorOptions { optional AddOptions ext = 400000001; }
+  optional int32 term = 1;
+}"""
+PORTED_CALCULATOR = """#include "absl/log/absl_log.h"
+#include "add.pb.h"
+#include "mediapipe/framework/api2/node.h"
+#include "mediapipe/framework/port/ret_check.h"
+namespace mediapipe::api2 {
+struct AddCalculator : Node {
+  static constexpr Input<int> kIn{""};
+  static constexpr Output<int> kOut{""};
+  MEDIAPIPE_NODE_CONTRACT(kIn, kOut);
+  absl::Status Process(CalculatorContext* cc) override {
+    const int term = cc->Options<AddOptions>().term();
+    RET_CHECK_GT(term, 0);
+    ABSL_LOG(WARNING) << "adding " << term;
+    kOut(cc).Send(*kIn(cc) + term);
+    return absl::OkStatus();
+  }
+};
+MEDIAPIPE_REGISTER_NODE(AddCalculator);
+}"""
 
 WORK = Path(tempfile.mkdtemp())
 PREFIX = WORK / "moved à côté"
@@ -46,10 +73,10 @@ def library(name, source, *arguments):
     return build(f"lib{name}.so", "-shared", "-fPIC", f"{name}.cc", *arguments)
 
 
-def proto_library(name, text, *arguments):
+def proto_library(name, text, *arguments, **options):
     Path(f"{name}.proto").write_text(f'syntax = "proto2"; {text}')
     run("protoc", "-I.", f"-I{PREFIX}/include", "--cpp_out=.", f"{name}.proto")
-    return build(f"lib{name}.so", "-shared", "-fPIC", f"{name}.pb.cc", *arguments)
+    return build(f"lib{name}.so", "-shared", "-fPIC", f"{name}.pb.cc", *arguments, **options)
 
 
 def setUpModule():
@@ -75,6 +102,17 @@ class InstalledTreeTest(unittest.TestCase):
     def test_built_in_calculators_need_no_special_flags(self):
         hello = build("hello", "-Wl,--as-needed", ROOT / "examples/hello_world/hello_world.cc")
         self.assertEqual(run(hello).stdout, "".join(f"{t}: Hello World!\n" for t in range(10)))
+
+    def test_a_c_program(self):
+        Path("main.c").write_text(f"""#include "{ROOT}/bindings/c/example.c"
+            int main(void) {{
+              float result[6] = {{0}};
+              transpose(WEFT_GPU_NONE, (float[]){{1, 2, 3, 4, 5, 6}}, result);
+              return (int)result[1];
+            }}""")
+        strict = ["-std=c99", "-Wall", "-Werror"]
+        run("gcc", *strict, "main.c", "-o", "transpose", *flags("weft", "--cflags", "--libs"))
+        run("./transpose", status=4)
 
     def test_the_headers_and_protos_need_nothing_that_is_left_out(self):
         include = PREFIX / "include"
@@ -117,6 +155,18 @@ class PluginTest(unittest.TestCase):
     def test_a_program_loads_one(self):
         for ramp in [WORK / "build/posterize_ramp", EXAMPLE / "posterize_ramp"]:
             self.assertEqual(run(ramp, PLUGIN, GRAPH).stdout.split(), RAMP_IN_THREE_LEVELS)
+
+    def test_a_calculator_written_for_mediapipe(self):
+        Path("ported.cc").write_text(PORTED_CALCULATOR)
+        plugin = proto_library("add", PORTED_OPTIONS, "ported.cc", package="weft-mediapipe")
+        Path("add.pbtxt").write_text("""input_stream: "a" output_stream: "b"
+            node { calculator: "AddCalculator" input_stream: "a" output_stream: "b"
+                   options { [mediapipe.AddOptions.ext] { term: 5 } } }""")
+        Path("a.jsonl").write_text('{"t": 0, "int": 2}')
+        files = ["--input", "a.jsonl", "--output", "b.jsonl"]
+        result = run(WEFT, "run", "add.pbtxt", "--plugin", plugin, *files)
+        self.assertEqual(json.loads(Path("b.jsonl").read_text()), {"t": 0, "int": 7})
+        self.assertIn("adding 5", result.stderr)
 
     def test_its_options_are_like_any_others(self):
         self.assert_posterizes(WEFT, GRAPH, 2, "--plugin", PLUGIN, "--set", "posterize.levels=2")
