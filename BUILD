@@ -11,7 +11,6 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [
         "//bindings/c",
-        "//bindings/c",
         "//calculators/core:loop_calculators",
         "//formats:dlpack",
         "//formats:gpu_buffer",

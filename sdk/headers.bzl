@@ -2,7 +2,6 @@
 
 PUBLIC_HEADERS = [
     "weft/bindings/c/weft.h",
-    "weft/bindings/c/weft.h",
     "weft/calculators/core/loop_calculators.h",
     "weft/formats/dlpack.h",
     "weft/formats/element_type.h",

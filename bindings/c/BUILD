@@ -1,5 +1,7 @@
 load("//third_party:build_defs.bzl", "weft_library", "weft_test")
 
+exports_files(["example.c"])
+
 # The C API. It brings no calculators: a program links those that its graphs use.
 weft_library(
     name = "c",
