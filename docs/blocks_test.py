@@ -46,7 +46,7 @@ def lines(text):
 def is_quoted(text):
     parts = re.split(r"(?m)^(?://|#) \.\.\.\n", lines(text))
     pattern = re.compile("^" + "(?:.*\n)*?".join(map(re.escape, parts)), re.MULTILINE)
-    files = [file for folder in QUOTED_FOLDERS for file in (ROOT / folder).rglob("*.*")]
+    files = [file for folder in QUOTED_FOLDERS for file in (ROOT / folder).rglob("*")]
     return any(pattern.search(lines(file.read_text())) for file in files if file.is_file())
 
 

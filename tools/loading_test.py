@@ -152,7 +152,9 @@ class SetTest(WeftTestCase):
             ("n.[no.Such].x=1", 'there is no message "no.Such"'),
         ]:
             self.assert_fails(f"[A-Z_]+: g.pbtxt.*--set .*{error}", "g.pbtxt", "--set", setting)
-        self.assert_fails(".*g.pbtxt:2: .*need `layout: TILED`", "g.pbtxt", "--set=n.output.tile_x=2")
+        self.assert_fails(
+            ".*g.pbtxt:2: .*need `layout: TILED`", "g.pbtxt", "--set=n.output.tile_x=2"
+        )
         self.assert_fails(".*has no known options", COPY, "--set=PassThroughCalculator.x=1")
 
 

@@ -140,14 +140,19 @@ class VideoCalculatorsTest(WeftTestCase):
             self.assert_fails(f"INVALID_ARGUMENT: .*{cause}", *arguments)
 
     def test_a_killed_run_leaves_nothing(self):
+        # Longer than FFmpeg reads ahead to learn the format.
+        source = ["-f", "lavfi", "-i", "testsrc=size=64x48:rate=10:duration=20"]
+        ffmpeg(*source, "-c:v", "mjpeg", "whole.mkv")
         os.mkfifo("in.mkv")
-        options = MP4 + " fps: 10 width: 320 height: 240"
-        process = self.start(*transcoding("in.mkv", "out.mp4", "", options), "--threads", 2)
-        while process.poll() is None and not any(Path().glob(".weft-*")):
-            time.sleep(0.05)
-        process.terminate()
-        self.assertEqual(process.wait(timeout=60), -signal.SIGTERM)
-        self.assertCountEqual(os.listdir(), ["copy.pbtxt", "graph.pbtxt", "in.mkv"])
+        options = MP4 + " fps: 10 width: 64 height: 48"
+        process = self.start(*transcoding("in.mkv", "out.mp4", "", options))
+        with open("in.mkv", "wb", buffering=0) as pipe:
+            pipe.write(Path("whole.mkv").read_bytes()[:-5000])
+            while process.poll() is None and not any(Path().glob(".weft-*")):
+                time.sleep(0.05)
+            process.terminate()
+            self.assertEqual(process.wait(timeout=60), -signal.SIGTERM)
+        self.assertCountEqual(os.listdir(), ["copy.pbtxt", "graph.pbtxt", "in.mkv", "whole.mkv"])
 
     def test_a_failed_run_writes_no_video(self):
         ffmpeg("-i", SHORT_VIDEO, "-an", "-c", "copy", "in.mkv")
