@@ -66,6 +66,8 @@ weft_test(
     deps = [
         ":c",
         ":example",
-        "//calculators",
+        "//calculators/core",
+        "//calculators/tensor/copy",
+        "//calculators/tensor/raster",
     ],
 )
