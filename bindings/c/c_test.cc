@@ -521,6 +521,13 @@ TEST(GpuTest, HostPixelsAreLentAsATextureUnlessTooLarge) {
     Must(weft_image_get_texture(image, gl, &name, &texture));
     EXPECT_THAT(ReadTexture(name, 1, 1), ElementsAre(7, 7, 7, testing::_));
     Must(weft_image_copy_from(WEFT_GRAY, WEFT_UINT8, 32768, 1, pixels.data(), 32768, 0, &image));
+    GLint widest = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &widest);
+    if (widest >= 32768) {  // Every image fits, as on NVIDIA's cards.
+      Must(weft_image_get_texture(image, gl, &name, &texture));
+      EXPECT_THAT(ReadTexture(name, 1, 1), ElementsAre(7, testing::_, testing::_, testing::_));
+      return;
+    }
     EXPECT_FAILS(weft_image_get_texture(image, gl, &name, &texture), WEFT_RESOURCE_EXHAUSTED,
                  "too large");
   });
