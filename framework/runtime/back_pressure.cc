@@ -10,7 +10,7 @@ namespace {
 using Role = RunNode::Role;
 using WhenFull = OutputStreamPoller::WhenFull;
 
-bool IsPoller(const Queue* queue) { return queue->consumer->role == Role::kPoller; }
+bool IsPoller(const RunQueue* queue) { return queue->consumer->role == Role::kPoller; }
 
 bool Blocks(const PollerLimit& limit) {
   return limit.size >= 0 && limit.when_full == WhenFull::kBlock;
@@ -22,10 +22,10 @@ BackPressure::BackPressure(Network& network, std::function<void(RunNode&)> relea
     : network_(network),
       budget_(network.plan.options.queue_budget),
       released_(std::move(released)) {
-  for (Queue& queue : network.queues) SetLimit(queue, queue.limit);
+  for (RunQueue& queue : network.queues) SetLimit(queue, queue.limit);
 }
 
-absl::Status BackPressure::OnGrowth(Queue& queue) {
+absl::Status BackPressure::OnGrowth(RunQueue& queue) {
   const PollerLimit& limit = queue.consumer->poller_limit;
   if (!IsPoller(&queue) || Blocks(limit)) {
     Update(queue);
@@ -48,7 +48,7 @@ void BackPressure::SetPollerLimit(RunNode& poller, PollerLimit limit) {
 absl::Status BackPressure::ResolveDeadlock() {
   // Raising a limit takes the queue out of the list, and only ever moves a later one forward.
   for (size_t i = full_.size(); i-- > 0;) {
-    Queue& queue = *full_[i];
+    RunQueue& queue = *full_[i];
     if (IsPoller(&queue) || !HoldsBackANode(queue)) continue;
     if (network_.plan.graph->expanded.config.report_deadlock()) {
       return Unavailable() << "deadlock: " << queue.Describe() << " is full at " << queue.size()
@@ -65,13 +65,13 @@ absl::Status BackPressure::ResolveDeadlock() {
 }
 
 bool BackPressure::HoldsAProducer() const {
-  return std::ranges::any_of(full_, [](const Queue* queue) {
+  return std::ranges::any_of(full_, [](const RunQueue* queue) {
     return queue->over_budget && queue->stream->producer->held;
   });
 }
 
 absl::Status BackPressure::CheckBudgetsBelow(const RunNode& node) {
-  for (Queue* queue : full_) {
+  for (RunQueue* queue : full_) {
     if (queue->over_budget && std::ranges::count(Origins(*queue->stream), &node) > 0) {
       return BudgetError(*queue);
     }
@@ -80,17 +80,17 @@ absl::Status BackPressure::CheckBudgetsBelow(const RunNode& node) {
 }
 
 // One packet is always allowed, however large.
-bool BackPressure::IsOverBudget(const Queue& queue) const {
+bool BackPressure::IsOverBudget(const RunQueue& queue) const {
   return queue.size() > 1 && (queue.size() >= budget_.packets || queue.bytes_ >= budget_.bytes);
 }
 
-void BackPressure::SetLimit(Queue& queue, size_t limit) {
+void BackPressure::SetLimit(RunQueue& queue, size_t limit) {
   queue.limit = std::max<size_t>(limit, 1);
   queue.attention_size = std::min(queue.limit, budget_.packets);
   Update(queue);
 }
 
-void BackPressure::Update(Queue& queue) {
+void BackPressure::Update(RunQueue& queue) {
   const bool throttles = !IsPoller(&queue) || Blocks(queue.consumer->poller_limit);
   const bool over_budget = throttles && IsOverBudget(queue);
   const bool full = over_budget || (throttles && queue.size() >= queue.limit);
@@ -113,7 +113,7 @@ void BackPressure::Update(Queue& queue) {
   for (RunNode* origin : Origins(*queue.stream)) Throttle(*origin, queue, full ? 1 : -1);
 }
 
-void BackPressure::Throttle(RunNode& node, const Queue& cause, int change) {
+void BackPressure::Throttle(RunNode& node, const RunQueue& cause, int change) {
   if (IsPoller(&cause)) node.poller_throttles += change;
   node.throttles += change;
   if (node.throttles == 0) released_(node);
@@ -143,7 +143,7 @@ const std::vector<RunNode*>& BackPressure::Origins(Stream& stream) {
   return stream.origins.emplace(std::move(origins));
 }
 
-bool BackPressure::HoldsBackANode(Queue& queue) {
+bool BackPressure::HoldsBackANode(RunQueue& queue) {
   const auto is_stuck = [](const RunNode* node) {
     return node->held && node->poller_throttles == 0;
   };
@@ -151,7 +151,7 @@ bool BackPressure::HoldsBackANode(Queue& queue) {
          std::ranges::any_of(Origins(*queue.stream), is_stuck);
 }
 
-absl::Status BackPressure::BudgetError(const Queue& queue) const {
+absl::Status BackPressure::BudgetError(const RunQueue& queue) const {
   return ResourceExhausted() << queue.Describe() << " has reached the budget with " << queue.size()
                              << " packets of " << queue.bytes_ << " bytes (queue_budget allows "
                              << budget_.packets << " and " << budget_.bytes << "). "

@@ -19,11 +19,11 @@ class BackPressure {
   BackPressure(Network& network, std::function<void(RunNode&)> released);
 
   // Whether a queue that has just grown must be given to OnGrowth.
-  bool NeedsAttention(const Queue& queue) const {
+  bool NeedsAttention(const RunQueue& queue) const {
     return queue.size() >= queue.attention_size || queue.bytes_ >= budget_.bytes;
   }
   // Fails if a poller has overflowed.
-  absl::Status OnGrowth(Queue& queue);
+  absl::Status OnGrowth(RunQueue& queue);
   // After packets have left a node's queues.
   void OnShrinkage(RunNode& node) {
     if (node.full_queues > 0) [[unlikely]] {
@@ -42,21 +42,21 @@ class BackPressure {
   // Fails if a queue that descends from `node`, a source or graph input, is over budget.
   absl::Status CheckBudgetsBelow(const RunNode& node);
 
-  const std::vector<Queue*>& full_queues() const { return full_; }
+  const std::vector<RunQueue*>& full_queues() const { return full_; }
 
  private:
-  bool IsOverBudget(const Queue& queue) const;
-  void SetLimit(Queue& queue, size_t limit);
-  void Update(Queue& queue);
-  void Throttle(RunNode& node, const Queue& cause, int change);
+  bool IsOverBudget(const RunQueue& queue) const;
+  void SetLimit(RunQueue& queue, size_t limit);
+  void Update(RunQueue& queue);
+  void Throttle(RunNode& node, const RunQueue& cause, int change);
   const std::vector<RunNode*>& Origins(Stream& stream);
-  bool HoldsBackANode(Queue& queue);
-  absl::Status BudgetError(const Queue& queue) const;
+  bool HoldsBackANode(RunQueue& queue);
+  absl::Status BudgetError(const RunQueue& queue) const;
 
   Network& network_;
   const QueueBudget budget_;
   const std::function<void(RunNode&)> released_;
-  std::vector<Queue*> full_;
+  std::vector<RunQueue*> full_;
 };
 
 }  // namespace weft::internal

@@ -200,7 +200,7 @@ bool Dataflow::AdvancePastPackets(Stream& stream, std::span<const Packet> packet
 
 // Every reader gets the stream's bound and a copy of each packet. The last gets the packet itself.
 void Dataflow::Deliver(Stream& stream, std::span<Packet> packets) {
-  for (Queue* queue : stream.readers) {
+  for (RunQueue* queue : stream.readers) {
     if (queue->closed) continue;
     queue->bound_ = stream.bound;
     const bool is_last = queue == stream.readers.back();
@@ -215,7 +215,7 @@ void Dataflow::Deliver(Stream& stream, std::span<Packet> packets) {
   std::ranges::move(packets, std::back_inserter(network_.discarded));
 }
 
-void Dataflow::NoticeArrival(Queue& queue) {
+void Dataflow::NoticeArrival(RunQueue& queue) {
   RunNode& consumer = *queue.consumer;
   if (consumer.role == Role::kPoller) {
     has_news |= consumer.waiting_threads > 0;

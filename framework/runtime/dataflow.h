@@ -62,7 +62,7 @@ class Dataflow {
  private:
   // The commonest case, by a short cut: express.h.
   inline bool TryForward(Stream& stream, OutputStream& output, Timestamp input_timestamp);
-  inline void DeliverOne(Queue& queue, Packet&& packet, Timestamp bound);
+  inline void DeliverOne(RunQueue& queue, Packet&& packet, Timestamp bound);
   inline void MarkDirty(RunNode& node);
   inline void Enqueue(RunNode& node, int rank);
 
@@ -80,7 +80,7 @@ class Dataflow {
   void Publish(Stream& stream, std::span<Packet> packets, Timestamp bound);
   bool AdvancePastPackets(Stream& stream, std::span<const Packet> packets);
   void Deliver(Stream& stream, std::span<Packet> packets);
-  void NoticeArrival(Queue& queue);
+  void NoticeArrival(RunQueue& queue);
 
   // Opening, closing, sources and failure: life_cycle.cc.
   Invocation* BeginAny(RunNode& node);

@@ -60,7 +60,7 @@ class Explainer {
   }
 
   // For a reader that has nothing queued, though the graph has been fed past its bound.
-  void ExplainLag(const Queue& queue, Timestamp fed) {
+  void ExplainLag(const RunQueue& queue, Timestamp fed) {
     const RunNode& producer = *queue.stream->producer;
     if (!queue.empty() || queue.closed || queue.bound() > fed || described_.contains(&producer)) {
       return;
@@ -71,7 +71,7 @@ class Explainer {
     Explain(producer, fed);
   }
 
-  void DescribeFull(const Queue& queue) {
+  void DescribeFull(const RunQueue& queue) {
     Begin() << queue.Describe() << " is full at " << queue.size() << " packets"
             << (queue.consumer->role == Role::kPoller ? ", unread by the application," : "")
             << " and pauses what feeds it.";
@@ -119,7 +119,7 @@ class Explainer {
     } else if (!node.HasStreams()) {
       out_ << "has opened without setting it.";
     } else if (const Invocation* const call = BacklogOf(node)) {
-      const Queue& awaited = InputOf(node, call->awaited_port());
+      const RunQueue& awaited = InputOf(node, call->awaited_port());
       out_ << "keeps " << call->backlog() << " packet(s) while it waits for stream \""
            << *awaited.stream->port.name << "\", whose bound is " << awaited.bound() << ".";
       needed = awaited.bound();
@@ -148,7 +148,7 @@ class Explainer {
       return &producer;
     }
     for (size_t port = 0; port < node.inputs.size(); ++port) {
-      const Queue& queue = InputOf(node, port);
+      const RunQueue& queue = InputOf(node, port);
       if (queue.back_edge || queue.stream->producer->state > State::kOpening) continue;
       out_ << "cannot open until " << queue.stream->producer->Describe() << " has.";
       return queue.stream->producer;
@@ -158,10 +158,10 @@ class Explainer {
   }
 
   const RunNode* DescribeInputs(const RunNode& node, Timestamp& needed) {
-    const Queue* awaited = nullptr;
+    const RunQueue* awaited = nullptr;
     Timestamp first_packet = Timestamp::Done();
     for (size_t port = 0; port < node.inputs.size(); ++port) {
-      const Queue& queue = InputOf(node, port);
+      const RunQueue& queue = InputOf(node, port);
       if (!queue.empty()) {
         first_packet = std::min(first_packet, queue.next());
       } else if (!queue.IsDone() && (awaited == nullptr || queue.bound() < awaited->bound())) {
@@ -186,7 +186,7 @@ class Explainer {
     return awaited != nullptr ? awaited->stream->producer : nullptr;
   }
 
-  void DescribePackets(const Queue& queue) {
+  void DescribePackets(const RunQueue& queue) {
     if (queue.empty()) return;
     out_ << "; " << queue.size() << (queue.size() == 1 ? " packet waits" : " packets wait")
          << " on \"" << *queue.stream->port.name << "\" (at " << queue.next();
@@ -214,7 +214,7 @@ bool HasWaitingPackets(const Network& network) {
                              [](const auto& node) { return HasWaitingPackets(node); });
 }
 
-std::string Diagnose(const Network& network, std::span<Queue* const> full_queues) {
+std::string Diagnose(const Network& network, std::span<RunQueue* const> full_queues) {
   Explainer explainer(network, "\n");
   // From the end of the graph, so that each chain is told whole.
   for (const RunNode& node : std::views::reverse(network.nodes)) {
@@ -223,11 +223,11 @@ std::string Diagnose(const Network& network, std::span<Queue* const> full_queues
     }
   }
   const Timestamp fed = FedUpTo(network);
-  for (const Queue* back_edge : network.back_edges) explainer.ExplainLag(*back_edge, fed);
+  for (const RunQueue* back_edge : network.back_edges) explainer.ExplainLag(*back_edge, fed);
   for (const RunNode& tap : network.taps) {
     tap.in_flight > 0 ? explainer.Explain(tap) : explainer.ExplainLag(InputOf(tap, 0), fed);
   }
-  for (const Queue* queue : full_queues) explainer.DescribeFull(*queue);
+  for (const RunQueue* queue : full_queues) explainer.DescribeFull(*queue);
   for (const RunNode& input : network.graph_inputs) {
     if (input.state == State::kOpen) explainer.Explain(input);
   }

@@ -17,7 +17,7 @@ std::string ExplainWait(const Network& network, const RunNode& node);
 bool HasWaitingPackets(const Network& network);
 
 // One line for each finding. Empty if there is none.
-std::string Diagnose(const Network& network, std::span<Queue* const> full_queues);
+std::string Diagnose(const Network& network, std::span<RunQueue* const> full_queues);
 
 }  // namespace weft::internal
 

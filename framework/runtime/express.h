@@ -73,7 +73,7 @@ namespace weft::internal {
   return true;
 }
 
-[[gnu::always_inline]] inline void Dataflow::DeliverOne(Queue& queue, Packet&& packet,
+[[gnu::always_inline]] inline void Dataflow::DeliverOne(RunQueue& queue, Packet&& packet,
                                                         Timestamp bound) {
   if (queue.closed) [[unlikely]] {
     return network_.discarded.push_back(std::move(packet));

@@ -29,7 +29,7 @@ class Invocation final : public CalculatorContext {
   enum class Kind : uint8_t { kOpen, kProcess, kClose };
 
   Invocation(RunNode& node, Network& network);
-  virtual ~Invocation();
+  ~Invocation();
 
   // Under the lock, once the inputs are filled in.
   void Prepare(Kind call_kind, Timestamp input_timestamp) {

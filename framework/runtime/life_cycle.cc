@@ -51,7 +51,7 @@ Invocation* Dataflow::BeginAny(RunNode& node) {
     // Nothing to do.
   } else if (node.state == State::kUnopened) {
     for (size_t port = 0; port < node.inputs.size(); ++port) {
-      const Queue& queue = InputOf(node, port);
+      const RunQueue& queue = InputOf(node, port);
       if (!queue.back_edge) node.input_ports[port].header = queue.stream->port.header;
     }
     node.state = State::kOpening;
@@ -170,7 +170,7 @@ void Dataflow::OnOpened(RunNode& node) {
   for (Stream& stream : node.outputs) {
     stream.has_positive_offset = stream.port.offset > 0;
     node.has_offset |= stream.port.offset != TimestampDiff::Unset() && node.role != Role::kSource;
-    for (const Queue* reader : stream.readers) {
+    for (const RunQueue* reader : stream.readers) {
       if (reader->consumer->config != nullptr && !reader->back_edge) {
         MeetOpenWait(*reader->consumer);
       }
@@ -183,7 +183,7 @@ void Dataflow::OnClosed(RunNode& node) {
   node.held = false;
   for (Stream& stream : node.outputs) Publish(stream, {}, Timestamp::Done());
   for (size_t port = 0; port < node.inputs.size(); ++port) {
-    Queue& queue = InputOf(node, port);
+    RunQueue& queue = InputOf(node, port);
     queue.closed = true;
     while (!queue.empty()) queue.Drop();
   }

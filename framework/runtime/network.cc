@@ -99,7 +99,7 @@ void ConnectInputs(Network& network, RunNode& node, size_t graph_wide_limit) {
   for (int port = 0; port < std::ssize(config.channels[kInputs]); ++port) {
     const int id = config.channels[kInputs][port];
     Stream& stream = network.streams[id];
-    Queue& queue = network.queues.emplace_back();
+    RunQueue& queue = network.queues.emplace_back();
     network.Connect(stream, queue, node);
     queue.back_edge = config.back_edges[port];
     if (queue.back_edge) network.back_edges.push_back(&queue);
@@ -122,7 +122,7 @@ void AddTap(Network& network, int id, size_t graph_wide_limit) {
   node.id = id;
   node.executor = stream.producer->executor;
   node.sync = SyncSet(tap.with_bounds);
-  Queue& queue = network.queues.emplace_back();
+  RunQueue& queue = network.queues.emplace_back();
   network.Connect(stream, queue, node);
   if (!tap.callback) return;
   queue.limit = graph_wide_limit;
@@ -148,7 +148,7 @@ void RankCalls(Network& network) {
 
 }  // namespace
 
-std::string Queue::Describe() const {
+std::string RunQueue::Describe() const {
   if (consumer->config == nullptr) return "the queue of " + consumer->Describe();
   return "the queue of \"" + *stream->port.name + "\" at " + consumer->Describe();
 }
@@ -161,7 +161,7 @@ std::string RunNode::Describe() const {
 }
 
 bool ChecksOrder(const Stream& stream) {
-  return std::ranges::any_of(stream.readers, [](const Queue* reader) {
+  return std::ranges::any_of(stream.readers, [](const RunQueue* reader) {
     const InputStreamHandler* const handler = reader->consumer->handler.get();
     return !reader->closed && (handler == nullptr || handler->RequiresOrder());
   });
@@ -185,7 +185,7 @@ Network::Network(Plan run_plan)
   const size_t limit = GraphWideLimit(graph.expanded.config);
   for (RunNode& node : nodes) ConnectInputs(*this, node, limit);
   for (int id = 0; id < std::ssize(taps); ++id) AddTap(*this, id, limit);
-  for (Queue& queue : queues) queue.stream->port.is_read = true;
+  for (RunQueue& queue : queues) queue.stream->port.is_read = true;
   // CalculatorGraph::Process connects to these while the graph runs.
   for (const std::string& name : graph.output_names) {
     if (const int id = graph.streams.Find(name); id >= 0) streams[id].port.is_read = true;
@@ -195,7 +195,7 @@ Network::Network(Plan run_plan)
 
 Network::~Network() = default;
 
-void Network::Connect(Stream& stream, Queue& queue, RunNode& consumer) {
+void Network::Connect(Stream& stream, RunQueue& queue, RunNode& consumer) {
   queue.consumer = &consumer;
   queue.stream = &stream;
   queue.bound_ = stream.bound;

@@ -21,7 +21,7 @@ inline constexpr size_t kNoLimit = SIZE_MAX;
 
 struct Stream;
 
-struct Queue : InputQueue {
+struct RunQueue : InputQueue {
   using InputQueue::bound_;
   using InputQueue::bytes_;
   using InputQueue::discarded_;
@@ -51,7 +51,7 @@ struct Stream {
   bool has_carried_packets = false;
   bool has_positive_offset = false;
   RunNode* producer = nullptr;
-  std::vector<Queue*> readers;  // Nodes by id, then taps in the order they were added.
+  std::vector<RunQueue*> readers;  // Nodes by id, then taps in the order they were added.
   // The sources and graph inputs that it descends from. Found when first needed.
   std::optional<std::vector<RunNode*>> origins;
 };
@@ -86,7 +86,7 @@ struct RunNode {
   int poller_throttles = 0;  // How many of those the application can empty.
   int full_queues = 0;       // Of its own inputs.
 
-  std::vector<InputQueue*> inputs;  // Each is a Queue.
+  std::vector<InputQueue*> inputs;  // Each is a RunQueue.
   std::span<Stream> outputs;
   SyncSet sync;
   std::unique_ptr<InputStreamHandler> handler;  // If null, `sync` alone decides.
@@ -126,8 +126,8 @@ struct RunNode {
   int waiting_threads = 0;  // Of the application, to be woken when it can be polled or fed.
 };
 
-inline Queue& InputOf(const RunNode& node, size_t port) {
-  return static_cast<Queue&>(*node.inputs[port]);
+inline RunQueue& InputOf(const RunNode& node, size_t port) {
+  return static_cast<RunQueue&>(*node.inputs[port]);
 }
 
 // Whether any reader is still open and minds the order of timestamps.
@@ -140,13 +140,13 @@ struct Network {
   ~Network();
 
   // Makes `queue` the next input of `consumer`.
-  void Connect(Stream& stream, Queue& queue, RunNode& consumer);
+  void Connect(Stream& stream, RunQueue& queue, RunNode& consumer);
 
   const Plan plan;
   std::vector<Stream> streams;  // By id.
   std::vector<SidePacket> side_packets;
-  std::deque<Queue> queues;
-  std::vector<const Queue*> back_edges;
+  std::deque<RunQueue> queues;
+  std::vector<const RunQueue*> back_edges;
   std::vector<ReadySet> ready_sets;  // By executor.
   std::vector<RunNode> nodes;        // By id.
   std::vector<RunNode> taps;

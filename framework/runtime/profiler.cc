@@ -30,7 +30,7 @@ std::vector<int64_t> CountedDrops(const Network& network) {
 int64_t QueuePeak(const RunNode& node) {
   int64_t peak = 0;
   for (size_t port = 0; port < node.inputs.size(); ++port) {
-    const Queue& queue = InputOf(node, port);
+    const RunQueue& queue = InputOf(node, port);
     peak = std::max({peak, queue.peak, static_cast<int64_t>(queue.size())});
   }
   return peak;
@@ -74,7 +74,7 @@ Tracer Profiler::TracerFor(const RunNode& node) const {
 int64_t Profiler::NoteQueues(const RunNode& node) {
   int64_t total = 0;
   for (size_t port = 0; port < node.inputs.size(); ++port) {
-    Queue& queue = InputOf(node, port);
+    RunQueue& queue = InputOf(node, port);
     queue.peak = std::max(queue.peak, static_cast<int64_t>(queue.size()));
     total += static_cast<int64_t>(queue.size());
   }
@@ -87,7 +87,7 @@ void Profiler::NotePackets(const Stream& stream, std::span<const Packet> packets
       entry_times_.try_emplace(entry_times_.end(), packet.Timestamp(), Clock::now());
       if (entry_times_.size() > kMostTimestampsInFlight) entry_times_.erase(entry_times_.begin());
     }
-    for (const Queue* reader : stream.readers) {
+    for (const RunQueue* reader : stream.readers) {
       const RunNode& tap = *reader->consumer;
       if (tap.config != nullptr || tap.id < 0) continue;
       const auto entered = entry_times_.find(packet.Timestamp());

@@ -192,7 +192,7 @@ void Run::Finish(Lock& lock) {
     for (const auto& call : node.all_calls) call->DiscardOutputs(network_.discarded);
   }
   if (status.ok()) RememberConstants();
-  for (Queue& queue : network_.queues) {
+  for (RunQueue& queue : network_.queues) {
     if (queue.consumer->role == RunNode::Role::kPoller) continue;
     queue.peak = std::max(queue.peak, static_cast<int64_t>(queue.size()));
     while (!queue.empty()) network_.discarded.push_back(queue.Pop());

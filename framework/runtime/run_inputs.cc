@@ -21,7 +21,7 @@ Timestamp EarliestWork(const RunNode& node, Timestamp floor) {
   if (node.role == Role::kPoller || node.inputs.empty()) return earliest;
   if (node.in_flight > 0) consider(node.oldest_call->InputTimestamp());
   for (size_t port = 0; port < node.inputs.size(); ++port) {
-    const Queue& queue = InputOf(node, port);
+    const RunQueue& queue = InputOf(node, port);
     if (!queue.empty() && !queue.back_edge) consider(queue.next());
   }
   return earliest;
@@ -36,7 +36,7 @@ class Collector {
     node_.waiting_threads = 1;
   }
   ~Collector() {
-    for (Queue& queue : queues_) {
+    for (RunQueue& queue : queues_) {
       std::erase(queue.stream->readers, &queue);
       while (!queue.empty()) queue.Drop();
     }
@@ -56,12 +56,13 @@ class Collector {
   }
 
   bool IsSettled() const {
-    return std::ranges::all_of(queues_, [this](const Queue& q) { return q.bound() > timestamp_; });
+    return std::ranges::all_of(queues_,
+                               [this](const RunQueue& q) { return q.bound() > timestamp_; });
   }
 
   std::map<std::string, Packet> Take() {
     std::map<std::string, Packet> outputs;
-    for (Queue& queue : queues_) {
+    for (RunQueue& queue : queues_) {
       queue.DropBefore(timestamp_);
       const bool has_packet = !queue.empty() && queue.next() == timestamp_;
       outputs.emplace(*queue.stream->port.name, has_packet ? queue.Pop() : Packet().At(timestamp_));
@@ -73,7 +74,7 @@ class Collector {
   Network& network_;
   const Timestamp timestamp_;
   RunNode node_;
-  std::deque<Queue> queues_;
+  std::deque<RunQueue> queues_;
 };
 
 }  // namespace
@@ -152,7 +153,7 @@ absl::StatusOr<std::map<std::string, Packet>> Run::Process(Timestamp timestamp,
     }
     scheduler_.React(lock);
     // A flow limiter would drop the next frame if it had not yet heard that this one is finished.
-    const auto is_past = [timestamp](const Queue* queue) { return queue->bound() > timestamp; };
+    const auto is_past = [timestamp](const RunQueue* queue) { return queue->bound() > timestamp; };
     const auto done = [&] {
       return (collector.IsSettled() && std::ranges::all_of(network_.back_edges, is_past)) ||
              scheduler_.IsIdle();

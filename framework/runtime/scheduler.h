@@ -31,7 +31,7 @@ class Scheduler final : public CompletionSink {
   using Lock = std::unique_lock<std::mutex>;
 
   explicit Scheduler(Plan plan);
-  virtual ~Scheduler();
+  ~Scheduler();
 
   Lock Acquire() { return Lock(mutex_); }
 

@@ -45,11 +45,13 @@ std::string TitleOf(PortList list) {
 }
 
 std::string TagText(std::string_view tag) {
-  return tag.empty() ? "(untagged)" : tag == Survey::kAnyTag ? "(any tag)" : std::string(tag);
+  return tag.empty()                        ? "(untagged)"
+         : tag == CalculatorSurvey::kAnyTag ? "(any tag)"
+                                            : std::string(tag);
 }
 
-std::string CountText(const Survey::Port& port) {
-  if (port.most >= Survey::kMany) {
+std::string CountText(const CalculatorSurvey::Port& port) {
+  if (port.most >= CalculatorSurvey::kMany) {
     return port.least == 0 ? "any number" : absl::StrCat(port.least, " or more");
   }
   if (port.most == 1) return port.least == 0 ? "optional" : "required";
@@ -103,7 +105,7 @@ void PrintOptions(const pb::Message& defaults) {
 }
 
 void DescribeCalculator(const std::string& name, const CalculatorType& calculator) {
-  const Survey survey = SurveyCalculator(name, calculator);
+  const CalculatorSurvey survey = SurveyCalculator(name, calculator);
   std::cout << name << "\n\nBack ends: "
             << (!survey.runs_on_gpu  ? "CPU"
                 : survey.runs_on_cpu ? "CPU, OpenGL ES, OpenCL"
@@ -114,7 +116,7 @@ void DescribeCalculator(const std::string& name, const CalculatorType& calculato
   }
   for (const PortList list : kPortLists) {
     std::vector<Row> rows;
-    for (const Survey::Port& port : survey.ports) {
+    for (const CalculatorSurvey::Port& port : survey.ports) {
       if (port.list == list) rows.push_back({TagText(port.tag), CountText(port), port.type});
     }
     PrintSection(TitleOf(list), rows);

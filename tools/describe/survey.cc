@@ -66,7 +66,7 @@ std::string TypeText(const ValidatedNode& node, const PacketType& type) {
   ForEachPort(node, [&](const Tag& tag, int /*index*/, const PacketType& other) {
     if (&other != type.GetSameAs()) return;
     text = absl::StrCat("as the ", PortKindName(tag.first));
-    if (!tag.second.empty() && tag.second != Survey::kAnyTag) text += " " + tag.second;
+    if (!tag.second.empty() && tag.second != CalculatorSurvey::kAnyTag) text += " " + tag.second;
   });
   return text;
 }
@@ -78,11 +78,11 @@ class Surveyor {
   Surveyor(const std::string& name, const CalculatorType& calculator)
       : name_(name), calculator_(calculator) {
     for (const PortList list : kPortLists) {
-      tags_.insert({{list, ""}, {list, std::string(Survey::kAnyTag)}});
+      tags_.insert({{list, ""}, {list, std::string(CalculatorSurvey::kAnyTag)}});
     }
   }
 
-  Survey Run() && {
+  CalculatorSurvey Run() && {
     Try({});
     for (; !frontier_.empty() && tried_.size() < kMostTrials; frontier_.pop_front()) {
       TryAround(frontier_.front());
@@ -102,12 +102,12 @@ class Surveyor {
   void TryAround(const Wiring& wiring) {
     const std::vector<Tag> tags(tags_.begin(), tags_.end());
     for (const Tag& tag : tags) {
-      for (const int count : {0, 1, 2, 3, Survey::kMany}) Try(With(wiring, tag, count));
+      for (const int count : {0, 1, 2, 3, CalculatorSurvey::kMany}) Try(With(wiring, tag, count));
     }
     for (const Tag& input : tags) {
       for (const Tag& output : tags) {
         if (!IsInputList(input.first) || IsInputList(output.first)) continue;
-        for (const int count : {0, 1, Survey::kMany}) {
+        for (const int count : {0, 1, CalculatorSurvey::kMany}) {
           Try(With(With(wiring, input, count), output, count));
         }
       }
@@ -151,10 +151,10 @@ class Surveyor {
       if (!type.IsInitialized() || index < 0) return;
       if (type.IsOptional() && !wiring.contains(tag)) dispensable_.insert(tag);
       if (index < CountOf(wiring, tag) || !type.IsOptional()) {
-        declared[tag] = std::max(declared[tag], std::min(index + 1, Survey::kMany));
+        declared[tag] = std::max(declared[tag], std::min(index + 1, CalculatorSurvey::kMany));
       }
-      Survey::Port& port =
-          ports_.try_emplace(tag, Survey::Port{tag.first, tag.second}).first->second;
+      CalculatorSurvey::Port& port =
+          ports_.try_emplace(tag, CalculatorSurvey::Port{tag.first, tag.second}).first->second;
       port.most = std::max(port.most, index + 1);
       if (port.type.empty() || port.type == "any type") port.type = TypeText(node, type);
     });
@@ -180,15 +180,16 @@ class Surveyor {
     }
   }
 
-  Survey Summarize() {
+  CalculatorSurvey Summarize() {
     // A calculator that cannot do without options accepts no wiring.
     if (std::ranges::any_of(fits_, &Fit::is_accepted)) {
       std::erase_if(fits_, [](const Fit& fit) { return !fit.is_accepted; });
     }
-    Survey survey{.options = OptionTypesOf(name_, log_),
-                  .runs_on_cpu = !asks_for_gpu_ || !std::ranges::all_of(fits_, &Fit::needs_gpu),
-                  .runs_on_gpu = asks_for_gpu_,
-                  .input_stream_handler = fits_.empty() ? "" : fits_[0].handler};
+    CalculatorSurvey survey{
+        .options = OptionTypesOf(name_, log_),
+        .runs_on_cpu = !asks_for_gpu_ || !std::ranges::all_of(fits_, &Fit::needs_gpu),
+        .runs_on_gpu = asks_for_gpu_,
+        .input_stream_handler = fits_.empty() ? "" : fits_[0].handler};
     for (auto& [tag, port] : ports_) {
       port.least = fits_.empty() || dispensable_.contains(tag) ? 0 : port.most;
       for (const Fit& fit : fits_) port.least = std::min(port.least, CountOf(fit.wiring, tag));
@@ -204,7 +205,7 @@ class Surveyor {
   std::deque<Wiring> frontier_;
 
   std::set<Tag> tags_;  // Worth trying.
-  std::map<Tag, Survey::Port> ports_;
+  std::map<Tag, CalculatorSurvey::Port> ports_;
   std::set<std::string> outcomes_;
   std::set<Tag> dispensable_;
   std::vector<Fit> fits_;
@@ -213,7 +214,7 @@ class Surveyor {
 
 }  // namespace
 
-Survey SurveyCalculator(const std::string& name, const CalculatorType& calculator) {
+CalculatorSurvey SurveyCalculator(const std::string& name, const CalculatorType& calculator) {
   return Surveyor(name, calculator).Run();
 }
 

@@ -11,7 +11,7 @@
 
 namespace weft::internal {
 
-struct Survey {
+struct CalculatorSurvey {
   // Stands for every tag, in a contract that takes whichever it is given.
   static constexpr std::string_view kAnyTag = "ANY__TAG";
   // This many ports of one tag stand for any number.
@@ -33,7 +33,7 @@ struct Survey {
 };
 
 // Options are left at their defaults, so it misses any port that only an option brings.
-Survey SurveyCalculator(const std::string& name, const CalculatorType& calculator);
+CalculatorSurvey SurveyCalculator(const std::string& name, const CalculatorType& calculator);
 
 }  // namespace weft::internal
 
