@@ -100,6 +100,9 @@ absl::Status internal::RefuseLegacyFields(const CalculatorGraphConfig& config) {
 absl::StatusOr<GraphSource> ParseGraph(std::string_view text, std::string file) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    return InvalidArgument() << file << ": the text is UTF-16; save it as UTF-8";
+  }
   WEFT_RETURN_IF_ERROR(CheckSize(text, file));
   WEFT_RETURN_IF_ERROR(CheckDepth(text, file));
 

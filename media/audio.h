@@ -20,7 +20,8 @@ class AudioTrack {
 
   const char* codec_name() const { return avcodec_get_name(input_->codecpar->codec_id); }
 
-  // Gives `file`, whose header is not yet written, a track for the copy. That starts at time 0.
+  // Gives `file`, whose header is not yet written, a track for the copy. Its time 0 is that of
+  // the source's first frame, or of the source itself if that has no video.
   absl::Status AddTo(AVFormatContext& file);
 
   // Copies on, to just past that time.
@@ -38,7 +39,7 @@ class AudioTrack {
   int64_t copied_until_ = 0;
 };
 
-// Writes the main sound track of `video` as a Matroska file, which holds any codec.
+// Writes the main sound track of `video` as a Matroska file, which holds nearly any codec.
 absl::Status SaveAudio(const std::string& video, const std::string& destination);
 
 }  // namespace weft::internal

@@ -99,7 +99,10 @@ absl::Status Damaged(std::string_view detail) {
 }
 
 absl::Status ReadStatus(int result) {
-  if (const std::string report = TakeDamageReport(); !report.empty()) return Damaged(report);
+  const std::string report = TakeDamageReport();
+  if (report == kJpegInTiff)
+    return Unimplemented() << "a TIFF with JPEG compression cannot be read";
+  if (!report.empty()) return Damaged(report);
   if (result >= 0 || result == AVERROR(ENOMEM)) return AvStatus(result);
   return DataLoss() << "the file is cut short or damaged, or is of a kind that cannot be decoded ("
                     << AvStatus(result).message() << ")";
@@ -164,8 +167,12 @@ absl::StatusOr<AvPtr<AVPacket>> Container::Next(const AVStream& track) {
     if (source_ == nullptr && read < 0) return AvStatus(read);
     WEFT_RETURN_IF_ERROR(status);
     if (read == AVERROR_EOF) return nullptr;
-    // In any track, since the cut may fall in the audio.
-    if (packet->flags & AV_PKT_FLAG_CORRUPT) return Damaged("a packet is incomplete");
+    // In any track, since the cut may fall in the audio. But MPEG-TS also marks the seam of two
+    // files that were joined, so there it is for the decoder to say.
+    if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 &&
+        format_->iformat != av_find_input_format("mpegts")) {
+      return Damaged("a packet is incomplete");
+    }
     if (packet->stream_index == track.index && packet->size > 0) return packet;
   }
 }

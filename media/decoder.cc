@@ -49,8 +49,10 @@ absl::Status Decoder::OpenCodec() {
   codec_ = Own(avcodec_alloc_context3(codec));
   WEFT_RETURN_IF_ERROR(AvStatus(avcodec_parameters_to_context(codec_.get(), stream_->codecpar)));
   codec_->pkt_timebase = stream_->time_base;
-  // Fail rather than paint over. The TIFF decoder would then fail on any tag it does not know.
-  codec_->err_recognition = AV_EF_CRCCHECK | (id == AV_CODEC_ID_TIFF ? 0 : AV_EF_EXPLODE);
+  // Fail rather than paint over. Two would then fail on sound files: TIFF on a tag that it does not
+  // know, and H.264, which marks its damaged frames, on one that was trimmed within an open GOP.
+  const bool is_too_strict = id == AV_CODEC_ID_TIFF || id == AV_CODEC_ID_H264;
+  codec_->err_recognition = AV_EF_CRCCHECK | (is_too_strict ? 0 : AV_EF_EXPLODE);
   codec_->thread_count = kind_ == Kind::kVideo ? 0 : 1;  // 0 is one for each core.
   return ReadStatus(avcodec_open2(codec_.get(), codec, nullptr));
 }

@@ -20,10 +20,12 @@ void Log(void* source, int level, const char* format, va_list arguments) {
   // The JPEG and BMP decoders only mention a cut, and carry on.
   const std::string_view message(format);
   const bool is_cut = message.starts_with("EOI missing") || message.starts_with("not enough data");
-  if (!demuxer_error && !is_cut) return;
+  const bool is_tiff_compression = message == "compression: %d\n";
+  if (!demuxer_error && !is_cut && !is_tiff_compression) return;
   char text[256];
   std::vsnprintf(text, sizeof text, format, arguments);
   damage_report = std::string(absl::StripAsciiWhitespace(text));
+  if (is_tiff_compression && damage_report != kJpegInTiff) damage_report.clear();
 }
 
 }  // namespace

@@ -64,6 +64,9 @@ void CaptureAvLog();
 // Matroska file or progressive JPEG shows in no other way.
 std::string TakeDamageReport();
 
+// The report for a kind of file that FFmpeg cannot read, and gives as a black picture.
+inline constexpr char kJpegInTiff[] = "compression: 7";
+
 }  // namespace weft::internal
 
 #endif  // WEFT_MEDIA_FFMPEG_H_

@@ -47,6 +47,7 @@ constexpr Format kFormats[] = {
     {".webm", Kind::kVideo, true},
     {".3gp", Kind::kVideo},
     {".avi", Kind::kVideo},
+    {".m2ts", Kind::kVideo},
     {".m4v", Kind::kVideo},
     {".mpeg", Kind::kVideo},
     {".mpg", Kind::kVideo},
@@ -81,7 +82,8 @@ absl::StatusOr<std::unique_ptr<PacketReader>> NewReader(const std::string& path)
   return NewImageReader(path, Pixels::kAsStored);
 }
 
-absl::StatusOr<std::unique_ptr<PacketWriter>> NewWriter(const std::string& path, Staging& staging,
+absl::StatusOr<std::unique_ptr<PacketWriter>> NewWriter(const std::string& path,
+                                                        OutputStaging& staging,
                                                         const StreamInfo* source) {
   static const StreamInfo kNoSource;
   WEFT_ASSIGN_OR_RETURN(const Format format, FindFormat(path, /*writing=*/true));
@@ -126,7 +128,8 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenImageReader(const std::string&
   return reader;
 }
 
-absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path, Staging& staging,
+absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path,
+                                                         OutputStaging& staging,
                                                          const StreamInfo* source) {
   WEFT_ASSIGN_OR_RETURN(auto writer, NewWriter(path, staging, source), _ << path);
   return writer;

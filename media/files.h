@@ -19,7 +19,8 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenImageReader(const std::string&
 
 // Nothing appears at `path` until `staging` is committed. A video keeps the clock of `source`, the
 // input that its frames come from. Both must outlive the writer.
-absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path, Staging& staging,
+absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path,
+                                                         OutputStaging& staging,
                                                          const StreamInfo* source = nullptr);
 
 // Whether the two may name one file: through links, or as an item of a sequence.

@@ -65,7 +65,7 @@ class LoneWriter final : public PacketWriter {
 
 class SequenceWriter final : public PacketWriter {
  public:
-  SequenceWriter(std::string name, Sequence sequence, WriteItem write, Staging& staging)
+  SequenceWriter(std::string name, Sequence sequence, WriteItem write, OutputStaging& staging)
       : PacketWriter(std::move(name)),
         sequence_(std::move(sequence)),
         write_(write),
@@ -92,7 +92,7 @@ class SequenceWriter final : public PacketWriter {
 
   const Sequence sequence_;
   const WriteItem write_;
-  Staging& staging_;
+  OutputStaging& staging_;
 };
 
 }  // namespace
@@ -112,7 +112,8 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenItemReader(const std::string& 
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenItemWriter(const std::string& path,
-                                                             WriteItem write, Staging& staging) {
+                                                             WriteItem write,
+                                                             OutputStaging& staging) {
   const std::optional<Sequence> sequence = Sequence::Parse(path);
   WEFT_ASSIGN_OR_RETURN(std::string first, staging.Stage(sequence ? sequence->Path(0) : path));
   if (sequence) return std::make_unique<SequenceWriter>(path, *sequence, write, staging);

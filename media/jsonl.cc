@@ -130,7 +130,7 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenJsonlReader(const std::string&
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenJsonlWriter(const std::string& path,
-                                                              Staging& staging) {
+                                                              OutputStaging& staging) {
   WEFT_ASSIGN_OR_RETURN(const std::string staged, staging.Stage(path));
   WEFT_ASSIGN_OR_RETURN(File file, File::Create(staged));
   return std::make_unique<JsonlWriter>(path, std::move(file));

@@ -14,7 +14,7 @@ namespace weft::internal {
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenJsonlReader(const std::string& path);
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenJsonlWriter(const std::string& path,
-                                                              Staging& staging);
+                                                              OutputStaging& staging);
 
 }  // namespace weft::internal
 

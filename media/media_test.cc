@@ -64,7 +64,7 @@ absl::StatusOr<std::vector<Packet>> ReadAll(const std::string& path) {
 }
 
 absl::Status WriteAll(const std::string& path, const std::vector<Packet>& packets) {
-  Staging staging;
+  OutputStaging staging;
   WEFT_ASSIGN_OR_RETURN(const auto writer, OpenWriter(path, staging));
   for (const Packet& packet : packets) WEFT_RETURN_IF_ERROR(writer->Write(packet));
   WEFT_RETURN_IF_ERROR(writer->Finish());
@@ -257,7 +257,8 @@ TEST_F(MediaTest, SequenceStartsAtZeroOrOneAndHasNoGap) {
 }
 
 TEST_F(MediaTest, NamesAreOnlyNames) {
-  for (const char* path : {"my%20dog.png", "50%done é.png", "pipe:1.mp4", "concat:a|b.mkv"}) {
+  for (const char* path :
+       {"my%20dog.png", "50%done é.png", "%d0%ba.png", "pipe:1.mp4", "concat:a|b.mkv"}) {
     WEFT_EXPECT_OK(WriteAll(path, {Picture()}));
     EXPECT_TRUE(fs::is_regular_file(path)) << path;
     WEFT_EXPECT_OK(ReadAll(path));

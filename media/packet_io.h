@@ -39,7 +39,6 @@ struct StreamInfo {
   // Of a video, or 0 where it does not say.
   bool has_audio = false;
   double seconds = 0;
-  double mean_frames_per_second = 0;
 
   // A video's clock. With it, a video that is written keeps the timing of one that was read.
   int ticks_per_second = 0;

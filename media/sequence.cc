@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 std::optional<Sequence> Sequence::Parse(const std::string& path) {
   const std::string name = fs::path(path).filename();
   std::smatch match;
-  if (!std::regex_search(name, match, std::regex("%(?:0([1-9]))?d(?![A-Za-z])"))) return {};
+  if (!std::regex_search(name, match, std::regex("%(?:0([1-9]))?d(?![A-Za-z0-9])"))) return {};
   Sequence sequence;
   sequence.folder_ = path.substr(0, path.size() - name.size());
   sequence.prefix_ = match.prefix();

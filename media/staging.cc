@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 struct Census {
   std::mutex mutex;
-  std::set<Staging*> members;
+  std::set<OutputStaging*> members;
 };
 
 Census& AllStagings() {
@@ -57,18 +57,18 @@ fs::path FollowLinks(const fs::path& path) {
   return error ? target : canonical;
 }
 
-Staging::Staging() {
+OutputStaging::OutputStaging() {
   const std::lock_guard lock(AllStagings().mutex);
   AllStagings().members.insert(this);
 }
 
-Staging::~Staging() {
+OutputStaging::~OutputStaging() {
   Discard();
   const std::lock_guard lock(AllStagings().mutex);
   AllStagings().members.erase(this);
 }
 
-absl::StatusOr<std::string> Staging::Stage(const std::string& destination) {
+absl::StatusOr<std::string> OutputStaging::Stage(const std::string& destination) {
   std::error_code error;
   const fs::file_status existing = fs::status(destination, error);
   if (fs::is_directory(existing)) return SystemError(EISDIR);
@@ -92,7 +92,7 @@ absl::StatusOr<std::string> Staging::Stage(const std::string& destination) {
   return hidden_by_folder_.at(folder) / target.filename();
 }
 
-absl::Status Staging::Commit() {
+absl::Status OutputStaging::Commit() {
   const std::lock_guard lock(mutex_);
   for (const auto& [folder, hidden] : hidden_by_folder_) {
     WEFT_RETURN_IF_ERROR(MoveFiles(hidden, folder));
@@ -100,7 +100,7 @@ absl::Status Staging::Commit() {
   return absl::OkStatus();
 }
 
-void Staging::Discard() {
+void OutputStaging::Discard() {
   const std::lock_guard lock(mutex_);
   std::error_code ignored;
   for (const auto& [folder, hidden] : hidden_by_folder_) fs::remove_all(hidden, ignored);
@@ -108,9 +108,9 @@ void Staging::Discard() {
   discarded_ = true;
 }
 
-void Staging::DiscardAll() {
+void OutputStaging::DiscardAll() {
   const std::lock_guard lock(AllStagings().mutex);
-  for (Staging* staging : AllStagings().members) staging->Discard();
+  for (OutputStaging* staging : AllStagings().members) staging->Discard();
 }
 
 }  // namespace weft::internal

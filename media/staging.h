@@ -18,10 +18,10 @@ bool IsStandardOutput(const std::string& path);
 std::filesystem::path FollowLinks(const std::filesystem::path& path);
 
 // Keeps a hidden folder beside the destinations, so that each move is a rename. Thread-safe.
-class Staging {
+class OutputStaging {
  public:
-  Staging();
-  ~Staging();
+  OutputStaging();
+  ~OutputStaging();
 
   // The path at which to write what Commit() will move to `destination`. Fails if `destination`
   // cannot be written. A device or a pipe cannot be replaced, so it is returned as it is.
@@ -32,7 +32,7 @@ class Staging {
 
   // Removes what was staged and not committed. Nothing can be staged after it.
   void Discard();
-  // The same for every Staging there is, when the process is about to be ended.
+  // The same for every OutputStaging there is, when the process is about to be ended.
   static void DiscardAll();
 
  private:

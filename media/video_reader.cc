@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 #include "weft/media/decoder.h"
 
@@ -25,8 +26,6 @@ class VideoReader final : public PacketReader {
     info_.ticks_per_second = stream.time_base.den;
     const AVRational rate = av_guess_frame_rate(&format, &stream, nullptr);
     if (rate.num > 0 && rate.den > 0) info_.frames_per_second = av_q2d(rate);
-    const AVRational mean = stream.avg_frame_rate;
-    if (mean.num > 0 && mean.den > 0) info_.mean_frames_per_second = av_q2d(mean);
     info_.seconds =
         std::max<int64_t>(Microseconds(stream.duration).value_or(format.duration), 0) / 1e6;
     info_.has_audio = decoder_.container().FindTrack(AVMEDIA_TYPE_AUDIO) != nullptr;
@@ -97,6 +96,30 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenVideoReader(const std::string&
   WEFT_ASSIGN_OR_RETURN(Decoder decoder,
                         Decoder::Open(std::move(file), Decoder::Kind::kVideo, pixels));
   return std::make_unique<VideoReader>(path, std::move(decoder));
+}
+
+double MeanFrameRate(const std::string& path, double nominal) {
+  if (std::error_code error; !std::filesystem::is_regular_file(path, error)) return nominal;
+  absl::StatusOr<Container> file = Container::Open(path, Container::Kind::kVideo);
+  const AVStream* track = file.ok() ? file->FindTrack(AVMEDIA_TYPE_VIDEO) : nullptr;
+  // An MPEG stream's clock may start again.
+  if (track == nullptr || (file->format().iformat->flags & AVFMT_TS_DISCONT) != 0) return nominal;
+
+  int64_t frames = 0;
+  double start = INFINITY;
+  double end = -INFINITY;
+  const double tick = av_q2d(track->time_base);
+  while (const AvPtr<AVPacket> packet = file->Next(*track).value_or(nullptr)) {
+    const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
+    if (time == AV_NOPTS_VALUE || (packet->flags & AV_PKT_FLAG_DISCARD) != 0) continue;
+    ++frames;
+    start = std::min(start, time * tick);
+    end =
+        std::max(end, time * tick + (packet->duration > 0 ? packet->duration * tick : 1 / nominal));
+  }
+  // Rounded timestamps make a steady rate look a little different.
+  const bool is_steady = frames == 0 || std::abs((end - start) * nominal - frames) < 0.5;
+  return is_steady ? nominal : frames / (end - start);
 }
 
 }  // namespace weft::internal

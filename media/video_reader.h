@@ -14,6 +14,10 @@ namespace weft::internal {
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenVideoReader(const std::string& path,
                                                               Pixels pixels);
 
+// The steady rate at which the file's frames would last as long as they do. What a file states is
+// often not that, so this reads it through, without decoding. `nominal` if that cannot be done.
+double MeanFrameRate(const std::string& path, double nominal);
+
 }  // namespace weft::internal
 
 #endif  // WEFT_MEDIA_VIDEO_READER_H_

@@ -70,8 +70,7 @@ class VideoWriter final : public PacketWriter {
     }
     WEFT_ASSIGN_OR_RETURN(frame, filter_.Apply(filters_, *frame));
     last_time_ = packet.Timestamp();
-    ++last_tick_;
-    if (settings_.source) last_tick_ = std::max(last_tick_, Ticks((last_time_ - origin_).Value()));
+    last_tick_ = settings_.source ? TickFor(last_time_) : last_tick_ + 1;
     frame->pts = last_tick_;
     frame->quality = codec_->global_quality;
     return Encode(frame.get());
@@ -174,6 +173,13 @@ class VideoWriter final : public PacketWriter {
                          : Ticks(std::llround(1e6 / settings_.frames_per_second));
   }
 
+  // Far enough from the last for the file's clock, which may be coarser, to tell them apart.
+  int64_t TickFor(Timestamp time) const {
+    const int64_t step = av_rescale_q_rnd(1, output_.format().streams[0]->time_base,
+                                          settings_.time_base, AV_ROUND_UP);
+    return std::max(last_tick_ < 0 ? 0 : last_tick_ + step, Ticks((time - origin_).Value()));
+  }
+
   int64_t Ticks(int64_t microseconds) const {
     return av_rescale_q(microseconds, kMicroseconds, settings_.time_base);
   }
@@ -191,7 +197,7 @@ class VideoWriter final : public PacketWriter {
   int64_t previous_frame_ticks_ = 0;
 };
 
-absl::StatusOr<AvOutput> CreateOutput(const std::string& path, Staging& staging) {
+absl::StatusOr<AvOutput> CreateOutput(const std::string& path, OutputStaging& staging) {
   WEFT_ASSIGN_OR_RETURN(const std::string staged, staging.Stage(path));
   return AvOutput::Create(staged, std::filesystem::path(path).extension());
 }
@@ -210,7 +216,7 @@ absl::StatusOr<const AVCodec*> FindEncoder(const std::string& code) {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenVideoWriter(const std::string& path,
-                                                              Staging& staging,
+                                                              OutputStaging& staging,
                                                               const StreamInfo& source) {
   WEFT_ASSIGN_OR_RETURN(AvOutput output, CreateOutput(path, staging));
   const AVCodec* codec = avcodec_find_encoder(output.format().oformat->video_codec);
@@ -221,7 +227,7 @@ absl::StatusOr<std::unique_ptr<PacketWriter>> OpenVideoWriter(const std::string&
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenSteadyVideoWriter(const std::string& path,
-                                                                    Staging& staging,
+                                                                    OutputStaging& staging,
                                                                     const SteadyVideo& video) {
   // FFmpeg's other muxers include playlists, which write further files.
   if (!av_match_ext(path.c_str(), "mp4,m4v,mov,mkv,webm,avi")) {

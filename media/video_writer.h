@@ -14,7 +14,7 @@ namespace weft::internal {
 // Each packet is one frame, at its timestamp. The extension chooses the container and its usual
 // codec. `source` gives the clock, and is read again by Finish() for the last frame's duration.
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenVideoWriter(const std::string& path,
-                                                              Staging& staging,
+                                                              OutputStaging& staging,
                                                               const StreamInfo& source);
 
 struct SteadyVideo {
@@ -25,7 +25,7 @@ struct SteadyVideo {
 
 // Each packet is the next frame, whatever its timestamp. `path` may also be an .avi or an .m4v.
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenSteadyVideoWriter(const std::string& path,
-                                                                    Staging& staging,
+                                                                    OutputStaging& staging,
                                                                     const SteadyVideo& video);
 
 }  // namespace weft::internal

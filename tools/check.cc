@@ -9,14 +9,13 @@ namespace weft::internal {
 
 absl::Status CheckCommand(const GraphFlags& flags, const Environment& environment) {
   WEFT_ASSIGN_OR_RETURN(const auto graph, ExamineGraph(flags, environment));
-  WEFT_RETURN_IF_ERROR(AllFaults(graph->expanded.faults));
-
   // Such a graph is valid, as it is in MediaPipe, until somebody asks for that output.
   for (const std::string& output : graph->output_names) {
     if (graph->streams.Find(output) >= 0) continue;
     Warn(flags.file + ": nothing produces the output_stream \"" + output + "\"" +
          graph->streams.DidYouMean(output));
   }
+  WEFT_RETURN_IF_ERROR(AllFaults(graph->expanded.faults));
   const size_t nodes = graph->nodes.size();
   std::cout << flags.file << ": valid, " << nodes << (nodes == 1 ? " node\n" : " nodes\n");
   return absl::OkStatus();

@@ -45,6 +45,19 @@ class DrawTest(WeftTestCase):
         on_gpu = ["blurred", "half_done", "on_gpu", "on_gpu"]
         self.assertEqual(streams("label", "CL_IMAGE"), on_gpu)
 
+    def test_a_graph_for_calculators_that_weft_lacks(self):
+        Path("g.pbtxt").write_text("""input_stream: ["a", "b"] output_stream: "misspelt"
+            node { calculator: "Lacking" input_stream: ["IMAGE_GPU:a", "IMAGE:b"] }""")
+        self.weft("draw", "g.pbtxt", "-o", "g.dot")
+        drawing = layout("g.dot")
+        gpu, either = drawing["edges"]
+        self.assertIn(" GPU ", gpu["label"])
+        self.assertIn(f'"{either["color"]}">either', drawing["label"])
+        (lacking, output) = drawing["objects"][2:]
+        self.assertEqual((output["label"], output["color"]), ("misspelt", lacking["color"]))
+        faults = self.weft("check", "g.pbtxt", status=1).stderr
+        self.assertRegex(faults, '(?s)nothing produces .*"misspelt".*"Lacking"')
+
     def test_times_are_summed_from_a_trace(self):
         name = "PassThroughCalculator"
         call = {"name": name, "cat": "Process", "args": {}}

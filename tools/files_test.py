@@ -153,18 +153,36 @@ class FilesTest(WeftTestCase):
             Path("cut.tif").write_bytes(Path("in.tif").read_bytes()[:-2000])
             self.assert_fails("DATA_LOSS: cut.tif", COPY, "--input", "cut.tif")
 
+    def test_tiff_with_jpeg_inside(self):
+        Image.open(PHOTO).save("in.tif", compression="jpeg")
+        self.assert_fails("UNIMPLEMENTED: in.tif: .*JPEG compression", COPY, "--input", "in.tif")
+
     def test_bmp_cut_by_less_than_its_padding(self):
         Image.fromarray(noise(60, 91, 3)).save("in.bmp")
         Path("cut.bmp").write_bytes(Path("in.bmp").read_bytes()[:-30])
         self.assert_fails("DATA_LOSS: cut.bmp", COPY, "--input", "cut.bmp")
 
     def test_joined_videos_play_one_after_the_other(self):
-        encode(np.stack([CORNERS] * 50), "-r", 25, "half.mpg")
-        Path("joined.mpg").write_bytes(2 * Path("half.mpg").read_bytes())
-        self.copy("joined.mpg", "out.mp4")
-        times = timing("out.mp4")[0]
-        self.assertEqual(len(times), 100)
-        self.assertAlmostEqual(times[-1] - times[0], 99 / 25, delta=0.1)
+        for extension in ".mpg", ".ts", ".m2ts":
+            encode(np.stack([CORNERS] * 50), "-r", 25, f"half{extension}")
+            Path(f"joined{extension}").write_bytes(2 * Path(f"half{extension}").read_bytes())
+            self.copy(f"joined{extension}", "out.mp4")
+            times = timing("out.mp4")[0]
+            self.assertEqual(len(times), 100)
+            self.assertAlmostEqual(times[-1] - times[0], 99 / 25, delta=0.1)
+
+    def test_video_trimmed_within_an_open_gop(self):
+        source = ["-f", "lavfi", "-i", "testsrc2=s=160x120:r=30:d=2"]
+        ffmpeg(*source, "-x264-params", "open-gop=1:keyint=15", "whole.mp4")
+        ffmpeg("-ss", 0.7, "-i", "whole.mp4", "-c", "copy", "in.mp4")
+        self.copy("in.mp4", "out.mp4")
+        self.assertEqual(len(timing("out.mp4")[0]), 39)
+
+    def test_close_timestamps_stay_apart_on_a_coarse_clock(self):
+        times = ["-vf", "settb=1/90000,setpts=N", "-enc_time_base", "1/90000"]
+        encode(np.stack([CORNERS] * 3), *times, *EVERY_FRAME, "-bf", 0, "in.mp4")
+        self.copy("in.mp4", "out.mkv")
+        self.assertEqual(timing("out.mkv")[0], [0, 0.001, 0.002])
 
     def test_video_that_is_not_shown_as_it_is_stored(self):
         encode(CORNERS[None], "-vf", "setsar=4/3", "-color_trc", "arib-std-b67", "in.mp4")

@@ -9,6 +9,7 @@
 #include "CLI/CLI.hpp"
 #include "absl/strings/match.h"
 #include "weft/framework/status.h"
+#include "weft/framework/suggestion.h"
 #include "weft/framework/version.h"
 #include "weft/tools/check.h"
 #include "weft/tools/console.h"
@@ -56,9 +57,6 @@ constexpr char kDescribeExamples[] = R"(Examples:
 constexpr char kDevicesExamples[] = R"(Examples:
   weft devices)";
 
-const std::map<std::string, GpuApi> kGpuApis = {
-    {"auto", GpuApi::kAuto}, {"gl", GpuApi::kGl}, {"cl", GpuApi::kCl}, {"none", GpuApi::kNone}};
-
 std::string CheckAssignment(const std::string& text) {
   return text.find('=') == std::string::npos ? "expected NAME=VALUE, not " + text : "";
 }
@@ -104,6 +102,8 @@ CLI::App& AddRun(CLI::App& app, RunOptions& options) {
   AddList(run, "--output", options.outputs, "[STREAM=]FILE", "Write any stream to a file");
   AddList(run, "--side", options.sides, "NAME=VALUE", "Give an input side packet")
       ->check(CheckAssignment);
+  static const std::map<std::string, GpuApi> kGpuApis = {
+      {"auto", GpuApi::kAuto}, {"gl", GpuApi::kGl}, {"cl", GpuApi::kCl}, {"none", GpuApi::kNone}};
   run.add_option_function<std::string>(
          "--gpu", [&options](const std::string& name) { options.gpu.api = kGpuApis.at(name); },
          "Where AUTO storage is; auto prefers hardware")
@@ -173,20 +173,30 @@ class Command {
     } catch (const CLI::Success& help) {
       return app_.exit(help);
     } catch (const CLI::ParseError& error) {
+      if (argc > 1 && argv[1][0] != '-' && app_.get_subcommands().empty()) {
+        return Fail(NoSuchSubcommand(argv[1]), kWrongUsage);
+      }
       return Fail(InvalidArgument() << error.what() << " (see --help)", kWrongUsage);
     }
-    const absl::Status status = run_ ? RunCommand(run_options_, environment_) : Inspect();
+    absl::Status status = run_ ? RunCommand(run_options_, environment_) : Inspect();
+    if (!std::cout.flush()) status.Update(DataLoss() << "standard output cannot be written");
     return status.ok() ? 0 : Fail(status, kFailure);
   }
 
  private:
+  absl::Status NoSuchSubcommand(const std::string& name) const {
+    std::vector<std::string> names;
+    for (const CLI::App* known : app_.get_subcommands({})) names.push_back(known->get_name());
+    return InvalidArgument() << "there is no subcommand \"" << name << '"'
+                             << DidYouMean(name, names) << " (see --help)";
+  }
+
   absl::Status Inspect() const {
     WEFT_ASSIGN_OR_RETURN(const Environment environment, Environment::Create(environment_));
     if (check_) WEFT_RETURN_IF_ERROR(CheckCommand(checked_, environment));
     if (draw_) WEFT_RETURN_IF_ERROR(DrawCommand(draw_options_, environment));
     if (describe_) WEFT_RETURN_IF_ERROR(DescribeCommand(described_, environment));
     if (devices_) PrintDevices(Gpu::ListDevices(), std::cout);
-    if (!std::cout.flush()) return DataLoss() << "standard output cannot be written";
     return absl::OkStatus();
   }
 

@@ -194,19 +194,21 @@ class Run {
       if (writer->packets() != 1) out << " (" << writer->packets() << " packets)";
       out << '\n';
     }
-    if (writers_.empty()) out << "Output: none, since there is no --output\n";
+    if (writers_.empty() && !graph_.OutputStreamNames().empty()) {
+      out << "Output: none, since there is no --output\n";
+    }
     if (options_.stats) PrintStats(graph_.Profile(), gpu_->Stats(), out);
   }
 
   const RunOptions& options_;
   Progress progress_;
-  Staging staging_;
-  Staging trace_staging_;
+  OutputStaging staging_;
+  OutputStaging trace_staging_;
   StallAlarm stall_alarm_;
   Watcher watcher_{[this] { Tick(); },
                    [this] {
                      progress_.Erase();
-                     Staging::DiscardAll();  // Those of encoder nodes too.
+                     OutputStaging::DiscardAll();  // Those of encoder nodes too.
                    }};
   Feeder feeder_{graph_};
   std::vector<std::unique_ptr<PacketWriter>> writers_;

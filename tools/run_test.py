@@ -17,6 +17,7 @@ from weft_testing import (
     PHOTO,
     SHORT_VIDEO,
     VIDEOS,
+    WEFT,
     WeftTestCase,
     decode,
     read_events,
@@ -87,7 +88,17 @@ class RunTest(WeftTestCase):
             self.assertEqual(read_events("out.jsonl"), expected)
         self.assert_fails('INVALID_ARGUMENT: --side open: .*"ajar" as bool', *run, "open=ajar")
 
+    def test_a_graph_in_utf16(self):
+        Path("wide.pbtxt").write_text(Path(COPY).read_text(), encoding="utf-16")
+        self.assert_fails("INVALID_ARGUMENT: wide.pbtxt: .*save it as UTF-8", "wide.pbtxt")
+
+    def test_a_full_standard_output(self):
+        with open("/dev/full", "w") as full:
+            command = [WEFT, "run", COPY, "--input", PHOTO]
+            self.assertEqual(subprocess.run(command, stdout=full).returncode, 1)
+
     def test_wrong_usage(self):
+        self.assertIn('did you mean "check"?', self.weft("chek", COPY, status=2).stderr)
         for arguments in [
             [],
             ["fly"],

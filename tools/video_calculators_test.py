@@ -124,6 +124,26 @@ class VideoCalculatorsTest(WeftTestCase):
         self.weft(*run)
         self.assertEqual(len(decode("out.mp4")), 36)
 
+    def test_sound_keeps_step_with_the_picture(self):
+        picture = ["-f", "lavfi", "-i", "testsrc2=s=64x48:r=25:d=4"]
+        beep = ["-f", "lavfi", "-i", "aevalsrc='sin(4000*t)*gte(t,3)':d=4"]
+        ffmpeg(*picture, *beep, "whole.mp4")
+        ffmpeg("-ss", 2, "-i", "whole.mp4", "-c", "copy", "trimmed.mp4")
+        ffmpeg(*picture, "-itsoffset", 0.5, *beep, "-c:a", "aac", "late.mkv")
+        for source, seconds in ("trimmed.mp4", 1), ("late.mkv", 3.5):
+            self.weft("run", *transcoding(source, "out.mp4", HEADER + AUDIO))
+            from_zero = ["-af", "aresample=1000000:async=1:first_pts=0", "-f", "f32le"]
+            samples = np.frombuffer(ffmpeg("-i", "out.mp4", *from_zero, "-"), np.float32)
+            self.assertAlmostEqual(np.argmax(samples > 0.5) / 1e6, seconds, delta=0.06)
+
+    def test_a_variable_frame_rate_keeps_its_length(self):
+        source = ["-f", "lavfi", "-i", "testsrc2=s=64x48:r=30:d=4"]
+        for name in "in.mkv", "in.mp4":
+            ffmpeg(*source, "-vf", "select='lt(n,30)+eq(mod(n,10),9)'", "-vsync", "vfr", name)
+            self.weft("run", *transcoding(name, "out.mp4"))
+            seconds = float(probe("out.mp4", "format=duration")["format"]["duration"])
+            self.assertAlmostEqual(seconds, 4, delta=0.35)
+
     def test_encoder_refusals_spare_the_old_file(self):
         Path("out.mp4").write_text("precious")
         for target, ports, options, cause in [

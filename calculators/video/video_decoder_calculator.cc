@@ -13,6 +13,7 @@
 #include "weft/media/audio.h"
 #include "weft/media/file.h"
 #include "weft/media/files.h"
+#include "weft/media/video_reader.h"
 
 namespace weft::internal {
 namespace {
@@ -43,7 +44,7 @@ class OpenCvVideoDecoderCalculator : public Node {
     if (const absl::Status opened = OpenFile(*kPath(cc)); !opened.ok()) {
       return InvalidArgument() << opened.message();
     }
-    kHeader(cc).Send(Header(first_.Get<ImageFrame>()), Timestamp::PreStream());
+    if (kHeader(cc).IsConnected()) kHeader(cc).Send(Header(*kPath(cc)), Timestamp::PreStream());
     kHeader(cc).Close();
     return kAudioPath(cc).IsConnected() ? SendAudioPath(cc) : absl::OkStatus();
   }
@@ -75,10 +76,10 @@ class OpenCvVideoDecoderCalculator : public Node {
   }
 
   // At the mean rate, an encoder that ignores timestamps keeps the video's length.
-  VideoHeader Header(const ImageFrame& first) const {
+  VideoHeader Header(const std::string& path) const {
+    const auto& first = first_.Get<ImageFrame>();
     const StreamInfo& info = reader_->info();
-    const double rate =
-        info.mean_frames_per_second > 0 ? info.mean_frames_per_second : info.frames_per_second;
+    const double rate = MeanFrameRate(path, info.frames_per_second);
     const double seconds = info.seconds > 0 ? info.seconds : info.expected_packets / rate;
     return {.format = first.Format(),
             .width = first.Width(),

@@ -97,7 +97,7 @@ class OpenCvVideoEncoderCalculator : public Node {
   }
 
   VideoHeader header_;
-  Staging staging_;
+  OutputStaging staging_;
   std::unique_ptr<PacketWriter> writer_;
 };
 WEFT_REGISTER_CALCULATOR(OpenCvVideoEncoderCalculator);

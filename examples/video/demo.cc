@@ -24,7 +24,7 @@
 namespace video_demo {
 namespace {
 
-namespace media = weft::internal;
+namespace internal = weft::internal;
 using Clock = std::chrono::steady_clock;
 
 // How soon a key or Ctrl-C is noticed.
@@ -34,14 +34,14 @@ std::atomic<bool> stopping = false;
 
 void Stop(int /*signal*/ = 0) {
   stopping = true;
-  media::StopWaitingForPipes();
+  internal::StopWaitingForPipes();
 }
 
 void HandleSignals() {
   struct sigaction stop = {};
   stop.sa_handler = Stop;
   stop.sa_flags = SA_RESTART | SA_RESETHAND;  // The second one ends the process.
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &stop, nullptr);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &stop, nullptr);
   // These would end it where a write should fail.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
 }
@@ -101,7 +101,8 @@ class Demo {
 
  private:
   absl::Status LoadGraph() {
-    WEFT_ASSIGN_OR_RETURN(const auto environment, media::Environment::Create(flags_.environment));
+    WEFT_ASSIGN_OR_RETURN(const auto environment,
+                          internal::Environment::Create(flags_.environment));
     WEFT_ASSIGN_OR_RETURN(weft::GraphSource source, weft::LoadGraphFile(flags_.graph));
     // Long queues would show a camera's past.
     if (live_ && source.config.max_queue_size() == 0) source.config.set_max_queue_size(2);
@@ -122,14 +123,14 @@ class Demo {
   absl::Status OpenInput() {
     if (live_) {
       const std::string device = flags_.input.empty() ? "/dev/video0" : flags_.input;
-      const auto mode =
-          flags_.output.empty() ? media::CameraMode::k640x480At30 : media::CameraMode::kAsItIs;
-      WEFT_ASSIGN_OR_RETURN(reader_, media::OpenCamera(device, format_.pixels, mode));
+      const auto mode = flags_.output.empty() ? internal::CameraMode::k640x480At30
+                                              : internal::CameraMode::kAsItIs;
+      WEFT_ASSIGN_OR_RETURN(reader_, internal::OpenCamera(device, format_.pixels, mode));
       graph_.SetGraphInputStreamAddMode(
           weft::CalculatorGraph::GraphInputStreamAddMode::ADD_IF_NOT_FULL);
       return absl::OkStatus();
     }
-    WEFT_ASSIGN_OR_RETURN(reader_, media::OpenImageReader(flags_.input, format_.pixels));
+    WEFT_ASSIGN_OR_RETURN(reader_, internal::OpenImageReader(flags_.input, format_.pixels));
     Warn(flags_.input, reader_->info().warnings);
     graph_.SetOptions({.lossless = true});
     return absl::OkStatus();
@@ -140,10 +141,10 @@ class Demo {
       WEFT_ASSIGN_OR_RETURN(window_, Window::Open(std::filesystem::path(flags_.graph).filename()));
       return absl::OkStatus();
     }
-    if (media::Overlap(flags_.output, flags_.input)) {
+    if (internal::Overlap(flags_.output, flags_.input)) {
       return weft::InvalidArgument() << flags_.output << " would overwrite the input";
     }
-    WEFT_ASSIGN_OR_RETURN(writer_, media::OpenWriter(flags_.output, staging_, &reader_->info()));
+    WEFT_ASSIGN_OR_RETURN(writer_, internal::OpenWriter(flags_.output, staging_, &reader_->info()));
     return absl::OkStatus();
   }
 
@@ -153,7 +154,7 @@ class Demo {
     }
     for (Pacer pacer; !stopping; ++frames_in_) {
       reader_->SetDestination(gpu_->LikelyDestination());
-      WEFT_ASSIGN_OR_RETURN(const std::optional<media::StreamEvent> frame, NextFrame());
+      WEFT_ASSIGN_OR_RETURN(const std::optional<internal::StreamEvent> frame, NextFrame());
       if (!frame) break;
       if (window_ && !live_) pacer.WaitFor(frame->time);
       WEFT_ASSIGN_OR_RETURN(const weft::Packet packet,
@@ -166,7 +167,7 @@ class Demo {
   }
 
   // A recording cannot be made again, so a camera that fails ends it rather than spoil it.
-  absl::StatusOr<std::optional<media::StreamEvent>> NextFrame() {
+  absl::StatusOr<std::optional<internal::StreamEvent>> NextFrame() {
     auto frame = reader_->Next();
     if (frame.ok() || !live_ || frames_in_ == 0) return frame;
     camera_status_ = frame.status();
@@ -188,7 +189,7 @@ class Demo {
   }
 
   absl::Status Show(const weft::Packet& packet) {
-    WEFT_ASSIGN_OR_RETURN(const weft::Tensor tensor, media::TensorFromPacket(packet));
+    WEFT_ASSIGN_OR_RETURN(const weft::Tensor tensor, internal::TensorFromPacket(packet));
     WEFT_ASSIGN_OR_RETURN(const weft::Image frame, weft::Image::FromTensor(tensor));
     return window_->Show(frame);
   }
@@ -221,10 +222,10 @@ class Demo {
   weft::CalculatorGraph graph_;
   std::string input_;
   std::string output_;
-  std::unique_ptr<media::PacketReader> reader_;
-  media::Staging staging_;
-  std::unique_ptr<media::PacketWriter> writer_;  // Either this
-  std::unique_ptr<Window> window_;               // or this.
+  std::unique_ptr<internal::PacketReader> reader_;
+  internal::OutputStaging staging_;
+  std::unique_ptr<internal::PacketWriter> writer_;  // Either this
+  std::unique_ptr<Window> window_;                  // or this.
   absl::Status camera_status_;
   int64_t frames_in_ = 0;
   int64_t frames_out_ = 0;

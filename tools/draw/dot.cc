@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "nlohmann/json.hpp"
 #include "weft/framework/config/validated_graph.h"
 #include "weft/tools/console.h"
@@ -55,9 +54,10 @@ std::string Note(const std::string& text, const char* color = kQuietColor) {
                          Escaped(text));
 }
 
-// Within a subgraph's box, names go without its prefix.
+// Within a subgraph's box, names go without its prefix, or that of a box around it.
 std::string LocalName(const std::string& name, const Instance& instance) {
-  return std::string(absl::StripPrefix(name, instance.prefix));
+  if (name.starts_with(instance.prefix)) return name.substr(instance.prefix.size());
+  return instance.outer == nullptr ? name : LocalName(name, *instance.outer);
 }
 
 // Empty for the first untagged port.
@@ -191,7 +191,7 @@ edge [fontname="Helvetica" fontsize=10 arrowsize=0.7]
     for (int id = 0; id < ChannelsOf(list).size(); ++id) {
       const Channel& channel = ChannelsOf(list)[id];
       const std::string end = absl::StrCat(IsStreamList(list) ? "output" : "side_output", id);
-      if (declared.contains(channel.name)) {
+      if (declared.erase(channel.name) > 0) {
         WriteTerminal(end, channel.name, IsStreamList(list) ? "ellipse" : "note");
       } else if (channel.producer != kNoNode && !used_.contains({IsStreamList(list), id})) {
         absl::StrAppendFormat(&dot_, "%s [shape=point color=\"%s\"]\n", end, kQuietColor);
@@ -199,6 +199,10 @@ edge [fontname="Helvetica" fontsize=10 arrowsize=0.7]
         continue;
       }
       WriteEdge(list, id, end, "", /*is_back_edge=*/false);
+    }
+    for (const std::string& name : declared) {
+      WriteTerminal(absl::StrCat("unproduced", unproduced_++), name,
+                    IsStreamList(list) ? "ellipse" : "note", kFaultColor);
     }
   }
 
@@ -252,6 +256,7 @@ edge [fontname="Helvetica" fontsize=10 arrowsize=0.7]
   const Instance* top_ = nullptr;
   std::set<std::pair<bool, int>> used_;  // Whether it is a stream, and its id.
   int clusters_ = 0;
+  int unproduced_ = 0;
   std::string dot_;
 };
 

@@ -33,7 +33,7 @@ absl::StatusOr<NodeTimes> TimesFor(const ValidatedGraph& graph, const std::strin
 }
 
 absl::Status Save(const std::string& text, const std::string& path) {
-  Staging staging;
+  OutputStaging staging;
   WEFT_ASSIGN_OR_RETURN(const std::string staged, staging.Stage(path));
   WEFT_ASSIGN_OR_RETURN(File file, File::Create(staged));
   WEFT_RETURN_IF_ERROR(file.Write(text));

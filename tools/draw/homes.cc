@@ -48,6 +48,10 @@ bool IsGpuBuffer(const PacketType& type) {
   return type.types().size() == 1 && type.types()[0] == kTypeId<GpuBuffer>;
 }
 
+bool HasGpuTag(const PacketTypeSet& ports, CollectionItemId port) {
+  return ports.TagAndIndexFromId(port).first.ends_with("_GPU");
+}
+
 template <typename... T>
 bool AcceptsOneOrMany(const PacketType& type) {
   return (... || (type.Accepts(kTypeId<T>) || type.Accepts(kTypeId<std::vector<T>>)));
@@ -69,7 +73,7 @@ Home OutputHome(const ValidatedGraph& graph, const Channel& stream,
   const std::vector<int>& inputs = node.channels[kInputs];
 
   if (Home chosen = ChosenHome(node); chosen.side != Side::kUnknown) return chosen;
-  if (outputs.TagAndIndexFromId(port).first.ends_with("_GPU")) return OnGpu();
+  if (HasGpuTag(outputs, port)) return OnGpu();
   if (node.calculator == nullptr) return {};
   if (!AcceptsOneOrMany<Tensor, Image, GpuBuffer>(*stream.type)) return {Side::kHost};
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -89,14 +93,23 @@ Home OutputHome(const ValidatedGraph& graph, const Channel& stream,
 
 std::vector<Home> FindHomes(const ValidatedGraph& graph) {
   std::vector<Home> homes(graph.streams.size());
+  // A calculator that Weft lacks may want the graph's inputs anywhere.
+  const bool knows_all = std::ranges::all_of(graph.nodes, &ValidatedNode::calculator);
   for (int id = 0; id < graph.input_count; ++id) {
-    homes[id] = IsGpuBuffer(*graph.streams[id].type) ? OnGpu() : Home{Side::kHost};
+    if (knows_all) homes[id] = {Side::kHost};
+    if (IsGpuBuffer(*graph.streams[id].type)) homes[id] = OnGpu();
   }
   for (int pass = 0; pass < 2; ++pass) {  // The second follows the back edges.
     for (const ValidatedNode& node : graph.nodes) {
       for (const int id : node.channels[kOutputs]) {
         homes[id] = OutputHome(graph, graph.streams[id], homes);
       }
+    }
+  }
+  for (const ValidatedNode& node : graph.nodes) {
+    for (int port = 0; const int id : node.channels[kInputs]) {
+      const bool wants_gpu = HasGpuTag(node.types(kInputs), CollectionItemId(port++));
+      if (wants_gpu && homes[id].side == Side::kUnknown) homes[id] = OnGpu();
     }
   }
   return homes;
