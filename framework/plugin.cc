@@ -35,10 +35,30 @@ std::set<std::string_view> AbiVersions(const SharedObject& library) {
   return versions;
 }
 
-absl::Status CheckBeforeLoading(const std::string& path) {
-  WEFT_ASSIGN_OR_RETURN(const auto libraries, internal::ReadWithDependencies(path));
+// By handle, the libraries that came in with a plug-in that was then refused. They stay loaded, so
+// their names will never be offered again.
+std::map<void*, absl::Status>& Refusals() {
+  static auto* const refusals = new std::map<void*, absl::Status>;
+  return *refusals;
+}
+
+void* LoadedHandle(const std::string& name_or_path) {
+  return dlopen(name_or_path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+}
+
+absl::Status RefusalOf(void* handle) {
+  const auto found = Refusals().find(handle);
+  return found == Refusals().end() ? absl::OkStatus() : found->second;
+}
+
+absl::Status CheckBeforeLoading(const std::string& path,
+                                const std::vector<SharedObject>& libraries) {
   bool uses_weft = false;
   for (const SharedObject& library : libraries) {
+    for (const std::string& name : library.needed) {
+      WEFT_RETURN_IF_ERROR(RefusalOf(LoadedHandle(name)))
+          << path << ": it needs " << name << ", which was refused with another";
+    }
     for (const std::string_view version : AbiVersions(library)) {
       uses_weft = true;
       if (version == kOwnAbi) continue;
@@ -84,21 +104,28 @@ absl::Status Admit(internal::HeldNames& held, const std::string& path) {
 
 absl::Status LoadPlugin(const std::string& path) {
   static std::recursive_mutex mutex;  // A plug-in may load another.
-  static auto* const results = new std::map<void*, absl::Status>;
   const std::lock_guard lock(mutex);
 
   // dlopen would search the system's folders for a bare name.
   const std::string file = path.find('/') == std::string::npos ? "./" + path : path;
   if (std::error_code error; std::filesystem::is_regular_file(file, error)) {
-    if (void* loaded = dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD)) return (*results)[loaded];
+    if (void* loaded = LoadedHandle(file)) return RefusalOf(loaded);
   }
   WEFT_RETURN_IF_ERROR(ShareWeftWithPlugins());
-  WEFT_RETURN_IF_ERROR(CheckBeforeLoading(file));
+  WEFT_ASSIGN_OR_RETURN(const auto libraries, internal::ReadWithDependencies(file));
+  WEFT_RETURN_IF_ERROR(CheckBeforeLoading(file, libraries));
 
   internal::HeldNames held;
   void* const handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) return FailedPrecondition() << path << ": cannot be loaded: " << dlerror();
-  return (*results)[handle] = Admit(held, path);
+  absl::Status admitted = Admit(held, path);
+  if (admitted.ok()) return admitted;
+  for (const SharedObject& library : libraries) {
+    const bool may_have_names = &library == &libraries[0] || !AbiVersions(library).empty();
+    void* const loaded = LoadedHandle(library.path);
+    if (may_have_names && loaded != nullptr) Refusals()[loaded] = admitted;
+  }
+  return admitted;
 }
 
 }  // namespace weft

@@ -1,5 +1,6 @@
 """Uses the SDK as an outside project does: installed, moved, and with the system's tools alone."""
 
+import ctypes
 import json
 import os
 import re
@@ -211,6 +212,34 @@ class PluginTest(unittest.TestCase):
         self.assert_refused(error, PLUGIN, "libcopy.so")
         linked = ["-Wl,--no-as-needed,-rpath,$ORIGIN", "-L.", "-lcopy"]
         self.assert_refused(error, PLUGIN, library("indirect", "", *linked))
+
+        # Only the outermost says where the others are.
+        os.mkdir("deep")
+        os.rename("libcopy.so", "deep/libcopy.so")
+        run("g++", "-shared", "-Wl,--no-as-needed", "-Ldeep", "-lcopy", "-o", "deep/libmiddle.so")
+        linked = ["-Wl,--no-as-needed,--disable-new-dtags,-rpath,$ORIGIN/deep", "-Ldeep"]
+        self.assert_refused(error, PLUGIN, library("outermost", "", *linked, "-lmiddle"))
+
+    def test_another_processor(self):
+        image = PLUGIN.read_bytes()
+        Path("alien.so").write_bytes(image[:18] + b"\x16\x00" + image[20:])
+        self.assert_refused("FAILED_PRECONDITION: .*alien.so: .*kind of processor", "alien.so")
+
+    def test_what_came_in_with_a_refused_plugin_stays_refused(self):
+        source = """#include "weft/framework/subgraph.h"
+            static const bool added = weft::RegisterSubgraph("%s", "", "");"""
+        base = library("base", source % "Base")
+        linked = ["-Wl,--no-as-needed,-rpath,$ORIGIN", "-L.", "-lbase"]
+        clash, user = (
+            library("clash", source % "GateCalculator", *linked),
+            library("u", "", *linked),
+        )
+        weft = ctypes.CDLL(PREFIX / "lib/libweft.so")
+        weft.weft_load_plugin.restype = ctypes.c_void_p
+        weft.weft_status_message.restype = ctypes.c_char_p
+        for plugin in clash, base, user:
+            status = ctypes.c_void_p(weft.weft_load_plugin(bytes(plugin)))
+            self.assertRegex(weft.weft_status_message(status), b"libclash.so: .*GateCalculator")
 
     def test_a_message_or_extension_number_that_is_taken(self):
         self.assert_refused(

@@ -354,7 +354,12 @@ TEST(TensorTest, ACopyOwesNothingToItsSource) {
   Must(weft_packet_from_image(image, &padded));
   Must(weft_tensor_copy_from(WEFT_UINT8, none, 2, nullptr, 0, 0, &tensor));
   Must(weft_packet_from_tensor(tensor, &empty));
+  Packet unaligned;
+  alignas(2) const uint8_t odd[] = {0, 5, 6, 7, 8};
+  Must(weft_tensor_copy_from(WEFT_UINT16, dims, 1, odd + 1, 4, 0, &tensor));
+  Must(weft_packet_from_tensor(tensor, &unaligned));
   memory[0] = 9;
+  EXPECT_THAT(BytesOf(unaligned), ElementsAre(5, 6, 7, 8));
   EXPECT_THAT(BytesOf(dense), ElementsAre(1, 2, 0, 3));
   EXPECT_THAT(BytesOf(padded), ElementsAre(1, 2, 3, 4));
   EXPECT_THAT(BytesOf(empty), ElementsAre());

@@ -49,7 +49,7 @@ weft_status* weft_image_wrap_texture(const weft_gl* gl, weft_pixel_format format
                                  {.layout = kPicture, .release = Releaser(std::move(owner))});
     };
     WEFT_ASSIGN_OR_RETURN(auto pixels,
-                          weft::internal::WrapPixels(format, type, width, height, wrap));
+                          weft::internal::ImportPixels(format, type, width, height, wrap));
     *image = new weft_image(std::move(pixels));
     return absl::OkStatus();
   });

@@ -31,10 +31,10 @@ class ViewedTensor {
   mutable std::optional<HostView::Reader> view_;
 };
 
-// Makes an image's tensor with `wrap`, which gets its element type and shape once they are checked.
-absl::StatusOr<Tensor> WrapPixels(
+// Makes an image's tensor with `make`, which gets its element type and shape once they are checked.
+absl::StatusOr<Tensor> ImportPixels(
     weft_pixel_format format, weft_element_type type, int32_t width, int32_t height,
-    absl::FunctionRef<absl::StatusOr<Tensor>(ElementType, const Shape&)> wrap);
+    absl::FunctionRef<absl::StatusOr<Tensor>(ElementType, const Shape&)> make);
 
 }  // namespace weft::internal
 

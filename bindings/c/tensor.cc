@@ -1,5 +1,6 @@
 // Tensors and images.
 
+#include <algorithm>
 #include <memory>
 
 #include "weft/bindings/c/boundary.h"
@@ -18,6 +19,8 @@ static_assert(PixelFormat{WEFT_GRAY} == PixelFormat::kGray &&
 
 // The caller's memory.
 struct Memory {
+  Layout layout() const { return {.row_stride = static_cast<int64_t>(row_stride)}; }
+
   const void* data;
   size_t size;
   size_t row_stride;
@@ -28,38 +31,45 @@ absl::StatusOr<ElementType> ElementTypeOf(weft_element_type type) {
   return InvalidArgument() << type << " is no element type";
 }
 
-absl::StatusOr<Tensor> WrapMemory(ElementType type, const Shape& shape, const Memory& memory,
-                                  UserData owner) {
-  WEFT_ASSIGN_OR_RETURN(const Tensor model, Tensor::Create(type, shape));
-  const Layout layout{.row_stride = static_cast<int64_t>(memory.row_stride)};
-  WEFT_ASSIGN_OR_RETURN(const Footprint footprint, FootprintOf(model.spec(), layout));
+// Makes a tensor of a type and shape from the caller's memory.
+using Import = absl::FunctionRef<absl::StatusOr<Tensor>(ElementType, const Shape&)>;
+
+// Gives an unwritten tensor that `memory` is large enough for.
+absl::StatusOr<Tensor> TensorFor(ElementType type, const Shape& shape, const Memory& memory) {
+  WEFT_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Create(type, shape));
+  WEFT_ASSIGN_OR_RETURN(const Footprint footprint, FootprintOf(tensor.spec(), memory.layout()));
   if (std::cmp_less(memory.size, footprint.bytes)) {
     return InvalidArgument() << type << " " << shape << " with a row stride of "
                              << memory.row_stride << " takes " << footprint.bytes
                              << " bytes, but the memory has " << memory.size;
   }
-  return WrapHostMemory(type, shape, const_cast<void*>(memory.data),
-                        {.layout = layout, .release = Releaser(std::move(owner))});
+  return tensor;
 }
 
-absl::StatusOr<Tensor> WrapTensor(weft_element_type type, std::span<const int64_t> dims,
-                                  const Memory& memory, UserData owner) {
+auto Wrapping(const Memory& memory, UserData& owner) {
+  return [memory, &owner](ElementType type, const Shape& shape) -> absl::StatusOr<Tensor> {
+    WEFT_RETURN_IF_ERROR(TensorFor(type, shape, memory).status());
+    return WrapHostMemory(type, shape, const_cast<void*>(memory.data),
+                          {.layout = memory.layout(), .release = Releaser(std::move(owner))});
+  };
+}
+
+// The memory need not be aligned.
+auto Copying(const Memory& memory) {
+  return [memory](ElementType type, const Shape& shape) -> absl::StatusOr<Tensor> {
+    WEFT_ASSIGN_OR_RETURN(Tensor tensor, TensorFor(type, shape, memory));
+    WEFT_ASSIGN_OR_RETURN(const auto view, tensor.Write<HostView>(memory.layout()));
+    std::copy_n(static_cast<const std::byte*>(memory.data), view.bytes().size(),
+                view.bytes().data());
+    return tensor;
+  };
+}
+
+absl::StatusOr<Tensor> ImportTensor(weft_element_type type, std::span<const int64_t> dims,
+                                    Import make) {
   WEFT_ASSIGN_OR_RETURN(const ElementType element_type, ElementTypeOf(type));
   WEFT_ASSIGN_OR_RETURN(const Shape shape, Shape::Create(dims));
-  return WrapMemory(element_type, shape, memory, std::move(owner));
-}
-
-absl::StatusOr<Tensor> WrapImage(weft_pixel_format format, weft_element_type type, int32_t width,
-                                 int32_t height, const Memory& memory, UserData owner) {
-  return WrapPixels(format, type, width, height, [&](ElementType element, const Shape& shape) {
-    return WrapMemory(element, shape, memory, std::move(owner));
-  });
-}
-
-// Wrapped memory is read-only, so a writer gets a copy.
-absl::StatusOr<Tensor> Copied(absl::StatusOr<Tensor> wrapped) {
-  if (wrapped.ok()) WEFT_RETURN_IF_ERROR(wrapped->Update<HostView>().status());
-  return wrapped;
+  return make(element_type, shape);
 }
 
 template <typename Handle>
@@ -76,15 +86,14 @@ int64_t HostRowStride(const Tensor& tensor) {
 
 }  // namespace
 
-absl::StatusOr<Tensor> WrapPixels(
-    weft_pixel_format format, weft_element_type type, int32_t width, int32_t height,
-    absl::FunctionRef<absl::StatusOr<Tensor>(ElementType, const Shape&)> wrap) {
+absl::StatusOr<Tensor> ImportPixels(weft_pixel_format format, weft_element_type type, int32_t width,
+                                    int32_t height, Import make) {
   const PixelFormat pixel_format{format};
   if (ChannelCount(pixel_format) == 0) return InvalidArgument() << format << " is no pixel format";
   WEFT_ASSIGN_OR_RETURN(const ElementType element_type, ElementTypeOf(type));
   WEFT_ASSIGN_OR_RETURN(const Image model,
                         Image::Create(pixel_format, width, height, element_type));
-  WEFT_ASSIGN_OR_RETURN(Tensor tensor, wrap(element_type, model.tensor().shape()));
+  WEFT_ASSIGN_OR_RETURN(Tensor tensor, make(element_type, model.tensor().shape()));
   WEFT_RETURN_IF_ERROR(tensor.SetPixelFormat(pixel_format));
   return tensor;
 }
@@ -99,12 +108,13 @@ absl::StatusOr<std::span<const std::byte>> ViewedTensor::Bytes(int64_t row_strid
 
 }  // namespace weft::internal
 
-using weft::internal::Copied;
+using weft::internal::Copying;
 using weft::internal::Give;
 using weft::internal::Guard;
+using weft::internal::ImportPixels;
+using weft::internal::ImportTensor;
 using weft::internal::UserData;
-using weft::internal::WrapImage;
-using weft::internal::WrapTensor;
+using weft::internal::Wrapping;
 
 weft_status* weft_tensor_wrap(weft_element_type type, const int64_t* dims, size_t rank,
                               const void* data, size_t size, size_t row_stride,
@@ -114,7 +124,8 @@ weft_status* weft_tensor_wrap(weft_element_type type, const int64_t* dims, size_
     WEFT_REQUIRE(tensor);
     WEFT_REQUIRE_ARRAY(dims, rank);
     WEFT_REQUIRE_ARRAY(data, size);
-    return Give(WrapTensor(type, {dims, rank}, {data, size, row_stride}, std::move(owner)), tensor);
+    return Give(ImportTensor(type, {dims, rank}, Wrapping({data, size, row_stride}, owner)),
+                tensor);
   });
 }
 
@@ -125,7 +136,7 @@ weft_status* weft_tensor_copy_from(weft_element_type type, const int64_t* dims, 
     WEFT_REQUIRE(tensor);
     WEFT_REQUIRE_ARRAY(dims, rank);
     WEFT_REQUIRE_ARRAY(data, size);
-    return Give(Copied(WrapTensor(type, {dims, rank}, {data, size, row_stride}, {})), tensor);
+    return Give(ImportTensor(type, {dims, rank}, Copying({data, size, row_stride})), tensor);
   });
 }
 
@@ -168,8 +179,9 @@ weft_status* weft_image_wrap(weft_pixel_format format, weft_element_type type, i
   UserData owner(release, user_data);
   return Guard([&]() -> absl::Status {
     WEFT_REQUIRE(data, image);
-    return Give(WrapImage(format, type, width, height, {data, size, row_stride}, std::move(owner)),
-                image);
+    return Give(
+        ImportPixels(format, type, width, height, Wrapping({data, size, row_stride}, owner)),
+        image);
   });
 }
 
@@ -178,7 +190,7 @@ weft_status* weft_image_copy_from(weft_pixel_format format, weft_element_type ty
                                   weft_image** image) {
   return Guard([&]() -> absl::Status {
     WEFT_REQUIRE(data, image);
-    return Give(Copied(WrapImage(format, type, width, height, {data, size, row_stride}, {})),
+    return Give(ImportPixels(format, type, width, height, Copying({data, size, row_stride})),
                 image);
   });
 }

@@ -330,6 +330,7 @@ enum { WEFT_FULL_BLOCK = 0, WEFT_FULL_DROP_OLDEST = 1, WEFT_FULL_FAIL = 2 };
 // Once the queue is empty, returns WEFT_OUT_OF_RANGE if the stream has ended, or the run's error.
 weft_status* weft_poller_next(weft_poller* poller, int64_t timeout, weft_packet** packet);
 // Without a limit, the queue grows to 1 GiB or 1,000,000 packets, and then the run fails.
+// WEFT_FULL_BLOCK holds back the graph's inputs; packets that are already in it still arrive.
 weft_status* weft_poller_set_limit(weft_poller* poller, int32_t packets, weft_when_full when_full);
 // Drops what is queued. From then on, the graph keeps only the stream's latest packet.
 void weft_poller_free(weft_poller* poller);

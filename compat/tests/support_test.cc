@@ -249,6 +249,17 @@ TEST(Geometry, BoxesIntersectAndBecomeMessages) {
       EqualsProto("format: BOUNDING_BOX bounding_box { xmin: 1 ymin: 2 width: 3 height: 4 }"));
 }
 
+TEST(Geometry, ALocationConvertsForAPicture) {
+  Location relative = Location::CreateRelativeBBoxLocation(0.25, 0.5, 0.5, 0.25);
+  const Rectangle_i pixels(2, 8, 4, 4);
+  EXPECT_EQ(relative.ConvertToBBox<Rectangle_i>(8, 16), pixels);
+  EXPECT_EQ(Location::CreateBBoxLocation(pixels).ConvertToRelativeBBox(8, 16),
+            relative.GetRelativeBBox());
+  EXPECT_EQ(Location::CreateGlobalLocation().ConvertToBBox(8, 16), Rectangle_i(0, 0, 8, 16));
+  relative.SetRelativeKeypoints({{0.5, 1}});
+  EXPECT_EQ(relative.GetRelativeKeypoints().at(0), Point2_f(0.5, 1));
+}
+
 TEST(Utilities, RoundAndLookUp) {
   EXPECT_EQ(MathUtil::Round<int>(-2.5), -3);
   EXPECT_EQ(MathUtil::SafeRound<int>(1e20F), INT32_MAX);

@@ -3,8 +3,11 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
+#include <iterator>
 #include <set>
 #include <string_view>
 
@@ -22,6 +25,12 @@ using Segment = ElfW(Phdr);
 using Dynamic = ElfW(Dyn);
 
 constexpr char kOwnClass = sizeof(void*) == 8 ? ELFCLASS64 : ELFCLASS32;
+
+int OwnMachine() {
+  Dl_info self = {};
+  dladdr(reinterpret_cast<void*>(OwnMachine), &self);
+  return static_cast<const Header*>(self.dli_fbase)->e_machine;
+}
 
 absl::StatusOr<std::string_view> Slice(std::string_view file, size_t offset, size_t size) {
   if (offset > file.size() || size > file.size() - offset) {
@@ -61,6 +70,9 @@ absl::Status Parse(std::string_view file, SharedObject& object) {
   if (header.e_ident[EI_CLASS] != kOwnClass || header.e_type != ET_DYN) {
     return InvalidArgument() << "not a " << 8 * sizeof(void*) << "-bit shared library";
   }
+  if (header.e_machine != OwnMachine()) {
+    return FailedPrecondition() << "built for another kind of processor";
+  }
   WEFT_ASSIGN_OR_RETURN(const auto segments,
                         Table<Segment>(file, header.e_phoff, header.e_phnum * sizeof(Segment)));
   std::vector<Dynamic> entries;
@@ -84,18 +96,20 @@ absl::Status Parse(std::string_view file, SharedObject& object) {
     if (tag == DT_NEEDED) {
       object.needed.push_back(std::move(text));
     } else {
-      object.run_path =
+      (tag == DT_RPATH ? object.rpath : object.runpath) =
           Folders(absl::StrReplaceAll(text, {{"$ORIGIN", origin}, {"${ORIGIN}", origin}}));
     }
   }
   return absl::OkStatus();
 }
 
-// Empty if the library is left to the system's search.
-fs::path Locate(const std::string& name, const std::vector<fs::path>& run_path) {
+// In the loader's order. Empty if the library is left to the system's search.
+fs::path Locate(const std::string& name, const SharedObject& user) {
   const char* const variable = std::getenv("LD_LIBRARY_PATH");
-  std::vector<fs::path> folders = Folders(variable == nullptr ? "" : variable);
-  folders.insert(folders.end(), run_path.begin(), run_path.end());
+  std::vector<fs::path> folders;
+  if (user.runpath.empty()) folders = user.rpath;
+  std::ranges::copy(Folders(variable == nullptr ? "" : variable), std::back_inserter(folders));
+  std::ranges::copy(user.runpath, std::back_inserter(folders));
   if (name.find('/') != std::string::npos) folders = {"."};
   for (const fs::path& folder : folders) {
     if (std::error_code error; fs::is_regular_file(folder / name, error)) return folder / name;
@@ -122,19 +136,22 @@ bool IsLoaded(const std::string& name_or_path) {
 }
 
 absl::StatusOr<std::vector<SharedObject>> ReadWithDependencies(const fs::path& path) {
-  std::vector<SharedObject> objects;
-  std::vector<fs::path> paths = {path};
+  WEFT_ASSIGN_OR_RETURN(SharedObject first, SharedObject::Read(path));
+  std::deque<SharedObject> objects;
+  objects.push_back(std::move(first));
   std::set<std::string> seen = {path.filename()};
-  for (size_t next = 0; next < paths.size(); ++next) {
-    WEFT_ASSIGN_OR_RETURN(SharedObject object, SharedObject::Read(paths[next]));
-    for (const std::string& name : object.needed) {
+  for (size_t next = 0; next < objects.size(); ++next) {
+    const SharedObject& user = objects[next];
+    for (const std::string& name : user.needed) {
       if (IsLoaded(name)) continue;
-      const fs::path found = Locate(name, object.run_path);
-      if (!found.empty() && seen.insert(name).second && !IsLoaded(found)) paths.push_back(found);
+      const fs::path found = Locate(name, user);
+      if (found.empty() || !seen.insert(name).second || IsLoaded(found)) continue;
+      WEFT_ASSIGN_OR_RETURN(SharedObject object, SharedObject::Read(found));
+      std::ranges::copy(user.rpath, std::back_inserter(object.rpath));
+      objects.push_back(std::move(object));
     }
-    objects.push_back(std::move(object));
   }
-  return objects;
+  return std::vector(std::move_iterator(objects.begin()), std::move_iterator(objects.end()));
 }
 
 }  // namespace weft::internal

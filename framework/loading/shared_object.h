@@ -16,9 +16,10 @@ struct SharedObject {
   static absl::StatusOr<SharedObject> Read(const std::filesystem::path& path);
 
   std::filesystem::path path;
-  std::string image;                // Everything that the loader maps from the file.
-  std::vector<std::string> needed;  // The names of the libraries that it links.
-  std::vector<std::filesystem::path> run_path;
+  std::string image;                           // Everything that the loader maps from the file.
+  std::vector<std::string> needed;             // The names of the libraries that it links.
+  std::vector<std::filesystem::path> runpath;  // Where to look for those.
+  std::vector<std::filesystem::path> rpath;    // The older kind, which they inherit.
 };
 
 bool IsLoaded(const std::string& name_or_path);

@@ -5,7 +5,6 @@
 
 #include <memory>
 #include <ostream>
-#include <source_location>
 #include <sstream>
 #include <string>
 #include <utility>
@@ -15,13 +14,17 @@
 
 namespace absl {
 
+// A builder does not keep where it was made.
+struct SourceLocation {
+  static constexpr SourceLocation current() { return {}; }
+};
+
 // Gives "message; text", where weft::StatusBuilder gives "text: message". OK stays OK.
 class [[nodiscard]] StatusBuilder {
  public:
-  explicit StatusBuilder(Status status, std::source_location /*where*/ = {})
+  explicit StatusBuilder(Status status, SourceLocation /*where*/ = {})
       : status_(std::move(status)) {}
-  explicit StatusBuilder(StatusCode code, std::source_location /*where*/ = {})
-      : status_(code, "") {}
+  explicit StatusBuilder(StatusCode code, SourceLocation /*where*/ = {}) : status_(code, "") {}
   StatusBuilder(Status status, const char* /*file*/, int /*line*/) : status_(std::move(status)) {}
   StatusBuilder(StatusCode code, const char* /*file*/, int /*line*/) : status_(code, "") {}
 

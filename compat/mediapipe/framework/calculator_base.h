@@ -39,7 +39,7 @@ absl::Status GetPortedContract(CalculatorContract* cc) {
 }
 
 template <typename T>
-bool RegisterPortedCalculator(std::string_view name) {
+bool RegisterPortedCalculator(std::string_view name) noexcept {
   const auto create = []() -> std::unique_ptr<CalculatorBase> { return std::make_unique<T>(); };
   return AddCalculatorType(name, {GetPortedContract<T>, create});
 }

@@ -12,7 +12,7 @@
 namespace weft::internal {
 
 // A base class that calls `kRegister` at start-up.
-template <bool (*kRegister)()>
+template <bool (*kRegister)() noexcept>
 class RegisteredAtStartup {
   static inline const bool kRegistered = kRegister();
   // Naming its address is what instantiates kRegistered.
@@ -21,7 +21,7 @@ class RegisteredAtStartup {
 
 // Under its kCalculatorName. With void, a macro is left to do it.
 template <typename Impl>
-bool RegisterImplementation() {
+bool RegisterImplementation() noexcept {
   if constexpr (std::is_void_v<Impl>) {
     return false;
   } else if constexpr (std::is_base_of_v<Subgraph, Impl>) {

@@ -50,6 +50,29 @@ class Location {
     return RectangleOf<Rectangle_f>(data_.relative_bounding_box());
   }
 
+  // From any format, for a picture of that size.
+  template <typename T = Rectangle_i>
+  T ConvertToBBox(int width, int height) const {
+    if (GetFormat() == LocationData::BOUNDING_BOX) return GetBBox<T>();
+    const Rectangle_f box = ConvertToRelativeBBox(width, height);
+    return T(static_cast<int>(box.xmin() * width), static_cast<int>(box.ymin() * height),
+             static_cast<int>(box.Width() * width), static_cast<int>(box.Height() * height));
+  }
+  Rectangle_f ConvertToRelativeBBox(int width, int height) const {
+    if (GetFormat() == LocationData::GLOBAL) return {0, 0, 1, 1};
+    if (GetFormat() != LocationData::BOUNDING_BOX) return GetRelativeBBox();
+    const auto box = GetBBox<Rectangle_f>();
+    return {box.xmin() / width, box.ymin() / height, box.Width() / width, box.Height() / height};
+  }
+
+  void SetRelativeKeypoints(const std::vector<Point2_f>& points) {
+    data_.clear_relative_keypoints();
+    for (const Point2_f& point : points) {
+      LocationData::RelativeKeypoint& keypoint = *data_.add_relative_keypoints();
+      keypoint.set_x(point.x());
+      keypoint.set_y(point.y());
+    }
+  }
   std::vector<Point2_f> GetRelativeKeypoints() const {
     std::vector<Point2_f> points;
     for (const auto& point : data_.relative_keypoints()) points.emplace_back(point.x(), point.y());

@@ -3,8 +3,6 @@
 #ifndef WEFT_COMPAT_MEDIAPIPE_FRAMEWORK_PORT_STATUS_H_
 #define WEFT_COMPAT_MEDIAPIPE_FRAMEWORK_PORT_STATUS_H_
 
-#include <source_location>
-
 #include "absl/log/absl_check.h"
 #include "absl/status/status.h"
 #include "absl/status/status_builder.h"
@@ -19,7 +17,7 @@ using ::absl::Status;
 using ::absl::StatusBuilder;
 using ::absl::StatusCode;
 using ::absl::StatusOr;
-using ::std::source_location;
+using source_location = ::absl::SourceLocation;
 
 // As NotFoundError("text"), IsNotFound(status) and NotFoundErrorBuilder(MEDIAPIPE_LOC) << "text".
 #define WEFT_INTERNAL_CANONICAL_ERROR(Code)                             \
@@ -51,7 +49,7 @@ WEFT_INTERNAL_CANONICAL_ERROR(Unknown);
 
 }  // namespace mediapipe
 
-#define MEDIAPIPE_LOC ::std::source_location::current()
+#define MEDIAPIPE_LOC ::absl::SourceLocation::current()
 
 #define MP_RETURN_IF_ERROR ABSL_RETURN_IF_ERROR
 #define MP_ASSIGN_OR_RETURN ABSL_ASSIGN_OR_RETURN
