@@ -55,7 +55,7 @@ bool AddCalculatorType(std::string_view name, CalculatorType type);
 
 // Makes T available to graphs under `name`. Always true, so that it can initialise a static.
 template <typename T>
-bool RegisterCalculator(std::string_view name) {
+bool RegisterCalculator(std::string_view name) noexcept {
   return internal::AddCalculatorType(name, internal::TypeOfCalculator<T>());
 }
 

@@ -21,7 +21,7 @@ void RegisterConversion(TypeId from, TypeId to, Conversion conversion);
 const Conversion* FindConversion(TypeId from, TypeId to);
 
 template <typename From, typename To>
-bool RegisterConversion(absl::StatusOr<To> (*function)(const From&)) {
+bool RegisterConversion(absl::StatusOr<To> (*function)(const From&)) noexcept {
   RegisterConversion(kTypeId<From>, kTypeId<To>,
                      [function](const Packet& packet) -> absl::StatusOr<Packet> {
                        WEFT_ASSIGN_OR_RETURN(To value, function(packet.Get<From>()));

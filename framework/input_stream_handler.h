@@ -102,7 +102,7 @@ bool RegisterInputStreamHandler(std::string_view name, InputStreamHandlerFactory
 
 // Makes T available under `name`. Always true, so that it can initialise a static.
 template <typename T>
-bool RegisterInputStreamHandler(std::string_view name) {
+bool RegisterInputStreamHandler(std::string_view name) noexcept {
   return internal::RegisterInputStreamHandler(
       name, []() -> std::unique_ptr<InputStreamHandler> { return std::make_unique<T>(); });
 }

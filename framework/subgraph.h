@@ -66,7 +66,7 @@ bool RegisterSubgraph(std::string_view name, SubgraphFactory factory);
 
 // Makes T, a Subgraph, available under `name`. Always true, so that it can initialise a static.
 template <typename T>
-bool RegisterSubgraph(std::string_view name) {
+bool RegisterSubgraph(std::string_view name) noexcept {
   return internal::RegisterSubgraph(name,
                                     [](SubgraphContext* context) -> absl::StatusOr<GraphSource> {
                                       T subgraph;

@@ -100,7 +100,7 @@ using Begin = BeginLoopCalculator<vector<Item>>;
 template <typename Item>
 using End = EndLoopCalculator<vector<Item>>;
 
-bool RegisterLoops() {
+bool RegisterLoops() noexcept {
   RegisterCalculator<Begin<Detection>>("BeginLoopDetectionCalculator");
   RegisterCalculator<Begin<float>>("BeginLoopFloatCalculator");
   RegisterCalculator<Begin<GpuBuffer>>("BeginLoopGpuBufferCalculator");
@@ -132,7 +132,7 @@ bool RegisterLoops() {
 }
 WEFT_INTERNAL_AT_STARTUP(RegisterLoops());
 
-bool RegisterSplits() {
+bool RegisterSplits() noexcept {
   RegisterCalculator<Split<vector<AffineMatrix>>>("SplitAffineMatrixVectorCalculator");
   RegisterCalculator<Split<vector<ClassificationList>>>("SplitClassificationListVectorCalculator");
   RegisterCalculator<Split<vector<Detection>>>("SplitDetectionVectorCalculator");
@@ -150,7 +150,7 @@ bool RegisterSplits() {
 }
 WEFT_INTERNAL_AT_STARTUP(RegisterSplits());
 
-bool RegisterConcatenations() {
+bool RegisterConcatenations() noexcept {
   RegisterCalculator<Join<vector<bool>>>("ConcatenateBoolVectorCalculator");
   RegisterCalculator<Join<vector<ClassificationList>>>(
       "ConcatenateClassificationListVectorCalculator");
@@ -173,7 +173,7 @@ bool RegisterConcatenations() {
 }
 WEFT_INTERNAL_AT_STARTUP(RegisterConcatenations());
 
-bool RegisterSizeCalculators() {
+bool RegisterSizeCalculators() noexcept {
   RegisterCalculator<Clip<vector<Detection>>>("ClipDetectionVectorSizeCalculator");
   RegisterCalculator<Clip<vector<NormalizedRect>>>("ClipNormalizedRectVectorSizeCalculator");
   RegisterCalculator<HasMinSize<vector<ClassificationList>>>(

@@ -53,7 +53,7 @@ ExpandedGraph Replace(const ValidatedGraph& graph, const std::vector<const Repla
 
 }  // namespace
 
-bool RegisterRewrite(std::string_view name, Rewrite rewrite) {
+bool RegisterRewrite(std::string_view name, Rewrite rewrite) noexcept {
   return Rewrites().Add(name, rewrite);
 }
 

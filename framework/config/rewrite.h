@@ -25,7 +25,7 @@ struct Replacement {
 using Rewrite = std::vector<Replacement> (*)(const ValidatedGraph& graph,
                                              const std::set<std::string>& kept);
 
-bool RegisterRewrite(std::string_view name, Rewrite rewrite);
+bool RegisterRewrite(std::string_view name, Rewrite rewrite) noexcept;
 
 // Applies each registered rewrite once, in order of name. Gives `graph` back if none has anything
 // to do.

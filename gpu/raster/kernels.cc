@@ -1,6 +1,7 @@
 #include "weft/gpu/raster/kernels.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -333,11 +334,11 @@ std::string ConversionText(const Pass& pass, bool scaled) {
 
 // The four words of a chunk, made from values[].
 std::string JoinedWords(int width, int chunk) {
-  std::string words[4] = {"0u", "0u", "0u", "0u"};
+  std::array<std::string, 4> words = {"0u", "0u", "0u", "0u"};
   for (int k = 0; k < chunk; ++k) {
     const int bit = k * width;
-    absl::SubstituteAndAppend(&words[bit / 32], " | values[$0].x << $1u", k, bit % 32);
-    if (width == 64) words[bit / 32 + 1] = absl::Substitute("values[$0].y", k);
+    absl::SubstituteAndAppend(&words.at(bit / 32), " | values[$0].x << $1u", k, bit % 32);
+    if (width == 64) words.at(bit / 32 + 1) = absl::Substitute("values[$0].y", k);
   }
   return absl::StrCat(words[0], ", ", words[1], ", ", words[2], ", ", words[3]);
 }
