@@ -28,6 +28,8 @@ constexpr Readable kReadable[] = {
     {"sound file", "mov,matroska,avi,mpegts,mpeg,aac,mp3,wav,ogg,flac"},
 };
 
+constexpr char kIncomplete[] = "a packet is incomplete";
+
 int RefuseToOpen(AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) {
   return AVERROR(EPERM);
 }
@@ -166,15 +168,23 @@ absl::StatusOr<AvPtr<AVPacket>> Container::Next(const AVStream& track) {
     if (source_ != nullptr && source_->stopped()) return nullptr;
     if (source_ == nullptr && read < 0) return AvStatus(read);
     WEFT_RETURN_IF_ERROR(status);
+    if (read == AVERROR_EOF && !marked_times_.empty()) return Damaged(kIncomplete);
     if (read == AVERROR_EOF) return nullptr;
-    // In any track, since the cut may fall in the audio. But MPEG-TS also marks the seam of two
-    // files that were joined, so there it is for the decoder to say.
-    if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 &&
-        format_->iformat != av_find_input_format("mpegts")) {
-      return Damaged("a packet is incomplete");
-    }
+    WEFT_RETURN_IF_ERROR(CheckWhole(*packet));  // In any track, since a cut may fall in the audio.
     if (packet->stream_index == track.index && packet->size > 0) return packet;
   }
+}
+
+// MPEG-TS marks the last packet of a file that another was joined to, as it does one that lost a
+// part. Only the track's next packet tells them apart: after a seam, the clock has gone back.
+absl::Status Container::CheckWhole(const AVPacket& packet) {
+  const auto marked = marked_times_.extract(packet.stream_index);
+  bool is_whole = marked.empty() || packet.dts <= marked.mapped();
+  if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0) {
+    is_whole &= format_->iformat == av_find_input_format("mpegts");
+    marked_times_[packet.stream_index] = packet.dts;
+  }
+  return is_whole ? absl::OkStatus() : Damaged(kIncomplete);
 }
 
 AVStream* Container::FindTrack(AVMediaType type) const {

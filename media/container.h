@@ -3,6 +3,7 @@
 #ifndef WEFT_MEDIA_CONTAINER_H_
 #define WEFT_MEDIA_CONTAINER_H_
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -38,8 +39,11 @@ class Container {
 
   Container();
 
+  absl::Status CheckWhole(const AVPacket& packet);
+
   std::unique_ptr<Source> source_;  // Null for a device.
   AvPtr<AVFormatContext> format_;
+  std::map<int, int64_t> marked_times_;  // By track, of a last packet that may be incomplete.
 };
 
 absl::Status Damaged(std::string_view detail);

@@ -32,6 +32,12 @@ std::string ExifFilters(int orientation) {
   return orientation >= 2 && orientation <= 8 ? kFromTwo[orientation - 2] : "";
 }
 
+// Whether it starts with frames that are only there for the sake of later ones.
+bool IsTrimmed(AVStream& stream) {
+  const AVIndexEntry* first = avformat_index_get_entry(&stream, 0);
+  return first != nullptr && (first->flags & AVINDEX_DISCARD_FRAME) != 0;
+}
+
 }  // namespace
 
 absl::StatusOr<Decoder> Decoder::Open(Container container, Kind kind, Pixels pixels) {
@@ -50,8 +56,9 @@ absl::Status Decoder::OpenCodec() {
   WEFT_RETURN_IF_ERROR(AvStatus(avcodec_parameters_to_context(codec_.get(), stream_->codecpar)));
   codec_->pkt_timebase = stream_->time_base;
   // Fail rather than paint over. Two would then fail on sound files: TIFF on a tag that it does not
-  // know, and H.264, which marks its damaged frames, on one that was trimmed within an open GOP.
-  const bool is_too_strict = id == AV_CODEC_ID_TIFF || id == AV_CODEC_ID_H264;
+  // know, and H.264 where trimming began within an open GOP. That still marks most damaged frames.
+  const bool is_too_strict =
+      id == AV_CODEC_ID_TIFF || (id == AV_CODEC_ID_H264 && IsTrimmed(*stream_));
   codec_->err_recognition = AV_EF_CRCCHECK | (is_too_strict ? 0 : AV_EF_EXPLODE);
   codec_->thread_count = kind_ == Kind::kVideo ? 0 : 1;  // 0 is one for each core.
   return ReadStatus(avcodec_open2(codec_.get(), codec, nullptr));

@@ -171,6 +171,15 @@ class FilesTest(WeftTestCase):
             self.assertEqual(len(times), 100)
             self.assertAlmostEqual(times[-1] - times[0], 99 / 25, delta=0.1)
 
+    def test_a_stream_that_lost_a_part_is_no_joined_one(self):
+        ffmpeg("-f", "lavfi", "-i", "testsrc2=s=160x120:r=30:d=1", "-c:v", "libx264", "whole.ts")
+        whole = Path("whole.ts").read_bytes()
+        cells = [whole[at : at + 188] for at in range(0, len(whole), 188)]
+        in_video = [i for i, cell in enumerate(cells) if cell[1:3] == b"\x01\x00"]
+        for lost in in_video[5:-5:10]:
+            Path("in.ts").write_bytes(b"".join(cells[:lost] + cells[lost + 1 :]))
+            self.assert_fails("DATA_LOSS: in.ts", COPY, "--input", "in.ts")
+
     def test_video_trimmed_within_an_open_gop(self):
         source = ["-f", "lavfi", "-i", "testsrc2=s=160x120:r=30:d=2"]
         ffmpeg(*source, "-x264-params", "open-gop=1:keyint=15", "whole.mp4")
