@@ -1,7 +1,12 @@
-#include <cstdlib>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <deque>
 #include <string>
+#include <vector>
 
+#include "absl/strings/str_split.h"
 #include "oneapi/tbb/flow_graph.h"
 #include "oneapi/tbb/global_control.h"
 #include "weft/benchmarks/trivial_graphs.h"
@@ -56,10 +61,18 @@ void RunOnTbb(const Workload& workload) {
 }
 
 void RunOnGStreamer(const Workload& workload) {
-  std::string command = "gst-launch-1.0 -q fakesrc num-buffers=" + std::to_string(workload.packets);
-  for (int i = 0; i < workload.nodes; ++i) command += " ! identity signal-handoffs=false";
-  command += " ! fakesink sync=false enable-last-sample=false";
-  if (std::system(command.c_str()) != 0) throw StatusError(Unavailable() << command << " failed");
+  std::string pipeline = "fakesrc num-buffers=" + std::to_string(workload.packets);
+  for (int i = 0; i < workload.nodes; ++i) pipeline += " ! identity signal-handoffs=false";
+  pipeline += " ! fakesink sync=false enable-last-sample=false";
+  std::vector<std::string> words = absl::StrSplit("gst-launch-1.0 -q " + pipeline, ' ');
+  std::vector<char*> arguments(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
+  pid_t child = 0;
+  int status = 0;
+  if (posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ) != 0 ||
+      waitpid(child, &status, 0) < 0 || status != 0) {
+    throw StatusError(Unavailable() << "gst-launch-1.0 failed on " << pipeline);
+  }
 }
 
 }  // namespace weft::internal

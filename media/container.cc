@@ -168,23 +168,25 @@ absl::StatusOr<AvPtr<AVPacket>> Container::Next(const AVStream& track) {
     if (source_ != nullptr && source_->stopped()) return nullptr;
     if (source_ == nullptr && read < 0) return AvStatus(read);
     WEFT_RETURN_IF_ERROR(status);
-    if (read == AVERROR_EOF && !marked_times_.empty()) return Damaged(kIncomplete);
+    if (read == AVERROR_EOF && marked_time_) return Damaged(kIncomplete);
     if (read == AVERROR_EOF) return nullptr;
-    WEFT_RETURN_IF_ERROR(CheckWhole(*packet));  // In any track, since a cut may fall in the audio.
+    WEFT_RETURN_IF_ERROR(CheckWhole(*packet, track));
     if (packet->stream_index == track.index && packet->size > 0) return packet;
   }
 }
 
-// MPEG-TS marks the last packet of a file that another was joined to, as it does one that lost a
-// part. Only the track's next packet tells them apart: after a seam, the clock has gone back.
-absl::Status Container::CheckWhole(const AVPacket& packet) {
-  const auto marked = marked_times_.extract(packet.stream_index);
-  bool is_whole = marked.empty() || packet.dts <= marked.mapped();
-  if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0) {
-    is_whole &= format_->iformat == av_find_input_format("mpegts");
-    marked_times_[packet.stream_index] = packet.dts;
-  }
-  return is_whole ? absl::OkStatus() : Damaged(kIncomplete);
+// MPEG-TS marks the end of a file that another was joined to, as it does a packet that lost a part.
+// Only what follows tells them apart: after a seam, the clock soon goes back.
+absl::Status Container::CheckWhole(const AVPacket& packet, const AVStream& track) {
+  const bool is_marked = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
+  // In any track, since a cut may fall in the audio.
+  if (is_marked && format_->iformat != av_find_input_format("mpegts")) return Damaged(kIncomplete);
+  if (packet.stream_index != track.index) return absl::OkStatus();
+  const double time = packet.dts * av_q2d(track.time_base);
+  if (marked_time_ && time > *marked_time_ + 1) return Damaged(kIncomplete);
+  if (marked_time_ && time < *marked_time_ && packet.dts != AV_NOPTS_VALUE) marked_time_.reset();
+  if (is_marked && !marked_time_) marked_time_ = time;
+  return absl::OkStatus();
 }
 
 AVStream* Container::FindTrack(AVMediaType type) const {

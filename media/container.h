@@ -3,8 +3,8 @@
 #ifndef WEFT_MEDIA_CONTAINER_H_
 #define WEFT_MEDIA_CONTAINER_H_
 
-#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "weft/media/ffmpeg.h"
@@ -39,11 +39,11 @@ class Container {
 
   Container();
 
-  absl::Status CheckWhole(const AVPacket& packet);
+  absl::Status CheckWhole(const AVPacket& packet, const AVStream& track);
 
   std::unique_ptr<Source> source_;  // Null for a device.
   AvPtr<AVFormatContext> format_;
-  std::map<int, int64_t> marked_times_;  // By track, of a last packet that may be incomplete.
+  std::optional<double> marked_time_;  // In seconds, of a packet that may be incomplete.
 };
 
 absl::Status Damaged(std::string_view detail);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <deque>
 #include <iterator>
 #include <set>
@@ -43,7 +42,7 @@ template <typename T>
 absl::StatusOr<std::vector<T>> Table(std::string_view file, size_t offset, size_t size) {
   WEFT_ASSIGN_OR_RETURN(const std::string_view bytes, Slice(file, offset, size));
   std::vector<T> table(size / sizeof(T));
-  if (!table.empty()) std::memcpy(table.data(), bytes.data(), table.size() * sizeof(T));
+  bytes.copy(reinterpret_cast<char*>(table.data()), table.size() * sizeof(T));
   return table;
 }
 
