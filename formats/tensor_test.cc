@@ -208,7 +208,7 @@ TEST_F(CoherenceTest, AStalledTransferHoldsUpNoReaderElsewhere) {
 }
 
 TEST_F(CoherenceTest, EveryReadSeesTheLastWriteThroughFailures) {
-  std::mt19937 random(5);
+  std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   const auto second = std::make_shared<FakeStorage>();
   const Placement places[] = {Placement::Host(), device_, {second}};
   for (FakeStorage* storage : {fake_.get(), second.get()}) {

@@ -66,6 +66,7 @@ class ScaleCalculator : public CalculatorBase {
   absl::Status Process(CalculatorContext* cc) override {
     const int value = cc->Inputs().Tag(kValueTag).Get<int>();
     cc->Outputs().Tag(kValueTag).Add(new int(value * options_.gain()), cc->InputTimestamp());
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Add took ownership.
     cc->GetCounter("Scaled")->Increment();
     return absl::OkStatus();
   }
@@ -103,6 +104,7 @@ TEST(ScaleCalculatorTest, TakesOptionsFromAPacketOfEitherTypeAndPassesHeadersOn)
         MakePacket<ScaleCalculatorOptions>(wrapped.GetExtension(ScaleCalculatorOptions::ext))}) {
     CalculatorRunner runner(absl::StrCat(kScaleNode, "input_side_packet: 'OPTIONS:options'"));
     runner.MutableSidePackets()->Tag("OPTIONS") = options;
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Adopt takes ownership.
     runner.MutableInputs()->Tag(kValueTag).header = Adopt(new VideoHeader{.width = 640});
     runner.MutableInputs()->Tag(kValueTag).packets = {MakePacket<int>(1).At(Timestamp(0))};
     MP_ASSERT_OK(runner.Run());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "weft/framework/config/validated_graph.h"
 #include "weft/media/file.h"
 #include "weft/media/files.h"
@@ -27,7 +28,7 @@ absl::StatusOr<NodeTimes> TimesFor(const ValidatedGraph& graph, const std::strin
     return InvalidArgument() << trace_file << ": it has no node of " << graph.expanded.file;
   }
   for (const auto& [name, time] : strangers) {
-    Warn(trace_file + ": the graph has no node \"" + name + "\"");
+    Warn(absl::StrCat(trace_file, ": the graph has no node \"", name, "\""));
   }
   return times;
 }

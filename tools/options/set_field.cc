@@ -28,7 +28,7 @@ struct Step {
 
 // "; did you mean ...?", or else all the choices.
 std::string Hint(const std::string& wrong, const std::vector<std::string>& choices) {
-  const std::string suggestion = DidYouMean(wrong, choices);
+  std::string suggestion = DidYouMean(wrong, choices);
   if (!suggestion.empty() || choices.empty()) return suggestion;
   return "; it has " + absl::StrJoin(choices, ", ");
 }
