@@ -5,9 +5,9 @@ import sys
 
 INTRODUCTION = """# Calculator reference
 
-This is what [`weft describe`](command.md#weft-describe) prints for each built-in calculator and subgraph.
-[Core calculators](core-calculators.md), [Tensors and the GPU](tensors.md), [Raster](raster.md) and
-[Kernels](kernels.md) say what they do. `tools/reference.py` generates the page.
+This is what [`weft describe`](command.md#weft-describe) prints for each built-in calculator and
+subgraph. [Graphs](graphs.md) and the pages beside it in the [manual](../README.md#manual) say what
+they do. `tools/reference.py` generates the page.
 """
 
 
