@@ -155,6 +155,12 @@ weft_library(
 )
 
 weft_library(
+    name = "cache_folder",
+    hdrs = ["cache_folder.h"],
+    visibility = ["//:from_framework"],
+)
+
+weft_library(
     name = "workers",
     srcs = ["workers.cc"],
     hdrs = ["workers.h"],

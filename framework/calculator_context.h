@@ -4,6 +4,7 @@
 #define WEFT_FRAMEWORK_CALCULATOR_CONTEXT_H_
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "weft/framework/calculator_contract.h"
@@ -55,6 +56,15 @@ class CalculatorContext {
   }
   const CalculatorOptions& Options() const { return contract_.Options(); }
 
+  // The options at the input timestamp, if the contract called AllowChanges<T>.
+  template <typename T>
+  std::shared_ptr<const T> CurrentOptions() {
+    return std::static_pointer_cast<const T>(ChangedOptions(Options<T>()));
+  }
+
+  // Only in Open: Process calls will not overlap, whatever max_in_flight says.
+  virtual void SerializeCalls() = 0;
+
   // Only in Open: OutputStream::SetOffset for every output.
   void SetOffset(TimestampDiff offset) {
     for (OutputStream& output : outputs_) output.SetOffset(offset);
@@ -68,6 +78,9 @@ class CalculatorContext {
   // For a calculator that keeps packets until the input `awaited` moves on: how many it has now.
   // They show in Diagnose, and past the queue budget they fail the run.
   void SetBacklog(size_t packets, size_t bytes, const InputStream& awaited);
+
+  // Tells the user of something that is no error, once in a run: see GraphOptions::on_warning.
+  virtual void Warn(const std::string& text) = 0;
 
   const std::string& NodeName() const { return contract_.GetNodeName(); }
   int NodeId() const { return node_id_; }
@@ -95,6 +108,9 @@ class CalculatorContext {
   CalculatorContext(const CalculatorContract& contract, int node_id,
                     const internal::RunEnvironment& environment);
   ~CalculatorContext();
+
+  virtual std::shared_ptr<const google::protobuf::Message> ChangedOptions(
+      const google::protobuf::Message& initial) = 0;
 
   void Fail(const absl::Status& error) {
     status_.Update(error);

@@ -7,6 +7,8 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "weft/framework/graph_service.h"
 #include "weft/framework/node_options.h"
@@ -18,6 +20,12 @@ namespace internal {
 // The four sets of ports that a node has.
 struct NodePorts {
   std::shared_ptr<const TagMap> inputs, outputs, side_inputs, side_outputs;
+};
+
+// The options that may change during a run, if any may.
+struct Changeable {
+  const google::protobuf::Message* options = nullptr;
+  std::vector<std::string> fields;
 };
 
 }  // namespace internal
@@ -72,6 +80,14 @@ class CalculatorContract {
   const NodeConfig& GetNodeConfig() const { return node_; }
   const std::string& GetNodeName() const { return name_; }
 
+  // Lets CalculatorGraph::SetNodeOption change these fields of the options, of one type only.
+  // Process reads them from CalculatorContext::CurrentOptions.
+  template <typename T>
+  void AllowChanges(std::vector<std::string> fields) {
+    changeable_ = {&Options<T>(), std::move(fields)};
+  }
+  const internal::Changeable& changeable() const { return changeable_; }
+
   // Promises that an input at t gives no output before t + `offset`. The graph then moves the
   // outputs' bounds by itself, so a call that emits nothing does not hold up later nodes.
   void SetTimestampOffset(TimestampDiff offset) { offset_ = offset; }
@@ -107,6 +123,7 @@ class CalculatorContract {
   std::string name_;
   PacketTypeSet inputs_, outputs_, side_inputs_, side_outputs_;
   internal::NodeOptions options_;
+  internal::Changeable changeable_;
   TimestampDiff offset_ = TimestampDiff::Unset();
   bool process_bounds_ = false;
   int max_in_flight_ = 1;

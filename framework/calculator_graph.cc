@@ -267,6 +267,12 @@ absl::StatusOr<PacketMap> CalculatorGraph::Process(Timestamp timestamp, PacketMa
   return run->Process(timestamp, std::move(packets), deadline);
 }
 
+absl::Status CalculatorGraph::SetNodeOption(std::string_view node, const std::string& field,
+                                            const std::string& value, Timestamp from) {
+  WEFT_ASSIGN_OR_RETURN(const RunPointer run, state_->StartedRun());
+  return run->SetNodeOption(node, field, value, from);
+}
+
 absl::Status CalculatorGraph::WaitUntilIdle(Deadline deadline) {
   WEFT_ASSIGN_OR_RETURN(const RunPointer run, state_->StartedRun());
   return run->WaitUntilIdle(deadline);

@@ -115,6 +115,13 @@ class CalculatorGraph {
   // published during the call; observe a stream that runs ahead of the inputs.
   absl::StatusOr<PacketMap> Process(Timestamp timestamp, PacketMap inputs, Deadline deadline = {});
 
+  // For the rest of this run, the node's calls at `from` and later see `value` in the option
+  // `field`. All three are written as for `weft run --set`. Fails, and the run goes on, if the
+  // calculator does not let that option change or has reached `from`. Make a node's changes in the
+  // order of their timestamps.
+  absl::Status SetNodeOption(std::string_view node, const std::string& field,
+                             const std::string& value, Timestamp from);
+
   // Until no call is running or ready to run. Returns the run's error so far.
   absl::Status WaitUntilIdle(Deadline deadline = {});
   // Until an observer has been called since the last such wait. OUT_OF_RANGE once the run is over.

@@ -4,6 +4,8 @@
 #define WEFT_FRAMEWORK_GRAPH_OPTIONS_H_
 
 #include <cstddef>
+#include <functional>
+#include <string>
 
 namespace weft {
 
@@ -28,6 +30,10 @@ struct GraphOptions {
   bool profile = false;
   // Also keep the latest calls themselves, this many, for WriteTrace.
   size_t trace_events = 0;
+
+  // Called with each different warning of a run's calculators, up to 100, one at a time and on any
+  // thread. By default they go to standard error.
+  std::function<void(const std::string&)> on_warning;
 };
 
 }  // namespace weft

@@ -20,6 +20,7 @@ weft_library(
     deps = [
         ":storages",
         ":survey",
+        "//framework:cache_folder",
         "//gpu/cl:cl_driver",
         "//gpu/gl:gl_driver",
     ],

@@ -5,6 +5,7 @@
 #include <sstream>
 #include <utility>
 
+#include "weft/framework/cache_folder.h"
 #include "weft/framework/status.h"
 #include "weft/gpu/cl/cl_driver.h"
 #include "weft/gpu/gl/gl_driver.h"
@@ -31,7 +32,7 @@ absl::StatusOr<std::shared_ptr<Storages>> OpenStorages(GpuApi api, const GpuOpti
   WEFT_ASSIGN_OR_RETURN(
       auto device,
       internal::Device::Open(std::move(driver), options.budget,
-                             options.program_cache.value_or(internal::DefaultProgramDirectory())));
+                             options.program_cache.value_or(internal::CacheFolder("programs"))));
   return std::make_shared<Storages>(std::move(device));
 }
 

@@ -1,7 +1,6 @@
 #include "weft/gpu/program_cache.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 #include <optional>
 #include <string_view>
@@ -90,14 +89,6 @@ absl::StatusOr<std::unique_ptr<Program>> ProgramCache::LoadOrCompile(const std::
   if (const std::string binary = driver_.Save(*program, queue_); !binary.empty())
     WriteBinary(file, key, binary);
   return program;
-}
-
-std::string DefaultProgramDirectory() {
-  for (const auto& [variable, below] : {std::pair("XDG_CACHE_HOME", "/"), {"HOME", "/.cache/"}}) {
-    const char* const base = std::getenv(variable);
-    if (base != nullptr && *base != '\0') return absl::StrCat(base, below, "weft/programs");
-  }
-  return "";
 }
 
 }  // namespace weft::internal

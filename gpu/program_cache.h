@@ -38,9 +38,6 @@ class ProgramCache {
   std::atomic<int64_t> compiled_ = 0;
 };
 
-// weft/programs in $XDG_CACHE_HOME or ~/.cache. Empty if neither is known.
-std::string DefaultProgramDirectory();
-
 }  // namespace weft::internal
 
 #endif  // WEFT_GPU_PROGRAM_CACHE_H_

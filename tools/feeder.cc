@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "weft/formats/gpu_buffer.h"
+
 namespace weft::internal {
 
 absl::Status Feeder::Add(std::string stream, std::unique_ptr<PacketReader> reader) {
@@ -70,6 +72,10 @@ absl::Status Feeder::Send(Input& input, StreamEvent event) {
     return InvalidArgument() << input.reader->where() << ": the input \"" << input.stream
                              << "\" takes " << input.type->DebugTypeName() << ", not "
                              << event.packet.DebugTypeName();
+  }
+  // Nodes that take any picture then run on the GPU, beside those that insist on it.
+  if (input.type->Accepts(kTypeId<GpuBuffer>) && !input.type->Accepts(kTypeId<Image>)) {
+    WEFT_RETURN_IF_ERROR(input.type->Admit(event.packet)) << input.reader->where();
   }
   input.bound = event.time.NextAllowedInStream();
   return graph_.AddPacketToInputStream(input.stream, std::move(event.packet));

@@ -223,6 +223,17 @@ weft_status* weft_graph_set_bound(weft_graph* graph, const char* stream, int64_t
   });
 }
 
+weft_status* weft_graph_set_node_option(weft_graph* graph, const char* node, const char* field,
+                                        const char* value, int64_t timestamp) {
+  return WithGraph(graph, [&]() -> absl::Status {
+    WEFT_REQUIRE(node);
+    WEFT_REQUIRE(field);
+    WEFT_REQUIRE(value);
+    WEFT_ASSIGN_OR_RETURN(const weft::Timestamp time, TimestampOf(timestamp));
+    return graph->graph.SetNodeOption(node, field, value, time);
+  });
+}
+
 weft_status* weft_graph_process(weft_graph* graph, int64_t timestamp, const weft_packet_map* inputs,
                                 int64_t timeout, weft_packet_map** outputs) {
   return WithGraph(graph, [&]() -> absl::Status {

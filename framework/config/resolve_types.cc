@@ -101,7 +101,8 @@ class TypeResolver {
 
   void Record(Channel& channel, PortList list) {
     const Group& group = groups_[GroupOf(channel, list)];
-    channel.type = group.wanted.empty() ? group.type : group.wanted[0];
+    const auto choices = [](const PacketType* type) { return type->types().size(); };
+    channel.type = group.wanted.empty() ? group.type : std::ranges::min(group.wanted, {}, choices);
     if (channel.producer != kNoNode) return;
     channel.wanted = group.type->IsAny() ? group.wanted : std::vector{group.type};
   }

@@ -24,7 +24,8 @@ struct Channel {
   std::string name;
   int producer = kNoNode;  // kNoNode if the application supplies it.
   int port = 0;
-  // What it is known to carry or, failing that, what a consumer wants. Never null once validated.
+  // What it is known to carry or, failing that, what the most particular consumer wants. Never null
+  // once validated.
   const PacketType* type = nullptr;
   // If the application supplies it: the types that its consumers, near and far, ask for.
   std::vector<const PacketType*> wanted;

@@ -147,6 +147,25 @@ Completion Invocation::Defer() {
   };
 }
 
+void Invocation::SerializeCalls() {
+  if (kind != Kind::kOpen)
+    Fail(FailedPrecondition() << "SerializeCalls may only be called in Open");
+  serializes_calls = true;
+}
+
+void Invocation::Warn(const std::string& text) {
+  network_.warnings.Add(text, network_.plan.options);
+}
+
+std::shared_ptr<const google::protobuf::Message> Invocation::ChangedOptions(
+    const google::protobuf::Message& initial) {
+  if (&initial != contract_.changeable().options) {
+    throw StatusError(FailedPrecondition()
+                      << "CurrentOptions needs the contract to call AllowChanges for that type");
+  }
+  return node.option_changes->At(input_timestamp_);
+}
+
 bool Invocation::Arrive() {
   if (awaited_arrivals_.fetch_sub(1, std::memory_order_acq_rel) > 1) return false;
   was_deferred = true;

@@ -43,6 +43,8 @@ class Invocation final : public CalculatorContext {
   void ExecuteLateClose(const absl::Status& graph_status);
 
   Completion Defer() override;
+  void SerializeCalls() override;
+  void Warn(const std::string& text) override;
 
   // Once the call has ended. An error says which node failed, and in which call.
   const absl::Status& status() const { return status_; }
@@ -62,6 +64,7 @@ class Invocation final : public CalculatorContext {
   bool settles_input = true;  // False for a call that says only that an input has ended.
   bool stop_requested = false;
   bool was_deferred = false;
+  bool serializes_calls = false;
   Timestamp source_order;
   // For the profile.
   std::chrono::steady_clock::time_point started;
@@ -69,6 +72,9 @@ class Invocation final : public CalculatorContext {
 
  private:
   class Token;
+
+  std::shared_ptr<const google::protobuf::Message> ChangedOptions(
+      const google::protobuf::Message& initial) override;
 
   bool ExecuteProcess();
   bool ExecuteOpenOrClose();

@@ -126,7 +126,10 @@ void Dataflow::AfterPublishing(Invocation& call) {
       SetSidePacket(node.config->channels[kSideOutputs][port], call.side_packet(port));
     }
   }
-  if (call.kind == Kind::kOpen) return OnOpened(node);
+  if (call.kind == Kind::kOpen) {
+    if (call.serializes_calls) node.max_in_flight = 1;
+    return OnOpened(node);
+  }
   if (call.kind == Kind::kClose) return OnClosed(node);
   observed_packets_ += node.role == Role::kObserver;
   if (!std::exchange(call.stop_requested, false)) return;

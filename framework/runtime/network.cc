@@ -63,6 +63,9 @@ void AddNode(Network& network, int id) {
   node.executor = config.executor;
   node.max_in_flight = config.IsSource() ? 1 : config.contract->GetMaxInFlight();
   node.sync = SyncSet(config.contract->GetProcessTimestampBounds());
+  if (config.contract->changeable().options != nullptr) {
+    node.option_changes = std::make_unique<OptionChanges>(*config.contract);
+  }
   if (config.handler != nullptr) {
     node.handler = config.handler();
     // Validation has seen this succeed.

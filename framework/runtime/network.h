@@ -12,8 +12,10 @@
 #include <vector>
 
 #include "weft/framework/runtime/invocation.h"
+#include "weft/framework/runtime/option_changes.h"
 #include "weft/framework/runtime/plan.h"
 #include "weft/framework/runtime/ready_set.h"
+#include "weft/framework/runtime/warnings.h"
 
 namespace weft::internal {
 
@@ -117,6 +119,7 @@ struct RunNode {
   std::vector<InputPort> input_ports;
   std::vector<int> checked_inputs;  // Those whose type the producer does not guarantee.
   std::optional<PacketSet> side_inputs;
+  std::unique_ptr<OptionChanges> option_changes;  // Null unless the contract allows any.
 
   int id = 0;  // In the validated graph, or among the taps.
   const ValidatedNode* config = nullptr;
@@ -155,6 +158,7 @@ struct Network {
   // Packets to be destroyed once the lock is released.
   std::vector<Packet> discarded;
   CompletionSink* completion_sink = nullptr;
+  Warnings warnings;
 };
 
 }  // namespace weft::internal

@@ -32,6 +32,9 @@ class Run {
                                                         std::vector<Packet> inputs,
                                                         Deadline deadline);
 
+  absl::Status SetNodeOption(std::string_view name, const std::string& field,
+                             const std::string& value, Timestamp from);
+
   // Pollers are given by their index among the taps.
   absl::StatusOr<Packet> Poll(int tap, Deadline deadline);
   int PollerQueueSize(int tap);

@@ -1,6 +1,7 @@
 // The part of Run that feeds the graph.
 
 #include "weft/framework/runtime/run.h"
+#include "weft/framework/suggestion.h"
 
 namespace weft::internal {
 namespace {
@@ -247,6 +248,25 @@ void Run::Feed(RunNode& input, Packet& packet, Timestamp timestamp) {
   const size_t count = packet.IsEmpty() ? 0 : 1;
   if (count > 0 && !unsettled_.empty()) unsettled_[input.id].push_back(timestamp);
   dataflow_.Feed(input, std::span(&packet, count), timestamp.NextAllowedInStream());
+}
+
+absl::Status Run::SetNodeOption(std::string_view name, const std::string& field,
+                                const std::string& value, Timestamp from) {
+  if (IsFinished()) return FailedPrecondition() << "the run is over";
+  std::vector<std::string> others;
+  for (const RunNode& node : network_.nodes) {
+    if (node.config->name() != name) {
+      others.push_back(node.config->name());
+      continue;
+    }
+    if (node.option_changes == nullptr) {
+      return InvalidArgument() << node.Place() << ": the option \"" << field
+                               << "\" cannot change during a run; none of this node's can";
+    }
+    WEFT_RETURN_IF_ERROR(node.option_changes->Set(field, value, from)) << node.Place();
+    return absl::OkStatus();
+  }
+  return NotFound() << "the graph has no node \"" << name << '"' << DidYouMean(name, others);
 }
 
 }  // namespace weft::internal

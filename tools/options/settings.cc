@@ -6,9 +6,9 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "weft/framework/config/set_field.h"
 #include "weft/framework/registries.h"
 #include "weft/framework/suggestion.h"
-#include "weft/tools/options/set_field.h"
 #include "weft/tools/options/trial.h"
 
 namespace weft::internal {

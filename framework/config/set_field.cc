@@ -1,4 +1,4 @@
-#include "weft/tools/options/set_field.h"
+#include "weft/framework/config/set_field.h"
 
 #include <memory>
 #include <optional>

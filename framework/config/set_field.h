@@ -1,7 +1,7 @@
 // Setting one field of a message, however deep, from text.
 
-#ifndef WEFT_TOOLS_OPTIONS_SET_FIELD_H_
-#define WEFT_TOOLS_OPTIONS_SET_FIELD_H_
+#ifndef WEFT_FRAMEWORK_CONFIG_SET_FIELD_H_
+#define WEFT_FRAMEWORK_CONFIG_SET_FIELD_H_
 
 #include <string>
 
@@ -21,4 +21,4 @@ absl::Status SetField(google::protobuf::Message& message, const std::string& pat
 
 }  // namespace weft::internal
 
-#endif  // WEFT_TOOLS_OPTIONS_SET_FIELD_H_
+#endif  // WEFT_FRAMEWORK_CONFIG_SET_FIELD_H_
