@@ -23,7 +23,8 @@ class HeapBlock final : public HostAllocation {
   static absl::StatusOr<std::unique_ptr<HeapBlock>> Create(int64_t bytes) {
     const bool huge = bytes >= 2 * kHugePage;
     auto block = std::make_unique<HeapBlock>();
-    if (posix_memalign(&block->data_, huge ? kHugePage : kAlignment, bytes) != 0) {
+    // Inference engines may read a little past the end.
+    if (posix_memalign(&block->data_, huge ? kHugePage : kAlignment, bytes + kAlignment) != 0) {
       return ResourceExhausted() << "cannot allocate " << bytes << " bytes of host memory";
     }
     // Only a hint: it spares strided access its TLB misses.

@@ -51,6 +51,7 @@ sdk_archive(
         "//compat:headers": "include/weft/compat/",
         "//graphs": "share/weft/graphs/",
         "//graphs:photos": "share/weft/graphs/",
+        "//tools:fetch.py": "bin/weft-fetch",
     },
     headers = PUBLIC_HEADERS,
     libraries = [

@@ -8,6 +8,7 @@ depends=(
   libabsl-dev libprotobuf-dev protobuf-compiler libgoogle-glog-dev # What the headers include.
   libdlpack-dev libegl-dev libgles-dev opencl-c-headers
   libgl1-mesa-dri 'ocl-icd-libopencl1 | libopencl1' 'pocl-opencl-icd | opencl-icd' # Opened at run time.
+  fonts-dejavu-core python3-pip                                                    # For text, and for weft-fetch.
   graphviz                                                                         # For `weft draw`.
 )
 

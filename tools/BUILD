@@ -3,6 +3,7 @@ load("//third_party:build_defs.bzl", "weft_binary", "weft_library")
 package(default_visibility = ["//visibility:private"])
 
 exports_files([
+    "fetch.py",
     "run_python_test.sh",
     "weft_testing.py",
 ])
@@ -61,6 +62,7 @@ weft_library(
     hdrs = ["environment.h"],
     visibility = ["//:from_tools"],
     deps = [
+        "//framework:cache_folder",
         "//framework:calculator_graph",
         "//framework:plugin",
         "//framework/config",

@@ -1,9 +1,6 @@
-load("//third_party:build_defs.bzl", "weft_library", "weft_test")
+load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_simd_library", "weft_test")
 
 package(default_visibility = ["//:from_formats"])
-
-# A cast rounds after its multiplication, on every back end alike.
-NO_FMA = ["-ffp-contract=off"]
 
 weft_library(
     name = "plan",
@@ -71,34 +68,15 @@ weft_library(
     ],
 )
 
-config_setting(
-    name = "x86_64",
-    values = {"cpu": "k8"},
-)
-
-weft_library(
+weft_simd_library(
     name = "cpu_kernels",
     srcs = [
         "convert_kernels.cc",
         "move_kernels.cc",
     ],
     hdrs = ["cpu_kernels.h"],
-    # Highway builds each file once per target. These are SSSE3 and AVX2, or NEON.
-    copts = NO_FMA + select({
-        ":x86_64": ["-mssse3"],
-        "//conditions:default": [],
-    }),
-    local_defines = ["HWY_DISABLED_TARGETS=~(HWY_SSSE3|HWY_AVX2|HWY_NEON)"],
-    # Each of those builds includes the file again.
-    textual_hdrs = [
-        "convert_kernels.cc",
-        "move_kernels.cc",
-    ],
-    visibility = ["//visibility:private"],
-    deps = [
-        ":element",
-        "//third_party:highway",
-    ],
+    visibility = ["//:from_formats"],
+    deps = [":element"],
 )
 
 weft_library(

@@ -1,11 +1,23 @@
-# The image calculators' options, under MediaPipe's package, field numbers and import paths.
+# Options, under MediaPipe's package, field numbers and import paths where it has them.
 
 load("//third_party:build_defs.bzl", "weft_proto_library")
 
 package(default_visibility = ["//visibility:public"])
 
-weft_proto_library(
-    name = "gpu_origin_proto",
-    srcs = ["gpu_origin.proto"],
-    import_dir = "mediapipe/gpu",
-)
+[weft_proto_library(
+    name = name + "_proto",
+    srcs = [name + ".proto"],
+    import_dir = import_dir,
+    deps = ["//framework/proto:calculator_proto"] + deps,
+) for name, import_dir, deps in [
+    ("background_blur_calculator", "weft/calculators/image", []),
+    ("gpu_origin", "mediapipe/gpu", []),
+    ("image_cropping_calculator", "mediapipe/calculators/image", []),
+    ("image_to_tensor_calculator", "mediapipe/calculators/tensor", [":gpu_origin_proto"]),
+    ("image_transformation_calculator", "mediapipe/calculators/image", [":rotation_mode_proto", ":scale_mode_proto"]),
+    ("recolor_calculator", "mediapipe/calculators/image", ["//formats/proto:color_proto"]),
+    ("rotation_mode", "mediapipe/calculators/image", []),
+    ("scale_mode", "mediapipe/gpu", []),
+    ("set_alpha_calculator", "mediapipe/calculators/image", []),
+    ("tensors_to_segmentation_calculator", "mediapipe/calculators/tensor", [":gpu_origin_proto"]),
+]]

@@ -1,0 +1,26 @@
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
+
+package(default_visibility = ["//visibility:public"])
+
+weft_proto_library(
+    name = "options_proto",
+    srcs = glob(["*.proto"]),
+    import_dir = "mediapipe/calculators/util",
+    deps = [
+        "//formats/proto:render_data_proto",
+        "//framework/proto:calculator_proto",
+    ],
+)
+
+# Tested with the image calculators, in //calculators/image:image_test.
+weft_library(
+    name = "annotation",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = [
+        ":options_proto",
+        "//calculators/image:pictures",
+        "//formats/proto:detection_proto",
+        "//third_party:freetype",
+    ],
+)

@@ -1,0 +1,106 @@
+// Draws shapes and text over a picture, or over a plain canvas.
+
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "mediapipe/calculators/util/annotation_overlay_calculator.pb.h"
+#include "weft/calculators/annotation/draw.h"
+#include "weft/calculators/image/pictures.h"
+
+namespace weft::internal::image {
+namespace {
+
+using mediapipe::RenderData;
+
+constexpr char kDefaultFont[] = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
+
+class AnnotationOverlayCalculator : public PictureFilter {
+ public:
+  using Options = mediapipe::AnnotationOverlayCalculatorOptions;
+
+  static constexpr Input<AnyPicture>::Optional kEither{"UIMAGE"};
+  static constexpr Input<RenderData>::Multiple kData{""};
+  static constexpr Input<std::vector<RenderData>>::Multiple kLists{"VECTOR"};
+  static constexpr SideInput<std::string>::Optional kFontPath{"FONT_PATH"};
+  static constexpr Output<Image>::Optional kEitherOut{"UIMAGE"};
+  WEFT_NODE_CONTRACT(kImage, kImageGpu, kEither, kData, kLists, kFontPath, kOut, kOutGpu,
+                     kEitherOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    if (cc->Outputs().NumEntries() != 1) return InvalidArgument() << "it needs exactly one output";
+    if (HasPictureInput(cc)) return UseOnePictureInput(cc, {"IMAGE", "IMAGE_GPU", "UIMAGE"});
+    const auto& options = cc->Options<Options>();
+    if (options.has_canvas_width_px() && options.has_canvas_height_px()) return absl::OkStatus();
+    return InvalidArgument() << "without a picture, it needs canvas_width_px and canvas_height_px";
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    for (const char* tag : {"IMAGE", "IMAGE_GPU", "UIMAGE"}) {
+      if (cc->Inputs().HasTag(tag) && !cc->Inputs().Tag(tag).Header().IsEmpty()) {
+        cc->Outputs().begin()->SetHeader(cc->Inputs().Tag(tag).Header());
+      }
+    }
+    if (HasPictureInput(cc)) return absl::OkStatus();
+    const auto& options = cc->Options<Options>();
+    const mediapipe::Color& color = options.canvas_color();
+    WEFT_ASSIGN_OR_RETURN(canvas_,
+                          FlatPicture(PixelFormat::kRgb, options.canvas_width_px(),
+                                      options.canvas_height_px(), color.r(), color.g(), color.b()));
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    WEFT_ASSIGN_OR_RETURN(Image picture,
+                          PictureIn(cc, {"IMAGE", "IMAGE_GPU", "UIMAGE"}, Takes::kRgb));
+    if (canvas_) picture = canvas_;
+    if (!picture) return absl::OkStatus();
+
+    Sketch sketch(SizeOf(picture));
+    for (const auto data : kData(cc)) {
+      if (!data.IsEmpty()) WEFT_RETURN_IF_ERROR(Draw(cc, *data, sketch));
+    }
+    for (const auto list : kLists(cc)) {
+      if (list.IsEmpty()) continue;
+      for (const RenderData& data : *list) WEFT_RETURN_IF_ERROR(Draw(cc, data, sketch));
+    }
+    WEFT_ASSIGN_OR_RETURN(picture, painter_.Run(picture, std::move(sketch).Take()));
+    if (!kEitherOut(cc).IsConnected()) return SendPicture(cc, std::move(picture));
+    kEitherOut(cc).Send(std::move(picture));
+    return absl::OkStatus();
+  }
+
+ private:
+  static bool HasPictureInput(auto* cc) {
+    return kImage(cc).IsConnected() || kImageGpu(cc).IsConnected() || kEither(cc).IsConnected();
+  }
+
+  absl::Status Draw(CalculatorContext* cc, const RenderData& data, Sketch& sketch) {
+    for (const mediapipe::RenderAnnotation& annotation : data.render_annotations()) {
+      DrawShape(annotation, sketch);
+      if (annotation.text().display_text().empty()) continue;
+      if (font_ == nullptr) WEFT_RETURN_IF_ERROR(LoadFont(cc));
+      WEFT_RETURN_IF_ERROR(
+          DrawText(annotation, cc->Options<Options>().flip_text_vertically(), *font_, sketch));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status LoadFont(CalculatorContext* cc) {
+    const std::string path = kFontPath(cc).GetOr(kDefaultFont);
+    WEFT_ASSIGN_OR_RETURN(
+        std::unique_ptr<Resource> file, cc->GetResources().Get(path),
+        _ << "text needs a font: install fonts-dejavu-core, or give the side packet FONT_PATH");
+    WEFT_ASSIGN_OR_RETURN(font_, Font::Load(std::move(file)), _ << path);
+    return absl::OkStatus();
+  }
+
+  Image canvas_;                // Empty if pictures come in.
+  std::unique_ptr<Font> font_;  // Loaded for the first text.
+  Painter painter_;
+};
+WEFT_REGISTER_CALCULATOR(AnnotationOverlayCalculator);
+
+}  // namespace
+}  // namespace weft::internal::image

@@ -1,0 +1,77 @@
+#include "weft/calculators/annotation/sketch.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace weft::internal::image {
+namespace {
+
+// So that rounding does not decide about a centre that is on an edge.
+constexpr double kSlack = 1e-6;
+
+}  // namespace
+
+std::pair<int, int> Sketch::RowsWithin(double top, double bottom) const {
+  if (!(top <= bottom && top < size_.height && bottom > -1)) return {0, -1};
+  return {static_cast<int>(std::max(std::ceil(top - kSlack), 0.0)),
+          static_cast<int>(std::min(std::floor(bottom + kSlack), size_.height - 1.0))};
+}
+
+void Sketch::Row(int y, double left, double right, Rgb color) {
+  const double first = std::max(std::ceil(left - kSlack), 0.0);
+  const double last = std::min(std::floor(right + kSlack), size_.width - 1.0);
+  if (y < 0 || y >= size_.height || !(first <= last)) return;
+  strokes_.push_back({y, static_cast<int>(first), static_cast<int>(last) + 1, color});
+}
+
+void Sketch::Disc(Point center, double radius, Rgb color) {
+  const auto [first, last] = RowsWithin(center.y - radius, center.y + radius);
+  for (int y = first; y <= last; ++y) {
+    const double half = std::sqrt(std::max(0.0, radius * radius - (y - center.y) * (y - center.y)));
+    Row(y, center.x - half, center.x + half, color);
+  }
+}
+
+void Sketch::Line(Point from, Point to, double thickness, Rgb color) {
+  const double dx = to.x - from.x, dy = to.y - from.y;
+  const double length = std::hypot(dx, dy);
+  if (!std::isfinite(length)) return;
+  Disc(from, thickness / 2, color);
+  Disc(to, thickness / 2, color);
+  if (length == 0) return;
+  // The thinnest line has one pixel for each step along its longer axis.
+  const double width = thickness > 1 ? thickness : std::max(std::abs(dx), std::abs(dy)) / length;
+  const Point side = {-dy / length * width / 2, dx / length * width / 2};
+  const Point corners[] = {{from.x + side.x, from.y + side.y},
+                           {to.x + side.x, to.y + side.y},
+                           {to.x - side.x, to.y - side.y},
+                           {from.x - side.x, from.y - side.y}};
+  FillConvex(corners, color);
+}
+
+void Sketch::Outline(std::span<const Point> corners, double thickness, Rgb color) {
+  for (size_t i = 0; i < corners.size(); ++i) {
+    Line(corners[i], corners[(i + 1) % corners.size()], thickness, color);
+  }
+}
+
+void Sketch::FillConvex(std::span<const Point> corners, Rgb color) {
+  if (!std::ranges::all_of(corners, [](Point p) { return std::isfinite(p.x + p.y); })) return;
+  const auto [top, bottom] = std::ranges::minmax(corners, {}, &Point::y);
+  const auto [first, last] = RowsWithin(top.y, bottom.y);
+  for (int y = first; y <= last; ++y) {
+    const double level = std::clamp<double>(y, top.y, bottom.y);
+    double left = std::numeric_limits<double>::infinity(), right = -left;
+    for (size_t i = 0; i < corners.size(); ++i) {
+      const Point a = corners[i], b = corners[(i + 1) % corners.size()];
+      if (level < std::min(a.y, b.y) || level > std::max(a.y, b.y)) continue;
+      const double x = a.y == b.y ? a.x : std::lerp(a.x, b.x, (level - a.y) / (b.y - a.y));
+      left = std::min(left, x);
+      right = std::max(right, x);
+    }
+    Row(y, left, right, color);
+  }
+}
+
+}  // namespace weft::internal::image

@@ -1,0 +1,48 @@
+// Turns shapes into runs of pixels. Nothing is anti-aliased, so every back end paints the same.
+
+#ifndef WEFT_CALCULATORS_ANNOTATION_SKETCH_H_
+#define WEFT_CALCULATORS_ANNOTATION_SKETCH_H_
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "weft/calculators/image/ops/paint.h"
+
+namespace weft::internal::image {
+
+// In pixels, whose centres are at whole numbers.
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+// Whatever falls outside the picture is cut off at no cost. A shape that is nowhere, since one of
+// its numbers is not finite, is left out.
+class Sketch {
+ public:
+  explicit Sketch(Size size) : size_(size) {}
+
+  Size size() const { return size_; }
+
+  // The pixels of row y whose centres are from `left` to `right`.
+  void Row(int y, double left, double right, Rgb color);
+  void Disc(Point center, double radius, Rgb color);
+  // With round ends.
+  void Line(Point from, Point to, double thickness, Rgb color);
+  void Outline(std::span<const Point> corners, double thickness, Rgb color);
+  void FillConvex(std::span<const Point> corners, Rgb color);
+
+  std::vector<Stroke> Take() && { return std::move(strokes_); }
+
+ private:
+  // The first and the last of the picture's rows from `top` to `bottom`.
+  std::pair<int, int> RowsWithin(double top, double bottom) const;
+
+  Size size_;
+  std::vector<Stroke> strokes_;
+};
+
+}  // namespace weft::internal::image
+
+#endif  // WEFT_CALCULATORS_ANNOTATION_SKETCH_H_

@@ -1,0 +1,193 @@
+// Leaves one detection of each group that overlaps.
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "mediapipe/calculators/util/non_max_suppression_calculator.pb.h"
+#include "mediapipe/framework/formats/detection.pb.h"
+#include "weft/calculators/detection/box.h"
+#include "weft/formats/image.h"
+#include "weft/framework/node.h"
+
+namespace weft::internal {
+namespace {
+
+using mediapipe::Detection;
+using mediapipe::LocationData;
+using Options = mediapipe::NonMaxSuppressionCalculatorOptions;
+
+struct Candidate {
+  // With its best label alone.
+  Detection Copy() const {
+    Detection copy = *detection;
+    const auto keep_best = [this](auto& list) {
+      if (label >= list.size()) return list.Clear();
+      list.SwapElements(0, label);
+      list.erase(list.begin() + 1, list.end());
+    };
+    keep_best(*copy.mutable_score());
+    keep_best(*copy.mutable_label());
+    keep_best(*copy.mutable_label_id());
+    keep_best(*copy.mutable_display_name());
+    return copy;
+  }
+  int label_id() const {
+    return label < detection->label_id_size() ? detection->label_id(label) : 0;
+  }
+
+  const Detection* detection;
+  int label;  // The index of the best.
+  float score;
+  Box box;
+};
+
+absl::StatusOr<Box> BoxOf(const LocationData& location, const Image* picture) {
+  if (location.format() == LocationData::RELATIVE_BOUNDING_BOX) return Box::RelativeOf(location);
+  if (location.format() != LocationData::BOUNDING_BOX || picture == nullptr) {
+    return InvalidArgument() << "a detection needs a RELATIVE_BOUNDING_BOX, or a BOUNDING_BOX and "
+                                "the IMAGE that it is in";
+  }
+  const auto& box = location.bounding_box();
+  const auto x = [&](int64_t pixels) {
+    return static_cast<float>(pixels) / static_cast<float>(picture->width());
+  };
+  const auto y = [&](int64_t pixels) {
+    return static_cast<float>(pixels) / static_cast<float>(picture->height());
+  };
+  return Box{x(box.xmin()), y(box.ymin()), x(int64_t{box.xmin()} + box.width()),
+             y(int64_t{box.ymin()} + box.height())};
+}
+
+// MODIFIED_JACCARD divides by the area of `measure`.
+bool Overlaps(const Box& other, const Box& measure, const Options& options) {
+  const float shared = other.SharedWith(measure).Area();
+  float whole = other.Area() + measure.Area() - shared;
+  if (options.overlap_type() == Options::JACCARD) whole = other.Around(measure).Area();
+  if (options.overlap_type() == Options::MODIFIED_JACCARD) whole = measure.Area();
+  return (whole > 0 ? shared / whole : 0) > options.min_suppression_threshold();
+}
+
+bool IsTooWeak(const Candidate& candidate, const Options& options) {
+  return options.min_score_threshold() > 0 && candidate.score < options.min_score_threshold();
+}
+
+// Both take the candidates best first.
+
+void KeepGreedily(std::span<const Candidate> candidates, const Options& options,
+                  std::vector<Detection>& kept) {
+  std::vector<Box> boxes;
+  for (const Candidate& candidate : candidates) {
+    if (IsTooWeak(candidate, options) || std::ssize(boxes) == options.max_num_detections()) return;
+    if (std::ranges::any_of(boxes,
+                            [&](const Box& box) { return Overlaps(box, candidate.box, options); }))
+      continue;
+    boxes.push_back(candidate.box);
+    kept.push_back(candidate.Copy());
+  }
+}
+
+void MoveToMean(std::span<const Candidate> group, LocationData& location) {
+  float total = 0;
+  for (const Candidate& member : group) total += member.score;
+  if (!(total > 0)) return;
+  const auto mean = [&](const auto& value_of) {
+    float sum = 0;
+    for (const Candidate& member : group) sum += member.score * value_of(member);
+    return sum / total;
+  };
+  const auto edge = [&](float Box::* side) {
+    return mean([side](const Candidate& c) { return c.box.*side; });
+  };
+  Box{edge(&Box::left), edge(&Box::top), edge(&Box::right), edge(&Box::bottom)}.StoreIn(location);
+  for (int k = 0; k < location.relative_keypoints_size(); ++k) {
+    auto& own = *location.mutable_relative_keypoints(k);
+    const auto of = [&](const Candidate& member) -> const LocationData::RelativeKeypoint& {
+      const auto& keypoints = member.detection->location_data().relative_keypoints();
+      return k < keypoints.size() ? keypoints[k] : own;
+    };
+    own.set_x(mean([&](const Candidate& member) { return of(member).x(); }));
+    own.set_y(mean([&](const Candidate& member) { return of(member).y(); }));
+  }
+}
+
+void KeepMeans(std::span<Candidate> rest, const Options& options, std::vector<Detection>& kept) {
+  while (!rest.empty() && !IsTooWeak(rest.front(), options)) {
+    const Candidate leader = rest.front();
+    const std::span<Candidate> others = std::ranges::stable_partition(
+        rest, [&](const Candidate& other) { return Overlaps(other.box, leader.box, options); });
+    const std::span<const Candidate> group = rest.first(rest.size() - others.size());
+    MoveToMean(group, *kept.emplace_back(leader.Copy()).mutable_location_data());
+    if (group.empty()) return;  // Not even the leader overlaps itself enough.
+    rest = others;
+  }
+}
+
+class NonMaxSuppressionCalculator : public Node {
+ public:
+  static constexpr Input<std::vector<Detection>>::Multiple kIn{""};
+  static constexpr Input<Image>::Optional kImage{"IMAGE"};
+  static constexpr Output<std::vector<Detection>> kOut{""};
+  WEFT_NODE_CONTRACT(kIn, kImage, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->AllowChanges<Options>(
+        {"min_score_threshold", "min_suppression_threshold", "max_num_detections"});
+    const auto& options = cc->Options<Options>();
+    if (kIn(cc).Count() != options.num_detection_streams()) {
+      return InvalidArgument() << "num_detection_streams is " << options.num_detection_streams()
+                               << ", but there are " << kIn(cc).Count();
+    }
+    if (options.overlap_type() == Options::UNSPECIFIED_OVERLAP_TYPE)
+      return InvalidArgument() << "it needs an overlap_type";
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    const auto options = cc->CurrentOptions<Options>();
+    std::map<int, std::vector<Candidate>> classes;
+    bool had_any = false;
+    for (const auto input : kIn(cc)) {
+      if (input.IsEmpty()) continue;
+      for (const Detection& detection : *input) {
+        had_any = true;
+        const auto best = std::ranges::max_element(detection.score());
+        if (detection.label_size() + detection.label_id_size() == 0 ||
+            best == detection.score().end() || std::isnan(*best))
+          continue;
+        WEFT_ASSIGN_OR_RETURN(const Box box, BoxOf(detection.location_data(),
+                                                   kImage(cc).IsEmpty() ? nullptr : &*kImage(cc)));
+        const Candidate candidate = {&detection, static_cast<int>(best - detection.score().begin()),
+                                     *best, box};
+        classes[options->multiclass_nms() ? candidate.label_id() : 0].push_back(candidate);
+      }
+    }
+    if (had_any || options->return_empty_detections()) kOut(cc).Send(Suppress(classes, *options));
+    return absl::OkStatus();
+  }
+
+ private:
+  static std::vector<Detection> Suppress(std::map<int, std::vector<Candidate>>& classes,
+                                         const Options& options) {
+    std::vector<Detection> kept;
+    for (auto& [id, candidates] : classes) {
+      std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
+      options.algorithm() == Options::WEIGHTED ? KeepMeans(candidates, options, kept)
+                                               : KeepGreedily(candidates, options, kept);
+    }
+    if (!options.multiclass_nms()) return kept;
+    std::ranges::stable_sort(kept, std::greater(),
+                             [](const Detection& one) { return one.score(0); });
+    if (const int most = options.max_num_detections(); most >= 0 && most < std::ssize(kept))
+      kept.resize(most);
+    return kept;
+  }
+};
+WEFT_REGISTER_CALCULATOR(NonMaxSuppressionCalculator);
+
+}  // namespace
+}  // namespace weft::internal

@@ -1,0 +1,20 @@
+# Options, under MediaPipe's package, field numbers and import paths where it has them.
+
+load("//third_party:build_defs.bzl", "weft_proto_library")
+
+package(default_visibility = ["//visibility:public"])
+
+[weft_proto_library(
+    name = name + "_proto",
+    srcs = [name + ".proto"],
+    import_dir = import_dir,
+    deps = ["//framework/proto:calculator_proto"] + deps,
+) for name, import_dir, deps in [
+    ("face_detection", "mediapipe/modules/face_detection", ["//calculators/image/proto:gpu_origin_proto", "//calculators/inference/proto:inference_calculator_proto"]),
+    ("label_map", "mediapipe/util", []),
+    ("non_max_suppression_calculator", "mediapipe/calculators/util", []),
+    ("ssd_anchors_calculator", "mediapipe/calculators/tflite", ["//formats/proto:anchor_proto"]),
+    ("tensors_to_classification_calculator", "mediapipe/calculators/tensor", [":label_map_proto"]),
+    ("tensors_to_detections_calculator", "mediapipe/calculators/tensor", []),
+    ("tensors_to_floats_calculator", "mediapipe/calculators/tensor", []),
+]]

@@ -1,0 +1,122 @@
+// Names a classifier's scores, and keeps the best.
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "mediapipe/calculators/tensor/tensors_to_classification_calculator.pb.h"
+#include "mediapipe/framework/formats/classification.pb.h"
+#include "weft/calculators/detection/class_filter.h"
+#include "weft/calculators/detection/model_output.h"
+#include "weft/framework/node.h"
+
+namespace weft::internal {
+namespace {
+
+using Options = mediapipe::TensorsToClassificationCalculatorOptions;
+using Labels = std::map<int64_t, mediapipe::LabelMapItem>;
+
+absl::StatusOr<Labels> LabelsOf(const Options& options, const Resources& resources) {
+  Labels labels;
+  if (!options.label_map_path().empty()) {
+    WEFT_ASSIGN_OR_RETURN(const auto file, resources.Get(options.label_map_path()));
+    const absl::string_view text = absl::StripTrailingAsciiWhitespace(absl::StripPrefix(
+        {static_cast<const char*>(file->data()), file->length()}, "\xEF\xBB\xBF"));
+    for (int id = 0; const absl::string_view line : absl::StrSplit(text, '\n')) {
+      labels[id++].set_name(std::string(absl::StripSuffix(line, "\r")));
+    }
+  } else if (options.label_items_size() > 0) {
+    labels.insert(options.label_items().begin(), options.label_items().end());
+  } else {
+    for (const auto& entry : options.label_map().entries())
+      labels[entry.id()].set_name(entry.label());
+  }
+  return labels;
+}
+
+class TensorsToClassificationCalculator : public Node {
+ public:
+  static constexpr Input<std::vector<Tensor>> kTensors{"TENSORS"};
+  static constexpr Output<mediapipe::ClassificationList> kOut{"CLASSIFICATIONS"};
+  WEFT_NODE_CONTRACT(kTensors, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->AllowChanges<Options>({"min_score_threshold", "top_k"});
+    const auto& options = cc->Options<Options>();
+    if (options.binary_classification() &&
+        options.allow_classes_size() + options.ignore_classes_size() > 0) {
+      return InvalidArgument() << "binary_classification cannot go with a list of classes";
+    }
+    return ClassFilter::Of(options).status();
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    WEFT_ASSIGN_OR_RETURN(classes_, ClassFilter::Of(cc->Options<Options>()));
+    WEFT_ASSIGN_OR_RETURN(labels_, LabelsOf(cc->Options<Options>(), cc->GetResources()));
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kTensors(cc).IsEmpty()) return absl::OkStatus();
+    if (kTensors(cc)->size() != 1)
+      return InvalidArgument() << "it takes one tensor, but TENSORS has " << kTensors(cc)->size();
+    const auto options = cc->CurrentOptions<Options>();
+    WEFT_ASSIGN_OR_RETURN(std::vector<Scored> kept, Choose(kTensors(cc)->front(), *options));
+    if (options->top_k() > 0 || options->sort_by_descending_score())
+      std::ranges::stable_sort(kept, std::greater(), &Scored::score);
+    if (options->top_k() > 0 && options->top_k() < std::ssize(kept)) kept.resize(options->top_k());
+
+    mediapipe::ClassificationList list;
+    for (const auto [id, score] : kept) {
+      mediapipe::Classification& item = *list.add_classification();
+      item.set_index(id);
+      item.set_score(score);
+      const auto label = labels_.find(id);
+      if (label == labels_.end()) continue;
+      item.set_label(label->second.name());
+      if (label->second.has_display_name()) item.set_display_name(label->second.display_name());
+    }
+    kOut(cc).Send(std::move(list));
+    return absl::OkStatus();
+  }
+
+ private:
+  struct Scored {
+    int id;
+    float score;
+  };
+
+  absl::StatusOr<std::vector<Scored>> Choose(const Tensor& tensor, const Options& options) const {
+    const bool is_binary = options.binary_classification();
+    WEFT_ASSIGN_OR_RETURN(const ModelOutput output,
+                          ModelOutput::Read(tensor, "scores", is_binary ? 1 : -1));
+    const std::span<const float> scores = output.values();
+    if (const size_t classes = is_binary ? 2 : scores.size();
+        !labels_.empty() && labels_.size() != classes) {
+      return InvalidArgument() << "there are " << labels_.size() << " labels, but " << classes
+                               << " classes";
+    }
+    if (is_binary) return std::vector<Scored>{{0, scores[0]}, {1, 1 - scores[0]}};
+    std::vector<Scored> kept;
+    for (int id = 0; id < std::ssize(scores); ++id) {
+      const bool is_enough = options.has_min_score_threshold()
+                                 ? scores[id] >= options.min_score_threshold()
+                                 : !std::isnan(scores[id]);
+      if (is_enough && classes_.Passes(id)) kept.push_back({id, scores[id]});
+    }
+    return kept;
+  }
+
+  ClassFilter classes_;
+  Labels labels_;
+};
+WEFT_REGISTER_CALCULATOR(TensorsToClassificationCalculator);
+
+}  // namespace
+}  // namespace weft::internal

@@ -1,0 +1,279 @@
+// Decodes a detector's outputs into boxes, keypoints and scores.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "mediapipe/calculators/tensor/tensors_to_detections_calculator.pb.h"
+#include "mediapipe/framework/formats/detection.pb.h"
+#include "mediapipe/framework/formats/object_detection/anchor.pb.h"
+#include "weft/calculators/detection/box.h"
+#include "weft/calculators/detection/class_filter.h"
+#include "weft/calculators/detection/model_output.h"
+#include "weft/framework/node.h"
+
+namespace weft::internal {
+namespace {
+
+using mediapipe::Detection;
+using Options = mediapipe::TensorsToDetectionsCalculatorOptions;
+
+struct Anchor {
+  float y, x, height, width;
+};
+
+struct Offset {
+  float x, y;
+};
+
+absl::Status CheckRawLayout(const Options& options) {
+  const int64_t keypoints_end =
+      options.keypoint_coord_offset() +
+      int64_t{options.num_keypoints()} * options.num_values_per_keypoint();
+  if (options.num_boxes() < 1 || options.num_classes() < 1) {
+    return InvalidArgument() << "raw boxes need a positive num_boxes and num_classes";
+  }
+  if (std::min({options.box_coord_offset(), options.keypoint_coord_offset(),
+                options.num_keypoints()}) < 0 ||
+      options.num_values_per_keypoint() < 2 ||
+      options.box_coord_offset() + int64_t{4} > options.num_coords() ||
+      keypoints_end > options.num_coords()) {
+    return InvalidArgument() << "a box and " << options.num_keypoints()
+                             << " keypoints do not fit in num_coords, which is "
+                             << options.num_coords();
+  }
+  if (options.x_scale() == 0 || options.y_scale() == 0 || options.w_scale() == 0 ||
+      options.h_scale() == 0) {
+    return InvalidArgument() << "raw boxes need x_scale, y_scale, w_scale and h_scale";
+  }
+  return absl::OkStatus();
+}
+
+// For one timestamp's tensors.
+class Decoder {
+ public:
+  Decoder(const Options& options, const ClassFilter& classes, std::span<const Tensor> tensors)
+      : options_(options), classes_(classes), tensors_(tensors) {}
+
+  absl::StatusOr<std::vector<Detection>> FromRaw(std::span<const Anchor> anchors) && {
+    WEFT_RETURN_IF_ERROR(CheckRawLayout(options_));
+    const int64_t count = options_.num_boxes(), coords = options_.num_coords(),
+                  classes = options_.num_classes();
+    WEFT_ASSIGN_OR_RETURN(const ModelOutput boxes,
+                          Read(mapping().detections_tensor_index(), 0, "boxes", count * coords));
+    WEFT_ASSIGN_OR_RETURN(const ModelOutput scores,
+                          Read(mapping().scores_tensor_index(), 1, "scores", count * classes));
+    std::optional<ModelOutput> own_anchors;
+    if (tensors_.size() == 3) {
+      WEFT_ASSIGN_OR_RETURN(own_anchors,
+                            Read(mapping().anchors_tensor_index(), 2, "anchors", count * 4));
+      anchors = {reinterpret_cast<const Anchor*>(own_anchors->values().data()),
+                 static_cast<size_t>(count)};
+    }
+    if (std::ssize(anchors) != count) {
+      return InvalidArgument() << "num_boxes is " << count << ", but ANCHORS has "
+                               << anchors.size();
+    }
+    const float hopeless = LeastUsefulLogit();
+    const std::span<const float> logits = scores.values();
+    for (int64_t i = 0; i < count && !IsFull(); ++i) {
+      int best = -1;
+      for (int id = 0; id < classes; ++id) {
+        const float logit = logits[i * classes + id];
+        if (logit >= hopeless && (best < 0 || logit > logits[i * classes + best]) &&
+            classes_.Passes(id))
+          best = id;
+      }
+      if (best < 0) continue;
+      const float* raw = &boxes.values()[i * coords];
+      if (Detection* detection = Add(BoxOf(raw + options_.box_coord_offset(), anchors[i]))) {
+        detection->add_label_id(best);
+        detection->add_score(ScoreOf(logits[i * classes + best]));
+        AddKeypoints(raw + options_.keypoint_coord_offset(), anchors[i], *detection);
+        if (!IsEnough(detection->score(0))) detections_.pop_back();
+      }
+    }
+    return std::move(detections_);
+  }
+
+  absl::StatusOr<std::vector<Detection>> FromDecoded() && {
+    const int64_t labels = options_.max_classes_per_detection();
+    WEFT_ASSIGN_OR_RETURN(const ModelOutput boxes,
+                          Read(mapping().detections_tensor_index(), 0, "boxes"));
+    WEFT_ASSIGN_OR_RETURN(const ModelOutput ids,
+                          Read(mapping().classes_tensor_index(), 1, "classes"));
+    WEFT_ASSIGN_OR_RETURN(const ModelOutput scores,
+                          Read(mapping().scores_tensor_index(), 2, "scores"));
+    WEFT_ASSIGN_OR_RETURN(const ModelOutput found,
+                          Read(mapping().num_detections_tensor_index(), 3, "counts", 1));
+    const int64_t room =
+        std::min({std::ssize(boxes.values()) / 4, std::ssize(ids.values()) / labels,
+                  std::ssize(scores.values()) / labels});
+    if (const double count = found.values()[0];
+        !(count >= 0 && count <= static_cast<double>(room))) {
+      return InvalidArgument() << "the model found " << count << " boxes, but its tensors hold "
+                               << room;
+    }
+    const auto& order = options_.box_boundaries_indices();
+    for (int64_t i = 0; i < static_cast<int64_t>(found.values()[0]) && !IsFull(); ++i) {
+      const float* edges = &boxes.values()[4 * i];
+      Detection* detection =
+          Add({edges[order.xmin()], edges[order.ymin()], edges[order.xmax()], edges[order.ymax()]});
+      if (detection == nullptr) continue;
+      for (int64_t at = i * labels; at < (i + 1) * labels; ++at) {
+        const auto id = static_cast<int>(std::lrint(ids.values()[at]));
+        if (!classes_.Passes(id) || !IsEnough(scores.values()[at])) continue;
+        detection->add_label_id(id);
+        detection->add_score(scores.values()[at]);
+      }
+      if (detection->score().empty()) detections_.pop_back();
+    }
+    return std::move(detections_);
+  }
+
+ private:
+  const Options::TensorMapping& mapping() const { return options_.tensor_mapping(); }
+
+  absl::StatusOr<ModelOutput> Read(int mapped, int usual, const char* what,
+                                   int64_t count = -1) const {
+    const int index = options_.has_tensor_mapping() ? mapped : usual;
+    if (index >= 0 && index < std::ssize(tensors_))
+      return ModelOutput::Read(tensors_[index], what, count);
+    return InvalidArgument() << "tensor_mapping puts the " << what << " at " << index
+                             << ", but there are " << tensors_.size() << " tensors";
+  }
+
+  bool IsFull() const {
+    return options_.max_results() > 0 && std::ssize(detections_) == options_.max_results();
+  }
+  bool IsEnough(float score) const {
+    return !options_.has_min_score_thresh() || score >= options_.min_score_thresh();
+  }
+
+  float ScoreOf(float logit) const {
+    if (!options_.sigmoid_score()) return logit;
+    if (options_.has_score_clipping_thresh()) {
+      logit = std::max(-options_.score_clipping_thresh(),
+                       std::min(logit, options_.score_clipping_thresh()));
+    }
+    return 1 / (1 + std::exp(-logit));
+  }
+
+  // Nearly all boxes fail the threshold, and this spares them the sigmoid. It errs low.
+  float LeastUsefulLogit() const {
+    constexpr float kNone = -std::numeric_limits<float>::infinity();
+    if (IsEnough(ScoreOf(kNone))) return kNone;
+    if (!options_.sigmoid_score()) return options_.min_score_thresh();
+    const float threshold = std::min(options_.min_score_thresh(), 0.99f);
+    return std::log(threshold / (1 - threshold)) - 0.01f;
+  }
+
+  Offset Pair(const float* raw) const {
+    const bool x_first = options_.box_format() == Options::UNSPECIFIED
+                             ? options_.reverse_output_order()
+                             : options_.box_format() != Options::YXHW;
+    return x_first ? Offset{raw[0], raw[1]} : Offset{raw[1], raw[0]};
+  }
+
+  Offset PointOf(Offset raw, const Anchor& anchor) const {
+    return {raw.x / options_.x_scale() * anchor.width + anchor.x,
+            raw.y / options_.y_scale() * anchor.height + anchor.y};
+  }
+
+  Box BoxOf(const float* raw, const Anchor& anchor) const {
+    Offset center = Pair(raw), size = Pair(raw + 2);
+    if (options_.box_format() == Options::XYXY) {
+      center = {(raw[2] - raw[0]) / 2, (raw[3] - raw[1]) / 2};
+      size = {raw[2] + raw[0], raw[3] + raw[1]};
+    }
+    center = PointOf(center, anchor);
+    size = {size.x / options_.w_scale(), size.y / options_.h_scale()};
+    if (options_.apply_exponential_on_box_size()) size = {std::exp(size.x), std::exp(size.y)};
+    const Offset half = {size.x * anchor.width / 2, size.y * anchor.height / 2};
+    return {center.x - half.x, center.y - half.y, center.x + half.x, center.y + half.y};
+  }
+
+  // Null if that is no box.
+  Detection* Add(Box box) {
+    if (!box.IsValid()) return nullptr;
+    if (options_.flip_vertically()) box = {box.left, 1 - box.bottom, box.right, 1 - box.top};
+    box.StoreIn(*detections_.emplace_back().mutable_location_data());
+    return &detections_.back();
+  }
+
+  void AddKeypoints(const float* raw, const Anchor& anchor, Detection& detection) const {
+    for (int k = 0; k < options_.num_keypoints(); ++k) {
+      const Offset point = PointOf(Pair(raw + k * options_.num_values_per_keypoint()), anchor);
+      auto& keypoint = *detection.mutable_location_data()->add_relative_keypoints();
+      keypoint.set_x(point.x);
+      keypoint.set_y(options_.flip_vertically() ? 1 - point.y : point.y);
+    }
+  }
+
+  const Options& options_;
+  const ClassFilter& classes_;
+  const std::span<const Tensor> tensors_;
+  std::vector<Detection> detections_;
+};
+
+class TensorsToDetectionsCalculator : public Node {
+ public:
+  static constexpr Input<std::vector<Tensor>> kTensors{"TENSORS"};
+  static constexpr SideInput<std::vector<mediapipe::Anchor>>::Optional kAnchors{"ANCHORS"};
+  static constexpr SideInput<std::vector<int>>::Optional kIgnored{"IGNORE_CLASSES"};
+  static constexpr Output<std::vector<Detection>> kDetections{"DETECTIONS"};
+  WEFT_NODE_CONTRACT(kTensors, kAnchors, kIgnored, kDetections);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->AllowChanges<Options>({"min_score_thresh", "max_results"});
+    const auto& options = cc->Options<Options>();
+    const auto& order = options.box_boundaries_indices();
+    if (!std::ranges::is_permutation(
+            std::array{order.ymin(), order.xmin(), order.ymax(), order.xmax()},
+            std::array{0, 1, 2, 3})) {
+      return InvalidArgument() << "box_boundaries_indices must be 0, 1, 2 and 3 in some order";
+    }
+    if (options.max_classes_per_detection() < 1)
+      return InvalidArgument() << "max_classes_per_detection must be positive";
+    return ClassFilter::Of(options).status();
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    WEFT_ASSIGN_OR_RETURN(classes_, ClassFilter::Of(cc->Options<Options>()));
+    for (const int id : kIgnored(cc).GetOr(std::vector<int>())) classes_.Ignore(id);
+    if (kAnchors(cc).IsEmpty()) return absl::OkStatus();
+    for (const mediapipe::Anchor& anchor : *kAnchors(cc)) {
+      anchors_.push_back({anchor.y_center(), anchor.x_center(), anchor.h(), anchor.w()});
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kTensors(cc).IsEmpty()) return absl::OkStatus();
+    const std::vector<Tensor>& tensors = *kTensors(cc);
+    if (tensors.size() < 2 || tensors.size() > 4) {
+      return InvalidArgument() << "a detector has 2, 3 or 4 outputs, but TENSORS has "
+                               << tensors.size();
+    }
+    const auto options = cc->CurrentOptions<Options>();
+    Decoder decoder(*options, classes_, tensors);
+    WEFT_ASSIGN_OR_RETURN(std::vector<Detection> detections,
+                          tensors.size() == 4 ? std::move(decoder).FromDecoded()
+                                              : std::move(decoder).FromRaw(anchors_));
+    kDetections(cc).Send(std::move(detections));
+    return absl::OkStatus();
+  }
+
+ private:
+  ClassFilter classes_;
+  std::vector<Anchor> anchors_;
+};
+WEFT_REGISTER_CALCULATOR(TensorsToDetectionsCalculator);
+
+}  // namespace
+}  // namespace weft::internal

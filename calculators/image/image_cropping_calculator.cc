@@ -1,0 +1,124 @@
+// Cuts a region, which may be turned, from a picture.
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "mediapipe/calculators/image/image_cropping_calculator.pb.h"
+#include "weft/calculators/image/ops/warp.h"
+#include "weft/calculators/image/pictures.h"
+#include "weft/calculators/image/region.h"
+
+namespace weft::internal::image {
+namespace {
+
+using Options = mediapipe::ImageCroppingCalculatorOptions;
+
+// The nearest centre that puts both edges between pixels.
+double Snap(double center, double length) {
+  return std::fmod(length, 2) == 0 ? std::round(center) : std::round(center + 0.5) - 0.5;
+}
+
+// Takes the pixel nearest to the centre of each of the result's.
+absl::StatusOr<Warp> WarpFor(Region region, const Options& options) {
+  region.width = std::round(region.width);
+  region.height = std::round(region.height);
+  if (region.angle == 0) {
+    region.center_x = Snap(region.center_x, region.width);
+    region.center_y = Snap(region.center_y, region.height);
+  }
+  double scale = 1;
+  if (options.has_output_max_width())
+    scale = std::min(scale, options.output_max_width() / region.width);
+  if (options.has_output_max_height())
+    scale = std::min(scale, options.output_max_height() / region.height);
+  constexpr double kRoundingError = 1e-9;
+  const double width = region.width * scale + kRoundingError;
+  const double height = region.height * scale + kRoundingError;
+  if (!(width < Image::kMaxSide + 1 && height < Image::kMaxSide + 1)) {
+    return InvalidArgument() << "a crop cannot be " << region.width << "x" << region.height
+                             << ": each side must be at most " << Image::kMaxSide;
+  }
+  Warp warp = {
+      .size = {std::max(1, static_cast<int>(width)), std::max(1, static_cast<int>(height))},
+      .matrix = region.Matrix(1 / scale, 1 / scale),
+      .nearest = true};
+  std::array<double, 6>& m = warp.matrix;
+  m[2] += (m[0] + m[1] - 1) / 2;
+  m[5] += (m[3] + m[4] - 1) / 2;
+  if (options.border_mode() == Options::BORDER_ZERO) warp.border.emplace();
+  return warp;
+}
+
+class ImageCroppingCalculator : public PictureFilter {
+ public:
+  static constexpr Input<mediapipe::Rect>::Optional kRect{"RECT"};
+  static constexpr Input<mediapipe::NormalizedRect>::Optional kNormRect{"NORM_RECT"};
+  static constexpr Input<int>::Optional kWidth{"WIDTH"};
+  static constexpr Input<int>::Optional kHeight{"HEIGHT"};
+  WEFT_NODE_CONTRACT(kImage, kImageGpu, kRect, kNormRect, kWidth, kHeight, kOut, kOutGpu);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(CheckPicturePorts(cc));
+    const int sources = kRect(cc).Count() + kNormRect(cc).Count() +
+                        (kWidth(cc).IsConnected() && kHeight(cc).IsConnected()) +
+                        (options.has_width() && options.has_height()) +
+                        (options.has_norm_width() && options.has_norm_height());
+    if (sources != 1 || kWidth(cc).Count() != kHeight(cc).Count()) {
+      return InvalidArgument() << "the region needs exactly one source: RECT, NORM_RECT, WIDTH and "
+                                  "HEIGHT, width and height, or norm_width and norm_height";
+    }
+    if (options.border_mode() == Options::BORDER_UNSPECIFIED) {
+      return InvalidArgument() << "border_mode must be BORDER_ZERO or BORDER_REPLICATE";
+    }
+    if ((options.has_output_max_width() && options.output_max_width() <= 0) ||
+        (options.has_output_max_height() && options.output_max_height() <= 0)) {
+      return InvalidArgument() << "output_max_width and output_max_height must be positive";
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (std::ranges::any_of(cc->Inputs(), &InputStream::IsEmpty)) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(const Image picture, Picture(cc, Takes::kBytes));
+    Region region = RegionIn(cc, SizeOf(picture));
+    if (!(region.width > 0 && region.height > 0)) {
+      if (!kRect(cc).IsConnected() && !kNormRect(cc).IsConnected()) {
+        return InvalidArgument() << "a crop cannot be " << region.width << "x" << region.height;
+      }
+      region = Region::Whole(SizeOf(picture));
+    }
+    WEFT_ASSIGN_OR_RETURN(const Warp warp, WarpFor(region, cc->Options<Options>()));
+    WEFT_ASSIGN_OR_RETURN(Image crop, warper_.Run(picture, warp));
+    return SendPicture(cc, std::move(crop));
+  }
+
+ private:
+  static Region RegionIn(CalculatorContext* cc, Size picture) {
+    if (kNormRect(cc).IsConnected()) return Region::Of(*kNormRect(cc), picture);
+    if (const auto rect = kRect(cc); rect.IsConnected()) {
+      return {1.0 * rect->x_center(), 1.0 * rect->y_center(), 1.0 * rect->width(),
+              1.0 * rect->height(), rect->rotation()};
+    }
+    const auto& options = cc->Options<Options>();
+    Region region = Region::Whole(picture);
+    region.angle = options.rotation();
+    if (options.has_norm_center_x() && options.has_norm_center_y()) {
+      region.center_x = options.norm_center_x() * region.width;
+      region.center_y = options.norm_center_y() * region.height;
+    }
+    const bool is_normalized = options.has_norm_width() && options.has_norm_height();
+    region.width =
+        is_normalized ? options.norm_width() * region.width : kWidth(cc).GetOr(options.width());
+    region.height =
+        is_normalized ? options.norm_height() * region.height : kHeight(cc).GetOr(options.height());
+    return region;
+  }
+
+  Warper warper_;
+};
+WEFT_REGISTER_CALCULATOR(ImageCroppingCalculator);
+
+}  // namespace
+}  // namespace weft::internal::image

@@ -1,0 +1,146 @@
+// Cuts a region from a picture, and scales it to a model's input.
+
+#include <array>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "mediapipe/calculators/tensor/image_to_tensor_calculator.pb.h"
+#include "weft/calculators/image/ops/warp.h"
+#include "weft/calculators/image/pictures.h"
+#include "weft/calculators/image/region.h"
+
+namespace weft::internal::image {
+namespace {
+
+using Options = mediapipe::ImageToTensorCalculatorOptions;
+using Matrix = std::array<float, 16>;
+using Padding = std::array<float, 4>;  // Left, top, right and bottom.
+
+// All but the size and the matrix.
+absl::StatusOr<Warp> WarpFor(const Options& options) {
+  Warp warp = {.drop_alpha = true};
+  if (options.border_mode() == Options::BORDER_ZERO) warp.border.emplace();
+  const auto with_range = [&](const auto& range, ElementType type, double least,
+                              double most) -> absl::StatusOr<Warp> {
+    const auto min = static_cast<double>(range.min()), max = static_cast<double>(range.max());
+    if (!range.has_min() || !range.has_max() || !(least <= min && min < max && max <= most)) {
+      return InvalidArgument() << "the range needs a min below its max, both from " << least
+                               << " to " << most << ", but is " << min << " to " << max;
+    }
+    warp.type = type;
+    warp.scale = static_cast<float>((max - min) / 255);
+    warp.bias = static_cast<float>(min);
+    return warp;
+  };
+  using enum ElementType;
+  if (options.has_output_tensor_float_range()) {
+    return with_range(options.output_tensor_float_range(), kFloat32, -1e38, 1e38);
+  }
+  if (options.has_output_tensor_int_range()) {
+    const Options::IntRange& range = options.output_tensor_int_range();
+    return with_range(range, range.min() < 0 ? kInt8 : kUInt8, -128, 127);
+  }
+  if (options.has_output_tensor_uint_range()) {
+    return with_range(options.output_tensor_uint_range(), kUInt8, 0, 255);
+  }
+  return InvalidArgument() << "it needs output_tensor_float_range, _int_range or _uint_range";
+}
+
+// Grows the region to the tensor's shape.
+Padding KeepAspectRatio(Size tensor, Region& region) {
+  const double wanted = 1.0 * tensor.height / tensor.width;
+  const double actual = region.height / region.width;
+  if (wanted > actual) {
+    region.height = region.width * wanted;
+    const auto pad = static_cast<float>((1 - actual / wanted) / 2);
+    return {0, pad, 0, pad};
+  }
+  region.width = region.height / wanted;
+  const auto pad = static_cast<float>((1 - wanted / actual) / 2);
+  return {pad, 0, pad, 0};
+}
+
+// From fractions of the tensor to fractions of the picture.
+Matrix MatrixOf(const Region& region, Size picture) {
+  const std::array<double, 6> m = region.Matrix(region.width, region.height);
+  const auto x = [&](double value) { return static_cast<float>(value / picture.width); };
+  const auto y = [&](double value) { return static_cast<float>(value / picture.height); };
+  return {x(m[0]), x(m[1]), 0,
+          x(m[2]),  //
+          y(m[3]), y(m[4]), 0,
+          y(m[5]),  //
+          0,       0,       x(region.width),
+          0,  //
+          0,       0,       0,
+          1};
+}
+
+class ImageToTensorCalculator : public Node {
+ public:
+  static constexpr Input<AnyPicture>::Optional kImage{"IMAGE"};
+  static constexpr Input<GpuBuffer>::Optional kImageGpu{"IMAGE_GPU"};
+  static constexpr Input<mediapipe::NormalizedRect>::Optional kRect{"NORM_RECT"};
+  static constexpr Output<std::vector<Tensor>>::Optional kTensors{"TENSORS"};
+  static constexpr Output<Tensor>::Optional kTensor{"TENSOR"};
+  static constexpr Output<Matrix>::Optional kMatrix{"MATRIX"};
+  static constexpr Output<Padding>::Optional kPadding{"LETTERBOX_PADDING"};
+  WEFT_NODE_CONTRACT(kImage, kImageGpu, kRect, kTensors, kTensor, kMatrix, kPadding);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(UseOnePictureInput(cc, {"IMAGE", "IMAGE_GPU"}));
+    if (kTensors(cc).IsConnected() == kTensor(cc).IsConnected()) {
+      return InvalidArgument() << "it needs exactly one of the outputs TENSORS and TENSOR";
+    }
+    if ((options.has_output_tensor_width() && options.output_tensor_width() <= 0) ||
+        (options.has_output_tensor_height() && options.output_tensor_height() <= 0)) {
+      return InvalidArgument() << "output_tensor_width and output_tensor_height must be positive";
+    }
+    return WarpFor(options).status();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    const auto rect = kRect(cc);
+    if (rect.IsConnected() && (rect.IsEmpty() || (rect->width() == 0 && rect->height() == 0))) {
+      return absl::OkStatus();
+    }
+    WEFT_ASSIGN_OR_RETURN(const Image picture,
+                          PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
+    if (!picture) return absl::OkStatus();
+    const Size whole = SizeOf(picture);
+    Region region = rect.IsEmpty() ? Region::Whole(whole) : Region::Of(*rect, whole);
+    if (!(region.width > 0 && region.height > 0)) {
+      return InvalidArgument() << "NORM_RECT cannot be " << rect->width() << " by "
+                               << rect->height();
+    }
+
+    const auto& options = cc->Options<Options>();
+    WEFT_ASSIGN_OR_RETURN(Warp warp, WarpFor(options));
+    warp.size = {
+        options.has_output_tensor_width() ? options.output_tensor_width() : whole.width,
+        options.has_output_tensor_height() ? options.output_tensor_height() : whole.height};
+    kPadding(cc).Send(options.keep_aspect_ratio() ? KeepAspectRatio(warp.size, region) : Padding());
+    kMatrix(cc).Send(MatrixOf(region, whole));
+
+    // With no shift of half a pixel: the models were tuned with MediaPipe's CPU path, which has
+    // none.
+    warp.matrix = region.Matrix(region.width / warp.size.width, region.height / warp.size.height);
+    WEFT_ASSIGN_OR_RETURN(const Image input, warper_.Run(picture, warp));
+    WEFT_ASSIGN_OR_RETURN(Tensor tensor, input.tensor().Reshape(
+                                             {1, input.height(), input.width(), input.channels()}));
+    if (kTensor(cc).IsConnected()) {
+      kTensor(cc).Send(std::move(tensor));
+    } else {
+      kTensors(cc).Send(std::vector{std::move(tensor)});
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  Warper warper_;
+};
+WEFT_REGISTER_CALCULATOR(ImageToTensorCalculator);
+
+}  // namespace
+}  // namespace weft::internal::image

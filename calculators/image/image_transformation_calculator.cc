@@ -1,0 +1,184 @@
+// Scales, turns and mirrors a picture.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "mediapipe/calculators/image/image_transformation_calculator.pb.h"
+#include "weft/calculators/image/ops/resize.h"
+#include "weft/calculators/image/ops/warp.h"
+#include "weft/calculators/image/pictures.h"
+#include "weft/calculators/tensor/raster/runner.h"
+#include "weft/formats/video_header.h"
+
+namespace weft::internal::image {
+namespace {
+
+using Options = mediapipe::ImageTransformationCalculatorOptions;
+using mediapipe::ScaleMode;
+
+struct Orientation {
+  friend bool operator==(const Orientation&, const Orientation&) = default;
+
+  Size Turn(Size size) const { return quarters % 2 == 0 ? size : Size{size.height, size.width}; }
+
+  std::vector<raster::Op> Ops() const {
+    std::vector<raster::Op> ops;
+    if (quarters % 2 == 1) ops.emplace_back(raster::Transpose{{1, 0, 2}});
+    if (flip_vertically != (quarters == 1 || quarters == 2)) ops.emplace_back(raster::Flip{{0}});
+    if (flip_horizontally != (quarters >= 2)) ops.emplace_back(raster::Flip{{1}});
+    return ops;
+  }
+
+  int quarters = 0;  // Anticlockwise, from 0 to 3.
+  bool flip_horizontally = false;
+  bool flip_vertically = false;
+};
+
+Size FitInto(Size picture, Size frame) {
+  const double scale =
+      std::min(1.0 * frame.width / picture.width, 1.0 * frame.height / picture.height);
+  const auto scaled = [&](int side) {
+    return std::max(1, static_cast<int>(std::lround(side * scale)));
+  };
+  return {scaled(picture.width), scaled(picture.height)};
+}
+
+// Left, top, right and bottom, as fractions of the frame.
+std::array<float, 4> PaddingOf(Size picture, Size frame) {
+  const double ratio = (1.0 * picture.width / picture.height) / (1.0 * frame.width / frame.height);
+  const auto pad = static_cast<float>((1 - std::min(ratio, 1 / ratio)) / 2);
+  return ratio < 1 ? std::array<float, 4>{pad, 0, pad, 0} : std::array<float, 4>{0, pad, 0, pad};
+}
+
+class ImageTransformationCalculator : public PictureFilter {
+ public:
+  static constexpr Input<int>::Optional kDegrees{"ROTATION_DEGREES"};
+  static constexpr Input<bool>::Optional kFlipX{"FLIP_HORIZONTALLY"};
+  static constexpr Input<bool>::Optional kFlipY{"FLIP_VERTICALLY"};
+  static constexpr Input<std::pair<int, int>>::Optional kSize{"OUTPUT_DIMENSIONS"};
+  static constexpr Input<VideoHeader>::Optional kHeader{"VIDEO_PRESTREAM"};
+  static constexpr SideInput<int>::Optional kSideDegrees{"ROTATION_DEGREES"};
+  static constexpr SideInput<bool>::Optional kSideFlipX{"FLIP_HORIZONTALLY"};
+  static constexpr SideInput<bool>::Optional kSideFlipY{"FLIP_VERTICALLY"};
+  static constexpr SideInput<std::pair<int, int>>::Optional kSideSize{"OUTPUT_DIMENSIONS"};
+  static constexpr Output<std::array<float, 4>>::Optional kPadding{"LETTERBOX_PADDING"};
+  static constexpr Output<VideoHeader>::Optional kHeaderOut{"VIDEO_PRESTREAM"};
+  WEFT_NODE_CONTRACT(kImage, kImageGpu, kDegrees, kFlipX, kFlipY, kSize, kHeader, kSideDegrees,
+                     kSideFlipX, kSideFlipY, kSideSize, kOut, kOutGpu, kPadding, kHeaderOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    if (kHeader(cc).Count() != kHeaderOut(cc).Count()) {
+      return InvalidArgument() << "VIDEO_PRESTREAM must be both an input and an output, or neither";
+    }
+    if (kHeader(cc).IsConnected() && kDegrees(cc).Count() + kSize(cc).Count() > 0) {
+      return InvalidArgument() << "VIDEO_PRESTREAM gives one size for the whole video, so "
+                                  "ROTATION_DEGREES and OUTPUT_DIMENSIONS cannot be streams";
+    }
+    return CheckPicturePorts(cc);
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    const auto& options = cc->Options<Options>();
+    const int quarters = std::max(0, options.rotation_mode() - mediapipe::RotationMode::ROTATION_0);
+    Orient({quarters, options.flip_horizontally(), options.flip_vertically()}, kSideDegrees(cc),
+           kSideFlipX(cc), kSideFlipY(cc));
+    frame_ = {options.output_width(), options.output_height()};
+    if (const auto size = kSideSize(cc); !size.IsEmpty()) frame_ = {size->first, size->second};
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    const auto& options = cc->Options<Options>();
+    Orient(orientation_, kDegrees(cc), kFlipX(cc), kFlipY(cc));
+    if (!kHeader(cc).IsEmpty()) {
+      VideoHeader header = *kHeader(cc);
+      const Size size = SizesFor({header.width, header.height}, options).result;
+      header.width = size.width;
+      header.height = size.height;
+      kHeaderOut(cc).Send(header);
+    }
+    if (kSize(cc).IsConnected()) {
+      if (kSize(cc).IsEmpty()) return absl::OkStatus();
+      frame_ = {kSize(cc)->first, kSize(cc)->second};
+    }
+    const bool pads = options.scale_mode() == ScaleMode::FIT;
+    WEFT_ASSIGN_OR_RETURN(Image picture, Picture(cc, pads ? Takes::kBytes : Takes::kAnything));
+    if (!picture) return absl::OkStatus();
+
+    const Size turned = orientation_.Turn(SizeOf(picture));
+    const Sizes sizes = SizesFor(SizeOf(picture), options);
+    kPadding(cc).Send(pads ? PaddingOf(turned, sizes.result) : std::array<float, 4>());
+    const Size scaled = orientation_.Turn(sizes.scaled);
+    const bool shrinks = scaled.width < picture.width() && scaled.height < picture.height();
+    const Filter filter = options.interpolation_mode() == Options::NEAREST ? Filter::kNearest
+                          : shrinks                                        ? Filter::kArea
+                                                                           : Filter::kLinear;
+    WEFT_ASSIGN_OR_RETURN(picture, resizer_.Run(picture, scaled, filter));
+    if (sizes.scaled != sizes.result) {
+      WEFT_ASSIGN_OR_RETURN(picture, Pad(picture, orientation_.Turn(sizes.result), options));
+    }
+    if (turner_) {
+      WEFT_ASSIGN_OR_RETURN(Tensor tensor,
+                            turner_->RunLike({&picture.tensor(), 1}, picture.tensor().home()));
+      WEFT_RETURN_IF_ERROR(tensor.SetPixelFormat(picture.format()));
+      WEFT_ASSIGN_OR_RETURN(picture, Image::FromTensor(tensor));
+    }
+    return SendPicture(cc, std::move(picture));
+  }
+
+ private:
+  // Both after the turn.
+  struct Sizes {
+    Size scaled;
+    Size result;
+  };
+
+  // Starts from `next`, and takes whichever of the three have a packet.
+  void Orient(Orientation next, const InputAccess<int>& degrees, const InputAccess<bool>& flip_x,
+              const InputAccess<bool>& flip_y) {
+    const int angle = degrees.GetOr(90 * next.quarters);
+    next = {angle == 90 || angle == 180 || angle == 270 ? angle / 90 : 0,
+            flip_x.GetOr(next.flip_horizontally), flip_y.GetOr(next.flip_vertically)};
+    if (next == std::exchange(orientation_, next)) return;
+    turner_.reset();
+    if (std::vector<raster::Op> ops = next.Ops(); !ops.empty()) turner_.emplace(std::move(ops));
+  }
+
+  Sizes SizesFor(Size picture, const Options& options) const {
+    const Size turned = orientation_.Turn(picture);
+    if (std::min({frame_.width, frame_.height, picture.width, picture.height}) <= 0)
+      return {turned, turned};
+    const Size fitted = FitInto(turned, frame_);
+    if (options.scale_mode() == ScaleMode::FIT) return {fitted, frame_};
+    if (options.scale_mode() == ScaleMode::FILL_AND_CROP) return {fitted, fitted};
+    return {frame_, frame_};
+  }
+
+  // An odd pixel goes right or below.
+  absl::StatusOr<Image> Pad(const Image& picture, Size size, const Options& options) {
+    const int left = (size.width - picture.width()) / 2;
+    const int top = (size.height - picture.height()) / 2;
+    Warp warp = {.size = size, .matrix = {1, 0, -1.0 * left, 0, 1, -1.0 * top}, .nearest = true};
+    if (options.constant_padding()) {
+      const auto byte = [](int value) { return static_cast<uint8_t>(std::clamp(value, 0, 255)); };
+      const Options::Color& color = options.padding_color();
+      warp.border = {byte(color.red()), byte(color.green()), byte(color.blue()), 0};
+      if (picture.format() == PixelFormat::kBgra) std::swap((*warp.border)[0], (*warp.border)[2]);
+    }
+    return warper_.Run(picture, warp);
+  }
+
+  Orientation orientation_;
+  std::optional<raster::Runner> turner_;  // Empty if the orientation changes nothing.
+  Size frame_;                            // As asked for.
+  Resizer resizer_;
+  Warper warper_;
+};
+WEFT_REGISTER_CALCULATOR(ImageTransformationCalculator);
+
+}  // namespace
+}  // namespace weft::internal::image

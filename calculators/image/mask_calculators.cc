@@ -1,0 +1,187 @@
+// Calculators that make a segmentation mask, or change a picture by one.
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "mediapipe/calculators/image/recolor_calculator.pb.h"
+#include "mediapipe/calculators/tensor/tensors_to_segmentation_calculator.pb.h"
+#include "weft/calculators/image/background_blur_calculator.pb.h"
+#include "weft/calculators/image/ops/blend.h"
+#include "weft/calculators/image/ops/probability.h"
+#include "weft/calculators/image/pictures.h"
+#include "weft/gpu/gpu_service.h"
+
+namespace weft::internal::image {
+namespace {
+
+class TensorsToSegmentationCalculator : public Node {
+ public:
+  using Options = mediapipe::TensorsToSegmentationCalculatorOptions;
+
+  static constexpr Input<std::vector<Tensor>>::Optional kTensors{"TENSORS"};
+  static constexpr Input<Tensor>::Optional kTensor{"TENSOR"};
+  static constexpr Input<std::pair<int, int>>::Optional kSize{"OUTPUT_SIZE"};
+  static constexpr Output<Image> kMask{"MASK"};
+  WEFT_NODE_CONTRACT(kTensors, kTensor, kSize, kMask);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->UseService(kGpuService).Optional();
+    if (kTensors(cc).IsConnected() == kTensor(cc).IsConnected()) {
+      return InvalidArgument() << "it needs exactly one of the inputs TENSORS and TENSOR";
+    }
+    const auto& options = cc->Options<Options>();
+    const int layer = options.output_layer_index();
+    if (options.activation() == Options::SOFTMAX && layer != 0 && layer != 1) {
+      return InvalidArgument() << "output_layer_index must be 0 or 1, not " << layer;
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kTensors(cc).IsEmpty() && kTensor(cc).IsEmpty()) return absl::OkStatus();
+    if (kTensor(cc).IsEmpty() && kTensors(cc)->empty())
+      return InvalidArgument() << "TENSORS is empty";
+    const auto& options = cc->Options<Options>();
+    const bool is_softmax = options.activation() == Options::SOFTMAX;
+    WEFT_ASSIGN_OR_RETURN(
+        Image mask,
+        AsPicture(kTensor(cc).IsEmpty() ? kTensors(cc)->front() : *kTensor(cc), is_softmax ? 2 : 1),
+        _ << "with activation " << Options::Activation_Name(options.activation()));
+    if (options.activation() != Options::NONE) {
+      WEFT_ASSIGN_OR_RETURN(mask, finder_.Run(mask, is_softmax ? options.output_layer_index() : 0));
+    }
+    if (const auto size = kSize(cc); !size.IsEmpty()) {
+      WEFT_ASSIGN_OR_RETURN(mask, resizer_.Run(mask, {size->first, size->second}, Filter::kLinear));
+    }
+    kMask(cc).Send(std::move(mask));
+    return absl::OkStatus();
+  }
+
+ private:
+  static absl::StatusOr<Image> AsPicture(const Tensor& tensor, int channels) {
+    const Dims& dims = tensor.shape().dims;
+    const bool has_batch = dims.size() == 4 && dims[0] == 1;
+    if (tensor.element_type() != ElementType::kFloat32 || (dims.size() != 3 && !has_batch) ||
+        dims.back() != channels) {
+      return InvalidArgument() << "the tensor must be float32 [1, height, width, " << channels
+                               << "], but is " << tensor.element_type() << " " << tensor.shape();
+    }
+    const int first = has_batch ? 1 : 0;
+    WEFT_ASSIGN_OR_RETURN(Tensor pixels, tensor.Reshape({dims[first], dims[first + 1], channels}));
+    WEFT_RETURN_IF_ERROR(
+        pixels.SetPixelFormat(channels == 1 ? PixelFormat::kGray : PixelFormat::kGrayAlpha));
+    return Image::FromTensor(pixels);
+  }
+
+  ProbabilityFinder finder_;
+  Resizer resizer_;
+};
+WEFT_REGISTER_CALCULATOR(TensorsToSegmentationCalculator);
+
+// Without a mask at some timestamp, the picture passes through.
+class MaskedFilter : public PictureFilter {
+ public:
+  static constexpr Input<AnyPicture>::Optional kMask{"MASK"};
+  static constexpr Input<GpuBuffer>::Optional kMaskGpu{"MASK_GPU"};
+
+  absl::Status Process(CalculatorContext* cc) final {
+    WEFT_ASSIGN_OR_RETURN(Image picture, Picture(cc, Takes::kRgb));
+    if (!picture) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(const Image mask, PictureIn(cc, {"MASK", "MASK_GPU"}, Takes::kMask));
+    if (mask) {
+      WEFT_ASSIGN_OR_RETURN(Blend blend, BlendFor(cc, picture));
+      blend.mask = mask;
+      WEFT_ASSIGN_OR_RETURN(picture, blender_.Run(picture, blend));
+    }
+    return SendPicture(cc, std::move(picture));
+  }
+
+ protected:
+  static absl::Status CheckPorts(CalculatorContract* cc) {
+    WEFT_RETURN_IF_ERROR(CheckPicturePorts(cc));
+    return UseOnePictureInput(cc, {"MASK", "MASK_GPU"});
+  }
+
+ private:
+  // All but the mask.
+  virtual absl::StatusOr<Blend> BlendFor(CalculatorContext* cc, const Image& picture) = 0;
+
+  Blender blender_;
+};
+
+class RecolorCalculator : public MaskedFilter {
+ public:
+  using Options = mediapipe::RecolorCalculatorOptions;
+
+  WEFT_NODE_CONTRACT(kImage, kImageGpu, kMask, kMaskGpu, kOut, kOutGpu);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    if (!cc->Options<Options>().has_color()) return InvalidArgument() << "it needs a color";
+    return CheckPorts(cc);
+  }
+
+ private:
+  absl::StatusOr<Blend> BlendFor(CalculatorContext* cc, const Image& picture) override {
+    const auto& options = cc->Options<Options>();
+    if (color_.format() != picture.format()) {
+      const mediapipe::Color& color = options.color();
+      WEFT_ASSIGN_OR_RETURN(color_,
+                            FlatPicture(picture.format(), 1, 1, color.r(), color.g(), color.b()));
+    }
+    return Blend{.other = color_,
+                 .mask_channel = options.mask_channel() == Options::ALPHA ? 3 : 0,
+                 .invert_mask = options.invert_mask(),
+                 .by_luma = options.adjust_with_luminance()};
+  }
+
+  Image color_;  // Kept, so that it is uploaded once.
+};
+WEFT_REGISTER_CALCULATOR(RecolorCalculator);
+
+// Blurs where the mask is empty. The blur is done on a small copy, so its cost hardly depends on
+// its radius.
+class BackgroundBlurCalculator : public MaskedFilter {
+ public:
+  using Options = BackgroundBlurCalculatorOptions;
+
+  WEFT_NODE_CONTRACT(kImage, kImageGpu, kMask, kMaskGpu, kOut, kOutGpu);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->AllowChanges<Options>({"radius"});
+    WEFT_RETURN_IF_ERROR(Check(cc->Options<Options>()));
+    return CheckPorts(cc);
+  }
+
+ private:
+  static absl::Status Check(const Options& options) {
+    if (options.radius() >= 0 && options.radius() <= 1) return absl::OkStatus();
+    return InvalidArgument() << "radius must be from 0 to 1, not " << options.radius();
+  }
+
+  absl::StatusOr<Blend> BlendFor(CalculatorContext* cc, const Image& picture) override {
+    const auto options = cc->CurrentOptions<Options>();
+    WEFT_RETURN_IF_ERROR(Check(*options));
+    // Two passes, and the scaling, reach about three of the small copy's pixels.
+    const double pixel = options->radius() * std::max(picture.width(), picture.height()) / 3.0;
+    Image blurred = picture;
+    if (pixel >= 0.5) {
+      const auto shrunk = [&](int side) {
+        return static_cast<int>(std::ceil(side / std::max(pixel, 1.0)));
+      };
+      const Size small = {shrunk(picture.width()), shrunk(picture.height())};
+      for (const Filter filter : {Filter::kArea, Filter::kBlur, Filter::kBlur}) {
+        WEFT_ASSIGN_OR_RETURN(blurred, resizer_.Run(blurred, small, filter));
+      }
+      WEFT_ASSIGN_OR_RETURN(blurred, resizer_.Run(blurred, SizeOf(picture), Filter::kLinear));
+    }
+    return Blend{.other = blurred, .invert_mask = true};
+  }
+
+  Resizer resizer_;
+};
+WEFT_REGISTER_CALCULATOR(BackgroundBlurCalculator);
+
+}  // namespace
+}  // namespace weft::internal::image

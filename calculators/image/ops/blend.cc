@@ -1,0 +1,89 @@
+#include "weft/calculators/image/ops/blend.h"
+
+#include <algorithm>
+
+namespace weft::internal::image {
+namespace {
+
+constexpr char kBody[] = R"(
+float share = mask(y, x, 0) * mask_scale + mask_bias;
+if (by_luma > 0.0) {
+  share *= (src(y, x, 0) * red + src(y, x, 1) * green + src(y, x, 2) * blue) / 255.0;
+}
+dst = round(src(y, x, c) * (1.0 - share)) + round(other(y, x, c) * share);
+)";
+
+// Turn a mask's element into the other picture's share.
+struct MaskTerms {
+  float scale;
+  float bias;
+};
+
+absl::StatusOr<Image> BlendOnCpu(const Image& picture, const Blend& blend, const Image& mask,
+                                 MaskTerms terms, const Image& result) {
+  WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(picture));
+  WEFT_ASSIGN_OR_RETURN(const HostRows other_rows, HostRows::Of(blend.other));
+  WEFT_ASSIGN_OR_RETURN(const HostRows mask_rows, HostRows::Of(mask));
+  const int width = picture.width();
+  const int channels = picture.channels();
+  const bool is_flat = SizeOf(blend.other) != SizeOf(picture);
+  return WriteBands(result, [&](const Band& band) {
+    const ScratchPlanes own(width), other(width);
+    std::vector<float> share = ScratchRow<float>(width);
+    for (int c = 0; c < channels; ++c) std::fill_n(other.planes[c], width, other_rows[0][c]);
+    for (int y = band.begin; y < band.end; ++y) {
+      SplitRow(rows[y], channels, width, own.planes);
+      if (!is_flat) SplitRow(other_rows[y], channels, width, other.planes);
+      ConvertElements(mask.element_type(), mask_rows[y], ElementType::kFloat32, share.data(), width,
+                      terms.scale, terms.bias);
+      if (blend.by_luma) DimRow(own.planes, kRec601Luma, width, share.data());
+      for (int c = 0; c < channels; ++c) {
+        BlendRow(own.planes[c], other.planes[c], share.data(), width, own.planes[c]);
+      }
+      JoinRow(own.planes, channels, width, band[y]);
+    }
+  });
+}
+
+}  // namespace
+
+Blender::Blender()
+    : runner_({.index = {"y", "x", "c"},
+               .inputs = {{"src"}, {"other"}, {"mask"}},
+               .outputs = {{"dst"}},
+               .parameters = {"mask_scale", "mask_bias", "by_luma", "red", "green", "blue"},
+               .body = kBody}) {}
+
+absl::StatusOr<Image> Blender::Run(const Image& picture, const Blend& blend) {
+  WEFT_RET_CHECK(picture.channels() >= 3 && blend.other.format() == picture.format());
+  WEFT_ASSIGN_OR_RETURN(const Image mask, FitMask(picture, blend));
+  const float scale = mask.element_type() == ElementType::kUInt8 ? 1.0f / 255 : 1.0f;
+  const MaskTerms terms = blend.invert_mask ? MaskTerms{-scale, 1} : MaskTerms{scale, 0};
+  WEFT_ASSIGN_OR_RETURN(const Image result,
+                        Image::Create(picture.format(), picture.width(), picture.height()));
+  if (!picture.UsesGpu()) return BlendOnCpu(picture, blend, mask, terms, result);
+  return WriteByKernel(result, runner_, {picture.tensor(), blend.other.tensor(), mask.tensor()},
+                       {terms.scale, terms.bias, blend.by_luma ? 1.0f : 0.0f, kRec601Luma[0],
+                        kRec601Luma[1], kRec601Luma[2]});
+}
+
+absl::StatusOr<Image> Blender::FitMask(const Image& picture, const Blend& blend) {
+  Image mask = blend.mask;
+  if (picture.UsesGpu() && !mask.UsesGpu()) {
+    const Tensor& beside = picture.tensor();
+    WEFT_ASSIGN_OR_RETURN(const Tensor moved,
+                          mask.tensor().WithHome(PlacedLike(beside.home(), beside.element_type(),
+                                                            mask.tensor().spec())));
+    WEFT_ASSIGN_OR_RETURN(mask, Image::FromTensor(moved));
+  }
+  if (mask.channels() > 1) {
+    if (mask.element_type() != ElementType::kUInt8) {
+      return InvalidArgument() << "a mask of floats must have one channel, not " << mask.channels();
+    }
+    const int source = std::min(blend.mask_channel, mask.channels() - 1);
+    WEFT_ASSIGN_OR_RETURN(mask, mixer_.Run(mask, {PixelFormat::kGray, {source}}));
+  }
+  return resizer_.Run(mask, SizeOf(picture), Filter::kLinear);
+}
+
+}  // namespace weft::internal::image

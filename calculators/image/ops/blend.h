@@ -1,0 +1,37 @@
+// Fades an 8-bit RGB or RGBA picture into another, or into one colour, by a mask.
+
+#ifndef WEFT_CALCULATORS_IMAGE_OPS_BLEND_H_
+#define WEFT_CALCULATORS_IMAGE_OPS_BLEND_H_
+
+#include "weft/calculators/image/ops/channels.h"
+#include "weft/calculators/image/ops/resize.h"
+
+namespace weft::internal::image {
+
+struct Blend {
+  // In the picture's format, and of its size or of one pixel. It shows where the mask is full.
+  Image other;
+  Image mask;            // Bytes or floats, of any size.
+  int mask_channel = 0;  // Or its last, if it has fewer.
+  bool invert_mask = false;
+  bool by_luma = false;  // Dark pixels then change less.
+};
+
+class Blender {
+ public:
+  Blender();
+
+  absl::StatusOr<Image> Run(const Image& picture, const Blend& blend);
+
+ private:
+  // With one channel, the picture's size and its device.
+  absl::StatusOr<Image> FitMask(const Image& picture, const Blend& blend);
+
+  ChannelMixer mixer_;
+  Resizer resizer_;
+  ElementRunner runner_;
+};
+
+}  // namespace weft::internal::image
+
+#endif  // WEFT_CALCULATORS_IMAGE_OPS_BLEND_H_

@@ -1,0 +1,180 @@
+#include "weft/calculators/image/ops/resize.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace weft::internal::image {
+namespace {
+
+using enum ElementType;
+
+constexpr char kBody[] = R"(
+float left = nearest > 0.0 ? float(x * src_size(1) / dst_size(1)) : float(x) * x_step + x_start;
+float top = nearest > 0.0 ? float(y * src_size(0) / dst_size(0)) : float(y) * y_step + y_start;
+float sum = 0.0;
+for (float row = floor(top); row < top + height; row += 1.0) {
+  float row_sum = 0.0;
+  for (float column = floor(left); column < left + width; column += 1.0) {
+    row_sum += src(int(row), int(column), c) * (min(column + 1.0, left + width) - max(column, left));
+  }
+  sum += row_sum * (min(row + 1.0, top + height) - max(row, top));
+}
+dst = sum / (width * height);
+)";
+
+ElementKernel ResizeKernel() {
+  return {.index = {"y", "x", "c"},
+          .inputs = {{"src"}},
+          .outputs = {{"dst"}},
+          .parameters = {"nearest", "x_step", "x_start", "width", "y_step", "y_start", "height"},
+          .body = kBody};
+}
+
+// The windows along one axis, where source pixel i covers [i, i + 1).
+class Windows {
+ public:
+  Windows(int from, int to, Filter filter)
+      : step(static_cast<float>(from) / static_cast<float>(to)),
+        length(filter == Filter::kArea   ? step
+               : filter == Filter::kBlur ? 3 * step
+                                         : 1),
+        start((step - length) / 2),
+        from_(from),
+        to_(to),
+        nearest_(filter == Filter::kNearest) {}
+
+  struct Tap {
+    int index;
+    float weight;  // 0 past the window's end.
+  };
+
+  int taps() const { return nearest_ ? 1 : static_cast<int>(std::ceil(length)) + 1; }
+  Tap At(int window, int tap) const {
+    if (nearest_) return {window * from_ / to_, tap == 0 ? 1.0f : 0.0f};
+    const float begin = static_cast<float>(window) * step + start;
+    const float pixel = std::floor(begin) + static_cast<float>(tap);
+    const float overlap = std::min(pixel + 1, begin + length) - std::max(pixel, begin);
+    return {std::clamp(static_cast<int>(pixel), 0, from_ - 1), std::max(overlap, 0.0f) / length};
+  }
+
+  const float step, length, start;
+
+ private:
+  const int from_, to_;
+  const bool nearest_;
+};
+
+// Works on rows of floats, and goes across whichever of the two pictures has fewer of them.
+class CpuResize {
+ public:
+  CpuResize(const Image& picture, const HostRows& rows, Size size, const Windows& across,
+            const Windows& down)
+      : rows_(rows),
+        down_(down),
+        type_(picture.element_type()),
+        in_count_(picture.width() * picture.channels()),
+        out_count_(size.width * picture.channels()),
+        taps_(across.taps()),
+        index_(ScratchRow<int32_t>(int64_t{taps_} * out_count_)),
+        weight_(ScratchRow<float>(int64_t{taps_} * out_count_)) {
+    for (int tap = 0, at = 0; tap < taps_; ++tap) {
+      for (int x = 0; x < size.width; ++x) {
+        const auto [index, weight] = across.At(x, tap);
+        for (int c = 0; c < picture.channels(); ++c, ++at) {
+          index_[at] = index * picture.channels() + c;
+          weight_[at] = weight;
+        }
+      }
+    }
+  }
+
+  void DownThenAcross(const Band& band) const {
+    std::vector<float> source(in_count_), sum(in_count_), row = ScratchRow<float>(out_count_);
+    for (int y = band.begin; y < band.end; ++y) {
+      std::ranges::fill(sum, 0);
+      for (int tap = 0; tap < down_.taps(); ++tap) {
+        const auto [index, weight] = down_.At(y, tap);
+        if (weight > 0)
+          SumRows(sum.data(), 1, Floats(index, source), weight, in_count_, sum.data());
+      }
+      Across(sum.data(), row);
+      ConvertElements(kFloat32, row.data(), type_, band[y], out_count_);
+    }
+  }
+
+  // For windows one pixel high.
+  void AcrossThenDown(const Band& band) const {
+    struct Kept {
+      int index = -1;
+      std::vector<float> row;
+    } kept[2];
+    std::vector<float> source(in_count_), sum(out_count_);
+    const auto widened = [&](int index) {
+      Kept& slot = kept[index % 2];
+      slot.row.resize(out_count_ + kRowSlack);
+      if (std::exchange(slot.index, index) != index) Across(Floats(index, source), slot.row);
+      return slot.row.data();
+    };
+    for (int y = band.begin; y < band.end; ++y) {
+      const Windows::Tap upper = down_.At(y, 0), lower = down_.At(y, 1);
+      float* const out = type_ == kFloat32 ? reinterpret_cast<float*>(band[y]) : sum.data();
+      SumRows(widened(upper.index), upper.weight, widened(lower.index), lower.weight, out_count_,
+              out);
+      if (type_ != kFloat32) ConvertElements(kFloat32, out, type_, band[y], out_count_);
+    }
+  }
+
+ private:
+  const float* Floats(int y, std::vector<float>& scratch) const {
+    if (type_ == kFloat32) return reinterpret_cast<const float*>(rows_[y]);
+    ConvertElements(type_, rows_[y], kFloat32, scratch.data(), in_count_);
+    return scratch.data();
+  }
+
+  void Across(const float* in, std::vector<float>& out) const {
+    GatherRow(in, index_.data(), weight_.data(), taps_, out_count_, out.data());
+  }
+
+  const HostRows& rows_;
+  const Windows& down_;
+  const ElementType type_;
+  const int in_count_, out_count_, taps_;
+  std::vector<int32_t> index_;
+  std::vector<float> weight_;
+};
+
+}  // namespace
+
+Resizer::Resizer()
+    : runner_(ResizeKernel()), down_runner_(ResizeKernel()), across_runner_(ResizeKernel()) {}
+
+absl::StatusOr<Image> Resizer::Run(const Image& picture, Size size, Filter filter) {
+  if (size == SizeOf(picture) && filter != Filter::kBlur) return picture;
+  WEFT_ASSIGN_OR_RETURN(const Image result, Image::Create(picture.format(), size.width, size.height,
+                                                          picture.element_type()));
+  const Windows across(picture.width(), size.width, filter);
+  const Windows down(picture.height(), size.height, filter);
+  if (picture.UsesGpu()) {
+    const auto pass = [&](ElementRunner& runner, const Image& from, const Image& to,
+                          const Windows& x, const Windows& y) {
+      return WriteByKernel(to, runner, {from.tensor()},
+                           {filter == Filter::kNearest ? 1.0f : 0.0f, x.step, x.start, x.length,
+                            y.step, y.start, y.length});
+    };
+    // Large windows go one axis at a time, or a few threads would each do a great deal.
+    if (across.length * down.length <= 256) return pass(runner_, picture, result, across, down);
+    const Windows unchanged(1, 1, Filter::kLinear);
+    WEFT_ASSIGN_OR_RETURN(Image low,
+                          Image::Create(picture.format(), picture.width(), size.height, kFloat32));
+    WEFT_ASSIGN_OR_RETURN(low, pass(down_runner_, picture, low, unchanged, down));
+    return pass(across_runner_, low, result, across, unchanged);
+  }
+  WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(picture));
+  const CpuResize resize(picture, rows, size, across, down);
+  return WriteBands(result, [&](const Band& band) {
+    down.step < 1 ? resize.AcrossThenDown(band) : resize.DownThenAcross(band);
+  });
+}
+
+}  // namespace weft::internal::image

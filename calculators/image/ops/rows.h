@@ -1,0 +1,61 @@
+// The inner loops of the image ops on the CPU, each built for several instruction sets.
+
+#ifndef WEFT_CALCULATORS_IMAGE_OPS_ROWS_H_
+#define WEFT_CALCULATORS_IMAGE_OPS_ROWS_H_
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace weft::internal::image {
+
+// A scratch row is one that may be read and written this many elements past its end.
+inline constexpr int kRowSlack = 16;
+
+template <typename T>
+std::vector<T> ScratchRow(int64_t count, T value = {}) {
+  return std::vector<T>(count + kRowSlack, value);
+}
+
+// One scratch row for each channel.
+using Planes = std::array<uint8_t*, 4>;
+
+void SplitRow(const uint8_t* pixels, int channels, int width, const Planes& planes);
+void JoinRow(const Planes& planes, int channels, int width, uint8_t* pixels);
+
+// Samples a picture of less than 2 GiB, and of at least four bytes, along a straight line.
+struct WarpLine {
+  // Positions are rounded to this fraction of a pixel, as in OpenCV.
+  static constexpr int kSteps = 32;
+
+  const uint8_t* pixels;
+  int width, height, channels, stride;
+  bool nearest;
+  bool replicate;
+  uint32_t border;  // Channel 0 is the low byte.
+  // In steps or, with `nearest`, in pixels.
+  float x, y, dx, dy;
+};
+void WarpRow(const WarpLine& line, int width, const Planes& planes);
+
+// The rest work on scratch rows, unless they say otherwise.
+
+void LumaRow(const Planes& rgb, const std::array<float, 3>& weights, int width, uint8_t* luma);
+// Rounds each of the two products before adding them.
+void BlendRow(const uint8_t* from, const uint8_t* to, const float* weight, int width, uint8_t* out);
+// Multiplies each weight by the pixel's luma, as a fraction.
+void DimRow(const Planes& rgb, const std::array<float, 3>& weights, int width, float* weight);
+// The three rows start one pixel to the left of `out`, and end one to its right.
+void SobelRow(const uint8_t* above, const uint8_t* row, const uint8_t* below, int width,
+              uint8_t* out);
+
+// Each of `taps` runs of `index` and `weight` is `count` long. `in` need not be a scratch row.
+void GatherRow(const float* in, const int32_t* index, const float* weight, int taps, int count,
+               float* out);
+// out = a * a_weight + b * b_weight, on rows of any kind. `out` may be `a`.
+void SumRows(const float* a, float a_weight, const float* b, float b_weight, int count, float* out);
+void SigmoidRow(float* row, int count);
+
+}  // namespace weft::internal::image
+
+#endif  // WEFT_CALCULATORS_IMAGE_OPS_ROWS_H_

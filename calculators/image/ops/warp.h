@@ -1,0 +1,40 @@
+// Samples an 8-bit picture under an affine map, with OpenCV's arithmetic.
+
+#ifndef WEFT_CALCULATORS_IMAGE_OPS_WARP_H_
+#define WEFT_CALCULATORS_IMAGE_OPS_WARP_H_
+
+#include <array>
+#include <optional>
+
+#include "weft/calculators/image/ops/op.h"
+
+namespace weft::internal::image {
+
+struct Warp {
+  using Color = std::array<uint8_t, 4>;
+
+  Size size;
+  // The result's pixel (x, y) is the picture's at (m0 x + m1 y + m2, m3 x + m4 y + m5).
+  std::array<double, 6> matrix;
+  bool nearest = false;         // Else bilinear.
+  std::optional<Color> border;  // Else the edge goes on.
+  bool drop_alpha = false;
+  // Samples are rounded to 8 bits, and then stored as sample * scale + bias.
+  ElementType type = ElementType::kUInt8;
+  float scale = 1;
+  float bias = 0;
+};
+
+class Warper {
+ public:
+  Warper();
+
+  absl::StatusOr<Image> Run(const Image& picture, const Warp& warp);
+
+ private:
+  ElementRunner runner_;
+};
+
+}  // namespace weft::internal::image
+
+#endif  // WEFT_CALCULATORS_IMAGE_OPS_WARP_H_

@@ -1,0 +1,50 @@
+load("//third_party:build_defs.bzl", "weft_library")
+
+weft_library(
+    name = "engines",
+    srcs = [
+        "engine_library.cc",
+        "litert_api.cc",
+        "litert_model.cc",
+        "onnx_api.cc",
+        "onnx_model.cc",
+    ],
+    hdrs = [
+        "engine_library.h",
+        "litert_api.h",
+        "model.h",
+        "onnx_api.h",
+    ],
+    linkopts = ["-ldl"],
+    visibility = ["//benchmarks:__pkg__"],
+    deps = [
+        "//formats:wrap",
+        "//framework:cache_folder",
+    ],
+)
+
+# Tested through the command, in tools/inference_test.py.
+weft_library(
+    name = "inference",
+    srcs = [
+        "fit_input.cc",
+        "inference_calculator.cc",
+        "model_side_packets.cc",
+    ],
+    hdrs = [
+        "fit_input.h",
+        "read_resource.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":engines",
+        "//calculators/inference/proto:inference_calculator_proto",
+        "//calculators/inference/proto:local_file_contents_calculator_proto",
+        "//calculators/inference/proto:resource_provider_calculator_proto",
+        "//calculators/inference/proto:tflite_custom_op_resolver_calculator_proto",
+        "//formats/raster:cpu_executor",
+        "//formats/raster:planner",
+        "//framework:calculator",
+        "//gpu:storages",
+    ],
+)

@@ -1,0 +1,168 @@
+// Runs a .tflite or .onnx model on each timestamp's tensors. See docs/inference.md.
+
+#include <algorithm>
+#include <numeric>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "mediapipe/calculators/tensor/inference_calculator.pb.h"
+#include "weft/calculators/inference/fit_input.h"
+#include "weft/calculators/inference/read_resource.h"
+#include "weft/framework/node.h"
+#include "weft/gpu/storages.h"
+
+namespace weft::internal {
+namespace {
+
+using Options = mediapipe::InferenceCalculatorOptions;
+using IoConfig = Options::InputOutputConfig;
+
+int ThreadsOf(const Options& options) {
+  constexpr int kMost = 256;
+  const int xnnpack = options.delegate().xnnpack().num_threads();
+  return std::clamp(xnnpack > 0 ? xnnpack : options.cpu_num_thread(), 1, kMost);
+}
+
+// For each of the node's tensors, the index of its slot.
+absl::StatusOr<std::vector<int>> OrderOf(const std::vector<Slot>& slots,
+                                         const IoConfig::TensorIndicesMap& indices,
+                                         const IoConfig::TensorNamesMap& names) {
+  std::vector<int> all(slots.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<int> order(indices.model_tensor_indices().begin(),
+                         indices.model_tensor_indices().end());
+  for (const std::string& name : names.tensor_names()) {
+    order.push_back(static_cast<int>(std::ranges::find(slots, name, &Slot::name) - slots.begin()));
+  }
+  if (order.empty()) return all;
+  if (std::ranges::is_permutation(order, all)) return order;
+  const auto quote = [](std::string* out, const Slot& slot) { *out += '"' + slot.name + '"'; };
+  return InvalidArgument() << "input_output_config must list each of "
+                           << absl::StrJoin(slots, ", ", quote) << " once";
+}
+
+class InferenceCalculator : public Node {
+ public:
+  static constexpr Input<std::vector<Tensor>>::Optional kInList{"TENSORS"};
+  static constexpr Input<Tensor>::Multiple kIn{"TENSOR"};
+  static constexpr SideInput<ModelFile>::Optional kModel{"MODEL"};
+  static constexpr SideInput<Options::Delegate>::Optional kDelegate{"DELEGATE"};
+  static constexpr SideInput<IoConfig>::Optional kIoConfig{"IO_CONFIG"};
+  static constexpr SideInput<AnyType>::Optional kResolver{"OP_RESOLVER"};
+  static constexpr SideInput<AnyType>::Optional kCustomResolver{"CUSTOM_OP_RESOLVER"};
+  static constexpr Output<std::vector<Tensor>>::Optional kOutList{"TENSORS"};
+  static constexpr Output<Tensor>::Multiple kOut{"TENSOR"};
+  WEFT_NODE_CONTRACT(kInList, kIn, kModel, kDelegate, kIoConfig, kResolver, kCustomResolver,
+                     kOutList, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<Options>();
+    if (kInList(cc).IsConnected() == kIn(cc).IsConnected() ||
+        kOutList(cc).IsConnected() == kOut(cc).IsConnected()) {
+      return InvalidArgument() << "it needs either TENSORS or TENSOR, as an input and as an output";
+    }
+    if (options.model_path().empty() && !kModel(cc).IsConnected()) {
+      return InvalidArgument() << "it needs a model_path, or the side packet MODEL";
+    }
+    const int cores = static_cast<int>(std::thread::hardware_concurrency());
+    cc->SetMaxInFlight(std::max(1, cores / ThreadsOf(options)));
+    return absl::OkStatus();
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    Options options = cc->Options<Options>();
+    if (!kDelegate(cc).IsEmpty()) options.mutable_delegate()->MergeFrom(*kDelegate(cc));
+    if (!kIoConfig(cc).IsEmpty()) *options.mutable_input_output_config() = *kIoConfig(cc);
+    const IoConfig& config = options.input_output_config();
+    if (config.feedback_tensor_links_size() > 0) {
+      return Unimplemented()
+             << "feedback_tensor_links is not supported; use a PreviousLoopbackCalculator";
+    }
+    WEFT_ASSIGN_OR_RETURN(model_, Load(cc, options));
+    const Model::Signature& signature = model_->signature();
+    WEFT_ASSIGN_OR_RETURN(input_order_, OrderOf(signature.inputs, config.input_tensor_indices_map(),
+                                                config.input_tensor_names_map()));
+    WEFT_ASSIGN_OR_RETURN(output_order_,
+                          OrderOf(signature.outputs, config.output_tensor_indices_map(),
+                                  config.output_tensor_names_map()));
+    if (kOut(cc).Count() > std::ssize(output_order_)) {
+      return InvalidArgument() << "the model has " << output_order_.size() << " outputs, not "
+                               << kOut(cc).Count();
+    }
+    if (signature.keeps_state) cc->SerializeCalls();
+
+    const Options::Delegate& delegate = options.delegate();
+    if (delegate.has_gpu() || delegate.has_nnapi() || options.use_gpu() || options.use_nnapi())
+      WarnOfCpu(cc);
+    follows_input_ = delegate.delegate_case() == Options::Delegate::DELEGATE_NOT_SET;
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (std::ranges::any_of(cc->Inputs(), &InputStream::IsEmpty)) return absl::OkStatus();
+    std::vector<Tensor> given = kInList(cc).GetOr(std::vector<Tensor>());
+    for (const auto input : kIn(cc)) given.push_back(*input);
+    if (given.empty() || given.size() != input_order_.size()) {
+      return InvalidArgument() << "the model takes " << input_order_.size() << " tensors, not "
+                               << given.size();
+    }
+    std::vector<Tensor> inputs(given.size());
+    for (size_t i = 0; i < given.size(); ++i) {
+      WEFT_ASSIGN_OR_RETURN(inputs[input_order_[i]],
+                            FitInput(given[i], model_->signature().inputs[input_order_[i]]));
+    }
+    const Placement& home = given[0].home();
+    const std::shared_ptr<Storages> gpu = home.on_host() ? nullptr : Storages::Of(home);
+    if (follows_input_ && gpu != nullptr) WarnOfCpu(cc);
+
+    WEFT_ASSIGN_OR_RETURN(std::vector<Tensor> results, model_->Run(inputs));
+    std::vector<Tensor> outputs;
+    for (const int slot : output_order_) {
+      Tensor& output = outputs.emplace_back(std::move(results[slot]));
+      if (gpu == nullptr) continue;
+      // So that the nodes after this one stay on the GPU.
+      WEFT_ASSIGN_OR_RETURN(output, output.WithHome(gpu->At(GpuMemory::kBuffer)));
+    }
+    for (int i = 0; i < kOut(cc).Count(); ++i) kOut(cc)[i].Send(std::move(outputs[i]));
+    kOutList(cc).Send(std::move(outputs));
+    return absl::OkStatus();
+  }
+
+ private:
+  static absl::StatusOr<std::unique_ptr<Model>> Load(CalculatorContext* cc,
+                                                     const Options& options) {
+    const std::string& path = options.model_path();
+    if (path.empty()) {
+      if (kModel(cc).IsEmpty())
+        return InvalidArgument() << "the side packet MODEL was not supplied";
+      return LoadOnLiteRt(*kModel(cc), ThreadsOf(options));
+    }
+    WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<Resource> resource,
+                          ReadResource(cc->GetResources(), path));
+    const ModelFile file = {resource->ToStringView(), resource};
+    if (!file.IsTflite() && !absl::EndsWithIgnoreCase(path, ".onnx")) {
+      return InvalidArgument() << path << " is no TFLite model, and its name does not end in .onnx";
+    }
+    WEFT_ASSIGN_OR_RETURN(std::unique_ptr<Model> model,
+                          file.IsTflite() ? LoadOnLiteRt(file, ThreadsOf(options))
+                                          : LoadOnOnnxRuntime(file, ThreadsOf(options)),
+                          _ << path);
+    return model;
+  }
+
+  static void WarnOfCpu(CalculatorContext* cc) {
+    cc->Warn("models run on the CPU: Weft has no GPU or NNAPI delegate");
+  }
+
+  std::unique_ptr<Model> model_;
+  std::vector<int> input_order_;
+  std::vector<int> output_order_;
+  bool follows_input_ = false;  // With no delegate named, MediaPipe runs a GPU's tensor there.
+};
+WEFT_REGISTER_CALCULATOR(InferenceCalculator);
+
+}  // namespace
+}  // namespace weft::internal

@@ -1,0 +1,37 @@
+#include "weft/calculators/inference/litert_api.h"
+
+#include <mutex>
+
+#include "weft/calculators/inference/engine_library.h"
+#include "weft/framework/status.h"
+
+namespace weft::internal::litert {
+
+absl::StatusOr<const Api*> Api::Get() {
+  static std::mutex mutex;
+  static Api api;
+  const std::lock_guard lock(mutex);
+  if (api.environment != nullptr) return &api;
+
+  WEFT_ASSIGN_OR_RETURN(const EngineLibrary library,
+                        EngineLibrary::Open("libLiteRt.so", "ai-edge-litert==2.2.0"));
+  const auto find = [&]<typename Function>(const char* symbol, Function& function) -> absl::Status {
+    WEFT_ASSIGN_OR_RETURN(void* const address, library.Find(symbol));
+    function = reinterpret_cast<Function>(address);
+    return absl::OkStatus();
+  };
+#define WEFT_LITERT_FIND(Result, name, ...) WEFT_RETURN_IF_ERROR(find("LiteRt" #name, api.name));
+  WEFT_LITERT_FUNCTIONS(WEFT_LITERT_FIND)
+#undef WEFT_LITERT_FIND
+
+  constexpr int kErrors = 3;
+  constexpr EnvironmentOption kOptions[] = {
+      {.tag = EnvironmentOption::kLeastLogged, .value = kErrors},
+      {.tag = EnvironmentOption::kAccelerators, .value = kCpu}};
+  if (const int status = api.CreateEnvironment(2, kOptions, &api.environment)) {
+    return Internal() << "LiteRT cannot start (status " << status << ")";
+  }
+  return &api;
+}
+
+}  // namespace weft::internal::litert

@@ -1,0 +1,88 @@
+// The part of LiteRT's C API that Weft uses. Its wheel has no headers.
+
+#ifndef WEFT_CALCULATORS_INFERENCE_LITERT_API_H_
+#define WEFT_CALCULATORS_INFERENCE_LITERT_API_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+
+namespace weft::internal::litert {
+
+using Handle = void*;
+
+struct TensorType {
+  int element;
+  uint32_t rank;  // In the low 7 bits.
+  int32_t dims[8];
+  uint32_t strides[8];
+};
+
+struct EnvironmentOption {
+  static constexpr int kAccelerators = 24, kLeastLogged = 25;
+
+  int tag;
+  alignas(8) int kind = 2;  // An integer.
+  int64_t value;
+};
+
+struct Quantization {
+  static constexpr int kPerTensor = 1;
+
+  float scale;
+  int64_t zero_point;
+};
+
+inline constexpr int kCpu = 1;
+
+// Each is named without its prefix. An int result is 0 on success.
+#define WEFT_LITERT_FUNCTIONS(X)                                                              \
+  X(int, CreateEnvironment, int, const EnvironmentOption*, Handle*)                           \
+  X(int, CreateModelFromBuffer, Handle, const void*, size_t, Handle*)                         \
+  X(int, CreateOptions, Handle*)                                                              \
+  X(int, SetOptionsHardwareAccelerators, Handle, int)                                         \
+  X(int, CreateOpaqueOptions, const char*, void*, void (*)(void*), Handle*)                   \
+  X(int, AddOpaqueOptions, Handle, Handle)                                                    \
+  X(int, CreateCompiledModel, Handle, Handle, Handle, Handle*)                                \
+  X(int, GetModelSignature, Handle, size_t, Handle*)                                          \
+  X(int, GetSignatureSubgraph, Handle, Handle*)                                               \
+  X(int, GetNumSignatureInputs, Handle, size_t*)                                              \
+  X(int, GetNumSignatureOutputs, Handle, size_t*)                                             \
+  X(int, GetSignatureInputName, Handle, size_t, const char**)                                 \
+  X(int, GetSignatureOutputName, Handle, size_t, const char**)                                \
+  X(int, GetSignatureInputTensorByIndex, Handle, size_t, Handle*)                             \
+  X(int, GetSignatureOutputTensorByIndex, Handle, size_t, Handle*)                            \
+  X(int, GetNumModelSubgraphs, Handle, size_t*)                                               \
+  X(int, GetModelSubgraph, Handle, size_t, Handle*)                                           \
+  X(int, GetSubgraphInput, Handle, size_t, Handle*)                                           \
+  X(int, GetSubgraphOutput, Handle, size_t, Handle*)                                          \
+  X(int, GetNumSubgraphOps, Handle, size_t*)                                                  \
+  X(int, GetSubgraphOp, Handle, size_t, Handle*)                                              \
+  X(int, GetOpCode, Handle, int*)                                                             \
+  X(int, GetRankedTensorType, Handle, TensorType*)                                            \
+  X(int, GetQuantizationTypeId, Handle, int*)                                                 \
+  X(int, GetPerTensorQuantization, Handle, Quantization*)                                     \
+  X(int, CreateTensorBufferFromHostMemory, const TensorType*, void*, size_t, void (*)(void*), \
+    Handle*)                                                                                  \
+  X(int, RunCompiledModel, Handle, size_t, size_t, Handle*, size_t, Handle*)                  \
+  X(void, DestroyTensorBuffer, Handle)                                                        \
+  X(void, DestroyCompiledModel, Handle)                                                       \
+  X(void, DestroyOptions, Handle)                                                             \
+  X(void, DestroyModel, Handle)
+
+struct Api {
+  // Lasts as long as the process. After a failure, the next call tries again.
+  static absl::StatusOr<const Api*> Get();
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): these are a type and a declarator.
+#define WEFT_LITERT_DECLARE(Result, name, ...) Result (*name)(__VA_ARGS__);
+  WEFT_LITERT_FUNCTIONS(WEFT_LITERT_DECLARE)
+#undef WEFT_LITERT_DECLARE
+
+  Handle environment;
+};
+
+}  // namespace weft::internal::litert
+
+#endif  // WEFT_CALCULATORS_INFERENCE_LITERT_API_H_

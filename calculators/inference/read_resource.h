@@ -1,0 +1,26 @@
+// Reads a model, or a file that goes with one.
+
+#ifndef WEFT_CALCULATORS_INFERENCE_READ_RESOURCE_H_
+#define WEFT_CALCULATORS_INFERENCE_READ_RESOURCE_H_
+
+#include <memory>
+#include <string>
+
+#include "weft/framework/resources.h"
+
+namespace weft::internal {
+
+// As Resources::Get, but an error says how to get the file.
+inline absl::StatusOr<std::unique_ptr<Resource>> ReadResource(const Resources& resources,
+                                                              const std::string& id) {
+  absl::StatusOr<std::unique_ptr<Resource>> resource = resources.Get(id);
+  if (!absl::IsNotFound(resource.status())) return resource;
+  return NotFound() << resource.status().message() << ". Name its folder with --resource-root"
+                    << (id.starts_with("mediapipe/modules/")
+                            ? ", or get MediaPipe's models with weft-fetch or `./dev fetch`"
+                            : "");
+}
+
+}  // namespace weft::internal
+
+#endif  // WEFT_CALCULATORS_INFERENCE_READ_RESOURCE_H_
