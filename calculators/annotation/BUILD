@@ -12,10 +12,15 @@ weft_proto_library(
     ],
 )
 
-# Tested with the image calculators, in //calculators/image:image_test.
+# For //calculators/image:image_test.
+exports_files(["annotation_test.cc"])
+
 weft_library(
     name = "annotation",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
     hdrs = glob(["*.h"]),
     deps = [
         ":options_proto",

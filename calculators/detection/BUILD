@@ -19,3 +19,14 @@ weft_library(
         "//framework:calculator",
     ],
 )
+
+weft_test(
+    name = "detection_test",
+    srcs = ["detection_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":detection",
+        "//framework/testing:harness",
+        "//framework/testing:status_matchers",
+    ],
+)

@@ -36,3 +36,30 @@ weft_library(
         "//formats/proto:rect_proto",
     ],
 )
+
+weft_test(
+    name = "image_test",
+    srcs = glob(["*_test.cc"]) + ["//calculators/annotation:annotation_test.cc"],
+    copts = ["-O0"],
+    shard_count = 2,
+    deps = [
+        ":image",
+        ":test_fixture",
+        "//calculators/annotation",
+    ],
+)
+
+weft_library(
+    name = "test_fixture",
+    testonly = True,
+    srcs = ["test_fixture.cc"],
+    hdrs = ["test_fixture.h"],
+    copts = ["-O0"],
+    deps = [
+        ":pictures",
+        "//formats:wrap",
+        "//framework/testing:harness",
+        "//framework/testing:status_matchers",
+        "//third_party:opencv",
+    ],
+)
