@@ -84,3 +84,18 @@ weft_binary(
         "//third_party:benchmark",
     ],
 )
+
+weft_binary(
+    name = "time_graph",
+    srcs = ["time_graph.cc"],
+    deps = [
+        ":timing",
+        "//calculators/annotation",
+        "//calculators/core",
+        "//calculators/detection",
+        "//calculators/image",
+        "//calculators/inference",
+        "//calculators/inference:engines",
+        "//framework:graph_path",
+    ],
+)

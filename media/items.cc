@@ -19,6 +19,7 @@ class ItemReader final : public PacketReader {
         range_(range),
         read_(std::move(read)) {
     info_.pictures = pictures;
+    info_.tensors = !pictures;
     info_.expected_packets = range.count;
   }
 

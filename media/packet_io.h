@@ -33,6 +33,7 @@ enum class Pixels {
 // What a reader knows of its stream as a whole.
 struct StreamInfo {
   bool pictures = false;
+  bool tensors = false;
   int64_t expected_packets = 0;       // 0 if unknown.
   std::vector<std::string> warnings;  // What the reader leaves out, for the user.
 

@@ -1,5 +1,6 @@
 #include "weft/tools/feeder.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "weft/formats/gpu_buffer.h"
@@ -17,6 +18,12 @@ const StreamInfo* Feeder::pictures() const {
     if (input.reader->info().pictures) return &input.reader->info();
   }
   return nullptr;
+}
+
+bool Feeder::has_frames() const {
+  return std::ranges::any_of(inputs_, [](const Input& input) {
+    return input.reader->info().pictures || input.reader->info().tensors;
+  });
 }
 
 int64_t Feeder::expected_packets() const {

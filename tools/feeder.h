@@ -22,6 +22,8 @@ class Feeder {
 
   // The first input of pictures or video, or null.
   const StreamInfo* pictures() const;
+  // Whether any input has pictures or tensors, rather than events.
+  bool has_frames() const;
   // Over all inputs, or 0 if one does not know.
   int64_t expected_packets() const;
 

@@ -105,7 +105,7 @@ class Run {
     WEFT_ASSIGN_OR_RETURN(gpu_, Gpu::Create(options_.gpu));
     WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(kGpuService, gpu_));
     graph_.SetOptions({.threads = options_.threads,
-                       .lossless = feeder_.pictures() != nullptr,
+                       .lossless = feeder_.has_frames(),
                        .profile = options_.stats || !staged_stats_.empty(),
                        .trace_events = options_.trace_file.empty() ? 0 : kMostTraceEvents});
     stall_alarm_.Watch(&graph_);

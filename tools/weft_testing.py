@@ -17,6 +17,7 @@ PLUGIN = ROOT / "tools/testing/librepeat.so"
 MOSAIC = ROOT / "graphs/mosaic.pbtxt"
 IMAGENET = ROOT / "graphs/imagenet_tensor.pbtxt"
 PHOTO = ROOT / "graphs/photos/chelsea.png"
+MODELS = Path(os.environ["XDG_CACHE_HOME"], "weft/models")
 VIDEOS = Path("/usr/lib/python3/dist-packages/imageio/resources/images")
 SHORT_VIDEO = VIDEOS / "realshort.mp4"
 

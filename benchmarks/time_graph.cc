@@ -1,0 +1,134 @@
+// time_graph GRAPH GRAPH_PATH MODEL FRAME COUNT [gl|cl]
+//
+// Times a graph from "in" to "out" on FRAME, which is 1280x720 RGB bytes, and its .tflite MODEL
+// alone. Prints JSON for speed.py.
+
+#include <algorithm>
+#include <fstream>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+#include "weft/benchmarks/timing.h"
+#include "weft/calculators/inference/model.h"
+#include "weft/formats/gpu_buffer.h"
+#include "weft/formats/value_or_throw.h"
+#include "weft/framework/cache_folder.h"
+#include "weft/framework/calculator_graph.h"
+#include "weft/framework/graph_path.h"
+#include "weft/framework/resources.h"
+#include "weft/gpu/gpu_service.h"
+
+namespace weft::internal {
+namespace {
+
+void Must(const absl::Status& status) {
+  if (!status.ok()) throw StatusError(status);
+}
+
+double ResidentMib() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * 4096 / (1 << 20);
+}
+
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+class Trial {
+ public:
+  explicit Trial(const std::vector<std::string>& arguments)
+      : api_(arguments.size() == 5  ? GpuApi::kNone
+             : arguments[5] == "gl" ? GpuApi::kGl
+                                    : GpuApi::kCl) {
+    Must(SetGraphPath(graph_, {arguments[1]}));
+    Must(graph_.SetServiceObject(kResourcesService, resources_));
+    Must(graph_.SetServiceObject(kGpuService, gpu_));
+    Must(graph_.Initialize(ValueOrThrow(LoadGraphFile(arguments[0]))));
+    Must(graph_.ObserveOutputStream("out",
+                                    [](const Packet& /*packet*/) { return absl::OkStatus(); }));
+    graph_.SetOptions({.lossless = true});
+    Must(graph_.StartRun());
+
+    const std::shared_ptr<Resource> file = ValueOrThrow(resources_->Get(arguments[2]));
+    model_ = ValueOrThrow(LoadOnLiteRt({file->ToStringView(), file}, 1));
+    const Slot& slot = model_->signature().inputs.at(0);
+    model_input_ = Tensor(slot.type, Shape(slot.dims));
+    std::ranges::fill(model_input_.GetCpuWriteView().elements<float>(), 0.5f);
+
+    pixels_ = ValueOrThrow(resources_->Get(arguments[3]));
+    frame_ = NewFrame();
+  }
+
+  double SecondsForModel() {
+    return SecondsOf([this] { Must(model_->Run({&model_input_, 1}).status()); });
+  }
+
+  double SecondsForFrames(int count) {
+    return SecondsOf([&] {
+      for (int i = 0; i < count; ++i) {
+        // A GPU would find the same frame uploaded already.
+        Must(graph_.AddPacketToInputStream(
+            "in", (api_ == GpuApi::kNone ? frame_ : NewFrame()).At(Timestamp(time_++))));
+      }
+      Must(graph_.WaitUntilIdle());
+    });
+  }
+
+ private:
+  Packet NewFrame() const {
+    Image frame = ValueOrThrow(Image::Create(PixelFormat::kRgb, 1280, 720, ElementType::kUInt8,
+                                             gpu_->LikelyDestination()));
+    if (std::cmp_not_equal(pixels_->length(), frame.bytes()))
+      Must(InvalidArgument() << "FRAME is not 1280x720 RGB");
+    std::ranges::copy(pixels_->ToStringView(),
+                      ValueOrThrow(frame.Write<HostView>()).buffer<char>());
+    return api_ == GpuApi::kNone ? MakePacket<Image>(frame) : MakePacket<GpuBuffer>(frame);
+  }
+
+  const GpuApi api_;
+  const std::shared_ptr<Gpu> gpu_ = ValueOrThrow(Gpu::Create({.api = api_}));
+  const std::shared_ptr<Resources> resources_ = CreateDefaultResources(CacheFolder("models"));
+  CalculatorGraph graph_;
+  std::unique_ptr<Model> model_;
+  Tensor model_input_;
+  std::unique_ptr<Resource> pixels_;
+  Packet frame_;
+  int64_t time_ = 0;
+};
+
+void Report(const std::vector<std::string>& arguments) {
+  const int frames = std::stoi(arguments[4]);
+  const double unloaded = ResidentMib();
+  Trial trial(arguments);
+  trial.SecondsForFrames(20);
+  // In short turns, so that each finds the caches warm and both meet the same noise.
+  std::vector<double> latency, model;
+  for (int turn = 0; turn < 10; ++turn) {
+    for (int i = 0; i < 20; ++i) latency.push_back(trial.SecondsForFrames(1));
+    for (int i = 0; i < 20; ++i) model.push_back(trial.SecondsForModel());
+  }
+  double flooded = trial.SecondsForFrames(frames / 10);
+  const double early = ResidentMib();
+  flooded += trial.SecondsForFrames(frames - frames / 10);
+  std::cout << absl::StrFormat(
+      R"({"model_ms": %.3f, "latency_ms": %.3f, "flooded_ms": %.3f, "unloaded_mib": %.1f, "early_mib": %.1f, "late_mib": %.1f})"
+      "\n",
+      Median(model) * 1e3, Median(latency) * 1e3, flooded * 1e3 / frames, unloaded, early,
+      ResidentMib());
+}
+
+}  // namespace
+}  // namespace weft::internal
+
+int main(int argc, char** argv) try {
+  if (argc != 6 && argc != 7)
+    throw std::invalid_argument("usage: time_graph GRAPH GRAPH_PATH MODEL FRAME COUNT [gl|cl]");
+  weft::internal::Report({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,206 @@
+"""InferenceCalculator on both engines, with small models that are made here."""
+
+import os
+import unittest
+from pathlib import Path
+
+import flatbuffers
+import numpy as np
+import onnx
+from onnx import TensorProto, helper
+from weft_testing import MODELS, WeftTestCase
+
+
+def write_graph(model, inputs=("in",), outputs=("out",), options=""):
+    def ports(kind, names):
+        return "".join(f"{kind}_stream: 'TENSOR:{i}:{name}' " for i, name in enumerate(names))
+
+    Path("g.pbtxt").write_text(
+        f"""input_stream: {list(inputs)} output_stream: {list(outputs)}
+        node {{
+          calculator: "InferenceCalculator" {ports("input", inputs)} {ports("output", outputs)}
+          options {{
+            [mediapipe.InferenceCalculatorOptions.ext] {{ model_path: "{model}" {options} }}
+          }}
+        }}"""
+    )
+
+
+def write_onnx(nodes, inputs, outputs):
+    def values(names):
+        return [helper.make_tensor_value_info(n, TensorProto.FLOAT, ["batch", 3]) for n in names]
+
+    graph = helper.make_graph(nodes, "test", values(inputs), values(outputs))
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)]), "m.onnx")
+
+
+class Tflite:
+    """Writes m.tflite. A table is given as {field number: value}, by the format's schema."""
+
+    ADD, CUSTOM, SUB, QUANTIZE = 0, 32, 41, 114
+    VAR_HANDLE, READ_VARIABLE, ASSIGN_VARIABLE = 142, 143, 144
+
+    def __init__(self):
+        self.builder = flatbuffers.Builder()
+
+    def pack(self, value):
+        if isinstance(value, str):
+            return self.builder.CreateString(value)
+        if isinstance(value, np.ndarray):
+            return self.builder.CreateNumpyVector(value)
+        if isinstance(value, list):
+            items = [self.pack(item) for item in value]
+            self.builder.StartVector(4, len(items), 4)
+            for item in reversed(items):
+                self.builder.PrependUOffsetTRelative(item)
+            return self.builder.EndVector()
+        offsets = {k: self.pack(v) for k, v in value.items() if not isinstance(v, int)}
+        self.builder.StartObject(16)
+        for field, item in value.items():
+            if field in offsets:
+                self.builder.PrependUOffsetTRelativeSlot(field, offsets[field], 0)
+            else:
+                self.builder.PrependInt32Slot(field, item, 0)  # Serves for a byte too.
+        return self.builder.EndObject()
+
+    def write(self, tensors, ops, inputs, outputs, signatures=()):
+        """An op is its code, its inputs, its outputs and any further fields."""
+        codes = [{0: min(op[0], 127), 1: "Unheard", 2: 1, 3: op[0]} for op in ops]
+        operators = [
+            {0: i, 1: ints(*op[1]), 2: ints(*op[2]), **(op[3] if len(op) > 3 else {})}
+            for i, op in enumerate(ops)
+        ]
+        subgraph = {0: tensors, 1: ints(*inputs), 2: ints(*outputs), 3: operators}
+        model = {0: 3, 1: codes, 2: [subgraph], 4: [{}], 7: list(signatures)}
+        self.builder.Finish(self.pack(model), file_identifier=b"TFL3")
+        Path("m.tflite").write_bytes(self.builder.Output())
+
+
+def ints(*values):
+    return np.array(values, np.int32)
+
+
+def floats(name):
+    """Of shape [1, 3], with an open batch."""
+    return {0: ints(1, 3), 3: name, 7: ints(-1, 3)}
+
+
+A = np.array([[1, 2, 3]], np.float32)
+B = np.array([[10, 30, 50]], np.float32)
+ONE = ("g.pbtxt", "--input=a.npy", "--output=out.npy")
+TWO = ("g.pbtxt", "--input=a=a.npy", "--input=b=b.npy", "--output=x=x.npy", "--output=y=y.npy")
+
+
+class InferenceTest(WeftTestCase):
+    def setUp(self):
+        super().setUp()
+        np.save("a.npy", A)
+        np.save("b.npy", B)
+
+    def assert_outputs(self, x, y):
+        self.weft("run", *TWO)
+        np.testing.assert_array_equal(np.load("x.npy"), x, strict=True)
+        np.testing.assert_array_equal(np.load("y.npy"), y, strict=True)
+
+    def test_onnx_tensors_are_in_the_models_order_unless_the_options_map_them(self):
+        nodes = [helper.make_node("Sub", ["q", "p"], ["d"]), helper.make_node("Neg", ["p"], ["c"])]
+        write_onnx(nodes, ["q", "p"], ["d", "c"])
+        write_graph("m.onnx", "ab", "xy")
+        self.assert_outputs(A - B, -B)
+        maps = """input_output_config { input_tensor_names_map { tensor_names: ["p", "q"] }
+            output_tensor_indices_map { model_tensor_indices: [1, 0] } }"""
+        write_graph("m.onnx", "ab", "xy", maps)
+        self.assert_outputs(-A, B - A)
+        write_graph("m.onnx", "ab", "xy", maps.replace('"q"', '"z"'))
+        self.assert_fails('INVALID_ARGUMENT: .*each of "q", "p" once', *TWO)
+
+    def test_tflite_tensors_are_in_the_subgraphs_order_whatever_its_signature_says(self):
+        ops = [(Tflite.SUB, [0, 1], [2]), (Tflite.ADD, [0, 1], [3])]
+        signature = {
+            0: [{0: "p", 1: 1}, {0: "q", 1: 0}],
+            1: [{0: "c", 1: 3}, {0: "d", 1: 2}],
+            2: "s",
+        }
+        Tflite().write([floats(name) for name in "qpdc"], ops, [0, 1], [2, 3], [signature])
+        write_graph("m.tflite", "ab", "xy")
+        self.assert_outputs(A - B, A + B)
+
+    def test_onnx_takes_any_batch_and_may_give_its_input_back(self):
+        write_onnx([helper.make_node("Neg", ["q"], ["n"])], ["p", "q"], ["p", "n"])
+        write_graph("m.onnx", "ab", "xy")
+        for batch in 4, 0:
+            np.save("a.npy", A.repeat(batch, 0))
+            np.save("b.npy", B.repeat(batch, 0))
+            self.assert_outputs(A.repeat(batch, 0), -B.repeat(batch, 0))
+
+    def test_a_quantised_model(self):
+        terms = {2: np.array([0.5], np.float32), 3: np.array([-4], np.int64)}
+        tensors = [floats("in"), {**floats("out"), 1: 9, 4: terms}]
+        Tflite().write(tensors, [(Tflite.QUANTIZE, [0], [1])], [0], [1])
+        write_graph("m.tflite")
+        self.weft("run", *ONE)
+        np.testing.assert_array_equal(np.load("out.npy"), np.int8([[-2, 0, 2]]), strict=True)
+
+    def test_a_model_with_state_sees_every_frame_in_order(self):
+        # Gives out the frame before, and keeps this one.
+        tensors = [floats("in"), floats("out"), {0: ints(), 1: 13, 3: "variable"}]
+        handle = (Tflite.VAR_HANDLE, [], [2], {3: 111, 4: {0: "", 1: "last"}})
+        ops = [handle, (Tflite.READ_VARIABLE, [2], [1]), (Tflite.ASSIGN_VARIABLE, [2, 0], [])]
+        Tflite().write(tensors, ops, [0], [1])
+        write_graph("m.tflite")
+        for i in range(200):
+            np.save(f"in_{i:03}.npy", A * i)
+        self.weft("run", "g.pbtxt", "--input=in_%03d.npy", "--output=out_%03d.npy", "--threads=8")
+        self.assertEqual([np.load(f"out_{i:03}.npy")[0, 0] for i in range(1, 200)], [*range(199)])
+
+    def test_frames_that_overlap_come_out_in_order(self):
+        Tflite().write([floats("in"), floats("out")], [(Tflite.ADD, [0, 0], [1])], [0], [1])
+        write_graph("m.tflite")
+        for i in range(200):
+            np.save(f"in_{i:03}.npy", A[0] * i)  # With no batch axis.
+        self.weft("run", "g.pbtxt", "--input=in_%03d.npy", "--output=out_%03d.npy", "--threads=8")
+        for i in range(200):
+            np.testing.assert_array_equal(np.load(f"out_{i:03}.npy"), A * 2 * i)
+
+    def test_a_gpu_delegate_is_answered_once(self):
+        write_onnx([helper.make_node("Neg", ["p"], ["n"])], ["p"], ["n"])
+        write_graph("m.onnx", options="delegate { gpu {} }")
+        self.assertEqual(self.weft("run", *ONE).stderr.count("warning: models run on the CPU"), 1)
+        write_graph("m.onnx")
+        self.assertEqual(self.weft("run", *ONE).stderr, "")
+
+    def test_an_input_that_does_not_fit_is_shown_beside_the_models(self):
+        write_onnx([helper.make_node("Neg", ["p"], ["n"])], ["p"], ["n"])
+        write_graph("m.onnx")
+        for tensor, form in (A.T, r"float32 \[3, 1\]"), (A.astype(np.uint8), r"uint8 \[1, 3\]"):
+            np.save("a.npy", tensor)
+            self.assert_fails(rf'INVALID_ARGUMENT: .*"p" is float32 \[any, 3\], .* is {form}', *ONE)
+
+    def test_a_model_that_cannot_run_says_why(self):
+        real = (
+            MODELS / "mediapipe/modules/face_detection/face_detection_short_range.tflite"
+        ).read_bytes()
+        Tflite().write([floats("in"), floats("out")], [(Tflite.CUSTOM, [0], [1])], [0], [1])
+        for name, contents, error in [
+            ("absent.tflite", None, "NOT_FOUND: .*absent.tflite.*--resource-root"),
+            ("cut.tflite", real[:100_000], "INVALID_ARGUMENT: .*cut.tflite.*cut short or corrupt"),
+            ("page.tflite", b"<html>", "INVALID_ARGUMENT: .*page.tflite is no TFLite model"),
+            ("junk.ONNX", b"junk", "INVALID_ARGUMENT: .*junk.ONNX.*cannot read the model"),
+            ("empty.onnx", b"", "INVALID_ARGUMENT: .*empty.onnx.*cannot read the model"),
+            ("m.tflite", None, "INVALID_ARGUMENT: .*an operator that it lacks"),
+        ]:
+            with self.subTest(name):
+                if contents is not None:
+                    Path(name).write_bytes(contents)
+                write_graph(name)
+                self.assert_fails(error, *ONE)
+
+    def test_a_missing_engine_says_how_to_get_it(self):
+        write_onnx([helper.make_node("Neg", ["p"], ["n"])], ["p"], ["n"])
+        write_graph("m.onnx")
+        error = "FAILED_PRECONDITION: .*nowhere/libonnxruntime.so.*weft-fetch"
+        self.assert_fails(error, *ONE, env={**os.environ, "WEFT_ENGINE_DIR": "nowhere"})
+
+
+if __name__ == "__main__":
+    unittest.main()
