@@ -14,11 +14,12 @@ absl::StatusOr<HostRows> HostRows::Of(const Image& picture) {
 }
 
 absl::StatusOr<Image> WriteBands(Image result, absl::FunctionRef<void(const Band&)> write) {
-  constexpr int64_t kBandBytes = 1 << 20;  // Less would not repay waking a worker.
+  constexpr int64_t kLeastBandBytes = 24 << 10;
   WEFT_ASSIGN_OR_RETURN(const auto view, result.Write<HostView>());
   const int64_t height = result.height();
-  const int64_t bands = std::max<int64_t>(
-      1, std::min({result.bytes() / kBandBytes, height, int64_t{AvailableWorkers()}}));
+  // Several for each helper, since it joins late.
+  const int64_t most = std::min<int64_t>(height, 1 + 7 * (AvailableWorkers() - 1));
+  const int64_t bands = std::clamp<int64_t>(result.bytes() / kLeastBandBytes, 1, most);
   ParallelFor(bands, [&](int64_t band) {
     write({static_cast<int>(height * band / bands), static_cast<int>(height * (band + 1) / bands),
            view.buffer<uint8_t>(), result.bytes() / height});

@@ -65,6 +65,24 @@ class Windows {
   const bool nearest_;
 };
 
+RowTaps TapsOf(const Windows& windows, int width, int channels) {
+  // Near a step of 1, rounding could make an index rise by 2.
+  RowTaps taps = {.is_stretch = channels == 1 && windows.taps() == 2 && windows.step < 0.9f};
+  for (int tap = 0; tap < windows.taps(); ++tap) {
+    for (int x = 0; x < width; ++x) {
+      const auto [index, weight] = windows.At(x, tap);
+      for (int c = 0; c < channels; ++c) {
+        taps.index.push_back(index * channels + c);
+        taps.weight.push_back(weight);
+      }
+    }
+    const int32_t last = taps.index.back();
+    taps.index.insert(taps.index.end(), kRowSlack, last);
+    taps.weight.resize(taps.index.size());
+  }
+  return taps;
+}
+
 // Works on rows of floats, and goes across whichever of the two pictures has fewer of them.
 class CpuResize {
  public:
@@ -75,22 +93,11 @@ class CpuResize {
         type_(picture.element_type()),
         in_count_(picture.width() * picture.channels()),
         out_count_(size.width * picture.channels()),
-        taps_(across.taps()),
-        index_(ScratchRow<int32_t>(int64_t{taps_} * out_count_)),
-        weight_(ScratchRow<float>(int64_t{taps_} * out_count_)) {
-    for (int tap = 0, at = 0; tap < taps_; ++tap) {
-      for (int x = 0; x < size.width; ++x) {
-        const auto [index, weight] = across.At(x, tap);
-        for (int c = 0; c < picture.channels(); ++c, ++at) {
-          index_[at] = index * picture.channels() + c;
-          weight_[at] = weight;
-        }
-      }
-    }
-  }
+        taps_(TapsOf(across, size.width, picture.channels())) {}
 
   void DownThenAcross(const Band& band) const {
-    std::vector<float> source(in_count_), sum(in_count_), row = ScratchRow<float>(out_count_);
+    std::vector<float> source(in_count_), sum = ScratchRow<float>(in_count_),
+                                          row = ScratchRow<float>(out_count_);
     for (int y = band.begin; y < band.end; ++y) {
       std::ranges::fill(sum, 0);
       for (int tap = 0; tap < down_.taps(); ++tap) {
@@ -98,7 +105,7 @@ class CpuResize {
         if (weight > 0)
           SumRows(sum.data(), 1, Floats(index, source), weight, in_count_, sum.data());
       }
-      Across(sum.data(), row);
+      GatherRow(sum.data(), taps_, out_count_, row.data());
       ConvertElements(kFloat32, row.data(), type_, band[y], out_count_);
     }
   }
@@ -109,11 +116,12 @@ class CpuResize {
       int index = -1;
       std::vector<float> row;
     } kept[2];
-    std::vector<float> source(in_count_), sum(out_count_);
+    std::vector<float> source = ScratchRow<float>(in_count_), sum(out_count_);
     const auto widened = [&](int index) {
       Kept& slot = kept[index % 2];
       slot.row.resize(out_count_ + kRowSlack);
-      if (std::exchange(slot.index, index) != index) Across(Floats(index, source), slot.row);
+      if (std::exchange(slot.index, index) != index)
+        GatherRow(Floats(index, source), taps_, out_count_, slot.row.data());
       return slot.row.data();
     };
     for (int y = band.begin; y < band.end; ++y) {
@@ -127,21 +135,15 @@ class CpuResize {
 
  private:
   const float* Floats(int y, std::vector<float>& scratch) const {
-    if (type_ == kFloat32) return reinterpret_cast<const float*>(rows_[y]);
     ConvertElements(type_, rows_[y], kFloat32, scratch.data(), in_count_);
     return scratch.data();
-  }
-
-  void Across(const float* in, std::vector<float>& out) const {
-    GatherRow(in, index_.data(), weight_.data(), taps_, out_count_, out.data());
   }
 
   const HostRows& rows_;
   const Windows& down_;
   const ElementType type_;
-  const int in_count_, out_count_, taps_;
-  std::vector<int32_t> index_;
-  std::vector<float> weight_;
+  const int in_count_, out_count_;
+  const RowTaps taps_;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "weft/calculators/image/ops/rows.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "calculators/image/ops/rows.cc"
@@ -17,7 +19,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<float, kRowSlack> kFloats;
 constexpr hn::RebindToSigned<decltype(kFloats)> kInts;
-constexpr hn::RebindToUnsigned<decltype(kFloats)> kWords;
 constexpr hn::Rebind<uint8_t, decltype(kFloats)> kFewBytes;
 constexpr hn::ScalableTag<uint8_t> kBytes;
 constexpr int kLanes = hn::MaxLanes(kFloats);
@@ -30,6 +31,7 @@ HWY_INLINE Floats Load(const uint8_t* from) {
   return hn::ConvertTo(kFloats, hn::PromoteTo(kInts, hn::LoadU(kFewBytes, from)));
 }
 HWY_INLINE Floats Load(const float* from) { return hn::LoadU(kFloats, from); }
+HWY_INLINE Ints Load(const int32_t* from) { return hn::LoadU(kInts, from); }
 HWY_INLINE void StoreSaturated(Ints values, uint8_t* to) {
   hn::StoreU(hn::DemoteTo(kFewBytes, values), kFewBytes, to);
 }
@@ -41,23 +43,88 @@ HWY_INLINE Floats LumaAt(const Planes& rgb, const std::array<float, 3>& weights,
          Load(rgb[2] + x) * Float(weights[2]);
 }
 
-// A whole pixel in each lane. Lanes that the picture has no channel for hold anything.
-HWY_INLINE Ints PixelsAt(const WarpLine& line, Ints x, Ints y) {
-  const Ints inside_x = hn::Clamp(x, Int(0), Int(line.width - 1));
-  const Ints inside_y = hn::Clamp(y, Int(0), Int(line.height - 1));
-  const Ints offset = inside_y * Int(line.stride) + inside_x * Int(line.channels);
-  // The last pixels are read from further back, since nothing may follow them.
-  const int last_word = (line.height - 1) * line.stride + line.width * line.channels - 4;
-  const Ints start = hn::Min(offset, Int(last_word));
-  const Ints words = hn::GatherOffset(kInts, reinterpret_cast<const int32_t*>(line.pixels), start);
-  const Ints pixels = hn::BitCast(
-      kInts, hn::BitCast(kWords, words) >> hn::BitCast(kWords, hn::ShiftLeft<3>(offset - start)));
-  if (line.replicate) return pixels;
-  return hn::IfThenElse(hn::And(x == inside_x, y == inside_y), pixels, Int(line.border));
+// A whole pixel. Bytes that the picture has no channel for hold anything.
+HWY_INLINE int32_t WordAt(const uint8_t* pixel) {
+  int32_t word;
+  std::memcpy(&word, pixel, sizeof word);
+  return word;
 }
 
-HWY_INLINE Ints Channel(Ints pixels, int channel) {
-  return hn::ShiftRightSame(pixels, 8 * channel) & Int(255);
+// The address may be outside the picture.
+HWY_INLINE void Prefetch(uintptr_t address) { __builtin_prefetch(std::bit_cast<void*>(address)); }
+
+HWY_INLINE int32_t PixelOrBorder(const WarpLine& line, int x, int y) {
+  const int inside_x = std::clamp(x, 0, line.width - 1),
+            inside_y = std::clamp(y, 0, line.height - 1);
+  if (!line.replicate && (x != inside_x || y != inside_y)) return line.border;
+  const uint8_t* const pixel = line.pixels + inside_y * line.stride + inside_x * line.channels;
+  uint32_t word = 0;
+  for (int c = 0; c < line.channels; ++c) word |= uint32_t{pixel[c]} << 8 * c;
+  return static_cast<int32_t>(word);
+}
+
+// A stretch of a warped row. Its pixels are fetched one by one, since gather instructions take
+// several times as long on common processors.
+struct Samples {
+  static constexpr int kMost = 128;
+
+  void Locate(const WarpLine& line, int first, int count) {
+    const auto position = [](Floats along, float start, float step) {
+      return hn::NearestInt(
+          hn::Clamp(along * Float(step) + Float(start), Float(-(1 << 24)), Float(1 << 24)));
+    };
+    Floats along = hn::Iota(kFloats, first);
+    for (int i = 0; i < count; i += kLanes, along += Float(kLanes)) {
+      hn::StoreU(position(along, line.x, line.dx), kInts, x + i);
+      hn::StoreU(position(along, line.y, line.dy), kInts, y + i);
+    }
+  }
+
+  // Away from the right and bottom edges, a whole word can be read at each pixel.
+  template <bool kNearest>
+  void Fetch(const WarpLine line, int count) {
+    const unsigned columns = std::max(line.width - 4, 0), rows = line.height - 1;
+    for (int i = 0; i < count; ++i) {
+      const int left = kNearest ? x[i] : x[i] >> 5, top = kNearest ? y[i] : y[i] >> 5;
+      const auto fetch = [&](const auto& pixel_at) {
+        top_left[i] = pixel_at(0, 0);
+        if (kNearest) return;
+        top_right[i] = pixel_at(1, 0);
+        bottom_left[i] = pixel_at(0, 1);
+        bottom_right[i] = pixel_at(1, 1);
+      };
+      if (static_cast<unsigned>(left) < columns && static_cast<unsigned>(top) < rows) [[likely]] {
+        const uint8_t* const pixel = line.pixels + top * line.stride + left * line.channels;
+        const uintptr_t next = reinterpret_cast<uintptr_t>(pixel) + line.next_line;
+        Prefetch(next);
+        if (!kNearest) Prefetch(next + line.stride);
+        fetch([&](int right, int down) {
+          return WordAt(pixel + down * line.stride + right * line.channels);
+        });
+      } else if (!line.replicate &&
+                 (left < -1 || top < -1 || left >= line.width || top >= line.height)) {
+        fetch([&](int /*right*/, int /*down*/) { return line.border; });
+      } else {
+        fetch([&](int right, int down) { return PixelOrBorder(line, left + right, top + down); });
+      }
+    }
+  }
+
+  int32_t x[kMost], y[kMost];
+  int32_t top_left[kMost], top_right[kMost], bottom_left[kMost], bottom_right[kMost];
+};
+
+HWY_INLINE Floats PickEach(const float* in, const int32_t* index) {
+  float picked[kLanes];
+  HWY_UNROLL(16)
+  for (int lane = 0; lane < kLanes; ++lane) picked[lane] = in[index[lane]];
+  return Load(picked);
+}
+
+// One vector of `in` holds them all.
+HWY_INLINE Floats PickNear(const float* in, const int32_t* index) {
+  return hn::TableLookupLanes(Load(in + index[0]),
+                              hn::IndicesFromVec(kFloats, Load(index) - Int(index[0])));
 }
 
 // In 32nds.
@@ -105,32 +172,32 @@ void Join(const Planes& planes, int channels, int width, uint8_t* pixels) {
   }
 }
 
-void Warp(const WarpLine& shared_line, int width, const Planes& planes) {
+void Warp(const WarpLine& line, int width, const Planes& planes) {
   static_assert(WarpLine::kSteps == 1 << 5);
-  const WarpLine line = shared_line;  // Stores of bytes could otherwise change it.
-  const Floats far = Float(1 << 24);
-  for (int i = 0; i < width; i += kLanes) {
-    const Floats along = hn::Iota(kFloats, i);
-    const Ints x =
-        hn::NearestInt(hn::Clamp(along * Float(line.dx) + Float(line.x), hn::Neg(far), far));
-    const Ints y =
-        hn::NearestInt(hn::Clamp(along * Float(line.dy) + Float(line.y), hn::Neg(far), far));
-    if (line.nearest) {
-      const Ints pixels = PixelsAt(line, x, y);
-      for (int c = 0; c < line.channels; ++c) StoreSaturated(Channel(pixels, c), planes[c] + i);
-      continue;
-    }
-    const Ints left = hn::ShiftRight<5>(x);
-    const Ints top = hn::ShiftRight<5>(y);
-    const Ints top_left = PixelsAt(line, left, top);
-    const Ints top_right = PixelsAt(line, left + Int(1), top);
-    const Ints bottom_left = PixelsAt(line, left, top + Int(1));
-    const Ints bottom_right = PixelsAt(line, left + Int(1), top + Int(1));
+  Samples samples;
+  for (int first = 0; first < width; first += Samples::kMost) {
+    const int count = std::min(width - first, Samples::kMost);
+    samples.Locate(line, first, count);
+    const int in_vectors = (count + kLanes - 1) / kLanes * kLanes;
+    line.nearest ? samples.Fetch<true>(line, in_vectors) : samples.Fetch<false>(line, in_vectors);
     for (int c = 0; c < line.channels; ++c) {
-      const Ints upper = Between(Channel(top_left, c), Channel(top_right, c), x & Int(31));
-      const Ints lower = Between(Channel(bottom_left, c), Channel(bottom_right, c), x & Int(31));
-      StoreSaturated(hn::ShiftRight<10>(Between(upper, lower, y & Int(31)) + Int(512)),
-                     planes[c] + i);
+      uint8_t* const out = planes[c] + first;
+      const auto channel = [c](const int32_t* pixels) {
+        return hn::ShiftRightSame(Load(pixels), 8 * c) & Int(255);
+      };
+      if (line.nearest) {
+        for (int i = 0; i < count; i += kLanes)
+          StoreSaturated(channel(samples.top_left + i), out + i);
+        continue;
+      }
+      for (int i = 0; i < count; i += kLanes) {
+        const Ints across = Load(samples.x + i) & Int(31), down = Load(samples.y + i) & Int(31);
+        const Ints upper =
+            Between(channel(samples.top_left + i), channel(samples.top_right + i), across);
+        const Ints lower =
+            Between(channel(samples.bottom_left + i), channel(samples.bottom_right + i), across);
+        StoreSaturated(hn::ShiftRight<10>(Between(upper, lower, down) + Int(512)), out + i);
+      }
     }
   }
 }
@@ -167,13 +234,21 @@ void Sobel(const uint8_t* above, const uint8_t* row, const uint8_t* below, int w
   }
 }
 
-void Gather(const float* in, const int32_t* index, const float* weight, int taps, int count,
-            float* out) {
+void Gather(const float* in, const RowTaps& taps, int count, float* out) {
+  const int32_t* const index = taps.index.data();
+  const float* const weight = taps.weight.data();
+  const int64_t pitch = count + kRowSlack, end = std::ssize(taps.index);
+  if (taps.is_stretch) {
+    for (int x = 0; x < count; x += kLanes) {
+      hn::StoreU(PickNear(in, index + x) * Load(weight + x) +
+                     PickNear(in, index + pitch + x) * Load(weight + pitch + x),
+                 kFloats, out + x);
+    }
+    return;
+  }
   for (int x = 0; x < count; x += kLanes) {
     Floats sum = Float(0);
-    for (int64_t at = x, tap = 0; tap < taps; ++tap, at += count) {
-      sum += hn::GatherIndex(kFloats, in, hn::LoadU(kInts, index + at)) * Load(weight + at);
-    }
+    for (int64_t at = x; at < end; at += pitch) sum += PickEach(in, index + at) * Load(weight + at);
     hn::StoreU(sum, kFloats, out + x);
   }
 }
@@ -233,9 +308,8 @@ void SobelRow(const uint8_t* above, const uint8_t* row, const uint8_t* below, in
               uint8_t* out) {
   HWY_DYNAMIC_DISPATCH(Sobel)(above, row, below, width, out);
 }
-void GatherRow(const float* in, const int32_t* index, const float* weight, int taps, int count,
-               float* out) {
-  HWY_DYNAMIC_DISPATCH(Gather)(in, index, weight, taps, count, out);
+void GatherRow(const float* in, const RowTaps& taps, int count, float* out) {
+  HWY_DYNAMIC_DISPATCH(Gather)(in, taps, count, out);
 }
 void SumRows(const float* a, float a_weight, const float* b, float b_weight, int count,
              float* out) {

@@ -23,18 +23,22 @@ using Planes = std::array<uint8_t*, 4>;
 void SplitRow(const uint8_t* pixels, int channels, int width, const Planes& planes);
 void JoinRow(const Planes& planes, int channels, int width, uint8_t* pixels);
 
-// Samples a picture of less than 2 GiB, and of at least four bytes, along a straight line.
+// Samples a picture along a straight line.
 struct WarpLine {
   // Positions are rounded to this fraction of a pixel, as in OpenCV.
   static constexpr int kSteps = 32;
 
   const uint8_t* pixels;
-  int width, height, channels, stride;
+  int width, height, channels;
+  int64_t stride;
   bool nearest;
   bool replicate;
-  uint32_t border;  // Channel 0 is the low byte.
+  int32_t border;  // Channel 0 is the low byte.
   // In steps or, with `nearest`, in pixels.
   float x, y, dx, dy;
+  // About how many bytes on the next line's pixels are. Shrinking skips rows, so the processor
+  // would not foresee that.
+  int64_t next_line;
 };
 void WarpRow(const WarpLine& line, int width, const Planes& planes);
 
@@ -49,9 +53,14 @@ void DimRow(const Planes& rgb, const std::array<float, 3>& weights, int width, f
 void SobelRow(const uint8_t* above, const uint8_t* row, const uint8_t* below, int width,
               uint8_t* out);
 
-// Each of `taps` runs of `index` and `weight` is `count` long. `in` need not be a scratch row.
-void GatherRow(const float* in, const int32_t* index, const float* weight, int taps, int count,
-               float* out);
+// Each element of a row as a weighted sum of another row's. For each term of that sum, `index` and
+// `weight` have a scratch row, whose slack repeats its last index.
+struct RowTaps {
+  std::vector<int32_t> index;
+  std::vector<float> weight;
+  bool is_stretch = false;  // There are two terms, and their indices rise by 0 or 1 at a time.
+};
+void GatherRow(const float* in, const RowTaps& taps, int count, float* out);
 // out = a * a_weight + b * b_weight, on rows of any kind. `out` may be `a`.
 void SumRows(const float* a, float a_weight, const float* b, float b_weight, int count, float* out);
 void SigmoidRow(float* row, int count);

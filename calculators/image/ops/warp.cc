@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 namespace weft::internal::image {
 namespace {
@@ -28,27 +27,24 @@ dst = floor(sum) * scale + bias;
 absl::StatusOr<Image> WarpOnCpu(const Image& picture, const Warp& warp,
                                 const std::array<float, 6>& m, const Image& result) {
   WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(picture));
-  const int64_t extent =
-      (picture.height() - 1) * rows.stride() + picture.width() * picture.channels();
-  if (rows.stride() * picture.height() > std::numeric_limits<int32_t>::max()) {
-    return ResourceExhausted() << "a picture of " << extent << " bytes is over the limit of 2 GiB";
-  }
-  WarpLine line = {.pixels = rows[0],
-                   .width = picture.width(),
-                   .height = picture.height(),
-                   .channels = picture.channels(),
-                   .stride = static_cast<int>(rows.stride()),
-                   .nearest = warp.nearest,
-                   .replicate = !warp.border,
-                   .border = std::bit_cast<uint32_t>(warp.border.value_or(Warp::Color())),
-                   .dx = m[0],
-                   .dy = m[3]};
-  std::array<uint8_t, 8> tiny = {};  // A word that ends with the last pixel may start before them.
-  if (extent < 4) line.pixels = std::copy_n(rows[0], extent, &tiny[4]) - extent;
-
+  const WarpLine line = {.pixels = rows[0],
+                         .width = picture.width(),
+                         .height = picture.height(),
+                         .channels = picture.channels(),
+                         .stride = rows.stride(),
+                         .nearest = warp.nearest,
+                         .replicate = !warp.border,
+                         .border = std::bit_cast<int32_t>(warp.border.value_or(Warp::Color())),
+                         .dx = m[0],
+                         .dy = m[3]};
   const int width = result.width();
   const int channels = result.channels();
   const bool plain = warp.type == ElementType::kUInt8 && warp.scale == 1 && warp.bias == 0;
+  // Where row y starts, in whole pixels across (1) or down (4).
+  const auto whole = [&](int y, int axis) {
+    return static_cast<int64_t>(std::clamp<double>(y * warp.matrix[axis] + warp.matrix[axis + 1],
+                                                   -Image::kMaxSide, Image::kMaxSide));
+  };
   return WriteBands(result, [&](const Band& band) {
     const ScratchPlanes scratch(width);
     std::vector<uint8_t> bytes(plain ? 0 : width * channels);
@@ -56,6 +52,8 @@ absl::StatusOr<Image> WarpOnCpu(const Image& picture, const Warp& warp,
     for (int y = band.begin; y < band.end; ++y) {
       own.x = static_cast<float>(y) * m[1] + m[2];
       own.y = static_cast<float>(y) * m[4] + m[5];
+      own.next_line = (whole(y + 1, 4) - whole(y, 4)) * line.stride +
+                      (whole(y + 1, 1) - whole(y, 1)) * line.channels;
       WarpRow(own, width, scratch.planes);
       JoinRow(scratch.planes, channels, width, plain ? band[y] : bytes.data());
       if (plain) continue;
