@@ -29,7 +29,7 @@ class VideoReader final : public PacketReader {
     info_.seconds =
         std::max<int64_t>(Microseconds(stream.duration).value_or(format.duration), 0) / 1e6;
     info_.has_audio = decoder_.container().FindTrack(AVMEDIA_TYPE_AUDIO) != nullptr;
-    if (info_.has_audio) info_.warnings.emplace_back("its audio is dropped");
+    if (info_.has_audio) info_.warnings.emplace_back(kAudioIsDropped);
     const AVRational aspect = av_guess_sample_aspect_ratio(&format, &stream, nullptr);
     if (aspect.num > 0 && aspect.num != aspect.den) {
       info_.warnings.emplace_back("its pixels are not square, but are taken to be");

@@ -10,6 +10,8 @@
 
 namespace weft::internal {
 
+inline constexpr char kAudioIsDropped[] = "its audio is dropped";  // One of a reader's warnings.
+
 // Frames keep the file's timestamps. One that is not later than the frame before comes 1 us after.
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenVideoReader(const std::string& path,
                                                               Pixels pixels);

@@ -56,6 +56,12 @@ def sound(path):
 
 
 class VideoCalculatorsTest(WeftTestCase):
+    def test_the_decoder_warns_of_what_it_does_not_honour(self):
+        encode(np.zeros((1, 16, 16, 3), np.uint8), "-vf", "setsar=4/3", "in.mp4")
+        self.assertIn(
+            "warning: in.mp4: its pixels are not", self.weft("run", *decoding("in.mp4")).stderr
+        )
+
     def test_decoder_gives_every_frame(self):
         self.weft("run", *decoding(SHORT_VIDEO), "--output", "frames=%02d.npy")
         frames = [np.load(path) for path in sorted(Path().glob("*.npy"))]

@@ -67,6 +67,7 @@ weft_test(
         ":c",
         ":example",
         "//calculators/core",
+        "//calculators/detection",
         "//calculators/tensor/copy",
         "//calculators/tensor/raster",
     ],

@@ -607,6 +607,17 @@ TEST(GraphTest, BoundsDeadlinesAndPolling) {
   EXPECT_FAILS(weft_poller_next(x, WEFT_FOREVER, &packet), WEFT_OUT_OF_RANGE, "ended");
 }
 
+TEST(GraphTest, AnOptionMayChangeDuringARun) {
+  const Graph graph = Load(R"(input_stream: "in"
+      node { name: "best" calculator: "NonMaxSuppressionCalculator" input_stream: "in" output_stream: "out" })");
+  Must(weft_graph_start(graph, nullptr));
+  Must(weft_graph_set_node_option(graph, "best", "max_num_detections", "2", 9));
+  EXPECT_FAILS(weft_graph_set_node_option(graph, "best", "max_num_detections", "3", 8),
+               WEFT_FAILED_PRECONDITION, "8 follows 9");
+  EXPECT_FAILS(weft_graph_set_node_option(graph, "best", nullptr, "3", 9), WEFT_INVALID_ARGUMENT,
+               "field");
+}
+
 TEST(GraphTest, ProcessGivesEveryOutputRunAfterRun) {
   const Graph graph = Load(kPair);
   for (int run = 0; run < 2; ++run) {

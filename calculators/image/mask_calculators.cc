@@ -118,8 +118,9 @@ class RecolorCalculator : public MaskedFilter {
   WEFT_NODE_CONTRACT(kImage, kImageGpu, kMask, kMaskGpu, kOut, kOutGpu);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    WEFT_RETURN_IF_ERROR(CheckPorts(cc));
     if (!cc->Options<Options>().has_color()) return InvalidArgument() << "it needs a color";
-    return CheckPorts(cc);
+    return absl::OkStatus();
   }
 
  private:

@@ -60,9 +60,11 @@ class InferenceCalculator : public Node {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
-    if (kInList(cc).IsConnected() == kIn(cc).IsConnected() ||
-        kOutList(cc).IsConnected() == kOut(cc).IsConnected()) {
-      return InvalidArgument() << "it needs either TENSORS or TENSOR, as an input and as an output";
+    if (kInList(cc).IsConnected() == kIn(cc).IsConnected()) {
+      return InvalidArgument() << "its inputs must be either TENSORS or TENSOR";
+    }
+    if (kOutList(cc).IsConnected() == kOut(cc).IsConnected()) {
+      return InvalidArgument() << "its outputs must be either TENSORS or TENSOR";
     }
     if (options.model_path().empty() && !kModel(cc).IsConnected()) {
       return InvalidArgument() << "it needs a model_path, or the side packet MODEL";

@@ -44,6 +44,9 @@ class OpenCvVideoDecoderCalculator : public Node {
     if (const absl::Status opened = OpenFile(*kPath(cc)); !opened.ok()) {
       return InvalidArgument() << opened.message();
     }
+    for (const std::string& warning : reader_->info().warnings) {
+      if (warning != kAudioIsDropped) cc->Warn(*kPath(cc) + ": " + warning);
+    }
     if (kHeader(cc).IsConnected()) kHeader(cc).Send(Header(*kPath(cc)), Timestamp::PreStream());
     kHeader(cc).Close();
     return kAudioPath(cc).IsConnected() ? SendAudioPath(cc) : absl::OkStatus();

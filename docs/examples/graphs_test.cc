@@ -169,4 +169,18 @@ TEST(EmbeddingPage, Settings) {
   EXPECT_EQ(stats.gl_dispatches, 0);
 }
 
+absl::Status RaiseTheThreshold(weft::CalculatorGraph& graph) {
+  WEFT_RETURN_IF_ERROR(
+      graph.SetNodeOption("decode", "min_score_thresh", "0.8", weft::Timestamp(50)));
+  return absl::OkStatus();
+}
+
+TEST(EmbeddingPage, ChangingAnOption) {
+  weft::Harness decode(R"(name: "decode" calculator: "TensorsToDetectionsCalculator"
+      input_stream: "TENSORS:in" output_stream: "DETECTIONS:out")");
+  EXPECT_FALSE(RaiseTheThreshold(decode.graph()).ok());
+  WEFT_ASSERT_OK(decode.Step());
+  WEFT_EXPECT_OK(RaiseTheThreshold(decode.graph()));
+}
+
 }  // namespace

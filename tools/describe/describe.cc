@@ -114,6 +114,9 @@ void DescribeCalculator(const std::string& name, const CalculatorType& calculato
   if (!survey.input_stream_handler.empty()) {
     std::cout << "Input stream handler: " << survey.input_stream_handler << '\n';
   }
+  if (!survey.changeable.empty()) {
+    std::cout << "May change during a run: " << absl::StrJoin(survey.changeable, ", ") << '\n';
+  }
   for (const PortList list : kPortLists) {
     std::vector<Row> rows;
     for (const CalculatorSurvey::Port& port : survey.ports) {

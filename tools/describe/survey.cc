@@ -166,6 +166,7 @@ class Surveyor {
     std::erase_if(outcome, absl::ascii_isdigit);  // A message is no news for another count.
     outcomes_.insert(outcome);
 
+    changeable_ = trial.node.contract->changeable().fields;
     bool needs_gpu = false;
     for (const GraphServiceRequest& request : trial.node.contract->ServiceRequests()) {
       if (std::string_view(request.key()) != kGpuService.key) continue;
@@ -189,10 +190,12 @@ class Surveyor {
         .options = OptionTypesOf(name_, log_),
         .runs_on_cpu = !asks_for_gpu_ || !std::ranges::all_of(fits_, &Fit::needs_gpu),
         .runs_on_gpu = asks_for_gpu_,
-        .input_stream_handler = fits_.empty() ? "" : fits_[0].handler};
+        .input_stream_handler = fits_.empty() ? "" : fits_[0].handler,
+        .changeable = changeable_};
     for (auto& [tag, port] : ports_) {
       port.least = fits_.empty() || dispensable_.contains(tag) ? 0 : port.most;
       for (const Fit& fit : fits_) port.least = std::min(port.least, CountOf(fit.wiring, tag));
+      survey.runs_on_cpu |= port.type == "GpuBuffer";  // Without a GPU, that is on the host.
       survey.ports.push_back(std::move(port));
     }
     return survey;
@@ -201,6 +204,7 @@ class Surveyor {
   const std::string& name_;
   const CalculatorType& calculator_;
   LookupLog log_;
+  std::vector<std::string> changeable_;
   std::set<Wiring> tried_;
   std::deque<Wiring> frontier_;
 

@@ -29,7 +29,8 @@ struct CalculatorSurvey {
   OptionTypes options;
   bool runs_on_cpu = false;
   bool runs_on_gpu = false;
-  std::string input_stream_handler;  // Empty for the default.
+  std::string input_stream_handler;     // Empty for the default.
+  std::vector<std::string> changeable;  // The options that may change during a run.
 };
 
 // Options are left at their defaults, so it misses any port that only an option brings.
