@@ -88,10 +88,11 @@ def compare(module: str, time_graph: str, graphs: str, folder: Path) -> None:
             one[name]["latency_ms"] - one["Weft"]["model_ms"] for one in rounds
         )
         soak = figures_of([*command, str(SOAK_FRAMES)])
+        unloaded, early, late = (soak[f"{when}_mib"] for when in ("unloaded", "early", "late"))
         print(
             f"  {name:9} latency {latency:.2f} ms, {outside:.2f} outside the model;",
-            f"{1e3 / flooded:.0f} frames/s flooded; {soak['unloaded_mib']:.0f} MiB before the graph,",
-            f"{soak['early_mib']:.0f} after a tenth of {SOAK_FRAMES} frames, {soak['late_mib']:.0f} after all",
+            f"{1e3 / flooded:.0f} frames/s flooded; {unloaded:.0f} MiB before the graph,",
+            f"{early:.0f} after a tenth of {SOAK_FRAMES} frames, {late:.0f} after all",
         )
 
 

@@ -1,5 +1,6 @@
 #include "weft/media/json_payload.h"
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <concepts>
@@ -208,6 +209,13 @@ absl::StatusOr<std::string> PayloadToJson(const Packet& packet) try {
   for (const PlainType& type : kPlainTypes) {
     if (type.is_in(packet)) return absl::StrCat("\"", type.key, "\": ", type.print(packet));
   }
+  using Matrix = std::array<float, 16>;
+  using Padding = std::array<float, 4>;
+  const auto as_floats = [](const auto& array) {
+    return R"("floats": )" + Print(std::vector(array.begin(), array.end()));
+  };
+  if (packet.Has<Matrix>()) return as_floats(packet.Get<Matrix>());
+  if (packet.Has<Padding>()) return as_floats(packet.Get<Padding>());
   if (const MessageType* type = MessageType::Of(packet)) return PrintMessages(*type, packet);
   return InvalidArgument() << "a .jsonl file cannot hold a " << packet.DebugTypeName()
                            << "; it takes " << PayloadKeys();

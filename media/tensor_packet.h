@@ -3,6 +3,8 @@
 #ifndef WEFT_MEDIA_TENSOR_PACKET_H_
 #define WEFT_MEDIA_TENSOR_PACKET_H_
 
+#include <vector>
+
 #include "weft/formats/image.h"
 #include "weft/formats/tensor.h"
 #include "weft/framework/conversion.h"
@@ -10,9 +12,16 @@
 
 namespace weft::internal {
 
-// Also of an Image, an ImageFrame or a GpuBuffer, without a copy.
+// Also of an Image, an ImageFrame, a GpuBuffer or a vector of one Tensor, without a copy.
 inline absl::StatusOr<Tensor> TensorFromPacket(const Packet& packet) {
   if (packet.Has<Tensor>()) return packet.Get<Tensor>();
+  if (packet.Has<std::vector<Tensor>>()) {
+    const auto& tensors = packet.Get<std::vector<Tensor>>();
+    if (tensors.size() == 1) return tensors[0];
+    return InvalidArgument() << "this kind of file takes one Tensor at a time, not "
+                             << tensors.size()
+                             << "; a SplitTensorVectorCalculator takes them apart";
+  }
   if (const Conversion* convert = FindConversion(packet.GetTypeId(), kTypeId<Tensor>)) {
     WEFT_ASSIGN_OR_RETURN(const Packet converted, (*convert)(packet));
     return converted.Get<Tensor>();

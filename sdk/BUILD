@@ -49,6 +49,7 @@ sdk_archive(
         "weft-mediapipe.pc": "lib/pkgconfig/",
         "weft.pc": "lib/pkgconfig/",
         "//compat:headers": "include/weft/compat/",
+        "//examples/classifier:export_resnet.py": "share/weft/examples/classifier/",
         "//graphs": "share/weft/graphs/",
         "//graphs:photos": "share/weft/graphs/",
         "//tools:fetch.py": "bin/weft-fetch",

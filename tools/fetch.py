@@ -65,9 +65,11 @@ def download(wheel: Wheel, folder: Path) -> Path:
 
 
 def fetch(wheel: Wheel, cache: Path) -> None:
-    receipt = cache / "fetched" / wheel.requirement
-    if receipt.exists() and all((cache / n).exists() for n in receipt.read_text().splitlines()):
-        return
+    receipt = cache / "fetched" / wheel.requirement.partition("==")[0]
+    if receipt.exists():
+        requirement, *paths = receipt.read_text().splitlines()
+        if requirement == wheel.requirement and all((cache / path).exists() for path in paths):
+            return
     print(f"weft-fetch: downloading {wheel.requirement}", file=sys.stderr)
     receipt.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=cache) as folder:
@@ -85,7 +87,7 @@ def fetch(wheel: Wheel, cache: Path) -> None:
                     if match := re.fullmatch(pattern, name):
                         placed.append(match.expand(target))
                         place(cache / placed[-1], archive.read(name))
-        place(receipt, "\n".join(placed).encode())
+        place(receipt, "\n".join([wheel.requirement, *placed]).encode())
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 import flatbuffers
 import numpy as np
 import onnx
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 from weft_testing import MODELS, WeftTestCase
 
 
@@ -194,6 +194,25 @@ class InferenceTest(WeftTestCase):
                     Path(name).write_bytes(contents)
                 write_graph(name)
                 self.assert_fails(error, *ONE)
+
+    def test_a_damaged_tflite_model_is_refused_before_the_engine_sees_it(self):
+        write_graph("m.tflite")
+        for out, op, fault in [
+            (floats("out"), (Tflite.ADD, [0, 0], [1], {0: 1 << 20}), "an operator has no code"),
+            (floats("out"), (Tflite.ADD, [0, 2], [1]), "a tensor that it lacks"),
+            ({0: ints(*[1] * 87)}, (Tflite.ADD, [0, 0], [1]), "an impossible shape"),
+            ({**floats("out"), 2: 9}, (Tflite.ADD, [0, 0], [1]), "a tensor has no buffer"),
+        ]:
+            Tflite().write([floats("in"), out], [op], [0], [1])
+            self.assert_fails(f"INVALID_ARGUMENT: .*m.tflite.*corrupt .*{fault}", *ONE)
+
+    def test_onnx_weights_are_never_taken_from_the_working_directory(self):
+        write_onnx([helper.make_node("Add", ["p", "w"], ["n"])], ["p"], ["n"])
+        model = onnx.load("m.onnx")
+        model.graph.initializer.append(numpy_helper.from_array(B, "w"))
+        onnx.save(model, "m.onnx", save_as_external_data=True, location="w.data", size_threshold=0)
+        write_graph("m.onnx")
+        self.assert_fails("INVALID_ARGUMENT: .*weights in the same file", *ONE)
 
     def test_a_missing_engine_says_how_to_get_it(self):
         write_onnx([helper.make_node("Neg", ["p"], ["n"])], ["p"], ["n"])

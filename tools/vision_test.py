@@ -46,6 +46,15 @@ class VisionTest(WeftTestCase):
         np.testing.assert_allclose([columns.min(), rows.min(), rows.max()], [177, 82, 179], atol=2)
         self.assertEqual(self.faces(ASTRONAUT, "--set=decode.min_score_thresh=0.99"), [[]])
 
+    def test_the_streams_inside_can_be_written(self):
+        inner = ["square=s.npy", "square_to_picture=m.jsonl", "marks=marks.jsonl"]
+        self.faces(ASTRONAUT, *(f"--output={binding}" for binding in inner))
+        self.assertEqual(np.load("s.npy").shape, (1, 128, 128, 3))
+        self.assertEqual(read_events("m.jsonl")[0]["floats"], list(np.eye(4).flat))
+        self.assertEqual(len(read_events("marks.jsonl")[0]["proto"]["render_annotations"]), 9)
+        arguments = [FACES, "--input", ASTRONAUT, "--output=boxes_and_scores=b.npy"]
+        self.assert_fails("INVALID_ARGUMENT: .*one Tensor at a time, not 2", *arguments)
+
     def test_a_picture_of_any_kind_gives_the_same_faces(self):
         gray = Image.open(ASTRONAUT).convert("L")
         gray.convert("RGB").save("RGB.png")

@@ -44,10 +44,9 @@ class AnnotationOverlayCalculator : public PictureFilter {
     }
     if (HasPictureInput(cc)) return absl::OkStatus();
     const auto& options = cc->Options<Options>();
-    const mediapipe::Color& color = options.canvas_color();
+    const Size size = {options.canvas_width_px(), options.canvas_height_px()};
     WEFT_ASSIGN_OR_RETURN(canvas_,
-                          FlatPicture(PixelFormat::kRgb, options.canvas_width_px(),
-                                      options.canvas_height_px(), color.r(), color.g(), color.b()));
+                          FlatPicture(PixelFormat::kRgb, size, RgbOf(options.canvas_color())));
     return absl::OkStatus();
   }
 

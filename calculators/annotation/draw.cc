@@ -5,15 +5,12 @@
 #include <numbers>
 #include <vector>
 
+#include "weft/calculators/image/pictures.h"
+
 namespace weft::internal::image {
 namespace {
 
 using Annotation = mediapipe::RenderAnnotation;
-
-Rgb RgbOf(const mediapipe::Color& color) {
-  const auto byte = [](int value) { return static_cast<uint8_t>(std::clamp(value, 0, 255)); };
-  return {byte(color.r()), byte(color.g()), byte(color.b())};
-}
 
 // NaN gives `least`.
 int WholePixels(double pixels, int least, int most) {

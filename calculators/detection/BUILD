@@ -13,6 +13,7 @@ weft_library(
         "//calculators/detection/proto:tensors_to_classification_calculator_proto",
         "//calculators/detection/proto:tensors_to_detections_calculator_proto",
         "//calculators/detection/proto:tensors_to_floats_calculator_proto",
+        "//calculators/inference:read_resource",
         "//formats:image",
         "//formats/proto:classification_proto",
         "//formats/proto:detection_proto",

@@ -172,6 +172,8 @@ TEST(TensorsToDetections, ChangesItsThresholdExactlyAtATimestamp) {
   EXPECT_THAT(
       node.graph().SetNodeOption("it", "num_boxes", "1", Timestamp(50)),
       StatusIs(absl::StatusCode::kInvalidArgument, HasSubstr("\"num_boxes\" cannot change")));
+  EXPECT_THAT(node.graph().SetNodeOption("it", "min_score_thresh", "nan", Timestamp(60)),
+              StatusIs(absl::StatusCode::kInvalidArgument, HasSubstr("no score can reach")));
   for (int time = 0; time < 100; ++time) {
     const Packet found = TensorsOf({{0, 0, 1, 1}, {0}, {0.7}, {1}}, time);
     EXPECT_EQ(Outcome(node, "TENSORS", found, "DETECTIONS").size(), time < 50 ? 1u : 0u) << time;

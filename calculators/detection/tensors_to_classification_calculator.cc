@@ -14,6 +14,7 @@
 #include "mediapipe/framework/formats/classification.pb.h"
 #include "weft/calculators/detection/class_filter.h"
 #include "weft/calculators/detection/model_output.h"
+#include "weft/calculators/inference/read_resource.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {
@@ -25,9 +26,10 @@ using Labels = std::map<int64_t, mediapipe::LabelMapItem>;
 absl::StatusOr<Labels> LabelsOf(const Options& options, const Resources& resources) {
   Labels labels;
   if (!options.label_map_path().empty()) {
-    WEFT_ASSIGN_OR_RETURN(const auto file, resources.Get(options.label_map_path()));
+    WEFT_ASSIGN_OR_RETURN(const auto file, ReadResource(resources, options.label_map_path()));
     const absl::string_view text = absl::StripTrailingAsciiWhitespace(absl::StripPrefix(
         {static_cast<const char*>(file->data()), file->length()}, "\xEF\xBB\xBF"));
+    if (text.empty()) return InvalidArgument() << options.label_map_path() << " has no labels";
     for (int id = 0; const absl::string_view line : absl::StrSplit(text, '\n')) {
       labels[id++].set_name(std::string(absl::StripSuffix(line, "\r")));
     }

@@ -238,6 +238,10 @@ class TensorsToDetectionsCalculator : public Node {
             std::array{0, 1, 2, 3})) {
       return InvalidArgument() << "box_boundaries_indices must be 0, 1, 2 and 3 in some order";
     }
+    if (const float least = options.min_score_thresh();
+        std::isnan(least) || (options.sigmoid_score() && least > 1)) {
+      return InvalidArgument() << "no score can reach a min_score_thresh of " << least;
+    }
     if (options.max_classes_per_detection() < 1)
       return InvalidArgument() << "max_classes_per_detection must be positive";
     return ClassFilter::Of(options).status();

@@ -9,6 +9,7 @@ weft_library(
         "//calculators/image/ops",
         "//formats:gpu_buffer",
         "//formats:image_frame",
+        "//formats/proto:color_proto",
         "//framework:calculator",
         "//gpu:gpu_service",
     ],

@@ -129,6 +129,11 @@ TEST_P(ImageTest, RecolorBlendsByTheStretchedMask) {
                blended(As(CV_32F, ChannelOf(rgba, 3), 1.0 / 255))),
       1);
   EXPECT_EQ(Distance(recolor("", Packet()), picture), 0);
+  const auto flat = [&](float value) {
+    return PicturePacket(cv::Mat(picture.size(), CV_32F, cv::Scalar(value)));
+  };
+  EXPECT_EQ(Distance(recolor("", flat(NAN)), picture), 0);
+  EXPECT_EQ(Distance(recolor("", flat(1e30f)), recolor("", flat(1))), 0);
 }
 
 TEST_P(ImageTest, BackgroundBlurLeavesTheMaskedPartSharp) {

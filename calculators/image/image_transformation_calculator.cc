@@ -164,10 +164,10 @@ class ImageTransformationCalculator : public PictureFilter {
     const int top = (size.height - picture.height()) / 2;
     Warp warp = {.size = size, .matrix = {1, 0, -1.0 * left, 0, 1, -1.0 * top}, .nearest = true};
     if (options.constant_padding()) {
-      const auto byte = [](int value) { return static_cast<uint8_t>(std::clamp(value, 0, 255)); };
       const Options::Color& color = options.padding_color();
-      warp.border = {byte(color.red()), byte(color.green()), byte(color.blue()), 0};
-      if (picture.format() == PixelFormat::kBgra) std::swap((*warp.border)[0], (*warp.border)[2]);
+      Rgb rgb = ClampedRgb(color.red(), color.green(), color.blue());
+      if (picture.format() == PixelFormat::kBgra) std::ranges::reverse(rgb);
+      warp.border = {rgb[0], rgb[1], rgb[2], 0};
     }
     return warper_.Run(picture, warp);
   }

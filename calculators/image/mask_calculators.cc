@@ -127,9 +127,7 @@ class RecolorCalculator : public MaskedFilter {
   absl::StatusOr<Blend> BlendFor(CalculatorContext* cc, const Image& picture) override {
     const auto& options = cc->Options<Options>();
     if (color_.format() != picture.format()) {
-      const mediapipe::Color& color = options.color();
-      WEFT_ASSIGN_OR_RETURN(color_,
-                            FlatPicture(picture.format(), 1, 1, color.r(), color.g(), color.b()));
+      WEFT_ASSIGN_OR_RETURN(color_, FlatPicture(picture.format(), {1, 1}, RgbOf(options.color())));
     }
     return Blend{.other = color_,
                  .mask_channel = options.mask_channel() == Options::ALPHA ? 3 : 0,
@@ -151,19 +149,15 @@ class BackgroundBlurCalculator : public MaskedFilter {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->AllowChanges<Options>({"radius"});
-    WEFT_RETURN_IF_ERROR(Check(cc->Options<Options>()));
+    if (const float radius = cc->Options<Options>().radius(); !(radius >= 0 && radius <= 1)) {
+      return InvalidArgument() << "radius must be from 0 to 1, not " << radius;
+    }
     return CheckPorts(cc);
   }
 
  private:
-  static absl::Status Check(const Options& options) {
-    if (options.radius() >= 0 && options.radius() <= 1) return absl::OkStatus();
-    return InvalidArgument() << "radius must be from 0 to 1, not " << options.radius();
-  }
-
   absl::StatusOr<Blend> BlendFor(CalculatorContext* cc, const Image& picture) override {
     const auto options = cc->CurrentOptions<Options>();
-    WEFT_RETURN_IF_ERROR(Check(*options));
     // Two passes, and the scaling, reach about three of the small copy's pixels.
     const double pixel = options->radius() * std::max(picture.width(), picture.height()) / 3.0;
     Image blurred = picture;

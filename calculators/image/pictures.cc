@@ -108,16 +108,13 @@ absl::StatusOr<ImageFrame> FrameOnHost(const Image& picture) {
   return ImageFrame::FromImage(downloaded);
 }
 
-absl::StatusOr<Image> FlatPicture(PixelFormat format, int width, int height, int red, int green,
-                                  int blue) {
-  WEFT_ASSIGN_OR_RETURN(const Image picture, Image::Create(format, width, height));
+absl::StatusOr<Image> FlatPicture(PixelFormat format, Size size, Rgb color) {
+  WEFT_ASSIGN_OR_RETURN(const Image picture, Image::Create(format, size.width, size.height));
   return WriteBands(picture, [&](const Band& band) {
-    const ScratchPlanes flat(width);
-    for (int c = 0; const int value : {red, green, blue}) {
-      std::fill_n(flat.planes[c++], width, std::clamp(value, 0, 255));
-    }
+    const ScratchPlanes flat(size.width);
+    for (int c = 0; c < 3; ++c) std::fill_n(flat.planes[c], size.width, color[c]);
     for (int y = band.begin; y < band.end; ++y)
-      JoinRow(flat.planes, picture.channels(), width, band[y]);
+      JoinRow(flat.planes, picture.channels(), size.width, band[y]);
   });
 }
 

@@ -5,6 +5,8 @@
 
 #include <initializer_list>
 
+#include "mediapipe/util/color.pb.h"
+#include "weft/calculators/image/ops/op.h"
 #include "weft/formats/gpu_buffer.h"
 #include "weft/formats/image.h"
 #include "weft/formats/image_frame.h"
@@ -44,9 +46,12 @@ absl::StatusOr<Image> OnGpu(CalculatorContext* cc, const Image& picture);
 // The nodes that read the frame will run on the CPU.
 absl::StatusOr<ImageFrame> FrameOnHost(const Image& picture);
 
-// An opaque picture of one colour, on the host. Each channel is clamped to a byte.
-absl::StatusOr<Image> FlatPicture(PixelFormat format, int width, int height, int red, int green,
-                                  int blue);
+inline Rgb RgbOf(const mediapipe::Color& color) {
+  return ClampedRgb(color.r(), color.g(), color.b());
+}
+
+// An opaque picture of one colour, on the host.
+absl::StatusOr<Image> FlatPicture(PixelFormat format, Size size, Rgb color);
 
 // A node whose picture comes in by IMAGE or IMAGE_GPU, and goes out by the same tag.
 class PictureFilter : public Node {

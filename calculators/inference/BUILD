@@ -3,6 +3,7 @@ load("//third_party:build_defs.bzl", "weft_library")
 weft_library(
     name = "engines",
     srcs = [
+        "check_tflite.cc",
         "engine_library.cc",
         "litert_api.cc",
         "litert_model.cc",
@@ -10,6 +11,7 @@ weft_library(
         "onnx_model.cc",
     ],
     hdrs = [
+        "check_tflite.h",
         "engine_library.h",
         "litert_api.h",
         "model.h",
@@ -20,7 +22,15 @@ weft_library(
     deps = [
         "//formats:wrap",
         "//framework:cache_folder",
+        "//third_party:flatbuffers",
     ],
+)
+
+weft_library(
+    name = "read_resource",
+    hdrs = ["read_resource.h"],
+    visibility = ["//calculators:__subpackages__"],
+    deps = ["//framework:calculator"],
 )
 
 # Tested through the command, in tools/inference_test.py.
@@ -31,13 +41,11 @@ weft_library(
         "inference_calculator.cc",
         "model_side_packets.cc",
     ],
-    hdrs = [
-        "fit_input.h",
-        "read_resource.h",
-    ],
+    hdrs = ["fit_input.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":engines",
+        ":read_resource",
         "//calculators/inference/proto:inference_calculator_proto",
         "//calculators/inference/proto:local_file_contents_calculator_proto",
         "//calculators/inference/proto:resource_provider_calculator_proto",

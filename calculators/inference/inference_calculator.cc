@@ -146,7 +146,9 @@ class InferenceCalculator : public Node {
                           ReadResource(cc->GetResources(), path));
     const ModelFile file = {resource->ToStringView(), resource};
     if (!file.IsTflite() && !absl::EndsWithIgnoreCase(path, ".onnx")) {
-      return InvalidArgument() << path << " is no TFLite model, and its name does not end in .onnx";
+      return InvalidArgument()
+             << path << " is no TFLite model (it has " << file.bytes.size()
+             << " bytes); copy or download it again, or name it *.onnx if it is that";
     }
     WEFT_ASSIGN_OR_RETURN(std::unique_ptr<Model> model,
                           file.IsTflite() ? LoadOnLiteRt(file, ThreadsOf(options))

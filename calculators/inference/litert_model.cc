@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "weft/calculators/inference/check_tflite.h"
 #include "weft/calculators/inference/litert_api.h"
 #include "weft/calculators/inference/model.h"
 
@@ -243,6 +244,7 @@ class LiteRtModel final : public Model {
 namespace weft::internal {
 
 absl::StatusOr<std::unique_ptr<Model>> LoadOnLiteRt(ModelFile file, int threads) {
+  WEFT_RETURN_IF_ERROR(CheckTflite(file.bytes));
   WEFT_ASSIGN_OR_RETURN(const litert::Api* api, litert::Api::Get());
   auto model = std::make_unique<litert::LiteRtModel>(*api, std::move(file), threads);
   WEFT_RETURN_IF_ERROR(model->Load());

@@ -31,10 +31,15 @@ class OnnxModel final : public Model {
     // Its threads would otherwise keep cores busy between frames.
     WEFT_RETURN_IF_ERROR(
         api_.Call(kAddSessionConfigEntry, options.get(), "session.intra_op.allow_spinning", "0"));
-    WEFT_ASSIGN_OR_RETURN(session_,
-                          api_.Make(Release::kSession, kCreateSessionFromArray, api_.environment(),
-                                    file.bytes.data(), file.bytes.size(), options.get()),
-                          _ << "cannot read the model, which must be one whole file");
+    // It would otherwise take weights from any file of their name in the working directory.
+    WEFT_RETURN_IF_ERROR(api_.Call(kAddSessionConfigEntry, options.get(),
+                                   "session.model_external_initializers_file_folder_path",
+                                   "/dev/null"));
+    WEFT_ASSIGN_OR_RETURN(
+        session_,
+        api_.Make(Release::kSession, kCreateSessionFromArray, api_.environment(), file.bytes.data(),
+                  file.bytes.size(), options.get()),
+        _ << "cannot read the model, which must be whole and have its weights in the same file");
     WEFT_ASSIGN_OR_RETURN(signature_.inputs, Describe(kSessionGetInputCount, kSessionGetInputName,
                                                       kSessionGetInputTypeInfo));
     WEFT_ASSIGN_OR_RETURN(

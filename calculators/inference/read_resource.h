@@ -15,10 +15,12 @@ inline absl::StatusOr<std::unique_ptr<Resource>> ReadResource(const Resources& r
                                                               const std::string& id) {
   absl::StatusOr<std::unique_ptr<Resource>> resource = resources.Get(id);
   if (!absl::IsNotFound(resource.status())) return resource;
-  return NotFound() << resource.status().message() << ". Name its folder with --resource-root"
-                    << (id.starts_with("mediapipe/modules/")
-                            ? ", or get MediaPipe's models with weft-fetch or `./dev fetch`"
-                            : "");
+  const char* const download =
+      "weft-fetch or `./dev fetch` puts MediaPipe's models in ~/.cache/weft/models. ";
+  return NotFound()
+         << resource.status().message() << ". "
+         << (id.starts_with("mediapipe/modules/") ? download : "")
+         << "Name its folder with --resource-root, or in a program with CreateDefaultResources";
 }
 
 }  // namespace weft::internal

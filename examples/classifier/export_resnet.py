@@ -6,6 +6,7 @@ torchvision, safetensors and huggingface_hub.
 """
 
 import argparse
+import io
 import json
 from importlib import import_module
 from pathlib import Path
@@ -18,14 +19,16 @@ def export(folder: Path) -> None:
     network = import_module("torchvision.models").resnet18()
     network.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
 
-    folder.mkdir(parents=True, exist_ok=True)
+    exported = io.BytesIO()  # Given a path, PyTorch may put the weights in a second file.
     torch.onnx.export(
         torch.nn.Sequential(network, torch.nn.Softmax(dim=1)).eval(),
         torch.zeros(1, 3, 224, 224),
-        str(folder / "classifier.onnx"),
+        exported,
         input_names=["picture"],
         output_names=["scores"],
     )
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "classifier.onnx").write_bytes(exported.getvalue())
     names = json.loads(Path(download("microsoft/resnet-50", "config.json")).read_text())["id2label"]
     labels = "".join(names[str(index)] + "\n" for index in range(len(names)))
     (folder / "classifier_labels.txt").write_text(labels, encoding="utf-8")

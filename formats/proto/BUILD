@@ -54,6 +54,7 @@ weft_library(
         ":detection_proto",
         ":landmark_proto",
         ":rect_proto",
+        ":render_data_proto",
         "//framework:packet",
     ],
 )

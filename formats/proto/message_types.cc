@@ -9,6 +9,7 @@
 #include "mediapipe/framework/formats/landmark.pb.h"
 #include "mediapipe/framework/formats/object_detection/anchor.pb.h"
 #include "mediapipe/framework/formats/rect.pb.h"
+#include "mediapipe/util/render_data.pb.h"
 
 namespace weft::internal {
 namespace {
@@ -53,7 +54,8 @@ constexpr auto kTypes =
     kTypesOf<mp::Anchor, mp::Classification, mp::ClassificationList, mp::Detection,
              mp::DetectionList, mp::Landmark, mp::LandmarkList, mp::LandmarkListCollection,
              mp::LocationData, mp::NormalizedLandmark, mp::NormalizedLandmarkList,
-             mp::NormalizedLandmarkListCollection, mp::NormalizedRect, mp::Rasterization, mp::Rect>;
+             mp::NormalizedLandmarkListCollection, mp::NormalizedRect, mp::Rasterization, mp::Rect,
+             mp::RenderData>;
 
 }  // namespace
 

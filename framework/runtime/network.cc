@@ -64,7 +64,7 @@ void AddNode(Network& network, int id) {
   node.max_in_flight = config.IsSource() ? 1 : config.contract->GetMaxInFlight();
   node.sync = SyncSet(config.contract->GetProcessTimestampBounds());
   if (config.contract->changeable().options != nullptr) {
-    node.option_changes = std::make_unique<OptionChanges>(*config.contract);
+    node.option_changes = std::make_unique<OptionChanges>(config);
   }
   if (config.handler != nullptr) {
     node.handler = config.handler();

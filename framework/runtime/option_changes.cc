@@ -9,9 +9,10 @@
 
 namespace weft::internal {
 
-OptionChanges::OptionChanges(const CalculatorContract& contract)
-    : contract_(contract),
-      versions_{{Timestamp::Unset(), Options(Options(), contract.changeable().options)}} {}
+OptionChanges::OptionChanges(const ValidatedNode& node)
+    : calculator_(*node.calculator),
+      contract_(*node.contract),
+      versions_{{Timestamp::Unset(), Options(Options(), contract_.changeable().options)}} {}
 
 absl::Status OptionChanges::Set(const std::string& field, const std::string& value,
                                 Timestamp from) {
@@ -34,9 +35,31 @@ absl::Status OptionChanges::Set(const std::string& field, const std::string& val
   std::shared_ptr<google::protobuf::Message> changed(versions_.back().options->New());
   changed->CopyFrom(*versions_.back().options);
   WEFT_RETURN_IF_ERROR(SetField(*changed, field, value));
+  WEFT_RETURN_IF_ERROR(Check(*changed));
   if (versions_.back().from == from) versions_.pop_back();
   versions_.push_back({from, std::move(changed)});
   return absl::OkStatus();
+}
+
+absl::Status OptionChanges::Check(const google::protobuf::Message& changed) const try {
+  NodeConfig config = contract_.GetNodeConfig();
+  WEFT_ASSIGN_OR_RETURN(const NodeOptions initial, NodeOptions::Unpack(config));
+  config.clear_options();
+  config.clear_node_options();
+  config.add_node_options()->PackFrom(changed);
+  for (const auto& other : initial.messages()) {
+    if (other->GetDescriptor() != changed.GetDescriptor())
+      config.add_node_options()->PackFrom(*other);
+  }
+  WEFT_ASSIGN_OR_RETURN(NodeOptions options, NodeOptions::Unpack(config));
+  CalculatorContract trial(
+      contract_.GetNodeConfig(), contract_.GetNodeName(),
+      {contract_.Inputs().TagMap(), contract_.Outputs().TagMap(),
+       contract_.InputSidePackets().TagMap(), contract_.OutputSidePackets().TagMap()},
+      std::move(options));
+  return calculator_.get_contract(&trial);
+} catch (...) {
+  return CurrentExceptionStatus();
 }
 
 OptionChanges::Options OptionChanges::At(Timestamp timestamp) {

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <string>
 
-#include "weft/framework/calculator_contract.h"
+#include "weft/framework/config/validated_graph.h"
 
 namespace weft::internal {
 
@@ -17,8 +17,8 @@ class OptionChanges {
  public:
   using Options = std::shared_ptr<const google::protobuf::Message>;
 
-  // The contract has called AllowChanges, and outlives this.
-  explicit OptionChanges(const CalculatorContract& contract);
+  // The node's contract has called AllowChanges. The node outlives this.
+  explicit OptionChanges(const ValidatedNode& node);
 
   // See CalculatorGraph::SetNodeOption.
   absl::Status Set(const std::string& field, const std::string& value, Timestamp from);
@@ -32,6 +32,10 @@ class OptionChanges {
     Options options;
   };
 
+  // Whether the calculator would have accepted a graph with these options.
+  absl::Status Check(const google::protobuf::Message& changed) const;
+
+  const CalculatorType& calculator_;
   const CalculatorContract& contract_;
   std::mutex mutex_;
   std::deque<Version> versions_;  // In order, and never empty.

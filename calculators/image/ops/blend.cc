@@ -7,6 +7,7 @@ namespace {
 
 constexpr char kBody[] = R"(
 float share = mask(y, x, 0) * mask_scale + mask_bias;
+share = share > 0.0 ? min(share, 1.0) : 0.0;
 if (by_luma > 0.0) {
   share *= (src(y, x, 0) * red + src(y, x, 1) * green + src(y, x, 2) * blue) / 255.0;
 }

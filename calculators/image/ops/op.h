@@ -4,6 +4,8 @@
 #ifndef WEFT_CALCULATORS_IMAGE_OPS_OP_H_
 #define WEFT_CALCULATORS_IMAGE_OPS_OP_H_
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -24,6 +26,13 @@ struct Size {
 };
 
 inline Size SizeOf(const Image& picture) { return {picture.width(), picture.height()}; }
+
+using Rgb = std::array<uint8_t, 3>;
+
+inline Rgb ClampedRgb(int red, int green, int blue) {
+  const auto byte = [](int value) { return static_cast<uint8_t>(std::clamp(value, 0, 255)); };
+  return {byte(red), byte(green), byte(blue)};
+}
 
 inline constexpr std::array<float, 3> kRec601Luma = {0.299f, 0.587f, 0.114f};
 inline constexpr std::array<float, 3> kRec709Luma = {0.2125f, 0.7154f, 0.0721f};

@@ -3,15 +3,11 @@
 #ifndef WEFT_CALCULATORS_IMAGE_OPS_PAINT_H_
 #define WEFT_CALCULATORS_IMAGE_OPS_PAINT_H_
 
-#include <array>
-#include <cstdint>
 #include <vector>
 
 #include "weft/calculators/image/ops/op.h"
 
 namespace weft::internal::image {
-
-using Rgb = std::array<uint8_t, 3>;
 
 // The pixels [begin, end) of a row, all within the picture.
 struct Stroke {

@@ -38,6 +38,11 @@ HWY_INLINE void StoreSaturated(Ints values, uint8_t* to) {
 HWY_INLINE Floats Float(float value) { return hn::Set(kFloats, value); }
 HWY_INLINE Ints Int(int32_t value) { return hn::Set(kInts, value); }
 
+// From 0 to 1, and 0 for NaN.
+HWY_INLINE Floats Share(const float* from) {
+  return hn::IfThenElseZero(Load(from) > Float(0), hn::Min(Load(from), Float(1)));
+}
+
 HWY_INLINE Floats LumaAt(const Planes& rgb, const std::array<float, 3>& weights, int x) {
   return Load(rgb[0] + x) * Float(weights[0]) + Load(rgb[1] + x) * Float(weights[1]) +
          Load(rgb[2] + x) * Float(weights[2]);
@@ -210,7 +215,7 @@ void Luma(const Planes& rgb, const std::array<float, 3>& weights, int width, uin
 
 void Blend(const uint8_t* from, const uint8_t* to, const float* weight, int width, uint8_t* out) {
   for (int x = 0; x < width; x += kLanes) {
-    const Floats share = Load(weight + x);
+    const Floats share = Share(weight + x);
     StoreSaturated(
         hn::NearestInt(Load(from + x) * (Float(1) - share)) + hn::NearestInt(Load(to + x) * share),
         out + x);
@@ -219,7 +224,8 @@ void Blend(const uint8_t* from, const uint8_t* to, const float* weight, int widt
 
 void Dim(const Planes& rgb, const std::array<float, 3>& weights, int width, float* weight) {
   for (int x = 0; x < width; x += kLanes) {
-    hn::StoreU(Load(weight + x) * LumaAt(rgb, weights, x) * Float(1.0f / 255), kFloats, weight + x);
+    hn::StoreU(Share(weight + x) * LumaAt(rgb, weights, x) * Float(1.0f / 255), kFloats,
+               weight + x);
   }
 }
 
