@@ -27,7 +27,7 @@ struct Export {
   Tensor tensor;  // So that the contents count as shared, and a writer detaches from them.
   HostView::Reader view;
   Dims shape;
-  DLManagedTensor managed{};
+  DLManagedTensor managed = {.dl_tensor = {.device = {kDLCPU}}};
 };
 
 absl::StatusOr<ElementType> TypeOf(DLDataType type) {

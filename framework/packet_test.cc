@@ -39,7 +39,7 @@ TEST(Status, MacrosKeepTheCodeAndPrependContext) {
 TEST(Status, ExceptionsBecomeStatuses) {
   const auto caught = [](const auto& exception) {
     try {
-      throw exception;
+      std::rethrow_exception(std::make_exception_ptr(exception));
     } catch (...) {
       return CurrentExceptionStatus();
     }

@@ -115,6 +115,7 @@ TEST_F(MediaTest, JsonlKeepsEveryPayload) {
 
 TEST_F(MediaTest, JsonlFloatsComeBackExactly) {
   std::vector<float> values = {7.038531e-26F};
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must repeat.
   for (std::mt19937 random(1); values.size() < 10'000;) {
     const auto value = std::bit_cast<float>(static_cast<uint32_t>(random()));
     if (!std::isnan(value)) values.push_back(value);

@@ -37,7 +37,7 @@ def write_onnx(nodes, inputs, outputs):
 class Tflite:
     """Writes m.tflite. A table is given as {field number: value}, by the format's schema."""
 
-    ADD, CUSTOM, SUB, QUANTIZE = 0, 32, 41, 114
+    ADD, DEQUANTIZE, CUSTOM, SUB, QUANTIZE = 0, 6, 32, 41, 114
     VAR_HANDLE, READ_VARIABLE, ASSIGN_VARIABLE = 142, 143, 144
 
     def __init__(self):
@@ -200,6 +200,8 @@ class InferenceTest(WeftTestCase):
         for out, op, fault in [
             (floats("out"), (Tflite.ADD, [0, 0], [1], {0: 1 << 20}), "an operator has no code"),
             (floats("out"), (Tflite.ADD, [0, 2], [1]), "a tensor that it lacks"),
+            (floats("out"), (Tflite.ADD, [0, 0], [1, 1]), "write one tensor"),
+            ({0: ints(9, 3)}, (Tflite.DEQUANTIZE, [0], [1]), "another shape than its weights"),
             ({0: ints(*[1] * 87)}, (Tflite.ADD, [0, 0], [1]), "an impossible shape"),
             ({**floats("out"), 2: 9}, (Tflite.ADD, [0, 0], [1]), "a tensor has no buffer"),
         ]:

@@ -64,7 +64,7 @@ class AnnotationOverlayCalculator : public PictureFilter {
       if (list.IsEmpty()) continue;
       for (const RenderData& data : *list) WEFT_RETURN_IF_ERROR(Draw(cc, data, sketch));
     }
-    WEFT_ASSIGN_OR_RETURN(picture, painter_.Run(picture, std::move(sketch).Take()));
+    WEFT_ASSIGN_OR_RETURN(picture, painter_.Run(picture, sketch.strokes()));
     if (!kEitherOut(cc).IsConnected()) return SendPicture(cc, std::move(picture));
     kEitherOut(cc).Send(std::move(picture));
     return absl::OkStatus();

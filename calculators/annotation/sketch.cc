@@ -13,7 +13,8 @@ constexpr double kSlack = 1e-6;
 }  // namespace
 
 std::pair<int, int> Sketch::RowsWithin(double top, double bottom) const {
-  if (!(top <= bottom && top < size_.height && bottom > -1)) return {0, -1};
+  const bool is_visible = top <= bottom && top < size_.height && bottom > -1;  // Not with a NaN.
+  if (!is_visible) return {0, -1};
   return {static_cast<int>(std::max(std::ceil(top - kSlack), 0.0)),
           static_cast<int>(std::min(std::floor(bottom + kSlack), size_.height - 1.0))};
 }

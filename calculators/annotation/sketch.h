@@ -33,7 +33,7 @@ class Sketch {
   void Outline(std::span<const Point> corners, double thickness, Rgb color);
   void FillConvex(std::span<const Point> corners, Rgb color);
 
-  std::vector<Stroke> Take() && { return std::move(strokes_); }
+  std::span<const Stroke> strokes() const { return strokes_; }
 
  private:
   // The first and the last of the picture's rows from `top` to `bottom`.

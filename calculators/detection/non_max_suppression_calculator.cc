@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <span>
 #include <utility>
@@ -115,15 +116,16 @@ void MoveToMean(std::span<const Candidate> group, LocationData& location) {
   }
 }
 
-void KeepMeans(std::span<Candidate> rest, const Options& options, std::vector<Detection>& kept) {
+void KeepMeans(std::vector<Candidate> rest, const Options& options, std::vector<Detection>& kept) {
   while (!rest.empty() && !IsTooWeak(rest.front(), options)) {
     const Candidate leader = rest.front();
-    const std::span<Candidate> others = std::ranges::stable_partition(
-        rest, [&](const Candidate& other) { return Overlaps(other.box, leader.box, options); });
-    const std::span<const Candidate> group = rest.first(rest.size() - others.size());
+    const auto joins = [&](const Candidate& other) {
+      return Overlaps(other.box, leader.box, options);
+    };
+    std::vector<Candidate> group;
+    std::ranges::copy_if(rest, std::back_inserter(group), joins);
     MoveToMean(group, *kept.emplace_back(leader.Copy()).mutable_location_data());
-    if (group.empty()) return;  // Not even the leader overlaps itself enough.
-    rest = others;
+    if (std::erase_if(rest, joins) == 0) return;  // Not even the leader overlaps itself enough.
   }
 }
 
@@ -175,13 +177,12 @@ class NonMaxSuppressionCalculator : public Node {
                                          const Options& options) {
     std::vector<Detection> kept;
     for (auto& [id, candidates] : classes) {
-      std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
-      options.algorithm() == Options::WEIGHTED ? KeepMeans(candidates, options, kept)
+      std::ranges::sort(candidates, std::greater(), &Candidate::score);
+      options.algorithm() == Options::WEIGHTED ? KeepMeans(std::move(candidates), options, kept)
                                                : KeepGreedily(candidates, options, kept);
     }
     if (!options.multiclass_nms()) return kept;
-    std::ranges::stable_sort(kept, std::greater(),
-                             [](const Detection& one) { return one.score(0); });
+    std::ranges::sort(kept, std::greater(), [](const Detection& one) { return one.score(0); });
     if (const int most = options.max_num_detections(); most >= 0 && most < std::ssize(kept))
       kept.resize(most);
     return kept;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <map>
 #include <utility>
 #include <vector>
@@ -71,7 +70,7 @@ class TensorsToClassificationCalculator : public Node {
     const auto options = cc->CurrentOptions<Options>();
     WEFT_ASSIGN_OR_RETURN(std::vector<Scored> kept, Choose(kTensors(cc)->front(), *options));
     if (options->top_k() > 0 || options->sort_by_descending_score())
-      std::ranges::stable_sort(kept, std::greater(), &Scored::score);
+      std::ranges::sort(kept, {}, [](Scored one) { return std::pair(-one.score, one.id); });
     if (options->top_k() > 0 && options->top_k() < std::ssize(kept)) kept.resize(options->top_k());
 
     mediapipe::ClassificationList list;

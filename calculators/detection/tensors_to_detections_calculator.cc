@@ -114,13 +114,13 @@ class Decoder {
     const int64_t room =
         std::min({std::ssize(boxes.values()) / 4, std::ssize(ids.values()) / labels,
                   std::ssize(scores.values()) / labels});
-    if (const double count = found.values()[0];
-        !(count >= 0 && count <= static_cast<double>(room))) {
+    const double count = found.values()[0];
+    if (std::isnan(count) || count < 0 || count > static_cast<double>(room)) {
       return InvalidArgument() << "the model found " << count << " boxes, but its tensors hold "
                                << room;
     }
     const auto& order = options_.box_boundaries_indices();
-    for (int64_t i = 0; i < static_cast<int64_t>(found.values()[0]) && !IsFull(); ++i) {
+    for (int64_t i = 0; i < static_cast<int64_t>(count) && !IsFull(); ++i) {
       const float* edges = &boxes.values()[4 * i];
       Detection* detection =
           Add({edges[order.xmin()], edges[order.ymin()], edges[order.xmax()], edges[order.ymax()]});

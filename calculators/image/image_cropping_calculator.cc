@@ -35,7 +35,7 @@ absl::StatusOr<Warp> WarpFor(Region region, const Options& options) {
   constexpr double kRoundingError = 1e-9;
   const double width = region.width * scale + kRoundingError;
   const double height = region.height * scale + kRoundingError;
-  if (!(width < Image::kMaxSide + 1 && height < Image::kMaxSide + 1)) {
+  if (std::isnan(width + height) || std::max(width, height) >= Image::kMaxSide + 1) {
     return InvalidArgument() << "a crop cannot be " << region.width << "x" << region.height
                              << ": each side must be at most " << Image::kMaxSide;
   }
@@ -83,7 +83,7 @@ class ImageCroppingCalculator : public PictureFilter {
     if (std::ranges::any_of(cc->Inputs(), &InputStream::IsEmpty)) return absl::OkStatus();
     WEFT_ASSIGN_OR_RETURN(const Image picture, Picture(cc, Takes::kBytes));
     Region region = RegionIn(cc, SizeOf(picture));
-    if (!(region.width > 0 && region.height > 0)) {
+    if (!region.HasArea()) {
       if (!kRect(cc).IsConnected() && !kNormRect(cc).IsConnected()) {
         return InvalidArgument() << "a crop cannot be " << region.width << "x" << region.height;
       }

@@ -24,7 +24,8 @@ absl::StatusOr<Warp> WarpFor(const Options& options) {
   const auto with_range = [&](const auto& range, ElementType type, double least,
                               double most) -> absl::StatusOr<Warp> {
     const auto min = static_cast<double>(range.min()), max = static_cast<double>(range.max());
-    if (!range.has_min() || !range.has_max() || !(least <= min && min < max && max <= most)) {
+    const bool is_in_order = least <= min && min < max && max <= most;
+    if (!range.has_min() || !range.has_max() || !is_in_order) {
       return InvalidArgument() << "the range needs a min below its max, both from " << least
                                << " to " << most << ", but is " << min << " to " << max;
     }
@@ -110,7 +111,7 @@ class ImageToTensorCalculator : public Node {
     if (!picture) return absl::OkStatus();
     const Size whole = SizeOf(picture);
     Region region = rect.IsEmpty() ? Region::Whole(whole) : Region::Of(*rect, whole);
-    if (!(region.width > 0 && region.height > 0)) {
+    if (!region.HasArea()) {
       return InvalidArgument() << "NORM_RECT cannot be " << rect->width() << " by "
                                << rect->height();
     }

@@ -149,7 +149,8 @@ class BackgroundBlurCalculator : public MaskedFilter {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->AllowChanges<Options>({"radius"});
-    if (const float radius = cc->Options<Options>().radius(); !(radius >= 0 && radius <= 1)) {
+    if (const float radius = cc->Options<Options>().radius();
+        std::isnan(radius) || radius < 0 || radius > 1) {
       return InvalidArgument() << "radius must be from 0 to 1, not " << radius;
     }
     return CheckPorts(cc);

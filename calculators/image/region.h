@@ -21,6 +21,8 @@ struct Region {
             rect.height() * height, rect.rotation()};
   }
 
+  bool HasArea() const { return width > 0 && height > 0; }
+
   // Maps (x, y) to the picture, where (0, 0) is the region's top left corner, and each step is that
   // many pixels along its side. The order is that of Warp::matrix.
   std::array<double, 6> Matrix(double x_step, double y_step) const {

@@ -18,6 +18,9 @@ enum SubgraphField { kTensors, kSubgraphInputs, kSubgraphOutputs, kOperators };
 enum TensorField { kShape, kType, kBuffer, kSparsity = 6 };
 enum OperatorField { kCode, kInputs, kOutputs };
 enum BufferField { kData };
+enum CodeField { kShortCode };
+
+constexpr int8_t kDequantize = 6;
 
 // By the format's number for each type. 0 where elements have no one size in bytes.
 constexpr int kElementSizes[] = {4, 2, 4, 1, 8, 0, 1, 2, 8, 1, 8, 16, 8, 0, 0, 4, 2};
@@ -35,18 +38,14 @@ class Checker {
     const Table* const model =
         fault_ == nullptr ? Verified(flatbuffers::GetRoot<Table>(start_)) : nullptr;
     if (model == nullptr) return fault_;
-    const size_t codes = Tables(*model, kOperatorCodes).size();
+    const std::vector<const Table*> codes = Tables(*model, kOperatorCodes);
     const std::vector<const Table*> buffers = Tables(*model, kBuffers);
     for (const Table* subgraph : Tables(*model, kSubgraphs)) {
       const std::vector<const Table*> tensors = Tables(*subgraph, kTensors);
       for (const Table* tensor : tensors) CheckTensor(*tensor, buffers);
-      CheckIndices(*subgraph, kSubgraphInputs, 0, tensors.size());
-      CheckIndices(*subgraph, kSubgraphOutputs, 0, tensors.size());
-      for (const Table* op : Tables(*subgraph, kOperators)) {
-        Require(Scalar<uint32_t>(*op, kCode) < codes, "an operator has no code");
-        CheckIndices(*op, kInputs, -1, tensors.size());  // -1 leaves out an optional one.
-        CheckIndices(*op, kOutputs, 0, tensors.size());
-      }
+      Indices(*subgraph, kSubgraphInputs, 0, tensors.size());
+      Indices(*subgraph, kSubgraphOutputs, 0, tensors.size());
+      CheckOperators(Tables(*subgraph, kOperators), codes, tensors);
     }
     return fault_;
   }
@@ -93,10 +92,31 @@ class Checker {
     return tables;
   }
 
-  void CheckIndices(const Table& table, int field, int least, size_t tensors) {
-    for (const int32_t index : Integers(table, field)) {
+  std::vector<int32_t> Indices(const Table& table, int field, int least, size_t tensors) {
+    std::vector<int32_t> indices = Integers(table, field);
+    for (const int32_t index : indices) {
       Require(index >= least && index < static_cast<int64_t>(tensors),
               "it uses a tensor that it lacks");
+    }
+    return indices;
+  }
+
+  void CheckOperators(const std::vector<const Table*>& ops, const std::vector<const Table*>& codes,
+                      const std::vector<const Table*>& tensors) {
+    std::vector<int> writers(tensors.size());
+    for (const Table* op : ops) {
+      const auto code = Scalar<uint32_t>(*op, kCode);
+      const std::vector<int32_t> inputs = Indices(*op, kInputs, -1, tensors.size());  // -1 is none.
+      const std::vector<int32_t> outputs = Indices(*op, kOutputs, 0, tensors.size());
+      Require(code < codes.size(), "an operator has no code");
+      if (fault_ != nullptr) return;
+      for (const int32_t output : outputs)
+        Require(++writers[output] == 1, "two operators write one tensor");
+      // Its output is the weights of a model that stores them narrowed.
+      if (Scalar<int8_t>(*codes[code], kShortCode) != kDequantize) continue;
+      Require(inputs.size() == 1 && outputs.size() == 1 && inputs[0] >= 0 &&
+                  Integers(*tensors[inputs[0]], kShape) == Integers(*tensors[outputs[0]], kShape),
+              "a tensor has another shape than its weights");
     }
   }
 

@@ -13,11 +13,11 @@
 #include <cerrno>
 #include <cstdarg>
 #include <cstdlib>
-#include <deque>
 #include <fstream>
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace {
 
@@ -28,7 +28,7 @@ std::mutex mutex;
 int camera = -1;
 int frames = 0;
 v4l2_pix_format format = {.width = 160, .height = 120, .pixelformat = V4L2_PIX_FMT_GREY};
-std::deque<unsigned> queued;
+std::vector<unsigned> queued;
 
 int Fail(int error) {
   errno = error;
@@ -44,7 +44,7 @@ int Capture(v4l2_buffer& buffer) {
   if (IsUnplugged()) return Fail(ENODEV);
   if (queued.empty()) return Fail(EINVAL);
   buffer.index = queued.front();
-  queued.pop_front();
+  queued.erase(queued.begin());
   const std::string row =
       std::string(format.width / 2, '\0') + std::string(format.width / 2, '\xff');
   std::string picture;

@@ -1,7 +1,7 @@
 #include "weft/calculators/image/ops/paint.h"
 
 #include <algorithm>
-#include <span>
+#include <vector>
 
 namespace weft::internal::image {
 namespace {
@@ -41,13 +41,13 @@ void AppendRuns(std::span<const Stroke> strokes, std::vector<int32_t>& row,
 }
 
 // First, for each row and one more, the index of its pairs, which is even. Then the pairs.
-absl::StatusOr<Tensor> RunTable(Size size, std::vector<Stroke> strokes) {
-  std::ranges::stable_sort(strokes, {}, &Stroke::y);
+absl::StatusOr<Tensor> RunTable(Size size, std::span<const Stroke> strokes) {
+  std::vector<std::vector<Stroke>> by_row(size.height + 1);
+  for (const Stroke& stroke : strokes) by_row[stroke.y].push_back(stroke);
   std::vector<int32_t> table((size.height + 2) & ~1), row(size.width + 1);
   for (int y = 0; y <= size.height; ++y) {
     table[y] = static_cast<int32_t>(table.size());
-    const std::span<const Stroke> in_row = std::ranges::equal_range(strokes, y, {}, &Stroke::y);
-    if (!in_row.empty()) AppendRuns(in_row, row, table);
+    if (!by_row[y].empty()) AppendRuns(by_row[y], row, table);
   }
   WEFT_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Create(ElementType::kInt32, {std::ssize(table)}));
   WEFT_ASSIGN_OR_RETURN(const auto view, tensor.Write<HostView>());
@@ -80,10 +80,10 @@ Painter::Painter()
                .outputs = {{"dst", kInteger}},
                .body = kBody}) {}
 
-absl::StatusOr<Image> Painter::Run(Image picture, std::vector<Stroke> strokes) {
+absl::StatusOr<Image> Painter::Run(Image picture, std::span<const Stroke> strokes) {
   WEFT_RET_CHECK(picture.element_type() == ElementType::kUInt8 && picture.channels() >= 3);
   if (!picture.UsesGpu()) return PaintOnCpu(std::move(picture), strokes);
-  WEFT_ASSIGN_OR_RETURN(const Tensor runs, RunTable(SizeOf(picture), std::move(strokes)));
+  WEFT_ASSIGN_OR_RETURN(const Tensor runs, RunTable(SizeOf(picture), strokes));
   WEFT_ASSIGN_OR_RETURN(const Image result,
                         Image::Create(picture.format(), picture.width(), picture.height()));
   return WriteByKernel(result, runner_, {picture.tensor(), runs}, {});

@@ -3,7 +3,7 @@
 #ifndef WEFT_CALCULATORS_IMAGE_OPS_PAINT_H_
 #define WEFT_CALCULATORS_IMAGE_OPS_PAINT_H_
 
-#include <vector>
+#include <span>
 
 #include "weft/calculators/image/ops/op.h"
 
@@ -23,7 +23,7 @@ class Painter {
   Painter();
 
   // A later stroke covers an earlier one, and what is painted is opaque.
-  absl::StatusOr<Image> Run(Image picture, std::vector<Stroke> strokes);
+  absl::StatusOr<Image> Run(Image picture, std::span<const Stroke> strokes);
 
  private:
   ElementRunner runner_;
