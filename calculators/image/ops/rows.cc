@@ -55,8 +55,11 @@ HWY_INLINE int32_t WordAt(const uint8_t* pixel) {
   return word;
 }
 
-// The address may be outside the picture.
-HWY_INLINE void Prefetch(uintptr_t address) { __builtin_prefetch(std::bit_cast<void*>(address)); }
+// The address may be outside the picture. It is read once, so it should not push a model out of
+// the cache.
+HWY_INLINE void Prefetch(uintptr_t address) {
+  __builtin_prefetch(std::bit_cast<void*>(address), /*write=*/0, /*locality=*/0);
+}
 
 HWY_INLINE int32_t PixelOrBorder(const WarpLine& line, int x, int y) {
   const int inside_x = std::clamp(x, 0, line.width - 1),
