@@ -1,7 +1,17 @@
+package(default_visibility = ["//visibility:public"])
+
 # Every built-in calculator.
 cc_library(
     name = "calculators",
-    visibility = ["//visibility:public"],
+    deps = [
+        ":portable",
+        "//calculators/video",
+    ],
+)
+
+# Those that do without FFmpeg, and so can go to Android.
+cc_library(
+    name = "portable",
     deps = [
         "//calculators/annotation",
         "//calculators/core",
@@ -11,6 +21,5 @@ cc_library(
         "//calculators/tensor/copy",
         "//calculators/tensor/kernel",
         "//calculators/tensor/raster",
-        "//calculators/video",
     ],
 )

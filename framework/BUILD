@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library", "weft_test")
+load("//third_party:build_defs.bzl", "platform_source", "weft_library", "weft_test")
 load(":version.bzl", "versioned_file")
 
 package(default_visibility = ["//visibility:public"])
@@ -158,6 +158,21 @@ weft_library(
     name = "cache_folder",
     hdrs = ["cache_folder.h"],
     visibility = ["//:from_framework"],
+)
+
+weft_library(
+    name = "platform",
+    srcs = platform_source("platform"),
+    hdrs = ["platform.h"],
+    visibility = ["//:from_framework"],
+    deps = [":cache_folder"],
+)
+
+# So that every build compiles and lints it.
+weft_library(
+    name = "android_source",
+    srcs = ["platform_android.cc"],
+    deps = [":platform"],
 )
 
 weft_library(

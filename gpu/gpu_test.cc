@@ -1,6 +1,7 @@
 #include "weft/gpu/gpu.h"
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -46,6 +47,18 @@ TEST(GpuTest, ABadOpenClLibraryFailsOnlyOpenCl) {
     EXPECT_THAT(gpu->GetPlacement(GpuApi::kCl), StatusIs(kUnavailable, HasSubstr(cause)));
     EXPECT_EQ(ValueOrThrow(gpu->GetPlacement()).storage->name(), "GL_BUFFER");
   }
+}
+
+// In a new process, since a driver starts only once.
+TEST(GpuTest, OpenClLeavesTheApplicationItsSignals) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto start_and_raise = [] {
+    std::signal(SIGFPE, [](int) { std::_Exit(42); });
+    std::signal(SIGSEGV, SIG_IGN);
+    ValueOrThrow(ValueOrThrow(Gpu::Create())->GetPlacement(GpuApi::kCl));
+    if (std::signal(SIGSEGV, SIG_DFL) == SIG_IGN) std::raise(SIGFPE);
+  };
+  EXPECT_EXIT(start_and_raise(), ::testing::ExitedWithCode(42), "");
 }
 
 TEST(GpuTest, AMissingDeviceIsRefusedWithTheList) {

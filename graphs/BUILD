@@ -1,5 +1,10 @@
 package(default_visibility = ["//visibility:public"])
 
+exports_files(glob([
+    "*.pbtxt",
+    "photos/*",
+]))
+
 filegroup(
     name = "graphs",
     srcs = glob(["*.pbtxt"]),

@@ -15,6 +15,7 @@ namespace {
 using mediapipe::RenderData;
 
 constexpr char kDefaultFont[] = "/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf";
+constexpr char kPackedFont[] = "fonts/DejaVuSans.ttf";  // Among an Android app's assets.
 
 class AnnotationOverlayCalculator : public PictureFilter {
  public:
@@ -88,10 +89,11 @@ class AnnotationOverlayCalculator : public PictureFilter {
 
   absl::Status LoadFont(CalculatorContext* cc) {
     const std::string path = kFontPath(cc).GetOr(kDefaultFont);
-    WEFT_ASSIGN_OR_RETURN(
-        std::unique_ptr<Resource> file, cc->GetResources().Get(path),
-        _ << "text needs a font: install fonts-dejavu-core, or give the side packet FONT_PATH");
-    WEFT_ASSIGN_OR_RETURN(font_, Font::Load(std::move(file)), _ << path);
+    absl::StatusOr<std::unique_ptr<Resource>> file = cc->GetResources().Get(path);
+    if (!file.ok() && path == kDefaultFont) file = cc->GetResources().Get(kPackedFont);
+    WEFT_RETURN_IF_ERROR(file.status())
+        << "text needs a font: install fonts-dejavu-core, or give the side packet FONT_PATH";
+    WEFT_ASSIGN_OR_RETURN(font_, Font::Load(*std::move(file)), _ << path);
     return absl::OkStatus();
   }
 

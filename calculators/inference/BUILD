@@ -21,7 +21,7 @@ weft_library(
     visibility = ["//benchmarks:__pkg__"],
     deps = [
         "//formats:wrap",
-        "//framework:cache_folder",
+        "//framework:platform",
         "//third_party:flatbuffers",
     ],
 )

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "weft/framework/cache_folder.h"
+#include "weft/framework/platform.h"
 #include "weft/framework/status.h"
 
 namespace weft::internal {
@@ -12,8 +12,8 @@ namespace weft::internal {
 absl::StatusOr<EngineLibrary> EngineLibrary::Open(const char* file, const char* wheel) {
   const char* const chosen = std::getenv("WEFT_ENGINE_DIR");
   EngineLibrary library;
-  library.path_ =
-      (chosen != nullptr && *chosen != '\0' ? chosen : CacheFolder("engines")) + "/" + file;
+  library.path_ = chosen != nullptr && *chosen != '\0' ? std::string(chosen) + "/" + file
+                                                       : EngineLibraryPath(file);
   library.wheel_ = wheel;
   library.handle_ = dlopen(library.path_.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library.handle_ != nullptr) return library;

@@ -20,7 +20,7 @@ inline absl::StatusOr<std::unique_ptr<Resource>> ReadResource(const Resources& r
   return NotFound()
          << resource.status().message() << ". "
          << (id.starts_with("mediapipe/modules/") ? download : "")
-         << "Name its folder with --resource-root, or in a program with CreateDefaultResources";
+         << "Name its folder with --resource-root. A program sets a resource root or loader";
 }
 
 }  // namespace weft::internal

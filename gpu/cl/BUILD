@@ -15,7 +15,10 @@ weft_library(
 weft_library(
     name = "cl_driver",
     srcs = ["cl_driver.cc"],
-    hdrs = ["cl_driver.h"],
+    hdrs = [
+        "cl_driver.h",
+        "signal_guard.h",
+    ],
     visibility = ["//:from_gpu"],
     deps = [":cl_command_queue"],
 )
@@ -32,6 +35,7 @@ weft_library(
         "cl_objects.h",
     ],
     deps = [
+        "//framework:platform",
         "//gpu:driver",
         "//third_party:opencl",
     ],

@@ -2,12 +2,13 @@
 
 #include <dlfcn.h>
 
+#include "weft/framework/platform.h"
 #include "weft/framework/status.h"
 
 namespace weft::internal {
 
 absl::StatusOr<ClApi> ClApi::Load(const std::string& library) {
-  void* const handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* const handle = dlopen(SystemLibrary(library).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) return Unavailable() << dlerror();
   ClApi api;
   const char* missing = nullptr;

@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "weft/framework/status.h"
 #include "weft/gpu/cl/cl_command_queue.h"
+#include "weft/gpu/cl/signal_guard.h"
 
 namespace weft::internal {
 namespace {
@@ -196,6 +197,7 @@ std::vector<cl_device_id> QueryDevices(const ClApi& cl) {
   // Some drivers set themselves up in these calls, and are not ready for two at once.
   static std::mutex discovery;
   const std::lock_guard lock(discovery);
+  const SignalGuard signals;
   std::vector<cl_device_id> gpus;
   std::vector<cl_device_id> others;
   for (cl_platform_id platform : GetList<cl_platform_id>(cl.clGetPlatformIDs)) {

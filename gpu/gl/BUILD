@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "platform_source", "weft_library")
 
 weft_library(
     name = "gl_views",
@@ -14,10 +14,29 @@ weft_library(
 
 weft_library(
     name = "gl_driver",
-    srcs = ["gl_driver.cc"],
+    srcs = ["gl_driver.cc"] + platform_source("candidates"),
     hdrs = ["gl_driver.h"],
     visibility = ["//:from_gpu"],
     deps = [":gl_queue"],
+)
+
+# So that every build compiles and lints it.
+weft_library(
+    name = "android_source",
+    srcs = ["candidates_android.cc"],
+    deps = [":gl_driver"],
+)
+
+weft_library(
+    name = "external_texture",
+    srcs = ["external_texture.cc"],
+    hdrs = ["external_texture.h"],
+    visibility = ["//:from_gpu"],
+    deps = [
+        ":gl_queue",
+        ":gl_views",
+        "//gpu:storages",
+    ],
 )
 
 weft_library(

@@ -1,7 +1,6 @@
 #include "weft/gpu/gl/gl_driver.h"
 
 #include <EGL/egl.h>
-#include <EGL/eglext.h>
 #include <GLES3/gl31.h>
 // After gl31.h, whose types it uses.
 #include <GLES2/gl2ext.h>
@@ -195,41 +194,10 @@ class GlDriver final : public Driver {
   PFNGLBUFFERSTORAGEEXTPROC buffer_storage_ = nullptr;
 };
 
-absl::StatusOr<std::unique_ptr<Driver>> OpenPlatform(int index, EGLenum platform, void* native) {
-  return GlDriver::Open(index, eglGetPlatformDisplay(platform, native, nullptr));
-}
-
-// None where the extension is missing, as it is with no driver.
-std::vector<EGLDeviceEXT> QueryDevices() {
-  const auto query =
-      reinterpret_cast<PFNEGLQUERYDEVICESEXTPROC>(eglGetProcAddress("eglQueryDevicesEXT"));
-  EGLint count = 0;
-  if (query == nullptr || !query(0, nullptr, &count) || count == 0) return {};
-  std::vector<EGLDeviceEXT> devices(count);
-  devices.resize(query(count, devices.data(), &count) ? count : 0);
-  return devices;
-}
-
 }  // namespace
 
-std::vector<DriverCandidate> GlCandidates() {
-  std::vector<DriverCandidate> candidates;
-  int index = 0;
-  for (EGLDeviceEXT device : QueryDevices()) {
-    candidates.push_back({absl::StrCat("EGL device ", index), [index, device] {
-                            return OpenPlatform(index, EGL_PLATFORM_DEVICE_EXT, device);
-                          }});
-    ++index;
-  }
-  if (candidates.empty()) {
-    candidates.push_back({"EGL device platform",
-                          [] { return absl::UnavailableError("no driver offers a device"); }});
-  }
-  candidates.push_back(
-      {"EGL surfaceless platform",
-       [index] { return OpenPlatform(index, EGL_PLATFORM_SURFACELESS_MESA, nullptr); },
-       /*last_resort=*/true});
-  return candidates;
+absl::StatusOr<std::unique_ptr<Driver>> OpenGlDriver(int index, void* egl_display) {
+  return GlDriver::Open(index, egl_display);
 }
 
 DriverCandidate GlCandidateSharing(void* egl_display, void* egl_context) {

@@ -9,8 +9,10 @@
 
 namespace weft::internal {
 
-// Each EGL device, then the surfaceless platform. Loads the EGL drivers.
+// Loads the EGL drivers. Each platform has a definition of its own.
 std::vector<DriverCandidate> GlCandidates();
+
+absl::StatusOr<std::unique_ptr<Driver>> OpenGlDriver(int index, void* egl_display);
 
 // The device of an EGLContext, whose objects are then shared.
 DriverCandidate GlCandidateSharing(void* egl_display, void* egl_context);

@@ -49,8 +49,8 @@ void BindImage(GLuint unit, const Texture* texture, Access access) {
                                  : GL_RGBA32UI);
 }
 
-absl::Status Link(GLuint program, const char* source) {
-  const GLuint shader = glCreateShader(GL_COMPUTE_SHADER);
+absl::Status AttachShader(GLuint program, GLenum stage, const char* source) {
+  const GLuint shader = glCreateShader(stage);
   glAttachShader(program, shader);
   glDeleteShader(shader);  // It now lives as long as the program.
   glShaderSource(shader, 1, &source, nullptr);
@@ -58,11 +58,21 @@ absl::Status Link(GLuint program, const char* source) {
   GLint ok = GL_FALSE;
   glGetShaderiv(shader, GL_COMPILE_STATUS, &ok);
   if (!ok) return InvalidArgument() << "cannot compile: " << InfoLog(shader, glGetShaderInfoLog);
-  glProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+  return absl::OkStatus();
+}
+
+absl::Status LinkAttached(GLuint program) {
   glLinkProgram(program);
+  GLint ok = GL_FALSE;
   glGetProgramiv(program, GL_LINK_STATUS, &ok);
   if (!ok) return InvalidArgument() << "cannot link: " << InfoLog(program, glGetProgramInfoLog);
   return absl::OkStatus();
+}
+
+absl::Status Link(GLuint program, const char* source) {
+  WEFT_RETURN_IF_ERROR(AttachShader(program, GL_COMPUTE_SHADER, source));
+  glProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+  return LinkAttached(program);
 }
 
 }  // namespace weft::internal

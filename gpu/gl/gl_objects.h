@@ -64,7 +64,9 @@ GLenum GlFormatOf(const TextureFormat& format);
 // unbinds.
 void BindImage(GLuint unit, const Texture* texture, Access access);
 
-// Makes `program` a compute shader, in the current context.
+// These work in the current context. Link does both of the others, for a compute shader.
+absl::Status AttachShader(GLuint program, GLenum stage, const char* source);
+absl::Status LinkAttached(GLuint program);
 absl::Status Link(GLuint program, const char* source);
 
 }  // namespace weft::internal
