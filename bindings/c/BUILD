@@ -25,6 +25,7 @@ weft_library(
         "//framework:plugin",
         "//framework:version",
         "//gpu:gpu_service",
+        "//gpu/gl:external_texture",
         "//gpu/gl:gl_views",
     ],
 )

@@ -3,10 +3,13 @@
 #include "weft/bindings/c/boundary.h"
 #include "weft/bindings/c/handles.h"
 #include "weft/bindings/c/options.h"
+#include "weft/gpu/gl/external_texture.h"
 #include "weft/gpu/gl/gl_views.h"
 
 struct weft_gl {
   weft::GlContext context;
+  // Needs no lock, since it is only used where the context is current.
+  mutable weft::internal::ExternalTextureCopier external{context};
 };
 
 struct weft_texture {
@@ -50,6 +53,25 @@ weft_status* weft_image_wrap_texture(const weft_gl* gl, weft_pixel_format format
     };
     WEFT_ASSIGN_OR_RETURN(auto pixels,
                           weft::internal::ImportPixels(format, type, width, height, wrap));
+    *image = new weft_image(std::move(pixels));
+    return absl::OkStatus();
+  });
+}
+
+weft_status* weft_image_copy_external_texture(const weft_gl* gl, uint32_t name,
+                                              const float transform[16], int32_t width,
+                                              int32_t height, weft_image** image) {
+  return Guard([&]() -> absl::Status {
+    WEFT_REQUIRE(gl, transform, image);
+    const auto copy = [&](weft::ElementType element,
+                          const weft::Shape& shape) -> absl::StatusOr<weft::Tensor> {
+      WEFT_ASSIGN_OR_RETURN(weft::Tensor pixels, weft::Tensor::Create(element, shape));
+      WEFT_RETURN_IF_ERROR(
+          gl->external.Copy(name, std::span<const float, 16>(transform, 16), pixels));
+      return pixels;
+    };
+    WEFT_ASSIGN_OR_RETURN(auto pixels,
+                          weft::internal::ImportPixels(WEFT_RGBA, WEFT_UINT8, width, height, copy));
     *image = new weft_image(std::move(pixels));
     return absl::OkStatus();
   });

@@ -369,7 +369,9 @@ weft_status* weft_packet_map_get(const weft_packet_map* map, const char* name,
     WEFT_REQUIRE(map, name);
     const auto found = map->packets.find(name);
     if (found != map->packets.end()) return found->second;
-    return weft::NotFound() << "the map has no packet named \"" << name << "\"";
+    std::string names;
+    for (const auto& [other, unused] : map->packets) names += " \"" + other + "\"";
+    return weft::NotFound() << "there is no packet named \"" << name << "\"; there are:" << names;
   });
 }
 

@@ -331,6 +331,7 @@ typedef int32_t weft_when_full;
 enum { WEFT_FULL_BLOCK = 0, WEFT_FULL_DROP_OLDEST = 1, WEFT_FULL_FAIL = 2 };
 
 // Once the queue is empty, returns WEFT_OUT_OF_RANGE if the stream has ended, or the run's error.
+// An error that has that code itself comes as WEFT_ABORTED.
 weft_status* weft_poller_next(weft_poller* poller, int64_t timeout, weft_packet** packet);
 // Without a limit, the queue grows to 1 GiB or 1,000,000 packets, and then the run fails.
 // WEFT_FULL_BLOCK holds back the graph's inputs; packets that are already in it still arrive.
@@ -353,6 +354,12 @@ weft_status* weft_image_wrap_texture(const weft_gl* gl, weft_pixel_format format
                                      weft_element_type type, int32_t width, int32_t height,
                                      uint32_t name, weft_release release, void* user_data,
                                      weft_image** image);
+// An RGBA image of bytes, drawn on the GPU from a camera's GL_TEXTURE_EXTERNAL_OES, which may then
+// be updated at once. `transform` is as Android's SurfaceTexture gives it: column-major, and taking
+// (s, t, 0, 1), with t = 0 at the picture's bottom, to the place to sample.
+weft_status* weft_image_copy_external_texture(const weft_gl* gl, uint32_t name,
+                                              const float transform[16], int32_t width,
+                                              int32_t height, weft_image** image);
 // Lends the image as the texture `name`, after any transfer that takes, to commands that are queued
 // before `texture` is freed. They may only read it. Lanes past the image's channels are undefined.
 weft_status* weft_image_get_texture(const weft_image* image, const weft_gl* gl, uint32_t* name,

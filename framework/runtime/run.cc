@@ -35,7 +35,9 @@ absl::StatusOr<Packet> Run::Poll(int tap, Deadline deadline) {
 
   const Readiness readiness = poller.sync.GetReadiness(poller.inputs);
   if (readiness.state != Readiness::State::kProcess) {
-    WEFT_RETURN_IF_ERROR(dataflow_.status());
+    const absl::Status failure = dataflow_.status();
+    if (absl::IsOutOfRange(failure)) return absl::AbortedError(failure.message());  // Not an end.
+    WEFT_RETURN_IF_ERROR(failure);
     return OutOfRange() << "stream \"" << *poller.input_ports[0].name << "\" has ended";
   }
   poller.sync.MarkProcessed(readiness.timestamp);
