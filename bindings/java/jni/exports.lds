@@ -1,0 +1,1 @@
+{ global: JNI_OnLoad; local: *; };
