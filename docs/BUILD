@@ -3,6 +3,7 @@ exports_files(["reference.md"])
 # The files that the pages may quote. A test compiles and runs each of them.
 QUOTED = [
     "//bindings/c:example.c",
+    "//bindings/java/tests:quoted",
     "//compat/tests:sources",
     "//docs/examples:sources",
     "//examples/custom_calculator:project",

@@ -1,6 +1,6 @@
 """The examples in README.md and docs/*.md are true. A block's language says how it is checked.
 
-cpp, c, proto, cmake, starlark
+cpp, c, java, proto, cmake, starlark
     It is quoted from a file that a test compiles and runs: see QUOTED in BUILD. Indentation and
     blank lines are ignored, and a line `// ...` or `# ...` skips any number of lines.
 pbtxt
@@ -11,7 +11,7 @@ sh
 console
     Each command, after a `$`, prints the lines below it. `...` stands for any text, and spacing and
     times may differ. It succeeds, unless those lines are an error of weft's. Warnings are ignored.
-text, json
+text, json, kotlin
     It is not checked.
 
 A page's blocks are taken in order, in a folder of its own with graphs/, photo.jpg and clip.mp4. A
@@ -113,7 +113,7 @@ class BlocksTest(unittest.TestCase):
             Path(block.file_name).write_text(block.text)
         joined = block.text.replace("\\\n", "")
         match block.language:
-            case "cpp" | "c" | "proto" | "cmake" | "starlark":
+            case "cpp" | "c" | "java" | "proto" | "cmake" | "starlark":
                 self.assertTrue(is_quoted(block.text), f"no tested file has:\n{block.text}")
             case "pbtxt":
                 if not is_quoted(block.text):
@@ -124,7 +124,7 @@ class BlocksTest(unittest.TestCase):
             case "console":
                 self.check_session(joined)
             case _:
-                self.assertIn(block.language, ["text", "json"], "unknown language")
+                self.assertIn(block.language, ["text", "json", "kotlin"], "unknown language")
 
     def test_pages(self):
         for page in pages(ROOT):

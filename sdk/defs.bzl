@@ -1,7 +1,10 @@
 """Macros for projects that depend on Weft. docs/sdk.md shows them in use."""
 
+load("//bindings/java/aar:aar.bzl", _weft_aar = "weft_aar")
 load("//third_party:proto.bzl", "cc_protos")
 load(":linking.bzl", "without_weft")
+
+weft_aar = _weft_aar
 
 _API = Label("//:api")
 

@@ -1,4 +1,4 @@
-load("@weft//sdk:defs.bzl", "weft_calculator", "weft_plugin", "weft_subgraph")
+load("@weft//sdk:defs.bzl", "weft_aar", "weft_calculator", "weft_plugin", "weft_subgraph")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -19,6 +19,13 @@ weft_subgraph(
 weft_plugin(
     name = "libposterize.so",
     deps = [":posterize_subgraph"],
+)
+
+weft_aar(
+    name = "posterize",
+    graphs = ["posterize.pbtxt"],
+    tags = ["manual"],  # It needs the NDK.
+    deps = [":posterize_calculator"],
 )
 
 cc_binary(
