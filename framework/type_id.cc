@@ -25,8 +25,10 @@ std::string TypeId::name() const {
   const std::unique_ptr<char, decltype(&std::free)> demangled(
       abi::__cxa_demangle(info_->type->name(), nullptr, nullptr, nullptr), &std::free);
   std::string name = demangled ? demangled.get() : info_->type->name();
+  // The inline namespaces of libstdc++, libc++ and the NDK's libc++.
+  absl::StrReplaceAll({{"::__cxx11::", "::"}, {"::__1::", "::"}, {"::__ndk1::", "::"}}, &name);
   DropAllocators(name);
-  absl::StrReplaceAll({{" >", ">"}, {"__cxx11::", ""}}, &name);
+  absl::StrReplaceAll({{" >", ">"}}, &name);
   absl::StrReplaceAll({{"std::basic_string<char, std::char_traits<char>>", "std::string"}}, &name);
   return name;
 }
