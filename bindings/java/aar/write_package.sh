@@ -13,7 +13,10 @@ for graph in "$@"; do
   [[ ! -e $package/graphs/${graph##*/} ]] || { echo "dev: two graphs are named ${graph##*/}" >&2 && exit 1; }
   ln -s "$(realpath -s -- "$graph")" "$package/graphs/"
 done
-if [[ -d $models ]]; then ln -s "$models" "$package/models"; fi
+if [[ -d $models ]]; then
+  ln -s "$models" "$package/models"
+  ln -s "$models/mediapipe/LICENSE" "$package/mediapipe-models.txt"
+fi
 if [[ ${WEFT_ANDROID_ENGINES:-} ]]; then
   find "$(realpath -- "$WEFT_ANDROID_ENGINES")" -name '*.aar' -exec ln -s {} "$package/engines/" ';'
 fi
@@ -25,7 +28,7 @@ weft_aar(
     name = "weft",
     engines = glob(["engines/*"]),
     graphs = glob(["graphs/*"]),
-    notices = glob(["models/*/LICENSE"]),
+    notices = glob(["*.txt"]),
     resources = glob(["models/**"]),
 )
 END
