@@ -33,8 +33,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.Test;
 import weft.runtime.GpuApi;
@@ -62,6 +63,15 @@ public final class GraphTest {
         .stream()
         .filter(thread -> thread.getName().equals("weft"))
         .count();
+  }
+
+  /** Returns once another thread is inside waitUntilDone. */
+  private static Future<?> waitToBeCancelled(Graph graph) throws InterruptedException {
+    FutureTask<?> wait = new FutureTask<>(() -> assertFails(CANCELLED, "", graph::waitUntilDone));
+    Thread thread = new Thread(wait);
+    thread.start();
+    eventually(() -> Arrays.toString(thread.getStackTrace()).contains("Native.graphWaitUntilDone"));
+    return wait;
   }
 
   @Test
@@ -189,7 +199,7 @@ public final class GraphTest {
   }
 
   @Test
-  public void aListenerMayCloseTheGraphAndASecondCloseWaitsForIt() {
+  public void aListenerMayCloseTheGraphAndASecondCloseWaitsForIt() throws Exception {
     Graph graph = Graph.fromText(PASS);
     CountDownLatch closed = new CountDownLatch(1);
     graph.addListener("in", packet -> {
@@ -198,7 +208,9 @@ public final class GraphTest {
       closed.countDown();
     });
     graph.start();
-    assertFails(CANCELLED, "", () -> process(graph, 0, Packet.ofInt(1)));
+    Future<?> waiter = waitToBeCancelled(graph);
+    feed(graph, 1, 0);
+    waiter.get();
     graph.close();
     assertEquals(0, closed.getCount());
     assertThrows(IllegalStateException.class, graph::cancel);
@@ -215,8 +227,8 @@ public final class GraphTest {
       left.incrementAndGet();
     });
     graph.start();
-    CompletableFuture<?> waiter = CompletableFuture.runAsync(
-        () -> assertFails(CANCELLED, "", () -> process(graph, 0, Packet.ofInt(1))));
+    Future<?> waiter = waitToBeCancelled(graph);
+    feed(graph, 1, 0);
     entered.await();
     graph.close();
     assertEquals(1, left.get());
