@@ -2,9 +2,7 @@ package weft.tests;
 
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
-import static weft.runtime.ElementType.UINT8;
 import static weft.tests.Fixtures.PHOTO_WIDTH;
-import static weft.tests.Fixtures.direct;
 import static weft.tests.Fixtures.onGpu;
 import static weft.tests.Fixtures.photo;
 import static weft.tests.Fixtures.process;
@@ -16,7 +14,6 @@ import weft.runtime.Graph;
 import weft.runtime.Outputs;
 import weft.runtime.Packet;
 import weft.runtime.PixelFormat;
-import weft.runtime.Tensor;
 
 public final class MemoryTest {
   private static final int FRAMES = 100_000;
@@ -53,7 +50,8 @@ public final class MemoryTest {
       long growth = settledBytes() - before;
       System.out.println(
           storage + ": " + FRAMES + " frames grew native memory by " + growth + " bytes");
-      assertTrue(growth + " bytes", growth < TOLERANCE);
+      // A fall fails too, since it could hide a leak.
+      assertTrue(growth + " bytes", Math.abs(growth) < TOLERANCE);
       assertEquals(WARM_UP + FRAMES, heard.get());
     }
   }
@@ -66,17 +64,5 @@ public final class MemoryTest {
   @Test
   public void isFlatOnOpenCl() throws Exception {
     runFrames("CL_BUFFER");
-  }
-
-  @Test
-  public void largeBuffersDoNotWaitForJavasHeapToFill() {
-    ByteBuffer frame = direct(8 << 20);
-    long before = ApplicationGl.allocatedBytes();
-    for (int i = 0; i < 300; ++i) {
-      try (Tensor tensor = Tensor.copyOf(frame, UINT8, new long[] {frame.capacity()}, 0)) {
-        assertEquals(frame.capacity(), tensor.data().remaining());
-      }
-      assertTrue(ApplicationGl.allocatedBytes() - before < 1 << 30);
-    }
   }
 }

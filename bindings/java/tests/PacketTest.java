@@ -199,6 +199,18 @@ public final class PacketTest {
   }
 
   @Test
+  public void largeBuffersDoNotWaitForJavasHeapToFill() {
+    ByteBuffer frame = direct(8 << 20);
+    long before = ApplicationGl.allocatedBytes();
+    for (int i = 0; i < 300; ++i) {
+      try (Tensor tensor = Tensor.copyOf(frame, UINT8, new long[] {frame.capacity()}, 0)) {
+        assertEquals(frame.capacity(), tensor.data().remaining());
+      }
+      assertTrue(ApplicationGl.allocatedBytes() - before < 1 << 30);
+    }
+  }
+
+  @Test
   public void whatIsClosedRefusesUseAndClosesAgainQuietly() {
     Graph graph = Graph.fromText(PASS);
     graph.start();
