@@ -6,8 +6,8 @@ set -euo pipefail
 export XDG_CACHE_HOME=$TEST_TMPDIR/cache
 here=bindings/java
 export LD_PRELOAD=/usr/lib/jvm/default-java/lib/libjsig.so # As docs/java.md advises, for PoCL.
-# The compiler's own allocations would hide a leak of Weft's.
-java -Xcheck:jni -XX:TieredStopAtLevel=1 -Djava.library.path="$here:$here/tests" \
+# The optimising compiler's allocations, and the default collector's, would hide a leak of Weft's.
+java -Xcheck:jni -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Djava.library.path="$here:$here/tests" \
   -cp "$here/weft.jar:$here/tests/tests.jar:/usr/share/java/junit4.jar:/usr/share/java/hamcrest.jar" \
   org.junit.runner.JUnitCore "${@/#/weft.tests.}" 2>&1 | tee "$TEST_TMPDIR/log"
 if grep -qi warning "$TEST_TMPDIR/log"; then exit 1; fi
