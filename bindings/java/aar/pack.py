@@ -80,8 +80,8 @@ def add_engine(contents: Contents, extension: str, abis: list[str], offered: lis
                     )
             return
     raise Refusal(
-        f"{extension} models need {', '.join(paths.values())}. Download the .aar of {artifact}, and "
-        "list it in `engines` or, for `./dev aar`, put it in the folder WEFT_ANDROID_ENGINES"
+        f"{extension} models need {', '.join(paths.values())}. Download the .aar of {artifact}, "
+        "and list it in `engines` or, for `./dev aar`, put it in the folder WEFT_ANDROID_ENGINES"
     )
 
 
