@@ -38,7 +38,7 @@ template <auto kFunction, typename Result, typename... Parameters>
 NativeMethod MakeMethod(const char* name, Result (* /*deduces the types*/)(Parameters...)) {
   using Returned = typename Type<Result>::Jni;
   const auto entry =
-      +[](JNIEnv*, jclass, typename TypeOf<Parameters>::Jni... arguments) noexcept -> Returned {
+      +[](JNIEnv* env, jclass, typename TypeOf<Parameters>::Jni... arguments) noexcept -> Returned {
     try {
       if constexpr (std::is_void_v<Result>) {
         kFunction(TypeOf<Parameters>::FromJava(arguments)...);
@@ -46,7 +46,7 @@ NativeMethod MakeMethod(const char* name, Result (* /*deduces the types*/)(Param
         return Type<Result>::ToJava(kFunction(TypeOf<Parameters>::FromJava(arguments)...));
       }
     } catch (...) {
-      ThrowToJava();
+      ThrowToJava(*env);
       return Returned();
     }
   };

@@ -99,7 +99,7 @@ void CheckJava() {
   throw JavaThrown{throwable};
 }
 
-void ThrowToJava() noexcept try {
+void ThrowToJava(JNIEnv& env) noexcept try {
   try {
     throw;
   } catch (const JavaThrown&) {
@@ -107,12 +107,16 @@ void ThrowToJava() noexcept try {
   } catch (...) {
     const std::unique_ptr<weft_status, void (*)(weft_status*)> status(CurrentStatus(),
                                                                       weft_status_free);
-    throw JavaThrown{static_cast<jthrowable>(Checked(Env()->CallStaticObjectMethod(
+    throw JavaThrown{static_cast<jthrowable>(Checked(env.CallStaticObjectMethod(
         members.native, members.exception_of, weft_status_code(status.get()),
         NewString(weft_status_message(status.get())))))};
   }
 } catch (const JavaThrown& thrown) {
-  Env()->Throw(thrown.throwable);
+  env.Throw(thrown.throwable);
+} catch (...) {
+  if (const jclass error = env.FindClass("java/lang/OutOfMemoryError")) {
+    env.ThrowNew(error, "no room for the message of a failure");
+  }
 }
 
 jbyteArray NewBytes(std::string_view bytes) {

@@ -49,7 +49,7 @@ T Checked(T result) {
 }
 
 // In a catch block: makes the C++ exception the pending Java one.
-void ThrowToJava() noexcept;
+void ThrowToJava(JNIEnv& env) noexcept;
 
 // Throws if no array or buffer can be so long.
 jsize JavaSize(size_t size);
