@@ -11,6 +11,7 @@ weft_library(
         "packet_cloner_calculator.cc",
         "packet_resampler_calculator.cc",
         "packet_thinner_calculator.cc",
+        "pass_through_calculator.cc",
         "previous_loopback_calculator.cc",
         "selecting_calculators.cc",
         "side_packet_calculators.cc",
@@ -21,7 +22,6 @@ weft_library(
     deps = [
         ":internal",
         ":loop_calculators",
-        ":pass_through",
         "//calculators/core/proto:collection_has_min_size_calculator_proto",
         "//calculators/core/proto:options_proto",
         "//calculators/core/proto:switch_container_proto",
@@ -35,12 +35,6 @@ weft_library(
         "//formats/proto:render_data_proto",
         "//framework:calculator",
     ],
-)
-
-weft_library(
-    name = "pass_through",
-    srcs = ["pass_through_calculator.cc"],
-    deps = ["//framework:calculator"],
 )
 
 # The templates, for loops over types of your own.

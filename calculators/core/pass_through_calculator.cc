@@ -1,6 +1,6 @@
-#include "weft/framework/calculator.h"
+#include "weft/calculators/core/forwarding.h"
 
-namespace weft {
+namespace weft::internal {
 namespace {
 
 // Forwards each input stream, with its header, to the output of the same tag and index. Side
@@ -18,9 +18,7 @@ class PassThroughCalculator : public CalculatorBase {
 
   absl::Status Open(CalculatorContext* cc) override {
     calls_ = cc->GetCounter("PassThrough");
-    for (auto id = cc->Inputs().BeginId(); id < cc->Inputs().EndId(); ++id) {
-      cc->Outputs().Get(id).SetHeader(cc->Inputs().Get(id).Header());
-    }
+    ForwardHeaders(cc->Inputs(), cc->Outputs());
     OutputSidePacketSet& side_outputs = cc->OutputSidePackets();
     for (auto id = side_outputs.BeginId(); id < side_outputs.EndId(); ++id) {
       side_outputs.Get(id).Set(cc->InputSidePackets().Get(id));
@@ -31,10 +29,7 @@ class PassThroughCalculator : public CalculatorBase {
   absl::Status Process(CalculatorContext* cc) override {
     calls_->Increment();
     OutputStream* output = cc->Outputs().begin();
-    for (InputStream& input : cc->Inputs()) {
-      if (!input.IsEmpty()) output->AddPacket(std::move(input.Value()));
-      ++output;
-    }
+    for (InputStream& input : cc->Inputs()) Forward(input, *output++);
     return absl::OkStatus();
   }
 
@@ -43,10 +38,7 @@ class PassThroughCalculator : public CalculatorBase {
     if (!inputs.TagMap()->SameAs(*outputs.TagMap())) {
       return InvalidArgument() << "the inputs and outputs must have the same tags and indexes";
     }
-    for (auto id = inputs.BeginId(); id < inputs.EndId(); ++id) {
-      outputs.Get(id).SetSameAs(&inputs.Get(id).SetAny());
-    }
-    return absl::OkStatus();
+    return MirrorTypes(inputs, outputs);
   }
 
   Counter* calls_ = nullptr;
@@ -54,4 +46,4 @@ class PassThroughCalculator : public CalculatorBase {
 WEFT_REGISTER_CALCULATOR(PassThroughCalculator);
 
 }  // namespace
-}  // namespace weft
+}  // namespace weft::internal
