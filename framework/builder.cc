@@ -1,6 +1,5 @@
 #include "weft/framework/builder.h"
 
-#include <algorithm>
 #include <unordered_map>
 
 namespace weft {

@@ -1,6 +1,5 @@
 #include <fstream>
 
-#include "weft/framework/config/expand.h"
 #include "weft/framework/config/rewrite.h"
 #include "weft/framework/config/test_options.pb.h"
 #include "weft/framework/conversion.h"

@@ -14,6 +14,9 @@ namespace {
 
 using Damage = NodeOrigin::Damage;
 
+constexpr int kMaxNodes = 100'000;
+constexpr int kMaxSubgraphDepth = 64;
+
 // What expansion has copied so far. Long names or large options in much-used subgraphs could
 // otherwise exhaust memory or time within the other limits.
 class ByteBudget {

@@ -14,9 +14,6 @@
 
 namespace weft::internal {
 
-inline constexpr int kMaxNodes = 100'000;
-inline constexpr int kMaxSubgraphDepth = 64;
-
 // Changes nodes as expansion comes to them, subgraph nodes included. Their option values have been
 // applied.
 class NodeEditor {

@@ -116,6 +116,12 @@ fs::path Locate(const std::string& name, const SharedObject& user) {
   return {};
 }
 
+bool IsLoaded(const std::string& name_or_path) {
+  void* const handle = dlopen(name_or_path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (handle != nullptr) dlclose(handle);
+  return handle != nullptr;
+}
+
 }  // namespace
 
 absl::StatusOr<SharedObject> SharedObject::Read(const fs::path& path) {
@@ -126,12 +132,6 @@ absl::StatusOr<SharedObject> SharedObject::Read(const fs::path& path) {
   SharedObject object{.path = path};
   WEFT_RETURN_IF_ERROR(Parse(file, object)) << path.string();
   return object;
-}
-
-bool IsLoaded(const std::string& name_or_path) {
-  void* const handle = dlopen(name_or_path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  if (handle != nullptr) dlclose(handle);
-  return handle != nullptr;
 }
 
 absl::StatusOr<std::vector<SharedObject>> ReadWithDependencies(const fs::path& path) {

@@ -22,8 +22,6 @@ struct SharedObject {
   std::vector<std::filesystem::path> rpath;    // The older kind, which they inherit.
 };
 
-bool IsLoaded(const std::string& name_or_path);
-
 // The library at `path`, then those that loading it would bring in from a run path or from
 // LD_LIBRARY_PATH. The system's own libraries are left out.
 absl::StatusOr<std::vector<SharedObject>> ReadWithDependencies(const std::filesystem::path& path);

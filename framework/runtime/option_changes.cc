@@ -1,7 +1,6 @@
 #include "weft/framework/runtime/option_changes.h"
 
 #include <algorithm>
-#include <iterator>
 
 #include "absl/strings/str_join.h"
 #include "google/protobuf/message.h"

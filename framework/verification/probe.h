@@ -6,7 +6,6 @@
 #include <atomic>
 #include <functional>
 #include <mutex>
-#include <string>
 #include <vector>
 
 #include "weft/framework/executor.h"
