@@ -72,7 +72,6 @@ class Dataflow {
   void Settle();
   void Evaluate(RunNode& node);
   Readiness AskHandler(RunNode& node);
-  void Fill(RunNode& node, Invocation& call);
   void PassBoundOn(RunNode& node, Timestamp input_bound);
   Invocation& StartCall(RunNode& node, Invocation::Kind kind, Timestamp input_timestamp);
   void ShowBounds(RunNode& node, Invocation& call);
@@ -82,8 +81,9 @@ class Dataflow {
   void Deliver(Stream& stream, std::span<Packet> packets);
   void NoticeArrival(RunQueue& queue);
 
-  // Opening, closing, sources and failure: life_cycle.cc.
+  // Beginning a call in general, opening, closing, sources and failure: life_cycle.cc.
   Invocation* BeginAny(RunNode& node);
+  void Fill(RunNode& node, Invocation& call);
   bool ReplayConstants(RunNode& node);
   void EvaluateSource(RunNode& node);
   void AfterPublishing(Invocation& call);

@@ -31,7 +31,7 @@ class Invocation final : public CalculatorContext {
   Invocation(RunNode& node, Network& network);
   ~Invocation();
 
-  // Under the lock, once the inputs are filled in.
+  // Under the lock, before the inputs are filled in.
   void Prepare(Kind call_kind, Timestamp input_timestamp) {
     kind = call_kind;
     input_timestamp_ = input_timestamp;
@@ -58,7 +58,7 @@ class Invocation final : public CalculatorContext {
   void DiscardOutputs(std::vector<Packet>& discarded);
 
   RunNode& node;
-  Invocation* next = nullptr;  // In the node's list of calls in progress, or of spare ones.
+  Invocation* next = nullptr;  // In the node's ring: see RunNode::oldest_call.
   Kind kind = Kind::kOpen;
   bool ended = false;         // But an earlier call may have to be published first.
   bool settles_input = true;  // False for a call that says only that an input has ended.

@@ -1,4 +1,5 @@
-// The part of Dataflow that is off the packets' path: opening, sources, closing and failure.
+// The part of Dataflow that begins calls of any kind, and sees to opening, sources, closing and
+// failure.
 
 #include "weft/framework/config/faults.h"
 #include "weft/framework/runtime/dataflow.h"
