@@ -18,17 +18,12 @@
 
 namespace weft::internal {
 
-// OK if `error` is 0.
-inline absl::Status FileStatus(int error, absl::string_view path) {
-  return absl::ErrnoToStatus(error, path);
-}
-
 inline absl::Status WriteFile(absl::string_view path, absl::string_view bytes,
                               std::ios::openmode mode) {
   std::ofstream file(std::string(path), mode);
   file.write(bytes.data(), std::ssize(bytes));
   if (file) file.close();
-  return FileStatus(file ? 0 : errno, path);
+  return absl::ErrnoToStatus(file ? 0 : errno, path);
 }
 
 }  // namespace weft::internal
@@ -40,7 +35,7 @@ inline absl::Status GetContents(absl::string_view path, std::string* contents,
   std::ifstream file{std::string(path)};
   contents->clear();
   for (char block[16384]; file;) contents->append(block, file.read(block, sizeof(block)).gcount());
-  return weft::internal::FileStatus(file.eof() ? 0 : errno, path);
+  return absl::ErrnoToStatus(file.eof() ? 0 : errno, path);
 }
 
 inline absl::Status SetContents(absl::string_view path, absl::string_view contents) {
@@ -54,19 +49,18 @@ inline absl::Status AppendStringToFile(absl::string_view path, absl::string_view
 inline absl::Status Exists(absl::string_view path) {
   std::error_code error;
   const bool exists = std::filesystem::exists(std::filesystem::status(std::string(path), error));
-  return weft::internal::FileStatus(exists ? 0 : error.value(), path);
+  return absl::ErrnoToStatus(exists ? 0 : error.value(), path);
 }
 
 inline absl::Status IsDirectory(absl::string_view path) {
   MP_RETURN_IF_ERROR(Exists(path));
-  return weft::internal::FileStatus(std::filesystem::is_directory(std::string(path)) ? 0 : ENOTDIR,
-                                    path);
+  return absl::ErrnoToStatus(std::filesystem::is_directory(std::string(path)) ? 0 : ENOTDIR, path);
 }
 
 inline absl::Status RecursivelyCreateDir(absl::string_view path) {
   std::error_code error;
   if (!path.empty()) std::filesystem::create_directories(std::string(path), error);
-  return weft::internal::FileStatus(error.value(), path);
+  return absl::ErrnoToStatus(error.value(), path);
 }
 
 // Adds the paths in `folder` that end in `suffix`.
@@ -76,7 +70,7 @@ inline absl::Status MatchFileTypeInDirectory(const std::string& folder, const st
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
     if (entry.path().native().ends_with(suffix)) paths->push_back(entry.path());
   }
-  return weft::internal::FileStatus(error.value(), folder);
+  return absl::ErrnoToStatus(error.value(), folder);
 }
 
 }  // namespace mediapipe::file
