@@ -102,6 +102,7 @@ weft_library(
         "streams.h",
         "subgraph.h",
         "tag_map.h",
+        "text_format.h",
         "typed_packet.h",
     ],
     deps = [

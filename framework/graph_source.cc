@@ -1,33 +1,18 @@
 #include "weft/framework/graph_source.h"
 
-#include "absl/strings/match.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/text_format.h"
 #include "weft/framework/read_file.h"
+#include "weft/framework/text_format.h"
 
 namespace weft {
 namespace {
 
 namespace pb = google::protobuf;
 using InfoTree = pb::TextFormat::ParseInfoTree;
-
-constexpr size_t kMaxGraphBytes = 64 << 20;
-constexpr int kMaxDepth = 100;
-
-class FirstError final : public pb::io::ErrorCollector {
- public:
-  explicit FirstError(const std::string& file) : file_(file) {}
-
-  void AddError(int line, int /*column*/, const std::string& message) override {
-    status_.Update(InvalidArgument() << file_ << ":" << std::max(line, 0) + 1 << ": " << message);
-  }
-  const absl::Status& status() const { return status_; }
-
- private:
-  const std::string& file_;
-  absl::Status status_;
-};
+using internal::kMaxGraphBytes;
+using internal::kMaxMessageDepth;
 
 absl::Status CheckSize(std::string_view bytes, const std::string& file) {
   if (bytes.size() <= kMaxGraphBytes) return absl::OkStatus();
@@ -38,16 +23,16 @@ absl::Status CheckSize(std::string_view bytes, const std::string& file) {
 // The parser's own limit does not count an Any inside an Any.
 absl::Status CheckDepth(std::string_view text, const std::string& file) {
   pb::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
-  FirstError left_to_the_parser(file);
+  internal::TextErrorCatcher left_to_the_parser;
   pb::io::Tokenizer tokens(&input, &left_to_the_parser);
   tokens.set_comment_style(pb::io::Tokenizer::SH_COMMENT_STYLE);
   for (int depth = 0; tokens.Next();) {
     if (tokens.current().type != pb::io::Tokenizer::TYPE_SYMBOL) continue;
     const char symbol = tokens.current().text[0];
     depth += (symbol == '{' || symbol == '<') - (symbol == '}' || symbol == '>');
-    if (depth > kMaxDepth) {
+    if (depth > kMaxMessageDepth) {
       return ResourceExhausted() << file << ":" << tokens.current().line + 1
-                                 << ": messages may nest at most " << kMaxDepth << " deep";
+                                 << ": messages may nest at most " << kMaxMessageDepth << " deep";
     }
   }
   return absl::OkStatus();
@@ -98,8 +83,7 @@ absl::Status internal::RefuseLegacyFields(const CalculatorGraphConfig& config) {
 }
 
 absl::StatusOr<GraphSource> ParseGraph(std::string_view text, std::string file) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = internal::WithoutByteOrderMark(text);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     return InvalidArgument() << file << ": the text is UTF-16; save it as UTF-8";
   }
@@ -107,17 +91,19 @@ absl::StatusOr<GraphSource> ParseGraph(std::string_view text, std::string file) 
   WEFT_RETURN_IF_ERROR(CheckDepth(text, file));
 
   GraphSource source;
-  FirstError error(file);
+  internal::TextErrorCatcher catcher;
   InfoTree tree;
   pb::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&error);
+  parser.RecordErrorsTo(&catcher);
   parser.WriteLocationsTo(&tree);
   pb::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
   if (!parser.Parse(&input, &source.config)) {
     // Their options are unknown to the parser, which is not the fault to report.
     WEFT_RETURN_IF_ERROR(internal::RefuseLegacyFields(source.config)) << file;
   }
-  WEFT_RETURN_IF_ERROR(error.status());
+  if (const auto& [line, message] = catcher.first; !message.empty()) {
+    return InvalidArgument() << file << ":" << line + 1 << ": " << message;
+  }
   source.lines = LinesOf(tree, source.config);
   source.file = std::move(file);
   return source;
@@ -125,14 +111,14 @@ absl::StatusOr<GraphSource> ParseGraph(std::string_view text, std::string file) 
 
 absl::StatusOr<GraphSource> LoadGraphFile(const std::string& path) {
   WEFT_ASSIGN_OR_RETURN(const std::string bytes, internal::ReadFile(path, kMaxGraphBytes));
-  if (!absl::EndsWithIgnoreCase(path, ".binarypb")) return ParseGraph(bytes, path);
+  if (!internal::IsBinaryGraph(path)) return ParseGraph(bytes, path);
 
   WEFT_RETURN_IF_ERROR(CheckSize(bytes, path));
   GraphSource source;
   source.file = path;
   if (!source.config.ParseFromString(bytes)) {
     return InvalidArgument() << path << ": not a binary CalculatorGraphConfig, or one that is cut "
-                             << "short or nests more than " << kMaxDepth << " deep";
+                             << "short or nests more than " << kMaxMessageDepth << " deep";
   }
   return source;
 }

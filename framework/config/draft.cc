@@ -5,7 +5,6 @@
 #include <optional>
 #include <span>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "google/protobuf/io/tokenizer.h"
@@ -14,6 +13,7 @@
 #include "weft/framework/config/faults.h"
 #include "weft/framework/read_file.h"
 #include "weft/framework/suggestion.h"
+#include "weft/framework/text_format.h"
 
 namespace weft::internal {
 namespace {
@@ -23,20 +23,6 @@ using Tokenizer = pb::io::Tokenizer;
 
 // Nobody wrote a longer file by hand, and its first fault is enough.
 constexpr size_t kLongestSiftedFile = 1 << 20;
-constexpr size_t kLongestFile = 64 << 20;
-
-struct TextError {
-  int line = 0;
-  std::string message;  // Empty if there is no error.
-};
-
-struct ErrorCatcher final : pb::io::ErrorCollector {
-  void AddError(int line, int /*column*/, const std::string& message) override {
-    if (first.message.empty()) first = {std::max(line, 0), message};
-  }
-
-  TextError first;
-};
 
 struct Token {
   bool Is(std::string_view symbols) const {
@@ -53,9 +39,9 @@ using Tokens = std::span<Token>;
 // Calls `visit` with each token. False if the text has a malformed one.
 template <typename Visit>
 bool Tokenize(const std::string& file_text, Visit visit) {
-  const absl::string_view text = absl::StripPrefix(file_text, "\xEF\xBB\xBF");
+  const std::string_view text = WithoutByteOrderMark(file_text);
   pb::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));
-  ErrorCatcher catcher;
+  TextErrorCatcher catcher;
   Tokenizer tokens(&input, &catcher);
   tokens.set_comment_style(Tokenizer::SH_COMMENT_STYLE);
   tokens.set_allow_f_after_float(true);
@@ -179,7 +165,7 @@ class Sieve {
 
   // The error's line counts from the field's first.
   static TextError Parse(const std::string& before, Tokens field, const std::string& after) {
-    ErrorCatcher catcher;
+    TextErrorCatcher catcher;
     pb::TextFormat::Parser parser;
     parser.RecordErrorsTo(&catcher);
     parser.AllowPartialMessage(true);
@@ -191,12 +177,10 @@ class Sieve {
   const std::string& file_;
 };
 
-bool IsBinary(const std::string& path) { return absl::EndsWithIgnoreCase(path, ".binarypb"); }
-
 // Empty unless the file is text in which every field's end can be told.
 std::optional<std::vector<Token>> ReadTokens(const std::string& path) {
   std::error_code unknown;
-  if (IsBinary(path) || !std::filesystem::is_regular_file(path, unknown)) return std::nullopt;
+  if (IsBinaryGraph(path) || !std::filesystem::is_regular_file(path, unknown)) return std::nullopt;
   const absl::StatusOr<std::string> text = ReadFile(path, kLongestSiftedFile);
   if (!text.ok() || text->size() > kLongestSiftedFile) return std::nullopt;
   std::vector<Token> tokens;
@@ -236,11 +220,11 @@ absl::StatusOr<Draft> LoadDraft(const std::string& path) {
 }
 
 std::string DeclaredType(const std::string& path) {
-  if (IsBinary(path)) return LoadGraphFile(path).value_or(GraphSource()).config.type();
+  if (IsBinaryGraph(path)) return LoadGraphFile(path).value_or(GraphSource()).config.type();
   std::string type;
   int depth = 0;
   bool is_type = false;
-  Tokenize(ReadFile(path, kLongestFile).value_or(""), [&](const Token& token) {
+  Tokenize(ReadFile(path, kMaxGraphBytes).value_or(""), [&](const Token& token) {
     depth += token.Nesting();
     if (is_type && token.type == Tokenizer::TYPE_STRING) {
       Tokenizer::ParseStringAppend(token.text, &type);

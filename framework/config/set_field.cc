@@ -8,18 +8,16 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/text_format.h"
 #include "weft/framework/status.h"
 #include "weft/framework/suggestion.h"
+#include "weft/framework/text_format.h"
 
 namespace weft::internal {
 namespace {
 
 namespace pb = google::protobuf;
 using Field = pb::FieldDescriptor;
-
-constexpr int kMaxDepth = 100;
 
 struct Step {
   const Field* field;
@@ -106,16 +104,11 @@ absl::Status Unreadable(const std::string& value, const Field& field, bool is_li
 // A message like `model` that holds nothing but the value.
 absl::StatusOr<std::unique_ptr<pb::Message>> ParseValue(const pb::Message& model, const Step& step,
                                                         const std::string& value) {
-  struct : pb::io::ErrorCollector {
-    void AddError(int /*line*/, int /*column*/, const std::string& message) override {
-      if (first.empty()) first = message;
-    }
-    std::string first;
-  } errors;
+  TextErrorCatcher catcher;
   pb::TextFormat::Parser parser;
-  parser.RecordErrorsTo(&errors);
+  parser.RecordErrorsTo(&catcher);
   parser.AllowPartialMessage(true);
-  parser.SetRecursionLimit(kMaxDepth);
+  parser.SetRecursionLimit(kMaxMessageDepth);
 
   const Field& field = *step.field;
   const bool is_list = field.is_repeated() && !step.index;
@@ -127,7 +120,7 @@ absl::StatusOr<std::unique_ptr<pb::Message>> ParseValue(const pb::Message& model
   std::erase(others, &field);
   if (!is_well_formed || !others.empty() ||
       (step.index && parsed->GetReflection()->FieldSize(*parsed, &field) != 1)) {
-    return Unreadable(value, field, is_list, errors.first);
+    return Unreadable(value, field, is_list, catcher.first.message);
   }
   return parsed;
 }
@@ -149,8 +142,8 @@ absl::Status Assign(pb::Message& message, const Step& step, const std::string& v
 
 absl::Status SetField(pb::Message& message, const std::string& path, const std::string& value) {
   const std::vector<std::string> steps = absl::StrSplit(path, '.');
-  if (steps.size() > kMaxDepth) {
-    return ResourceExhausted() << "messages may nest at most " << kMaxDepth << " deep";
+  if (steps.size() > kMaxMessageDepth) {
+    return ResourceExhausted() << "messages may nest at most " << kMaxMessageDepth << " deep";
   }
   pb::Message* parent = &message;
   for (size_t i = 0;; ++i) {

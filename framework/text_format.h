@@ -1,0 +1,43 @@
+// What the readers of graph files and of protobuf's text format have in common.
+
+#ifndef WEFT_FRAMEWORK_TEXT_FORMAT_H_
+#define WEFT_FRAMEWORK_TEXT_FORMAT_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "absl/strings/match.h"
+#include "google/protobuf/io/tokenizer.h"
+
+namespace weft::internal {
+
+inline constexpr size_t kMaxGraphBytes = 64 << 20;
+inline constexpr int kMaxMessageDepth = 100;
+
+inline bool IsBinaryGraph(const std::string& path) {
+  return absl::EndsWithIgnoreCase(path, ".binarypb");
+}
+
+inline std::string_view WithoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
+
+struct TextError {
+  int line = 0;         // From 0.
+  std::string message;  // Empty if there is no error.
+};
+
+struct TextErrorCatcher final : google::protobuf::io::ErrorCollector {
+  void AddError(int line, int /*column*/, const std::string& message) override {
+    if (first.message.empty()) first = {std::max(line, 0), message};
+  }
+
+  TextError first;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_FRAMEWORK_TEXT_FORMAT_H_
