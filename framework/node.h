@@ -86,7 +86,7 @@ class Port {
         kKind == PortKind::kOutput, OutputAccess<T>,
         std::conditional_t<kKind == PortKind::kSideOutput, SideOutputAccess<T>, InputAccess<T>>>;
     auto& ports = PortsOf<kKind>(cc);
-    const PortRange range = ports.TagMap()->FindByHash(hash_);
+    const PortRange range = FindPortsByHash(*ports.TagMap(), hash_);
     auto* const first = range.count > 0 ? ports.begin() + range.begin : nullptr;
     if constexpr (kArity == Arity::kMultiple) {
       return MultipleAccess<Access, std::remove_pointer_t<decltype(first)>>(cc, first, range.count);

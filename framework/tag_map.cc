@@ -113,7 +113,7 @@ bool TagMap::SameAs(const TagMap& other) const {
   });
 }
 
-PortRange TagMap::FindTagged(std::string_view tag) const {
+internal::PortRange TagMap::FindTagged(std::string_view tag) const {
   const auto found = std::ranges::lower_bound(tags_, tag, std::less<>(), &Tag::text);
   if (found != tags_.end() && found->text == tag) return found->range;
   internal::LookupLog::NoteMissingTag(this, tag);

@@ -38,13 +38,15 @@ class CollectionItemId {
   int value_ = -1;
 };
 
+class TagMap;
+
+namespace internal {
+
 // The ports that share a tag.
 struct PortRange {
   int begin = -1;
   int count = 0;
 };
-
-namespace internal {
 
 // Lets a typed port find its tag without comparing text. FNV-1a.
 constexpr uint64_t HashTag(std::string_view tag) {
@@ -52,6 +54,9 @@ constexpr uint64_t HashTag(std::string_view tag) {
   for (const char c : tag) hash = (hash ^ static_cast<uint8_t>(c)) * 0x100000001b3;
   return hash;
 }
+
+inline PortRange FindPorts(const TagMap& ports, std::string_view tag);
+inline PortRange FindPortsByHash(const TagMap& ports, uint64_t tag_hash);
 
 // The parts of "name", "TAG:name" or "TAG:index:name". An untagged entry's index is -1.
 struct PortEntry {
@@ -100,23 +105,20 @@ class TagMap {
   // Whether both have the same tags and indexes. Names are not compared.
   bool SameAs(const TagMap& other) const;
 
-  PortRange Find(std::string_view tag) const {
-    return tag.empty() ? PortRange{0, untagged_} : FindTagged(tag);
-  }
-  PortRange FindByHash(uint64_t tag_hash) const {
-    for (const Tag& tag : tags_) {
-      if (tag.hash == tag_hash) return tag.range;
-    }
-    return {};
-  }
-
  private:
+  using PortRange = internal::PortRange;
+  friend PortRange internal::FindPorts(const TagMap& ports, std::string_view tag);
+  friend PortRange internal::FindPortsByHash(const TagMap& ports, uint64_t tag_hash);
+
   struct Tag {
     uint64_t hash;
     PortRange range;
     std::string text;
   };
 
+  PortRange Find(std::string_view tag) const {
+    return tag.empty() ? PortRange{0, untagged_} : FindTagged(tag);
+  }
   PortRange FindTagged(std::string_view tag) const;
 
   std::vector<Tag> tags_;  // Sorted by text.
@@ -124,6 +126,17 @@ class TagMap {
   std::vector<int> positions_;
   int untagged_ = 0;
 };
+
+inline internal::PortRange internal::FindPorts(const TagMap& ports, std::string_view tag) {
+  return ports.Find(tag);
+}
+
+inline internal::PortRange internal::FindPortsByHash(const TagMap& ports, uint64_t tag_hash) {
+  for (const TagMap::Tag& tag : ports.tags_) {
+    if (tag.hash == tag_hash) return tag.range;
+  }
+  return {};
+}
 
 }  // namespace weft
 

@@ -13,7 +13,7 @@ namespace weft::internal {
 // The ports of one tag, by index. Cheap for untagged ports.
 template <typename Ports>
 auto PortsTagged(Ports& ports, std::string_view tag = "") {
-  const PortRange range = ports.TagMap()->Find(tag);
+  const PortRange range = FindPorts(*ports.TagMap(), tag);
   return std::span(ports.begin() + (range.count > 0 ? range.begin : 0), range.count);
 }
 
