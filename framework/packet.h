@@ -56,7 +56,8 @@ class Packet {
   bool IsEmpty() const { return payload_ == nullptr; }
   TypeId GetTypeId() const { return IsEmpty() ? TypeId() : payload_->type(); }
   // What the payload counts for in a queue's budget: its `bytes()` if it has that member, the sum
-  // over the elements of a string or vector, and otherwise its sizeof.
+  // over the elements of a string or vector, and otherwise its sizeof, to which a protocol buffer
+  // adds its serialized size.
   size_t PayloadBytes() const { return IsEmpty() ? 0 : payload_->bytes(); }
 
   template <typename T>
