@@ -80,7 +80,7 @@ TimedJob PinnedCopiesBothWays(const Route& route) {
 void AwaitArrival(const Tensor& tensor) {
   const Lease lease = ValueOrThrow(tensor.Read<PlacementView>(tensor.home()));
   if (tensor.home().on_host()) return;
-  for (const Use& use : static_cast<DeviceAllocation&>(lease.allocation()).Uses(Access::kRead)) {
+  for (const Use& use : MemoryOf(lease).Uses(Access::kRead)) {
     Check(use.memory->WaitOnHost(Access::kRead));
   }
 }

@@ -34,7 +34,7 @@ struct Slicing {
   Slicing(const Shape& shape, const Layout& layout)
       : image(ExtentsOf(shape, layout.axes)), planar(layout.axes == Layout::Axes::kNchw) {
     const int64_t tiles = layout.tile_x * layout.tile_y;
-    const int64_t groups = (image.slices() + tiles - 1) / tiles;
+    const int64_t groups = DivideUp(image.slices(), tiles);
     channels = 4 * groups * tiles;
     split = {image.n, image.h, image.w, groups, layout.tile_y, layout.tile_x, 4};
     std::ranges::copy(TexelOrder(layout.kind), perm.begin());

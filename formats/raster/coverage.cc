@@ -25,12 +25,6 @@ absl::Status TooManyPieces() {
                              << kMaxPieces << " pieces, which is the limit";
 }
 
-int64_t Volume(Loops loops) {
-  int64_t volume = 1;
-  for (const Loop& loop : loops) volume *= loop.size;
-  return volume;
-}
-
 // Subtracts every later region from each. The time does not depend on how large they are, but is
 // quadratic in how many, so this gives up on long lists.
 std::optional<std::vector<Region>> VisibleBySubtraction(std::span<const Region> regions) {

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "weft/formats/raster/region.h"
 #include "weft/formats/sizes.h"
 #include "weft/gpu/raster/windows.h"
 
@@ -35,12 +36,6 @@ struct Split {
   Loop across;
   Loops others;
 };
-
-int64_t Volume(std::span<const Loop> loops) {
-  int64_t volume = 1;
-  for (const Loop& loop : loops) volume *= loop.size;
-  return volume;
-}
 
 uint32_t AppendLevels(std::span<const Loop> loops, Record& record) {
   Index undo;

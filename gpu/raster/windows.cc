@@ -4,21 +4,17 @@
 #include <cstdlib>
 #include <optional>
 
+#include "weft/formats/raster/region.h"
+
 namespace weft::internal::raster {
 namespace {
 
 using Side = int64_t Index::*;
 
-int64_t Reach(const Loop& loop, Side side) { return (loop.size - 1) * loop.stride.*side; }
-
 // The first element of a window that holds all of one side. Windows overlap by half, so there is
 // one for anything that spans no more than that.
 std::optional<int64_t> FindWindow(const Region& region, Side side, int64_t window) {
-  int64_t lowest = region.offset.*side;
-  int64_t highest = lowest;
-  for (const Loop& loop : region.loops) {
-    (Reach(loop, side) < 0 ? lowest : highest) += Reach(loop, side);
-  }
+  const auto [lowest, highest] = RangeOf(region, side);
   if (highest < window) return 0;
   const int64_t start = lowest & -(window / 2);  // A power of two.
   return highest < start + window ? std::optional(start) : std::nullopt;
@@ -43,8 +39,9 @@ void ForEachPart(const Pass& pass, const Region& region, int64_t window_bytes,
   }
 
   const Side side = src.has_value() ? &Index::dst : &Index::src;
-  Loop& widest = *std::ranges::max_element(
-      part.loops, {}, [side](const Loop& loop) { return std::abs(Reach(loop, side)); });
+  Loop& widest = *std::ranges::max_element(part.loops, {}, [side](const Loop& loop) {
+    return (loop.size - 1) * std::abs(loop.stride.*side);
+  });
   const int64_t steps = widest.size;
   widest.size = steps / 2;
   ForEachPart(pass, part, window_bytes, take);
