@@ -1,6 +1,5 @@
 #include "weft/formats/contents.h"
 
-#include <algorithm>
 #include <chrono>
 #include <utility>
 

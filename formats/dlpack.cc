@@ -3,7 +3,7 @@
 #include <dlpack/dlpack.h>
 
 #include <algorithm>
-#include <memory>
+#include <optional>
 #include <vector>
 
 #include "weft/formats/raster/cpu_executor.h"

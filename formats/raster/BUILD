@@ -75,7 +75,6 @@ weft_simd_library(
         "move_kernels.cc",
     ],
     hdrs = ["cpu_kernels.h"],
-    visibility = ["//:from_formats"],
     deps = [":element"],
 )
 

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <iterator>
 #include <optional>
-#include <ranges>
 #include <span>
 #include <utility>
 

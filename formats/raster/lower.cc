@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <concepts>
 #include <numeric>
 #include <utility>
 

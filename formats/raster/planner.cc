@@ -1,7 +1,6 @@
 #include "weft/formats/raster/planner.h"
 
 #include <algorithm>
-#include <optional>
 #include <string>
 
 #include "absl/strings/str_cat.h"

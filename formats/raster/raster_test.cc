@@ -1,9 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
 #include <limits>
-#include <set>
 #include <thread>
 
 #include "hwy/targets.h"

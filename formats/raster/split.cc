@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
-#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "weft/formats/raster/region.h"

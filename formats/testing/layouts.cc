@@ -1,6 +1,5 @@
 #include "weft/formats/testing/layouts.h"
 
-#include <algorithm>
 #include <numeric>
 #include <ostream>
 

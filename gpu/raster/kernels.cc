@@ -318,8 +318,8 @@ std::string OutputMacros(int width, int chunk_width, bool is_texture) {
                                   width);
 }
 
-std::string ConversionText(const Pass& pass, bool scaled) {
-  if (scaled) {
+std::string ConversionText(const Pass& pass) {
+  if (IsScaled(pass)) {
     return ConversionLibrary() +
            ScaledConversionText(pass.source_type, pass.type, *pass.conversion) + R"(
 #define ENTRY_STEP(row) records_read128(row + 1u).x
@@ -400,7 +400,7 @@ void AddReading(const Pass& pass, const Variant& variant,
                                                    {"LOAD_COUNT", load_count},
                                                    {"LOAD_BYTES", load_count * bytes},
                                                    {"LOAD_WORDS", (load_count * bytes + 3) / 4}});
-  kernel.functions += SourceMacros(pass) + ConversionText(pass, IsScaled(pass));
+  kernel.functions += SourceMacros(pass) + ConversionText(pass);
 }
 
 void AddSquares(const Variant& variant, Kernel& kernel) {

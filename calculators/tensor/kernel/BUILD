@@ -29,7 +29,6 @@ weft_test(
     shard_count = 2,  # One for each API.
     deps = [
         ":kernel",
-        "//calculators/tensor/copy",
         "//calculators/tensor/raster",
         "//formats:gpu_buffer",
         "//formats/raster/testing:random_case",

@@ -15,9 +15,9 @@ weft_proto_library(
 
 weft_library(
     name = "options",
-    visibility = ["//calculators:__subpackages__"],
     srcs = ["options.cc"],
     hdrs = ["options.h"],
+    visibility = ["//calculators:__subpackages__"],
     deps = [
         ":raster_calculator_proto",
         "//formats/raster:plan",

@@ -7,7 +7,6 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
-#include <ranges>
 
 namespace weft::internal::raster {
 namespace {
