@@ -117,7 +117,8 @@ class Gpu::State {
 Gpu::Listing Gpu::ListDevices(const GpuOptions& options) {
   Listing listing;
   for (GpuApi api : kApis) {
-    internal::Survey survey = internal::OpenAll(Candidates(api, options));
+    internal::Survey survey =
+        internal::OpenAll(Candidates(api, {.opencl_library = options.opencl_library}));
     for (const auto& driver : survey.opened) listing.devices.push_back(driver->info());
     std::ranges::move(survey.failures, std::back_inserter(listing.problems));
   }
