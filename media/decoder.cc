@@ -55,8 +55,9 @@ absl::Status Decoder::OpenCodec() {
   codec_ = Own(avcodec_alloc_context3(codec));
   WEFT_RETURN_IF_ERROR(AvStatus(avcodec_parameters_to_context(codec_.get(), stream_->codecpar)));
   codec_->pkt_timebase = stream_->time_base;
-  // Fail rather than paint over. Two would then fail on sound files: TIFF on a tag that it does not
-  // know, and H.264 where trimming began within an open GOP. That still marks most damaged frames.
+  // Fail rather than paint over damage. But two decoders would then fail on intact files: TIFF on a
+  // tag that it does not know, and H.264 where trimming began within an open GOP. Without the flag,
+  // H.264 still marks most damaged frames.
   const bool is_too_strict =
       id == AV_CODEC_ID_TIFF || (id == AV_CODEC_ID_H264 && IsTrimmed(*stream_));
   codec_->err_recognition = AV_EF_CRCCHECK | (is_too_strict ? 0 : AV_EF_EXPLODE);

@@ -12,7 +12,7 @@ namespace weft::internal {
 // A Tensor, from version 1, 2 or 3, in either byte order and either axis order.
 absl::StatusOr<Packet> ReadNpy(const std::string& path);
 
-// Takes a Tensor or an Image.
+// Takes what TensorFromPacket does.
 absl::Status WriteNpy(const Packet& packet, const std::string& path);
 
 }  // namespace weft::internal

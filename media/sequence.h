@@ -15,7 +15,8 @@ namespace weft::internal {
 
 class Sequence {
  public:
-  // A file name is a sequence if it holds %d or %0Nd with no letter next. Any other % is text.
+  // A file name is a sequence if it holds %d or %0Nd with no letter or digit next. Any other % is
+  // text.
   static std::optional<Sequence> Parse(const std::string& path);
 
   std::string Path(int64_t number) const;

@@ -12,7 +12,8 @@ namespace weft::internal {
 
 inline constexpr char kAudioIsDropped[] = "its audio is dropped";  // One of a reader's warnings.
 
-// Frames keep the file's timestamps. One that is not later than the frame before comes 1 us after.
+// Frames keep the file's timestamps. One that is not later than the frame before comes 1 us after,
+// unless the file's clock has started again: time then runs on.
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenVideoReader(const std::string& path,
                                                               Pixels pixels);
 

@@ -14,8 +14,8 @@ namespace weft::internal {
 // Must be made before any other thread. The signals stay blocked when it is gone.
 class Watcher {
  public:
-  // Both run on the watcher's thread: `tick` several times a second, and `last_words` just before a
-  // second Ctrl-C, SIGTERM or SIGHUP ends the process.
+  // Both run on the watcher's thread: `tick` several times a second, and `last_words` just before
+  // SIGTERM, SIGHUP or a second Ctrl-C ends the process.
   Watcher(std::function<void()> tick, std::function<void()> last_words);
   ~Watcher() { Stop(); }
 

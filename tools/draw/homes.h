@@ -17,8 +17,7 @@ struct Home {
   std::string placement;  // On the GPU, such as "GL_TEXTURE, TILED".
 };
 
-// By stream id. Takes AUTO storage to be on a GPU, and graph inputs other than GpuBuffers not to
-// be.
+// By stream id. AUTO storage counts as a GPU's, and a graph input only if it is a GpuBuffer.
 std::vector<Home> FindHomes(const ValidatedGraph& graph);
 
 }  // namespace weft::internal
