@@ -30,12 +30,13 @@ class OutputStaging {
   // Moves every staged file into place. One that replaces a file inherits its permissions.
   absl::Status Commit();
 
-  // Removes what was staged and not committed. Nothing can be staged after it.
-  void Discard();
-  // The same for every OutputStaging there is, when the process is about to be ended.
+  // Removes what any OutputStaging has staged and not committed, when the process is about to be
+  // ended. None of them can stage a file after it.
   static void DiscardAll();
 
  private:
+  void Discard();
+
   std::mutex mutex_;
   bool discarded_ = false;
   std::map<std::filesystem::path, std::filesystem::path> hidden_by_folder_;

@@ -1,6 +1,5 @@
 #include "weft/tools/graph_file.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <map>
 #include <utility>

@@ -226,9 +226,7 @@ weft_status* weft_graph_set_bound(weft_graph* graph, const char* stream, int64_t
 weft_status* weft_graph_set_node_option(weft_graph* graph, const char* node, const char* field,
                                         const char* value, int64_t timestamp) {
   return WithGraph(graph, [&]() -> absl::Status {
-    WEFT_REQUIRE(node);
-    WEFT_REQUIRE(field);
-    WEFT_REQUIRE(value);
+    WEFT_REQUIRE(node, field, value);
     WEFT_ASSIGN_OR_RETURN(const weft::Timestamp time, TimestampOf(timestamp));
     return graph->graph.SetNodeOption(node, field, value, time);
   });

@@ -1,7 +1,7 @@
 // Tensors and images.
 
 #include <algorithm>
-#include <memory>
+#include <utility>
 
 #include "weft/bindings/c/boundary.h"
 #include "weft/bindings/c/handles.h"
@@ -30,9 +30,6 @@ absl::StatusOr<ElementType> ElementTypeOf(weft_element_type type) {
   if (ElementSize(ElementType{type}) > 0) return ElementType{type};
   return InvalidArgument() << type << " is no element type";
 }
-
-// Makes a tensor of a type and shape from the caller's memory.
-using Import = absl::FunctionRef<absl::StatusOr<Tensor>(ElementType, const Shape&)>;
 
 // Gives an unwritten tensor that `memory` is large enough for.
 absl::StatusOr<Tensor> TensorFor(ElementType type, const Shape& shape, const Memory& memory) {

@@ -298,13 +298,14 @@ weft_status* weft_graph_set_bound(weft_graph* graph, const char* stream, int64_t
 // Gives a packet for each of the config's output streams, an empty one where there is nothing.
 weft_status* weft_graph_process(weft_graph* graph, int64_t timestamp, const weft_packet_map* inputs,
                                 int64_t timeout, weft_packet_map** outputs);
+// Changes a node's option from `timestamp` on, for the rest of the run. The texts are as for
+// `weft run --set`.
+weft_status* weft_graph_set_node_option(weft_graph* graph, const char* node, const char* field,
+                                        const char* value, int64_t timestamp);
 
 weft_status* weft_graph_close_input(weft_graph* graph, const char* stream);
 // Closes every input, and stops the source nodes.
 weft_status* weft_graph_close_all(weft_graph* graph);
-// From `timestamp` on, for the rest of the run. The texts are as for `weft run --set`.
-weft_status* weft_graph_set_node_option(weft_graph* graph, const char* node, const char* field,
-                                        const char* value, int64_t timestamp);
 // Until no node is running or ready to run. Returns the run's error so far.
 weft_status* weft_graph_wait_until_idle(weft_graph* graph, int64_t timeout);
 // Until the run has failed, or all is closed and processed. Ends the run, and returns its error.

@@ -1,7 +1,5 @@
 #include "weft/tools/draw/draw.h"
 
-#include <algorithm>
-
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "weft/framework/config/validated_graph.h"
