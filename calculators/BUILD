@@ -1,3 +1,5 @@
+load("//third_party:build_defs.bzl", "weft_library")
+
 package(default_visibility = ["//visibility:public"])
 
 # Every built-in calculator.
@@ -18,8 +20,18 @@ cc_library(
         "//calculators/detection",
         "//calculators/image",
         "//calculators/inference",
+        "//calculators/landmark",
+        "//calculators/region",
         "//calculators/tensor/copy",
         "//calculators/tensor/kernel",
         "//calculators/tensor/raster",
     ],
+)
+
+weft_library(
+    name = "ports",
+    srcs = ["ports.cc"],
+    hdrs = ["ports.h"],
+    visibility = [":__subpackages__"],
+    deps = ["//framework:calculator"],
 )

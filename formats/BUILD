@@ -82,7 +82,6 @@ weft_library(
         "host_view.h",
         "pixel_format.h",
         "tensor.h",
-        "value_or_throw.h",
     ],
     deps = [":contents"],
 )

@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "weft/formats/sizes.h"
-#include "weft/formats/value_or_throw.h"
 #include "weft/formats/wrap.h"
 #include "weft/framework/conversion.h"
 #include "weft/framework/status.h"
+#include "weft/framework/value_or_throw.h"
 
 namespace weft {
 namespace {

@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "weft/formats/contents.h"
-#include "weft/formats/value_or_throw.h"
+#include "weft/framework/value_or_throw.h"
 
 namespace weft {
 namespace {

@@ -17,7 +17,10 @@ weft_library(
 weft_library(
     name = "status",
     srcs = ["status.cc"],
-    hdrs = ["status.h"],
+    hdrs = [
+        "status.h",
+        "value_or_throw.h",
+    ],
     deps = [
         ":version",
         "//third_party:absl",

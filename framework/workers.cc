@@ -1,5 +1,10 @@
 #include "weft/framework/workers.h"
 
+#include <sched.h>
+
+#include <algorithm>
+#include <thread>
+
 namespace weft::internal {
 namespace {
 
@@ -10,6 +15,12 @@ thread_local Workers* colleagues = nullptr;
 void Workers::Enlist() { colleagues = this; }
 
 int AvailableWorkers() { return colleagues != nullptr ? colleagues->Size() : 1; }
+
+int AvailableCores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+}
 
 void ParallelFor(int64_t count, Part part) {
   if (count > 1 && AvailableWorkers() > 1) return colleagues->Share(count, part);

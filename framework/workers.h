@@ -18,6 +18,9 @@ void ParallelFor(int64_t count, Part part);
 // The most threads that ParallelFor could use here, the caller included.
 int AvailableWorkers();
 
+// The cores that this process may run on.
+int AvailableCores();
+
 // A pool of threads, as its members see it.
 class Workers {
  public:

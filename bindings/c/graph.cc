@@ -12,6 +12,7 @@
 #include "weft/bindings/c/handles.h"
 #include "weft/bindings/c/options.h"
 #include "weft/framework/calculator_graph.h"
+#include "weft/framework/text_format.h"
 #include "weft/gpu/gpu_service.h"
 
 namespace weft::internal {
@@ -23,7 +24,6 @@ using WhenFull = OutputStreamPoller::WhenFull;
 static_assert(WhenFull{WEFT_FULL_BLOCK} == WhenFull::kBlock &&
               WhenFull{WEFT_FULL_FAIL} == WhenFull::kFail);
 
-constexpr size_t kMaxGraphBytes = 64 << 20;
 constexpr std::chrono::seconds kQuietWait(5);
 
 Deadline After(int64_t timeout) { return std::chrono::microseconds(std::max<int64_t>(timeout, 0)); }

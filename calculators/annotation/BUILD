@@ -25,7 +25,11 @@ weft_library(
     deps = [
         ":options_proto",
         "//calculators/image:pictures",
+        "//calculators/region:rects",
+        "//formats:video_header",
+        "//formats/proto:classification_proto",
         "//formats/proto:detection_proto",
+        "//formats/proto:landmark_proto",
         "//third_party:freetype",
     ],
 )

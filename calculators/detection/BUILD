@@ -1,23 +1,38 @@
 load("//third_party:build_defs.bzl", "weft_library", "weft_test")
 
+package(default_visibility = ["//calculators:__subpackages__"])
+
+weft_library(
+    name = "box",
+    hdrs = ["box.h"],
+    deps = ["//formats/proto:detection_proto"],
+)
+
+weft_library(
+    name = "model_output",
+    hdrs = ["model_output.h"],
+    deps = ["//formats:image"],
+)
+
 # From a model's outputs to detections, classifications and numbers.
 weft_library(
     name = "detection",
     srcs = glob(["*_calculator.cc"]),
-    hdrs = glob(["*.h"]),
+    hdrs = ["class_filter.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":box",
+        ":model_output",
+        "//calculators:ports",
         "//calculators/detection/proto:face_detection_proto",
         "//calculators/detection/proto:non_max_suppression_calculator_proto",
         "//calculators/detection/proto:ssd_anchors_calculator_proto",
         "//calculators/detection/proto:tensors_to_classification_calculator_proto",
         "//calculators/detection/proto:tensors_to_detections_calculator_proto",
         "//calculators/detection/proto:tensors_to_floats_calculator_proto",
+        "//calculators/detection/proto:thresholding_calculator_proto",
         "//calculators/inference:read_resource",
-        "//formats:image",
         "//formats/proto:classification_proto",
-        "//formats/proto:detection_proto",
-        "//framework:calculator",
     ],
 )
 

@@ -3,12 +3,15 @@
 #ifndef WEFT_CALCULATORS_DETECTION_MODEL_OUTPUT_H_
 #define WEFT_CALCULATORS_DETECTION_MODEL_OUTPUT_H_
 
+#include <cmath>
 #include <span>
 #include <utility>
 
 #include "weft/formats/tensor.h"
 
 namespace weft::internal {
+
+inline float Sigmoid(float logit) { return 1 / (1 + std::exp(-logit)); }
 
 class ModelOutput {
  public:

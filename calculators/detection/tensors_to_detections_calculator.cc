@@ -161,7 +161,7 @@ class Decoder {
       logit = std::max(-options_.score_clipping_thresh(),
                        std::min(logit, options_.score_clipping_thresh()));
     }
-    return 1 / (1 + std::exp(-logit));
+    return Sigmoid(logit);
   }
 
   // Nearly all boxes fail the threshold, and this spares them the sigmoid. It errs low.

@@ -1,12 +1,11 @@
 // Gives the elements of the first tensor as numbers.
 
-#include <cmath>
 #include <utility>
 #include <vector>
 
 #include "mediapipe/calculators/tensor/tensors_to_floats_calculator.pb.h"
 #include "weft/calculators/detection/model_output.h"
-#include "weft/framework/node.h"
+#include "weft/calculators/ports.h"
 
 namespace weft::internal {
 namespace {
@@ -21,8 +20,7 @@ class TensorsToFloatsCalculator : public Node {
   WEFT_NODE_CONTRACT(kTensors, kOne, kAll);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    if (kOne(cc).IsConnected() != kAll(cc).IsConnected()) return absl::OkStatus();
-    return InvalidArgument() << "it needs exactly one of the outputs FLOAT and FLOATS";
+    return NeedOneOutput(cc, {kOne.Tag(), kAll.Tag()});
   }
 
   absl::Status Process(CalculatorContext* cc) override {
@@ -34,7 +32,7 @@ class TensorsToFloatsCalculator : public Node {
     WEFT_ASSIGN_OR_RETURN(const ModelOutput output, ModelOutput::Read(*first, "values"));
     std::vector<float> values(output.values().begin(), output.values().end());
     if (cc->Options<Options>().activation() == Options::SIGMOID) {
-      for (float& value : values) value = 1 / (1 + std::exp(-value));
+      for (float& value : values) value = Sigmoid(value);
     }
     if (kOne(cc).IsConnected()) {
       if (values.size() != 1)

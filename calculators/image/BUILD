@@ -6,11 +6,11 @@ weft_library(
     hdrs = ["pictures.h"],
     visibility = ["//calculators:__subpackages__"],
     deps = [
+        "//calculators:ports",
         "//calculators/image/ops",
         "//formats:gpu_buffer",
         "//formats:image_frame",
         "//formats/proto:color_proto",
-        "//framework:calculator",
         "//gpu:gpu_service",
     ],
 )
@@ -30,8 +30,10 @@ weft_library(
         "//calculators/image/proto:image_to_tensor_calculator_proto",
         "//calculators/image/proto:image_transformation_calculator_proto",
         "//calculators/image/proto:recolor_calculator_proto",
+        "//calculators/image/proto:segmentation_smoothing_calculator_proto",
         "//calculators/image/proto:set_alpha_calculator_proto",
         "//calculators/image/proto:tensors_to_segmentation_calculator_proto",
+        "//calculators/image/proto:warp_affine_calculator_proto",
         "//calculators/tensor/raster:runner",
         "//formats:video_header",
         "//formats/proto:rect_proto",

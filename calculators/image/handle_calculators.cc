@@ -35,7 +35,7 @@ WEFT_REGISTER_CALCULATOR(ToImageCalculator);
 
 class ImagePropertiesCalculator : public PictureReader {
  public:
-  static constexpr Output<std::pair<int, int>> kSize{"SIZE"};
+  static constexpr Output<ImageSize> kSize{"SIZE"};
   WEFT_NODE_CONTRACT(kImage, kImageCpu, kImageGpu, kSize);
 
   absl::Status Process(CalculatorContext* cc) override {

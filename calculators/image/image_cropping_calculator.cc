@@ -42,7 +42,7 @@ absl::StatusOr<Warp> WarpFor(Region region, const Options& options) {
   Warp warp = {
       .size = {std::max(1, static_cast<int>(width)), std::max(1, static_cast<int>(height))},
       .matrix = region.Matrix(1 / scale, 1 / scale),
-      .nearest = true};
+      .sampling = Warp::kNearest};
   std::array<double, 6>& m = warp.matrix;
   m[2] += (m[0] + m[1] - 1) / 2;
   m[5] += (m[3] + m[4] - 1) / 2;

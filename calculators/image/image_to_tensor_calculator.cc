@@ -14,8 +14,6 @@ namespace weft::internal::image {
 namespace {
 
 using Options = mediapipe::ImageToTensorCalculatorOptions;
-using Matrix = std::array<float, 16>;
-using Padding = std::array<float, 4>;  // Left, top, right and bottom.
 
 // All but the size and the matrix.
 absl::StatusOr<Warp> WarpFor(const Options& options) {
@@ -91,9 +89,7 @@ class ImageToTensorCalculator : public Node {
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
     WEFT_RETURN_IF_ERROR(UseOnePictureInput(cc, {"IMAGE", "IMAGE_GPU"}));
-    if (kTensors(cc).IsConnected() == kTensor(cc).IsConnected()) {
-      return InvalidArgument() << "it needs exactly one of the outputs TENSORS and TENSOR";
-    }
+    WEFT_RETURN_IF_ERROR(NeedOneOutput(cc, {kTensors.Tag(), kTensor.Tag()}));
     if ((options.has_output_tensor_width() && options.output_tensor_width() <= 0) ||
         (options.has_output_tensor_height() && options.output_tensor_height() <= 0)) {
       return InvalidArgument() << "output_tensor_width and output_tensor_height must be positive";

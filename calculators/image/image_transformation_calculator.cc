@@ -48,10 +48,10 @@ Size FitInto(Size picture, Size frame) {
 }
 
 // Left, top, right and bottom, as fractions of the frame.
-std::array<float, 4> PaddingOf(Size picture, Size frame) {
+Padding PaddingOf(Size picture, Size frame) {
   const double ratio = (1.0 * picture.width / picture.height) / (1.0 * frame.width / frame.height);
   const auto pad = static_cast<float>((1 - std::min(ratio, 1 / ratio)) / 2);
-  return ratio < 1 ? std::array<float, 4>{pad, 0, pad, 0} : std::array<float, 4>{0, pad, 0, pad};
+  return ratio < 1 ? Padding{pad, 0, pad, 0} : Padding{0, pad, 0, pad};
 }
 
 class ImageTransformationCalculator : public PictureFilter {
@@ -59,13 +59,13 @@ class ImageTransformationCalculator : public PictureFilter {
   static constexpr Input<int>::Optional kDegrees{"ROTATION_DEGREES"};
   static constexpr Input<bool>::Optional kFlipX{"FLIP_HORIZONTALLY"};
   static constexpr Input<bool>::Optional kFlipY{"FLIP_VERTICALLY"};
-  static constexpr Input<std::pair<int, int>>::Optional kSize{"OUTPUT_DIMENSIONS"};
+  static constexpr Input<ImageSize>::Optional kSize{"OUTPUT_DIMENSIONS"};
   static constexpr Input<VideoHeader>::Optional kHeader{"VIDEO_PRESTREAM"};
   static constexpr SideInput<int>::Optional kSideDegrees{"ROTATION_DEGREES"};
   static constexpr SideInput<bool>::Optional kSideFlipX{"FLIP_HORIZONTALLY"};
   static constexpr SideInput<bool>::Optional kSideFlipY{"FLIP_VERTICALLY"};
-  static constexpr SideInput<std::pair<int, int>>::Optional kSideSize{"OUTPUT_DIMENSIONS"};
-  static constexpr Output<std::array<float, 4>>::Optional kPadding{"LETTERBOX_PADDING"};
+  static constexpr SideInput<ImageSize>::Optional kSideSize{"OUTPUT_DIMENSIONS"};
+  static constexpr Output<Padding>::Optional kPadding{"LETTERBOX_PADDING"};
   static constexpr Output<VideoHeader>::Optional kHeaderOut{"VIDEO_PRESTREAM"};
   WEFT_NODE_CONTRACT(kImage, kImageGpu, kDegrees, kFlipX, kFlipY, kSize, kHeader, kSideDegrees,
                      kSideFlipX, kSideFlipY, kSideSize, kOut, kOutGpu, kPadding, kHeaderOut);
@@ -111,7 +111,7 @@ class ImageTransformationCalculator : public PictureFilter {
 
     const Size turned = orientation_.Turn(SizeOf(picture));
     const Sizes sizes = SizesFor(SizeOf(picture), options);
-    kPadding(cc).Send(pads ? PaddingOf(turned, sizes.result) : std::array<float, 4>());
+    kPadding(cc).Send(pads ? PaddingOf(turned, sizes.result) : Padding());
     const Size scaled = orientation_.Turn(sizes.scaled);
     const bool shrinks = scaled.width < picture.width() && scaled.height < picture.height();
     const Filter filter = options.interpolation_mode() == Options::NEAREST ? Filter::kNearest
@@ -162,7 +162,8 @@ class ImageTransformationCalculator : public PictureFilter {
   absl::StatusOr<Image> Pad(const Image& picture, Size size, const Options& options) {
     const int left = (size.width - picture.width()) / 2;
     const int top = (size.height - picture.height()) / 2;
-    Warp warp = {.size = size, .matrix = {1, 0, -1.0 * left, 0, 1, -1.0 * top}, .nearest = true};
+    Warp warp = {
+        .size = size, .matrix = {1, 0, -1.0 * left, 0, 1, -1.0 * top}, .sampling = Warp::kNearest};
     if (options.constant_padding()) {
       const Options::Color& color = options.padding_color();
       Rgb rgb = ClampedRgb(color.red(), color.green(), color.blue());

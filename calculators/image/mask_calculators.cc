@@ -1,4 +1,4 @@
-// Calculators that make a segmentation mask, or change a picture by one.
+// Calculators that make or steady a segmentation mask, or change a picture by one.
 
 #include <algorithm>
 #include <cmath>
@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "mediapipe/calculators/image/recolor_calculator.pb.h"
+#include "mediapipe/calculators/image/segmentation_smoothing_calculator.pb.h"
 #include "mediapipe/calculators/tensor/tensors_to_segmentation_calculator.pb.h"
 #include "weft/calculators/image/background_blur_calculator.pb.h"
 #include "weft/calculators/image/ops/blend.h"
 #include "weft/calculators/image/ops/probability.h"
+#include "weft/calculators/image/ops/steady.h"
 #include "weft/calculators/image/pictures.h"
 #include "weft/gpu/gpu_service.h"
 
@@ -22,15 +24,13 @@ class TensorsToSegmentationCalculator : public Node {
 
   static constexpr Input<std::vector<Tensor>>::Optional kTensors{"TENSORS"};
   static constexpr Input<Tensor>::Optional kTensor{"TENSOR"};
-  static constexpr Input<std::pair<int, int>>::Optional kSize{"OUTPUT_SIZE"};
+  static constexpr Input<ImageSize>::Optional kSize{"OUTPUT_SIZE"};
   static constexpr Output<Image> kMask{"MASK"};
   WEFT_NODE_CONTRACT(kTensors, kTensor, kSize, kMask);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kGpuService).Optional();
-    if (kTensors(cc).IsConnected() == kTensor(cc).IsConnected()) {
-      return InvalidArgument() << "it needs exactly one of the inputs TENSORS and TENSOR";
-    }
+    WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {kTensors.Tag(), kTensor.Tag()}));
     const auto& options = cc->Options<Options>();
     const int layer = options.output_layer_index();
     if (options.activation() == Options::SOFTMAX && layer != 0 && layer != 1) {
@@ -79,6 +79,40 @@ class TensorsToSegmentationCalculator : public Node {
   Resizer resizer_;
 };
 WEFT_REGISTER_CALCULATOR(TensorsToSegmentationCalculator);
+
+// Keeps no state: a graph loops the output back as MASK_PREVIOUS.
+class SegmentationSmoothingCalculator : public Node {
+ public:
+  using Options = mediapipe::SegmentationSmoothingCalculatorOptions;
+
+  static constexpr Input<Image> kMask{"MASK"};
+  static constexpr Input<Image> kPrevious{"MASK_PREVIOUS"};
+  static constexpr Output<Image> kOut{"MASK_SMOOTHED"};
+  WEFT_NODE_CONTRACT(kMask, kPrevious, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->UseService(kGpuService).Optional();
+    const float ratio = cc->Options<Options>().combine_with_previous_ratio();
+    if (ratio >= 0 && ratio <= 1) return absl::OkStatus();
+    return InvalidArgument() << "combine_with_previous_ratio must be from 0 to 1, not " << ratio;
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kMask(cc).IsEmpty()) return absl::OkStatus();
+    Image mask = *kMask(cc);
+    // After the frames change size, the previous mask says nothing of this one.
+    if (!kPrevious(cc).IsEmpty() && SizeOf(*kPrevious(cc)) == SizeOf(mask)) {
+      const float ratio = cc->Options<Options>().combine_with_previous_ratio();
+      WEFT_ASSIGN_OR_RETURN(mask, steadier_.Run(mask, *kPrevious(cc), ratio));
+    }
+    kOut(cc).Send(std::move(mask));
+    return absl::OkStatus();
+  }
+
+ private:
+  MaskSteadier steadier_;
+};
+WEFT_REGISTER_CALCULATOR(SegmentationSmoothingCalculator);
 
 // Without a mask at some timestamp, the picture passes through.
 class MaskedFilter : public PictureFilter {

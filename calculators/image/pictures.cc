@@ -1,10 +1,8 @@
 #include "weft/calculators/image/pictures.h"
 
 #include <algorithm>
-#include <string>
 #include <utility>
 
-#include "absl/strings/str_join.h"
 #include "weft/calculators/image/ops/channels.h"
 #include "weft/gpu/gpu_service.h"
 
@@ -61,12 +59,8 @@ absl::StatusOr<Image> Convert(const Image& picture, Takes takes) {
 }  // namespace
 
 absl::Status UseOnePictureInput(CalculatorContract* cc, std::initializer_list<const char*> tags) {
+  WEFT_RETURN_IF_ERROR(NeedOneInput(cc, tags));
   const auto is_connected = [cc](const char* tag) { return cc->Inputs().HasTag(tag); };
-  if (std::ranges::count_if(tags, is_connected) != 1) {
-    const auto quote = [](std::string* out, const char* tag) { (*out += '"').append(tag) += '"'; };
-    return InvalidArgument() << "it needs exactly one of the inputs "
-                             << absl::StrJoin(tags, ", ", quote);
-  }
   GraphServiceRequest& gpu = cc->UseService(kGpuService);
   if (cc->Inputs().Tag(*std::ranges::find_if(tags, is_connected)).Accepts(kTypeId<Image>)) {
     gpu.Optional();

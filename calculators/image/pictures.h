@@ -7,10 +7,10 @@
 
 #include "mediapipe/util/color.pb.h"
 #include "weft/calculators/image/ops/op.h"
+#include "weft/calculators/ports.h"
 #include "weft/formats/gpu_buffer.h"
 #include "weft/formats/image.h"
 #include "weft/formats/image_frame.h"
-#include "weft/framework/node.h"
 
 namespace weft::internal::image {
 

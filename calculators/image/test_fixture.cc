@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "opencv2/core.hpp"
 #include "weft/calculators/image/pictures.h"
-#include "weft/formats/value_or_throw.h"
 #include "weft/formats/wrap.h"
+#include "weft/framework/value_or_throw.h"
 
 namespace weft {
 namespace {

@@ -3,23 +3,33 @@ load("//third_party:build_defs.bzl", "weft_library")
 weft_library(
     name = "engines",
     srcs = [
+        "attention_operators.cc",
         "check_tflite.cc",
         "engine_library.cc",
         "litert_api.cc",
+        "litert_kernels.cc",
         "litert_model.cc",
         "onnx_api.cc",
         "onnx_model.cc",
+        "own_operators.cc",
     ],
     hdrs = [
+        "attention_operators.h",
         "check_tflite.h",
         "engine_library.h",
         "litert_api.h",
+        "litert_kernels.h",
         "model.h",
         "onnx_api.h",
+        "own_operators.h",
+        "tflite_reader.h",
     ],
     linkopts = ["-ldl"],
+    # Else FlexBuffers needs its library, to read numbers from strings.
+    local_defines = ["FLATBUFFERS_LOCALE_INDEPENDENT=0"],
     visibility = ["//benchmarks:__pkg__"],
     deps = [
+        "//calculators/region:geometry",
         "//formats:wrap",
         "//framework:platform",
         "//third_party:flatbuffers",
@@ -53,6 +63,7 @@ weft_library(
         "//formats/raster:cpu_executor",
         "//formats/raster:planner",
         "//framework:calculator",
+        "//framework:workers",
         "//gpu:storages",
     ],
 )

@@ -4,21 +4,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "flatbuffers/flatbuffers.h"
-#include "weft/framework/status.h"
+#include "weft/calculators/inference/tflite_reader.h"
 
 namespace weft::internal {
 namespace {
 
 using flatbuffers::Table;
-
-// Field numbers in the format's schema.
-enum ModelField { kOperatorCodes = 1, kSubgraphs = 2, kBuffers = 4 };
-enum SubgraphField { kTensors, kSubgraphInputs, kSubgraphOutputs, kOperators };
-enum TensorField { kShape, kType, kBuffer, kSparsity = 6 };
-enum OperatorField { kCode, kInputs, kOutputs };
-enum BufferField { kData };
-enum CodeField { kShortCode };
 
 constexpr int8_t kDequantize = 6;
 
@@ -26,18 +17,13 @@ constexpr int8_t kDequantize = 6;
 constexpr int kElementSizes[] = {4, 2, 4, 1, 8, 0, 1, 2, 8, 1, 8, 16, 8, 0, 0, 4, 2};
 constexpr size_t kMostAxes = 8;
 
-// A field that lies outside the file reads as absent, and spoils the result.
-class Checker {
+class Checker : public TfliteReader {
  public:
-  explicit Checker(std::string_view bytes)
-      : start_(reinterpret_cast<const uint8_t*>(bytes.data())), verifier_(start_, bytes.size()) {}
+  using TfliteReader::TfliteReader;
 
-  // Null if nothing is wrong.
-  const char* Fault() {
-    Require(verifier_.VerifyOffset(0) != 0);
-    const Table* const model =
-        fault_ == nullptr ? Verified(flatbuffers::GetRoot<Table>(start_)) : nullptr;
-    if (model == nullptr) return fault_;
+  void Run() {
+    const Table* const model = Model();
+    if (model == nullptr) return;
     const std::vector<const Table*> codes = Tables(*model, kOperatorCodes);
     const std::vector<const Table*> buffers = Tables(*model, kBuffers);
     for (const Table* subgraph : Tables(*model, kSubgraphs)) {
@@ -47,49 +33,13 @@ class Checker {
       Indices(*subgraph, kSubgraphOutputs, 0, tensors.size());
       CheckOperators(Tables(*subgraph, kOperators), codes, tensors);
     }
-    return fault_;
   }
 
  private:
-  bool Require(bool holds, const char* fault = "a part of it is missing") {
-    if (!holds && fault_ == nullptr) fault_ = fault;
-    return holds;
-  }
-
-  static flatbuffers::voffset_t Slot(int field) { return flatbuffers::FieldIndexToOffset(field); }
-
-  const Table* Verified(const Table* table) {
-    return Require(table->VerifyTableStart(verifier_) && verifier_.EndTable()) ? table : nullptr;
-  }
-
-  template <typename T>
-  T Scalar(const Table& table, int field) {
-    return Require(table.VerifyField<T>(verifier_, Slot(field), sizeof(T)))
-               ? table.GetField<T>(Slot(field), 0)
-               : 0;
-  }
-
-  template <typename T>
-  const flatbuffers::Vector<T>* List(const Table& table, int field) {
-    if (!Require(table.VerifyOffset(verifier_, Slot(field)))) return nullptr;
-    const auto* list = table.GetPointer<const flatbuffers::Vector<T>*>(Slot(field));
-    return Require(verifier_.VerifyVector(list)) ? list : nullptr;
-  }
-
   std::vector<int32_t> Integers(const Table& table, int field) {
     const auto* list = List<int32_t>(table, field);
     return list != nullptr ? std::vector(list->data(), list->data() + list->size())
                            : std::vector<int32_t>();
-  }
-
-  std::vector<const Table*> Tables(const Table& table, int field) {
-    std::vector<const Table*> tables;
-    const auto* list = List<flatbuffers::Offset<Table>>(table, field);
-    for (size_t i = 0; list != nullptr && i < list->size() && Verified(list->Get(i)) != nullptr;
-         ++i) {
-      tables.push_back(list->Get(i));
-    }
-    return tables;
   }
 
   std::vector<int32_t> Indices(const Table& table, int field, int least, size_t tensors) {
@@ -109,7 +59,7 @@ class Checker {
       const std::vector<int32_t> inputs = Indices(*op, kInputs, -1, tensors.size());  // -1 is none.
       const std::vector<int32_t> outputs = Indices(*op, kOutputs, 0, tensors.size());
       Require(code < codes.size(), "an operator has no code");
-      if (fault_ != nullptr) return;
+      if (!status().ok()) return;
       for (const int32_t output : outputs)
         Require(++writers[output] == 1, "two operators write one tensor");
       // Its output is the weights of a model that stores them narrowed.
@@ -137,20 +87,14 @@ class Checker {
       return;
     Require(data->size() >= elements * kElementSizes[type], "a tensor is larger than its weights");
   }
-
-  const uint8_t* const start_;
-  flatbuffers::Verifier verifier_;
-  const char* fault_ = nullptr;
 };
 
 }  // namespace
 
 absl::Status CheckTflite(std::string_view bytes) {
-  // Weights may follow the part that FlatBuffers can address.
-  const char* const fault = Checker(bytes.substr(0, FLATBUFFERS_MAX_BUFFER_SIZE - 1)).Fault();
-  if (fault == nullptr) return absl::OkStatus();
-  return InvalidArgument() << "the model is cut short or corrupt (" << fault
-                           << "); copy or download it again";
+  Checker checker(bytes);
+  checker.Run();
+  return checker.status();
 }
 
 }  // namespace weft::internal

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -12,6 +11,7 @@
 #include "weft/calculators/inference/fit_input.h"
 #include "weft/calculators/inference/read_resource.h"
 #include "weft/framework/node.h"
+#include "weft/framework/workers.h"
 #include "weft/gpu/storages.h"
 
 namespace weft::internal {
@@ -69,8 +69,7 @@ class InferenceCalculator : public Node {
     if (options.model_path().empty() && !kModel(cc).IsConnected()) {
       return InvalidArgument() << "it needs a model_path, or the side packet MODEL";
     }
-    const int cores = static_cast<int>(std::thread::hardware_concurrency());
-    cc->SetMaxInFlight(std::max(1, cores / ThreadsOf(options)));
+    cc->SetMaxInFlight(std::max(1, AvailableCores() / ThreadsOf(options)));
     return absl::OkStatus();
   }
 

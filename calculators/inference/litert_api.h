@@ -12,11 +12,27 @@ namespace weft::internal::litert {
 
 using Handle = void*;
 
-struct TensorType {
-  int element;
-  uint32_t rank;  // In the low 7 bits.
+struct Layout {
+  size_t rank() const { return rank_and_flags & 0x7f; }
+
+  uint32_t rank_and_flags;
   int32_t dims[8];
   uint32_t strides[8];
+};
+
+struct TensorType {
+  static constexpr int kFloat32 = 1;
+
+  int element;
+  Layout layout;
+};
+
+// A custom operator. Each function is first given the pointer that it was registered with.
+struct Kernel {
+  int (*init)(void*, const void* attributes, size_t);
+  int (*output_layouts)(void*, size_t, const Layout* inputs, size_t, Layout* outputs);
+  int (*run)(void*, size_t, const Handle* inputs, size_t, Handle* outputs);
+  int (*destroy)(void*);
 };
 
 struct EnvironmentOption {
@@ -44,6 +60,7 @@ inline constexpr int kCpu = 1;
   X(int, SetOptionsHardwareAccelerators, Handle, int)                                         \
   X(int, CreateOpaqueOptions, const char*, void*, void (*)(void*), Handle*)                   \
   X(int, AddOpaqueOptions, Handle, Handle)                                                    \
+  X(int, AddCustomOpKernelOption, Handle, const char*, int, const Kernel*, void*)             \
   X(int, CreateCompiledModel, Handle, Handle, Handle, Handle*)                                \
   X(int, GetModelSignature, Handle, size_t, Handle*)                                          \
   X(int, GetSignatureSubgraph, Handle, Handle*)                                               \
@@ -65,6 +82,8 @@ inline constexpr int kCpu = 1;
   X(int, GetPerTensorQuantization, Handle, Quantization*)                                     \
   X(int, CreateTensorBufferFromHostMemory, const TensorType*, void*, size_t, void (*)(void*), \
     Handle*)                                                                                  \
+  X(int, GetTensorBufferTensorType, Handle, TensorType*)                                      \
+  X(int, GetTensorBufferHostMemory, Handle, void**)                                           \
   X(int, RunCompiledModel, Handle, size_t, size_t, Handle*, size_t, Handle*)                  \
   X(void, DestroyTensorBuffer, Handle)                                                        \
   X(void, DestroyCompiledModel, Handle)                                                       \

@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "weft/calculators/inference/check_tflite.h"
-#include "weft/calculators/inference/litert_api.h"
+#include "weft/calculators/inference/litert_kernels.h"
 #include "weft/calculators/inference/model.h"
 
 namespace weft::internal::litert {
@@ -57,8 +57,11 @@ absl::StatusOr<HostView::Reader> ReadForEngine(const Tensor& tensor) {
 
 class LiteRtModel final : public Model {
  public:
-  LiteRtModel(const Api& api, ModelFile file, int threads)
-      : api_(api), file_(std::move(file)), threads_(threads) {}
+  LiteRtModel(const Api& api, ModelWithOperators source, int threads)
+      : api_(api),
+        file_(std::move(source.file)),
+        operators_(std::move(source.operators)),
+        threads_(threads) {}
 
   absl::Status Load() {
     Handle model = nullptr;
@@ -158,12 +161,12 @@ class LiteRtModel final : public Model {
   absl::StatusOr<Slot> SlotOf(Handle tensor, const char* name, TensorType& type) const {
     Slot slot = {.name = name};
     if (type.element >= 0 && type.element < std::ssize(kTypes)) slot.type = kTypes[type.element];
-    const size_t rank = type.rank & 0x7f;
-    if (slot.type == kNone || rank > std::size(type.dims)) {
+    const size_t rank = type.layout.rank();
+    if (slot.type == kNone || rank > std::size(type.layout.dims)) {
       return Unimplemented() << "the model's tensor \"" << name
                              << "\" is of a type or rank that a Tensor cannot have";
     }
-    for (int32_t& extent : std::span(type.dims, rank)) {
+    for (int32_t& extent : std::span(type.layout.dims, rank)) {
       if (extent < 0) extent = 1;
       slot.dims.push_back(extent);
     }
@@ -199,6 +202,7 @@ class LiteRtModel final : public Model {
     WEFT_ASSIGN_OR_RETURN(Handle xnnpack,
                           Ask<Handle>(api_.CreateOpaqueOptions, "xnnpack", text, std::free));
     WEFT_RETURN_IF_ERROR(Check(api_.AddOpaqueOptions(options, xnnpack)));
+    WEFT_RETURN_IF_ERROR(Check(AddKernels(api_, operators_, options), "take a custom operator"));
     Handle compiled = nullptr;
     WEFT_RETURN_IF_ERROR(
         Check(api_.CreateCompiledModel(api_.environment, model_.get(), options, &compiled),
@@ -228,6 +232,7 @@ class LiteRtModel final : public Model {
 
   const Api& api_;
   const ModelFile file_;
+  const Operators operators_;
   const int threads_;
   Owned model_{nullptr, api_.DestroyModel};
   Signature signature_;
@@ -246,7 +251,8 @@ namespace weft::internal {
 absl::StatusOr<std::unique_ptr<Model>> LoadOnLiteRt(ModelFile file, int threads) {
   WEFT_RETURN_IF_ERROR(CheckTflite(file.bytes));
   WEFT_ASSIGN_OR_RETURN(const litert::Api* api, litert::Api::Get());
-  auto model = std::make_unique<litert::LiteRtModel>(*api, std::move(file), threads);
+  WEFT_ASSIGN_OR_RETURN(ModelWithOperators source, BindOwnOperators(std::move(file)));
+  auto model = std::make_unique<litert::LiteRtModel>(*api, std::move(source), threads);
   WEFT_RETURN_IF_ERROR(model->Load());
   return model;
 }

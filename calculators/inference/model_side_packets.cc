@@ -13,6 +13,10 @@
 #include "weft/framework/node.h"
 
 namespace weft::internal {
+
+// Every model gets all the operators that there are, so the packet only stands for them.
+struct OpResolver {};
+
 namespace {
 
 // Does all its work in Open.
@@ -107,9 +111,6 @@ class TfLiteModelCalculator : public SidePacketNode {
   }
 };
 WEFT_REGISTER_CALCULATOR(TfLiteModelCalculator);
-
-// Every model gets the operators that the engine has, so the packet only stands for them.
-struct OpResolver {};
 
 class TfLiteCustomOpResolverCalculator : public SidePacketNode {
  public:

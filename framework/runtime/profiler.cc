@@ -137,8 +137,11 @@ GraphProfile Profiler::Profile() const {
                                .dropped = Dropped(tap)});
   }
   profile.events.assign(events_.begin(), events_.end());
-  if (spans_ != nullptr) profile.spans = spans_->Spans();
   return profile;
+}
+
+std::vector<TraceSpan> Profiler::Spans() const {
+  return spans_ != nullptr ? spans_->Spans() : std::vector<TraceSpan>();
 }
 
 }  // namespace weft::internal

@@ -45,7 +45,10 @@ class Profiler {
 
   Tracer TracerFor(const RunNode& node) const;
 
+  // All but the spans.
   GraphProfile Profile() const;
+  // Needs no lock.
+  std::vector<TraceSpan> Spans() const;
 
  private:
   const Network& network_;

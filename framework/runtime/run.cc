@@ -140,8 +140,13 @@ std::string Run::Diagnose() {
 }
 
 GraphProfile Run::Profile() {
+  const Profiler* const profiler = scheduler_.profiler();
+  if (profiler == nullptr) return {};
+  std::vector<TraceSpan> spans = profiler->Spans();  // It may wait for a GPU.
   const Lock lock = scheduler_.Acquire();
-  return scheduler_.profiler() != nullptr ? scheduler_.profiler()->Profile() : GraphProfile();
+  GraphProfile profile = profiler->Profile();
+  profile.spans = std::move(spans);
+  return profile;
 }
 
 Packet Run::SidePacket(int id) {

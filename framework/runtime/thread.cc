@@ -1,10 +1,7 @@
 #include "weft/framework/runtime/thread.h"
 
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-#include <thread>
 
 namespace weft::internal {
 namespace {
@@ -43,12 +40,6 @@ absl::StatusOr<pthread_t> StartThread(const ExecutorSpec& spec, std::function<vo
   if (error == 0) return thread;
   delete start;
   return absl::ErrnoToStatus(error, "cannot start a thread");
-}
-
-int AvailableCores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
 }  // namespace weft::internal

@@ -14,9 +14,6 @@ namespace weft::internal {
 // std::thread cannot set a stack size. The caller must pthread_join the result.
 absl::StatusOr<pthread_t> StartThread(const ExecutorSpec& spec, std::function<void()> body);
 
-// The cores that this process may run on.
-int AvailableCores();
-
 }  // namespace weft::internal
 
 #endif  // WEFT_FRAMEWORK_RUNTIME_THREAD_H_

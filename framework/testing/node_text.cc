@@ -3,17 +3,9 @@
 #include <set>
 
 #include "weft/framework/config/expanded_graph.h"
+#include "weft/framework/value_or_throw.h"
 
 namespace weft::internal {
-namespace {
-
-template <typename T>
-T ValueOrThrow(absl::StatusOr<T> result) {
-  if (!result.ok()) throw StatusError(result.status());
-  return *std::move(result);
-}
-
-}  // namespace
 
 NodeConfig ParseNodeOrThrow(const std::string& fields) {
   return ValueOrThrow(ParseGraph("node { " + fields + "\n}")).config.node(0);

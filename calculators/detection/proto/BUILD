@@ -17,4 +17,5 @@ package(default_visibility = ["//visibility:public"])
     ("tensors_to_classification_calculator", "mediapipe/calculators/tensor", [":label_map_proto"]),
     ("tensors_to_detections_calculator", "mediapipe/calculators/tensor", []),
     ("tensors_to_floats_calculator", "mediapipe/calculators/tensor", []),
+    ("thresholding_calculator", "mediapipe/calculators/util", []),
 ]]

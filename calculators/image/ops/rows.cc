@@ -210,6 +210,46 @@ void Warp(const WarpLine& line, int width, const Planes& planes) {
   }
 }
 
+void WarpFloats(const WarpLine& line, int width, float* out) {
+  Samples samples;
+  float row[Samples::kMost];
+  for (int first = 0; first < width; first += Samples::kMost) {
+    const int count = std::min(width - first, Samples::kMost);
+    samples.Locate(line, first, count);
+    samples.Fetch<false>(line, (count + kLanes - 1) / kLanes * kLanes);
+    for (int i = 0; i < count; i += kLanes) {
+      const auto pixels = [i](const int32_t* words) {
+        return hn::BitCast(kFloats, Load(words + i));
+      };
+      const auto between = [i](Floats a, Floats b, const int32_t* steps) {
+        const Floats share = hn::ConvertTo(kFloats, Load(steps + i) & Int(31)) * Float(1.0f / 32);
+        return a * (Float(1) - share) + b * share;
+      };
+      hn::StoreU(
+          between(between(pixels(samples.top_left), pixels(samples.top_right), samples.x),
+                  between(pixels(samples.bottom_left), pixels(samples.bottom_right), samples.x),
+                  samples.y),
+          kFloats, row + i);
+    }
+    std::copy_n(row, count, out + first);
+  }
+}
+
+void Steady(const float* mask, const float* previous, float ratio, int count, float* out) {
+  const auto steady = [&](auto lanes, int at) {
+    const auto all = [lanes](float value) { return hn::Set(lanes, value); };
+    const auto now = hn::LoadU(lanes, mask + at), x = (now - all(0.5)) * (now - all(0.5));
+    auto certainty = all(0);
+    for (int i = kCertainty.size() - 1; i >= 0; --i)
+      certainty = (certainty + all(kCertainty[i])) * x;
+    const auto share = (all(1) - hn::Min(certainty, all(1))) * all(ratio);
+    hn::StoreU(now + (hn::LoadU(lanes, previous + at) - now) * share, lanes, out + at);
+  };
+  int at = 0;
+  for (; at + kLanes <= count; at += kLanes) steady(kFloats, at);
+  for (; at < count; ++at) steady(hn::CappedTag<float, 1>(), at);
+}
+
 void Luma(const Planes& rgb, const std::array<float, 3>& weights, int width, uint8_t* luma) {
   for (int x = 0; x < width; x += kLanes) {
     StoreSaturated(hn::NearestInt(LumaAt(rgb, weights, x)), luma + x);
@@ -286,6 +326,8 @@ namespace weft::internal::image {
 HWY_EXPORT(Split);
 HWY_EXPORT(Join);
 HWY_EXPORT(Warp);
+HWY_EXPORT(WarpFloats);
+HWY_EXPORT(Steady);
 HWY_EXPORT(Luma);
 HWY_EXPORT(Blend);
 HWY_EXPORT(Dim);
@@ -302,6 +344,12 @@ void JoinRow(const Planes& planes, int channels, int width, uint8_t* pixels) {
 }
 void WarpRow(const WarpLine& line, int width, const Planes& planes) {
   HWY_DYNAMIC_DISPATCH(Warp)(line, width, planes);
+}
+void WarpFloatRow(const WarpLine& line, int width, float* out) {
+  HWY_DYNAMIC_DISPATCH(WarpFloats)(line, width, out);
+}
+void SteadyRow(const float* mask, const float* previous, float ratio, int count, float* out) {
+  HWY_DYNAMIC_DISPATCH(Steady)(mask, previous, ratio, count, out);
 }
 void LumaRow(const Planes& rgb, const std::array<float, 3>& weights, int width, uint8_t* luma) {
   HWY_DYNAMIC_DISPATCH(Luma)(rgb, weights, width, luma);

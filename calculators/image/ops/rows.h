@@ -29,7 +29,8 @@ struct WarpLine {
   static constexpr int kSteps = 32;
 
   const uint8_t* pixels;
-  int width, height, channels;
+  int width, height;
+  int channels;  // The bytes in a pixel.
   int64_t stride;
   bool nearest;
   bool replicate;
@@ -41,6 +42,15 @@ struct WarpLine {
   int64_t next_line;
 };
 void WarpRow(const WarpLine& line, int width, const Planes& planes);
+// Bilinear, for pixels that are one float. `out` is no scratch row.
+void WarpFloatRow(const WarpLine& line, int width, float* out);
+
+// How little a mask's value n can be trusted is 1 - min(1, p(x)), where x = (n - 0.5)^2 and p has
+// these coefficients, from that of x upwards.
+inline constexpr std::array<float, 5> kCertainty = {5.68842f, -0.748699f, -57.8051f, 291.309f,
+                                                    -624.717f};
+// Moves each value towards the previous one, by `ratio` times that. None is a scratch row.
+void SteadyRow(const float* mask, const float* previous, float ratio, int count, float* out);
 
 // The rest work on scratch rows, unless they say otherwise.
 

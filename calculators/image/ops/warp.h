@@ -1,4 +1,4 @@
-// Samples an 8-bit picture under an affine map, with OpenCV's arithmetic.
+// Samples a picture of bytes or floats under an affine map, with OpenCV's arithmetic.
 
 #ifndef WEFT_CALCULATORS_IMAGE_OPS_WARP_H_
 #define WEFT_CALCULATORS_IMAGE_OPS_WARP_H_
@@ -11,13 +11,16 @@
 namespace weft::internal::image {
 
 struct Warp {
+  enum Sampling { kNearest, kLinear, kCubic };
   using Color = std::array<uint8_t, 4>;
 
   Size size;
   // The result's pixel (x, y) is the picture's at (m0 x + m1 y + m2, m3 x + m4 y + m5).
   std::array<double, 6> matrix;
-  bool nearest = false;         // Else bilinear.
+  Sampling sampling = kLinear;
   std::optional<Color> border;  // Else the edge goes on.
+
+  // For bytes that are not sampled by cubics. The result of floats is floats.
   bool drop_alpha = false;
   // Samples are rounded to 8 bits, and then stored as sample * scale + bias.
   ElementType type = ElementType::kUInt8;
@@ -33,6 +36,7 @@ class Warper {
 
  private:
   ElementRunner runner_;
+  ElementRunner cubic_runner_;
 };
 
 }  // namespace weft::internal::image

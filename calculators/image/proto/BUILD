@@ -18,6 +18,8 @@ package(default_visibility = ["//visibility:public"])
     ("recolor_calculator", "mediapipe/calculators/image", ["//formats/proto:color_proto"]),
     ("rotation_mode", "mediapipe/calculators/image", []),
     ("scale_mode", "mediapipe/gpu", []),
+    ("segmentation_smoothing_calculator", "mediapipe/calculators/image", []),
     ("set_alpha_calculator", "mediapipe/calculators/image", []),
     ("tensors_to_segmentation_calculator", "mediapipe/calculators/tensor", [":gpu_origin_proto"]),
+    ("warp_affine_calculator", "mediapipe/calculators/image", [":gpu_origin_proto"]),
 ]]

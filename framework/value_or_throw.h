@@ -1,7 +1,7 @@
 // For the few calls that cannot return a status, and for tests.
 
-#ifndef WEFT_FORMATS_VALUE_OR_THROW_H_
-#define WEFT_FORMATS_VALUE_OR_THROW_H_
+#ifndef WEFT_FRAMEWORK_VALUE_OR_THROW_H_
+#define WEFT_FRAMEWORK_VALUE_OR_THROW_H_
 
 #include <utility>
 
@@ -17,4 +17,4 @@ T ValueOrThrow(absl::StatusOr<T> result) {
 
 }  // namespace weft::internal
 
-#endif  // WEFT_FORMATS_VALUE_OR_THROW_H_
+#endif  // WEFT_FRAMEWORK_VALUE_OR_THROW_H_

@@ -1,0 +1,71 @@
+#include "weft/calculators/inference/litert_kernels.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace weft::internal::litert {
+namespace {
+
+using Operand = Operator::Operand;
+
+constexpr int kDone = 0, kRefused = 1;
+
+Operand OperandOf(const Layout& layout) {
+  return {{layout.dims, layout.dims + std::min(layout.rank(), std::size(layout.dims))}};
+}
+
+// Without values unless the buffer is float32, and on the host.
+Operand OperandOf(const Api& api, Handle buffer) {
+  TensorType type;
+  void* values = nullptr;
+  if (api.GetTensorBufferTensorType(buffer, &type) != kDone ||
+      type.element != TensorType::kFloat32 ||
+      api.GetTensorBufferHostMemory(buffer, &values) != kDone) {
+    return {};
+  }
+  return {OperandOf(type.layout).extents, static_cast<float*>(values)};
+}
+
+int OutputLayouts(void* own, size_t inputs, const Layout* in, size_t outputs, Layout* out) {
+  std::vector<Operand> operands(inputs);
+  for (size_t i = 0; i < inputs; ++i) operands[i] = OperandOf(in[i]);
+  const auto extents = static_cast<const Operator*>(own)->OutputExtents(operands);
+  if (outputs != 1 || !extents) return kRefused;
+  *out = {.rank_and_flags = static_cast<uint32_t>(extents->size())};
+  std::ranges::copy(*extents, out->dims);
+  return kDone;
+}
+
+int Run(void* own, size_t inputs, const Handle* in, size_t outputs, Handle* out) {
+  if (outputs != 1) return kRefused;
+  const Api& api = **Api::Get();
+  const Operator& op = *static_cast<const Operator*>(own);
+  std::vector<Operand> operands(inputs);
+  for (size_t i = 0; i < inputs; ++i) operands[i] = OperandOf(api, in[i]);
+  const Operand output = OperandOf(api, *out);
+  if (!std::ranges::all_of(operands, &Operand::values) || output.values == nullptr ||
+      op.OutputExtents(operands) != output.extents) {
+    return kRefused;
+  }
+  op.Run(operands, output);
+  return kDone;
+}
+
+constexpr Kernel kKernel = {.init = [](void*, const void*, size_t) { return kDone; },
+                            .output_layouts = OutputLayouts,
+                            .run = Run,
+                            .destroy = [](void*) { return kDone; }};
+
+}  // namespace
+
+int AddKernels(const Api& api, const Operators& operators, Handle options) {
+  for (const auto& [name, own] : operators) {
+    void* const user = const_cast<Operator*>(own.get());
+    if (const int status = api.AddCustomOpKernelOption(options, name.c_str(), 1, &kKernel, user)) {
+      return status;
+    }
+  }
+  return kDone;
+}
+
+}  // namespace weft::internal::litert

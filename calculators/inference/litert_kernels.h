@@ -1,0 +1,16 @@
+// Offers Weft's own operators to LiteRT.
+
+#ifndef WEFT_CALCULATORS_INFERENCE_LITERT_KERNELS_H_
+#define WEFT_CALCULATORS_INFERENCE_LITERT_KERNELS_H_
+
+#include "weft/calculators/inference/litert_api.h"
+#include "weft/calculators/inference/own_operators.h"
+
+namespace weft::internal::litert {
+
+// Gives LiteRT's status. The operators must outlive the models that are compiled with `options`.
+int AddKernels(const Api& api, const Operators& operators, Handle options);
+
+}  // namespace weft::internal::litert
+
+#endif  // WEFT_CALCULATORS_INFERENCE_LITERT_KERNELS_H_

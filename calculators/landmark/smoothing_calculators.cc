@@ -1,0 +1,192 @@
+// Calculators that steady landmarks from frame to frame.
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "mediapipe/calculators/util/visibility_smoothing_calculator.pb.h"
+#include "mediapipe/framework/formats/landmark.pb.h"
+#include "weft/calculators/landmark/filters.h"
+#include "weft/calculators/region/rects.h"
+
+namespace weft::internal {
+namespace {
+
+using mediapipe::LandmarkList;
+using mediapipe::NormalizedLandmarkList;
+
+// A node whose landmarks go out as the kind that they came in.
+class LandmarkFilter : public Node {
+ public:
+  static constexpr Input<LandmarkList>::Optional kIn{"LANDMARKS"};
+  static constexpr Input<NormalizedLandmarkList>::Optional kNormIn{"NORM_LANDMARKS"};
+  static constexpr Output<LandmarkList>::Optional kOut{"FILTERED_LANDMARKS"};
+  static constexpr Output<NormalizedLandmarkList>::Optional kNormOut{"NORM_FILTERED_LANDMARKS"};
+
+ protected:
+  static absl::Status CheckLandmarkPorts(CalculatorContract* cc) {
+    WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {kIn.Tag(), kNormIn.Tag()}));
+    if (kIn(cc).Count() == kOut(cc).Count() && kNormIn(cc).Count() == kNormOut(cc).Count()) {
+      return absl::OkStatus();
+    }
+    return InvalidArgument() << "for this input, its one output must be "
+                             << (kIn(cc).IsConnected() ? kOut.Tag() : kNormOut.Tag());
+  }
+
+  static bool HasLandmarks(CalculatorContext* cc) {
+    return !kIn(cc).IsEmpty() || !kNormIn(cc).IsEmpty();
+  }
+
+  static absl::Status SendFiltered(CalculatorContext* cc, auto edit) {
+    return kIn(cc).IsConnected() ? SendEdited(kIn(cc), kOut(cc), edit)
+                                 : SendEdited(kNormIn(cc), kNormOut(cc), edit);
+  }
+
+  // Gives `filters` one for each landmark, unless it has some.
+  static absl::Status OneForEach(const auto& list, auto& filters) {
+    if (filters.empty()) filters.resize(list.landmark_size());
+    if (std::ssize(filters) == list.landmark_size()) return absl::OkStatus();
+    return InvalidArgument() << "the number of landmarks changed from " << filters.size() << " to "
+                             << list.landmark_size();
+  }
+};
+
+// Forgets the past when it is called without landmarks, which takes a packet on another input.
+class LandmarksSmoothingCalculator : public LandmarkFilter {
+ public:
+  using Options = mediapipe::LandmarksSmoothingCalculatorOptions;
+
+  static constexpr Input<ImageSize>::Optional kSize{"IMAGE_SIZE"};
+  static constexpr Input<OneOf<NormalizedRect, Rect>>::Optional kObject{"OBJECT_SCALE_ROI"};
+  WEFT_NODE_CONTRACT(kIn, kNormIn, kSize, kObject, kOut, kNormOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(CheckLandmarkPorts(cc));
+    if (kSize(cc).IsConnected() != kNormIn(cc).IsConnected()) {
+      return InvalidArgument() << "NORM_LANDMARKS and IMAGE_SIZE go together";
+    }
+    if (kObject(cc).IsConnected()) {
+      PacketType& type = cc->Inputs().Tag(kObject.Tag());
+      kIn(cc).IsConnected() ? type.Set<Rect>() : type.Set<NormalizedRect>();
+    }
+    if (options.filter_options_case() == Options::FILTER_OPTIONS_NOT_SET) {
+      return InvalidArgument() << "it needs one of no_filter, velocity_filter and one_euro_filter";
+    }
+    const auto& velocity = options.velocity_filter();
+    if (velocity.window_size() < 0 || !(velocity.velocity_scale() >= 0)) {
+      return InvalidArgument() << "window_size and velocity_scale cannot be negative";
+    }
+    const auto& euro = options.one_euro_filter();
+    const auto is_rate = [](float hertz) { return hertz > 1e-6f; };
+    if (std::ranges::all_of(std::array{euro.frequency(), euro.min_cutoff(), euro.derivate_cutoff()},
+                            is_rate) &&
+        euro.beta() >= 0) {
+      return absl::OkStatus();
+    }
+    return InvalidArgument() << "frequency and the cutoffs must be positive, and beta not negative";
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (!HasLandmarks(cc)) Forget();
+    const auto& options = cc->Options<Options>();
+    return SendFiltered(cc, [&](auto& list) -> absl::Status {
+      if (options.has_no_filter()) return absl::OkStatus();
+      if (list.landmark().empty()) {
+        Forget();
+        if (options.empty_landmarks_policy() == Options::EMPTY_LANDMARKS_POLICY_RESET) {
+          return absl::OkStatus();
+        }
+        return InvalidArgument() << "the list has no landmarks; see empty_landmarks_policy";
+      }
+      return options.has_velocity_filter() ? Smooth(cc, options.velocity_filter(), velocity_, list)
+                                           : Smooth(cc, options.one_euro_filter(), one_euro_, list);
+    });
+  }
+
+ private:
+  template <typename Filter>
+  using PerLandmark = std::vector<std::array<Filter, 3>>;
+
+  void Forget() {
+    velocity_.clear();
+    one_euro_.clear();
+  }
+
+  // The mean of its two sides. `unit` is in pixels what 1 is in the landmarks.
+  static float ObjectSize(CalculatorContext* cc, const auto& list, Vec2 unit) {
+    Hull hull;
+    for (const auto& landmark : list.landmark()) hull.Add(Vec2::Of(landmark));
+    const auto size_of = [](const auto& rect) { return Vec2::SizeOf(rect); };
+    const Vec2 size = (kObject(cc).IsEmpty() ? hull.size() : kObject(cc).Visit(size_of)) * unit;
+    return (size.x + size.y) / 2;
+  }
+
+  template <typename Filter>
+  static absl::Status Smooth(CalculatorContext* cc, const typename Filter::Options& options,
+                             PerLandmark<Filter>& filters, auto& list) {
+    WEFT_ASSIGN_OR_RETURN(const ImageSize picture,
+                          kSize(cc).IsConnected() ? ImageSizeIn(kSize(cc)) : ImageSize(1, 1));
+    const Vec2 unit = Vec2::Of(picture);
+    const float size = options.disable_value_scaling() ? 1 : ObjectSize(cc, list, unit);
+    const bool has_size =
+        options.disable_value_scaling() || (size >= options.min_allowed_object_scale() && size > 0);
+    const int64_t micros = cc->InputTimestamp().Value();
+    if (!has_size || micros < 0) return absl::OkStatus();
+    WEFT_RETURN_IF_ERROR(OneForEach(list, filters));
+    const auto smooth = [&](Filter& filter, float value, float pixels) {
+      return filter.Apply(options, {value * pixels, 1 / size, micros}) / pixels;
+    };
+    for (int i = 0; auto& [x, y, z] : filters) {
+      auto& landmark = *list.mutable_landmark(i++);
+      landmark.set_x(smooth(x, landmark.x(), unit.x));
+      landmark.set_y(smooth(y, landmark.y(), unit.y));
+      landmark.set_z(smooth(z, landmark.z(), unit.x));
+    }
+    return absl::OkStatus();
+  }
+
+  PerLandmark<VelocityFilter> velocity_;
+  PerLandmark<OneEuroFilter> one_euro_;
+};
+WEFT_REGISTER_CALCULATOR(LandmarksSmoothingCalculator);
+
+// Goes by frames and not by time, and remembers across gaps.
+class VisibilitySmoothingCalculator : public LandmarkFilter {
+ public:
+  using Options = mediapipe::VisibilitySmoothingCalculatorOptions;
+
+  WEFT_NODE_CONTRACT(kIn, kNormIn, kOut, kNormOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(CheckLandmarkPorts(cc));
+    if (options.filter_options_case() == Options::FILTER_OPTIONS_NOT_SET) {
+      return InvalidArgument() << "it needs one of no_filter and low_pass_filter";
+    }
+    const float alpha = options.low_pass_filter().alpha();
+    if (alpha >= 0 && alpha <= 1) return absl::OkStatus();
+    return InvalidArgument() << "alpha must be from 0 to 1, not " << alpha;
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    const auto& options = cc->Options<Options>();
+    return SendFiltered(cc, [&](auto& list) -> absl::Status {
+      if (options.has_no_filter()) return absl::OkStatus();
+      WEFT_RETURN_IF_ERROR(OneForEach(list, filters_));
+      for (int i = 0; LowPassFilter & filter : filters_) {
+        auto& landmark = *list.mutable_landmark(i++);
+        landmark.set_visibility(
+            filter.Apply(landmark.visibility(), options.low_pass_filter().alpha()));
+      }
+      return absl::OkStatus();
+    });
+  }
+
+ private:
+  std::vector<LowPassFilter> filters_;
+};
+WEFT_REGISTER_CALCULATOR(VisibilitySmoothingCalculator);
+
+}  // namespace
+}  // namespace weft::internal

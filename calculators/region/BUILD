@@ -1,0 +1,42 @@
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
+
+package(default_visibility = ["//calculators:__subpackages__"])
+
+weft_proto_library(
+    name = "options_proto",
+    srcs = glob(["*.proto"]),
+    import_dir = "mediapipe/calculators/util",
+    visibility = ["//visibility:public"],
+    deps = ["//framework/proto:calculator_proto"],
+)
+
+weft_library(
+    name = "geometry",
+    hdrs = ["geometry.h"],
+)
+
+weft_library(
+    name = "rects",
+    hdrs = ["rects.h"],
+    deps = [
+        ":geometry",
+        "//calculators:ports",
+        "//formats/proto:rect_proto",
+    ],
+)
+
+# Regions of interest: finding them, adjusting them, and mapping results out of them.
+weft_library(
+    name = "region",
+    srcs = glob([
+        "*_calculator.cc",
+        "*_calculators.cc",
+    ]),
+    visibility = ["//visibility:public"],
+    deps = [
+        ":options_proto",
+        ":rects",
+        "//calculators/detection:box",
+        "//formats/proto:landmark_proto",
+    ],
+)

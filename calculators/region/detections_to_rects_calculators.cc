@@ -1,0 +1,187 @@
+// Calculators that give the region around each detection, turned so that its subject is upright.
+
+#include <cmath>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "mediapipe/calculators/util/detections_to_rects_calculator.pb.h"
+#include "mediapipe/framework/formats/detection.pb.h"
+#include "weft/calculators/region/rects.h"
+
+namespace weft::internal {
+namespace {
+
+using mediapipe::Detection;
+using mediapipe::LocationData;
+using Options = mediapipe::DetectionsToRectsCalculatorOptions;
+
+bool Turns(const Options& options) { return options.has_rotation_vector_start_keypoint_index(); }
+bool UsesKeypoints(const Options& options) {
+  return options.conversion_mode() == Options::USE_KEYPOINTS;
+}
+
+// One detection's place, for reading by the options.
+struct Subject {
+  absl::StatusOr<Vec2> Keypoint(int index) const {
+    if (index >= 0 && index < location.relative_keypoints_size()) {
+      return Vec2::Of(location.relative_keypoints(index));
+    }
+    return InvalidArgument() << "the options name keypoint " << index << ", but a detection has "
+                             << location.relative_keypoints_size();
+  }
+  absl::StatusOr<Vec2> Start() const {
+    return Keypoint(options.rotation_vector_start_keypoint_index());
+  }
+  // From the start keypoint to the end one, in pixels.
+  absl::StatusOr<Vec2> Axis() const {
+    WEFT_ASSIGN_OR_RETURN(const Vec2 start, Start());
+    WEFT_ASSIGN_OR_RETURN(const Vec2 end, Keypoint(options.rotation_vector_end_keypoint_index()));
+    return end * picture - start * picture;
+  }
+
+  absl::StatusOr<Hull> HullOfKeypoints() const {
+    if (location.relative_keypoints_size() < 2) {
+      return InvalidArgument() << "USE_KEYPOINTS needs at least two in each detection";
+    }
+    Hull hull;
+    for (const auto& keypoint : location.relative_keypoints()) hull.Add(Vec2::Of(keypoint));
+    return hull;
+  }
+
+  absl::Status NeedFormat(LocationData::Format format) const {
+    if (location.format() == format) return absl::OkStatus();
+    return InvalidArgument() << "this output needs a " << LocationData::Format_Name(format)
+                             << ", but a detection has a "
+                             << LocationData::Format_Name(location.format());
+  }
+
+  const LocationData& location;
+  const Options& options;
+  Vec2 picture;
+};
+
+class DetectionsToRectsCalculator : public Node {
+ public:
+  static constexpr Input<Detection>::Optional kOne{"DETECTION"};
+  static constexpr Input<std::vector<Detection>>::Optional kList{"DETECTIONS"};
+  static constexpr Input<ImageSize>::Optional kSize{"IMAGE_SIZE"};
+  static constexpr Output<Rect>::Optional kRect{"RECT"};
+  static constexpr Output<std::vector<Rect>>::Optional kRects{"RECTS"};
+  static constexpr Output<NormalizedRect>::Optional kNormRect{"NORM_RECT"};
+  static constexpr Output<std::vector<NormalizedRect>>::Optional kNormRects{"NORM_RECTS"};
+  WEFT_NODE_CONTRACT(kOne, kList, kSize, kRect, kRects, kNormRect, kNormRects);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {"DETECTION", "DETECTIONS"}));
+    WEFT_RETURN_IF_ERROR(NeedOneOutput(cc, {"RECT", "RECTS", "NORM_RECT", "NORM_RECTS"}));
+    if (NeedsSize(cc) && !kSize(cc).IsConnected()) {
+      return InvalidArgument() << "it needs IMAGE_SIZE to turn keypoints into pixels";
+    }
+    if (Turns(options) && (!options.has_rotation_vector_end_keypoint_index() ||
+                           options.has_rotation_vector_target_angle() ==
+                               options.has_rotation_vector_target_angle_degrees())) {
+      return InvalidArgument() << "a start keypoint needs an end keypoint, and one target angle";
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) final {
+    if (kOne(cc).IsEmpty() && kList(cc).IsEmpty()) return absl::OkStatus();
+    const auto& options = cc->Options<Options>();
+    if (Turns(options) && kSize(cc).IsEmpty()) return absl::OkStatus();
+    const auto all = kOne(cc).IsEmpty() ? std::span(*kList(cc)) : std::span(&*kOne(cc), 1);
+    if (!all.empty()) {
+      return InPixels(cc) ? Convert(cc, all, kRect(cc), kRects(cc))
+                          : Convert(cc, all, kNormRect(cc), kNormRects(cc));
+    }
+    if (options.output_zero_rect_for_empty_detections()) {
+      kRect(cc).Send(Rect());
+      kNormRect(cc).Send(NormalizedRect());
+      kNormRects(cc).Send(std::vector<NormalizedRect>(1));
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  static bool InPixels(auto* cc) { return kRect(cc).IsConnected() || kRects(cc).IsConnected(); }
+  static bool NeedsSize(auto* cc) {
+    const auto& options = cc->template Options<Options>();
+    return Turns(options) || (UsesKeypoints(options) && InPixels(cc));
+  }
+
+  template <typename R>
+  absl::Status Convert(CalculatorContext* cc, std::span<const Detection> detections,
+                       OutputAccess<R> first, OutputAccess<std::vector<R>> all) const {
+    const auto& options = cc->Options<Options>();
+    WEFT_ASSIGN_OR_RETURN(const ImageSize size,
+                          NeedsSize(cc) ? ImageSizeIn(kSize(cc)) : ImageSize());
+    const float target = options.has_rotation_vector_target_angle()
+                             ? options.rotation_vector_target_angle()
+                             : Radians(options.rotation_vector_target_angle_degrees());
+    std::vector<R> rects(all.IsConnected() ? detections.size() : 1);
+    for (size_t i = 0; i < rects.size(); ++i) {
+      const Subject subject = {detections[i].location_data(), options, Vec2::Of(size)};
+      WEFT_RETURN_IF_ERROR(Enclose(subject, rects[i]));
+      if (!Turns(options)) continue;
+      WEFT_ASSIGN_OR_RETURN(const Vec2 axis, subject.Axis());
+      rects[i].set_rotation(RotationFor(axis, target));
+    }
+    first.Send(rects[0]);
+    all.Send(std::move(rects));
+    return absl::OkStatus();
+  }
+
+  static absl::Status Enclose(const Subject& subject, Rect& rect) {
+    if (UsesKeypoints(subject.options)) {
+      WEFT_ASSIGN_OR_RETURN(const Hull hull, subject.HullOfKeypoints());
+      const auto pixels = [&](Vec2 v) {
+        return Vec2{std::round(v.x * subject.picture.x), std::round(v.y * subject.picture.y)};
+      };
+      Place(rect, pixels(hull.center()), pixels(hull.size()));
+      return absl::OkStatus();
+    }
+    WEFT_RETURN_IF_ERROR(subject.NeedFormat(LocationData::BOUNDING_BOX));
+    const auto& box = subject.location.bounding_box();
+    const Vec2 size = Vec2::SizeOf(box);
+    Place(rect, {box.xmin() + std::trunc(size.x / 2), box.ymin() + std::trunc(size.y / 2)}, size);
+    return absl::OkStatus();
+  }
+
+  virtual absl::Status Enclose(const Subject& subject, NormalizedRect& rect) const {
+    if (UsesKeypoints(subject.options)) {
+      WEFT_ASSIGN_OR_RETURN(const Hull hull, subject.HullOfKeypoints());
+      Place(rect, hull.center(), hull.size());
+      return absl::OkStatus();
+    }
+    WEFT_RETURN_IF_ERROR(subject.NeedFormat(LocationData::RELATIVE_BOUNDING_BOX));
+    const auto& box = subject.location.relative_bounding_box();
+    Place(rect, Vec2{box.xmin(), box.ymin()} + Vec2::SizeOf(box) / 2, Vec2::SizeOf(box));
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(DetectionsToRectsCalculator);
+
+// The square about the start keypoint whose edge the end keypoint lies on.
+class AlignmentPointsRectsCalculator : public DetectionsToRectsCalculator {
+ public:
+  static absl::Status GetContract(CalculatorContract* cc) {
+    WEFT_RETURN_IF_ERROR(DetectionsToRectsCalculator::GetContract(cc));
+    if (Turns(cc->Options<Options>())) return absl::OkStatus();
+    return InvalidArgument() << "it needs rotation_vector_start_keypoint_index";
+  }
+
+ private:
+  absl::Status Enclose(const Subject& subject, NormalizedRect& rect) const override {
+    WEFT_ASSIGN_OR_RETURN(const Vec2 center, subject.Start());
+    WEFT_ASSIGN_OR_RETURN(const Vec2 axis, subject.Axis());
+    const float side = 2 * std::sqrt(axis.x * axis.x + axis.y * axis.y);
+    Place(rect, center, Vec2{side, side} / subject.picture);
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(AlignmentPointsRectsCalculator);
+
+}  // namespace
+}  // namespace weft::internal

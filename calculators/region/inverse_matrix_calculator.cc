@@ -1,0 +1,58 @@
+// Inverts a 4 by 4 matrix, such as the one from a model's input to the picture.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "weft/calculators/ports.h"
+
+namespace weft::internal {
+namespace {
+
+// By Gauss-Jordan elimination, in doubles: a small region has a tiny determinant.
+absl::StatusOr<Matrix> Inverse(const Matrix& matrix) {
+  using Row = std::array<double, 8>;  // The matrix's, and then the inverse's.
+  std::array<Row, 4> rows = {};
+  for (int i = 0; i < 4; ++i) {
+    std::copy_n(&matrix[4 * i], 4, rows[i].begin());
+    rows[i][4 + i] = 1;
+  }
+  double determinant = 1;  // But for its sign.
+  for (int i = 0; i < 4 && determinant != 0; ++i) {
+    std::swap(rows[i], *std::ranges::max_element(rows.begin() + i, rows.end(), {},
+                                                 [i](const Row& row) { return std::abs(row[i]); }));
+    const double pivot = rows[i][i];
+    determinant *= pivot;
+    for (double& value : rows[i]) value /= pivot;
+    for (Row& other : rows) {
+      const double share = other[i];
+      for (int k = 0; k < 8 && &other != &rows[i]; ++k) other[k] -= share * rows[i][k];
+    }
+  }
+  if (!(std::abs(determinant) > std::numeric_limits<double>::epsilon())) {
+    return InvalidArgument() << "the matrix has no inverse: its determinant is " << determinant;
+  }
+  Matrix inverse;
+  for (int i = 0; i < 16; ++i) inverse[i] = static_cast<float>(rows[i / 4][4 + i % 4]);
+  return inverse;
+}
+
+class InverseMatrixCalculator : public Node {
+ public:
+  static constexpr Input<Matrix> kIn{"MATRIX"};
+  static constexpr Output<Matrix> kOut{"MATRIX"};
+  WEFT_NODE_CONTRACT(kIn, kOut);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kIn(cc).IsEmpty()) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(const Matrix inverse, Inverse(*kIn(cc)));
+    kOut(cc).Send(inverse);
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(InverseMatrixCalculator);
+
+}  // namespace
+}  // namespace weft::internal

@@ -1,0 +1,116 @@
+// Calculators that enclose landmarks, so that a tracker knows where to look in the next frame.
+
+#include <numbers>
+#include <utility>
+#include <vector>
+
+#include "mediapipe/calculators/util/landmarks_to_detection_calculator.pb.h"
+#include "mediapipe/framework/formats/detection.pb.h"
+#include "mediapipe/framework/formats/landmark.pb.h"
+#include "weft/calculators/detection/box.h"
+#include "weft/calculators/region/rects.h"
+
+namespace weft::internal {
+namespace {
+
+using mediapipe::NormalizedLandmarkList;
+
+// The landmarks become its keypoints, and their hull its box.
+class LandmarksToDetectionCalculator : public Node {
+ public:
+  using Options = mediapipe::LandmarksToDetectionCalculatorOptions;
+
+  static constexpr Input<NormalizedLandmarkList> kIn{"NORM_LANDMARKS"};
+  static constexpr Output<mediapipe::Detection> kOut{"DETECTION"};
+  WEFT_NODE_CONTRACT(kIn, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    for (const int index : cc->Options<Options>().selected_landmark_indices()) {
+      if (index < 0) return InvalidArgument() << "no landmark has the index " << index;
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kIn(cc).IsEmpty()) return absl::OkStatus();
+    const auto& landmarks = kIn(cc)->landmark();
+    if (landmarks.empty()) return InvalidArgument() << "the list has no landmarks";
+    const auto& selected = cc->Options<Options>().selected_landmark_indices();
+    const int count = selected.empty() ? landmarks.size() : selected.size();
+
+    mediapipe::Detection detection;
+    auto& keypoints = *detection.mutable_location_data()->mutable_relative_keypoints();
+    keypoints.Reserve(count);
+    Hull hull = Hull::ReachingZero();
+    for (int i = 0; i < count; ++i) {
+      const int index = selected.empty() ? i : selected[i];
+      if (index >= landmarks.size()) {
+        return InvalidArgument() << "the options select landmark " << index << ", but there are "
+                                 << landmarks.size();
+      }
+      const Vec2 point = Vec2::Of(landmarks[index]);
+      point.StoreIn(*keypoints.Add());
+      hull.Add(point);
+    }
+    Box{hull.least.x, hull.least.y, hull.most.x, hull.most.y}.StoreIn(
+        *detection.mutable_location_data());
+    kOut(cc).Send(std::move(detection));
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(LandmarksToDetectionCalculator);
+
+// The least rectangle around the palm that has the fingers at its top.
+class HandLandmarksToRectCalculator : public Node {
+ public:
+  static constexpr Input<NormalizedLandmarkList> kIn{"NORM_LANDMARKS"};
+  static constexpr Input<ImageSize> kSize{"IMAGE_SIZE"};
+  static constexpr Output<NormalizedRect> kOut{"NORM_RECT"};
+  WEFT_NODE_CONTRACT(kIn, kSize, kOut);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kIn(cc).IsEmpty()) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(const ImageSize size, ImageSizeIn(kSize(cc)));
+    const Vec2 picture = Vec2::Of(size);
+    const std::vector<Vec2> palm = PalmOf(*kIn(cc), picture);
+    if (palm.size() <= kRingKnuckle) {
+      return InvalidArgument() << "a hand cannot have only " << palm.size() << " landmarks";
+    }
+    const Vec2 knuckles =
+        ((palm[kIndexKnuckle] + palm[kRingKnuckle]) / 2 + palm[kMiddleKnuckle]) / 2;
+    const float rotation = RotationFor(knuckles - palm[kWrist], std::numbers::pi_v<float> / 2);
+
+    Hull upright = Hull::ReachingZero(), turned = Hull::ReachingZero();
+    for (const Vec2 point : palm) upright.Add(point);
+    const Turn back(-rotation);
+    for (const Vec2 point : palm) turned.Add(back(point - upright.center()));
+    NormalizedRect rect;
+    Place(rect, (upright.center() + Turn(rotation)(turned.center())) / picture,
+          turned.size() / picture);
+    rect.set_rotation(rotation);
+    kOut(cc).Send(std::move(rect));
+    return absl::OkStatus();
+  }
+
+ private:
+  // Indices into what PalmOf gives.
+  static constexpr size_t kWrist = 0, kIndexKnuckle = 4, kMiddleKnuckle = 6, kRingKnuckle = 8;
+
+  // In pixels. Of a whole hand, it leaves out the fingertips, which move too freely.
+  static std::vector<Vec2> PalmOf(const NormalizedLandmarkList& hand, Vec2 picture) {
+    constexpr int kWholeHand = 21;
+    std::vector<Vec2> palm;
+    if (hand.landmark_size() == kWholeHand) {
+      for (const int index : {0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18}) {
+        palm.push_back(Vec2::Of(hand.landmark(index)) * picture);
+      }
+    } else {
+      for (const auto& landmark : hand.landmark()) palm.push_back(Vec2::Of(landmark) * picture);
+    }
+    return palm;
+  }
+};
+WEFT_REGISTER_CALCULATOR(HandLandmarksToRectCalculator);
+
+}  // namespace
+}  // namespace weft::internal

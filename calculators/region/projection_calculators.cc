@@ -1,0 +1,201 @@
+// Calculators that map results from a model's input back to the picture that it was cut from.
+
+#include <cmath>
+#include <vector>
+
+#include "mediapipe/calculators/util/landmark_projection_calculator.pb.h"
+#include "mediapipe/framework/formats/detection.pb.h"
+#include "mediapipe/framework/formats/landmark.pb.h"
+#include "weft/calculators/detection/box.h"
+#include "weft/calculators/region/rects.h"
+
+namespace weft::internal {
+namespace {
+
+using mediapipe::LandmarkList;
+using mediapipe::NormalizedLandmarkList;
+using Detections = std::vector<mediapipe::Detection>;
+
+// Each of these maps a point that has a depth, and says how depths scale.
+
+struct ByMatrix {
+  Vec2 operator()(Vec2 p, float z = 0) const {
+    return {m[0] * p.x + m[1] * p.y + m[2] * z + m[3], m[4] * p.x + m[5] * p.y + m[6] * z + m[7]};
+  }
+  float z_scale() const { return std::sqrt(m[0] * m[0] + m[4] * m[4]); }
+
+  Matrix m;
+};
+
+struct OutOfLetterbox {
+  explicit OutOfLetterbox(const Padding& padding)
+      : corner{padding[0], padding[1]},
+        size{1 - (padding[0] + padding[2]), 1 - (padding[1] + padding[3])} {}
+
+  Vec2 operator()(Vec2 p, float /*z*/ = 0) const { return (p - corner) / size; }
+  float z_scale() const { return 1 / size.x; }
+
+  Vec2 corner, size;
+};
+
+// Turns before it scales, which is true only to a region that is square in pixels.
+struct IntoSquare {
+  Vec2 operator()(Vec2 p, float /*z*/) const { return turn(p - Vec2{0.5, 0.5}) * size + center; }
+  float z_scale() const { return size.x; }
+
+  Vec2 center, size;
+  Turn turn;
+};
+
+struct IntoRegion {
+  Vec2 operator()(Vec2 p, float /*z*/) const {
+    return turn((p - Vec2{0.5, 0.5}) * size * picture) / picture + center;
+  }
+  float z_scale() const {
+    const Vec2 side = turn(Vec2{size.x * picture.x, 0}) / picture;
+    return std::sqrt(side.x * side.x + side.y * side.y);
+  }
+
+  Vec2 center, size;
+  Turn turn;
+  Vec2 picture;
+};
+
+absl::Status Project(const auto& map, NormalizedLandmarkList& list) {
+  const float z_scale = map.z_scale();
+  for (auto& landmark : *list.mutable_landmark()) {
+    map(Vec2::Of(landmark), landmark.z()).StoreIn(landmark);
+    landmark.set_z(landmark.z() * z_scale);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Project(const auto& map, Detections& detections) {
+  for (mediapipe::Detection& detection : detections) {
+    mediapipe::LocationData& location = *detection.mutable_location_data();
+    if (location.format() != mediapipe::LocationData::RELATIVE_BOUNDING_BOX) {
+      return InvalidArgument() << "a detection needs a RELATIVE_BOUNDING_BOX";
+    }
+    for (auto& keypoint : *location.mutable_relative_keypoints()) {
+      map(Vec2::Of(keypoint)).StoreIn(keypoint);
+    }
+    const auto [left, top, right, bottom] = Box::RelativeOf(location);
+    Hull hull;
+    for (const Vec2 corner : {Vec2{left, top}, {right, top}, {left, bottom}, {right, bottom}}) {
+      hull.Add(map(corner));
+    }
+    Box{hull.least.x, hull.least.y, hull.most.x, hull.most.y}.StoreIn(location);
+  }
+  return absl::OkStatus();
+}
+
+// Each input of a tag goes to the output of the same index.
+absl::Status ProjectEach(const auto& map, const auto& inputs, const auto& outputs) {
+  for (int i = 0; i < inputs.Count(); ++i) {
+    WEFT_RETURN_IF_ERROR(
+        SendEdited(inputs[i], outputs[i], [&](auto& results) { return Project(map, results); }));
+  }
+  return absl::OkStatus();
+}
+
+class DetectionProjectionCalculator : public Node {
+ public:
+  static constexpr Input<Detections>::Multiple kIn{"DETECTIONS"};
+  static constexpr Input<Matrix> kMatrix{"PROJECTION_MATRIX"};
+  static constexpr Output<Detections>::Multiple kOut{"DETECTIONS"};
+  WEFT_NODE_CONTRACT(kIn, kMatrix, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    return NeedOutputForEachInput(cc, kIn.Tag());
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kMatrix(cc).IsEmpty()) return absl::OkStatus();
+    return ProjectEach(ByMatrix{*kMatrix(cc)}, kIn(cc), kOut(cc));
+  }
+};
+WEFT_REGISTER_CALCULATOR(DetectionProjectionCalculator);
+
+template <typename Results, const char* kTag>
+class LetterboxRemoval : public Node {
+ public:
+  static constexpr typename Input<Results>::Multiple kIn{kTag};
+  static constexpr Input<Padding> kPadding{"LETTERBOX_PADDING"};
+  static constexpr typename Output<Results>::Multiple kOut{kTag};
+  WEFT_NODE_CONTRACT(kIn, kPadding, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    return NeedOutputForEachInput(cc, kTag);
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kPadding(cc).IsEmpty()) return absl::OkStatus();
+    const OutOfLetterbox map(*kPadding(cc));
+    if (map.size.x > 0 && map.size.y > 0) return ProjectEach(map, kIn(cc), kOut(cc));
+    return InvalidArgument() << "LETTERBOX_PADDING leaves no room for a picture";
+  }
+};
+
+constexpr char kDetectionsTag[] = "DETECTIONS", kLandmarksTag[] = "LANDMARKS";
+using DetectionLetterboxRemovalCalculator = LetterboxRemoval<Detections, kDetectionsTag>;
+using LandmarkLetterboxRemovalCalculator = LetterboxRemoval<NormalizedLandmarkList, kLandmarksTag>;
+WEFT_REGISTER_CALCULATOR(DetectionLetterboxRemovalCalculator);
+WEFT_REGISTER_CALCULATOR(LandmarkLetterboxRemovalCalculator);
+
+class LandmarkProjectionCalculator : public Node {
+ public:
+  using Options = mediapipe::LandmarkProjectionCalculatorOptions;
+
+  static constexpr Input<NormalizedLandmarkList>::Multiple kIn{"NORM_LANDMARKS"};
+  static constexpr Input<NormalizedRect>::Optional kRect{"NORM_RECT"};
+  static constexpr Input<ImageSize>::Optional kSize{"IMAGE_DIMENSIONS"};
+  static constexpr Input<Matrix>::Optional kMatrix{"PROJECTION_MATRIX"};
+  static constexpr Output<NormalizedLandmarkList>::Multiple kOut{"NORM_LANDMARKS"};
+  WEFT_NODE_CONTRACT(kIn, kRect, kSize, kMatrix, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->Options<Options>();  // For `describe` and --set.
+    WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {"NORM_RECT", "PROJECTION_MATRIX"}));
+    if (kSize(cc).IsConnected() && !kRect(cc).IsConnected()) {
+      return InvalidArgument() << "IMAGE_DIMENSIONS goes only with NORM_RECT";
+    }
+    return NeedOutputForEachInput(cc, kIn.Tag());
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (!kMatrix(cc).IsEmpty()) return ProjectEach(ByMatrix{*kMatrix(cc)}, kIn(cc), kOut(cc));
+    if (kRect(cc).IsEmpty()) return absl::OkStatus();
+    const NormalizedRect& rect = *kRect(cc);
+    const Vec2 center = Vec2::CenterOf(rect), size = Vec2::SizeOf(rect);
+    const Turn turn(cc->Options<Options>().ignore_rotation() ? 0 : rect.rotation());
+    if (!kSize(cc).IsConnected()) {
+      return ProjectEach(IntoSquare{center, size, turn}, kIn(cc), kOut(cc));
+    }
+    if (kSize(cc).IsEmpty()) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(const ImageSize picture, ImageSizeIn(kSize(cc)));
+    return ProjectEach(IntoRegion{center, size, turn, Vec2::Of(picture)}, kIn(cc), kOut(cc));
+  }
+};
+WEFT_REGISTER_CALCULATOR(LandmarkProjectionCalculator);
+
+// These are in metres about the subject, so of the region only its rotation matters.
+class WorldLandmarkProjectionCalculator : public Node {
+ public:
+  static constexpr Input<LandmarkList> kIn{"LANDMARKS"};
+  static constexpr Input<NormalizedRect>::Optional kRect{"NORM_RECT"};
+  static constexpr Output<LandmarkList> kOut{"LANDMARKS"};
+  WEFT_NODE_CONTRACT(kIn, kRect, kOut);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kRect(cc).IsConnected() && kRect(cc).IsEmpty()) return absl::OkStatus();
+    const Turn turn(kRect(cc).IsEmpty() ? 0 : kRect(cc)->rotation());
+    return SendEdited(kIn(cc), kOut(cc), [&](LandmarkList& list) {
+      for (auto& landmark : *list.mutable_landmark()) turn(Vec2::Of(landmark)).StoreIn(landmark);
+      return absl::OkStatus();
+    });
+  }
+};
+WEFT_REGISTER_CALCULATOR(WorldLandmarkProjectionCalculator);
+
+}  // namespace
+}  // namespace weft::internal

@@ -1,0 +1,126 @@
+// Calculators from rectangles to rectangles.
+
+#include <algorithm>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "mediapipe/calculators/util/association_calculator.pb.h"
+#include "mediapipe/calculators/util/rect_transformation_calculator.pb.h"
+#include "weft/calculators/detection/box.h"
+#include "weft/calculators/region/rects.h"
+
+namespace weft::internal {
+namespace {
+
+// Shifts a rectangle, squares it and scales it, in that order and in pixels.
+class RectTransformationCalculator : public RectReader {
+ public:
+  using Options = mediapipe::RectTransformationCalculatorOptions;
+
+  static constexpr Input<ImageSize>::Optional kSize{"IMAGE_SIZE"};
+  static constexpr Output<AnyType> kOut{""};
+  WEFT_NODE_CONTRACT(kRect, kRects, kNormRect, kNormRects, kSize, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(CheckRectInputs(cc));
+    for (const char* tag : {"RECT", "RECTS", "NORM_RECT", "NORM_RECTS"}) {
+      if (cc->Inputs().HasTag(tag)) cc->Outputs().Index(0).SetSameAs(&cc->Inputs().Tag(tag));
+    }
+    if (IsNormalized(cc) && !kSize(cc).IsConnected()) {
+      return InvalidArgument() << "a normalised rectangle needs IMAGE_SIZE";
+    }
+    if (options.has_rotation() && options.has_rotation_degrees()) {
+      return InvalidArgument() << "it cannot have both rotation and rotation_degrees";
+    }
+    if (options.has_square_long() && options.has_square_short()) {
+      return InvalidArgument() << "it cannot have both square_long and square_short";
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (IsNormalized(cc) && kSize(cc).IsEmpty()) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(const ImageSize unit,
+                          IsNormalized(cc) ? ImageSizeIn(kSize(cc)) : ImageSize(1, 1));
+    VisitRects(cc, [&](auto rects) {
+      ForEachRect(rects,
+                  [&](auto& rect) { Transform(cc->Options<Options>(), Vec2::Of(unit), rect); });
+      kOut(cc).Send(std::move(rects));
+    });
+    return absl::OkStatus();
+  }
+
+ private:
+  static bool IsNormalized(auto* cc) {
+    return kNormRect(cc).IsConnected() || kNormRects(cc).IsConnected();
+  }
+
+  // `unit` is in pixels what 1 is in `rect`.
+  static void Transform(const Options& options, Vec2 unit, auto& rect) {
+    const Turn turn(rect.rotation() + options.rotation() + Radians(options.rotation_degrees()));
+    Vec2 size = Vec2::SizeOf(rect);
+    const Vec2 pixels = size * unit;
+    const Vec2 shift = turn(pixels * Vec2{options.shift_x(), options.shift_y()}) / unit;
+    if (options.square_long() || options.square_short()) {
+      const float side =
+          options.square_long() ? std::max(pixels.x, pixels.y) : std::min(pixels.x, pixels.y);
+      size = Vec2{side, side} / unit;
+    }
+    Place(rect, Vec2::CenterOf(rect) + shift, size * Vec2{options.scale_x(), options.scale_y()});
+  }
+};
+WEFT_REGISTER_CALCULATOR(RectTransformationCalculator);
+
+// Joins lists of rectangles. Of those that overlap, the last to come is kept.
+class AssociationNormRectCalculator : public Node {
+ public:
+  using Options = mediapipe::AssociationCalculatorOptions;
+  using Rects = std::vector<NormalizedRect>;
+
+  static constexpr Input<Rects>::Multiple kIn{""};
+  static constexpr Input<Rects>::Optional kUnused{"PREV"};  // For ids, which rectangles do not get.
+  static constexpr Output<Rects> kOut{""};
+  WEFT_NODE_CONTRACT(kIn, kUnused, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    const float threshold = cc->Options<Options>().min_similarity_threshold();
+    if (threshold >= 0) return absl::OkStatus();
+    return InvalidArgument() << "min_similarity_threshold cannot be " << threshold;
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    const float threshold = cc->Options<Options>().min_similarity_threshold();
+    Rects kept;
+    for (const auto input : kIn(cc)) {
+      if (input.IsEmpty()) continue;
+      for (const NormalizedRect& rect : *input) {
+        if (!kept.empty() && !(rect.IsInitialized() && kept.front().IsInitialized())) {
+          return InvalidArgument() << "a rectangle lacks its centre or its size";
+        }
+        std::erase_if(kept, [&](const auto& other) { return Overlap(rect, other) > threshold; });
+        kept.push_back(rect);
+      }
+    }
+    kOut(cc).Send(std::move(kept));
+    return absl::OkStatus();
+  }
+
+ private:
+  static Box Unturned(const NormalizedRect& rect) {
+    const Vec2 center = Vec2::CenterOf(rect), half = Vec2::SizeOf(rect) / 2;
+    return {center.x - half.x, center.y - half.y, center.x + half.x, center.y + half.y};
+  }
+
+  // Intersection over union.
+  static float Overlap(const NormalizedRect& first, const NormalizedRect& second) {
+    const Box a = Unturned(first), b = Unturned(second);
+    const float shared = a.SharedWith(b).Area(), joint = a.Area() + b.Area() - shared;
+    return joint > 0 ? shared / joint : 0;
+  }
+};
+WEFT_REGISTER_CALCULATOR(AssociationNormRectCalculator);
+
+}  // namespace
+}  // namespace weft::internal

@@ -1,0 +1,72 @@
+// The two rectangle messages, for calculators that treat them alike.
+
+#ifndef WEFT_CALCULATORS_REGION_RECTS_H_
+#define WEFT_CALCULATORS_REGION_RECTS_H_
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "mediapipe/framework/formats/rect.pb.h"
+#include "weft/calculators/ports.h"
+#include "weft/calculators/region/geometry.h"
+
+namespace weft::internal {
+
+using mediapipe::NormalizedRect;
+using mediapipe::Rect;
+
+inline void Place(NormalizedRect& rect, Vec2 center, Vec2 size) {
+  rect.set_x_center(center.x);
+  rect.set_y_center(center.y);
+  rect.set_width(size.x);
+  rect.set_height(size.y);
+}
+
+// Drops fractions and saturates. NaN is 0.
+inline void Place(Rect& rect, Vec2 center, Vec2 size) {
+  const auto whole = [](double value) {
+    return std::isnan(value) ? 0
+                             : static_cast<int>(std::clamp<double>(value, INT32_MIN, INT32_MAX));
+  };
+  rect.set_x_center(whole(center.x));
+  rect.set_y_center(whole(center.y));
+  rect.set_width(whole(size.x));
+  rect.set_height(whole(size.y));
+}
+
+// A node that takes one rectangle or a list, of either kind.
+class RectReader : public Node {
+ public:
+  static constexpr Input<Rect>::Optional kRect{"RECT"};
+  static constexpr Input<std::vector<Rect>>::Optional kRects{"RECTS"};
+  static constexpr Input<NormalizedRect>::Optional kNormRect{"NORM_RECT"};
+  static constexpr Input<std::vector<NormalizedRect>>::Optional kNormRects{"NORM_RECTS"};
+
+ protected:
+  static absl::Status CheckRectInputs(CalculatorContract* cc) {
+    return NeedOneInput(cc, {"RECT", "RECTS", "NORM_RECT", "NORM_RECTS"});
+  }
+
+  // Calls `use` with the Rect or NormalizedRect, or the vector of them, that came in, if any did.
+  static void VisitRects(CalculatorContext* cc, auto use) {
+    if (!kRect(cc).IsEmpty()) use(*kRect(cc));
+    if (!kRects(cc).IsEmpty()) use(*kRects(cc));
+    if (!kNormRect(cc).IsEmpty()) use(*kNormRect(cc));
+    if (!kNormRects(cc).IsEmpty()) use(*kNormRects(cc));
+  }
+
+  // Calls `use` with each rectangle of what VisitRects gave.
+  static void ForEachRect(auto& rects, auto use) {
+    if constexpr (requires { rects.begin(); }) {
+      std::ranges::for_each(rects, use);
+    } else {
+      use(rects);
+    }
+  }
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_CALCULATORS_REGION_RECTS_H_
