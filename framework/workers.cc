@@ -16,6 +16,11 @@ void Workers::Enlist() { colleagues = this; }
 
 int AvailableWorkers() { return colleagues != nullptr ? colleagues->Size() : 1; }
 
+// The caller pays for waking a helper, the helper joins late, and it has to wake the caller.
+bool IsWorthSharing(std::chrono::nanoseconds alone) {
+  return AvailableWorkers() > 1 && alone > 6 * colleagues->WakeTime();
+}
+
 int AvailableCores() {
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);

@@ -3,6 +3,7 @@
 #ifndef WEFT_FRAMEWORK_WORKERS_H_
 #define WEFT_FRAMEWORK_WORKERS_H_
 
+#include <chrono>
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
@@ -18,6 +19,9 @@ void ParallelFor(int64_t count, Part part);
 // The most threads that ParallelFor could use here, the caller included.
 int AvailableWorkers();
 
+// Whether ParallelFor would speed up a job that takes one thread this long.
+bool IsWorthSharing(std::chrono::nanoseconds alone);
+
 // The cores that this process may run on.
 int AvailableCores();
 
@@ -28,6 +32,8 @@ class Workers {
   void Enlist();
 
   virtual int Size() const = 0;
+  // What waking one of them has lately cost the waker.
+  virtual std::chrono::nanoseconds WakeTime() const = 0;
   virtual void Share(int64_t count, Part part) = 0;
 
  protected:

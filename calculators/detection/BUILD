@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library", "weft_test")
+load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_test")
 
 package(default_visibility = ["//calculators:__subpackages__"])
 
@@ -19,6 +19,7 @@ weft_library(
     name = "detection",
     srcs = glob(["*_calculator.cc"]),
     hdrs = ["class_filter.h"],
+    copts = NO_FMA,
     visibility = ["//visibility:public"],
     deps = [
         ":box",

@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library", "weft_test")
+load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_test")
 
 weft_library(
     name = "pictures",
@@ -16,6 +16,18 @@ weft_library(
 )
 
 weft_library(
+    name = "model_region",
+    srcs = ["model_region.cc"],
+    hdrs = ["model_region.h"],
+    copts = NO_FMA,
+    deps = [
+        "//calculators:ports",
+        "//calculators/image/ops",
+        "//calculators/region:geometry",
+    ],
+)
+
+weft_library(
     name = "image",
     srcs = glob([
         "*_calculator.cc",
@@ -24,6 +36,7 @@ weft_library(
     hdrs = ["region.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":model_region",
         ":pictures",
         "//calculators/image/proto:background_blur_calculator_proto",
         "//calculators/image/proto:image_cropping_calculator_proto",

@@ -1,12 +1,10 @@
 // Cuts a region from a picture, and scales it to a model's input.
 
-#include <array>
-#include <cmath>
 #include <utility>
 #include <vector>
 
 #include "mediapipe/calculators/tensor/image_to_tensor_calculator.pb.h"
-#include "weft/calculators/image/ops/warp.h"
+#include "weft/calculators/image/model_region.h"
 #include "weft/calculators/image/pictures.h"
 #include "weft/calculators/image/region.h"
 
@@ -46,35 +44,6 @@ absl::StatusOr<Warp> WarpFor(const Options& options) {
   return InvalidArgument() << "it needs output_tensor_float_range, _int_range or _uint_range";
 }
 
-// Grows the region to the tensor's shape.
-Padding KeepAspectRatio(Size tensor, Region& region) {
-  const double wanted = 1.0 * tensor.height / tensor.width;
-  const double actual = region.height / region.width;
-  if (wanted > actual) {
-    region.height = region.width * wanted;
-    const auto pad = static_cast<float>((1 - actual / wanted) / 2);
-    return {0, pad, 0, pad};
-  }
-  region.width = region.height / wanted;
-  const auto pad = static_cast<float>((1 - wanted / actual) / 2);
-  return {pad, 0, pad, 0};
-}
-
-// From fractions of the tensor to fractions of the picture.
-Matrix MatrixOf(const Region& region, Size picture) {
-  const std::array<double, 6> m = region.Matrix(region.width, region.height);
-  const auto x = [&](double value) { return static_cast<float>(value / picture.width); };
-  const auto y = [&](double value) { return static_cast<float>(value / picture.height); };
-  return {x(m[0]), x(m[1]), 0,
-          x(m[2]),  //
-          y(m[3]), y(m[4]), 0,
-          y(m[5]),  //
-          0,       0,       x(region.width),
-          0,  //
-          0,       0,       0,
-          1};
-}
-
 class ImageToTensorCalculator : public Node {
  public:
   static constexpr Input<AnyPicture>::Optional kImage{"IMAGE"};
@@ -106,10 +75,14 @@ class ImageToTensorCalculator : public Node {
                           PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
     if (!picture) return absl::OkStatus();
     const Size whole = SizeOf(picture);
-    Region region = rect.IsEmpty() ? Region::Whole(whole) : Region::Of(*rect, whole);
-    if (!region.HasArea()) {
-      return InvalidArgument() << "NORM_RECT cannot be " << rect->width() << " by "
-                               << rect->height();
+    const Vec2 sides = Vec2::Of(ImageSize(whole.width, whole.height));
+    ModelRegion region = {sides / 2, sides};
+    if (!rect.IsEmpty()) {
+      region = {Vec2::CenterOf(*rect) * sides, Vec2::SizeOf(*rect) * sides, rect->rotation()};
+      if (!(rect->width() > 0) || !(rect->height() > 0)) {
+        return InvalidArgument() << "NORM_RECT cannot be " << rect->width() << " by "
+                                 << rect->height();
+      }
     }
 
     const auto& options = cc->Options<Options>();
@@ -117,12 +90,15 @@ class ImageToTensorCalculator : public Node {
     warp.size = {
         options.has_output_tensor_width() ? options.output_tensor_width() : whole.width,
         options.has_output_tensor_height() ? options.output_tensor_height() : whole.height};
-    kPadding(cc).Send(options.keep_aspect_ratio() ? KeepAspectRatio(warp.size, region) : Padding());
-    kMatrix(cc).Send(MatrixOf(region, whole));
+    kPadding(cc).Send(options.keep_aspect_ratio() ? region.KeepAspectRatio(warp.size) : Padding());
+    kMatrix(cc).Send(region.MatrixInto(whole));
 
     // With no shift of half a pixel: the models were tuned with MediaPipe's CPU path, which has
     // none.
-    warp.matrix = region.Matrix(region.width / warp.size.width, region.height / warp.size.height);
+    const Region affine = {region.center.x, region.center.y, region.size.x, region.size.y,
+                           region.angle};
+    warp.matrix = affine.Matrix(affine.width / warp.size.width, affine.height / warp.size.height);
+    warp.perspective = region.PerspectiveFrom(warp.size);
     WEFT_ASSIGN_OR_RETURN(const Image input, warper_.Run(picture, warp));
     WEFT_ASSIGN_OR_RETURN(Tensor tensor, input.tensor().Reshape(
                                              {1, input.height(), input.width(), input.channels()}));

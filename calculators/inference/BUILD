@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "NO_FMA", "weft_library")
 
 weft_library(
     name = "engines",
@@ -24,6 +24,7 @@ weft_library(
         "own_operators.h",
         "tflite_reader.h",
     ],
+    copts = NO_FMA,
     linkopts = ["-ldl"],
     # Else FlexBuffers needs its library, to read numbers from strings.
     local_defines = ["FLATBUFFERS_LOCALE_INDEPENDENT=0"],

@@ -1,7 +1,6 @@
 #include "weft/calculators/inference/attention_operators.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "flatbuffers/flexbuffers.h"
@@ -57,13 +56,8 @@ class LandmarksToMatrix final : public Operator {
     Hull hull;
     for (const uint32_t index : subset_) hull.Add(upright(landmark(index)));
     const Vec2 size = hull.size() * scale_, step = size / crop_;
-    const Vec2 across = back({step.x, 0}), down = back({0, step.y});
     const Vec2 corner = back(hull.center() - size / 2);
-    std::ranges::copy(std::array<float, 16>{across.x, down.x, 0, corner.x,  //
-                                            across.y, down.y, 0, corner.y,  //
-                                            0, 0, 1, 0,                     //
-                                            0, 0, 0, 1},
-                      output.values);
+    std::ranges::copy(AffineMatrix(back({step.x, 0}), back({0, step.y}), corner, 1), output.values);
   }
 
  private:

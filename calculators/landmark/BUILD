@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
+load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_proto_library")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -29,6 +29,7 @@ weft_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = ["filters.h"],
+    copts = NO_FMA,
     deps = [
         ":decoding_proto",
         ":options_proto",

@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
+load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_proto_library")
 
 package(default_visibility = ["//calculators:__subpackages__"])
 
@@ -12,7 +12,10 @@ weft_proto_library(
 
 weft_library(
     name = "geometry",
-    hdrs = ["geometry.h"],
+    hdrs = [
+        "geometry.h",
+        "solve.h",
+    ],
 )
 
 weft_library(
@@ -32,6 +35,7 @@ weft_library(
         "*_calculator.cc",
         "*_calculators.cc",
     ]),
+    copts = NO_FMA,
     visibility = ["//visibility:public"],
     deps = [
         ":options_proto",

@@ -177,7 +177,7 @@ class AlignmentPointsRectsCalculator : public DetectionsToRectsCalculator {
     WEFT_ASSIGN_OR_RETURN(const Vec2 center, subject.Start());
     WEFT_ASSIGN_OR_RETURN(const Vec2 axis, subject.Axis());
     const float side = 2 * std::sqrt(axis.x * axis.x + axis.y * axis.y);
-    Place(rect, center, Vec2{side, side} / subject.picture);
+    Place(rect, center * subject.picture / subject.picture, Vec2{side, side} / subject.picture);
     return absl::OkStatus();
   }
 };

@@ -1,9 +1,13 @@
 // Points of a picture, where y runs down, and rectangles that turn about their centres.
+//
+// What steers a tracker is computed in floats, and in the order of MediaPipe's operations, even
+// where another would be shorter. calculators/image/model_region.h says why.
 
 #ifndef WEFT_CALCULATORS_REGION_GEOMETRY_H_
 #define WEFT_CALCULATORS_REGION_GEOMETRY_H_
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -29,6 +33,7 @@ struct Vec2 {
   friend Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
   friend Vec2 operator*(Vec2 a, Vec2 b) { return {a.x * b.x, a.y * b.y}; }
   friend Vec2 operator/(Vec2 a, Vec2 b) { return {a.x / b.x, a.y / b.y}; }
+  friend Vec2 operator*(Vec2 a, float b) { return {a.x * b, a.y * b}; }
   friend Vec2 operator/(Vec2 a, float b) { return {a.x / b, a.y / b}; }
 
   float x = 0, y = 0;
@@ -45,14 +50,26 @@ class Turn {
   float cos_, sin_;
 };
 
+// The 4 by 4 matrix, row by row, that maps (x, y) to corner + x * across + y * down.
+inline std::array<float, 16> AffineMatrix(Vec2 across, Vec2 down, Vec2 corner, float z_scale) {
+  std::array<float, 16> m = {across.x, down.x, 0, corner.x, across.y, down.y, 0, corner.y};
+  m[10] = z_scale;
+  m[15] = 1;
+  return m;
+}
+
 inline float Radians(float degrees) { return static_cast<float>(std::numbers::pi * degrees / 180); }
 
-// The rotation, in [-pi, pi), of a rectangle within which `step` points at the angle `target`,
-// anticlockwise from its x axis.
-inline float RotationFor(Vec2 step, float target) {
+// Into [-pi, pi).
+inline float WrapAngle(float angle) {
   using std::numbers::pi;
-  const float angle = target - std::atan2(-step.y, step.x);
   return static_cast<float>(angle - 2 * pi * std::floor((angle + pi) / (2 * pi)));
+}
+
+// The rotation of a rectangle within which `step` points at the angle `target`, anticlockwise from
+// its x axis.
+inline float RotationFor(Vec2 step, float target) {
+  return WrapAngle(target - std::atan2(-step.y, step.x));
 }
 
 // The least upright box around some points.

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <limits>
-#include <utility>
 
 #include "weft/calculators/ports.h"
+#include "weft/calculators/region/solve.h"
 
 namespace weft::internal {
 namespace {
 
-// By Gauss-Jordan elimination, in doubles: a small region has a tiny determinant.
+// In doubles: a small region has a tiny determinant.
 absl::StatusOr<Matrix> Inverse(const Matrix& matrix) {
   using Row = std::array<double, 8>;  // The matrix's, and then the inverse's.
   std::array<Row, 4> rows = {};
@@ -19,19 +18,8 @@ absl::StatusOr<Matrix> Inverse(const Matrix& matrix) {
     std::copy_n(&matrix[4 * i], 4, rows[i].begin());
     rows[i][4 + i] = 1;
   }
-  double determinant = 1;  // But for its sign.
-  for (int i = 0; i < 4 && determinant != 0; ++i) {
-    std::swap(rows[i], *std::ranges::max_element(rows.begin() + i, rows.end(), {},
-                                                 [i](const Row& row) { return std::abs(row[i]); }));
-    const double pivot = rows[i][i];
-    determinant *= pivot;
-    for (double& value : rows[i]) value /= pivot;
-    for (Row& other : rows) {
-      const double share = other[i];
-      for (int k = 0; k < 8 && &other != &rows[i]; ++k) other[k] -= share * rows[i][k];
-    }
-  }
-  if (!(std::abs(determinant) > std::numeric_limits<double>::epsilon())) {
+  if (const double determinant = Solve(rows);
+      !(determinant > std::numeric_limits<double>::epsilon())) {
     return InvalidArgument() << "the matrix has no inverse: its determinant is " << determinant;
   }
   Matrix inverse;

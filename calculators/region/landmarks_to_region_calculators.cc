@@ -72,20 +72,21 @@ class HandLandmarksToRectCalculator : public Node {
     if (kIn(cc).IsEmpty()) return absl::OkStatus();
     WEFT_ASSIGN_OR_RETURN(const ImageSize size, ImageSizeIn(kSize(cc)));
     const Vec2 picture = Vec2::Of(size);
-    const std::vector<Vec2> palm = PalmOf(*kIn(cc), picture);
+    const std::vector<Vec2> palm = PalmOf(*kIn(cc));
     if (palm.size() <= kRingKnuckle) {
       return InvalidArgument() << "a hand cannot have only " << palm.size() << " landmarks";
     }
     const Vec2 knuckles =
         ((palm[kIndexKnuckle] + palm[kRingKnuckle]) / 2 + palm[kMiddleKnuckle]) / 2;
-    const float rotation = RotationFor(knuckles - palm[kWrist], std::numbers::pi_v<float> / 2);
+    const float rotation =
+        RotationFor(knuckles * picture - palm[kWrist] * picture, std::numbers::pi_v<float> / 2);
 
     Hull upright = Hull::ReachingZero(), turned = Hull::ReachingZero();
     for (const Vec2 point : palm) upright.Add(point);
-    const Turn back(-rotation);
-    for (const Vec2 point : palm) turned.Add(back(point - upright.center()));
+    const Turn back(WrapAngle(-rotation));
+    for (const Vec2 point : palm) turned.Add(back((point - upright.center()) * picture));
     NormalizedRect rect;
-    Place(rect, (upright.center() + Turn(rotation)(turned.center())) / picture,
+    Place(rect, (upright.center() * picture + Turn(rotation)(turned.center())) / picture,
           turned.size() / picture);
     rect.set_rotation(rotation);
     kOut(cc).Send(std::move(rect));
@@ -96,16 +97,16 @@ class HandLandmarksToRectCalculator : public Node {
   // Indices into what PalmOf gives.
   static constexpr size_t kWrist = 0, kIndexKnuckle = 4, kMiddleKnuckle = 6, kRingKnuckle = 8;
 
-  // In pixels. Of a whole hand, it leaves out the fingertips, which move too freely.
-  static std::vector<Vec2> PalmOf(const NormalizedLandmarkList& hand, Vec2 picture) {
+  // Of a whole hand, it leaves out the fingertips, which move too freely.
+  static std::vector<Vec2> PalmOf(const NormalizedLandmarkList& hand) {
     constexpr int kWholeHand = 21;
     std::vector<Vec2> palm;
     if (hand.landmark_size() == kWholeHand) {
       for (const int index : {0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18}) {
-        palm.push_back(Vec2::Of(hand.landmark(index)) * picture);
+        palm.push_back(Vec2::Of(hand.landmark(index)));
       }
     } else {
-      for (const auto& landmark : hand.landmark()) palm.push_back(Vec2::Of(landmark) * picture);
+      for (const auto& landmark : hand.landmark()) palm.push_back(Vec2::Of(landmark));
     }
     return palm;
   }

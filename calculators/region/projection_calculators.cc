@@ -6,7 +6,6 @@
 #include "mediapipe/calculators/util/landmark_projection_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
-#include "weft/calculators/detection/box.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {
@@ -15,14 +14,28 @@ namespace {
 using mediapipe::LandmarkList;
 using mediapipe::NormalizedLandmarkList;
 using Detections = std::vector<mediapipe::Detection>;
+using RelativeBox = mediapipe::LocationData::RelativeBoundingBox;
 
-// Each of these maps a point that has a depth, and says how depths scale.
+void Place(RelativeBox& box, Vec2 corner, Vec2 size) {
+  box.set_xmin(corner.x);
+  box.set_ymin(corner.y);
+  box.set_width(size.x);
+  box.set_height(size.y);
+}
+
+// Each of these maps a point that has a depth, and that depth.
 
 struct ByMatrix {
   Vec2 operator()(Vec2 p, float z = 0) const {
     return {m[0] * p.x + m[1] * p.y + m[2] * z + m[3], m[4] * p.x + m[5] * p.y + m[6] * z + m[7]};
   }
-  float z_scale() const { return std::sqrt(m[0] * m[0] + m[4] * m[4]); }
+  float Depth(float z) const { return z * std::sqrt(m[0] * m[0] + m[4] * m[4]); }
+  void MapBox(RelativeBox& box) const {
+    const Vec2 least = {box.xmin(), box.ymin()}, most = least + Vec2::SizeOf(box);
+    Hull hull;
+    for (const Vec2 p : {least, {most.x, least.y}, {least.x, most.y}, most}) hull.Add((*this)(p));
+    Place(box, hull.least, hull.size());
+  }
 
   Matrix m;
 };
@@ -33,7 +46,10 @@ struct OutOfLetterbox {
         size{1 - (padding[0] + padding[2]), 1 - (padding[1] + padding[3])} {}
 
   Vec2 operator()(Vec2 p, float /*z*/ = 0) const { return (p - corner) / size; }
-  float z_scale() const { return 1 / size.x; }
+  float Depth(float z) const { return z / size.x; }
+  void MapBox(RelativeBox& box) const {
+    Place(box, (*this)({box.xmin(), box.ymin()}), Vec2::SizeOf(box) / size);
+  }
 
   Vec2 corner, size;
 };
@@ -41,7 +57,7 @@ struct OutOfLetterbox {
 // Turns before it scales, which is true only to a region that is square in pixels.
 struct IntoSquare {
   Vec2 operator()(Vec2 p, float /*z*/) const { return turn(p - Vec2{0.5, 0.5}) * size + center; }
-  float z_scale() const { return size.x; }
+  float Depth(float z) const { return z * size.x; }
 
   Vec2 center, size;
   Turn turn;
@@ -51,9 +67,9 @@ struct IntoRegion {
   Vec2 operator()(Vec2 p, float /*z*/) const {
     return turn((p - Vec2{0.5, 0.5}) * size * picture) / picture + center;
   }
-  float z_scale() const {
+  float Depth(float z) const {
     const Vec2 side = turn(Vec2{size.x * picture.x, 0}) / picture;
-    return std::sqrt(side.x * side.x + side.y * side.y);
+    return z * std::sqrt(side.x * side.x + side.y * side.y);
   }
 
   Vec2 center, size;
@@ -62,10 +78,9 @@ struct IntoRegion {
 };
 
 absl::Status Project(const auto& map, NormalizedLandmarkList& list) {
-  const float z_scale = map.z_scale();
   for (auto& landmark : *list.mutable_landmark()) {
     map(Vec2::Of(landmark), landmark.z()).StoreIn(landmark);
-    landmark.set_z(landmark.z() * z_scale);
+    landmark.set_z(map.Depth(landmark.z()));
   }
   return absl::OkStatus();
 }
@@ -79,12 +94,7 @@ absl::Status Project(const auto& map, Detections& detections) {
     for (auto& keypoint : *location.mutable_relative_keypoints()) {
       map(Vec2::Of(keypoint)).StoreIn(keypoint);
     }
-    const auto [left, top, right, bottom] = Box::RelativeOf(location);
-    Hull hull;
-    for (const Vec2 corner : {Vec2{left, top}, {right, top}, {left, bottom}, {right, bottom}}) {
-      hull.Add(map(corner));
-    }
-    Box{hull.least.x, hull.least.y, hull.most.x, hull.most.y}.StoreIn(location);
+    map.MapBox(*location.mutable_relative_bounding_box());
   }
   return absl::OkStatus();
 }

@@ -59,10 +59,12 @@ class RectTransformationCalculator : public RectReader {
 
   // `unit` is in pixels what 1 is in `rect`.
   static void Transform(const Options& options, Vec2 unit, auto& rect) {
-    const Turn turn(rect.rotation() + options.rotation() + Radians(options.rotation_degrees()));
+    const float extra = options.rotation() + Radians(options.rotation_degrees());
+    const float angle = extra == 0 ? rect.rotation() : WrapAngle(rect.rotation() + extra);
     Vec2 size = Vec2::SizeOf(rect);
     const Vec2 pixels = size * unit;
-    const Vec2 shift = turn(pixels * Vec2{options.shift_x(), options.shift_y()}) / unit;
+    const Vec2 share = {options.shift_x(), options.shift_y()};
+    const Vec2 shift = angle == 0 ? size * share : Turn(angle)(pixels * share) / unit;
     if (options.square_long() || options.square_short()) {
       const float side =
           options.square_long() ? std::max(pixels.x, pixels.y) : std::min(pixels.x, pixels.y);

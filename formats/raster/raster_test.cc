@@ -232,6 +232,7 @@ TEST(OpsTest, TakeMoreLoopsThanATensorHasAxes) {
 
 // Stands in for a graph's pool, and runs the shares last first.
 struct BackwardWorkers final : Workers {
+  std::chrono::nanoseconds WakeTime() const override { return {}; }
   int Size() const override { return 5; }
   void Share(int64_t count, Part part) override {
     shares += count;

@@ -108,6 +108,7 @@ struct RunNode {
   // While `slow_calls` is positive, the scheduler expects that a call is worth waking a thread for.
   int slow_calls = 4;
   int untimed_calls = 0;  // How many a quick node may make before the next is timed.
+  std::chrono::nanoseconds last_call = std::chrono::seconds(1);  // Of those that were timed.
 
   // A ring of reused objects. The first `in_flight`, from the oldest on, are the calls in progress.
   Invocation* oldest_call = nullptr;

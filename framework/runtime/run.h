@@ -84,7 +84,8 @@ class Run {
   int64_t awaited_observations_ = 0;
   std::vector<int> blocked_adders_;               // By graph input.
   std::vector<std::deque<Timestamp>> unsettled_;  // By graph input, in a lossless run.
-  std::string stranded_;  // The diagnosis, if the run ended with packets still waiting.
+  size_t last_holder_ = 0;  // The node, or after those the tap, last seen to keep a window full.
+  std::string stranded_;    // The diagnosis, if the run ended with packets still waiting.
   ConstantCache constants_;
 };
 

@@ -232,11 +232,14 @@ bool Run::HasRoomInWindow(const RunNode& input) {
   const size_t capacity = scheduler_.default_threads() + kSpareTimestamps;
   if (window.size() < capacity) return true;
 
+  // This is asked after every call. The oldest timestamp is mostly where it was, or just after.
+  const size_t nodes = network_.nodes.size(), all = nodes + network_.taps.size();
   Timestamp earliest = Timestamp::Done();
-  for (const auto* nodes : {&network_.nodes, &network_.taps}) {
-    for (const RunNode& node : *nodes) {
-      earliest = std::min(earliest, EarliestWork(node, window.front()));
-    }
+  for (size_t step = 0; step < all; ++step, last_holder_ = (last_holder_ + 1) % all) {
+    const RunNode& node =
+        last_holder_ < nodes ? network_.nodes[last_holder_] : network_.taps[last_holder_ - nodes];
+    earliest = std::min(earliest, EarliestWork(node, window.front()));
+    if (earliest == window.front()) break;
   }
   while (!window.empty() && window.front() < earliest) window.pop_front();
   // What is left in an idle graph waits for later input.

@@ -8,8 +8,10 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using ExecutorKind = ExecutorSpec::Kind;
 
-// About what it costs the waker to wake a thread.
+// About what it costs the waker to wake a thread. In a virtual machine that may be far more, so it
+// is measured too. Beyond the second figure, the waker was more likely just preempted.
 constexpr auto kSlowCall = std::chrono::microseconds(5);
+constexpr auto kDearestWake = std::chrono::microseconds(150);
 // A node is slow until this many calls in a row have been quick.
 constexpr int kQuickCallsToTrust = 4;
 constexpr int kUntimedCalls = 127;
@@ -17,6 +19,8 @@ constexpr auto kNap = std::chrono::milliseconds(1);
 constexpr uint64_t kQuickCallsPerNap = kNap / kSlowCall;
 // How long an endless loop of quick calls can starve another node.
 constexpr int kMostNapsInARow = 16;
+// The watchdog stays through a slow call for this long, so as not to need waking after it.
+constexpr int kMostQuietNaps = 32;
 
 // The runs whose calls this thread is in. A calculator may run a graph of its own, so they nest.
 class OwnThread {
@@ -159,6 +163,7 @@ void Scheduler::EndQuickCall(Pool& pool, RunNode& node, uint32_t epoch) {
   } else {
     node.slow_calls = kQuickCallsToTrust;
     node.untimed_calls = 0;
+    node.last_call = kNap;
   }
 }
 
@@ -201,7 +206,8 @@ void Scheduler::RunTask(Pool& pool) {
   const bool is_quick = is_shared && !IsSlow(node);
   const uint32_t epoch = pool.epoch;
   pool.in_quick_calls += is_quick;
-  if (is_shared && !(is_quick && pool.has_watchdog)) Recruit(pool);
+  const bool ends_soon = is_quick || node.last_call < pool.WakeTime();
+  if (is_shared && !(ends_soon && pool.has_watchdog)) Recruit(pool);
   // Taking the inputs may have made room in a full queue.
   if (dataflow_.has_news || eager_reactions_ > 0) ReactExcept(&pool, lock);
 
@@ -221,8 +227,9 @@ bool Scheduler::ExecuteTimed(Invocation& call, Lock& lock) {
   const bool has_ended = call.Execute();
   const Clock::time_point returned = Clock::now();
   lock.lock();
+  node.last_call = returned - started;
   node.slow_calls =
-      returned - started >= kSlowCall ? kQuickCallsToTrust : std::max(node.slow_calls - 1, 0);
+      node.last_call >= kSlowCall ? kQuickCallsToTrust : std::max(node.slow_calls - 1, 0);
   node.untimed_calls = node.slow_calls == 0 && profiler_ == nullptr ? kUntimedCalls : 0;
   if (has_ended && profiler_ != nullptr) profiler_->NoteCall(call, returned);
   return has_ended;
@@ -237,9 +244,12 @@ RunNode* Scheduler::Rest(Pool& pool, Lock& lock) {
     Help(pool, lock);
     return nullptr;
   }
-  if (pool.in_quick_calls > 0 && !pool.has_watchdog) return Watch(pool, lock);
+  const bool others_work = std::ssize(pool.threads) > pool.sleeping + pool.waking + 1;
+  const bool lingers = others_work && pool.quiet_naps < kMostQuietNaps;
+  if ((pool.in_quick_calls > 0 || lingers) && !pool.has_watchdog) return Watch(pool, lock);
   ++pool.sleeping;
   pool.sleep.wait(lock, [&] { return pool.wake_ups > 0 || stopping_; });
+  pool.quiet_naps = 0;
   --pool.wake_ups;
   --pool.waking;
   return nullptr;
@@ -260,6 +270,7 @@ RunNode* Scheduler::Watch(Pool& pool, Lock& lock) {
   }
   lock.lock();
   pool.has_watchdog = false;
+  pool.quiet_naps = pool.ready->pops() == mark ? pool.quiet_naps + 1 : 0;
   if (was_called || paused()) return nullptr;
   if (pool.ready->pops() == mark) {
     pool.in_quick_calls = 0;
@@ -324,7 +335,10 @@ bool Scheduler::WakeWorker(Pool& pool) {
   if (pool.sleeping > 0) {
     --pool.sleeping;
     ++pool.wake_ups;
+    const Clock::time_point start = Clock::now();
     pool.sleep.notify_one();
+    const auto taken = std::min<Clock::duration>(Clock::now() - start, kDearestWake);
+    pool.wake_time.store((3 * pool.WakeTime() + taken) / 4, std::memory_order_relaxed);
   } else if (std::ssize(pool.threads) < pool.max_threads) {
     absl::StatusOr<pthread_t> thread = StartThread(*pool.spec, [this, &pool] { Work(pool); });
     if (!thread.ok()) {
@@ -354,7 +368,10 @@ void Scheduler::ReactExcept(const Pool* own_pool, Lock& lock) {
   for (Pool& pool : pools_) {
     if (&pool != own_pool || pool.spec->kind == ExecutorKind::kSupplied) Recruit(pool);
   }
-  if (std::exchange(dataflow_.has_news, false) || close_watchers_ > 0) changed_.notify_all();
+  if (std::exchange(dataflow_.has_news, false) ||
+      std::ranges::any_of(close_watchers_, [](const Condition* done) { return (*done)(); })) {
+    changed_.notify_all();
+  }
   if (!network_.discarded.empty() || !tasks_to_post_.empty() ||
       reported_errors_ < dataflow_.errors().size()) {
     DoChores(lock);
@@ -406,6 +423,16 @@ void Scheduler::DoChores(Lock& lock) {
     reported_errors_ = dataflow_.errors().size();
   }
   if (IsIdle()) changed_.notify_all();
+}
+
+bool Scheduler::Await(Lock& lock, Deadline deadline, Condition done, bool after_every_call) {
+  if (after_every_call) close_watchers_.push_back(&done);
+  eager_reactions_ += after_every_call;
+  while (!done() && WaitForChange(lock, deadline)) {
+  }
+  std::erase(close_watchers_, &done);
+  eager_reactions_ -= after_every_call;
+  return done();
 }
 
 bool Scheduler::WaitForChange(Lock& lock, Deadline deadline) {

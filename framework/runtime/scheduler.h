@@ -25,7 +25,7 @@ namespace weft::internal {
 // Waking a thread costs more than a trivial call, so a worker in a *quick* call is left to do all
 // that is ready. Calls are timed now and then to tell quick nodes from slow ones. In case that
 // guess is wrong, one spare worker naps a millisecond at a time, and takes over what is left
-// waiting.
+// waiting. While it is there, nobody is woken for a call that is shorter than waking is.
 class Scheduler final : public CompletionSink {
  public:
   using Lock = std::unique_lock<std::mutex>;
@@ -55,18 +55,10 @@ class Scheduler final : public CompletionSink {
   bool IsOwnThread() const;
 
   // Waits until `done` or the deadline, and returns `done()`. That is asked again when the dataflow
-  // has news or, with `after_every_call`, whenever a call has ended. If the default executor is the
-  // application's thread, this is where its calls are made.
-  template <typename Predicate>
-  bool Await(Lock& lock, Deadline deadline, Predicate done, bool after_every_call = false) {
-    close_watchers_ += after_every_call;
-    eager_reactions_ += after_every_call;
-    while (!done() && WaitForChange(lock, deadline)) {
-    }
-    close_watchers_ -= after_every_call;
-    eager_reactions_ -= after_every_call;
-    return done();
-  }
+  // has news. With `after_every_call`, whichever thread ends a call also asks, under the lock. If
+  // the default executor is the application's thread, this is where its calls are made.
+  using Condition = absl::FunctionRef<bool()>;
+  bool Await(Lock& lock, Deadline deadline, Condition done, bool after_every_call = false);
   void WakeWaiters() { changed_.notify_all(); }
 
   // Once the run is over. Joins the workers.
@@ -92,6 +84,9 @@ class Scheduler final : public CompletionSink {
 
   struct Pool final : Workers {
     int Size() const override { return size; }
+    std::chrono::nanoseconds WakeTime() const override {
+      return wake_time.load(std::memory_order_relaxed);
+    }
     void Share(int64_t count, Part part) override { scheduler->Share(*this, count, part); }
 
     Scheduler* scheduler = nullptr;
@@ -106,7 +101,9 @@ class Scheduler final : public CompletionSink {
     uint32_t epoch = 0;  // Advanced when the quick calls in progress have turned out to be slow.
     bool has_watchdog = false;
     int naps_in_a_row = 1;  // The watchdog's. More while it finds nothing left waiting.
-    int wake_ups = 0;       // Given to sleepers and not yet taken.
+    int quiet_naps = 0;     // Those in a row in which no call began.
+    std::atomic<std::chrono::nanoseconds> wake_time = {};
+    int wake_ups = 0;  // Given to sleepers and not yet taken.
     std::condition_variable sleep;
     Bell bell;  // For the watchdog.
     std::vector<pthread_t> threads;
@@ -148,7 +145,7 @@ class Scheduler final : public CompletionSink {
   std::deque<Pool> pools_;
   bool paused_ = false;
   bool stopping_ = false;
-  int close_watchers_ = 0;
+  std::vector<const Condition*> close_watchers_;
   // Reasons to React after every call: one for each close watcher, and one for other pools.
   int eager_reactions_ = 0;
 

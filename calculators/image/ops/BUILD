@@ -4,21 +4,26 @@ load("//third_party:build_defs.bzl", "weft_library", "weft_simd_library")
 
 package(default_visibility = ["//calculators:__subpackages__"])
 
+SIMD = [
+    "rows",
+    "sampling",
+]
+
 weft_simd_library(
     name = "rows",
-    srcs = ["rows.cc"],
-    hdrs = ["rows.h"],
+    srcs = [name + ".cc" for name in SIMD],
+    hdrs = [name + ".h" for name in SIMD],
 )
 
 weft_library(
     name = "ops",
     srcs = glob(
         ["*.cc"],
-        exclude = ["rows.cc"],
+        exclude = [name + ".cc" for name in SIMD],
     ),
     hdrs = glob(
         ["*.h"],
-        exclude = ["rows.h"],
+        exclude = [name + ".h" for name in SIMD],
     ),
     deps = [
         ":rows",

@@ -1,6 +1,7 @@
 #include "weft/calculators/image/ops/op.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "weft/formats/raster/cpu_kernels.h"
 #include "weft/framework/workers.h"
@@ -17,12 +18,23 @@ absl::StatusOr<Image> WriteBands(Image result, absl::FunctionRef<void(const Band
   constexpr int64_t kLeastBandBytes = 24 << 10;
   WEFT_ASSIGN_OR_RETURN(const auto view, result.Write<HostView>());
   const int64_t height = result.height();
+  const auto write_rows = [&](int64_t begin, int64_t end) {
+    write({static_cast<int>(begin), static_cast<int>(end), view.buffer<uint8_t>(),
+           result.bytes() / height});
+  };
+  const int64_t least_bands = std::clamp<int64_t>(result.bytes() / kLeastBandBytes, 1, height);
+  // A first, thin band shows how long the rest will take.
+  const int64_t first = AvailableWorkers() > 1 ? height / least_bands : height,
+                rest = height - first;
+  const auto start = std::chrono::steady_clock::now();
+  write_rows(0, first);
+  if (rest == 0) return result;
+  const bool shares = IsWorthSharing((std::chrono::steady_clock::now() - start) * rest / first);
   // Several for each helper, since it joins late.
-  const int64_t most = std::min<int64_t>(height, 1 + 7 * (AvailableWorkers() - 1));
-  const int64_t bands = std::clamp<int64_t>(result.bytes() / kLeastBandBytes, 1, most);
+  const int64_t bands =
+      shares ? std::min<int64_t>(least_bands - 1, 1 + 7 * (AvailableWorkers() - 1)) : 1;
   ParallelFor(bands, [&](int64_t band) {
-    write({static_cast<int>(height * band / bands), static_cast<int>(height * (band + 1) / bands),
-           view.buffer<uint8_t>(), result.bytes() / height});
+    write_rows(first + rest * band / bands, first + rest * (band + 1) / bands);
   });
   return result;
 }

@@ -1,8 +1,6 @@
 #include "weft/calculators/image/ops/rows.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "calculators/image/ops/rows.cc"
@@ -48,80 +46,6 @@ HWY_INLINE Floats LumaAt(const Planes& rgb, const std::array<float, 3>& weights,
          Load(rgb[2] + x) * Float(weights[2]);
 }
 
-// A whole pixel. Bytes that the picture has no channel for hold anything.
-HWY_INLINE int32_t WordAt(const uint8_t* pixel) {
-  int32_t word;
-  std::memcpy(&word, pixel, sizeof word);
-  return word;
-}
-
-// The address may be outside the picture. It is read once, so it should not push a model out of
-// the cache.
-HWY_INLINE void Prefetch(uintptr_t address) {
-  __builtin_prefetch(std::bit_cast<void*>(address), /*write=*/0, /*locality=*/0);
-}
-
-HWY_INLINE int32_t PixelOrBorder(const WarpLine& line, int x, int y) {
-  const int inside_x = std::clamp(x, 0, line.width - 1),
-            inside_y = std::clamp(y, 0, line.height - 1);
-  if (!line.replicate && (x != inside_x || y != inside_y)) return line.border;
-  const uint8_t* const pixel = line.pixels + inside_y * line.stride + inside_x * line.channels;
-  uint32_t word = 0;
-  for (int c = 0; c < line.channels; ++c) word |= uint32_t{pixel[c]} << 8 * c;
-  return static_cast<int32_t>(word);
-}
-
-// A stretch of a warped row. Its pixels are fetched one by one, since gather instructions take
-// several times as long on common processors.
-struct Samples {
-  static constexpr int kMost = 128;
-
-  void Locate(const WarpLine& line, int first, int count) {
-    const auto position = [](Floats along, float start, float step) {
-      return hn::NearestInt(
-          hn::Clamp(along * Float(step) + Float(start), Float(-(1 << 24)), Float(1 << 24)));
-    };
-    Floats along = hn::Iota(kFloats, first);
-    for (int i = 0; i < count; i += kLanes, along += Float(kLanes)) {
-      hn::StoreU(position(along, line.x, line.dx), kInts, x + i);
-      hn::StoreU(position(along, line.y, line.dy), kInts, y + i);
-    }
-  }
-
-  // Away from the right and bottom edges, a whole word can be read at each pixel.
-  template <bool kNearest>
-  void Fetch(const WarpLine line, int count) {
-    const unsigned columns = std::max(line.width - 4, 0), rows = line.height - 1;
-    for (int i = 0; i < count; ++i) {
-      const int left = kNearest ? x[i] : x[i] >> 5, top = kNearest ? y[i] : y[i] >> 5;
-      const auto fetch = [&](const auto& pixel_at) {
-        top_left[i] = pixel_at(0, 0);
-        if (kNearest) return;
-        top_right[i] = pixel_at(1, 0);
-        bottom_left[i] = pixel_at(0, 1);
-        bottom_right[i] = pixel_at(1, 1);
-      };
-      if (static_cast<unsigned>(left) < columns && static_cast<unsigned>(top) < rows) [[likely]] {
-        const uint8_t* const pixel = line.pixels + top * line.stride + left * line.channels;
-        const uintptr_t next = reinterpret_cast<uintptr_t>(pixel) + line.next_line;
-        Prefetch(next);
-        if (!kNearest) Prefetch(next + line.stride);
-        fetch([&](int right, int down) {
-          return WordAt(pixel + down * line.stride + right * line.channels);
-        });
-      } else if (!line.replicate &&
-                 (left < -1 || top < -1 || left >= line.width || top >= line.height)) {
-        fetch([&](int /*right*/, int /*down*/) { return line.border; });
-      } else {
-        fetch([&](int right, int down) { return PixelOrBorder(line, left + right, top + down); });
-      }
-    }
-  }
-
-  int32_t x[kMost], y[kMost];
-  int32_t top_left[kMost], top_right[kMost], bottom_left[kMost], bottom_right[kMost];
-};
-
 HWY_INLINE Floats PickEach(const float* in, const int32_t* index) {
   float picked[kLanes];
   HWY_UNROLL(16)
@@ -133,11 +57,6 @@ HWY_INLINE Floats PickEach(const float* in, const int32_t* index) {
 HWY_INLINE Floats PickNear(const float* in, const int32_t* index) {
   return hn::TableLookupLanes(Load(in + index[0]),
                               hn::IndicesFromVec(kFloats, Load(index) - Int(index[0])));
-}
-
-// In 32nds.
-HWY_INLINE Ints Between(Ints a, Ints b, Ints fraction) {
-  return hn::ShiftLeft<5>(a) + (b - a) * fraction;
 }
 
 }  // namespace
@@ -177,61 +96,6 @@ void Join(const Planes& planes, int channels, int width, uint8_t* pixels) {
   if (channels == 1) return void(std::copy_n(planes[0], width, pixels));
   for (; x < width; ++x) {
     for (int c = 0; c < channels; ++c) pixels[x * channels + c] = planes[c][x];
-  }
-}
-
-void Warp(const WarpLine& line, int width, const Planes& planes) {
-  static_assert(WarpLine::kSteps == 1 << 5);
-  Samples samples;
-  for (int first = 0; first < width; first += Samples::kMost) {
-    const int count = std::min(width - first, Samples::kMost);
-    samples.Locate(line, first, count);
-    const int in_vectors = (count + kLanes - 1) / kLanes * kLanes;
-    line.nearest ? samples.Fetch<true>(line, in_vectors) : samples.Fetch<false>(line, in_vectors);
-    for (int c = 0; c < line.channels; ++c) {
-      uint8_t* const out = planes[c] + first;
-      const auto channel = [c](const int32_t* pixels) {
-        return hn::ShiftRightSame(Load(pixels), 8 * c) & Int(255);
-      };
-      if (line.nearest) {
-        for (int i = 0; i < count; i += kLanes)
-          StoreSaturated(channel(samples.top_left + i), out + i);
-        continue;
-      }
-      for (int i = 0; i < count; i += kLanes) {
-        const Ints across = Load(samples.x + i) & Int(31), down = Load(samples.y + i) & Int(31);
-        const Ints upper =
-            Between(channel(samples.top_left + i), channel(samples.top_right + i), across);
-        const Ints lower =
-            Between(channel(samples.bottom_left + i), channel(samples.bottom_right + i), across);
-        StoreSaturated(hn::ShiftRight<10>(Between(upper, lower, down) + Int(512)), out + i);
-      }
-    }
-  }
-}
-
-void WarpFloats(const WarpLine& line, int width, float* out) {
-  Samples samples;
-  float row[Samples::kMost];
-  for (int first = 0; first < width; first += Samples::kMost) {
-    const int count = std::min(width - first, Samples::kMost);
-    samples.Locate(line, first, count);
-    samples.Fetch<false>(line, (count + kLanes - 1) / kLanes * kLanes);
-    for (int i = 0; i < count; i += kLanes) {
-      const auto pixels = [i](const int32_t* words) {
-        return hn::BitCast(kFloats, Load(words + i));
-      };
-      const auto between = [i](Floats a, Floats b, const int32_t* steps) {
-        const Floats share = hn::ConvertTo(kFloats, Load(steps + i) & Int(31)) * Float(1.0f / 32);
-        return a * (Float(1) - share) + b * share;
-      };
-      hn::StoreU(
-          between(between(pixels(samples.top_left), pixels(samples.top_right), samples.x),
-                  between(pixels(samples.bottom_left), pixels(samples.bottom_right), samples.x),
-                  samples.y),
-          kFloats, row + i);
-    }
-    std::copy_n(row, count, out + first);
   }
 }
 
@@ -325,8 +189,6 @@ namespace weft::internal::image {
 
 HWY_EXPORT(Split);
 HWY_EXPORT(Join);
-HWY_EXPORT(Warp);
-HWY_EXPORT(WarpFloats);
 HWY_EXPORT(Steady);
 HWY_EXPORT(Luma);
 HWY_EXPORT(Blend);
@@ -341,12 +203,6 @@ void SplitRow(const uint8_t* pixels, int channels, int width, const Planes& plan
 }
 void JoinRow(const Planes& planes, int channels, int width, uint8_t* pixels) {
   HWY_DYNAMIC_DISPATCH(Join)(planes, channels, width, pixels);
-}
-void WarpRow(const WarpLine& line, int width, const Planes& planes) {
-  HWY_DYNAMIC_DISPATCH(Warp)(line, width, planes);
-}
-void WarpFloatRow(const WarpLine& line, int width, float* out) {
-  HWY_DYNAMIC_DISPATCH(WarpFloats)(line, width, out);
 }
 void SteadyRow(const float* mask, const float* previous, float ratio, int count, float* out) {
   HWY_DYNAMIC_DISPATCH(Steady)(mask, previous, ratio, count, out);

@@ -23,28 +23,6 @@ using Planes = std::array<uint8_t*, 4>;
 void SplitRow(const uint8_t* pixels, int channels, int width, const Planes& planes);
 void JoinRow(const Planes& planes, int channels, int width, uint8_t* pixels);
 
-// Samples a picture along a straight line.
-struct WarpLine {
-  // Positions are rounded to this fraction of a pixel, as in OpenCV.
-  static constexpr int kSteps = 32;
-
-  const uint8_t* pixels;
-  int width, height;
-  int channels;  // The bytes in a pixel.
-  int64_t stride;
-  bool nearest;
-  bool replicate;
-  int32_t border;  // Channel 0 is the low byte.
-  // In steps or, with `nearest`, in pixels.
-  float x, y, dx, dy;
-  // About how many bytes on the next line's pixels are. Shrinking skips rows, so the processor
-  // would not foresee that.
-  int64_t next_line;
-};
-void WarpRow(const WarpLine& line, int width, const Planes& planes);
-// Bilinear, for pixels that are one float. `out` is no scratch row.
-void WarpFloatRow(const WarpLine& line, int width, float* out);
-
 // How little a mask's value n can be trusted is 1 - min(1, p(x)), where x = (n - 0.5)^2 and p has
 // these coefficients, from that of x upwards.
 inline constexpr std::array<float, 5> kCertainty = {5.68842f, -0.748699f, -57.8051f, 291.309f,

@@ -9,11 +9,28 @@
 namespace weft::internal::image {
 namespace {
 
-// With bytes and a reach of 1, every product is exact in a float, so this rounds as WarpRow does.
-constexpr char kBody[] = R"(
+using enum ElementType;
+
+constexpr int kSteps = Positions::kSteps;
+
+// The kernel's parts. Their positions are in steps.
+
+constexpr char kLocate[] = R"(
 float far = 16777216.0;
 float u = round(clamp(float(x) * m0 + (float(y) * m1 + m2), -far, far)) * unit;
 float v = round(clamp(float(x) * m3 + (float(y) * m4 + m5), -far, far)) * unit;
+)";
+
+// See LowBits.
+constexpr char kCorrect[] = R"(
+u += float((((low_bits(y, x, 0) & 15) - int(u) + 8) & 15) - 8);
+v += float((((low_bits(y, x, 0) >> 4) - int(v) + 8) & 15) - 8);
+)";
+
+// With bytes and a reach of 1, every product is exact in a float, so this rounds as SampleBytes.
+constexpr char kSample[] = R"(
+u *= 0.03125;
+v *= 0.03125;
 float border = c == 0 ? red : c == 1 ? green : c == 2 ? blue : alpha;
 float sum = 0.0;
 for (int tap = 0; tap < 4 * reach * reach; ++tap) {
@@ -28,157 +45,205 @@ for (int tap = 0; tap < 4 * reach * reach; ++tap) {
   }
   sum += value;
 }
-dst = (bytes > 0.0 ? floor(sum + 0.5) : sum) * scale + bias;
+if (bytes > 0.0) sum = floor(sum + 0.5);
+dst = max(sum * high + bias, -1e38) + sum * low;  // A compiler must not regroup the terms.
 )";
 
 // `reach` is how many pixels count on each side of a position.
-ElementKernel WarpKernel(int reach) {
-  return {.index = {"y", "x", "c"},
-          .inputs = {{"src"}},
-          .outputs = {{"dst"}},
-          .parameters = {"m0", "m1", "m2", "m3", "m4", "m5", "unit", "replicate", "red", "green",
-                         "blue", "alpha", "bytes", "scale", "bias"},
-          .body = "int reach = " + std::to_string(reach) + ";" + kBody};
+ElementKernel WarpKernel(int reach, bool corrects) {
+  ElementKernel kernel = {
+      .index = {"y", "x", "c"},
+      .inputs = {{"src"}},
+      .outputs = {{"dst"}},
+      .parameters = {"m0", "m1", "m2", "m3", "m4", "m5", "unit", "replicate", "red", "green",
+                     "blue", "alpha", "bytes", "high", "low", "bias"},
+      .body = "int reach = " + std::to_string(reach) + ";" + kLocate + (corrects ? kCorrect : "") +
+              kSample};
+  if (corrects) kernel.inputs.push_back({"low_bits", ElementKernel::Values::kInteger});
+  return kernel;
 }
 
-// The map from the result's pixels to the picture's, in WarpLine's units.
-using Steps = std::array<float, 6>;
+// Finds the positions of a warp's rows.
+struct Locator {
+  static absl::StatusOr<Locator> Of(const Warp& warp) {
+    Locator locator = {warp.perspective,
+                       warp.sampling == Warp::kNearest ? Positions::kStepBits : 0};
+    for (size_t i = 0; i < warp.matrix.size(); ++i) {
+      if (!(std::abs(warp.matrix[i]) < 1e12)) {
+        return InvalidArgument() << "the region's place, size or angle is not a usable number";
+      }
+      locator.m[i] = static_cast<float>(warp.matrix[i] * (kSteps >> locator.shift));
+    }
+    return locator;
+  }
 
-// All but where the line starts.
-WarpLine LineFor(const Image& picture, const HostRows& rows, const Warp& warp, const Steps& m) {
-  return {.pixels = rows[0],
-          .width = picture.width(),
-          .height = picture.height(),
-          .channels = picture.channels() * static_cast<int>(ElementSize(picture.element_type())),
-          .stride = rows.stride(),
-          .nearest = warp.sampling == Warp::kNearest,
-          .replicate = !warp.border,
-          .border = std::bit_cast<int32_t>(warp.border.value_or(Warp::Color())),
-          .dx = m[0],
-          .dy = m[3]};
+  void Locate(int row, Positions& at) const {
+    perspective ? LocateInPerspective(*perspective, row, at) : LocateAffine(m, shift, row, at);
+  }
+
+  std::optional<Perspective> perspective;
+  int shift;
+  std::array<float, 6> m;
+};
+
+// A GPU has no doubles, and its floats come within a step or two of a perspective's positions. The
+// low four bits of each x and y tell it the rest, in a byte for each pixel.
+absl::StatusOr<Image> LowBits(const Locator& locator, Size size) {
+  WEFT_ASSIGN_OR_RETURN(const Image bits,
+                        Image::Create(PixelFormat::kGray, size.width, size.height));
+  return WriteBands(bits, [&](const Band& band) {
+    Positions at(size.width);
+    for (int y = band.begin; y < band.end; ++y) {
+      locator.Locate(y, at);
+      std::transform(at.x.begin(), at.x.begin() + size.width, at.y.begin(), band[y],
+                     [](int32_t across, int32_t down) { return (across & 15) | (down & 15) << 4; });
+    }
+  });
 }
 
-WarpLine AtRow(WarpLine line, const Steps& m, int y) {
-  line.x = static_cast<float>(y) * m[1] + m[2];
-  line.y = static_cast<float>(y) * m[4] + m[5];
-  return line;
-}
-
-// The pixels that count along one axis, with their weights.
+// The four pixels that count along one axis, with their weights.
 struct Taps {
-  Taps(float steps, Warp::Sampling sampling) : count(1 << sampling) {
-    const float at = std::nearbyint(std::clamp(steps, -0x1p24f, 0x1p24f)) /
-                     (sampling == Warp::kNearest ? 1 : WarpLine::kSteps);
-    first = static_cast<int>(std::floor(at)) - (sampling == Warp::kCubic ? 1 : 0);
-    for (int i = 0; i < count; ++i) {
-      const float d = std::abs(at - static_cast<float>(first + i));
-      weight[i] = sampling != Warp::kCubic ? 1 - d
-                  : d <= 1                 ? (1.25f * d - 2.25f) * d * d + 1
-                                           : ((3.75f - 0.75f * d) * d - 6) * d + 3;
+  Taps(int32_t position, bool is_cubic) : first((position >> Positions::kStepBits) - 1) {
+    for (int i = 0; i < 4; ++i) {
+      const float d = std::abs(static_cast<float>(position - (first + i) * kSteps)) / kSteps;
+      weight[i] = !is_cubic ? std::max(1 - d, 0.0f)
+                  : d <= 1  ? (1.25f * d - 2.25f) * d * d + 1
+                            : ((3.75f - 0.75f * d) * d - 6) * d + 3;
     }
   }
 
-  int count, first;
+  int first;
   float weight[4];
 };
 
-// One pixel at a time, for what no row function does.
+// One pixel at a time, for what sampling.h has no loop for.
 template <typename T>
-void WarpAnyRow(const WarpLine& line, const Warp& warp, int channels, std::span<float> out) {
+void SampleAny(const Source& source, const Warp& warp, const Positions& at, std::span<float> out) {
+  const int channels = source.pixel_bytes / sizeof(T);
+  const bool is_cubic = warp.sampling == Warp::kCubic;
   std::ranges::fill(out, 0);
-  for (int x = 0; x < warp.size.width; ++x) {
-    const Taps across(x * line.dx + line.x, warp.sampling),
-        down(x * line.dy + line.y, warp.sampling);
-    for (int tap = 0; tap < across.count * down.count; ++tap) {
-      const int i = tap % across.count, column = std::clamp(across.first + i, 0, line.width - 1);
-      const int j = tap / across.count, row = std::clamp(down.first + j, 0, line.height - 1);
-      const bool is_border = warp.border && (column != across.first + i || row != down.first + j);
+  for (int x = 0; x < at.count; ++x) {
+    const Taps across(at.x[x], is_cubic), down(at.y[x], is_cubic);
+    for (int tap = 0; tap < 16; ++tap) {
+      const float weight = across.weight[tap % 4] * down.weight[tap / 4];
+      if (weight == 0) continue;
+      const int u = across.first + tap % 4, column = std::clamp(u, 0, source.width - 1);
+      const int v = down.first + tap / 4, row = std::clamp(v, 0, source.height - 1);
+      const bool is_border = warp.border && (column != u || row != v);
       const T* const pixel =
-          reinterpret_cast<const T*>(line.pixels + row * line.stride) + column * channels;
+          reinterpret_cast<const T*>(source.pixels + row * source.stride) + column * channels;
       for (int c = 0; c < channels; ++c) {
-        out[x * channels + c] +=
-            (is_border ? (*warp.border)[c] : pixel[c]) * across.weight[i] * down.weight[j];
+        out[x * channels + c] += (is_border ? (*warp.border)[c] : pixel[c]) * weight;
       }
     }
   }
 }
 
-absl::StatusOr<Image> WarpInFloats(const WarpLine& line, const Warp& warp, const Steps& m,
-                                   const Image& result) {
-  const bool is_bytes = result.element_type() == ElementType::kUInt8;
-  const int channels = result.channels(), count = result.width() * channels;
-  const bool is_mask =
-      !is_bytes && channels == 1 && warp.sampling == Warp::kLinear && line.border == 0;
-  return WriteBands(result, [&](const Band& band) {
-    std::vector<float> row(is_mask ? 0 : count);
-    for (int y = band.begin; y < band.end; ++y) {
-      if (is_mask) {
-        WarpFloatRow(AtRow(line, m, y), count, reinterpret_cast<float*>(band[y]));
-        continue;
-      }
-      (is_bytes ? WarpAnyRow<uint8_t> : WarpAnyRow<float>)(AtRow(line, m, y), warp, channels, row);
-      ConvertElements(ElementType::kFloat32, row.data(), result.element_type(), band[y], count);
-    }
-  });
-}
+class CpuWarp {
+ public:
+  CpuWarp(const Image& picture, const HostRows& rows, const Warp& warp, const Image& result)
+      : source_{.pixels = rows[0],
+                .width = picture.width(),
+                .height = picture.height(),
+                .pixel_bytes =
+                    picture.channels() * static_cast<int>(ElementSize(picture.element_type())),
+                .stride = rows.stride(),
+                .replicate = !warp.border,
+                .border = std::bit_cast<uint32_t>(warp.border.value_or(Warp::Color()))},
+        warp_(warp),
+        is_bytes_(picture.element_type() == kUInt8),
+        type_(result.element_type()),
+        channels_(result.channels()),
+        count_(result.width() * result.channels()) {}
 
-absl::StatusOr<Image> WarpBytes(const WarpLine& line, const Warp& warp, const Steps& m,
-                                const Image& result) {
-  const int width = result.width();
-  const int channels = result.channels();
-  const bool plain = warp.type == ElementType::kUInt8 && warp.scale == 1 && warp.bias == 0;
-  // Where row y starts, in whole pixels across (1) or down (4).
-  const auto whole = [&](int y, int axis) {
-    return static_cast<int64_t>(std::clamp<double>(y * warp.matrix[axis] + warp.matrix[axis + 1],
-                                                   -Image::kMaxSide, Image::kMaxSide));
-  };
-  return WriteBands(result, [&](const Band& band) {
-    const ScratchPlanes scratch(width);
-    std::vector<uint8_t> bytes(plain ? 0 : width * channels);
+  void Write(const Locator& locator, const Band& band) const {
+    const bool is_linear = warp_.sampling != Warp::kCubic;
+    const bool is_mask = !is_bytes_ && channels_ == 1 && source_.border == 0;
+    std::vector<uint8_t> bytes = ScratchRow<uint8_t>(count_);
+    std::vector<float> floats(is_linear && (is_bytes_ || is_mask) ? 0 : count_);
+    Positions at(warp_.size.width), next(warp_.size.width);
+    locator.Locate(band.begin, next);
     for (int y = band.begin; y < band.end; ++y) {
-      WarpLine own = AtRow(line, m, y);
-      own.next_line = (whole(y + 1, 4) - whole(y, 4)) * line.stride +
-                      (whole(y + 1, 1) - whole(y, 1)) * line.channels;
-      WarpRow(own, width, scratch.planes);
-      JoinRow(scratch.planes, channels, width, plain ? band[y] : bytes.data());
-      if (plain) continue;
-      ConvertElements(ElementType::kUInt8, bytes.data(), warp.type, band[y], width * channels,
-                      warp.scale, warp.bias);
+      std::swap(at, next);
+      locator.Locate(y + 1, next);
+      if (is_bytes_) Prefetch(source_, next);
+      if (!floats.empty()) {
+        (is_bytes_ ? SampleAny<uint8_t> : SampleAny<float>)(source_, warp_, at, floats);
+        ConvertElements(kFloat32, floats.data(), type_, band[y], count_);
+      } else if (is_mask) {
+        SampleFloats(source_, at, reinterpret_cast<float*>(band[y]));
+      } else {
+        SampleBytes(source_, at, channels_, bytes.data());
+        Store(bytes.data(), band[y]);
+      }
     }
-  });
-}
+  }
+
+ private:
+  void Store(const uint8_t* bytes, uint8_t* out) const {
+    if (type_ == kFloat32) {
+      ScaleBytes(bytes, {warp_.scale, warp_.bias}, count_, reinterpret_cast<float*>(out));
+    } else if (type_ == kUInt8 && warp_.scale == 1 && warp_.bias == 0) {
+      std::copy_n(bytes, count_, out);
+    } else {
+      ConvertElements(kUInt8, bytes, type_, out, count_, warp_.scale, warp_.bias);
+    }
+  }
+
+  const Source source_;
+  const Warp& warp_;
+  const bool is_bytes_;
+  const ElementType type_;
+  const int channels_, count_;
+};
 
 }  // namespace
 
-Warper::Warper() : runner_(WarpKernel(1)), cubic_runner_(WarpKernel(2)) {}
+Warper::Warper()
+    : runner_(WarpKernel(1, false)),
+      perspective_runner_(WarpKernel(1, true)),
+      cubic_runner_(WarpKernel(2, false)) {}
 
 absl::StatusOr<Image> Warper::Run(const Image& picture, const Warp& warp) {
-  const bool is_bytes = picture.element_type() == ElementType::kUInt8;
-  WEFT_RET_CHECK(is_bytes || picture.element_type() == ElementType::kFloat32);
-  const float steps = warp.sampling == Warp::kNearest ? 1 : WarpLine::kSteps;
-  Steps m;
-  for (size_t i = 0; i < m.size(); ++i) {
-    if (!(std::abs(warp.matrix[i]) < 1e12)) {
-      return InvalidArgument() << "the region's place, size or angle is not a usable number";
-    }
-    m[i] = static_cast<float>(warp.matrix[i] * steps);
-  }
+  const bool is_bytes = picture.element_type() == kUInt8;
+  WEFT_RET_CHECK(is_bytes || picture.element_type() == kFloat32);
+  WEFT_ASSIGN_OR_RETURN(const Locator locator, Locator::Of(warp));
   const PixelFormat format =
       warp.drop_alpha && picture.channels() == 4 ? PixelFormat::kRgb : picture.format();
-  WEFT_ASSIGN_OR_RETURN(const Image result,
-                        Image::Create(format, warp.size.width, warp.size.height,
-                                      is_bytes ? warp.type : ElementType::kFloat32));
-  const bool is_cubic = warp.sampling == Warp::kCubic;
+  WEFT_ASSIGN_OR_RETURN(const Image result, Image::Create(format, warp.size.width, warp.size.height,
+                                                          is_bytes ? warp.type : kFloat32));
   if (!picture.UsesGpu()) {
     WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(picture));
-    return (is_bytes && !is_cubic ? WarpBytes : WarpInFloats)(LineFor(picture, rows, warp, m), warp,
-                                                              m, result);
+    const CpuWarp cpu(picture, rows, warp, result);
+    return WriteBands(result, [&](const Band& band) { cpu.Write(locator, band); });
   }
+
+  const auto& m = locator.m;
   const auto border = [&](int c) { return warp.border ? (*warp.border)[c] * 1.0f : 0.0f; };
-  return WriteByKernel(
-      result, is_cubic ? cubic_runner_ : runner_, {picture.tensor()},
-      {m[0], m[1], m[2], m[3], m[4], m[5], 1 / steps, warp.border ? 0.0f : 1.0f, border(0),
-       border(1), border(2), border(3), is_bytes ? 1.0f : 0.0f, warp.scale, warp.bias});
+  const FusedScale by(warp.scale, warp.bias);
+  const std::initializer_list<float> parameters = {m[0],
+                                                   m[1],
+                                                   m[2],
+                                                   m[3],
+                                                   m[4],
+                                                   m[5],
+                                                   static_cast<float>(1 << locator.shift),
+                                                   warp.border ? 0.0f : 1.0f,
+                                                   border(0),
+                                                   border(1),
+                                                   border(2),
+                                                   border(3),
+                                                   is_bytes ? 1.0f : 0.0f,
+                                                   by.high,
+                                                   by.low,
+                                                   by.bias};
+  if (!warp.perspective) {
+    return WriteByKernel(result, warp.sampling == Warp::kCubic ? cubic_runner_ : runner_,
+                         {picture.tensor()}, parameters);
+  }
+  WEFT_ASSIGN_OR_RETURN(const Image low_bits, LowBits(locator, warp.size));
+  return WriteByKernel(result, perspective_runner_, {picture.tensor(), low_bits.tensor()},
+                       parameters);
 }
 
 }  // namespace weft::internal::image

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "weft/calculators/image/ops/op.h"
+#include "weft/calculators/image/ops/sampling.h"
 
 namespace weft::internal::image {
 
@@ -17,6 +18,8 @@ struct Warp {
   Size size;
   // The result's pixel (x, y) is the picture's at (m0 x + m1 y + m2, m3 x + m4 y + m5).
   std::array<double, 6> matrix;
+  // Takes its place, for linear sampling. The two differ by no more than rounding errors.
+  std::optional<Perspective> perspective;
   Sampling sampling = kLinear;
   std::optional<Color> border;  // Else the edge goes on.
 
@@ -36,6 +39,7 @@ class Warper {
 
  private:
   ElementRunner runner_;
+  ElementRunner perspective_runner_;
   ElementRunner cubic_runner_;
 };
 

@@ -1,0 +1,35 @@
+// The part of a picture that a model is shown.
+//
+// A tracker cuts each frame where its last result says, so one pixel that is rounded otherwise
+// grows into another track within ten frames. To give MediaPipe's tracks, this rounds exactly as
+// its CPU path and OpenCV do: keep the types and the order of the operations.
+
+#ifndef WEFT_CALCULATORS_IMAGE_MODEL_REGION_H_
+#define WEFT_CALCULATORS_IMAGE_MODEL_REGION_H_
+
+#include <optional>
+
+#include "weft/calculators/image/ops/warp.h"
+#include "weft/calculators/ports.h"
+#include "weft/calculators/region/geometry.h"
+
+namespace weft::internal::image {
+
+struct ModelRegion {
+  // Grows it to the shape of `input`.
+  Padding KeepAspectRatio(Size input);
+
+  // From fractions of the region to fractions of the picture.
+  Matrix MatrixInto(Size picture) const;
+
+  // From the pixels of `input` to the picture's. Its corners are rounded one by one, so this is not
+  // quite affine. Empty if they collapse.
+  std::optional<Perspective> PerspectiveFrom(Size input) const;
+
+  Vec2 center, size;  // In pixels.
+  float angle = 0;    // In radians, clockwise.
+};
+
+}  // namespace weft::internal::image
+
+#endif  // WEFT_CALCULATORS_IMAGE_MODEL_REGION_H_
