@@ -14,8 +14,9 @@ namespace weft::internal {
 class Bell {
  public:
   void Ring() {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     has_rung_ = true;
+    lock.unlock();
     rung_.notify_one();
   }
 

@@ -105,7 +105,7 @@ struct RunNode {
   uint64_t ready_since = 0;  // In its ready set's pops.
   Timestamp source_order;
 
-  // While `slow_calls` is positive, the scheduler expects that a call is worth waking a thread for.
+  // While `slow_calls` is positive, the scheduler expects that a call is worth another thread.
   int slow_calls = 4;
   int untimed_calls = 0;  // How many a quick node may make before the next is timed.
   std::chrono::nanoseconds last_call = std::chrono::seconds(1);  // Of those that were timed.

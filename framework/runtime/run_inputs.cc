@@ -96,7 +96,7 @@ absl::Status Run::AddPacket(int input, Packet packet, bool wait_for_room, Deadli
     WEFT_RETURN_IF_ERROR(CheckAddable(node, timestamp));
   }
   Feed(node, packet, timestamp);
-  scheduler_.React(lock);
+  scheduler_.ReactAndUnlock(lock);
   return absl::OkStatus();
 }
 

@@ -20,7 +20,7 @@ constexpr uint64_t kQuickCallsPerNap = kNap / kSlowCall;
 // How long an endless loop of quick calls can starve another node.
 constexpr int kMostNapsInARow = 16;
 // The watchdog stays through a slow call for this long, so as not to need waking after it.
-constexpr int kMostQuietNaps = 32;
+constexpr int kMostQuietNaps = 4;
 
 // The runs whose calls this thread is in. A calculator may run a graph of its own, so they nest.
 class OwnThread {
@@ -207,7 +207,13 @@ void Scheduler::RunTask(Pool& pool) {
   const uint32_t epoch = pool.epoch;
   pool.in_quick_calls += is_quick;
   const bool ends_soon = is_quick || node.last_call < pool.WakeTime();
-  if (is_shared && !(ends_soon && pool.has_watchdog)) Recruit(pool);
+  if (is_shared && !(ends_soon && pool.has_watchdog)) {
+    if (const Recruits recruits = Recruit(pool); recruits.Any()) {
+      lock.unlock();
+      Wake(pool, recruits);
+      lock.lock();
+    }
+  }
   // Taking the inputs may have made room in a full queue.
   if (dataflow_.has_news || eager_reactions_ > 0) ReactExcept(&pool, lock);
 
@@ -289,9 +295,10 @@ void Scheduler::Share(Pool& pool, int64_t count, Part part) {
   pool.max_threads = pool.size;
   pool.is_plain = false;
   pool.jobs.push_back(&job);
-  if (pool.has_watchdog) pool.bell.Ring();
-  for (int64_t woken = 1; woken < count && !stopping_ && WakeWorker(pool);) ++woken;
+  Recruits helpers = {.watchdog = pool.has_watchdog};
+  for (int64_t found = 1; found < count && !stopping_ && AddWorker(pool, helpers);) ++found;
   lock.unlock();
+  Wake(pool, helpers);
   job.DoParts();
   lock.lock();
   std::erase(pool.jobs, &job);
@@ -308,37 +315,47 @@ void Scheduler::Help(Pool& pool, Lock& lock) {
   if (--job.helpers == 0) job.helped.notify_one();
 }
 
-// Sees to it that some thread will attend to the pool's ready nodes.
-void Scheduler::Recruit(Pool& pool) {
+// Sees to it that some thread will attend to the pool's ready nodes, once the result is woken.
+Scheduler::Recruits Scheduler::Recruit(Pool& pool) {
+  Recruits recruits;
   switch (pool.spec->kind) {
     case ExecutorKind::kThreads:
-      if (pool.waking > 0 || stopping_) return;
+      if (pool.waking > 0 || stopping_) break;
       if (pool.in_quick_calls > 0) {
-        if (!pool.has_watchdog) WakeWorker(pool);
-      } else if (HasWork(pool) && !WakeWorker(pool) && pool.has_watchdog) {
-        pool.bell.Ring();
+        if (!pool.has_watchdog) AddWorker(pool, recruits);
+      } else if (HasWork(pool) && !AddWorker(pool, recruits)) {
+        recruits.watchdog = pool.has_watchdog;
       }
-      return;
+      break;
     case ExecutorKind::kApplicationThread:
       if (HasWork(pool)) changed_.notify_all();
-      return;
+      break;
     case ExecutorKind::kSupplied:
       for (; !paused() && pool.waking < pool.ready->size(); ++pool.waking) {
         tasks_to_post_.push_back(&pool);
       }
-      return;
+      break;
   }
+  return recruits;
+}
+
+// Best done without the lock: a thread that wakes to find it taken has to be woken a second time.
+void Scheduler::Wake(Pool& pool, Recruits recruits) {
+  if (!recruits.Any()) return;
+  const Clock::time_point start = Clock::now();
+  if (recruits.watchdog) pool.bell.Ring();
+  for (int i = 0; i < recruits.sleepers; ++i) pool.sleep.notify_one();
+  const Clock::duration each = (Clock::now() - start) / (recruits.sleepers + recruits.watchdog);
+  pool.wake_time.store((3 * pool.WakeTime() + std::min<Clock::duration>(each, kDearestWake)) / 4,
+                       std::memory_order_relaxed);
 }
 
 // Threads are started when they are first needed.
-bool Scheduler::WakeWorker(Pool& pool) {
+bool Scheduler::AddWorker(Pool& pool, Recruits& recruits) {
   if (pool.sleeping > 0) {
     --pool.sleeping;
     ++pool.wake_ups;
-    const Clock::time_point start = Clock::now();
-    pool.sleep.notify_one();
-    const auto taken = std::min<Clock::duration>(Clock::now() - start, kDearestWake);
-    pool.wake_time.store((3 * pool.WakeTime() + taken) / 4, std::memory_order_relaxed);
+    ++recruits.sleepers;
   } else if (std::ssize(pool.threads) < pool.max_threads) {
     absl::StatusOr<pthread_t> thread = StartThread(*pool.spec, [this, &pool] { Work(pool); });
     if (!thread.ok()) {
@@ -363,14 +380,26 @@ void Scheduler::Abandon(Pool& pool, const absl::Status& error) {
 
 void Scheduler::React(Lock& lock) { ReactExcept(nullptr, lock); }
 
+void Scheduler::ReactAndUnlock(Lock& lock) {
+  Pool& pool = pools_.front();
+  const Recruits recruits = Recruit(pool);
+  ReactExcept(&pool, lock);
+  lock.unlock();
+  Wake(pool, recruits);
+}
+
 // A worker is about to look at its own pool anyway.
 void Scheduler::ReactExcept(const Pool* own_pool, Lock& lock) {
   for (Pool& pool : pools_) {
-    if (&pool != own_pool || pool.spec->kind == ExecutorKind::kSupplied) Recruit(pool);
+    if (&pool != own_pool || pool.spec->kind == ExecutorKind::kSupplied) Wake(pool, Recruit(pool));
   }
   if (std::exchange(dataflow_.has_news, false) ||
       std::ranges::any_of(close_watchers_, [](const Condition* done) { return (*done)(); })) {
+    // The run outlives its own threads, so they can do this without the lock.
+    const bool releases = waiters_ > 0 && own_pool != nullptr && own_pool->spec->kind == ExecutorKind::kThreads;
+    if (releases) lock.unlock();
     changed_.notify_all();
+    if (releases) lock.lock();
   }
   if (!network_.discarded.empty() || !tasks_to_post_.empty() ||
       reported_errors_ < dataflow_.errors().size()) {
@@ -441,12 +470,16 @@ bool Scheduler::WaitForChange(Lock& lock, Deadline deadline) {
       pool.spec->kind == ExecutorKind::kApplicationThread && HasWork(pool)) {
     const OwnThread scope(this);
     RunCall(pool, pool.ready->Pop(), lock);
-    Recruit(pool);  // Another thread may be waiting too.
-  } else if (deadline.IsNever()) {
+    Wake(pool, Recruit(pool));  // Another thread may be waiting too.
+    return true;
+  }
+  ++waiters_;
+  if (deadline.IsNever()) {
     changed_.wait(lock);
   } else {
     changed_.wait_until(lock, deadline.time());
   }
+  --waiters_;
   return true;
 }
 

@@ -45,6 +45,8 @@ class Scheduler final : public CompletionSink {
   void Start(Lock& lock);
   // Must follow each change to the dataflow: wakes whoever has to act on it.
   void React(Lock& lock);
+  // The same, but quicker to start a worker. The caller must keep the run alive until it returns.
+  void ReactAndUnlock(Lock& lock);
 
   // Also no callback or payload destructor is running.
   bool IsIdle() const { return dataflow_.IsIdle() && threads_in_chores_ == 0; }
@@ -110,6 +112,14 @@ class Scheduler final : public CompletionSink {
     std::vector<SharedJob*> jobs;  // Those that may have parts left.
   };
 
+  // Threads that have been counted on, and have yet to be woken.
+  struct Recruits {
+    bool Any() const { return sleepers > 0 || watchdog; }
+
+    int sleepers = 0;
+    bool watchdog = false;
+  };
+
   bool HasWork(const Pool& pool) const { return !pool.ready->empty() && !paused(); }
   bool CanRunUntimed(const Pool& pool) const {
     return HasWork(pool) && pool.ready->Top().untimed_calls > 0;
@@ -129,8 +139,9 @@ class Scheduler final : public CompletionSink {
   RunNode* Watch(Pool& pool, Lock& lock);
   void Share(Pool& pool, int64_t count, Part part);
   static void Help(Pool& pool, Lock& lock);
-  void Recruit(Pool& pool);
-  bool WakeWorker(Pool& pool);
+  [[nodiscard]] Recruits Recruit(Pool& pool);
+  bool AddWorker(Pool& pool, Recruits& recruits);
+  static void Wake(Pool& pool, Recruits recruits);
   void Abandon(Pool& pool, const absl::Status& error);
   void ReactExcept(const Pool* own_pool, Lock& lock);
   void Post(Pool& pool);
@@ -145,6 +156,7 @@ class Scheduler final : public CompletionSink {
   std::deque<Pool> pools_;
   bool paused_ = false;
   bool stopping_ = false;
+  int waiters_ = 0;  // On `changed_`.
   std::vector<const Condition*> close_watchers_;
   // Reasons to React after every call: one for each close watcher, and one for other pools.
   int eager_reactions_ = 0;

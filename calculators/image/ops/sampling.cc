@@ -156,6 +156,42 @@ void MixBytes(const Neighbors& around, int pixel_bytes, int count, uint8_t* out)
   }
 }
 
+HWY_INLINE Floats Between(Floats a, Floats b, Ints steps) {
+  const Floats share = hn::ConvertTo(kFloats, steps) * Float(1.0f / kSteps);
+  return a * (Float(1) - share) + b * share;
+}
+
+HWY_INLINE Floats MixFloats(const Neighbors& around, int i) {
+  const auto along = [&](const Pair* pairs) {
+    constexpr hn::Repartition<Pair, decltype(kFloats)> kPairs;
+    const Floats low = hn::BitCast(kFloats, hn::Load(kPairs, pairs + i));
+    const Floats high = hn::BitCast(kFloats, hn::Load(kPairs, pairs + i + kLanes / 2));
+    return Between(hn::ConcatEven(kFloats, high, low), hn::ConcatOdd(kFloats, high, low),
+                   hn::Load(kInts, around.across + i));
+  };
+  return Between(along(around.upper), along(around.lower), hn::Load(kInts, around.down + i));
+}
+
+// A mask is mostly enlarged, and turned little. One vector from each of two rows then has the
+// neighbours of all these positions. False if it does not.
+HWY_INLINE bool SampleNear(const Source& source, const int32_t* x, const int32_t* y, Floats& out) {
+  const int left = std::min(x[0], x[kLanes - 1]) >> kStepBits, top = y[0] >> kStepBits;
+  const int right = std::max(x[0], x[kLanes - 1]) >> kStepBits;
+  if (top != y[kLanes - 1] >> kStepBits || right - left >= kLanes || left < 0 || top < 0 ||
+      left + kLanes >= source.width || top + 1 >= source.height) {
+    return false;
+  }
+  const Ints across = hn::LoadU(kInts, x), fraction = Int(kSteps - 1);
+  const auto lanes = hn::IndicesFromVec(kFloats, hn::ShiftRight<kStepBits>(across) - Int(left));
+  const auto along = [&](int row) {
+    const float* const pixels = reinterpret_cast<const float*>(source.pixels + row * source.stride) + left;
+    return Between(hn::TableLookupLanes(hn::LoadU(kFloats, pixels), lanes),
+                   hn::TableLookupLanes(hn::LoadU(kFloats, pixels + 1), lanes), across & fraction);
+  };
+  out = Between(along(top), along(top + 1), hn::LoadU(kInts, y) & fraction);
+  return true;
+}
+
 // Keeps the first `channels` of every four bytes.
 void Narrow(const uint8_t* words, int channels, int count, uint8_t* out) {
   constexpr hn::Full128<uint8_t> kBlock;
@@ -226,25 +262,25 @@ void Bytes(const Source& source, const Positions& at, int channels, uint8_t* out
 
 void OneFloat(const Source& source, const Positions& at, float* out) {
   Neighbors around;
-  const auto mix = [](Floats a, Floats b, const int32_t* steps) {
-    const Floats share = hn::ConvertTo(kFloats, hn::Load(kInts, steps)) * Float(1.0f / kSteps);
-    return a * (Float(1) - share) + b * share;
+  int begin = 0;  // Of the stretch that is still to be done.
+  const auto fetch_up_to = [&](int end) {
+    if (begin >= end) return;
+    around.Fetch(source, at, begin, end - begin);
+    for (int i = 0; i < end - begin; i += kLanes) {
+      StoreUpTo(MixFloats(around, i), end - begin - i, out + begin + i);
+    }
+    begin = end;
   };
-  for (int first = 0; first < at.count; first += Neighbors::kMost) {
-    const int count = std::min(at.count - first, Neighbors::kMost);
-    around.Fetch(source, at, first, count);
-    for (int i = 0; i < count; i += kLanes) {
-      const auto along = [&](const Pair* pairs) {
-        constexpr hn::Repartition<Pair, decltype(kFloats)> kPairs;
-        const Floats low = hn::BitCast(kFloats, hn::Load(kPairs, pairs + i));
-        const Floats high = hn::BitCast(kFloats, hn::Load(kPairs, pairs + i + kLanes / 2));
-        return mix(hn::ConcatEven(kFloats, high, low), hn::ConcatOdd(kFloats, high, low),
-                   around.across + i);
-      };
-      StoreUpTo(mix(along(around.upper), along(around.lower), around.down + i), count - i,
-                out + first + i);
+  const int32_t *const x = at.x.data(), *const y = at.y.data();
+  for (int i = 0, count = at.count; i + kLanes <= count; i += kLanes) {
+    if (i - begin == Neighbors::kMost - kLanes) fetch_up_to(i);
+    if (Floats near; SampleNear(source, x + i, y + i, near)) {
+      fetch_up_to(i);
+      hn::StoreU(near, kFloats, out + i);
+      begin = i + kLanes;
     }
   }
+  fetch_up_to(at.count);
 }
 
 void Scale(const uint8_t* bytes, FusedScale by, int count, float* out) {
