@@ -96,6 +96,8 @@ weft_binary(
         "//calculators/image",
         "//calculators/inference",
         "//calculators/inference:engines",
+        "//calculators/landmark",
+        "//calculators/region",
         "//framework:graph_path",
     ],
 )

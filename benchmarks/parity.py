@@ -1,134 +1,186 @@
 """Holds Weft's results to the real MediaPipe's on the CPU, on every back end.
 
-Run it by `./dev mediapipe parity FOLDER`, where FOLDER has MediaPipe's graph files.
+Run it by `./dev mediapipe parity FOLDER [CASE...]`, where FOLDER has MediaPipe's graph files.
 """
 
-import importlib
-import json
-import subprocess
+import math
 import sys
-import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from real_mediapipe import PHOTOS, Pixels, graph_text, pillow, portrait, result_of
+from real_mediapipe import FACES, HANDS, MESH, POSE, SELFIE, Module, results_of
+from scenes import Pixels, beside_its_mirror_image, clip_of, drawn_hand, photo, pillow, portrait
+from weft_runs import Weft
 
-TOLERANCE = 0.003
-BACK_ENDS = {"none": "Cpu", "gl": "Gpu", "cl": "Gpu"}
+BACK_ENDS = ["none", "gl", "cl"]
 SAMPLES = [
     "face_detection/face_detection_desktop_live",
     "face_detection/face_detection_mobile_gpu",
     "selfie_segmentation/selfie_segmentation_cpu",
     "selfie_segmentation/selfie_segmentation_gpu",
     "edge_detection/edge_detection_mobile_gpu",
+    "face_mesh/face_mesh_desktop_live",
+    "face_mesh/face_mesh_desktop_live_gpu",
+    "hand_tracking/hand_tracking_desktop_live",
+    "hand_tracking/hand_tracking_desktop_live_gpu",
+    "pose_tracking/pose_tracking_cpu",
+    "pose_tracking/pose_tracking_gpu",
 ]
-# So that Weft's command feeds the module GpuBuffers, as an application would.
-UPLOADED = """node {
-    calculator: "ImagePropertiesCalculator" input_stream: "IMAGE_GPU:in" output_stream: "SIZE:size"
-}"""
 
 
-def pictures() -> list[Pixels]:
-    photo = pillow.open(PHOTOS / "astronaut.png").convert("RGB")
-    head = np.array(photo)[20:260, 110:340]
+def people() -> list[Pixels]:
+    astronaut = photo("astronaut")
     made = [
-        photo,
+        astronaut,
         portrait(),
-        photo.rotate(20, pillow.BICUBIC).crop((60, 0, 397, 451)),
-        photo.resize((1999, 2203), pillow.BICUBIC),
-        photo.resize((97, 131), pillow.BOX, box=(100, 0, 360, 351)),
-        np.array(photo)[100:, :260] // 3,  # Dark, and with the face cut off.
-        np.hstack([head, head[:, ::-1]]),
-        pillow.open(PHOTOS / "chelsea.png").convert("RGB"),
-        pillow.open(PHOTOS / "coffee.png").convert("RGB"),
+        astronaut.rotate(20, pillow.BICUBIC).crop((60, 0, 397, 451)),
+        astronaut.resize((1999, 2203), pillow.BICUBIC),
+        astronaut.resize((97, 131), pillow.BOX, box=(100, 0, 360, 351)),
+        np.array(astronaut)[100:, :260] // 3,  # Dark, and with the face cut off.
+        beside_its_mirror_image(astronaut.crop((110, 20, 340, 260))),
+        photo("chelsea"),
+        photo("coffee"),
     ]
     return [np.ascontiguousarray(picture) for picture in made]
 
 
-def numbers_of(face: dict[str, Any]) -> list[float]:
-    location = face["location_data"]
-    points = [point[axis] for point in location["relative_keypoints"] for axis in "xy"]
-    box = [location["relative_bounding_box"][side] for side in ("xmin", "ymin", "width", "height")]
-    return [*box, *points, *face["score"]]
+def hands() -> list[Pixels]:
+    made = [
+        drawn_hand(),
+        drawn_hand(1301).rotate(130, pillow.BICUBIC).crop((0, 150, 1301, 1100)),
+        drawn_hand(120),
+        beside_its_mirror_image(drawn_hand()),
+        photo("coffee"),
+    ]
+    return [np.array(picture) for picture in made]
 
 
-def real_faces(pixels: Pixels) -> list[list[float]]:
-    packet = result_of(graph_text("face"), pixels)
-    getter = importlib.import_module("mediapipe").packet_getter
-    as_dict = importlib.import_module("google.protobuf.json_format").MessageToDict
-    faces = getter.get_proto_list(packet) if packet else []
-    return sorted(numbers_of(as_dict(face, preserving_proto_field_name=True)) for face in faces)
+# Each of these takes one stream's results from the two frameworks, and gives their distance.
 
 
-def real_mask(pixels: Pixels) -> Any:
-    getter = importlib.import_module("mediapipe").packet_getter
-    return getter.get_image_frame(result_of(graph_text("selfie"), pixels)).numpy_view().copy()
+def paired(ours: list[Any], theirs: list[Any]) -> list[tuple[Any, Any]] | None:
+    """The messages of all frames, or None if some frame has more of them in one than the other."""
+    if list(map(len, ours)) != list(map(len, theirs)):
+        return None
+    return [pair for a, b in zip(ours, theirs, strict=True) for pair in zip(a, b, strict=True)]
 
 
-class Weft:
-    def __init__(self, command: str, graphs: str, folder: Path, inputs: list[Pixels]) -> None:
-        self.graphs, self.folder, self.count = graphs, folder, len(inputs)
-        self.command = [command, "run", "--graph-path", graphs, f"--input={folder}/in_%d.npy"]
-        for i, pixels in enumerate(inputs):
-            np.save(folder / f"in_{i}.npy", pixels)
-
-    def run(self, graph: Path, *flags: str) -> None:
-        result = subprocess.run([*self.command, str(graph), *flags], capture_output=True, text=True)
-        if result.returncode != 0:
-            sys.exit(result.stderr)
-
-    def run_module(self, module: str, gpu: str, output: str) -> None:
-        graph = self.folder / "module.pbtxt"
-        graph.write_text(graph_text(module, BACK_ENDS[gpu]) + UPLOADED)
-        self.run(graph, f"--gpu={gpu}", f"--output={self.folder}/{output}")
-
-    def faces(self, gpu: str) -> list[list[list[float]]]:
-        self.run_module("face", gpu, "faces.jsonl")
-        found: list[list[list[float]]] = [[] for _ in range(self.count)]
-        for line in (self.folder / "faces.jsonl").read_text().splitlines():
-            event = json.loads(line)
-            found[round(event["t"] * 30e-6)] = sorted(map(numbers_of, event["protos"]))
-        return found
-
-    def masks(self, gpu: str) -> list[Any]:
-        self.run_module("selfie", gpu, "mask_%d.npy")
-        return [np.load(self.folder / f"mask_{i}.npy")[..., 0] for i in range(self.count)]
-
-    def frames_from(self, sample: str) -> int:
-        output = Path(tempfile.mkdtemp(dir=self.folder))
-        self.run(
-            Path(self.graphs, f"graphs/{sample}.pbtxt"), f"--output=output_video={output}/%d.npy"
-        )
-        return len(list(output.iterdir()))
+def message_distance(
+    measure: Callable[[Any, Any], float], over: Callable[[Any], Any], ours: Any, theirs: Any
+) -> float:
+    pairs = paired(ours, theirs)
+    return float(over([measure(a, b) for a, b in pairs])) if pairs else math.inf
 
 
-def distance(ours: list[list[float]], theirs: list[list[float]]) -> float:
+def between_faces(*both: Any) -> float:
+    def numbers_of(face: Any) -> list[float]:
+        location = face["location_data"]
+        points = [point[axis] for point in location["relative_keypoints"] for axis in "xy"]
+        box = [
+            location["relative_bounding_box"][side] for side in ("xmin", "ymin", "width", "height")
+        ]
+        return [*box, *points, *face["score"]]
+
+    return float(np.abs(np.subtract(*map(numbers_of, both))).max())
+
+
+def between_landmarks(*both: Any, fields: tuple[str, ...] = ("x", "y")) -> float:
+    ours, theirs = ([[p[name] for name in fields] for p in one["landmark"]] for one in both)
+    return float(np.abs(np.subtract(ours, theirs)).mean())
+
+
+def between_classes(*both: Any) -> float:
+    ours, theirs = (one["classification"][0] for one in both)
+    return abs(ours["score"] - theirs["score"]) if ours["label"] == theirs["label"] else math.inf
+
+
+def mask_distance(ours: list[Any], theirs: list[Any]) -> float:
+    theirs = [mask for mask in theirs if len(mask) > 0]
     if len(ours) != len(theirs):
-        return float("inf")
-    return float(np.abs(np.subtract(ours, theirs)).max(initial=0))
+        return math.inf
+    return float(max(np.abs(a - b).mean() for a, b in zip(ours, theirs, strict=True)))
 
 
-def main(command: str, graphs: str) -> bool:
-    inputs = pictures()
-    faces, masks = [real_faces(p) for p in inputs], [real_mask(p) for p in inputs]
-    print("MediaPipe finds", [len(found) for found in faces], "faces")
-    agrees = True
-    with tempfile.TemporaryDirectory() as folder:
-        weft = Weft(command, graphs, Path(folder), inputs)
-        for gpu in BACK_ENDS:
-            face = max(map(distance, weft.faces(gpu), faces))
-            mask = max(np.abs(a - b).mean() for a, b in zip(weft.masks(gpu), masks, strict=True))
-            print(
-                f"--gpu {gpu}: faces differ by at most {face:.6f}, masks by {mask:.6f} on average"
-            )
-            agrees &= face <= TOLERANCE and mask <= TOLERANCE
-        for sample in SAMPLES:
-            frames = weft.frames_from(sample)
-            print(f"{sample}: {frames} of {len(inputs)} frames")
-            agrees &= frames == len(inputs)
-    return agrees
+@dataclass
+class Check:
+    name: str
+    stream: str
+    distance: Callable[[Any, Any], float]
+    tolerance: float
+
+
+def landmark_checks(module: Module, tolerance: float, over: Callable[[Any], Any]) -> list[Check]:
+    def of(*fields: str) -> Callable[[Any, Any], float]:
+        return partial(message_distance, partial(between_landmarks, fields=fields), over)
+
+    checks = [
+        Check("x and y", "out", of("x", "y"), tolerance),
+        Check("z", "out", of("z"), 5 * tolerance),
+        Check("metres", "world_landmarks", of("x", "y", "z"), 2 * tolerance),
+        Check("handedness", "handedness", partial(message_distance, between_classes, over), 0.02),
+        Check("mask", "segmentation_mask", mask_distance, 0.02),
+    ]
+    if module.subgraph == POSE.subgraph:
+        checks.append(Check("scores", "out", of("visibility", "presence"), 0.01))
+    return [check for check in checks if check.stream in module.streams()]
+
+
+def cases() -> Iterator[tuple[str, Module, list[Pixels], list[Check]]]:
+    """Pictures are judged by the worst of them, and a clip by the mean over its frames."""
+    face = partial(message_distance, between_faces, max)
+    yield "faces", FACES, people(), [Check("boxes", "out", face, 0.003)]
+    yield "selfie", SELFIE, people(), [Check("mask", "out", mask_distance, 0.003)]
+    person, two_hands = photo("astronaut"), beside_its_mirror_image(drawn_hand())
+    for name, module, tolerance, pictures, subject in [
+        ("mesh", MESH.with_side_packets(NUM_FACES=2), 0.0005, people(), person),
+        ("plain mesh", MESH.with_side_packets(WITH_ATTENTION=False), 0.0005, people(), person),
+        ("hands", HANDS, 0.002, hands(), two_hands),
+        ("lite hands", HANDS.with_side_packets(MODEL_COMPLEXITY=0), 0.002, hands(), drawn_hand()),
+        ("pose", POSE, 0.004, people(), person),
+    ]:
+        still = module.with_side_packets(USE_PREV_LANDMARKS=False)
+        if module is POSE:
+            still = still.with_side_packets(SMOOTH_LANDMARKS=False, SMOOTH_SEGMENTATION=False)
+        yield f"{name}, pictures", still, pictures, landmark_checks(module, tolerance, max)
+        yield f"{name}, clip", module, clip_of(subject), landmark_checks(module, tolerance, np.mean)
+
+
+def agrees(weft: Weft, module: Module, frames: list[Pixels], checks: list[Check]) -> bool:
+    theirs = results_of(module, frames)
+    print(f"MediaPipe has results for {sum(len(r) > 0 for r in theirs['out'])} of {len(frames)}")
+    is_near = True
+    for gpu in BACK_ENDS:
+        ours = weft.results_of(module, gpu)
+        found = [(c, c.distance(ours[c.stream], theirs[c.stream])) for c in checks]
+        notes = [f"{c.name} {d:.6f}{'' if d <= c.tolerance else ' TOO FAR'}" for c, d in found]
+        print(f"  --gpu {gpu:4}", ", ".join(notes), flush=True)
+        is_near &= all(distance <= check.tolerance for check, distance in found)
+    return is_near
+
+
+def main(command: str, graphs: Path, chosen: list[str]) -> bool:
+    passes = True
+    for name, module, frames, checks in cases():
+        if chosen and name.split(",")[0] not in chosen:
+            continue
+        print(name, end=": ")
+        passes &= agrees(Weft(command, graphs, frames), module, frames, checks)
+    frames = clip_of(photo("astronaut"), 6) + clip_of(drawn_hand(), 6)
+    weft = Weft(command, graphs, frames)
+    for sample in [] if chosen else SAMPLES:
+        counts = [
+            weft.frames_from(sample, gpu) for gpu in (BACK_ENDS if "gpu" in sample else ["none"])
+        ]
+        print(f"{sample}: {counts} of {len(frames)} frames")
+        passes &= set(counts) == {len(frames)}
+    return passes
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(*sys.argv[1:]) else "Weft and MediaPipe disagree")
+    sys.exit(
+        0 if main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:]) else "Weft and MediaPipe disagree"
+    )

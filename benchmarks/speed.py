@@ -1,7 +1,7 @@
-"""Times the face and selfie modules in Weft and in the real MediaPipe, in turns.
+"""Times MediaPipe's modules in Weft and in the real MediaPipe, in turns.
 
-Run it by `./dev mediapipe speed FOLDER`, where FOLDER has MediaPipe's graph files. Each framework
-runs in a process of its own, on one decoded 720p frame.
+Run it by `./dev mediapipe speed FOLDER [CASE...]`, where FOLDER has MediaPipe's graph files. Each
+framework runs in a process of its own, on one decoded 720p frame.
 """
 
 import importlib
@@ -11,44 +11,107 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from real_mediapipe import MODULES, RunningGraph, graph_text, portrait
+import numpy as np
+from real_mediapipe import FACES, HANDS, MESH, POSE, SELFIE, Module, RunningGraph
+from scenes import BACKDROP, Pixels, drawn_hand, pillow, portrait
 
-ROUNDS, FRAMES, SOAK_FRAMES = 9, 200, 10_000
-MODELS = {
-    "face": "mediapipe/modules/face_detection/face_detection_short_range.tflite",
-    "selfie": "mediapipe/modules/selfie_segmentation/selfie_segmentation.tflite",
-}
+ROUNDS, FRAMES, SOAK_FRAMES = 7, 100, 10_000
 Figures = dict[str, float]
+
+
+def one_hand() -> Pixels:
+    frame = pillow.new("RGB", (1280, 720), BACKDROP)
+    frame.paste(drawn_hand(), (400, 208))
+    return np.array(frame)
+
+
+@dataclass
+class Case:
+    module: Module
+    frame: Callable[[], Pixels]
+    models: dict[str, int]  # Those that each frame runs once tracking has begun, with input sides.
+
+    def model_paths(self) -> list[str]:
+        return [f"mediapipe/modules/{model}.tflite" for model in self.models]
+
+
+CASES = {
+    "faces": Case(FACES, portrait, {"face_detection/face_detection_short_range": 128}),
+    "selfie": Case(SELFIE, portrait, {"selfie_segmentation/selfie_segmentation": 256}),
+    "mesh": Case(MESH, portrait, {"face_landmark/face_landmark_with_attention": 192}),
+    "hands": Case(
+        HANDS,
+        one_hand,
+        {"palm_detection/palm_detection_full": 192, "hand_landmark/hand_landmark_full": 224},
+    ),
+    "pose": Case(POSE, portrait, {"pose_landmark/pose_landmark_full": 256}),
+}
 
 
 def resident_mib() -> float:
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 2**20
 
 
-def time_mediapipe(module: str, frames: int) -> Figures:
+def seconds_for(running: RunningGraph, packet: Any, count: int) -> float:
+    start = time.perf_counter()
+    for _ in range(count):
+        running.add(packet)
+    running.graph.wait_until_idle()
+    return time.perf_counter() - start
+
+
+def model_alone(path: str, side: int) -> tuple[RunningGraph, Any]:
+    """A graph that only runs it on MediaPipe's own engine, and a packet for that."""
+    tensors: list[Any] = []
+    converter = RunningGraph(
+        """input_stream: "in" node {
+            calculator: "ImageToTensorCalculator" input_stream: "IMAGE:in" output_stream: "TENSORS:out"
+            options { [mediapipe.ImageToTensorCalculatorOptions.ext] {
+                output_tensor_float_range { min: 0 max: 1 }
+            } }
+        }""",
+        {"out": lambda _, packet: tensors.append(packet)},
+    )
+    converter.add(converter.packet(np.full((side, side, 3), 128, np.uint8)))
+    converter.graph.close()
+    text = f"""input_stream: "in"
+        node {{ calculator: "TfLiteCustomOpResolverCalculator" output_side_packet: "OP_RESOLVER:ops" }}
+        node {{
+            calculator: "InferenceCalculator" input_side_packet: "OP_RESOLVER:ops"
+            input_stream: "TENSORS:in" output_stream: "TENSORS:out"
+            options {{ [mediapipe.InferenceCalculatorOptions.ext] {{
+                model_path: "{path}" delegate {{ xnnpack {{}} }}
+            }} }}
+        }}"""
+    return RunningGraph(text, {}), tensors[0]
+
+
+def time_mediapipe(case: Case, frames: int) -> Figures:
     """As time_graph.cc does for Weft."""
-    pixels = portrait()
+    pixels = case.frame()
     importlib.import_module("mediapipe")
     imported = resident_mib()
-    running = RunningGraph(graph_text(module), lambda _: None)
+    running = RunningGraph(case.module.graph_text(), {"out": lambda _, packet: None})
     packet = running.packet(pixels)
-
-    def seconds_for(count: int) -> float:
-        start = time.perf_counter()
-        for _ in range(count):
-            running.add(packet)
-        running.graph.wait_until_idle()
-        return time.perf_counter() - start
-
-    seconds_for(20)
-    latency = statistics.median(seconds_for(1) for _ in range(min(frames, FRAMES)))
-    flooded = seconds_for(frames // 10)
+    models = list(map(model_alone, case.model_paths(), case.models.values()))
+    seconds_for(running, packet, 20)
+    latency, outside = [], []
+    for _ in range(25):
+        latency.append(statistics.median([seconds_for(running, packet, 1) for _ in range(6)][1:]))
+        # Five at a time, so that waking the graph hardly counts.
+        turns = [[seconds_for(*alone, count) for count in (1, 5)] for alone in models]
+        outside.append(latency[-1] - sum(five / 5 for _, five in turns))
+    flooded = seconds_for(running, packet, frames // 10)
     early = resident_mib()
-    flooded += seconds_for(frames - frames // 10)
+    flooded += seconds_for(running, packet, frames - frames // 10)
     return {
-        "latency_ms": latency * 1e3,
+        "outside_ms": statistics.median(outside) * 1e3,
+        "latency_ms": statistics.median(latency) * 1e3,
         "flooded_ms": flooded * 1e3 / frames,
         "unloaded_mib": imported,
         "early_mib": early,
@@ -56,50 +119,41 @@ def time_mediapipe(module: str, frames: int) -> Figures:
     }
 
 
-def figures_of(command: list[str]) -> Figures:
-    figures: Figures = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
+def figures_of(command: list[str], frames: int) -> Figures:
+    output = subprocess.check_output([*command, str(frames)], stderr=subprocess.DEVNULL)
+    figures: Figures = json.loads(output)
     return figures
 
 
-def compare(module: str, time_graph: str, graphs: str, folder: Path) -> None:
-    (folder / "graph.pbtxt").write_text(graph_text(module))
-    (folder / "frame.rgb").write_bytes(portrait().tobytes())
+def compare(name: str, time_graph: str, graphs: str, folder: Path) -> None:
+    case, graph, frame = CASES[name], folder / "graph.pbtxt", folder / "frame.rgb"
+    graph.write_text(case.module.graph_text())
+    frame.write_bytes(case.frame().tobytes())
     commands = {
-        "Weft": [
-            time_graph,
-            f"{folder}/graph.pbtxt",
-            graphs,
-            MODELS[module],
-            f"{folder}/frame.rgb",
-        ],
-        "MediaPipe": [sys.executable, __file__, "--peer", module],
+        "Weft": [time_graph, str(graph), graphs, ",".join(case.model_paths()), str(frame)],
+        "MediaPipe": [sys.executable, __file__, "--peer", name],
     }
-    rounds = [
-        {n: figures_of([*c, str(FRAMES)]) for n, c in commands.items()} for _ in range(ROUNDS)
-    ]
-    model = statistics.median(one["Weft"]["model_ms"] for one in rounds)
-    print(f"{module}: the model alone takes {model:.2f} ms on one thread")
-    for name, command in commands.items():
-        latency, flooded = (
-            statistics.median(one[name][key] for one in rounds)
-            for key in ("latency_ms", "flooded_ms")
+    rounds = [{n: figures_of(c, FRAMES) for n, c in commands.items()} for _ in range(ROUNDS)]
+    print(name)
+    for framework, command in commands.items():
+        latency, outside, flooded = (
+            statistics.median(one[framework][f"{key}_ms"] for one in rounds)
+            for key in ("latency", "outside", "flooded")
         )
-        outside = statistics.median(
-            one[name]["latency_ms"] - one["Weft"]["model_ms"] for one in rounds
-        )
-        soak = figures_of([*command, str(SOAK_FRAMES)])
+        soak = figures_of(command, SOAK_FRAMES)
         unloaded, early, late = (soak[f"{when}_mib"] for when in ("unloaded", "early", "late"))
         print(
-            f"  {name:9} latency {latency:.2f} ms, {outside:.2f} outside the model;",
+            f"  {framework:9} latency {latency:.2f} ms, {outside:.2f} outside the models;",
             f"{1e3 / flooded:.0f} frames/s flooded; {unloaded:.0f} MiB before the graph,",
             f"{early:.0f} after a tenth of {SOAK_FRAMES} frames, {late:.0f} after all",
+            flush=True,
         )
 
 
 if __name__ == "__main__":
     if sys.argv[1] == "--peer":
-        print(json.dumps(time_mediapipe(sys.argv[2], int(sys.argv[3]))))
+        print(json.dumps(time_mediapipe(CASES[sys.argv[2]], int(sys.argv[3]))))
     else:
         with tempfile.TemporaryDirectory() as scratch:
-            for each in MODULES:
+            for each in sys.argv[3:] or CASES:
                 compare(each, sys.argv[1], sys.argv[2], Path(scratch))

@@ -1,7 +1,7 @@
-// time_graph GRAPH GRAPH_PATH MODEL FRAME COUNT [gl|cl]
+// time_graph GRAPH GRAPH_PATH MODEL,... FRAME COUNT [gl|cl]
 //
-// Times a graph from "in" to "out" on FRAME, which is 1280x720 RGB bytes, and its .tflite MODEL
-// alone. Prints JSON for speed.py.
+// Times a graph from "in" to "out" on FRAME, which is 1280x720 RGB bytes, and then only the .tflite
+// models that it runs for that frame. Prints JSON for speed.py.
 
 #include <algorithm>
 #include <fstream>
@@ -10,14 +10,15 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "weft/benchmarks/timing.h"
 #include "weft/calculators/inference/model.h"
 #include "weft/formats/gpu_buffer.h"
-#include "weft/formats/value_or_throw.h"
 #include "weft/framework/cache_folder.h"
 #include "weft/framework/calculator_graph.h"
 #include "weft/framework/graph_path.h"
 #include "weft/framework/resources.h"
+#include "weft/framework/value_or_throw.h"
 #include "weft/gpu/gpu_service.h"
 
 namespace weft::internal {
@@ -53,18 +54,23 @@ class Trial {
     graph_.SetOptions({.lossless = true});
     Must(graph_.StartRun());
 
-    const std::shared_ptr<Resource> file = ValueOrThrow(resources_->Get(arguments[2]));
-    model_ = ValueOrThrow(LoadOnLiteRt({file->ToStringView(), file}, 1));
-    const Slot& slot = model_->signature().inputs.at(0);
-    model_input_ = Tensor(slot.type, Shape(slot.dims));
-    std::ranges::fill(model_input_.GetCpuWriteView().elements<float>(), 0.5f);
+    for (const absl::string_view path : absl::StrSplit(arguments[2], ',')) {
+      const std::shared_ptr<Resource> file = ValueOrThrow(resources_->Get(std::string(path)));
+      auto& [model, input] = models_.emplace_back();
+      model = ValueOrThrow(LoadOnLiteRt({file->ToStringView(), file}, 1));
+      const Slot& slot = model->signature().inputs.at(0);
+      input = Tensor(slot.type, Shape(slot.dims));
+      std::ranges::fill(input.GetCpuWriteView().elements<float>(), 0.5f);
+    }
 
     pixels_ = ValueOrThrow(resources_->Get(arguments[3]));
     frame_ = NewFrame();
   }
 
-  double SecondsForModel() {
-    return SecondsOf([this] { Must(model_->Run({&model_input_, 1}).status()); });
+  double SecondsForModels() {
+    return SecondsOf([this] {
+      for (const auto& [model, input] : models_) Must(model->Run({&input, 1}).status());
+    });
   }
 
   double SecondsForFrames(int count) {
@@ -93,8 +99,7 @@ class Trial {
   const std::shared_ptr<Gpu> gpu_ = ValueOrThrow(Gpu::Create({.api = api_}));
   const std::shared_ptr<Resources> resources_ = CreateDefaultResources(CacheFolder("models"));
   CalculatorGraph graph_;
-  std::unique_ptr<Model> model_;
-  Tensor model_input_;
+  std::vector<std::pair<std::unique_ptr<Model>, Tensor>> models_;  // Each with its input.
   std::unique_ptr<Resource> pixels_;
   Packet frame_;
   int64_t time_ = 0;
@@ -105,19 +110,24 @@ void Report(const std::vector<std::string>& arguments) {
   const double unloaded = ResidentMib();
   Trial trial(arguments);
   trial.SecondsForFrames(20);
-  // In short turns, so that each finds the caches warm and both meet the same noise.
-  std::vector<double> latency, model;
-  for (int turn = 0; turn < 10; ++turn) {
-    for (int i = 0; i < 20; ++i) latency.push_back(trial.SecondsForFrames(1));
-    for (int i = 0; i < 20; ++i) model.push_back(trial.SecondsForModel());
+  // In short turns, so that both meet the same noise. The first of each warms the caches.
+  const auto turn_of = [](const auto& seconds_for_one) {
+    std::vector<double> seconds(6);
+    std::ranges::generate(seconds, seconds_for_one);
+    return Median({seconds.begin() + 1, seconds.end()});
+  };
+  std::vector<double> latency, outside;
+  for (int turn = 0; turn < 25; ++turn) {
+    latency.push_back(turn_of([&] { return trial.SecondsForFrames(1); }));
+    outside.push_back(latency.back() - turn_of([&] { return trial.SecondsForModels(); }));
   }
   double flooded = trial.SecondsForFrames(frames / 10);
   const double early = ResidentMib();
   flooded += trial.SecondsForFrames(frames - frames / 10);
   std::cout << absl::StrFormat(
-      R"({"model_ms": %.3f, "latency_ms": %.3f, "flooded_ms": %.3f, "unloaded_mib": %.1f, "early_mib": %.1f, "late_mib": %.1f})"
+      R"({"outside_ms": %.3f, "latency_ms": %.3f, "flooded_ms": %.3f, "unloaded_mib": %.1f, "early_mib": %.1f, "late_mib": %.1f})"
       "\n",
-      Median(model) * 1e3, Median(latency) * 1e3, flooded * 1e3 / frames, unloaded, early,
+      Median(outside) * 1e3, Median(latency) * 1e3, flooded * 1e3 / frames, unloaded, early,
       ResidentMib());
 }
 
@@ -126,7 +136,7 @@ void Report(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) try {
   if (argc != 6 && argc != 7)
-    throw std::invalid_argument("usage: time_graph GRAPH GRAPH_PATH MODEL FRAME COUNT [gl|cl]");
+    throw std::invalid_argument("usage: time_graph GRAPH GRAPH_PATH MODEL,... FRAME COUNT [gl|cl]");
   weft::internal::Report({argv + 1, argv + argc});
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -1,0 +1,76 @@
+"""Runs graphs on a list of frames with the weft command, for parity.py."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from real_mediapipe import Module, Results
+from scenes import Pixels
+
+# So that the command feeds the module GpuBuffers, as an application would.
+UPLOADED = """node {
+    calculator: "ImagePropertiesCalculator" input_stream: "IMAGE_GPU:in" output_stream: "SIZE:size"
+}"""
+
+
+class Weft:
+    def __init__(self, command: str, graphs: Path, frames: Sequence[Pixels]) -> None:
+        self.command, self.graphs, self.count = command, graphs, len(frames)
+        self.scratch = tempfile.TemporaryDirectory()
+        for i, pixels in enumerate(frames):
+            np.save(f"{self.scratch.name}/in_{i}.npy", pixels)
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch.name))
+
+    def run(self, graph: Path, *flags: str) -> None:
+        inputs = [f"--graph-path={self.graphs}", f"--input={self.scratch.name}/in_%d.npy"]
+        command = [self.command, "run", str(graph), *flags, *inputs]
+        result = subprocess.run(command, capture_output=True, text=True)
+        if result.returncode != 0:
+            sys.exit(result.stderr)
+
+    def results_of(self, module: Module, gpu: str) -> Results:
+        folder = self.new_folder()
+        (folder / "g.pbtxt").write_text(
+            module.graph_text("Cpu" if gpu == "none" else "Gpu") + UPLOADED
+        )
+        files = {
+            stream: folder / ("mask_%d.npy" if tag == "SEGMENTATION_MASK" else f"{stream}.jsonl")
+            for tag, stream in zip(module.outputs, module.streams(), strict=True)
+        }
+        self.run(
+            folder / "g.pbtxt", f"--gpu={gpu}", *(f"--output={s}={f}" for s, f in files.items())
+        )
+        return {
+            stream: self.messages_in(file) if file.suffix == ".jsonl" else self.masks_in(folder)
+            for stream, file in files.items()
+        }
+
+    def messages_in(self, file: Path) -> list[Any]:
+        found: list[Any] = [[] for _ in range(self.count)]
+        for event in map(json.loads, file.read_text().splitlines()):
+            found[round(event["t"] * 30e-6)] = (
+                event["protos"] if "protos" in event else [event["proto"]]
+            )
+        return found
+
+    @staticmethod
+    def masks_in(folder: Path) -> list[Any]:
+        """Their names do not tell which frames had none."""
+        count = len(list(folder.glob("mask_*.npy")))
+        return [np.load(folder / f"mask_{i}.npy")[..., 0] for i in range(count)]
+
+    def frames_from(self, sample: str, gpu: str) -> int:
+        """How many pictures one of MediaPipe's whole graphs gives."""
+        graph, output = self.graphs / f"graphs/{sample}.pbtxt", self.new_folder()
+        # Both hand renderers declare one type.
+        renderers = graph.parent.glob(f"subgraphs/*_{'gpu' if 'gpu' in sample else 'cpu'}.pbtxt")
+        first = [f"--graph-path={renderer}" for renderer in renderers]
+        self.run(graph, *first, f"--gpu={gpu}", f"--output=output_video={output}/%d.npy")
+        return len(list(output.iterdir()))
