@@ -76,6 +76,7 @@ weft_library(
     args = ["$(location %s)" % test],
     data = [
         test,
+        "scenes.py",
         "weft_testing.py",
         ":weft",
         "//graphs",

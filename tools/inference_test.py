@@ -7,6 +7,7 @@ from pathlib import Path
 import flatbuffers
 import numpy as np
 import onnx
+from flatbuffers import flexbuffers
 from onnx import TensorProto, helper, numpy_helper
 from weft_testing import MODELS, WeftTestCase
 
@@ -63,9 +64,9 @@ class Tflite:
                 self.builder.PrependInt32Slot(field, item, 0)  # Serves for a byte too.
         return self.builder.EndObject()
 
-    def write(self, tensors, ops, inputs, outputs, signatures=()):
+    def write(self, tensors, ops, inputs, outputs, signatures=(), codes=None):
         """An op is its code, its inputs, its outputs and any further fields."""
-        codes = [{0: min(op[0], 127), 1: "Unheard", 2: 1, 3: op[0]} for op in ops]
+        codes = codes or [{0: min(op[0], 127), 1: "Unheard", 2: 1, 3: op[0]} for op in ops]
         operators = [
             {0: i, 1: ints(*op[1]), 2: ints(*op[2]), **(op[3] if len(op) > 3 else {})}
             for i, op in enumerate(ops)
@@ -161,6 +162,51 @@ class InferenceTest(WeftTestCase):
         self.weft("run", "g.pbtxt", "--input=in_%03d.npy", "--output=out_%03d.npy", "--threads=8")
         for i in range(200):
             np.testing.assert_array_equal(np.load(f"out_{i:03}.npy"), A * 2 * i)
+
+    def test_each_node_of_a_custom_operator_has_its_own_attributes(self):
+        def write(nodes):
+            """From a 4 by 4 picture and 3 points, to two matrices, a crop and 3 points."""
+            names = "Landmarks2TransformMatrix", "TransformTensorBilinear", "TransformLandmarks"
+            codes = [{}] + [{0: Tflite.CUSTOM, 1: name, 2: 2, 3: Tflite.CUSTOM} for name in names]
+            shapes = [(1, 4, 4, 1), (1, 3, 3), (1, 4, 4), (1, 4, 4), (1, 2, 2, 1), (1, 3, 3)]
+            tensors = [{0: ints(*shape), 3: f"t{i}"} for i, shape in enumerate(shapes)]
+            ops = [
+                (Tflite.CUSTOM, ins, [out], {0: code, 5: np.frombuffer(packed, np.uint8)})
+                for code, ins, out, packed in nodes
+            ]
+            Tflite().write(tensors, ops, [0, 1], [4, 5], codes=codes)
+
+        def attributes(subset=(), **scalars):
+            builder = flexbuffers.Builder()
+            with builder.Map():
+                for key, value in {"output_width": 2, "output_height": 2, **scalars}.items():
+                    builder.Key(key)
+                    builder.Add(value)
+                builder.Key("subset_idxs")
+                builder.TypedVectorFromElements(subset, flexbuffers.Type.INT)
+            return bytes(builder.Finish())
+
+        def nodes(second):
+            level = attributes([0, 2], right_rotation_idx=1, scale_x=1.0, scale_y=1.0)
+            return [
+                (1, [1], 2, level),
+                (1, [1], 3, second),
+                (2, [0, 2], 4, level),
+                (3, [1, 3], 5, level),
+            ]
+
+        picture = np.arange(16, dtype=np.float32).reshape(1, 4, 4, 1)
+        np.save("a.npy", picture)
+        np.save("b.npy", np.float32([[[1, 1, 7], [3, 1, 8], [3, 3, 9]]]))
+        write_graph("m.tflite", "ab", "xy")
+        write(nodes(attributes([0, 2], right_rotation_idx=1, scale_x=2.0, scale_y=3.0)))
+        self.assert_outputs(picture[:, 1:3, 1:3], np.float32([[[2, 2, 7], [6, 2, 8], [6, 8, 9]]]))
+        write(nodes(attributes([0, 3])))
+        self.assert_fails("INVALID_ARGUMENT: .*Landmarks2TransformMatrix 1 does not fit", *TWO)
+        write(nodes(b"\xff\xff\xff"))
+        self.assert_fails(
+            "INVALID_ARGUMENT: .*Landmarks2TransformMatrix: its attributes are corrupt", *TWO
+        )
 
     def test_a_gpu_delegate_is_answered_once(self):
         write_onnx([helper.make_node("Neg", ["p"], ["n"])], ["p"], ["n"])

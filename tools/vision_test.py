@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper
 from PIL import Image
-from weft_testing import PHOTO, ROOT, WeftTestCase, decode, distance, encode, read_events
+from weft_testing import PHOTO, ROOT, WeftTestCase, decode, distance, encode, on_gpu, read_events
 
 FACES = ROOT / "graphs/face_detection.pbtxt"
 BLUR = ROOT / "graphs/background_blur.pbtxt"
@@ -19,13 +19,6 @@ ASTRONAUT = ROOT / "graphs/photos/astronaut.png"
 
 def pixels(path):
     return np.asarray(Image.open(path))
-
-
-def on_gpu(graph):
-    """The same graph, with its pictures in GpuBuffers."""
-    text = graph.read_text().replace('"IMAGE:picture"', '"IMAGE_GPU:picture"')
-    Path("gpu.pbtxt").write_text(text.replace('"IMAGE:out"', '"IMAGE_GPU:out"'))
-    return "gpu.pbtxt"
 
 
 class VisionTest(WeftTestCase):

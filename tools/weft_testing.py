@@ -40,6 +40,12 @@ def read_events(path: str) -> list[Any]:
     return [json.loads(line) for line in Path(path).read_text().splitlines()]
 
 
+def on_gpu(graph: Path) -> str:
+    """Writes the same ready graph with its pictures in GpuBuffers, and gives that file's name."""
+    Path("gpu.pbtxt").write_text(graph.read_text().replace('"IMAGE:', '"IMAGE_GPU:'))
+    return "gpu.pbtxt"
+
+
 def ffmpeg(*arguments: object, stdin: bytes = b"") -> bytes:
     command = ["ffmpeg", "-v", "error", "-y", *map(str, arguments)]
     return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout

@@ -12,8 +12,8 @@ weft_proto_library(
     ],
 )
 
-# For //calculators/image:image_test.
-exports_files(["annotation_test.cc"])
+# For //calculators/image:image_test and //calculators/landmark:landmark_test.
+exports_files(glob(["*_test.cc"]))
 
 weft_library(
     name = "annotation",

@@ -1,4 +1,3 @@
-#include <array>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -221,18 +220,6 @@ TEST(NonMaxSuppression, KeepsTheBestLabelAndSendsNothingForNothing) {
   EXPECT_THAT(Suppress("", {two_labels}), ElementsAre(HasSubstr("5 0.60")));
   EXPECT_THAT(Suppress("", {}), ElementsAre("no packet"));
   EXPECT_THAT(Suppress("return_empty_detections: true", {}), IsEmpty());
-}
-
-TEST(DetectionProjection, GivesTheHullOfTheTurnedBox) {
-  Harness node(R"(calculator: "DetectionProjectionCalculator" output_stream: "DETECTIONS:out"
-      input_stream: ["DETECTIONS:in", "PROJECTION_MATRIX:matrix"])");
-  const std::array<float, 16> turn = {0, -1, 0, 1, 2, 0, 0, 0};
-  WEFT_ASSERT_OK(
-      node.Send("PROJECTION_MATRIX", MakePacket<std::array<float, 16>>(turn).At(Timestamp(0))));
-  EXPECT_THAT(Outcome(node, "DETECTIONS",
-                      MakePacket<Detections>(1, Found(1, {0.1, 0.2, 0.3, 0.6})).At(Timestamp(0)),
-                      "DETECTIONS"),
-              ElementsAre("0 1.00: 0.40 0.20 0.80 0.60, 0.80 0.20"));
 }
 
 Strings Classify(const std::string& options, const std::vector<float>& scores) {

@@ -200,5 +200,24 @@ TEST_P(ImageTest, ConvertersShareThePixelsAndSetTheirHome) {
             Size(5, 3));
 }
 
+TEST_P(ImageTest, SegmentationSmoothingLeansOnThePastOnlyWhereItIsUnsure) {
+  const auto smooth = [&](const cv::Mat& mask, const Packet& previous) {
+    return MatOf(RunAll("SegmentationSmoothing", "combine_with_previous_ratio: 0.5",
+                        {{"MASK", AtHome(mask)}, {"MASK_PREVIOUS", previous}},
+                        {"MASK_SMOOTHED"})[0]);
+  };
+  const cv::Mat mask = cv::repeat(cv::Mat(cv::Matx14f(0, 0.25, 0.5, 1)), 2, 5);
+  const cv::Mat expected = cv::repeat(cv::Mat(cv::Matx14f(0, 0.48018, 0.725, 1)), 2, 5);
+  EXPECT_LE(Distance(smooth(mask, PicturePacket({2, 20, CV_32F, cv::Scalar(0.95)})), expected),
+            1e-4);
+  EXPECT_EQ(Distance(smooth(mask, Packet()), mask), 0);
+  EXPECT_EQ(Distance(smooth(mask, PicturePacket(Noise(3, 3, CV_32F))), mask), 0);
+  EXPECT_THAT(
+      ErrorOf("SegmentationSmoothing", "",
+              {{"MASK", AtHome(mask)}, {"MASK_PREVIOUS", PicturePacket(Noise(20, 2, CV_8U))}},
+              "MASK_SMOOTHED"),
+      HasSubstr("one channel of float32"));
+}
+
 }  // namespace
 }  // namespace weft

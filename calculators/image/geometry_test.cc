@@ -60,6 +60,62 @@ TEST_P(ImageTest, ImageToTensorSamplesAsOpenCvDoesWhereItsMatrixSays) {
   EXPECT_EQ(Dispatches(), GetParam() == GpuApi::kNone ? 0 : 6);
 }
 
+TEST_P(ImageTest, ImageToTensorRoundsExactlyAsOpenCvDoesFromTheRegionsCorners) {
+  const cv::Mat picture = Noise(1999, 301, CV_8UC3);
+  const std::vector<cv::Point2f> square = {{0, 128}, {0, 0}, {128, 0}, {128, 128}};
+  // Upright, every other position is a tie.
+  for (const float angle : {0.0f, 0.3f, -2.0f}) {
+    const auto out = RunAll(
+        "ImageToTensor", R"(output_tensor_width: 128 output_tensor_height: 128
+        output_tensor_float_range { min: -1 max: 1 })",
+        {{"IMAGE_GPU", PicturePacket(picture)}, {"NORM_RECT", NormRect(0.5f, 0.25f, 1, 1, angle)}},
+        {"TENSOR"});
+    cv::Mat corners, bytes, expected;
+    cv::boxPoints({{999.5f, 75.25f}, {1999, 301}, static_cast<float>(angle * 180 / CV_PI)},
+                  corners);
+    cv::warpPerspective(picture, bytes, cv::getPerspectiveTransform(corners, square), {128, 128},
+                        cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+    bytes.convertTo(expected, CV_64F, 2.0f / 255, -1);
+    expected.convertTo(expected, CV_32F);
+    EXPECT_EQ(Distance(MatOf(out[0]), expected), 0) << angle;
+  }
+}
+
+TEST_P(ImageTest, WarpAffineSamplesBytesAndFloatsAsOpenCvDoes) {
+  const std::pair<const char*, int> filters[] = {{"INTER_NEAREST", cv::INTER_NEAREST},
+                                                 {"INTER_LINEAR", cv::INTER_LINEAR},
+                                                 {"INTER_CUBIC", cv::INTER_CUBIC}};
+  // It enlarges, turns and reaches past every edge, and no position is near a tie.
+  const cv::Matx23d map(7.0 / 32, -1.0 / 32, -2 - 1.0 / 128, 1.0 / 32, 9.0 / 32, -5 - 1.0 / 128);
+  const auto term = [&](int row, int column) {
+    return static_cast<float>(map(row, column) * std::array{256, 128, 1}[column] /
+                              (row == 0 ? 32 : 16));
+  };
+  const Matrix matrix = {term(0, 0), term(0, 1), 0, term(0, 2),
+                         term(1, 0), term(1, 1), 0, term(1, 2)};
+  for (const int type : {CV_32FC1, CV_32FC3, CV_8UC1, CV_8UC4}) {
+    const cv::Mat picture = Noise(32, 16, type);
+    for (const auto& [name, filter] : filters) {
+      for (const bool zero : {true, false}) {
+        const auto out =
+            RunAll("WarpAffine",
+                   absl::StrCat("interpolation: ", name, zero ? " border_mode: BORDER_ZERO" : ""),
+                   {{"IMAGE", AtHome(picture)},
+                    {"MATRIX", MakePacket<Matrix>(matrix)},
+                    {"OUTPUT_SIZE", MakePacket<std::pair<int, int>>(256, 128)}},
+                   {"IMAGE"});
+        cv::Mat expected;
+        cv::warpAffine(picture, expected, map, {256, 128}, filter | cv::WARP_INVERSE_MAP,
+                       zero ? cv::BORDER_CONSTANT : cv::BORDER_REPLICATE);
+        const double tolerance = picture.depth() == CV_32F ? 1e-5 : filter == cv::INTER_CUBIC;
+        EXPECT_LE(Distance(MatOf(out[0]), expected), tolerance)
+            << name << " " << type << " " << zero;
+      }
+    }
+  }
+  EXPECT_EQ(Dispatches(), GetParam() == GpuApi::kNone ? 0 : 24);
+}
+
 TEST_P(ImageTest, ImageToTensorGrowsTheRegionToKeepItsShape) {
   const cv::Mat white(10, 20, CV_8UC3, cv::Scalar::all(255));
   const auto out = RunAll(

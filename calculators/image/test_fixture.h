@@ -41,6 +41,10 @@ class ImageTest : public testing::TestWithParam<GpuApi> {
                       const Inputs& inputs, const char* output);
 
   Tensor AtHome(const Tensor& tensor) { return *tensor.WithHome(*gpu_->GetPlacement()); }
+  Packet AtHome(const cv::Mat& pixels) {
+    return MakePacket<Image>(
+        *Image::FromTensor(AtHome(PicturePacket(pixels).Get<Image>().tensor())));
+  }
   int64_t Dispatches() const;
 
   const std::shared_ptr<Gpu> gpu_ = *Gpu::Create({.api = GetParam()});

@@ -1,6 +1,7 @@
 #include "weft/calculators/inference/litert_kernels.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace weft::internal::litert {
@@ -36,19 +37,27 @@ int OutputLayouts(void* own, size_t inputs, const Layout* in, size_t outputs, La
   return kDone;
 }
 
-int Run(void* own, size_t inputs, const Handle* in, size_t outputs, Handle* out) {
-  if (outputs != 1) return kRefused;
+bool TryToRun(const Operator& op, std::span<const Handle> in, std::span<Handle> out) {
+  if (out.size() != 1) return false;
   const Api& api = **Api::Get();
-  const Operator& op = *static_cast<const Operator*>(own);
-  std::vector<Operand> operands(inputs);
-  for (size_t i = 0; i < inputs; ++i) operands[i] = OperandOf(api, in[i]);
-  const Operand output = OperandOf(api, *out);
+  std::vector<Operand> operands(in.size());
+  for (size_t i = 0; i < in.size(); ++i) operands[i] = OperandOf(api, in[i]);
+  const Operand output = OperandOf(api, out[0]);
   if (!std::ranges::all_of(operands, &Operand::values) || output.values == nullptr ||
       op.OutputExtents(operands) != output.extents) {
-    return kRefused;
+    return false;
   }
   op.Run(operands, output);
-  return kDone;
+  return true;
+}
+
+thread_local const Operator* refuser = nullptr;
+
+int Run(void* own, size_t inputs, const Handle* in, size_t outputs, Handle* out) {
+  const auto* const op = static_cast<const Operator*>(own);
+  if (TryToRun(*op, {in, inputs}, {out, outputs})) return kDone;
+  refuser = op;
+  return kRefused;
 }
 
 constexpr Kernel kKernel = {.init = [](void*, const void*, size_t) { return kDone; },
@@ -66,6 +75,15 @@ int AddKernels(const Api& api, const Operators& operators, Handle options) {
     }
   }
   return kDone;
+}
+
+absl::Status TakeRefusal(const Operators& operators) {
+  const Operator* const culprit = std::exchange(refuser, nullptr);
+  for (const auto& [name, own] : operators) {
+    if (own.get() != culprit) continue;
+    return InvalidArgument() << "the model's operator " << name << " does not fit its tensors";
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace weft::internal::litert

@@ -104,10 +104,11 @@ class LiteRtModel final : public Model {
     }
 
     WEFT_ASSIGN_OR_RETURN(Owned compiled, TakeCompiled());
-    WEFT_RETURN_IF_ERROR(
-        Check(api_.RunCompiledModel(compiled.get(), 0, in.handles.size(), in.handles.data(),
-                                    out.handles.size(), out.handles.data()),
-              "run the model, which may have an operator that it lacks"));
+    const int status =
+        api_.RunCompiledModel(compiled.get(), 0, in.handles.size(), in.handles.data(),
+                              out.handles.size(), out.handles.data());
+    WEFT_RETURN_IF_ERROR(TakeRefusal(operators_));
+    WEFT_RETURN_IF_ERROR(Check(status, "run the model, which may have an operator that it lacks"));
     const std::lock_guard lock(mutex_);
     idle_.push_back(std::move(compiled));
     return outputs;

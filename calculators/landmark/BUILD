@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_proto_library")
+load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_proto_library", "weft_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -24,10 +24,10 @@ weft_proto_library(
 # From a model's outputs to steady landmarks.
 weft_library(
     name = "landmark",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
+    srcs = ["filters.cc"] + glob([
+        "*_calculator.cc",
+        "*_calculators.cc",
+    ]),
     hdrs = ["filters.h"],
     copts = NO_FMA,
     deps = [
@@ -36,5 +36,37 @@ weft_library(
         "//calculators/detection:model_output",
         "//calculators/region:rects",
         "//formats/proto:landmark_proto",
+    ],
+)
+
+weft_library(
+    name = "node_under_test",
+    testonly = True,
+    srcs = ["node_under_test.cc"],
+    hdrs = ["node_under_test.h"],
+    copts = ["-O0"],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//formats:image",
+        "//formats/proto:message_types",
+        "//framework/testing:harness",
+        "//framework/testing:status_matchers",
+    ],
+)
+
+weft_test(
+    name = "landmark_test",
+    srcs = [
+        "landmark_test.cc",
+        "//calculators/annotation:render_data_test.cc",
+        "//calculators/region:region_test.cc",
+    ],
+    copts = ["-O0"],
+    deps = [
+        ":landmark",
+        ":node_under_test",
+        "//calculators/annotation",
+        "//calculators/detection",
+        "//calculators/region",
     ],
 )

@@ -10,6 +10,9 @@ weft_proto_library(
     deps = ["//framework/proto:calculator_proto"],
 )
 
+# For //calculators/landmark:landmark_test.
+exports_files(["region_test.cc"])
+
 weft_library(
     name = "geometry",
     hdrs = [

@@ -396,7 +396,8 @@ void Scheduler::ReactExcept(const Pool* own_pool, Lock& lock) {
   if (std::exchange(dataflow_.has_news, false) ||
       std::ranges::any_of(close_watchers_, [](const Condition* done) { return (*done)(); })) {
     // The run outlives its own threads, so they can do this without the lock.
-    const bool releases = waiters_ > 0 && own_pool != nullptr && own_pool->spec->kind == ExecutorKind::kThreads;
+    const bool releases =
+        waiters_ > 0 && own_pool != nullptr && own_pool->spec->kind == ExecutorKind::kThreads;
     if (releases) lock.unlock();
     changed_.notify_all();
     if (releases) lock.lock();

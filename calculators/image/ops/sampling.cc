@@ -184,7 +184,8 @@ HWY_INLINE bool SampleNear(const Source& source, const int32_t* x, const int32_t
   const Ints across = hn::LoadU(kInts, x), fraction = Int(kSteps - 1);
   const auto lanes = hn::IndicesFromVec(kFloats, hn::ShiftRight<kStepBits>(across) - Int(left));
   const auto along = [&](int row) {
-    const float* const pixels = reinterpret_cast<const float*>(source.pixels + row * source.stride) + left;
+    const float* const pixels =
+        reinterpret_cast<const float*>(source.pixels + row * source.stride) + left;
     return Between(hn::TableLookupLanes(hn::LoadU(kFloats, pixels), lanes),
                    hn::TableLookupLanes(hn::LoadU(kFloats, pixels + 1), lanes), across & fraction);
   };
