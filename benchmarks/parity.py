@@ -3,6 +3,7 @@
 Run it by `./dev mediapipe parity FOLDER [CASE...]`, where FOLDER has MediaPipe's graph files.
 """
 
+import io
 import math
 import sys
 from collections.abc import Callable, Iterator
@@ -57,6 +58,12 @@ def hands() -> list[Pixels]:
         photo("coffee"),
     ]
     return [np.array(picture) for picture in made]
+
+
+def worn(frame: Pixels) -> Pixels:
+    file = io.BytesIO()
+    pillow.fromarray(frame).reduce(3).save(file, "JPEG", quality=20)
+    return np.array(pillow.open(file))
 
 
 # Each of these takes one stream's results from the two frameworks, and gives their distance.
@@ -162,6 +169,20 @@ def agrees(weft: Weft, module: Module, frames: list[Pixels], checks: list[Check]
     return is_near
 
 
+def ready_graph_agrees(
+    command: str, name: str, module: Module, subject: Any, tolerance: float
+) -> bool:
+    """On a clip that is small and blocky, where tracks part soonest, and that changes its shape."""
+    frames = [
+        worn(frame[:, :480] if i % 40 > 30 else frame) for i, frame in enumerate(clip_of(subject))
+    ]
+    graph = Path(__file__).parent.parent / f"graphs/{name}.pbtxt"
+    ours = Weft(command, graph.parent, frames).landmarks_from(graph)
+    distance = message_distance(between_landmarks, np.mean, ours, results_of(module, frames)["out"])
+    print(f"graphs/{name}: x and y {distance:.6f}")
+    return distance <= tolerance
+
+
 def main(command: str, graphs: Path, chosen: list[str]) -> bool:
     passes = True
     for name, module, frames, checks in cases():
@@ -169,9 +190,14 @@ def main(command: str, graphs: Path, chosen: list[str]) -> bool:
             continue
         print(name, end=": ")
         passes &= agrees(Weft(command, graphs, frames), module, frames, checks)
+    if chosen:
+        return passes
+    passes &= ready_graph_agrees(command, "face_mesh", MESH, photo("astronaut"), 0.0005)
+    passes &= ready_graph_agrees(command, "hand_tracking", HANDS, drawn_hand(), 0.002)
+    passes &= ready_graph_agrees(command, "pose_tracking", POSE, photo("astronaut"), 0.004)
     frames = clip_of(photo("astronaut"), 6) + clip_of(drawn_hand(), 6)
     weft = Weft(command, graphs, frames)
-    for sample in [] if chosen else SAMPLES:
+    for sample in SAMPLES:
         counts = [
             weft.frames_from(sample, gpu) for gpu in (BACK_ENDS if "gpu" in sample else ["none"])
         ]

@@ -52,6 +52,11 @@ class Weft:
             for stream, file in files.items()
         }
 
+    def landmarks_from(self, graph: Path) -> list[Any]:
+        file = self.new_folder() / "landmarks.jsonl"
+        self.run(graph, f"--output=landmarks={file}")
+        return self.messages_in(file)
+
     def messages_in(self, file: Path) -> list[Any]:
         found: list[Any] = [[] for _ in range(self.count)]
         for event in map(json.loads, file.read_text().splitlines()):

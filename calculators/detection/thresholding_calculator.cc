@@ -1,5 +1,6 @@
 // Tells whether a score is above a threshold.
 
+#include <cmath>
 #include <optional>
 
 #include "mediapipe/calculators/util/thresholding_calculator.pb.h"
@@ -21,6 +22,8 @@ class ThresholdingCalculator : public Node {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->AllowChanges<Options>({"threshold"});
+    if (std::isnan(cc->Options<Options>().threshold()))
+      return InvalidArgument() << "no score is above a threshold of NaN";
     if (!cc->Options<Options>().has_threshold() || !kThreshold(cc).IsConnected()) {
       return absl::OkStatus();
     }

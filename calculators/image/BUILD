@@ -18,12 +18,16 @@ weft_library(
 weft_library(
     name = "model_region",
     srcs = ["model_region.cc"],
-    hdrs = ["model_region.h"],
+    hdrs = [
+        "model_region.h",
+        "region.h",
+    ],
     copts = NO_FMA,
     deps = [
         "//calculators:ports",
         "//calculators/image/ops",
         "//calculators/region:geometry",
+        "//formats/proto:rect_proto",
     ],
 )
 
@@ -33,7 +37,6 @@ weft_library(
         "*_calculator.cc",
         "*_calculators.cc",
     ]),
-    hdrs = ["region.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":model_region",

@@ -81,6 +81,17 @@ TEST_P(ImageTest, ImageToTensorRoundsExactlyAsOpenCvDoesFromTheRegionsCorners) {
   }
 }
 
+TEST_P(ImageTest, ImageToTensorKeepsToTheMatrixWhereTheCornersAreTooRough) {
+  const Packet picture = PicturePacket(Noise(64, 64, CV_8UC1));
+  const auto at = [&](float angle) {
+    return MatOf(RunAll("ImageToTensor", kBytes,
+                        {{"IMAGE_GPU", picture}, {"NORM_RECT", NormRect(0.5f, 0.5f, 1, 1, angle)}},
+                        {"TENSOR"})[0]);
+  };
+  // In degrees, a float cannot hold the first angle.
+  EXPECT_LE(Distance(at(1e6f), at(static_cast<float>(std::fmod(1e6, 2 * CV_PI)))), 8);
+}
+
 TEST_P(ImageTest, WarpAffineSamplesBytesAndFloatsAsOpenCvDoes) {
   const std::pair<const char*, int> filters[] = {{"INTER_NEAREST", cv::INTER_NEAREST},
                                                  {"INTER_LINEAR", cv::INTER_LINEAR},

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "mediapipe/calculators/tensor/image_to_tensor_calculator.pb.h"
+#include "mediapipe/framework/formats/rect.pb.h"
 #include "weft/calculators/image/model_region.h"
 #include "weft/calculators/image/pictures.h"
-#include "weft/calculators/image/region.h"
 
 namespace weft::internal::image {
 namespace {
@@ -93,12 +93,7 @@ class ImageToTensorCalculator : public Node {
     kPadding(cc).Send(options.keep_aspect_ratio() ? region.KeepAspectRatio(warp.size) : Padding());
     kMatrix(cc).Send(region.MatrixInto(whole));
 
-    // With no shift of half a pixel: the models were tuned with MediaPipe's CPU path, which has
-    // none.
-    const Region affine = {region.center.x, region.center.y, region.size.x, region.size.y,
-                           region.angle};
-    warp.matrix = affine.Matrix(affine.width / warp.size.width, affine.height / warp.size.height);
-    warp.perspective = region.PerspectiveFrom(warp.size);
+    region.Aim(warp);
     WEFT_ASSIGN_OR_RETURN(const Image input, warper_.Run(picture, warp));
     WEFT_ASSIGN_OR_RETURN(Tensor tensor, input.tensor().Reshape(
                                              {1, input.height(), input.width(), input.channels()}));

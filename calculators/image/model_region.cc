@@ -3,7 +3,9 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <optional>
 
+#include "weft/calculators/image/region.h"
 #include "weft/calculators/region/solve.h"
 
 namespace weft::internal::image {
@@ -77,11 +79,14 @@ Matrix ModelRegion::MatrixInto(Size picture) const {
                       size.x * unit.x);
 }
 
-std::optional<Perspective> ModelRegion::PerspectiveFrom(Size input) const {
-  const auto [width, height] = Sides(input);
+// Its corners are rounded one by one, so the map from them is not quite affine.
+void ModelRegion::Aim(Warp& warp) const {
+  const auto [width, height] = Sides(warp.size);
+  const Region exact = {center.x, center.y, size.x, size.y, angle};
+  warp.matrix = exact.Matrix(exact.width / width, exact.height / height);
   const std::optional<Perspective> onto =
       PerspectiveBetween(CornersOf(*this), {{{0, height}, {0, 0}, {width, 0}, {width, height}}});
-  return onto ? Inverse(*onto) : std::nullopt;
+  warp.perspective = onto ? Inverse(*onto) : std::nullopt;
 }
 
 }  // namespace weft::internal::image

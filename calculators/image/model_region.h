@@ -7,8 +7,6 @@
 #ifndef WEFT_CALCULATORS_IMAGE_MODEL_REGION_H_
 #define WEFT_CALCULATORS_IMAGE_MODEL_REGION_H_
 
-#include <optional>
-
 #include "weft/calculators/image/ops/warp.h"
 #include "weft/calculators/ports.h"
 #include "weft/calculators/region/geometry.h"
@@ -22,9 +20,8 @@ struct ModelRegion {
   // From fractions of the region to fractions of the picture.
   Matrix MatrixInto(Size picture) const;
 
-  // From the pixels of `input` to the picture's. Its corners are rounded one by one, so this is not
-  // quite affine. Empty if they collapse.
-  std::optional<Perspective> PerspectiveFrom(Size input) const;
+  // Makes a warp of some size show it, with no shift of half a pixel.
+  void Aim(Warp& warp) const;
 
   Vec2 center, size;  // In pixels.
   float angle = 0;    // In radians, clockwise.

@@ -6,6 +6,7 @@
 #include "mediapipe/calculators/image/warp_affine_calculator.pb.h"
 #include "weft/calculators/image/ops/warp.h"
 #include "weft/calculators/image/pictures.h"
+#include "weft/gpu/gpu_service.h"
 
 namespace weft::internal::image {
 namespace {
@@ -36,7 +37,9 @@ class WarpAffine : public Node {
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->Options<Options>();  // For `describe` and --set.
     if (std::is_same_v<Picture, ImageFrame>) return absl::OkStatus();
-    return UseOnePictureInput(cc, {kImage.Tag()});
+    GraphServiceRequest& gpu = cc->UseService(kGpuService);
+    if (std::is_same_v<Picture, Image>) gpu.Optional();
+    return absl::OkStatus();
   }
 
   absl::Status Process(CalculatorContext* cc) override {

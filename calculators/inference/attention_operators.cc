@@ -7,6 +7,9 @@
 #include "weft/calculators/region/geometry.h"
 #include "weft/framework/status.h"
 
+// These steer a tracker, so their types and order of operations are those that give MediaPipe's
+// results to the bit. calculators/image/model_region.h says why.
+
 namespace weft::internal {
 namespace {
 
@@ -15,8 +18,7 @@ using Operand = Operator::Operand;
 
 Extents MatrixExtents() { return {1, 4, 4}; }
 
-Vec2 Apply(const Operand& matrix, Vec2 p) {
-  const float* const m = matrix.values;
+Vec2 Apply(const float* m, Vec2 p) {
   return {m[0] * p.x + m[1] * p.y + m[3], m[4] * p.x + m[5] * p.y + m[7]};
 }
 
@@ -55,9 +57,10 @@ class LandmarksToMatrix final : public Operator {
     const Turn upright(angle), back(-angle);
     Hull hull;
     for (const uint32_t index : subset_) hull.Add(upright(landmark(index)));
-    const Vec2 size = hull.size() * scale_, step = size / crop_;
-    const Vec2 corner = back(hull.center() - size / 2);
-    std::ranges::copy(AffineMatrix(back({step.x, 0}), back({0, step.y}), corner, 1), output.values);
+    const Vec2 step = hull.size() * scale_ / crop_;
+    const Vec2 across = back({step.x, 0}), down = back({0, step.y});
+    const Vec2 corner = back(hull.center()) - (across * (crop_.x / 2) + down * (crop_.y / 2));
+    std::ranges::copy(AffineMatrix(across, down, corner, 1), output.values);
   }
 
  private:
@@ -83,11 +86,14 @@ class SampleTensor final : public Operator {
 
   void Run(std::span<const Operand> inputs, const Operand& output) const override {
     const int channels = inputs[0].extents[3];
-    constexpr Vec2 kHalf = {0.5, 0.5};
+    // From indices to indices, where the given one has pixel centres at halves.
+    float m[8];
+    std::copy_n(inputs[1].values, 8, m);
+    for (float* row : {m, m + 4}) row[3] += static_cast<float>(0.5 * row[0] + 0.5 * row[1] - 0.5);
     float* out = output.values;
     for (int y = 0; y < height_; ++y) {
       for (int x = 0; x < width_; ++x, out += channels) {
-        Sample(inputs[0], Apply(inputs[1], Vec2::Of(std::pair(x, y)) + kHalf) - kHalf, out);
+        Sample(inputs[0], Apply(m, Vec2::Of(std::pair(x, y))), out);
       }
     }
   }
@@ -105,10 +111,11 @@ class SampleTensor final : public Operator {
     const float *a = pixel(left, top), *b = pixel(left + 1, top);
     const float *c = pixel(left, top + 1), *d = pixel(left + 1, top + 1);
     const float across = at.x - left, down = at.y - top;
-    for (int i = 0; i < channels; ++i) {
-      out[i] = (a[i] * (1 - across) + b[i] * across) * (1 - down) +
-               (c[i] * (1 - across) + d[i] * across) * down;
-    }
+    const auto mix = [](float from, float to, float share) {
+      return static_cast<float>(from * (1.0 - share) + to * share);
+    };
+    for (int i = 0; i < channels; ++i)
+      out[i] = mix(mix(a[i], b[i], across), mix(c[i], d[i], across), down);
   }
 
   const int32_t width_, height_;
@@ -126,7 +133,7 @@ class MapLandmarks final : public Operator {
   void Run(std::span<const Operand> inputs, const Operand& output) const override {
     float* const end = std::copy_n(inputs[0].values, CountValues(inputs[0]), output.values);
     for (float* point = output.values; point != end; point += output.extents.back()) {
-      const Vec2 mapped = Apply(inputs[1], {point[0], point[1]});
+      const Vec2 mapped = Apply(inputs[1].values, {point[0], point[1]});
       point[0] = mapped.x;
       point[1] = mapped.y;
     }

@@ -24,7 +24,7 @@ bool UsesKeypoints(const Options& options) {
 // One detection's place, for reading by the options.
 struct Subject {
   absl::StatusOr<Vec2> Keypoint(int index) const {
-    if (index >= 0 && index < location.relative_keypoints_size()) {
+    if (index < location.relative_keypoints_size()) {
       return Vec2::Of(location.relative_keypoints(index));
     }
     return InvalidArgument() << "the options name keypoint " << index << ", but a detection has "
@@ -76,6 +76,10 @@ class DetectionsToRectsCalculator : public Node {
     const auto& options = cc->Options<Options>();
     WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {"DETECTION", "DETECTIONS"}));
     WEFT_RETURN_IF_ERROR(NeedOneOutput(cc, {"RECT", "RECTS", "NORM_RECT", "NORM_RECTS"}));
+    if (options.rotation_vector_start_keypoint_index() < 0 ||
+        options.rotation_vector_end_keypoint_index() < 0) {
+      return InvalidArgument() << "a keypoint's index cannot be negative";
+    }
     if (NeedsSize(cc) && !kSize(cc).IsConnected()) {
       return InvalidArgument() << "it needs IMAGE_SIZE to turn keypoints into pixels";
     }

@@ -382,8 +382,13 @@ void Scheduler::React(Lock& lock) { ReactExcept(nullptr, lock); }
 
 void Scheduler::ReactAndUnlock(Lock& lock) {
   Pool& pool = pools_.front();
-  const Recruits recruits = Recruit(pool);
-  ReactExcept(&pool, lock);
+  Recruits recruits;
+  if (pools_.size() == 1 && !MustReact() && !HasChores() &&
+      pool.spec->kind == ExecutorKind::kThreads) {
+    recruits = Recruit(pool);
+  }
+  // It may run the application's code, for which no worker should have to wait.
+  if (!recruits.Any()) React(lock);
   lock.unlock();
   Wake(pool, recruits);
 }
@@ -402,10 +407,7 @@ void Scheduler::ReactExcept(const Pool* own_pool, Lock& lock) {
     changed_.notify_all();
     if (releases) lock.lock();
   }
-  if (!network_.discarded.empty() || !tasks_to_post_.empty() ||
-      reported_errors_ < dataflow_.errors().size()) {
-    DoChores(lock);
-  }
+  if (HasChores()) DoChores(lock);
 }
 
 // Without the lock. A task that the executor refuses runs here, where it finds the run cancelled.

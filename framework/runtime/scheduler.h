@@ -127,6 +127,10 @@ class Scheduler final : public CompletionSink {
   bool MustReact() const {
     return dataflow_.has_news || eager_reactions_ > 0 || !network_.discarded.empty();
   }
+  bool HasChores() const {
+    return !network_.discarded.empty() || !tasks_to_post_.empty() ||
+           reported_errors_ < dataflow_.errors().size();
+  }
   void Work(Pool& pool);
   void RunQuickCalls(Pool& pool, Lock& lock);
   static void EndQuickCall(Pool& pool, RunNode& node, uint32_t epoch);

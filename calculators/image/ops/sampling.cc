@@ -65,7 +65,7 @@ struct Neighbors {
     const bool has_offsets = source.height * source.stride < INT32_MAX;
     const Ints offset_end = Int(has_offsets ? static_cast<int32_t>(last_pair + 1) : INT32_MIN);
     const Ints width = Int(source.width), height = Int(source.height), one = Int(1);
-    const Pair border = source.border | Pair{source.border} << 8 * source.pixel_bytes;
+    const Pair border = PairAtEdge(source, -2, -1);
 
     for (int i = 0; i < count; i += kLanes) {
       const Ints left = Split(&at.x[first + i], source.width, source.replicate, across + i);

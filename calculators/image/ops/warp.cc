@@ -63,10 +63,26 @@ ElementKernel WarpKernel(int reach, bool corrects) {
   return kernel;
 }
 
+// Whether LowBits could make up for the difference.
+bool IsNearItsMatrix(const Warp& warp) {
+  const auto& a = warp.matrix;
+  const Perspective& p = *warp.perspective;
+  for (const double x : {0, warp.size.width / 2, warp.size.width}) {
+    for (const double y : {0, warp.size.height / 2, warp.size.height}) {
+      const auto miss = [&](int i) {
+        return (p[i] * x + p[i + 1] * y + p[i + 2]) / (p[6] * x + p[7] * y + p[8]) -
+               (a[i] * x + a[i + 1] * y + a[i + 2]);
+      };
+      if (!(std::hypot(miss(0), miss(3)) < 2.0 / kSteps)) return false;
+    }
+  }
+  return true;
+}
+
 // Finds the positions of a warp's rows.
 struct Locator {
   static absl::StatusOr<Locator> Of(const Warp& warp) {
-    Locator locator = {warp.perspective,
+    Locator locator = {warp.perspective && IsNearItsMatrix(warp) ? warp.perspective : std::nullopt,
                        warp.sampling == Warp::kNearest ? Positions::kStepBits : 0};
     for (size_t i = 0; i < warp.matrix.size(); ++i) {
       if (!(std::abs(warp.matrix[i]) < 1e12)) {
@@ -237,7 +253,7 @@ absl::StatusOr<Image> Warper::Run(const Image& picture, const Warp& warp) {
                                                    by.high,
                                                    by.low,
                                                    by.bias};
-  if (!warp.perspective) {
+  if (!locator.perspective) {
     return WriteByKernel(result, warp.sampling == Warp::kCubic ? cubic_runner_ : runner_,
                          {picture.tensor()}, parameters);
   }

@@ -18,7 +18,7 @@ struct Warp {
   Size size;
   // The result's pixel (x, y) is the picture's at (m0 x + m1 y + m2, m3 x + m4 y + m5).
   std::array<double, 6> matrix;
-  // Takes its place, for linear sampling. The two differ by no more than rounding errors.
+  // The same map with other rounding errors, for linear sampling. Ignored if they are not small.
   std::optional<Perspective> perspective;
   Sampling sampling = kLinear;
   std::optional<Color> border;  // Else the edge goes on.
