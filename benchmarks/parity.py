@@ -194,7 +194,8 @@ def main(command: str, graphs: Path, chosen: list[str]) -> bool:
         return passes
     passes &= ready_graph_agrees(command, "face_mesh", MESH, photo("astronaut"), 0.0005)
     passes &= ready_graph_agrees(command, "hand_tracking", HANDS, drawn_hand(), 0.002)
-    passes &= ready_graph_agrees(command, "pose_tracking", POSE, photo("astronaut"), 0.004)
+    unmasked = POSE.with_side_packets(ENABLE_SEGMENTATION=False)  # Its smoothing needs one size.
+    passes &= ready_graph_agrees(command, "pose_tracking", unmasked, photo("astronaut"), 0.004)
     frames = clip_of(photo("astronaut"), 6) + clip_of(drawn_hand(), 6)
     weft = Weft(command, graphs, frames)
     for sample in SAMPLES:

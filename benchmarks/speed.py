@@ -4,7 +4,6 @@ Run it by `./dev mediapipe speed FOLDER [CASE...]`, where FOLDER has MediaPipe's
 framework runs in a process of its own, on one decoded 720p frame.
 """
 
-import importlib
 import json
 import statistics
 import subprocess
@@ -94,8 +93,6 @@ def model_alone(path: str, side: int) -> tuple[RunningGraph, Any]:
 def time_mediapipe(case: Case, frames: int) -> Figures:
     """As time_graph.cc does for Weft."""
     pixels = case.frame()
-    importlib.import_module("mediapipe")
-    imported = resident_mib()
     running = RunningGraph(case.module.graph_text(), {"out": lambda _, packet: None})
     packet = running.packet(pixels)
     models = list(map(model_alone, case.model_paths(), case.models.values()))
@@ -106,15 +103,11 @@ def time_mediapipe(case: Case, frames: int) -> Figures:
         # Five at a time, so that waking the graph hardly counts.
         turns = [[seconds_for(*alone, count) for count in (1, 5)] for alone in models]
         outside.append(latency[-1] - sum(five / 5 for _, five in turns))
-    flooded = seconds_for(running, packet, frames // 10)
-    early = resident_mib()
-    flooded += seconds_for(running, packet, frames - frames // 10)
+    flooded = seconds_for(running, packet, frames)
     return {
         "outside_ms": statistics.median(outside) * 1e3,
         "latency_ms": statistics.median(latency) * 1e3,
         "flooded_ms": flooded * 1e3 / frames,
-        "unloaded_mib": imported,
-        "early_mib": early,
         "late_mib": resident_mib(),
     }
 
@@ -135,19 +128,18 @@ def compare(name: str, time_graph: str, graphs: str, folder: Path) -> None:
     }
     rounds = [{n: figures_of(c, FRAMES) for n, c in commands.items()} for _ in range(ROUNDS)]
     print(name)
-    for framework, command in commands.items():
-        latency, outside, flooded = (
-            statistics.median(one[framework][f"{key}_ms"] for one in rounds)
-            for key in ("latency", "outside", "flooded")
+    for framework in commands:
+        latency, outside, flooded, memory = (
+            statistics.median(one[framework][key] for one in rounds)
+            for key in ("latency_ms", "outside_ms", "flooded_ms", "late_mib")
         )
-        soak = figures_of(command, SOAK_FRAMES)
-        unloaded, early, late = (soak[f"{when}_mib"] for when in ("unloaded", "early", "late"))
         print(
             f"  {framework:9} latency {latency:.2f} ms, {outside:.2f} outside the models;",
-            f"{1e3 / flooded:.0f} frames/s flooded; {unloaded:.0f} MiB before the graph,",
-            f"{early:.0f} after a tenth of {SOAK_FRAMES} frames, {late:.0f} after all",
-            flush=True,
+            f"{1e3 / flooded:.0f} frames/s flooded; {memory:.0f} MiB",
         )
+    soak = figures_of(commands["Weft"], SOAK_FRAMES)
+    early, late = soak["early_mib"], soak["late_mib"]
+    print(f"  Weft has {early} MiB after a tenth of {SOAK_FRAMES} frames, and {late} after all")
 
 
 if __name__ == "__main__":

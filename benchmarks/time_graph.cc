@@ -107,7 +107,6 @@ class Trial {
 
 void Report(const std::vector<std::string>& arguments) {
   const int frames = std::stoi(arguments[4]);
-  const double unloaded = ResidentMib();
   Trial trial(arguments);
   trial.SecondsForFrames(20);
   // In short turns, so that both meet the same noise. The first of each warms the caches.
@@ -125,10 +124,9 @@ void Report(const std::vector<std::string>& arguments) {
   const double early = ResidentMib();
   flooded += trial.SecondsForFrames(frames - frames / 10);
   std::cout << absl::StrFormat(
-      R"({"outside_ms": %.3f, "latency_ms": %.3f, "flooded_ms": %.3f, "unloaded_mib": %.1f, "early_mib": %.1f, "late_mib": %.1f})"
+      R"({"outside_ms": %.3f, "latency_ms": %.3f, "flooded_ms": %.3f, "early_mib": %.1f, "late_mib": %.1f})"
       "\n",
-      Median(outside) * 1e3, Median(latency) * 1e3, flooded * 1e3 / frames, unloaded, early,
-      ResidentMib());
+      Median(outside) * 1e3, Median(latency) * 1e3, flooded * 1e3 / frames, early, ResidentMib());
 }
 
 }  // namespace

@@ -89,7 +89,9 @@ class SampleTensor final : public Operator {
     // From indices to indices, where the given one has pixel centres at halves.
     float m[8];
     std::copy_n(inputs[1].values, 8, m);
-    for (float* row : {m, m + 4}) row[3] += static_cast<float>(0.5 * row[0] + 0.5 * row[1] - 0.5);
+    for (float* row : {m, m + 4}) {
+      row[3] = static_cast<float>(row[3] + (0.5 * row[0] + 0.5 * row[1] - 0.5));
+    }
     float* out = output.values;
     for (int y = 0; y < height_; ++y) {
       for (int x = 0; x < width_; ++x, out += channels) {

@@ -68,6 +68,14 @@ TEST(LandmarksRefinement, LaysEachListOverTheOnesBefore) {
       HasSubstr("from 0 to 2"));
 }
 
+TEST(LandmarksRefinement, DropsTheScoresOfAListThatStaysInPlace) {
+  NodeUnderTest node("LandmarksRefinement", "REFINED_LANDMARKS", R"(
+      refinement { indexes_mapping: [0, 1] z_refinement { copy {} } }
+      refinement { indexes_mapping: [2, 1] z_refinement { none {} } })");
+  const Packet two = Landmarks({{1, 1, 1, 1, 1}, {2, 2, 2}});
+  EXPECT_EQ(node({{"LANDMARKS", two}, {"LANDMARKS", two}}), "(1 1 1) (2 2 2) (1 1)");
+}
+
 TEST(RefineLandmarksFromHeatmap, MovesToTheCentreOfTheWindow) {
   constexpr float kNo = -50, kYes = 50, kHalf = 0;
   const Packet map = Tensors({kNo, kHalf, kNo, kYes, kNo, kYes, kNo, kNo}, {1, 2, 4, 1});

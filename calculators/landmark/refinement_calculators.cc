@@ -1,8 +1,9 @@
 // Calculators that improve a list of landmarks with another of the model's outputs.
 
 #include <algorithm>
+#include <memory>
+#include <ranges>
 #include <set>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -40,19 +41,35 @@ class LandmarksRefinementCalculator : public Node {
   }
 
   absl::Status Open(CalculatorContext* cc) override {
-    WEFT_ASSIGN_OR_RETURN(count_, CountOutput(cc->Options<Options>()));
+    const auto& options = cc->Options<Options>();
+    WEFT_ASSIGN_OR_RETURN(count_, CountOutput(options));
+    const Options::Refinement& first = options.refinement(0);
+    first_stays_put_ = first.z_refinement().has_copy() &&
+                       std::ranges::equal(first.indexes_mapping(),
+                                          std::views::iota(0, first.indexes_mapping_size()));
     return absl::OkStatus();
   }
 
   absl::Status Process(CalculatorContext* cc) override {
     if (std::ranges::any_of(cc->Inputs(), &InputStream::IsEmpty)) return absl::OkStatus();
-    NormalizedLandmarkList refined;
-    refined.mutable_landmark()->Reserve(count_);
-    for (int i = 0; i < count_; ++i) refined.add_landmark();
-    for (int i = 0; i < kIn(cc).Count(); ++i) {
-      WEFT_RETURN_IF_ERROR(Apply(cc->Options<Options>().refinement(i), *kIn(cc)[i], refined))
-          << "LANDMARKS:" << i;
+    const auto& refinements = cc->Options<Options>().refinement();
+    for (int i = 0; i < refinements.size(); ++i) {
+      if (kIn(cc)[i]->landmark_size() == refinements[i].indexes_mapping_size()) continue;
+      return InvalidArgument() << "LANDMARKS:" << i << ": it has " << kIn(cc)[i]->landmark_size()
+                               << " landmarks, but its mapping has "
+                               << refinements[i].indexes_mapping_size();
     }
+    auto refined = std::make_unique<NormalizedLandmarkList>();
+    if (first_stays_put_) {
+      WEFT_ASSIGN_OR_RETURN(refined, kIn(cc)[0].Take().ConsumeOrCopy<NormalizedLandmarkList>());
+      for (NormalizedLandmark& landmark : *refined->mutable_landmark()) {
+        landmark.clear_visibility();
+        landmark.clear_presence();
+      }
+    }
+    while (refined->landmark_size() < count_) refined->add_landmark();
+    for (int i = first_stays_put_ ? 1 : 0; i < refinements.size(); ++i)
+      Apply(refinements[i], *kIn(cc)[i], *refined);
     kOut(cc).Send(std::move(refined));
     return absl::OkStatus();
   }
@@ -82,13 +99,8 @@ class LandmarksRefinementCalculator : public Node {
     return InvalidArgument() << "indexes_for_average must be from 0 to " << count - 1;
   }
 
-  static absl::Status Apply(const Options::Refinement& refinement,
-                            const NormalizedLandmarkList& part, NormalizedLandmarkList& whole) {
-    if (part.landmark_size() != refinement.indexes_mapping_size()) {
-      return InvalidArgument() << "it has " << part.landmark_size()
-                               << " landmarks, but its mapping has "
-                               << refinement.indexes_mapping_size();
-    }
+  static void Apply(const Options::Refinement& refinement, const NormalizedLandmarkList& part,
+                    NormalizedLandmarkList& whole) {
     const Options::ZRefinement& z = refinement.z_refinement();
     const auto& averaged = z.assign_average().indexes_for_average();
     double z_sum = 0;
@@ -100,10 +112,10 @@ class LandmarksRefinementCalculator : public Node {
       if (z.has_copy()) to.set_z(from.z());
       if (z.has_assign_average()) to.set_z(static_cast<float>(z_sum / averaged.size()));
     }
-    return absl::OkStatus();
   }
 
   int count_ = 0;
+  bool first_stays_put_ = false;  // Its hundreds of messages then become the output's.
 };
 WEFT_REGISTER_CALCULATOR(LandmarksRefinementCalculator);
 
