@@ -30,7 +30,8 @@ class Module:
         for tag, value in self.side_packets.items():
             ports.append(f'input_side_packet: "{tag}:{tag.lower()}"')
             text += f"""node {{
-                calculator: "ConstantSidePacketCalculator" output_side_packet: "PACKET:{tag.lower()}"
+                calculator: "ConstantSidePacketCalculator"
+                output_side_packet: "PACKET:{tag.lower()}"
                 options {{ [mediapipe.ConstantSidePacketCalculatorOptions.ext] {{
                     packet {{ {type(value).__name__}_value: {value:d} }}
                 }} }}

@@ -69,7 +69,8 @@ def model_alone(path: str, side: int) -> tuple[RunningGraph, Any]:
     tensors: list[Any] = []
     converter = RunningGraph(
         """input_stream: "in" node {
-            calculator: "ImageToTensorCalculator" input_stream: "IMAGE:in" output_stream: "TENSORS:out"
+            calculator: "ImageToTensorCalculator"
+            input_stream: "IMAGE:in" output_stream: "TENSORS:out"
             options { [mediapipe.ImageToTensorCalculatorOptions.ext] {
                 output_tensor_float_range { min: 0 max: 1 }
             } }
@@ -79,7 +80,9 @@ def model_alone(path: str, side: int) -> tuple[RunningGraph, Any]:
     converter.add(converter.packet(np.full((side, side, 3), 128, np.uint8)))
     converter.graph.close()
     text = f"""input_stream: "in"
-        node {{ calculator: "TfLiteCustomOpResolverCalculator" output_side_packet: "OP_RESOLVER:ops" }}
+        node {{
+            calculator: "TfLiteCustomOpResolverCalculator" output_side_packet: "OP_RESOLVER:ops"
+        }}
         node {{
             calculator: "InferenceCalculator" input_side_packet: "OP_RESOLVER:ops"
             input_stream: "TENSORS:in" output_stream: "TENSORS:out"
