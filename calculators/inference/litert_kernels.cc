@@ -56,7 +56,7 @@ thread_local const Operator* refuser = nullptr;
 int Run(void* own, size_t inputs, const Handle* in, size_t outputs, Handle* out) {
   const auto* const op = static_cast<const Operator*>(own);
   if (TryToRun(*op, {in, inputs}, {out, outputs})) return kDone;
-  refuser = op;
+  if (refuser == nullptr) refuser = op;  // Those after it fail only for want of its output.
   return kRefused;
 }
 
