@@ -14,6 +14,10 @@
 #include "weft/framework/tag_map.h"
 
 namespace weft {
+
+template <typename T>
+class Collection;
+
 namespace internal {
 
 [[noreturn]] void ThrowNoSuchPort(const TagMap& ports, std::string_view tag, int index);
@@ -21,6 +25,12 @@ namespace internal {
 // Specialised for items that a contract may ask for although the port is not connected.
 template <typename T>
 inline constexpr bool kAllowsUnconnected = false;
+
+// The spare items that a contract asked for, by tag and index.
+template <typename T>
+const auto& UnconnectedOf(const Collection<T>& ports) {
+  return ports.unconnected_;
+}
 
 }  // namespace internal
 
@@ -69,14 +79,9 @@ class Collection {
   const T* begin() const { return items_.data(); }
   const T* end() const { return items_.data() + items_.size(); }
 
-  // The spare items that a contract asked for, by tag and index.
-  const auto& unconnected() const
-    requires internal::kAllowsUnconnected<T>
-  {
-    return unconnected_;
-  }
-
  private:
+  friend const auto& internal::UnconnectedOf<T>(const Collection& ports);
+
   struct Nothing {};
   using Spares = std::conditional_t<internal::kAllowsUnconnected<T>,
                                     std::map<std::pair<std::string, int>, T>, Nothing>;

@@ -58,6 +58,9 @@ constexpr uint64_t HashTag(std::string_view tag) {
 inline PortRange FindPorts(const TagMap& ports, std::string_view tag);
 inline PortRange FindPortsByHash(const TagMap& ports, uint64_t tag_hash);
 
+// Where the port stood among the entries given to TagMap::Create.
+inline int PositionOf(const TagMap& ports, CollectionItemId id);
+
 // The parts of "name", "TAG:name" or "TAG:index:name". An untagged entry's index is -1.
 struct PortEntry {
   std::string_view tag;
@@ -100,8 +103,6 @@ class TagMap {
 
   // Stream or side packet names, by id.
   const std::vector<std::string>& Names() const { return names_; }
-  // Where the port stood among the entries given to Create.
-  int Position(CollectionItemId id) const { return positions_[id.value()]; }
   // Whether both have the same tags and indexes. Names are not compared.
   bool SameAs(const TagMap& other) const;
 
@@ -109,6 +110,7 @@ class TagMap {
   using PortRange = internal::PortRange;
   friend PortRange internal::FindPorts(const TagMap& ports, std::string_view tag);
   friend PortRange internal::FindPortsByHash(const TagMap& ports, uint64_t tag_hash);
+  friend int internal::PositionOf(const TagMap& ports, CollectionItemId id);
 
   struct Tag {
     uint64_t hash;
@@ -136,6 +138,10 @@ inline internal::PortRange internal::FindPortsByHash(const TagMap& ports, uint64
     if (tag.hash == tag_hash) return tag.range;
   }
   return {};
+}
+
+inline int internal::PositionOf(const TagMap& ports, CollectionItemId id) {
+  return ports.positions_[id.value()];
 }
 
 }  // namespace weft

@@ -140,14 +140,14 @@ class NodeResolver {
       has_surplus = true;
       const auto [tag, index] = ports.TagAndIndexFromId(id);
       Suggestion suggestion(tag);
-      for (const auto& [port, type] : ports.unconnected()) suggestion.Consider(port.first);
+      for (const auto& [port, type] : UnconnectedOf(ports)) suggestion.Consider(port.first);
       faults_.Add(node_.Place(list, id.value()),
                   InvalidArgument()
                       << config_.calculator() << " has no " << PortKindName(list) << " \""
                       << PortLabel(tag, index) << "\", for \""
                       << ports.TagMap()->Names()[id.value()] << "\"" << suggestion.Text());
     }
-    for (const auto& [port, type] : ports.unconnected()) {
+    for (const auto& [port, type] : UnconnectedOf(ports)) {
       if (type.IsOptional()) continue;
       Note(InvalidArgument() << config_.calculator() << " needs " << PortKindName(list) << " \""
                              << PortLabel(port.first, port.second) << "\""

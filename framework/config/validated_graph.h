@@ -81,7 +81,7 @@ struct ValidatedNode {
   // For messages: see NodeOrigin::Place.
   std::string Place() const { return origin->Place(name()); }
   std::string Place(PortList list, int port) const {
-    return origin->Place(name(), list, types(list).TagMap()->Position(CollectionItemId(port)));
+    return origin->Place(name(), list, PositionOf(*types(list).TagMap(), CollectionItemId(port)));
   }
 
   const NodeOrigin* origin = nullptr;

@@ -54,7 +54,7 @@ void ForEachPort(const ValidatedNode& node, Visit visit) {
       const auto [tag, index] = ports.TagAndIndexFromId(id);
       visit(Tag(list, tag), index, ports.Get(id));
     }
-    for (const auto& [port, type] : ports.unconnected()) {
+    for (const auto& [port, type] : UnconnectedOf(ports)) {
       visit(Tag(list, port.first), port.second, type);
     }
   }
@@ -156,7 +156,10 @@ class Surveyor {
       CalculatorSurvey::Port& port =
           ports_.try_emplace(tag, CalculatorSurvey::Port{tag.first, tag.second}).first->second;
       port.most = std::max(port.most, index + 1);
-      if (port.type.empty() || port.type == "any type") port.type = TypeText(node, type);
+      const std::string text = TypeText(node, type);
+      if (port.type.empty() || port.type == "any type") port.type = text;
+      const bool follows_another = !type.IsAny() && type.GetSameAs() != &type;
+      if (follows_another && port.type != text) port.type = "as the input that is connected";
     });
     return declared;
   }
