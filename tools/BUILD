@@ -35,14 +35,19 @@ weft_library(
         exclude = [
             "environment.cc",
             "main.cc",
+            "options/*",
         ],
     ),
     hdrs = glob(
         ["**/*.h"],
-        exclude = ["environment.h"],
+        exclude = [
+            "environment.h",
+            "options/*",
+        ],
     ),
     deps = [
         ":environment",
+        ":options",
         "//calculators/tensor/copy:copy_to_gpu_calculator_proto",
         "//formats:gpu_buffer",
         "//framework:calculator_graph",
@@ -65,6 +70,17 @@ weft_library(
         "//framework:cache_folder",
         "//framework:calculator_graph",
         "//framework:plugin",
+        "//framework/config",
+    ],
+)
+
+weft_library(
+    name = "options",
+    srcs = glob(["options/*.cc"]),
+    hdrs = glob(["options/*.h"]),
+    visibility = ["//:from_tools"],
+    deps = [
+        "//framework:support",
         "//framework/config",
     ],
 )

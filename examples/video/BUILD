@@ -45,6 +45,7 @@ weft_library(
         "//third_party:sdl",
         "//third_party:sdl_font",
         "//tools:environment",
+        "//tools:options",
     ],
 )
 

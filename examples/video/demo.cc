@@ -20,6 +20,7 @@
 #include "weft/media/files.h"
 #include "weft/media/pipes.h"
 #include "weft/media/tensor_packet.h"
+#include "weft/tools/options/settings.h"
 
 namespace video_demo {
 namespace {
@@ -106,6 +107,9 @@ class Demo {
     WEFT_ASSIGN_OR_RETURN(weft::GraphSource source, weft::LoadGraphFile(flags_.graph));
     // Long queues would show a camera's past.
     if (live_ && source.config.max_queue_size() == 0) source.config.set_max_queue_size(2);
+    WEFT_RETURN_IF_ERROR(
+        graph_.SetServiceObject(internal::kNodeEditorService,
+                                internal::SettingsEditor(flags_.settings, environment.services())));
     WEFT_RETURN_IF_ERROR(environment.Initialize(graph_, std::move(source)));
     WEFT_ASSIGN_OR_RETURN(input_, ChooseStream("input_video", graph_.InputStreamNames()));
     WEFT_ASSIGN_OR_RETURN(output_, ChooseStream("output_video", graph_.OutputStreamNames()));

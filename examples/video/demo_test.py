@@ -119,6 +119,12 @@ class FileTest(DemoTestCase):
         Path(COPY).write_text(Path(COPY).read_text().replace('PassThroughCalculator"', thinner))
         self.assertEqual(counts(self.demo(CPU, *flags(COPY, SHORT_VIDEO, "out.mp4"))), (36, 3))
 
+    def test_an_option_is_set_by_a_flag(self):
+        Path(COPY).write_text(Path(COPY).read_text().replace("PassThrough", "PacketThinner"))
+        command = [CPU, *flags(COPY, SHORT_VIDEO, "out.mp4"), "--set"]
+        self.assertEqual(counts(self.demo(*command, "PacketThinnerCalculator.period=500000"))[1], 3)
+        self.assertIn("perod", self.demo(*command, "PacketThinnerCalculator.perod=1", status=1))
+
     def test_every_picture_is_fed_as_upright_rgb_or_rgba(self):
         photo = Image.open(PHOTO)
         exif = Image.Exif()

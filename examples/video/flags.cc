@@ -12,6 +12,7 @@ const char kHelp[] = R"(Runs a graph on a video or a camera, into a file or a wi
   --resource_root_dir=DIR              Where else to look for models; also --resource-root
   --graph-path=PATH                    A file or folder of subgraphs; may be repeated
   --plugin=LIB.so                      More calculators; may be repeated
+  --set=NODE.FIELD=VALUE               Changes a node's option; may be repeated
 )";
 
 absl::StatusOr<Flags> ParseFlags(int argc, char** argv) {
@@ -23,6 +24,7 @@ absl::StatusOr<Flags> ParseFlags(int argc, char** argv) {
       {"resource-root", required_argument, nullptr, 'r'},
       {"graph-path", required_argument, nullptr, 'g'},
       {"plugin", required_argument, nullptr, 'p'},
+      {"set", required_argument, nullptr, 's'},
       {"help", no_argument, nullptr, 'h'},
       // People type these from habit. Nothing here logs to files.
       {"logtostderr", optional_argument, nullptr, 'l'},
@@ -37,6 +39,7 @@ absl::StatusOr<Flags> ParseFlags(int argc, char** argv) {
     if (flag == 'r') flags.environment.resource_root = optarg;
     if (flag == 'g') flags.environment.graph_paths.emplace_back(optarg);
     if (flag == 'p') flags.environment.plugins.emplace_back(optarg);
+    if (flag == 's') flags.settings.emplace_back(optarg);
     if (flag == 'h') flags.help = true;
     if (flag == ':') return weft::InvalidArgument() << argv[optind - 1] << " needs a value";
     if (flag == '?')

@@ -1,9 +1,10 @@
-// The demos' flags: MediaPipe's, and those that `weft run` has for finding things.
+// The demos' flags: MediaPipe's, and those that `weft run` has for loading a graph.
 
 #ifndef WEFT_EXAMPLES_VIDEO_FLAGS_H_
 #define WEFT_EXAMPLES_VIDEO_FLAGS_H_
 
 #include <string>
+#include <vector>
 
 #include "weft/framework/status.h"
 #include "weft/tools/environment.h"
@@ -15,6 +16,7 @@ struct Flags {
   std::string graph;
   std::string input;   // Empty for the first camera.
   std::string output;  // Empty for a window.
+  std::vector<std::string> settings;
   weft::internal::Environment::Flags environment;
 };
 
