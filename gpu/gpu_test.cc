@@ -40,6 +40,12 @@ TEST(GpuTest, AutoTakesHardwareOrSaysWhyNot) {
   EXPECT_EQ(gpu->FallbackReason().empty(), hardware);
 }
 
+TEST(GpuTest, TheListOfDevicesIgnoresTheApplicationsContext) {
+  int no_context = 0;
+  EXPECT_EQ(Gpu::ListDevices({.egl_context = &no_context}).devices.size(),
+            Gpu::ListDevices().devices.size());
+}
+
 TEST(GpuTest, ABadOpenClLibraryFailsOnlyOpenCl) {
   for (const auto& [library, cause] : {std::pair("libmissing.so", "libmissing.so"),
                                        std::pair("libm.so.6", "lacks clBuildProgram")}) {
