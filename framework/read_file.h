@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "weft/framework/status.h"
 
@@ -12,6 +13,11 @@ namespace weft::internal {
 
 // Stops soon after `limit` bytes, so a result longer than that means the file is too.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit = SIZE_MAX);
+
+inline std::string_view WithoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
 
 }  // namespace weft::internal
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
-#include <string_view>
 
 #include "absl/strings/match.h"
 #include "google/protobuf/io/tokenizer.h"
@@ -18,11 +17,6 @@ inline constexpr int kMaxMessageDepth = 100;
 
 inline bool IsBinaryGraph(const std::string& path) {
   return absl::EndsWithIgnoreCase(path, ".binarypb");
-}
-
-inline std::string_view WithoutByteOrderMark(std::string_view text) {
-  constexpr std::string_view kMark = "\xEF\xBB\xBF";
-  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
 }
 
 struct TextError {

@@ -71,6 +71,7 @@ weft_library(
         ":file_system",
         ":packet_io",
         "//formats/proto:message_types",
+        "//framework:support",
         "//third_party:json",
     ],
 )

@@ -1,11 +1,12 @@
 #include "weft/media/jsonl.h"
 
+#include <algorithm>
 #include <set>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "nlohmann/json.hpp"
+#include "weft/framework/read_file.h"
 #include "weft/media/file.h"
 #include "weft/media/json_payload.h"
 
@@ -86,7 +87,7 @@ class JsonlReader final : public PacketReader {
       ++line_number_;
       WEFT_ASSIGN_OR_RETURN(const bool more, file_.ReadLine(line_, kMaxLineBytes));
       if (!more) return std::nullopt;
-    } while (absl::StripAsciiWhitespace(absl::StripPrefix(line_, "\xEF\xBB\xBF")).empty());
+    } while (std::ranges::all_of(WithoutByteOrderMark(line_), absl::ascii_isspace));
     WEFT_ASSIGN_OR_RETURN(StreamEvent event, ParseEvent(line_));
     if (event.time < bound_) {
       return InvalidArgument() << "out of order: " << TimeToJson(event.time) << " cannot follow "

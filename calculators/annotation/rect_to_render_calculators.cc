@@ -94,7 +94,7 @@ class RectToRenderScaleCalculator : public Node {
     Vec2 sides = {1, 1};
     if (!kRect(cc).IsEmpty()) {
       WEFT_ASSIGN_OR_RETURN(const ImageSize picture, ImageSizeIn(kSize(cc)));
-      sides = Vec2::SizeOf(*kRect(cc)) * Vec2::Of(picture);
+      sides = Vec2::SizeOf(*kRect(cc)) * Vec2::Sides(picture);
     }
     kOut(cc).Send(std::max(sides.x, sides.y) * cc->Options<Options>().multiplier());
     return absl::OkStatus();

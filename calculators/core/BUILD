@@ -22,6 +22,7 @@ weft_library(
     deps = [
         ":internal",
         ":loop_calculators",
+        "//calculators:ports",
         "//calculators/core/proto:collection_has_min_size_calculator_proto",
         "//calculators/core/proto:options_proto",
         "//calculators/core/proto:switch_container_proto",

@@ -1,6 +1,5 @@
 // The calculators that exist once for each of several types, under MediaPipe's names.
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <utility>
@@ -13,6 +12,7 @@
 #include "mediapipe/util/render_data.pb.h"
 #include "weft/calculators/core/list_calculators.h"
 #include "weft/calculators/core/loop_calculators.h"
+#include "weft/calculators/ports.h"
 #include "weft/formats/gpu_buffer.h"
 #include "weft/formats/image.h"
 #include "weft/formats/image_frame.h"
@@ -28,8 +28,6 @@ using mediapipe::NormalizedLandmarkList;
 using mediapipe::NormalizedRect;
 using mediapipe::RenderData;
 using std::vector;
-using AffineMatrix = std::array<float, 16>;
-using ImageSize = std::pair<int, int>;
 
 // The container that holds a list's items.
 template <typename T>
@@ -114,7 +112,7 @@ bool RegisterLoops() noexcept {
   RegisterCalculator<Begin<Tensor>>("BeginLoopTensorCalculator");
   RegisterCalculator<Begin<uint64_t>>("BeginLoopUint64tCalculator");
 
-  RegisterCalculator<End<AffineMatrix>>("EndLoopAffineMatrixCalculator");
+  RegisterCalculator<End<Matrix>>("EndLoopAffineMatrixCalculator");
   RegisterCalculator<End<bool>>("EndLoopBooleanCalculator");
   RegisterCalculator<End<ClassificationList>>("EndLoopClassificationListCalculator");
   RegisterCalculator<End<Detection>>("EndLoopDetectionCalculator");
@@ -133,7 +131,7 @@ bool RegisterLoops() noexcept {
 WEFT_INTERNAL_AT_STARTUP(RegisterLoops());
 
 bool RegisterSplits() noexcept {
-  RegisterCalculator<Split<vector<AffineMatrix>>>("SplitAffineMatrixVectorCalculator");
+  RegisterCalculator<Split<vector<Matrix>>>("SplitAffineMatrixVectorCalculator");
   RegisterCalculator<Split<vector<ClassificationList>>>("SplitClassificationListVectorCalculator");
   RegisterCalculator<Split<vector<Detection>>>("SplitDetectionVectorCalculator");
   RegisterCalculator<Split<vector<float>>>("SplitFloatVectorCalculator");

@@ -3,9 +3,12 @@ load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_test")
 package(default_visibility = ["//calculators:__subpackages__"])
 
 weft_library(
-    name = "box",
-    hdrs = ["box.h"],
-    deps = ["//formats/proto:detection_proto"],
+    name = "relative_box",
+    hdrs = ["relative_box.h"],
+    deps = [
+        "//calculators/region:geometry",
+        "//formats/proto:detection_proto",
+    ],
 )
 
 weft_library(
@@ -22,8 +25,8 @@ weft_library(
     copts = NO_FMA,
     visibility = ["//visibility:public"],
     deps = [
-        ":box",
         ":model_output",
+        ":relative_box",
         "//calculators:ports",
         "//calculators/detection/proto:face_detection_proto",
         "//calculators/detection/proto:non_max_suppression_calculator_proto",
@@ -34,6 +37,7 @@ weft_library(
         "//calculators/detection/proto:thresholding_calculator_proto",
         "//calculators/inference:read_resource",
         "//formats/proto:classification_proto",
+        "//framework:support",
     ],
 )
 

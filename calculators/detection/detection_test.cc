@@ -7,7 +7,7 @@
 #include "mediapipe/framework/formats/classification.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/object_detection/anchor.pb.h"
-#include "weft/calculators/detection/box.h"
+#include "weft/calculators/detection/relative_box.h"
 #include "weft/formats/tensor.h"
 #include "weft/framework/testing/harness.h"
 #include "weft/framework/testing/status_matchers.h"
@@ -43,7 +43,7 @@ Detection Found(float score, internal::Box box, int label = 0) {
   Detection detection;
   detection.add_label_id(label);
   detection.add_score(score);
-  box.StoreIn(*detection.mutable_location_data());
+  internal::SetRelativeBox(*detection.mutable_location_data(), box);
   auto& corner = *detection.mutable_location_data()->add_relative_keypoints();
   corner.set_x(box.left);
   corner.set_y(box.top);
@@ -59,7 +59,7 @@ Strings Outcome(Harness<>& node, const char* in, const Packet& packet, const cha
   if (sent.empty()) return {"no packet"};
   Strings texts;
   for (const Detection& one : sent[0].Get<Detections>()) {
-    const auto [left, top, right, bottom] = internal::Box::RelativeOf(one.location_data());
+    const auto [left, top, right, bottom] = internal::RelativeBoxOf(one.location_data());
     texts.push_back(absl::StrFormat("%d %.2f: %.2f %.2f %.2f %.2f", one.label_id(0), one.score(0),
                                     left, top, right, bottom));
     for (const auto& point : one.location_data().relative_keypoints())

@@ -13,6 +13,18 @@ namespace weft::internal {
 
 inline float Sigmoid(float logit) { return 1 / (1 + std::exp(-logit)); }
 
+// The shape of an output that has `channels` maps of the picture, without its batch of one.
+inline absl::StatusOr<Shape> ShapeOfMaps(const Tensor& tensor, int channels) {
+  const Dims& dims = tensor.shape().dims;
+  const bool has_batch = dims.size() == 4 && dims[0] == 1;
+  if (tensor.element_type() != ElementType::kFloat32 || (dims.size() != 3 && !has_batch) ||
+      dims.back() != channels) {
+    return InvalidArgument() << "the tensor must be float32 [1, height, width, " << channels
+                             << "], but is " << tensor.element_type() << " " << tensor.shape();
+  }
+  return Shape{dims[dims.size() - 3], dims[dims.size() - 2], channels};
+}
+
 class ModelOutput {
  public:
   // `what` names it in errors. It has `count` elements, unless that is negative.

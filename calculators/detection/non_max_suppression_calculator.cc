@@ -11,7 +11,7 @@
 
 #include "mediapipe/calculators/util/non_max_suppression_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
-#include "weft/calculators/detection/box.h"
+#include "weft/calculators/detection/relative_box.h"
 #include "weft/formats/image.h"
 #include "weft/framework/node.h"
 
@@ -48,7 +48,7 @@ struct Candidate {
 };
 
 absl::StatusOr<Box> BoxOf(const LocationData& location, const Image* picture) {
-  if (location.format() == LocationData::RELATIVE_BOUNDING_BOX) return Box::RelativeOf(location);
+  if (location.format() == LocationData::RELATIVE_BOUNDING_BOX) return RelativeBoxOf(location);
   if (location.format() != LocationData::BOUNDING_BOX || picture == nullptr) {
     return InvalidArgument() << "a detection needs a RELATIVE_BOUNDING_BOX, or a BOUNDING_BOX and "
                                 "the IMAGE that it is in";
@@ -65,12 +65,14 @@ absl::StatusOr<Box> BoxOf(const LocationData& location, const Image* picture) {
 }
 
 // MODIFIED_JACCARD divides by the area of `measure`.
+float Similarity(const Box& other, const Box& measure, Options::OverlapType type) {
+  if (type == Options::JACCARD) return Overlap(other, measure, other.Around(measure).Area());
+  if (type == Options::MODIFIED_JACCARD) return Overlap(other, measure, measure.Area());
+  return IntersectionOverUnion(other, measure);
+}
+
 bool Overlaps(const Box& other, const Box& measure, const Options& options) {
-  const float shared = other.SharedWith(measure).Area();
-  float whole = other.Area() + measure.Area() - shared;
-  if (options.overlap_type() == Options::JACCARD) whole = other.Around(measure).Area();
-  if (options.overlap_type() == Options::MODIFIED_JACCARD) whole = measure.Area();
-  return (whole > 0 ? shared / whole : 0) > options.min_suppression_threshold();
+  return Similarity(other, measure, options.overlap_type()) > options.min_suppression_threshold();
 }
 
 bool IsTooWeak(const Candidate& candidate, const Options& options) {
@@ -104,7 +106,8 @@ void MoveToMean(std::span<const Candidate> group, LocationData& location) {
   const auto edge = [&](float Box::* side) {
     return mean([side](const Candidate& c) { return c.box.*side; });
   };
-  Box{edge(&Box::left), edge(&Box::top), edge(&Box::right), edge(&Box::bottom)}.StoreIn(location);
+  SetRelativeBox(location,
+                 {edge(&Box::left), edge(&Box::top), edge(&Box::right), edge(&Box::bottom)});
   for (int k = 0; k < location.relative_keypoints_size(); ++k) {
     auto& own = *location.mutable_relative_keypoints(k);
     const auto of = [&](const Candidate& member) -> const LocationData::RelativeKeypoint& {

@@ -15,6 +15,7 @@
 #include "weft/calculators/detection/model_output.h"
 #include "weft/calculators/inference/read_resource.h"
 #include "weft/framework/node.h"
+#include "weft/framework/read_file.h"
 
 namespace weft::internal {
 namespace {
@@ -26,8 +27,8 @@ absl::StatusOr<Labels> LabelsOf(const Options& options, const Resources& resourc
   Labels labels;
   if (!options.label_map_path().empty()) {
     WEFT_ASSIGN_OR_RETURN(const auto file, ReadResource(resources, options.label_map_path()));
-    const absl::string_view text = absl::StripTrailingAsciiWhitespace(absl::StripPrefix(
-        {static_cast<const char*>(file->data()), file->length()}, "\xEF\xBB\xBF"));
+    const std::string contents(WithoutByteOrderMark(file->ToStringView()));
+    const absl::string_view text = absl::StripTrailingAsciiWhitespace(contents);
     if (text.empty()) return InvalidArgument() << options.label_map_path() << " has no labels";
     for (int id = 0; const absl::string_view line : absl::StrSplit(text, '\n')) {
       labels[id++].set_name(std::string(absl::StripSuffix(line, "\r")));

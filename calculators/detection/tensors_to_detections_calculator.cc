@@ -12,9 +12,9 @@
 #include "mediapipe/calculators/tensor/tensors_to_detections_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/object_detection/anchor.pb.h"
-#include "weft/calculators/detection/box.h"
 #include "weft/calculators/detection/class_filter.h"
 #include "weft/calculators/detection/model_output.h"
+#include "weft/calculators/detection/relative_box.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {
@@ -23,12 +23,12 @@ namespace {
 using mediapipe::Detection;
 using Options = mediapipe::TensorsToDetectionsCalculatorOptions;
 
+// In the order of a model's own anchors.
 struct Anchor {
-  float y, x, height, width;
-};
+  Vec2 center() const { return {x, y}; }
+  Vec2 size() const { return {width, height}; }
 
-struct Offset {
-  float x, y;
+  float y, x, height, width;
 };
 
 absl::Status CheckRawLayout(const Options& options) {
@@ -173,42 +173,39 @@ class Decoder {
     return std::log(threshold / (1 - threshold)) - 0.01f;
   }
 
-  Offset Pair(const float* raw) const {
+  Vec2 Pair(const float* raw) const {
     const bool x_first = options_.box_format() == Options::UNSPECIFIED
                              ? options_.reverse_output_order()
                              : options_.box_format() != Options::YXHW;
-    return x_first ? Offset{raw[0], raw[1]} : Offset{raw[1], raw[0]};
+    return x_first ? Vec2{raw[0], raw[1]} : Vec2{raw[1], raw[0]};
   }
 
-  Offset PointOf(Offset raw, const Anchor& anchor) const {
-    return {raw.x / options_.x_scale() * anchor.width + anchor.x,
-            raw.y / options_.y_scale() * anchor.height + anchor.y};
+  Vec2 PointOf(Vec2 raw, const Anchor& anchor) const {
+    return raw / Vec2{options_.x_scale(), options_.y_scale()} * anchor.size() + anchor.center();
   }
 
   Box BoxOf(const float* raw, const Anchor& anchor) const {
-    Offset center = Pair(raw), size = Pair(raw + 2);
+    Vec2 center = Pair(raw), size = Pair(raw + 2);
     if (options_.box_format() == Options::XYXY) {
       center = {(raw[2] - raw[0]) / 2, (raw[3] - raw[1]) / 2};
       size = {raw[2] + raw[0], raw[3] + raw[1]};
     }
-    center = PointOf(center, anchor);
-    size = {size.x / options_.w_scale(), size.y / options_.h_scale()};
+    size = size / Vec2{options_.w_scale(), options_.h_scale()};
     if (options_.apply_exponential_on_box_size()) size = {std::exp(size.x), std::exp(size.y)};
-    const Offset half = {size.x * anchor.width / 2, size.y * anchor.height / 2};
-    return {center.x - half.x, center.y - half.y, center.x + half.x, center.y + half.y};
+    return Box::About(PointOf(center, anchor), size * anchor.size());
   }
 
   // Null if that is no box.
   Detection* Add(Box box) {
     if (!box.IsValid()) return nullptr;
     if (options_.flip_vertically()) box = {box.left, 1 - box.bottom, box.right, 1 - box.top};
-    box.StoreIn(*detections_.emplace_back().mutable_location_data());
+    SetRelativeBox(*detections_.emplace_back().mutable_location_data(), box);
     return &detections_.back();
   }
 
   void AddKeypoints(const float* raw, const Anchor& anchor, Detection& detection) const {
     for (int k = 0; k < options_.num_keypoints(); ++k) {
-      const Offset point = PointOf(Pair(raw + k * options_.num_values_per_keypoint()), anchor);
+      const Vec2 point = PointOf(Pair(raw + k * options_.num_values_per_keypoint()), anchor);
       auto& keypoint = *detection.mutable_location_data()->add_relative_keypoints();
       keypoint.set_x(point.x);
       keypoint.set_y(options_.flip_vertically() ? 1 - point.y : point.y);

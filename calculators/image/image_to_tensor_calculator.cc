@@ -75,7 +75,7 @@ class ImageToTensorCalculator : public Node {
                           PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
     if (!picture) return absl::OkStatus();
     const Size whole = SizeOf(picture);
-    const Vec2 sides = Vec2::Of(ImageSize(whole.width, whole.height));
+    const Vec2 sides = Vec2::Sides(whole);
     ModelRegion region = {sides / 2, sides};
     if (!rect.IsEmpty()) {
       region = {Vec2::CenterOf(*rect) * sides, Vec2::SizeOf(*rect) * sides, rect->rotation()};

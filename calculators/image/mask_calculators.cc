@@ -8,6 +8,7 @@
 #include "mediapipe/calculators/image/recolor_calculator.pb.h"
 #include "mediapipe/calculators/image/segmentation_smoothing_calculator.pb.h"
 #include "mediapipe/calculators/tensor/tensors_to_segmentation_calculator.pb.h"
+#include "weft/calculators/detection/model_output.h"
 #include "weft/calculators/image/background_blur_calculator.pb.h"
 #include "weft/calculators/image/ops/blend.h"
 #include "weft/calculators/image/ops/probability.h"
@@ -61,15 +62,8 @@ class TensorsToSegmentationCalculator : public Node {
 
  private:
   static absl::StatusOr<Image> AsPicture(const Tensor& tensor, int channels) {
-    const Dims& dims = tensor.shape().dims;
-    const bool has_batch = dims.size() == 4 && dims[0] == 1;
-    if (tensor.element_type() != ElementType::kFloat32 || (dims.size() != 3 && !has_batch) ||
-        dims.back() != channels) {
-      return InvalidArgument() << "the tensor must be float32 [1, height, width, " << channels
-                               << "], but is " << tensor.element_type() << " " << tensor.shape();
-    }
-    const int first = has_batch ? 1 : 0;
-    WEFT_ASSIGN_OR_RETURN(Tensor pixels, tensor.Reshape({dims[first], dims[first + 1], channels}));
+    WEFT_ASSIGN_OR_RETURN(const Shape shape, ShapeOfMaps(tensor, channels));
+    WEFT_ASSIGN_OR_RETURN(Tensor pixels, tensor.Reshape(shape));
     WEFT_RETURN_IF_ERROR(
         pixels.SetPixelFormat(channels == 1 ? PixelFormat::kGray : PixelFormat::kGrayAlpha));
     return Image::FromTensor(pixels);

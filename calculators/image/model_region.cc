@@ -19,8 +19,7 @@ Corners CornersOf(const ModelRegion& region) {
   const Vec2 half = Vec2{static_cast<float>(std::cos(degrees * pi / 180)),
                          static_cast<float>(std::sin(degrees * pi / 180))} /
                     2;
-  const Vec2 across = Vec2{half.x, half.y} * region.size.x,
-             down = Vec2{-half.y, half.x} * region.size.y;
+  const Vec2 across = half * region.size.x, down = Vec2{-half.y, half.x} * region.size.y;
   const Vec2 bottom_left = region.center + down - across, top_left = region.center - down - across;
   return {bottom_left, top_left, region.center * 2 - bottom_left, region.center * 2 - top_left};
 }
@@ -55,12 +54,11 @@ std::optional<Perspective> Inverse(const Perspective& m) {
   return inverse;
 }
 
-Vec2 Sides(Size size) { return Vec2::Of(ImageSize(size.width, size.height)); }
-
 }  // namespace
 
 Padding ModelRegion::KeepAspectRatio(Size input) {
-  const float wanted = Sides(input).y / Sides(input).x, actual = size.y / size.x;
+  const auto [width, height] = Vec2::Sides(input);
+  const float wanted = height / width, actual = size.y / size.x;
   if (wanted > actual) {
     size.y = size.x * wanted;
     const float pad = (1 - actual / wanted) / 2;
@@ -73,7 +71,7 @@ Padding ModelRegion::KeepAspectRatio(Size input) {
 
 Matrix ModelRegion::MatrixInto(Size picture) const {
   const Turn turn(angle);
-  const Vec2 unit = Vec2{1, 1} / Sides(picture);
+  const Vec2 unit = Vec2{1, 1} / Vec2::Sides(picture);
   const Vec2 across = turn({size.x, 0}), down = turn({0, size.y});
   return AffineMatrix(across * unit, down * unit, (center - (across + down) / 2) * unit,
                       size.x * unit.x);
@@ -81,7 +79,7 @@ Matrix ModelRegion::MatrixInto(Size picture) const {
 
 // Its corners are rounded one by one, so the map from them is not quite affine.
 void ModelRegion::Aim(Warp& warp) const {
-  const auto [width, height] = Sides(warp.size);
+  const auto [width, height] = Vec2::Sides(warp.size);
   const Region exact = {center.x, center.y, size.x, size.y, angle};
   warp.matrix = exact.Matrix(exact.width / width, exact.height / height);
   const std::optional<Perspective> onto =

@@ -55,8 +55,8 @@ class LandmarksToMatrix final : public Operator {
     const Vec2 axis = landmark(right_) - landmark(left_);
     const float angle = target_ - std::atan2(axis.y, axis.x);
     const Turn upright(angle), back(-angle);
-    Hull hull;
-    for (const uint32_t index : subset_) hull.Add(upright(landmark(index)));
+    Box hull = Box::Nothing();
+    for (const uint32_t index : subset_) hull.Include(upright(landmark(index)));
     const Vec2 step = hull.size() * scale_ / crop_;
     const Vec2 across = back({step.x, 0}), down = back({0, step.y});
     const Vec2 corner = back(hull.center()) - (across * (crop_.x / 2) + down * (crop_.y / 2));
@@ -95,7 +95,7 @@ class SampleTensor final : public Operator {
     float* out = output.values;
     for (int y = 0; y < height_; ++y) {
       for (int x = 0; x < width_; ++x, out += channels) {
-        Sample(inputs[0], Apply(m, Vec2::Of(std::pair(x, y))), out);
+        Sample(inputs[0], Apply(m, {1.0f * x, 1.0f * y}), out);
       }
     }
   }

@@ -16,7 +16,8 @@ inline absl::StatusOr<std::unique_ptr<Resource>> ReadResource(const Resources& r
   absl::StatusOr<std::unique_ptr<Resource>> resource = resources.Get(id);
   if (!absl::IsNotFound(resource.status())) return resource;
   const char* const download =
-      "weft-fetch or `./dev fetch` puts MediaPipe's models in ~/.cache/weft/models. ";
+      "weft-fetch or `./dev fetch` puts MediaPipe's models in ~/.cache/weft/models, all but the "
+      "few that its wheel lacks, such as the lite and heavy poses. ";
   return NotFound()
          << resource.status().message() << ". "
          << (id.starts_with("mediapipe/modules/") ? download : "")

@@ -92,7 +92,7 @@ TEST(RefineLandmarksFromHeatmap, MovesToTheCentreOfTheWindow) {
                    Tensors({kHalf}, {1, 1, 1})),
             "(0.3 0.1 0 v1 p0.5)");
   EXPECT_THAT(refine("", {0, 0}, Tensors({0, 0}, {1, 1, 2})),
-              HasSubstr("must be [1, height, width, 1]"));
+              HasSubstr("must be float32 [1, height, width, 1]"));
 }
 
 TEST(VisibilityCopy, GivesTheLengthOfItsSource) {

@@ -153,14 +153,9 @@ class RefineLandmarksFromHeatmapCalculator : public Node {
 
   static absl::Status RefineAll(const Options& options, const Tensor& tensor,
                                 NormalizedLandmarkList& list) {
-    const Dims& dims = tensor.shape().dims;
-    const bool has_batch = dims.size() == 4 && dims[0] == 1;
-    if ((dims.size() != 3 && !has_batch) || dims.back() != list.landmark_size()) {
-      return InvalidArgument() << "the heatmaps must be [1, height, width, " << list.landmark_size()
-                               << "], but are " << tensor.shape();
-    }
+    WEFT_ASSIGN_OR_RETURN(const Shape shape, ShapeOfMaps(tensor, list.landmark_size()));
     WEFT_ASSIGN_OR_RETURN(const ModelOutput logits, ModelOutput::Read(tensor, "heatmaps"));
-    const int64_t* const extent = dims.end() - 3;
+    const Dims& extent = shape.dims;
     for (int i = 0; i < list.landmark_size(); ++i) {
       Refine(options, {logits.values().data() + i, extent[0], extent[1], extent[2]},
              *list.mutable_landmark(i));

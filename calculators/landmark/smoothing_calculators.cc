@@ -113,12 +113,17 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
     one_euro_.clear();
   }
 
+  static Box HullOf(const auto& list) {
+    Box hull = Box::Nothing();
+    for (const auto& landmark : list.landmark()) hull.Include(Vec2::Of(landmark));
+    return hull;
+  }
+
   // The mean of its two sides. `unit` is in pixels what 1 is in the landmarks.
   static float ObjectSize(CalculatorContext* cc, const auto& list, Vec2 unit) {
-    Hull hull;
-    for (const auto& landmark : list.landmark()) hull.Add(Vec2::Of(landmark));
     const auto size_of = [](const auto& rect) { return Vec2::SizeOf(rect); };
-    const Vec2 size = (kObject(cc).IsEmpty() ? hull.size() : kObject(cc).Visit(size_of)) * unit;
+    const Vec2 size =
+        (kObject(cc).IsEmpty() ? HullOf(list).size() : kObject(cc).Visit(size_of)) * unit;
     return (size.x + size.y) / 2;
   }
 
@@ -127,7 +132,7 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
                              PerLandmark<Filter>& filters, auto& list) {
     WEFT_ASSIGN_OR_RETURN(const ImageSize picture,
                           kSize(cc).IsConnected() ? ImageSizeIn(kSize(cc)) : ImageSize(1, 1));
-    const Vec2 unit = Vec2::Of(picture);
+    const Vec2 unit = Vec2::Sides(picture);
     const float size = options.disable_value_scaling() ? 1 : ObjectSize(cc, list, unit);
     const bool has_size =
         options.disable_value_scaling() || (size >= options.min_allowed_object_scale() && size > 0);

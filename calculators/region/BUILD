@@ -43,7 +43,7 @@ weft_library(
     deps = [
         ":options_proto",
         ":rects",
-        "//calculators/detection:box",
+        "//calculators/detection:relative_box",
         "//formats/proto:landmark_proto",
     ],
 )

@@ -40,12 +40,12 @@ struct Subject {
     return end * picture - start * picture;
   }
 
-  absl::StatusOr<Hull> HullOfKeypoints() const {
+  absl::StatusOr<Box> HullOfKeypoints() const {
     if (location.relative_keypoints_size() < 2) {
       return InvalidArgument() << "USE_KEYPOINTS needs at least two in each detection";
     }
-    Hull hull;
-    for (const auto& keypoint : location.relative_keypoints()) hull.Add(Vec2::Of(keypoint));
+    Box hull = Box::Nothing();
+    for (const auto& keypoint : location.relative_keypoints()) hull.Include(Vec2::Of(keypoint));
     return hull;
   }
 
@@ -126,7 +126,7 @@ class DetectionsToRectsCalculator : public Node {
                              : Radians(options.rotation_vector_target_angle_degrees());
     std::vector<R> rects(all.IsConnected() ? detections.size() : 1);
     for (size_t i = 0; i < rects.size(); ++i) {
-      const Subject subject = {detections[i].location_data(), options, Vec2::Of(size)};
+      const Subject subject = {detections[i].location_data(), options, Vec2::Sides(size)};
       WEFT_RETURN_IF_ERROR(Enclose(subject, rects[i]));
       if (!Turns(options)) continue;
       WEFT_ASSIGN_OR_RETURN(const Vec2 axis, subject.Axis());
@@ -139,7 +139,7 @@ class DetectionsToRectsCalculator : public Node {
 
   static absl::Status Enclose(const Subject& subject, Rect& rect) {
     if (UsesKeypoints(subject.options)) {
-      WEFT_ASSIGN_OR_RETURN(const Hull hull, subject.HullOfKeypoints());
+      WEFT_ASSIGN_OR_RETURN(const Box hull, subject.HullOfKeypoints());
       const auto pixels = [&](Vec2 v) {
         return Vec2{std::round(v.x * subject.picture.x), std::round(v.y * subject.picture.y)};
       };
@@ -155,7 +155,7 @@ class DetectionsToRectsCalculator : public Node {
 
   virtual absl::Status Enclose(const Subject& subject, NormalizedRect& rect) const {
     if (UsesKeypoints(subject.options)) {
-      WEFT_ASSIGN_OR_RETURN(const Hull hull, subject.HullOfKeypoints());
+      WEFT_ASSIGN_OR_RETURN(const Box hull, subject.HullOfKeypoints());
       Place(rect, hull.center(), hull.size());
       return absl::OkStatus();
     }
@@ -180,7 +180,7 @@ class AlignmentPointsRectsCalculator : public DetectionsToRectsCalculator {
   absl::Status Enclose(const Subject& subject, NormalizedRect& rect) const override {
     WEFT_ASSIGN_OR_RETURN(const Vec2 center, subject.Start());
     WEFT_ASSIGN_OR_RETURN(const Vec2 axis, subject.Axis());
-    const float side = 2 * std::sqrt(axis.x * axis.x + axis.y * axis.y);
+    const float side = 2 * axis.length();
     Place(rect, center * subject.picture / subject.picture, Vec2{side, side} / subject.picture);
     return absl::OkStatus();
   }

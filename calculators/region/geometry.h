@@ -1,4 +1,4 @@
-// Points of a picture, where y runs down, and rectangles that turn about their centres.
+// Points of a picture, where y runs down, and the boxes and turns that are made of them.
 //
 // What steers a tracker is computed in floats, and in the order of MediaPipe's operations, even
 // where another would be shorter. calculators/image/model_region.h says why.
@@ -11,18 +11,23 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
-#include <utility>
 
 namespace weft::internal {
 
 // A point, a step or a size. Products and quotients go axis by axis.
 struct Vec2 {
   static Vec2 Of(const auto& point) { return {point.x(), point.y()}; }
-  static Vec2 Of(std::pair<int, int> size) { return {1.0f * size.first, 1.0f * size.second}; }
+  // Of a width and a height in pixels, as a pair or a struct.
+  static Vec2 Sides(const auto& size) {
+    const auto [width, height] = size;
+    return {1.0f * width, 1.0f * height};
+  }
   static Vec2 CenterOf(const auto& rect) {
     return {1.0f * rect.x_center(), 1.0f * rect.y_center()};
   }
   static Vec2 SizeOf(const auto& rect) { return {1.0f * rect.width(), 1.0f * rect.height()}; }
+
+  float length() const { return std::sqrt(x * x + y * y); }
 
   void StoreIn(auto& point) const {
     point.set_x(x);
@@ -72,23 +77,47 @@ inline float RotationFor(Vec2 step, float target) {
   return WrapAngle(target - std::atan2(-step.y, step.x));
 }
 
-// The least upright box around some points.
-struct Hull {
+// An upright rectangle, by its edges.
+struct Box {
   static constexpr float kFar = std::numeric_limits<float>::max();
 
-  // MediaPipe's hulls of landmarks reach to 0 even where every point is before it.
-  static Hull ReachingZero() { return {.most = {0, 0}}; }
-
-  void Add(Vec2 point) {
-    least = {std::min(least.x, point.x), std::min(least.y, point.y)};
-    most = {std::max(most.x, point.x), std::max(most.y, point.y)};
+  static Box About(Vec2 center, Vec2 size) {
+    const Vec2 least = center - size / 2, most = center + size / 2;
+    return {least.x, least.y, most.x, most.y};
   }
-  Vec2 center() const { return (least + most) / 2; }
-  Vec2 size() const { return most - least; }
+  // For Include to make the hull of some points. MediaPipe's hulls of landmarks reach to 0 even
+  // where every point is before it.
+  static Box Nothing() { return {kFar, kFar, -kFar, -kFar}; }
+  static Box ReachingZero() { return {kFar, kFar, 0, 0}; }
 
-  Vec2 least = {kFar, kFar};
-  Vec2 most = {-kFar, -kFar};
+  Vec2 corner() const { return {left, top}; }
+  Vec2 center() const { return (corner() + Vec2{right, bottom}) / 2; }
+  Vec2 size() const { return Vec2{right, bottom} - corner(); }
+  // False if it is inside out, or has a NaN.
+  bool IsValid() const { return left <= right && top <= bottom; }
+  float Area() const { return IsValid() ? size().x * size().y : 0; }
+
+  Box SharedWith(const Box& other) const {
+    return {std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
+            std::min(bottom, other.bottom)};
+  }
+  Box Around(const Box& other) const {
+    return {std::min(left, other.left), std::min(top, other.top), std::max(right, other.right),
+            std::max(bottom, other.bottom)};
+  }
+  void Include(Vec2 point) { *this = Around({point.x, point.y, point.x, point.y}); }
+
+  float left = 0, top = 0, right = 0, bottom = 0;
 };
+
+// The area that two boxes share, as a part of the area `whole`.
+inline float Overlap(const Box& a, const Box& b, float whole) {
+  return whole > 0 ? a.SharedWith(b).Area() / whole : 0;
+}
+
+inline float IntersectionOverUnion(const Box& a, const Box& b) {
+  return Overlap(a, b, a.Area() + b.Area() - a.SharedWith(b).Area());
+}
 
 }  // namespace weft::internal
 

@@ -7,7 +7,7 @@
 #include "mediapipe/calculators/util/landmarks_to_detection_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
-#include "weft/calculators/detection/box.h"
+#include "weft/calculators/detection/relative_box.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {
@@ -41,7 +41,7 @@ class LandmarksToDetectionCalculator : public Node {
     mediapipe::Detection detection;
     auto& keypoints = *detection.mutable_location_data()->mutable_relative_keypoints();
     keypoints.Reserve(count);
-    Hull hull = Hull::ReachingZero();
+    Box hull = Box::ReachingZero();
     for (int i = 0; i < count; ++i) {
       const int index = selected.empty() ? i : selected[i];
       if (index >= landmarks.size()) {
@@ -50,10 +50,9 @@ class LandmarksToDetectionCalculator : public Node {
       }
       const Vec2 point = Vec2::Of(landmarks[index]);
       point.StoreIn(*keypoints.Add());
-      hull.Add(point);
+      hull.Include(point);
     }
-    Box{hull.least.x, hull.least.y, hull.most.x, hull.most.y}.StoreIn(
-        *detection.mutable_location_data());
+    SetRelativeBox(*detection.mutable_location_data(), hull);
     kOut(cc).Send(std::move(detection));
     return absl::OkStatus();
   }
@@ -71,7 +70,7 @@ class HandLandmarksToRectCalculator : public Node {
   absl::Status Process(CalculatorContext* cc) override {
     if (kIn(cc).IsEmpty()) return absl::OkStatus();
     WEFT_ASSIGN_OR_RETURN(const ImageSize size, ImageSizeIn(kSize(cc)));
-    const Vec2 picture = Vec2::Of(size);
+    const Vec2 picture = Vec2::Sides(size);
     const std::vector<Vec2> palm = PalmOf(*kIn(cc));
     if (palm.size() <= kRingKnuckle) {
       return InvalidArgument() << "a hand cannot have only " << palm.size() << " landmarks";
@@ -81,10 +80,10 @@ class HandLandmarksToRectCalculator : public Node {
     const float rotation =
         RotationFor(knuckles * picture - palm[kWrist] * picture, std::numbers::pi_v<float> / 2);
 
-    Hull upright = Hull::ReachingZero(), turned = Hull::ReachingZero();
-    for (const Vec2 point : palm) upright.Add(point);
+    Box upright = Box::ReachingZero(), turned = Box::ReachingZero();
+    for (const Vec2 point : palm) upright.Include(point);
     const Turn back(WrapAngle(-rotation));
-    for (const Vec2 point : palm) turned.Add(back((point - upright.center()) * picture));
+    for (const Vec2 point : palm) turned.Include(back((point - upright.center()) * picture));
     NormalizedRect rect;
     Place(rect, (upright.center() * picture + Turn(rotation)(turned.center())) / picture,
           turned.size() / picture);

@@ -1,27 +1,20 @@
 // Calculators that map results from a model's input back to the picture that it was cut from.
 
-#include <cmath>
 #include <vector>
 
 #include "mediapipe/calculators/util/landmark_projection_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
+#include "weft/calculators/detection/relative_box.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {
 namespace {
 
 using mediapipe::LandmarkList;
+using mediapipe::LocationData;
 using mediapipe::NormalizedLandmarkList;
 using Detections = std::vector<mediapipe::Detection>;
-using RelativeBox = mediapipe::LocationData::RelativeBoundingBox;
-
-void Place(RelativeBox& box, Vec2 corner, Vec2 size) {
-  box.set_xmin(corner.x);
-  box.set_ymin(corner.y);
-  box.set_width(size.x);
-  box.set_height(size.y);
-}
 
 // Each of these maps a point that has a depth, and that depth.
 
@@ -29,15 +22,18 @@ struct ByMatrix {
   Vec2 operator()(Vec2 p, float z = 0) const {
     return {m[0] * p.x + m[1] * p.y + m[2] * z + m[3], m[4] * p.x + m[5] * p.y + m[6] * z + m[7]};
   }
-  float Depth(float z) const { return z * std::sqrt(m[0] * m[0] + m[4] * m[4]); }
-  void MapBox(RelativeBox& box) const {
-    const Vec2 least = {box.xmin(), box.ymin()}, most = least + Vec2::SizeOf(box);
-    Hull hull;
-    for (const Vec2 p : {least, {most.x, least.y}, {least.x, most.y}, most}) hull.Add((*this)(p));
-    Place(box, hull.least, hull.size());
+  float Depth(float z) const { return z * depth_scale; }
+  void MapBox(LocationData& location) const {
+    const auto [left, top, right, bottom] = RelativeBoxOf(location);
+    Box hull = Box::Nothing();
+    for (const Vec2 p : {Vec2{left, top}, {right, top}, {left, bottom}, {right, bottom}}) {
+      hull.Include((*this)(p));
+    }
+    SetRelativeBox(location, hull);
   }
 
   Matrix m;
+  float depth_scale = Vec2{m[0], m[4]}.length();
 };
 
 struct OutOfLetterbox {
@@ -47,8 +43,9 @@ struct OutOfLetterbox {
 
   Vec2 operator()(Vec2 p, float /*z*/ = 0) const { return (p - corner) / size; }
   float Depth(float z) const { return z / size.x; }
-  void MapBox(RelativeBox& box) const {
-    Place(box, (*this)({box.xmin(), box.ymin()}), Vec2::SizeOf(box) / size);
+  void MapBox(LocationData& location) const {
+    const auto& box = location.relative_bounding_box();
+    SetRelativeBox(location, (*this)({box.xmin(), box.ymin()}), Vec2::SizeOf(box) / size);
   }
 
   Vec2 corner, size;
@@ -67,14 +64,12 @@ struct IntoRegion {
   Vec2 operator()(Vec2 p, float /*z*/) const {
     return turn((p - Vec2{0.5, 0.5}) * size * picture) / picture + center;
   }
-  float Depth(float z) const {
-    const Vec2 side = turn(Vec2{size.x * picture.x, 0}) / picture;
-    return z * std::sqrt(side.x * side.x + side.y * side.y);
-  }
+  float Depth(float z) const { return z * depth_scale; }
 
   Vec2 center, size;
   Turn turn;
   Vec2 picture;
+  float depth_scale = (turn({size.x * picture.x, 0}) / picture).length();
 };
 
 absl::Status Project(const auto& map, NormalizedLandmarkList& list) {
@@ -87,14 +82,14 @@ absl::Status Project(const auto& map, NormalizedLandmarkList& list) {
 
 absl::Status Project(const auto& map, Detections& detections) {
   for (mediapipe::Detection& detection : detections) {
-    mediapipe::LocationData& location = *detection.mutable_location_data();
-    if (location.format() != mediapipe::LocationData::RELATIVE_BOUNDING_BOX) {
+    LocationData& location = *detection.mutable_location_data();
+    if (location.format() != LocationData::RELATIVE_BOUNDING_BOX) {
       return InvalidArgument() << "a detection needs a RELATIVE_BOUNDING_BOX";
     }
     for (auto& keypoint : *location.mutable_relative_keypoints()) {
       map(Vec2::Of(keypoint)).StoreIn(keypoint);
     }
-    map.MapBox(*location.mutable_relative_bounding_box());
+    map.MapBox(location);
   }
   return absl::OkStatus();
 }
@@ -183,7 +178,7 @@ class LandmarkProjectionCalculator : public Node {
     }
     if (kSize(cc).IsEmpty()) return absl::OkStatus();
     WEFT_ASSIGN_OR_RETURN(const ImageSize picture, ImageSizeIn(kSize(cc)));
-    return ProjectEach(IntoRegion{center, size, turn, Vec2::Of(picture)}, kIn(cc), kOut(cc));
+    return ProjectEach(IntoRegion{center, size, turn, Vec2::Sides(picture)}, kIn(cc), kOut(cc));
   }
 };
 WEFT_REGISTER_CALCULATOR(LandmarkProjectionCalculator);

@@ -1,13 +1,11 @@
 // Calculators from rectangles to rectangles.
 
 #include <algorithm>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "mediapipe/calculators/util/association_calculator.pb.h"
 #include "mediapipe/calculators/util/rect_transformation_calculator.pb.h"
-#include "weft/calculators/detection/box.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {
@@ -46,7 +44,7 @@ class RectTransformationCalculator : public RectReader {
                           IsNormalized(cc) ? ImageSizeIn(kSize(cc)) : ImageSize(1, 1));
     VisitRects(cc, [&](auto rects) {
       ForEachRect(rects,
-                  [&](auto& rect) { Transform(cc->Options<Options>(), Vec2::Of(unit), rect); });
+                  [&](auto& rect) { Transform(cc->Options<Options>(), Vec2::Sides(unit), rect); });
       kOut(cc).Send(std::move(rects));
     });
     return absl::OkStatus();
@@ -101,7 +99,9 @@ class AssociationNormRectCalculator : public Node {
         if (!kept.empty() && !(rect.IsInitialized() && kept.front().IsInitialized())) {
           return InvalidArgument() << "a rectangle lacks its centre or its size";
         }
-        std::erase_if(kept, [&](const auto& other) { return Overlap(rect, other) > threshold; });
+        std::erase_if(kept, [&](const auto& other) {
+          return IntersectionOverUnion(Unturned(rect), Unturned(other)) > threshold;
+        });
         kept.push_back(rect);
       }
     }
@@ -111,15 +111,7 @@ class AssociationNormRectCalculator : public Node {
 
  private:
   static Box Unturned(const NormalizedRect& rect) {
-    const Vec2 center = Vec2::CenterOf(rect), half = Vec2::SizeOf(rect) / 2;
-    return {center.x - half.x, center.y - half.y, center.x + half.x, center.y + half.y};
-  }
-
-  // Intersection over union.
-  static float Overlap(const NormalizedRect& first, const NormalizedRect& second) {
-    const Box a = Unturned(first), b = Unturned(second);
-    const float shared = a.SharedWith(b).Area(), joint = a.Area() + b.Area() - shared;
-    return joint > 0 ? shared / joint : 0;
+    return Box::About(Vec2::CenterOf(rect), Vec2::SizeOf(rect));
   }
 };
 WEFT_REGISTER_CALCULATOR(AssociationNormRectCalculator);
