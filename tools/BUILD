@@ -24,6 +24,7 @@ weft_library(
     visibility = ["//sdk:__pkg__"],
     deps = [
         ":commands",
+        ":options",
         "//third_party:cli11",
     ],
 )

@@ -16,6 +16,7 @@
 #include "weft/tools/describe/describe.h"
 #include "weft/tools/devices.h"
 #include "weft/tools/draw/draw.h"
+#include "weft/tools/options/settings.h"
 #include "weft/tools/run.h"
 
 // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): CLI11 owns the callbacks that it copies.
@@ -59,12 +60,6 @@ constexpr char kDevicesExamples[] = R"(Examples:
 
 std::string CheckAssignment(const std::string& text) {
   return text.find('=') == std::string::npos ? "expected NAME=VALUE, not " + text : "";
-}
-
-std::string CheckSetting(const std::string& text) {
-  const size_t equals = text.find('=');
-  const bool is_well_formed = equals != std::string::npos && text.find('.') < equals;
-  return is_well_formed ? "" : "expected NODE.FIELD=VALUE, not " + text;
 }
 
 std::string CheckDrawingName(const std::string& name) {

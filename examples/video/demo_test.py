@@ -123,7 +123,8 @@ class FileTest(DemoTestCase):
         Path(COPY).write_text(Path(COPY).read_text().replace("PassThrough", "PacketThinner"))
         command = [CPU, *flags(COPY, SHORT_VIDEO, "out.mp4"), "--set"]
         self.assertEqual(counts(self.demo(*command, "PacketThinnerCalculator.period=500000"))[1], 3)
-        self.assertIn("perod", self.demo(*command, "PacketThinnerCalculator.perod=1", status=1))
+        for field, error in ("perod=1", 'did you mean "period"'), ("period", "NODE.FIELD=VALUE"):
+            self.assertIn(error, self.demo(*command, f"PacketThinnerCalculator.{field}", status=1))
 
     def test_every_picture_is_fed_as_upright_rgb_or_rgba(self):
         photo = Image.open(PHOTO)

@@ -2,6 +2,8 @@
 
 #include <getopt.h>
 
+#include "weft/tools/options/settings.h"
+
 namespace video_demo {
 
 const char kHelp[] = R"(Runs a graph on a video or a camera, into a file or a window.
@@ -46,6 +48,10 @@ absl::StatusOr<Flags> ParseFlags(int argc, char** argv) {
       return weft::InvalidArgument() << argv[optind - 1] << " is no flag; see --help";
   }
   if (optind < argc) return weft::InvalidArgument() << argv[optind] << " belongs to no flag";
+  for (const std::string& setting : flags.settings) {
+    const std::string fault = weft::internal::CheckSetting(setting);
+    if (!fault.empty()) return weft::InvalidArgument() << "--set: " << fault;
+  }
   if (flags.graph.empty() && !flags.help) {
     return weft::InvalidArgument() << "--calculator_graph_config_file is needed; see --help";
   }

@@ -147,6 +147,12 @@ class Settings final : public NodeEditor {
 
 }  // namespace
 
+std::string CheckSetting(const std::string& text) {
+  const size_t equals = text.find('=');
+  const bool is_well_formed = equals != std::string::npos && text.find('.') < equals;
+  return is_well_formed ? "" : "expected NODE.FIELD=VALUE, not " + text;
+}
+
 std::shared_ptr<NodeEditor> SettingsEditor(std::span<const std::string> flags,
                                            ServiceObjects services) {
   return std::make_shared<Settings>(flags, std::move(services));

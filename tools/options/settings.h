@@ -11,7 +11,10 @@
 
 namespace weft::internal {
 
-// Applies each NODE.FIELD=VALUE in order, during one expansion. Any that fails is a fault of the
+// What is wrong with the form of a flag's value, or "" if it is NODE.FIELD=VALUE.
+std::string CheckSetting(const std::string& text);
+
+// Applies each well-formed flag in order, during one expansion. Any that fails is a fault of the
 // graph. `services` are for finding subgraphs.
 std::shared_ptr<NodeEditor> SettingsEditor(std::span<const std::string> flags,
                                            ServiceObjects services);
