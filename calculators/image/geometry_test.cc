@@ -6,16 +6,17 @@
 #include "mediapipe/framework/formats/rect.pb.h"
 #include "opencv2/imgproc.hpp"
 #include "weft/calculators/image/test_fixture.h"
+#include "weft/calculators/ports.h"
 
 namespace weft {
 namespace {
 
+using internal::Matrix;
+using internal::Padding;
 using ::testing::ElementsAre;
 using ::testing::FloatNear;
 using ::testing::HasSubstr;
 using ::testing::Pointwise;
-using Matrix = std::array<float, 16>;
-using Padding = std::array<float, 4>;
 
 Packet NormRect(float x, float y, float width, float height, float rotation = 0) {
   mediapipe::NormalizedRect rect;

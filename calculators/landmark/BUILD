@@ -47,6 +47,7 @@ weft_library(
     copts = ["-O0"],
     visibility = ["//visibility:private"],
     deps = [
+        "//calculators:ports",
         "//formats:image",
         "//formats/proto:message_types",
         "//framework/testing:harness",

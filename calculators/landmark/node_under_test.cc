@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "google/protobuf/text_format.h"
+#include "weft/calculators/ports.h"
 #include "weft/formats/proto/message_types.h"
 #include "weft/formats/tensor.h"
 #include "weft/framework/value_or_throw.h"
@@ -49,7 +50,7 @@ std::string TextOf(const Message& message) {
 }
 
 std::string TextOf(const Packet& packet) {
-  using Matrix = std::array<float, 16>;
+  using internal::Matrix;
   if (packet.Has<bool>()) return packet.Get<bool>() ? "true" : "false";
   if (packet.Has<float>()) return Rounded(packet.Get<float>());
   if (packet.Has<Matrix>()) {
@@ -120,12 +121,13 @@ NodeUnderTest::NodeUnderTest(const std::string& calculator, const char* output,
 
 std::string NodeUnderTest::operator()(const Inputs& inputs, int64_t time) {
   std::vector<PortName> ports;
+  std::string wiring;
   for (std::map<std::string, int> counts; const auto& [tag, packet] : inputs) {
     ports.emplace_back(tag, counts[tag]++);
-    absl::StrAppend(&text_, "input_stream: '",
+    absl::StrAppend(&wiring, "input_stream: '",
                     Entry(tag, ports.back().index, absl::StrCat("in", ports.size())), "' ");
   }
-  if (harness_ == nullptr) harness_ = std::make_unique<Harness<>>(text_);
+  if (harness_ == nullptr) harness_ = std::make_unique<Harness<>>(text_ + wiring);
   for (size_t i = 0; i < ports.size(); ++i) {
     const Packet& packet = inputs[i].second;
     const absl::Status status = packet.IsEmpty()
@@ -134,7 +136,10 @@ std::string NodeUnderTest::operator()(const Inputs& inputs, int64_t time) {
     if (!status.ok()) return std::string(status.message());
   }
   const std::vector<Packet> sent = harness_->Take(output_);
-  return sent.empty() ? "nothing" : TextOf(sent[0]);
+  if (sent.empty()) return "nothing";
+  EXPECT_EQ(sent.size(), 1);
+  EXPECT_EQ(sent[0].Timestamp(), Timestamp(time));
+  return TextOf(sent[0]);
 }
 
 }  // namespace weft

@@ -1,14 +1,14 @@
-#include <array>
 #include <string>
 
 #include "weft/calculators/landmark/node_under_test.h"
+#include "weft/calculators/ports.h"
 
 namespace weft {
 namespace {
 
+using internal::Matrix;
+using internal::Padding;
 using ::testing::HasSubstr;
-using Matrix = std::array<float, 16>;
-using Padding = std::array<float, 4>;
 
 // A box from (0.1, 0.2) to (0.3, 0.6), and two keypoints.
 constexpr char kFound[] = R"(location_data { format: RELATIVE_BOUNDING_BOX
