@@ -5,6 +5,7 @@ framework runs in a process of its own, on one decoded 720p frame.
 """
 
 import json
+import mmap
 import statistics
 import subprocess
 import sys
@@ -53,7 +54,7 @@ CASES = {
 
 
 def resident_mib() -> float:
-    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 2**20
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE / 2**20
 
 
 def seconds_for(running: RunningGraph, packet: Any, count: int) -> float:

@@ -1,7 +1,10 @@
 // time_graph GRAPH GRAPH_PATH MODEL,... FRAME COUNT [gl|cl]
 //
 // Times a graph from "in" to "out" on FRAME, which is 1280x720 RGB bytes, and then only the .tflite
-// models that it runs for that frame. Prints JSON for speed.py.
+// models that it runs for that frame. Prints JSON for speed.py. With gl or cl, it feeds GpuBuffers
+// to a graph for that GPU.
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -31,7 +34,7 @@ void Must(const absl::Status& status) {
 double ResidentMib() {
   double pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * 4096 / (1 << 20);
+  return pages * getpagesize() / (1 << 20);
 }
 
 double Median(std::vector<double> values) {
@@ -39,12 +42,15 @@ double Median(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
+GpuApi ApiNamed(const std::string& name) {
+  if (name != "gl" && name != "cl") Must(InvalidArgument() << name << " is neither gl nor cl");
+  return name == "gl" ? GpuApi::kGl : GpuApi::kCl;
+}
+
 class Trial {
  public:
   explicit Trial(const std::vector<std::string>& arguments)
-      : api_(arguments.size() == 5  ? GpuApi::kNone
-             : arguments[5] == "gl" ? GpuApi::kGl
-                                    : GpuApi::kCl) {
+      : api_(arguments.size() == 5 ? GpuApi::kNone : ApiNamed(arguments[5])) {
     Must(SetGraphPath(graph_, {arguments[1]}));
     Must(graph_.SetServiceObject(kResourcesService, resources_));
     Must(graph_.SetServiceObject(kGpuService, gpu_));
