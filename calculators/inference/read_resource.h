@@ -16,12 +16,12 @@ inline absl::StatusOr<std::unique_ptr<Resource>> ReadResource(const Resources& r
   absl::StatusOr<std::unique_ptr<Resource>> resource = resources.Get(id);
   if (!absl::IsNotFound(resource.status())) return resource;
   const char* const download =
-      "weft-fetch or `./dev fetch` puts MediaPipe's models in ~/.cache/weft/models, all but the "
-      "few that its wheel lacks, such as the lite and heavy poses. ";
-  return NotFound()
-         << resource.status().message() << ". "
-         << (id.starts_with("mediapipe/modules/") ? download : "")
-         << "Name its folder with --resource-root. A program sets a resource root or loader";
+      "weft-fetch or `./dev fetch` puts the models of MediaPipe's wheel in ~/.cache/weft/models; "
+      "add others there. ";
+  return NotFound() << resource.status().message() << ". "
+                    << (id.starts_with("mediapipe/modules/") ? download : "")
+                    << "--resource-root names another folder for all of a graph's files. A program "
+                       "sets a resource root or loader";
 }
 
 }  // namespace weft::internal
