@@ -82,6 +82,11 @@ class CalculatorContext {
   // Tells the user of something that is no error, once in a run: see GraphOptions::on_warning.
   virtual void Warn(const std::string& text) = 0;
 
+  // For what must not happen in a run that fails, such as replacing a file. `commit` is called once
+  // every node has closed without an error, on the thread that waits for the run's end and before
+  // this calculator is destroyed. An error from it fails the run.
+  void OnSuccess(std::function<absl::Status()> commit) { AddCommit(std::move(commit)); }
+
   const std::string& NodeName() const { return contract_.GetNodeName(); }
   int NodeId() const { return node_id_; }
   const std::string& CalculatorType() const;
@@ -111,6 +116,7 @@ class CalculatorContext {
 
   virtual std::shared_ptr<const google::protobuf::Message> ChangedOptions(
       const google::protobuf::Message& initial) = 0;
+  virtual void AddCommit(std::function<absl::Status()> commit) = 0;
 
   void Fail(const absl::Status& error) {
     status_.Update(error);

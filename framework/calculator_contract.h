@@ -101,6 +101,11 @@ class CalculatorContract {
   void SetMaxInFlight(int calls) { max_in_flight_ = calls; }
   int GetMaxInFlight() const;
 
+  // For a source that can wait, such as a file's reader: every run of the graph is lossless, as
+  // with GraphOptions::lossless.
+  void SetLossless(bool lossless) { lossless_ = lossless; }
+  bool GetLossless() const { return lossless_; }
+
   // Used unless the node or the graph names a handler.
   void SetInputStreamHandler(std::string_view name) { handler_ = name; }
   const std::string& GetInputStreamHandler() const { return handler_; }
@@ -126,6 +131,7 @@ class CalculatorContract {
   internal::Changeable changeable_;
   TimestampDiff offset_ = TimestampDiff::Unset();
   bool process_bounds_ = false;
+  bool lossless_ = false;
   int max_in_flight_ = 1;
   std::string handler_;
   std::shared_ptr<const MediaPipeOptions> handler_options_;

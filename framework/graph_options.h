@@ -19,7 +19,8 @@ struct GraphOptions {
   int threads = 0;
 
   // For inputs that can wait, such as files. Flow limiters drop nothing and limit nothing. Instead
-  // a graph input holds back while threads + 2 of its timestamps are still being worked on.
+  // a graph input holds back while threads + 2 of its timestamps are still being worked on. A graph
+  // that reads a file through a node is lossless whatever this says.
   bool lossless = false;
 
   // The most that one queue may hold. A queue that reaches it pauses its producer, and if that

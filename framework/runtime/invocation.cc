@@ -157,6 +157,10 @@ void Invocation::Warn(const std::string& text) {
   network_.warnings.Add(text, network_.plan.options);
 }
 
+void Invocation::AddCommit(std::function<absl::Status()> commit) {
+  commits.push_back(std::move(commit));
+}
+
 std::shared_ptr<const google::protobuf::Message> Invocation::ChangedOptions(
     const google::protobuf::Message& initial) {
   if (&initial != contract_.changeable().options) {

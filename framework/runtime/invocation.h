@@ -66,6 +66,7 @@ class Invocation final : public CalculatorContext {
   bool was_deferred = false;
   bool serializes_calls = false;
   Timestamp source_order;
+  std::vector<std::function<absl::Status()>> commits;  // From OnSuccess, in any of its calls.
   // For the profile.
   std::chrono::steady_clock::time_point started;
   int64_t queued_at_start = 0;
@@ -75,6 +76,7 @@ class Invocation final : public CalculatorContext {
 
   std::shared_ptr<const google::protobuf::Message> ChangedOptions(
       const google::protobuf::Message& initial) override;
+  void AddCommit(std::function<absl::Status()> commit) override;
 
   bool ExecuteProcess();
   bool ExecuteOpenOrClose();

@@ -35,8 +35,16 @@ class Observer final : public CalculatorBase {
 
 size_t ToLimit(int max_queue_size) { return max_queue_size < 0 ? kNoLimit : max_queue_size; }
 
-size_t GraphWideLimit(const CalculatorGraphConfig& config) {
-  int limit = config.max_queue_size() == 0 ? 100 : config.max_queue_size();
+// No flow limiter holds back a source that reads a file, so short queues do. They grow at need.
+int DefaultLimit(const ValidatedGraph& graph) {
+  const bool reads_a_file = std::ranges::any_of(
+      graph.nodes, [](const ValidatedNode& node) { return node.contract->GetLossless(); });
+  return reads_a_file && !graph.expanded.config.report_deadlock() ? 8 : 100;
+}
+
+size_t GraphWideLimit(const ValidatedGraph& graph) {
+  const CalculatorGraphConfig& config = graph.expanded.config;
+  int limit = config.max_queue_size() == 0 ? DefaultLimit(graph) : config.max_queue_size();
   for (const NodeConfig& node : config.node()) {
     if (node.buffer_size_hint() > 0) limit = std::max(limit, node.buffer_size_hint());
   }
@@ -185,7 +193,7 @@ Network::Network(Plan run_plan)
   for (int id = 0; id < graph.input_count; ++id) AddGraphInput(*this, id);
   for (int id = 0; id < std::ssize(nodes); ++id) AddNode(*this, id);
 
-  const size_t limit = GraphWideLimit(graph.expanded.config);
+  const size_t limit = GraphWideLimit(graph);
   for (RunNode& node : nodes) ConnectInputs(*this, node, limit);
   for (int id = 0; id < std::ssize(taps); ++id) AddTap(*this, id, limit);
   for (RunQueue& queue : queues) queue.stream->port.is_read = true;

@@ -5,6 +5,16 @@
 #include "weft/framework/runtime/diagnosis.h"
 
 namespace weft::internal {
+namespace {
+
+absl::Status Commit(const RunNode& node, const std::function<absl::Status()>& commit) try {
+  WEFT_RETURN_IF_ERROR(commit()) << node.Place();
+  return absl::OkStatus();
+} catch (...) {
+  return StatusBuilder(CurrentExceptionStatus()) << node.Place();
+}
+
+}  // namespace
 
 Run::Run(Plan plan)
     : scheduler_(std::move(plan)),
@@ -188,7 +198,9 @@ void Run::Finish(Lock& lock) {
   if (status.ok() && HasWaitingPackets(network_)) stranded_ = DiagnoseLocked();
   phase_ = Phase::kFinishing;
   scheduler_.Stop(lock);
-  scheduler_.RunUnlocked(lock, [&] { CloseRemainingNodes(status); });
+  absl::Status committed;
+  scheduler_.RunUnlocked(lock, [&] { committed = EndNodes(status); });
+  if (!committed.ok()) dataflow_.Fail(committed);
 
   for (RunNode& node : network_.nodes) {
     if (node.all_calls.empty()) continue;
@@ -209,12 +221,21 @@ void Run::Finish(Lock& lock) {
   scheduler_.WakeWaiters();
 }
 
-// Nothing else touches the nodes any more, so this needs no lock.
-void Run::CloseRemainingNodes(const absl::Status& status) {
+// Nothing else touches the nodes any more, so this needs no lock. Gives the error of a commit.
+absl::Status Run::EndNodes(const absl::Status& status) {
   for (RunNode& node : network_.nodes) {
     if (node.state == RunNode::State::kOpen) node.all_calls[0]->ExecuteLateClose(status);
   }
+  absl::Status committed;
+  for (RunNode& node : network_.nodes) {
+    for (const auto& call : node.all_calls) {
+      for (const auto& commit : std::exchange(call->commits, {})) {
+        if (status.ok() && committed.ok()) committed = Commit(node, commit);
+      }
+    }
+  }
   for (RunNode& node : network_.nodes) node.calculator.reset();
+  return committed;
 }
 
 void Run::RememberConstants() {

@@ -72,7 +72,7 @@ class Run {
   absl::Status TimedOut(const char* waiting_for);
   std::string DiagnoseLocked();
   void Finish(Lock& lock);
-  void CloseRemainingNodes(const absl::Status& status);
+  absl::Status EndNodes(const absl::Status& status);
   void RememberConstants();
 
   Scheduler scheduler_;
