@@ -22,7 +22,8 @@ std::string Describe(std::span<const std::string> streams, const std::string& ro
          absl::StrJoin(streams, ", ") + ")";
 }
 
-// `role` is "input" or "output".
+// `role` is "input" or "output". A flag that names no stream means the only input, or the first
+// output.
 absl::StatusOr<std::vector<Binding>> Parse(std::span<const std::string> flags,
                                            std::span<const std::string> declared,
                                            const std::string& role) {
@@ -31,7 +32,7 @@ absl::StatusOr<std::vector<Binding>> Parse(std::span<const std::string> flags,
     const size_t equals = flag.find('=');
     if (equals != std::string::npos && IsName(flag.substr(0, equals))) {
       bindings.push_back({flag.substr(0, equals), flag.substr(equals + 1)});
-    } else if (declared.size() == 1) {
+    } else if (declared.size() == 1 || (role == "output" && !declared.empty())) {
       bindings.push_back({declared[0], flag});
     } else {
       return InvalidArgument() << "the graph has " << Describe(declared, role) << ", so write --"

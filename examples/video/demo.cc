@@ -112,7 +112,9 @@ class Demo {
                                 internal::SettingsEditor(flags_.settings, environment.services())));
     WEFT_RETURN_IF_ERROR(environment.Initialize(graph_, std::move(source)));
     WEFT_ASSIGN_OR_RETURN(input_, ChooseStream("input_video", graph_.InputStreamNames()));
-    WEFT_ASSIGN_OR_RETURN(output_, ChooseStream("output_video", graph_.OutputStreamNames()));
+    std::vector<std::string> outputs = graph_.OutputStreamNames();
+    if (outputs.size() > 1) outputs.resize(1);  // The first is the graph's main result.
+    WEFT_ASSIGN_OR_RETURN(output_, ChooseStream("output_video", outputs));
     WEFT_ASSIGN_OR_RETURN(gpu_, weft::Gpu::Create());
     return graph_.SetServiceObject(weft::kGpuService, gpu_);
   }
