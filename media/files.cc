@@ -1,28 +1,22 @@
 #include "weft/media/files.h"
 
-#include <sys/stat.h>
-
-#include <algorithm>
 #include <filesystem>
-#include <set>
-#include <variant>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "weft/media/items.h"
-#include "weft/media/jsonl.h"
-#include "weft/media/npy.h"
-#include "weft/media/picture.h"
-#include "weft/media/sequence.h"
-#include "weft/media/video_reader.h"
-#include "weft/media/video_writer.h"
+#include "weft/media/io/items.h"
+#include "weft/media/io/sequence.h"
+#include "weft/media/pictures/pictures.h"
+#include "weft/media/tables/jsonl.h"
+#include "weft/media/tables/npy.h"
+#include "weft/media/video/video_reader.h"
 
 namespace weft::internal {
 namespace {
 
 namespace fs = std::filesystem;
 
-enum class Kind { kTensor, kEvents, kPicture, kVideo };
+enum class Kind { kTensor, kEvents, kPicture, kAnimation, kVideo };
 
 struct Format {
   const char* extension;
@@ -37,22 +31,39 @@ constexpr Format kFormats[] = {
     {".png", Kind::kPicture, true, WritePng},
     {".jpg", Kind::kPicture, true, WriteJpeg},
     {".jpeg", Kind::kPicture, true, WriteJpeg},
+    {".avif", Kind::kPicture},
     {".bmp", Kind::kPicture},
+    {".heic", Kind::kPicture},
+    {".heif", Kind::kPicture},
+    {".hif", Kind::kPicture},
+    {".jfif", Kind::kPicture},
+    {".mpo", Kind::kPicture},
     {".tif", Kind::kPicture},
     {".tiff", Kind::kPicture},
-    {".webp", Kind::kPicture},
+    {".gif", Kind::kAnimation},
+    {".webp", Kind::kAnimation},
     {".mp4", Kind::kVideo, true},
+    {".m4v", Kind::kVideo, true},
     {".mov", Kind::kVideo, true},
     {".mkv", Kind::kVideo, true},
     {".webm", Kind::kVideo, true},
+    {".avi", Kind::kVideo, true},
+    {".3g2", Kind::kVideo},
     {".3gp", Kind::kVideo},
-    {".avi", Kind::kVideo},
+    {".asf", Kind::kVideo},
+    {".dv", Kind::kVideo},
+    {".f4v", Kind::kVideo},
+    {".flv", Kind::kVideo},
     {".m2ts", Kind::kVideo},
-    {".m4v", Kind::kVideo},
     {".mpeg", Kind::kVideo},
     {".mpg", Kind::kVideo},
     {".mts", Kind::kVideo},
+    {".mxf", Kind::kVideo},
+    {".ogv", Kind::kVideo},
     {".ts", Kind::kVideo},
+    {".vob", Kind::kVideo},
+    {".wmv", Kind::kVideo},
+    {".y4m", Kind::kVideo},
 };
 
 absl::StatusOr<Format> FindFormat(const std::string& path, bool writing) {
@@ -67,78 +78,61 @@ absl::StatusOr<Format> FindFormat(const std::string& path, bool writing) {
                            << " must end in one of" << known;
 }
 
-absl::StatusOr<std::unique_ptr<PacketReader>> NewImageReader(const std::string& path,
-                                                             Pixels pixels) {
+absl::StatusOr<std::unique_ptr<PacketReader>> NewReader(const std::string& path,
+                                                        const ReadOptions& options) {
   const absl::StatusOr<Format> format = FindFormat(path, /*writing=*/false);
-  if (!format.ok() || format->kind != Kind::kPicture) return OpenVideoReader(path, pixels);
-  const auto read = [pixels](const std::string& item) { return ReadPicture(item, pixels); };
-  return OpenItemReader(path, read, /*pictures=*/true);
-}
-
-absl::StatusOr<std::unique_ptr<PacketReader>> NewReader(const std::string& path) {
-  WEFT_ASSIGN_OR_RETURN(const Format format, FindFormat(path, /*writing=*/false));
-  if (format.kind == Kind::kEvents) return OpenJsonlReader(path);
-  if (format.kind == Kind::kTensor) return OpenItemReader(path, ReadNpy, /*pictures=*/false);
-  return NewImageReader(path, Pixels::kAsStored);
+  if (!options.only_images) {
+    WEFT_RETURN_IF_ERROR(format.status());
+    if (format->kind == Kind::kEvents) return OpenJsonlReader(path);
+    if (format->kind == Kind::kTensor) return OpenItemReader(path, ReadNpy, /*pictures=*/false);
+  }
+  const Kind kind = format.ok() ? format->kind : Kind::kVideo;
+  const Pixels pixels = options.pixels;
+  if (std::error_code error;
+      kind == Kind::kAnimation && !options.one_picture && fs::exists(path, error)) {
+    return OpenAnimationReader(path, pixels);
+  }
+  if (kind == Kind::kPicture || kind == Kind::kAnimation) {
+    const auto read = [pixels](const std::string& item) { return ReadPicture(item, pixels); };
+    return OpenItemReader(path, read, /*pictures=*/true);
+  }
+  return VideoReader::Open(path, pixels, options.from_zero);
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> NewWriter(const std::string& path,
                                                         OutputStaging& staging,
-                                                        const StreamInfo* source) {
-  static const StreamInfo kNoSource;
+                                                        VideoOptions video) {
   WEFT_ASSIGN_OR_RETURN(const Format format, FindFormat(path, /*writing=*/true));
   if (format.kind == Kind::kEvents) return OpenJsonlWriter(path, staging);
-  if (format.kind == Kind::kVideo) {
-    return OpenVideoWriter(path, staging, source != nullptr ? *source : kNoSource);
-  }
+  if (format.kind == Kind::kVideo) return OpenVideoWriter(path, staging, std::move(video));
   return OpenItemWriter(path, format.write_item, staging);
-}
-
-// A file that exists is known by its device and inode, and any other by the path it would get.
-using Identity = std::variant<std::pair<dev_t, ino_t>, fs::path>;
-
-Identity Identify(const std::string& path) {
-  struct stat status;
-  if (stat(path.c_str(), &status) == 0) return std::pair(status.st_dev, status.st_ino);
-  return FollowLinks(path);
-}
-
-// The files that `path` names, as far as it takes to tell whether `other` names one of them.
-std::set<Identity> FilesNamed(const std::string& path, const std::string& other) {
-  std::set<Identity> files = {Identify(path)};
-  const std::optional<Sequence> sequence = Sequence::Parse(path);
-  if (!sequence) return files;
-  const auto add = [&](int64_t number) { files.insert(Identify(sequence->Path(number))); };
-  sequence->ForEachExisting(add);
-  add(1'000'000'000);  // Here sequences meet whatever their padding.
-  if (const auto number = sequence->NumberOf(FollowLinks(other).filename().string())) add(*number);
-  return files;
 }
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path) {
-  WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, NewReader(path), _ << path);
-  return reader;
-}
-
-absl::StatusOr<std::unique_ptr<PacketReader>> OpenImageReader(const std::string& path,
-                                                              Pixels pixels) {
-  WEFT_ASSIGN_OR_RETURN(auto reader, NewImageReader(path, pixels), _ << path);
+absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path,
+                                                         const ReadOptions& options) {
+  WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, NewReader(path, options), _ << path);
+  std::error_code error;
+  reader->SetLive(fs::is_other(path, error));
   return reader;
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path,
                                                          OutputStaging& staging,
-                                                         const StreamInfo* source) {
-  WEFT_ASSIGN_OR_RETURN(auto writer, NewWriter(path, staging, source), _ << path);
+                                                         VideoOptions video) {
+  WEFT_ASSIGN_OR_RETURN(auto writer, NewWriter(path, staging, std::move(video)), _ << path);
   return writer;
 }
 
-bool Overlap(const std::string& a, const std::string& b) {
-  const std::set<Identity> of_a = FilesNamed(a, b);
-  return std::ranges::any_of(FilesNamed(b, a),
-                             [&](const Identity& file) { return of_a.contains(file); });
+bool IsVideoOutput(const std::string& path) {
+  const absl::StatusOr<Format> format = FindFormat(path, /*writing=*/true);
+  return format.ok() && format->kind == Kind::kVideo;
+}
+
+bool TakesOnePacket(const std::string& path) {
+  const absl::StatusOr<Format> format = FindFormat(path, /*writing=*/true);
+  return format.ok() && format->write_item != nullptr && !Sequence::Parse(path);
 }
 
 }  // namespace weft::internal

@@ -6,25 +6,33 @@
 #include <memory>
 #include <string>
 
-#include "weft/media/packet_io.h"
-#include "weft/media/staging.h"
+#include "weft/media/io/packet_io.h"
+#include "weft/media/io/pixels.h"
+#include "weft/media/io/staging.h"
+#include "weft/media/video/video_writer.h"
 
 namespace weft::internal {
 
-absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path);
+struct ReadOptions {
+  Pixels pixels = Pixels::kAsStored;
+  bool only_images = false;  // A name that is no picture's is then a video's.
+  bool from_zero = false;    // A video's timestamps count from its first frame.
+  bool one_picture = false;  // An animated picture gives only its first frame.
+};
 
-// As OpenReader, but only for pictures and videos. A name that is no picture's is a video's.
-absl::StatusOr<std::unique_ptr<PacketReader>> OpenImageReader(const std::string& path,
-                                                              Pixels pixels);
+absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path,
+                                                         const ReadOptions& options = {});
 
-// Nothing appears at `path` until `staging` is committed. A video keeps the clock of `source`, the
-// input that its frames come from. Both must outlive the writer.
+// Nothing appears at `path` until `staging` is committed, which must outlive the writer.
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path,
                                                          OutputStaging& staging,
-                                                         const StreamInfo* source = nullptr);
+                                                         VideoOptions video = {});
 
-// Whether the two may name one file: through links, or as an item of a sequence.
-bool Overlap(const std::string& a, const std::string& b);
+// Whether it names a video that can be written.
+bool IsVideoOutput(const std::string& path);
+
+// Whether it names an output that takes a single packet: a lone picture or tensor.
+bool TakesOnePacket(const std::string& path);
 
 }  // namespace weft::internal
 

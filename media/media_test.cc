@@ -14,6 +14,7 @@
 #include "weft/formats/image.h"
 #include "weft/framework/testing/status_matchers.h"
 #include "weft/media/files.h"
+#include "weft/media/io/overlap.h"
 
 namespace weft::internal {
 namespace {
@@ -170,7 +171,6 @@ TEST_F(MediaTest, JsonlErrorsGiveFileLineAndCause) {
 TEST_F(MediaTest, WritersRefuseWhatTheirFormatCannotHold) {
   const Packet bytes = MakePacket<std::string>("\xff").At(Timestamp(0));
   const Packet floats = Noise(ElementType::kFloat32, {2, 2, 3});
-  const Packet larger = Noise(ElementType::kUInt8, {8, 8, 3}, 1000);
   const std::tuple<const char*, std::vector<Packet>, const char*> cases[] = {
       {"a.jsonl", {bytes}, "not UTF-8"},
       {"a.jsonl", {Picture()}, "Tensor"},
@@ -180,7 +180,6 @@ TEST_F(MediaTest, WritersRefuseWhatTheirFormatCannotHold) {
       {"a.png", {Picture(0), Picture(1)}, "a_%04d.png"},
       {"a.png", {}, "no packet"},
       {"a.mp4", {}, "no frame"},
-      {"a.mp4", {Picture(), larger}, "is 8x8, but the video is 8x6"},
       {"a.mp4", {Picture().At(Timestamp::PreStream())}, "PreStream"},
       {"a_%d.png", {Picture(), floats}, "item 1"},
       {"a.txt", {}, ".npy"},
@@ -245,7 +244,7 @@ TEST_F(MediaTest, VideoKeepsUnevenTimesAndOddSizes) {
   }
 }
 
-TEST_F(MediaTest, SequenceStartsAtZeroOrOneAndHasNoGap) {
+TEST_F(MediaTest, SequenceStartsAnywhereAndHasNoGap) {
   const std::vector<Packet> items = {Picture(1), Picture(2), Picture(3), Picture(4)};
   WEFT_ASSERT_OK(WriteAll("5%_%02d.npy", items));
   EXPECT_THAT(Listing(), ElementsAre("5%_00.npy", "5%_01.npy", "5%_02.npy", "5%_03.npy"));

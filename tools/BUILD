@@ -37,6 +37,7 @@ weft_library(
             "environment.cc",
             "main.cc",
             "options/*",
+            "watcher.cc",
         ],
     ),
     hdrs = glob(
@@ -44,20 +45,22 @@ weft_library(
         exclude = [
             "environment.h",
             "options/*",
+            "watcher.h",
         ],
     ),
     deps = [
         ":environment",
         ":options",
+        ":watcher",
         "//calculators/tensor/copy:copy_to_gpu_calculator_proto",
         "//formats:gpu_buffer",
         "//framework:calculator_graph",
         "//framework:support",
         "//framework/config",
         "//gpu:gpu_service",
-        "//media:file_system",
-        "//media:files",
-        "//media:packet_io",
+        "//media",
+        "//media/io:file_system",
+        "//media/io:packet_io",
         "//third_party:json",
     ],
 )
@@ -84,6 +87,13 @@ weft_library(
         "//framework:support",
         "//framework/config",
     ],
+)
+
+weft_library(
+    name = "watcher",
+    srcs = ["watcher.cc"],
+    hdrs = ["watcher.h"],
+    visibility = ["//:from_tools"],
 )
 
 # These run the real command, and check it against NumPy, Pillow and the ffmpeg programs.

@@ -5,7 +5,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "weft/framework/status.h"
-#include "weft/media/files.h"
 
 namespace weft::internal {
 namespace {
@@ -60,28 +59,6 @@ absl::Status CheckInputs(std::span<const Binding> inputs, std::span<const std::s
   return absl::OkStatus();
 }
 
-absl::Status CheckNothingIsOverwritten(const RunOptions& options, const Bindings& bindings) {
-  struct Use {
-    const char* role;
-    std::string path;
-  };
-  std::vector<Use> uses = {{"graph", options.graph.file}};
-  for (const Binding& input : bindings.inputs) uses.push_back({"input", input.path});
-  const size_t first_written = uses.size();
-  for (const Binding& output : bindings.outputs) uses.push_back({"output", output.path});
-  if (!options.stats_file.empty()) uses.push_back({"stats file", options.stats_file});
-  if (!options.trace_file.empty()) uses.push_back({"trace", options.trace_file});
-
-  for (size_t i = first_written; i < uses.size(); ++i) {
-    for (const Use& other : std::span(uses).first(i)) {
-      if (!Overlap(uses[i].path, other.path)) continue;
-      return InvalidArgument() << "the " << uses[i].role << " " << uses[i].path
-                               << " would overwrite the " << other.role << " " << other.path;
-    }
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 absl::StatusOr<Bindings> Bind(const RunOptions& options, std::span<const std::string> graph_inputs,
@@ -92,7 +69,6 @@ absl::StatusOr<Bindings> Bind(const RunOptions& options, std::span<const std::st
   WEFT_ASSIGN_OR_RETURN(bindings.outputs, Parse(options.outputs, graph_outputs, "output"),
                         _ << options.graph.file);
   WEFT_RETURN_IF_ERROR(CheckInputs(bindings.inputs, graph_inputs)) << options.graph.file;
-  WEFT_RETURN_IF_ERROR(CheckNothingIsOverwritten(options, bindings));
   return bindings;
 }
 

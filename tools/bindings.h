@@ -23,7 +23,7 @@ struct Bindings {
 };
 
 // Reads the --input and --output flags against the streams that the graph declares. Fails unless
-// each graph input has exactly one file, and each file to be written is named only once.
+// each graph input has exactly one file.
 absl::StatusOr<Bindings> Bind(const RunOptions& options, std::span<const std::string> graph_inputs,
                               std::span<const std::string> graph_outputs);
 

@@ -13,11 +13,11 @@ absl::Status Feeder::Add(std::string stream, std::unique_ptr<PacketReader> reade
   return absl::OkStatus();
 }
 
-const StreamInfo* Feeder::pictures() const {
+double Feeder::frames_per_second() const {
   for (const Input& input : inputs_) {
-    if (input.reader->info().pictures) return &input.reader->info();
+    if (input.reader->info().pictures) return input.reader->info().frames_per_second;
   }
-  return nullptr;
+  return StreamInfo().frames_per_second;
 }
 
 bool Feeder::has_frames() const {
@@ -49,6 +49,22 @@ absl::StatusOr<bool> Feeder::Step() {
   if (earliest->reader->info().pictures) WEFT_RETURN_IF_ERROR(SettleOthers(earliest->next->time));
   WEFT_RETURN_IF_ERROR(Send(*earliest, *std::exchange(earliest->next, std::nullopt)));
   return true;
+}
+
+void Feeder::NoteStops(RunFiles& files) {
+  for (Input& input : inputs_) {
+    if (input.bound != Timestamp::Done()) files.NoteStop(*input.reader, input.next.has_value());
+  }
+}
+
+std::vector<std::string> Feeder::warnings() const {
+  std::vector<std::string> all;
+  for (const Input& input : inputs_) {
+    for (const std::string& warning : input.reader->warnings()) {
+      all.push_back(input.reader->where() + ": " + warning);
+    }
+  }
+  return all;
 }
 
 absl::Status Feeder::ReadAhead(Input& input) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "weft/framework/calculator_graph.h"
-#include "weft/media/packet_io.h"
+#include "weft/media/run_files.h"
 
 namespace weft::internal {
 
@@ -20,8 +20,8 @@ class Feeder {
 
   absl::Status Add(std::string stream, std::unique_ptr<PacketReader> reader);
 
-  // The first input of pictures or video, or null.
-  const StreamInfo* pictures() const;
+  // Of the first input of pictures or video, or else 30.
+  double frames_per_second() const;
   // Whether any input has pictures or tensors, rather than events.
   bool has_frames() const;
   // Over all inputs, or 0 if one does not know.
@@ -33,6 +33,11 @@ class Feeder {
   // Sends the earliest event, the first input winning a tie, and blocks while the graph is full.
   // Closes each input at its end. False if there was nothing left to send.
   absl::StatusOr<bool> Step();
+
+  // When feeding is over, tells `files` of each input that has not reached its end.
+  void NoteStops(RunFiles& files);
+  // The readers', each with its file's name.
+  std::vector<std::string> warnings() const;
 
  private:
   struct Input {

@@ -33,7 +33,8 @@ constexpr char kExamples[] = R"(Examples:
   weft describe RasterCalculator
   weft devices
 
-Each subcommand has its own --help. The exit status is 1 on failure, and 2 on wrong usage.)";
+Each subcommand has its own --help. The exit status is 1 on failure, 2 on wrong usage, and 130 if
+Ctrl-C cuts a file short.)";
 
 constexpr char kRunExamples[] = R"(Examples:
   weft run graphs/mosaic.pbtxt --input photo.jpg --output mosaic.png
@@ -95,6 +96,7 @@ CLI::App& AddRun(CLI::App& app, RunOptions& options) {
   AddList(run, "--input", options.inputs, "[STREAM=]FILE",
           "Feed an input stream from a picture, video, .npy, .jsonl or name_%04d.png");
   AddList(run, "--output", options.outputs, "[STREAM=]FILE", "Write any stream to a file");
+  run.add_flag("--no-audio", options.no_audio, "Leave sound and subtitles out of a video --output");
   AddList(run, "--side", options.sides, "NAME=VALUE", "Give an input side packet")
       ->check(CheckAssignment);
   static const std::map<std::string, GpuApi> kGpuApis = {
@@ -173,9 +175,10 @@ class Command {
       }
       return Fail(InvalidArgument() << error.what() << " (see --help)", kWrongUsage);
     }
-    absl::Status status = run_ ? RunCommand(run_options_, environment_) : Inspect();
+    const absl::StatusOr<int> outcome = run_ ? RunCommand(run_options_, environment_) : Inspect();
+    absl::Status status = outcome.status();
     if (!std::cout.flush()) status.Update(DataLoss() << "standard output cannot be written");
-    return status.ok() ? 0 : Fail(status, kFailure);
+    return status.ok() ? *outcome : Fail(status, kFailure);
   }
 
  private:
@@ -186,13 +189,13 @@ class Command {
                              << DidYouMean(name, names) << " (see --help)";
   }
 
-  absl::Status Inspect() const {
+  absl::StatusOr<int> Inspect() const {
     WEFT_ASSIGN_OR_RETURN(const Environment environment, Environment::Create(environment_));
     if (check_) WEFT_RETURN_IF_ERROR(CheckCommand(checked_, environment));
     if (draw_) WEFT_RETURN_IF_ERROR(DrawCommand(draw_options_, environment));
     if (describe_) WEFT_RETURN_IF_ERROR(DescribeCommand(described_, environment));
     if (devices_) PrintDevices(Gpu::ListDevices(), std::cout);
-    return absl::OkStatus();
+    return 0;
   }
 
   Environment::Flags environment_;

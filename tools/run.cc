@@ -9,9 +9,9 @@
 #include "absl/strings/str_format.h"
 #include "weft/framework/calculator_graph.h"
 #include "weft/gpu/gpu_service.h"
-#include "weft/media/file.h"
-#include "weft/media/files.h"
-#include "weft/media/pipes.h"
+#include "weft/media/io/file.h"
+#include "weft/media/io/pipes.h"
+#include "weft/media/run_files.h"
 #include "weft/tools/bindings.h"
 #include "weft/tools/console.h"
 #include "weft/tools/devices.h"
@@ -20,6 +20,7 @@
 #include "weft/tools/side_packets.h"
 #include "weft/tools/stall_alarm.h"
 #include "weft/tools/stats.h"
+#include "weft/tools/upstream.h"
 #include "weft/tools/watcher.h"
 
 namespace weft::internal {
@@ -40,7 +41,7 @@ class Run {
   explicit Run(const RunOptions& options) : options_(options) {}
   ~Run() { stall_alarm_.Watch(nullptr); }
 
-  absl::Status Execute(const Environment::Flags& flags) {
+  absl::StatusOr<int> Execute(const Environment::Flags& flags) {
     // Only now that the signals are blocked, since a plug-in may start threads as it loads.
     WEFT_ASSIGN_OR_RETURN(const Environment environment, Environment::Create(flags));
     WEFT_RETURN_IF_ERROR(InitializeGraph(graph_, options_.graph, environment));
@@ -48,7 +49,8 @@ class Run {
     WEFT_RETURN_IF_ERROR(graph_.CheckSidePackets(sides));
     WEFT_ASSIGN_OR_RETURN(const Bindings files,
                           Bind(options_, graph_.InputStreamNames(), graph_.OutputStreamNames()));
-    WEFT_RETURN_IF_ERROR(OpenInputs(files.inputs));
+    WEFT_RETURN_IF_ERROR(files_->NoteInput("graph", options_.graph.file));
+    WEFT_RETURN_IF_ERROR(OpenInputs(files));
     WEFT_RETURN_IF_ERROR(OpenOutputs(files.outputs));
     WEFT_RETURN_IF_ERROR(OpenReports());
     WEFT_RETURN_IF_ERROR(Start(sides));
@@ -61,18 +63,19 @@ class Run {
     if (!status.ok()) return status;
     WEFT_RETURN_IF_ERROR(FinishOutputs());
     watcher_.Stop();  // No signal may come between one rename and the next.
-    WEFT_RETURN_IF_ERROR(staging_.Commit());
+    WEFT_RETURN_IF_ERROR(IsPartial() ? files_->CommitPartial() : files_->Commit());
     PrintSummary();
-    return absl::OkStatus();
+    return IsPartial() ? watcher_.exit_status() : 0;
   }
 
  private:
-  absl::Status OpenInputs(std::span<const Binding> inputs) {
-    for (const Binding& input : inputs) {
-      WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, OpenReader(input.path));
-      for (const std::string& warning : reader->info().warnings) {
-        Warn(input.path + ": " + warning);
-      }
+  bool IsPartial() const { return was_stopped_ && files_->is_cut_short(); }
+
+  absl::Status OpenInputs(const Bindings& files) {
+    const ReadOptions options = {
+        .one_picture = std::ranges::any_of(files.outputs, TakesOnePacket, &Binding::path)};
+    for (const Binding& input : files.inputs) {
+      WEFT_ASSIGN_OR_RETURN(auto reader, files_->OpenInput(input.path, input.stream, options));
       WEFT_RETURN_IF_ERROR(feeder_.Add(input.stream, std::move(reader)));
     }
     progress_.Expect(feeder_.expected_packets());
@@ -81,8 +84,11 @@ class Run {
 
   absl::Status OpenOutputs(std::span<const Binding> outputs) {
     for (const Binding& output : outputs) {
-      WEFT_ASSIGN_OR_RETURN(writers_.emplace_back(),
-                            OpenWriter(output.path, staging_, feeder_.pictures()));
+      const VideoOptions video = {
+          .source = [this, stream = output.stream] { return VideoBehind(stream); },
+          .keeps_sound = !options_.no_audio,
+          .frames_per_second = feeder_.frames_per_second()};
+      WEFT_ASSIGN_OR_RETURN(writers_.emplace_back(), files_->OpenOutput(output.path, video));
       // Writing inside the callback holds the graph back to the pace of the encoder.
       WEFT_RETURN_IF_ERROR(graph_.ObserveOutputStream(
           output.stream,
@@ -91,11 +97,22 @@ class Run {
     return absl::OkStatus();
   }
 
+  // The video whose clock and sound go with the stream's frames, or null.
+  std::shared_ptr<VideoSource> VideoBehind(const std::string& stream) const {
+    const std::vector<RunFiles::Video> videos = files_->videos();
+    for (const std::string& name : StreamsUpstreamOf(stream, graph_.Config())) {
+      const auto video = std::ranges::find(videos, name, &RunFiles::Video::stream);
+      if (video != videos.end()) return video->source;
+    }
+    return nullptr;
+  }
+
   absl::Status OpenReports() {
     if (const std::string& name = options_.stats_file; !name.empty()) {
-      WEFT_ASSIGN_OR_RETURN(staged_stats_, staging_.Stage(name), _ << name);
+      WEFT_ASSIGN_OR_RETURN(staged_stats_, files_->Stage("stats file", name));
     }
     if (const std::string& name = options_.trace_file; !name.empty()) {
+      WEFT_RETURN_IF_ERROR(files_->NoteOutput("trace", name));
       WEFT_ASSIGN_OR_RETURN(staged_trace_, trace_staging_.Stage(name), _ << name);
     }
     return absl::OkStatus();
@@ -104,6 +121,8 @@ class Run {
   absl::Status Start(const PacketMap& sides) {
     WEFT_ASSIGN_OR_RETURN(gpu_, Gpu::Create(options_.gpu));
     WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(kGpuService, gpu_));
+    WEFT_RETURN_IF_ERROR(
+        graph_.SetServiceObject(kRunFilesService, std::make_shared<RunFilesService>(files_)));
     graph_.SetOptions({.threads = options_.threads,
                        .lossless = feeder_.has_frames(),
                        .profile = options_.stats || !staged_stats_.empty(),
@@ -119,6 +138,7 @@ class Run {
       if (!sent) break;
       progress_.Count();
     }
+    feeder_.NoteStops(*files_);
     return absl::OkStatus();
   }
 
@@ -128,7 +148,7 @@ class Run {
       absl::Status status = graph_.WaitUntilDone(std::chrono::milliseconds(200));
       if (!absl::IsDeadlineExceeded(status)) return status;
     }
-    cut_short_ = true;
+    was_stopped_ = true;
     graph_.CloseAllPacketSources().IgnoreError();  // The wait gives any error of the run.
     return graph_.WaitUntilDone();
   }
@@ -141,6 +161,7 @@ class Run {
   }
 
   absl::Status FinishOutputs() {
+    if (IsPartial()) std::erase_if(writers_, [](auto& writer) { return writer->packets() == 0; });
     for (const auto& writer : writers_) WEFT_RETURN_IF_ERROR(writer->Finish());
     if (staged_stats_.empty()) return absl::OkStatus();
     const auto write = [this](std::ostream& out) {
@@ -170,6 +191,9 @@ class Run {
   }
 
   void WarnOfLosses() {
+    if (IsPartial())
+      Warn("stopped before the end of the input; what was made has .partial in its name");
+    for (const std::string& warning : feeder_.warnings()) Warn(warning);
     for (const auto& writer : writers_) {
       for (const std::string& warning : writer->warnings()) Warn(writer->name() + ": " + warning);
     }
@@ -188,13 +212,13 @@ class Run {
     std::ostream& out = Console();
     PrintDevicesInUse(*gpu_, out);
     out << absl::StrFormat("Time:   %.2f s%s\n", progress_.seconds(),
-                           cut_short_ ? ", stopped by Ctrl-C" : "");
+                           was_stopped_ ? ", stopped by Ctrl-C" : "");
     for (const auto& writer : writers_) {
-      out << "Output: " << writer->name();
+      out << "Output: " << (IsPartial() ? files_->PartialName(writer->name()) : writer->name());
       if (writer->packets() != 1) out << " (" << writer->packets() << " packets)";
       out << '\n';
     }
-    if (writers_.empty() && !graph_.OutputStreamNames().empty()) {
+    if (options_.outputs.empty() && !graph_.OutputStreamNames().empty()) {
       out << "Output: none, since there is no --output\n";
     }
     if (options_.stats) PrintStats(graph_.Profile(), gpu_->Stats(), out);
@@ -202,26 +226,26 @@ class Run {
 
   const RunOptions& options_;
   Progress progress_;
-  OutputStaging staging_;
-  OutputStaging trace_staging_;
+  const std::shared_ptr<RunFiles> files_ = std::make_shared<RunFiles>();
+  OutputStaging trace_staging_;  // Apart, since a run that fails leaves its trace too.
   StallAlarm stall_alarm_;
-  Watcher watcher_{[this] { Tick(); },
+  Watcher watcher_{Watcher::Gentle::kCtrlC, [this] { Tick(); },
                    [this] {
                      progress_.Erase();
-                     OutputStaging::DiscardAll();  // Those of encoder nodes too.
+                     OutputStaging::DiscardAll();
                    }};
   Feeder feeder_{graph_};
   std::vector<std::unique_ptr<PacketWriter>> writers_;
   std::string staged_stats_;
   std::string staged_trace_;
   std::shared_ptr<Gpu> gpu_;
-  bool cut_short_ = false;
+  bool was_stopped_ = false;
   CalculatorGraph graph_;  // Last, so that its threads stop before the writers go.
 };
 
 }  // namespace
 
-absl::Status RunCommand(const RunOptions& options, const Environment::Flags& environment) {
+absl::StatusOr<int> RunCommand(const RunOptions& options, const Environment::Flags& environment) {
   return Run(options).Execute(environment);
 }
 

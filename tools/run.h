@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "weft/gpu/gpu.h"
 #include "weft/tools/graph_file.h"
 
@@ -18,6 +18,7 @@ struct RunOptions {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<std::string> sides;
+  bool no_audio = false;
   GpuOptions gpu;
   int threads = 0;
   bool stats = false;
@@ -26,7 +27,8 @@ struct RunOptions {
 };
 
 // Call it before the process has a second thread, since it takes over the signals that stop it.
-absl::Status RunCommand(const RunOptions& options, const Environment::Flags& environment);
+// Gives the exit status, which is not 0 if Ctrl-C has cut a file short.
+absl::StatusOr<int> RunCommand(const RunOptions& options, const Environment::Flags& environment);
 
 }  // namespace weft::internal
 

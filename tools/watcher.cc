@@ -15,7 +15,8 @@ void DieOf(int signal_number, const sigset_t& blocked) {
 
 }  // namespace
 
-Watcher::Watcher(std::function<void()> tick, std::function<void()> last_words) {
+Watcher::Watcher(Gentle gentle, std::function<void()> tick, std::function<void()> last_words)
+    : gentle_(gentle) {
   sigemptyset(&signals_);
   sigaddset(&signals_, SIGINT);
   sigaddset(&signals_, SIGTERM);
@@ -37,7 +38,8 @@ void Watcher::Watch(const std::function<void()>& tick, const std::function<void(
   while (true) {
     const int received = sigtimedwait(&signals_, nullptr, &kPeriod);
     if (stopping_) return;
-    if (received > 0 && (received != SIGINT || interrupted_.exchange(true))) {
+    const bool is_gentle = received == SIGINT || gentle_ == Gentle::kAll;
+    if (received > 0 && (!is_gentle || interruption_.exchange(received) != 0)) {
       last_words();
       DieOf(received, signals_);
     }

@@ -21,8 +21,8 @@ weft_library(
         "//formats:image_frame",
         "//formats:video_header",
         "//framework:calculator",
-        "//media:codecs",
-        "//media:file_system",
-        "//media:files",
+        "//media",
+        "//media/io:file_system",
+        "//media/video",
     ],
 )

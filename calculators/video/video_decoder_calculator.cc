@@ -1,8 +1,3 @@
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdlib>
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,25 +5,11 @@
 #include "weft/formats/image_frame.h"
 #include "weft/formats/video_header.h"
 #include "weft/framework/node.h"
-#include "weft/media/audio.h"
-#include "weft/media/file.h"
-#include "weft/media/files.h"
-#include "weft/media/video_reader.h"
+#include "weft/media/run_files.h"
+#include "weft/media/video/video_reader.h"
 
 namespace weft::internal {
 namespace {
-
-// The path of a new, empty file, which is removed when the last copy of the packet goes.
-absl::StatusOr<Packet> TemporaryFile() {
-  std::error_code error;
-  const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
-  if (error) return SystemError(error.value());
-  const auto path = std::make_shared<std::string>(folder / "weft-XXXXXX.mka");
-  const int descriptor = mkstemps(path->data(), sizeof ".mka" - 1);
-  if (descriptor < 0) return SystemError(errno);
-  close(descriptor);
-  return PointToForeign(path.get(), [path] { unlink(path->c_str()); });
-}
 
 // A source of a video file's frames, upright, and stamped with the time since the first.
 class OpenCvVideoDecoderCalculator : public Node {
@@ -39,17 +20,31 @@ class OpenCvVideoDecoderCalculator : public Node {
   static constexpr SideOutput<std::string>::Optional kAudioPath{"SAVED_AUDIO_PATH"};
   WEFT_NODE_CONTRACT(kPath, kVideo, kHeader, kAudioPath, TimestampChange::Arbitrary());
 
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->SetLossless(true);
+    cc->UseService(kRunFilesService);
+    return absl::OkStatus();
+  }
+
   absl::Status Open(CalculatorContext* cc) override {
+    files_ = cc->Service(kRunFilesService).GetObject().Join();
+    const std::string& stream = cc->Outputs().Tag(kVideo.Tag()).Name();
     // Ported code expects this code, whatever is wrong with the file.
-    if (const absl::Status opened = OpenFile(*kPath(cc)); !opened.ok()) {
+    if (const absl::Status opened = OpenFile(*kPath(cc), stream); !opened.ok()) {
       return InvalidArgument() << opened.message();
     }
-    for (const std::string& warning : reader_->info().warnings) {
-      if (warning != kAudioIsDropped) cc->Warn(*kPath(cc) + ": " + warning);
+    const auto* video = dynamic_cast<const VideoReader*>(reader_.get());
+    if (kHeader(cc).IsConnected()) {
+      const double stated = reader_->info().frames_per_second;
+      const double rate = video != nullptr ? MeanFrameRate(*kPath(cc), stated) : stated;
+      files_->SetHeaderRate(stream, rate);
+      kHeader(cc).Send(Header(rate), Timestamp::PreStream());
     }
-    if (kHeader(cc).IsConnected()) kHeader(cc).Send(Header(*kPath(cc)), Timestamp::PreStream());
     kHeader(cc).Close();
-    return kAudioPath(cc).IsConnected() ? SendAudioPath(cc) : absl::OkStatus();
+    // The encoder takes the tracks straight from the source, so no copy of them is made.
+    const bool has_sound = video != nullptr && video->source()->has_side_tracks();
+    if (kAudioPath(cc).IsConnected()) kAudioPath(cc).Set(has_sound ? *kPath(cc) : "");
+    return absl::OkStatus();
   }
 
   absl::Status Process(CalculatorContext* cc) override {
@@ -57,14 +52,24 @@ class OpenCvVideoDecoderCalculator : public Node {
     if (frame.IsEmpty()) {
       WEFT_ASSIGN_OR_RETURN(frame, ReadFrame());
     }
-    if (frame.IsEmpty()) return StatusStop();
+    has_ended_ = frame.IsEmpty();
+    if (has_ended_) return StatusStop();
     kVideo(cc).Send(std::move(frame));
     return absl::OkStatus();
   }
 
+  absl::Status Close(CalculatorContext* cc) override {
+    if (!cc->GraphStatus().ok()) return absl::OkStatus();
+    for (const std::string& warning : reader_->warnings()) cc->Warn(*kPath(cc) + ": " + warning);
+    if (!has_ended_) files_->NoteStop(*reader_, /*holds_a_packet=*/!first_.IsEmpty());
+    return absl::OkStatus();
+  }
+
  private:
-  absl::Status OpenFile(const std::string& path) {
-    WEFT_ASSIGN_OR_RETURN(reader_, OpenImageReader(path, Pixels::kEightBits));
+  absl::Status OpenFile(const std::string& path, const std::string& stream) {
+    const ReadOptions options = {
+        .pixels = Pixels::kEightBits, .only_images = true, .from_zero = true};
+    WEFT_ASSIGN_OR_RETURN(reader_, files_->OpenInput(path, stream, options));
     WEFT_ASSIGN_OR_RETURN(first_, ReadFrame());
     return absl::OkStatus();
   }
@@ -74,15 +79,12 @@ class OpenCvVideoDecoderCalculator : public Node {
     WEFT_ASSIGN_OR_RETURN(const std::optional<StreamEvent> event, reader_->Next());
     if (!event) return Packet();
     WEFT_ASSIGN_OR_RETURN(ImageFrame frame, ImageFrame::FromImage(event->packet.Get<Image>()));
-    if (!start_) start_ = event->time;
-    return MakePacket<ImageFrame>(std::move(frame)).At(Timestamp((event->time - *start_).Value()));
+    return MakePacket<ImageFrame>(std::move(frame)).At(event->time);
   }
 
-  // At the mean rate, an encoder that ignores timestamps keeps the video's length.
-  VideoHeader Header(const std::string& path) const {
+  VideoHeader Header(double rate) const {
     const auto& first = first_.Get<ImageFrame>();
     const StreamInfo& info = reader_->info();
-    const double rate = MeanFrameRate(path, info.frames_per_second);
     const double seconds = info.seconds > 0 ? info.seconds : info.expected_packets / rate;
     return {.format = first.Format(),
             .width = first.Width(),
@@ -91,20 +93,10 @@ class OpenCvVideoDecoderCalculator : public Node {
             .frame_rate = rate};
   }
 
-  absl::Status SendAudioPath(CalculatorContext* cc) const {
-    Packet path = MakePacket<std::string>();
-    if (reader_->info().has_audio) {
-      WEFT_ASSIGN_OR_RETURN(path, TemporaryFile(), _ << "cannot make a temporary file");
-      WEFT_RETURN_IF_ERROR(SaveAudio(*kPath(cc), path.Get<std::string>()))
-          << "cannot save the audio as " << path.Get<std::string>();
-    }
-    kAudioPath(cc).Set(path);
-    return absl::OkStatus();
-  }
-
+  std::shared_ptr<RunFiles> files_;
   std::unique_ptr<PacketReader> reader_;
-  std::optional<Timestamp> start_;
   Packet first_;  // Read in Open, for the header.
+  bool has_ended_ = false;
 };
 WEFT_REGISTER_CALCULATOR(OpenCvVideoDecoderCalculator);
 

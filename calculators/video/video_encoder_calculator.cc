@@ -6,13 +6,14 @@
 #include "weft/formats/image_frame.h"
 #include "weft/formats/video_header.h"
 #include "weft/framework/node.h"
-#include "weft/media/video_writer.h"
+#include "weft/media/io/overlap.h"
+#include "weft/media/run_files.h"
+#include "weft/media/video/video_source.h"
 
 namespace weft::internal {
 namespace {
 
-// Writes frames to a video file at a steady rate, whatever their timestamps. The file takes its
-// name when the node closes, unless the run has failed.
+// Writes frames to a video file, which takes its name when the whole run has succeeded.
 class OpenCvVideoEncoderCalculator : public Node {
  public:
   using Options = mediapipe::OpenCvVideoEncoderCalculatorOptions;
@@ -24,6 +25,7 @@ class OpenCvVideoEncoderCalculator : public Node {
   WEFT_NODE_CONTRACT(kVideo, kHeader, kPath, kAudioPath);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->UseService(kRunFilesService);
     const auto& options = cc->Options<Options>();
     if (options.codec().size() != 4) {
       return InvalidArgument() << R"(codec must be four characters, such as "avc1", not ")"
@@ -43,6 +45,13 @@ class OpenCvVideoEncoderCalculator : public Node {
       return InvalidArgument() << *kPath(cc) << ": the name must end in ." << options.video_format()
                                << ", as video_format says";
     }
+    if (!IsVideoOutput(*kPath(cc))) {
+      return InvalidArgument() << *kPath(cc)
+                               << ": the name must end in one of .mp4 .m4v .mov .mkv .webm .avi";
+    }
+    RunFilesService& service = cc->Service(kRunFilesService).GetObject();
+    files_ = service.Join();
+    if (service.nodes_commit()) cc->OnSuccess([this] { return files_->Commit(); });
     return kHeader(cc).IsConnected() ? absl::OkStatus() : OpenFile(cc, HeaderFrom(options));
   }
 
@@ -54,7 +63,8 @@ class OpenCvVideoEncoderCalculator : public Node {
     if (writer_ == nullptr) return NoHeader();
     if (kVideo(cc).IsEmpty()) return absl::OkStatus();
     const ImageFrame& frame = *kVideo(cc);
-    if (frame.Width() != header_.width || frame.Height() != header_.height) {
+    const bool fits = frame.Width() == header_.width && frame.Height() == header_.height;
+    if (!fits && writer_->packets() == 0) {
       return InvalidArgument() << "the frame is " << frame.Width() << "x" << frame.Height()
                                << ", but by "
                                << (kHeader(cc).IsConnected() ? "VIDEO_PRESTREAM" : "the options")
@@ -67,7 +77,8 @@ class OpenCvVideoEncoderCalculator : public Node {
     if (!cc->GraphStatus().ok()) return absl::OkStatus();
     if (writer_ == nullptr) return NoHeader();
     WEFT_RETURN_IF_ERROR(writer_->Finish());
-    return staging_.Commit();
+    for (const std::string& warning : writer_->warnings()) cc->Warn(*kPath(cc) + ": " + warning);
+    return absl::OkStatus();
   }
 
  private:
@@ -88,16 +99,30 @@ class OpenCvVideoEncoderCalculator : public Node {
 
   absl::Status OpenFile(CalculatorContext* cc, const VideoHeader& header) {
     header_ = header;
-    const SteadyVideo video = {.codec = cc->Options<Options>().codec(),
-                               .frames_per_second = header.frame_rate,
-                               .audio_path = kAudioPath(cc).GetOr(std::string())};
-    WEFT_ASSIGN_OR_RETURN(writer_, OpenSteadyVideoWriter(*kPath(cc), staging_, video),
-                          _ << *kPath(cc));
+    VideoOptions video = {.keeps_sound = false,
+                          .sound_path = kAudioPath(cc).GetOr(std::string()),
+                          .frames_per_second = header.frame_rate,
+                          .codec = cc->Options<Options>().codec()};
+    // Frames keep their timestamps if the sound or the header is that of a video which the run
+    // reads.
+    std::shared_ptr<VideoSource> source;
+    for (const RunFiles::Video& input : files_->videos()) {
+      if (!video.sound_path.empty() && Overlap(video.sound_path, input.source->path())) {
+        source = input.source;
+        video.keeps_sound = true;
+        video.sound_path.clear();
+      } else if (!source && kHeader(cc).IsConnected() && input.header_rate == header.frame_rate) {
+        source = input.source;
+      }
+    }
+    video.source = [source] { return source; };
+    video.is_steady = source == nullptr;
+    WEFT_ASSIGN_OR_RETURN(writer_, files_->OpenOutput(*kPath(cc), std::move(video)));
     return absl::OkStatus();
   }
 
   VideoHeader header_;
-  OutputStaging staging_;
+  std::shared_ptr<RunFiles> files_;
   std::unique_ptr<PacketWriter> writer_;
 };
 WEFT_REGISTER_CALCULATOR(OpenCvVideoEncoderCalculator);

@@ -37,15 +37,15 @@ weft_library(
     deps = [
         "//:plugin_host",
         "//gpu:gpu_service",
-        "//media:camera",
-        "//media:file_system",
-        "//media:files",
-        "//media:packet_io",
-        "//media:tensor_packet",
+        "//media",
+        "//media/io:file_system",
+        "//media/io:tensor_packet",
+        "//media/video:camera",
         "//third_party:sdl",
         "//third_party:sdl_font",
         "//tools:environment",
         "//tools:options",
+        "//tools:watcher",
     ],
 )
 

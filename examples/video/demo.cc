@@ -16,11 +16,12 @@
 #include "weft/examples/video/flags.h"
 #include "weft/examples/video/window.h"
 #include "weft/gpu/gpu_service.h"
-#include "weft/media/camera.h"
-#include "weft/media/files.h"
-#include "weft/media/pipes.h"
-#include "weft/media/tensor_packet.h"
+#include "weft/media/io/pipes.h"
+#include "weft/media/io/tensor_packet.h"
+#include "weft/media/run_files.h"
+#include "weft/media/video/camera.h"
 #include "weft/tools/options/settings.h"
+#include "weft/tools/watcher.h"
 
 namespace video_demo {
 namespace {
@@ -33,18 +34,9 @@ constexpr std::chrono::milliseconds kTick(20);
 
 std::atomic<bool> stopping = false;
 
-void Stop(int /*signal*/ = 0) {
+void Stop() {
   stopping = true;
   internal::StopWaitingForPipes();
-}
-
-void HandleSignals() {
-  struct sigaction stop = {};
-  stop.sa_handler = Stop;
-  stop.sa_flags = SA_RESTART | SA_RESETHAND;  // The second one ends the process.
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &stop, nullptr);
-  // These would end it where a write should fail.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
 }
 
 bool IsCamera(const std::string& input) {
@@ -78,7 +70,8 @@ class Demo {
  public:
   Demo(Flags flags, const InputFormat& format) : flags_(std::move(flags)), format_(format) {}
 
-  absl::Status Run() {
+  // Gives the exit status.
+  absl::StatusOr<int> Run() {
     WEFT_RETURN_IF_ERROR(LoadGraph());
     WEFT_RETURN_IF_ERROR(OpenInput());
     WEFT_RETURN_IF_ERROR(OpenOutput());
@@ -95,9 +88,12 @@ class Demo {
     if (window_) Stop();  // Nothing more will be shown, and no key is heard.
     WEFT_RETURN_IF_ERROR(run.get());
 
-    if (writer_) WEFT_RETURN_IF_ERROR(FinishFile());
+    Warn(flags_.input, reader_->warnings());
+    const bool is_partial = watcher_.interrupted() && files_->is_cut_short();
+    WEFT_RETURN_IF_ERROR(FinishFiles(is_partial));
     std::cerr << frames_in_ << " frames in, " << frames_out_ << " out\n";
-    return camera_status_;
+    WEFT_RETURN_IF_ERROR(camera_status_);
+    return is_partial ? watcher_.exit_status() : 0;
   }
 
  private:
@@ -115,6 +111,9 @@ class Demo {
     std::vector<std::string> outputs = graph_.OutputStreamNames();
     if (outputs.size() > 1) outputs.resize(1);  // The first is the graph's main result.
     WEFT_ASSIGN_OR_RETURN(output_, ChooseStream("output_video", outputs));
+    WEFT_RETURN_IF_ERROR(files_->NoteInput("graph", flags_.graph));
+    WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(
+        internal::kRunFilesService, std::make_shared<internal::RunFilesService>(files_)));
     WEFT_ASSIGN_OR_RETURN(gpu_, weft::Gpu::Create());
     return graph_.SetServiceObject(weft::kGpuService, gpu_);
   }
@@ -136,8 +135,10 @@ class Demo {
           weft::CalculatorGraph::GraphInputStreamAddMode::ADD_IF_NOT_FULL);
       return absl::OkStatus();
     }
-    WEFT_ASSIGN_OR_RETURN(reader_, internal::OpenImageReader(flags_.input, format_.pixels));
-    Warn(flags_.input, reader_->info().warnings);
+    const internal::ReadOptions options = {.pixels = format_.pixels,
+                                           .only_images = true,
+                                           .one_picture = internal::TakesOnePacket(flags_.output)};
+    WEFT_ASSIGN_OR_RETURN(reader_, files_->OpenInput(flags_.input, input_, options));
     graph_.SetOptions({.lossless = true});
     return absl::OkStatus();
   }
@@ -147,10 +148,11 @@ class Demo {
       WEFT_ASSIGN_OR_RETURN(window_, Window::Open(std::filesystem::path(flags_.graph).filename()));
       return absl::OkStatus();
     }
-    if (internal::Overlap(flags_.output, flags_.input)) {
-      return weft::InvalidArgument() << flags_.output << " would overwrite the input";
-    }
-    WEFT_ASSIGN_OR_RETURN(writer_, internal::OpenWriter(flags_.output, staging_, &reader_->info()));
+    const auto videos = files_->videos();
+    const internal::VideoOptions video = {
+        .source = [source = videos.empty() ? nullptr : videos[0].source] { return source; },
+        .frames_per_second = reader_->info().frames_per_second};
+    WEFT_ASSIGN_OR_RETURN(writer_, files_->OpenOutput(flags_.output, video));
     return absl::OkStatus();
   }
 
@@ -161,7 +163,7 @@ class Demo {
     for (Pacer pacer; !stopping; ++frames_in_) {
       reader_->SetDestination(gpu_->LikelyDestination());
       WEFT_ASSIGN_OR_RETURN(const std::optional<internal::StreamEvent> frame, NextFrame());
-      if (!frame) break;
+      if (!frame) return graph_.CloseAllPacketSources();
       if (window_ && !live_) pacer.WaitFor(frame->time);
       WEFT_ASSIGN_OR_RETURN(const weft::Packet packet,
                             format_.make_packet(frame->packet.Get<weft::Image>(), *gpu_));
@@ -169,6 +171,7 @@ class Demo {
       const bool dropped = live_ && absl::IsUnavailable(added) && !graph_.HasError();
       if (!dropped) WEFT_RETURN_IF_ERROR(added);
     }
+    files_->NoteStop(*reader_);
     return graph_.CloseAllPacketSources();
   }
 
@@ -200,10 +203,15 @@ class Demo {
     return window_->Show(frame);
   }
 
-  absl::Status FinishFile() {
-    WEFT_RETURN_IF_ERROR(writer_->Finish());
-    Warn(flags_.output, writer_->warnings());
-    return staging_.Commit();
+  absl::Status FinishFiles(bool is_partial) {
+    if (writer_ && (!is_partial || writer_->packets() > 0)) {
+      WEFT_RETURN_IF_ERROR(writer_->Finish());
+      Warn(flags_.output, writer_->warnings());
+      if (is_partial)
+        std::cerr << "stopped early; wrote " << files_->PartialName(flags_.output) << '\n';
+    }
+    watcher_.Stop();
+    return is_partial ? files_->CommitPartial() : files_->Commit();
   }
 
   // Does one thread's work. If that fails, the other thread stops too.
@@ -224,12 +232,18 @@ class Demo {
   const Flags flags_;
   const InputFormat format_;
   const bool live_ = IsCamera(flags_.input);
+  // A signal ends a camera's recording as a key does. Only a second one discards it.
+  internal::Watcher watcher_{internal::Watcher::Gentle::kAll,
+                             [this] {
+                               if (watcher_.interrupted()) Stop();
+                             },
+                             internal::OutputStaging::DiscardAll};
+  const std::shared_ptr<internal::RunFiles> files_ = std::make_shared<internal::RunFiles>();
   std::shared_ptr<weft::Gpu> gpu_;
   weft::CalculatorGraph graph_;
   std::string input_;
   std::string output_;
   std::unique_ptr<internal::PacketReader> reader_;
-  internal::OutputStaging staging_;
   std::unique_ptr<internal::PacketWriter> writer_;  // Either this
   std::unique_ptr<Window> window_;                  // or this.
   absl::Status camera_status_;
@@ -237,13 +251,14 @@ class Demo {
   int64_t frames_out_ = 0;
 };
 
-absl::Status Run(int argc, char** argv, const InputFormat& format) try {
+absl::StatusOr<int> Run(int argc, char** argv, const InputFormat& format) try {
   WEFT_ASSIGN_OR_RETURN(Flags flags, ParseFlags(argc, argv));
   if (flags.help) {
     std::cout << kHelp;
-    return absl::OkStatus();
+    return 0;
   }
-  HandleSignals();
+  // These would end the process where a write should fail.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   return Demo(std::move(flags), format).Run();
 } catch (...) {
   return weft::CurrentExceptionStatus();
@@ -252,8 +267,9 @@ absl::Status Run(int argc, char** argv, const InputFormat& format) try {
 }  // namespace
 
 int Main(int argc, char** argv, const InputFormat& format) {
-  const absl::Status status = Run(argc, argv, format);
-  if (status.ok()) return 0;
+  const absl::StatusOr<int> outcome = Run(argc, argv, format);
+  if (outcome.ok()) return *outcome;
+  const absl::Status& status = outcome.status();
   std::cerr << absl::StatusCodeToString(status.code()) << ": " << status.message() << '\n';
   return 1;
 }

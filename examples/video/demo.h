@@ -5,7 +5,7 @@
 
 #include "weft/formats/image.h"
 #include "weft/gpu/gpu.h"
-#include "weft/media/packet_io.h"
+#include "weft/media/io/pixels.h"
 
 namespace video_demo {
 

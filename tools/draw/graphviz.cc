@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <memory>
 
-#include "weft/media/file.h"
+#include "weft/media/io/file.h"
 
 namespace weft::internal {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "nlohmann/json.hpp"
-#include "weft/media/file.h"
+#include "weft/media/io/file.h"
 
 namespace weft::internal {
 namespace {

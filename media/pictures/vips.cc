@@ -1,0 +1,45 @@
+#include "weft/media/pictures/vips.h"
+
+#include <mutex>
+#include <vector>
+
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+
+void StartVips() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    const GLogFunc ignore = [](const char*, GLogLevelFlags, const char*, void*) {};
+    g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, ignore, nullptr);
+    if (VIPS_INIT("weft") != 0) throw StatusError(Internal() << TakeVipsReports());
+    vips_cache_set_max(0);
+  });
+}
+
+std::string TakeVipsReports() {
+  char* const text = vips_error_buffer_copy();
+  std::vector<std::string> lines = absl::StrSplit(text, '\n', absl::SkipWhitespace());
+  g_free(text);
+  lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
+  return absl::StrJoin(lines, "; ");
+}
+
+absl::StatusOr<Image> ImageFromVips(const vips::VImage& picture) {
+  constexpr PixelFormat kByBands[] = {PixelFormat::kGray, PixelFormat::kGrayAlpha,
+                                      PixelFormat::kRgb, PixelFormat::kRgba};
+  WEFT_RET_CHECK(picture.bands() <= std::ssize(kByBands));
+  const bool is_deep = picture.format() == VIPS_FORMAT_USHORT;
+  WEFT_ASSIGN_OR_RETURN(
+      Image image, Image::Create(kByBands[picture.bands() - 1], picture.width(), picture.height(),
+                                 is_deep ? ElementType::kUInt16 : ElementType::kUInt8));
+  WEFT_ASSIGN_OR_RETURN(const auto pixels, image.Write<HostView>());
+  picture.write(vips::VImage::new_from_memory(pixels.buffer<uint8_t>(), image.bytes(),
+                                              picture.width(), picture.height(), picture.bands(),
+                                              picture.format()));
+  return image;
+}
+
+}  // namespace weft::internal

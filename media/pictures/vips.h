@@ -1,0 +1,26 @@
+// Starting libvips, and its errors as statuses.
+
+#ifndef WEFT_MEDIA_PICTURES_VIPS_H_
+#define WEFT_MEDIA_PICTURES_VIPS_H_
+
+#include <string>
+#include <vips/vips8>
+
+#include "weft/formats/image.h"
+
+namespace weft::internal {
+
+// Call it before any other use of libvips. For the whole process, it silences the library's
+// warnings and turns off its cache, which would keep old pictures in memory.
+void StartVips();
+
+// What libvips has reported, on any thread, since the last call. Reports are joined by "; ".
+std::string TakeVipsReports();
+
+// Computes `picture`, which is grey or RGB, with or without alpha, in uchar or ushort. Like the
+// calls of vips::VImage, it may throw vips::VError.
+absl::StatusOr<Image> ImageFromVips(const vips::VImage& picture);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_MEDIA_PICTURES_VIPS_H_

@@ -1,0 +1,99 @@
+#include "weft/media/run_files.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "weft/media/io/overlap.h"
+#include "weft/media/video/video_reader.h"
+
+namespace weft::internal {
+
+namespace fs = std::filesystem;
+
+absl::Status RunFiles::NoteInput(const char* role, const std::string& path) {
+  return Note({role, path, /*is_written=*/false});
+}
+
+absl::Status RunFiles::NoteOutput(const char* role, const std::string& path) {
+  return Note({role, path, /*is_written=*/true});
+}
+
+absl::Status RunFiles::Note(Use use) {
+  const std::lock_guard lock(mutex_);
+  for (const Use& other : uses_) {
+    if ((!use.is_written && !other.is_written) || !Overlap(use.path, other.path)) continue;
+    const Use& written = use.is_written ? use : other;
+    const Use& victim = use.is_written ? other : use;
+    return InvalidArgument() << "the " << written.role << " " << written.path
+                             << " would overwrite the " << victim.role << " " << victim.path;
+  }
+  uses_.push_back(std::move(use));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::unique_ptr<PacketReader>> RunFiles::OpenInput(const std::string& path,
+                                                                  const std::string& stream,
+                                                                  const ReadOptions& options) {
+  WEFT_RETURN_IF_ERROR(NoteInput("input", path));
+  WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, OpenReader(path, options));
+  if (const auto* video = dynamic_cast<const VideoReader*>(reader.get())) {
+    const std::lock_guard lock(mutex_);
+    videos_.push_back({stream, video->source()});
+  }
+  return reader;
+}
+
+absl::StatusOr<std::unique_ptr<PacketWriter>> RunFiles::OpenOutput(const std::string& path,
+                                                                   VideoOptions video) {
+  if (!video.sound_path.empty()) WEFT_RETURN_IF_ERROR(NoteInput("sound file", video.sound_path));
+  WEFT_RETURN_IF_ERROR(NoteOutput("output", path));
+  return OpenWriter(path, staging_, std::move(video));
+}
+
+absl::StatusOr<std::string> RunFiles::Stage(const char* role, const std::string& path) {
+  WEFT_RETURN_IF_ERROR(NoteOutput(role, path));
+  WEFT_ASSIGN_OR_RETURN(std::string staged, staging_.Stage(path), _ << path);
+  return staged;
+}
+
+std::vector<RunFiles::Video> RunFiles::videos() const {
+  const std::lock_guard lock(mutex_);
+  return videos_;
+}
+
+void RunFiles::SetHeaderRate(const std::string& stream, double rate) {
+  const std::lock_guard lock(mutex_);
+  for (Video& video : videos_) {
+    if (video.stream == stream) video.header_rate = rate;
+  }
+}
+
+void RunFiles::NoteStop(PacketReader& reader, bool holds_a_packet) {
+  if (reader.info().live) return;
+  if (holds_a_packet || reader.Next().value_or(StreamEvent()).has_value()) is_cut_short_ = true;
+}
+
+absl::Status RunFiles::CommitPartial() {
+  return staging_.CommitAside([this](const fs::path& place) { return PartialName(place); });
+}
+
+std::string RunFiles::PartialName(const std::string& path) const {
+  std::error_code error;
+  fs::path name = fs::is_symlink(path, error) ? FollowLinks(path) : fs::path(path);
+  const std::string extension = ".partial" + name.extension().string();
+  const std::lock_guard lock(mutex_);
+  do {
+    name.replace_extension(extension);
+  } while (std::ranges::any_of(uses_, [&](const Use& use) { return Overlap(name, use.path); }));
+  return name;
+}
+
+std::shared_ptr<RunFiles> RunFilesService::Join() {
+  if (given_ != nullptr) return given_;
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<RunFiles> files = current_.lock();
+  if (files == nullptr) current_ = files = std::make_shared<RunFiles>();
+  return files;
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,140 @@
+#include "weft/media/tables/jsonl.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "nlohmann/json.hpp"
+#include "weft/framework/read_file.h"
+#include "weft/media/io/file.h"
+#include "weft/media/tables/json_payload.h"
+
+namespace weft::internal {
+namespace {
+
+using nlohmann::json;
+
+constexpr size_t kMaxLineBytes = 64 << 20;
+constexpr int kMaxDepth = 100;
+
+absl::StatusOr<json> ParseJson(const std::string& line) try {
+  // The parser would take a NUL for the end of the line.
+  if (line.find('\0') != std::string::npos) return InvalidArgument() << "not UTF-8 text";
+  std::set<json> keys;
+  return json::parse(line, [&](int depth, json::parse_event_t event, const json& value) {
+    if (depth > kMaxDepth) {
+      throw StatusError(InvalidArgument() << "nested deeper than the limit of " << kMaxDepth);
+    }
+    if (depth == 1 && event == json::parse_event_t::key && !keys.insert(value).second) {
+      throw StatusError(InvalidArgument() << "the key " << value << " is given twice");
+    }
+    return true;
+  });
+} catch (const StatusError& error) {
+  return error.status();
+} catch (const json::exception& error) {
+  // Drops "[json.exception.NAME] parse error at line 1, ".
+  constexpr size_t kLongestMessage = 200;
+  const std::string_view what = error.what();
+  const size_t start = std::min(what.find("column"), what.find("number overflow"));
+  return InvalidArgument() << "not JSON: "
+                           << what.substr(start == what.npos ? 0 : start, kLongestMessage);
+}
+
+absl::StatusOr<Timestamp> TimeFromJson(const json& value) {
+  if (value == "PreStream") return Timestamp::PreStream();
+  if (value == "PostStream") return Timestamp::PostStream();
+  WEFT_ASSIGN_OR_RETURN(const int64_t microseconds, IntegerFromJson(value),
+                        _ << R"(a time is "PreStream", "PostStream" or microseconds)");
+  if (microseconds < Timestamp::Min().Value() || microseconds > Timestamp::Max().Value()) {
+    return OutOfRange() << microseconds << " is outside the range of timestamps";
+  }
+  return Timestamp::CreateNoErrorChecking(microseconds);
+}
+
+std::string TimeToJson(Timestamp time) {
+  if (time == Timestamp::PreStream()) return R"("PreStream")";
+  if (time == Timestamp::PostStream()) return R"("PostStream")";
+  return absl::StrCat(time.Value());
+}
+
+absl::StatusOr<StreamEvent> ParseEvent(const std::string& line) {
+  WEFT_ASSIGN_OR_RETURN(json members, ParseJson(line));
+  if (members.contains("bound") && members.size() == 1) {
+    WEFT_ASSIGN_OR_RETURN(const Timestamp bound, TimeFromJson(members["bound"]));
+    return StreamEvent{bound};
+  }
+  if (!members.contains("t")) {
+    return InvalidArgument() << R"(expected a packet such as {"t": 10, "int": 3}, )"
+                             << R"(or a bound such as {"bound": 15})";
+  }
+  WEFT_ASSIGN_OR_RETURN(const Timestamp time, TimeFromJson(members["t"]));
+  members.erase("t");
+  WEFT_ASSIGN_OR_RETURN(const Packet packet, PayloadFromJson(members));
+  return StreamEvent{time, packet.At(time)};
+}
+
+class JsonlReader final : public PacketReader {
+ public:
+  JsonlReader(std::string path, File file) : path_(std::move(path)), file_(std::move(file)) {}
+
+  std::string where() const override { return absl::StrCat(path_, ":", line_number_); }
+
+ private:
+  absl::StatusOr<std::optional<StreamEvent>> Read() override {
+    do {
+      ++line_number_;
+      WEFT_ASSIGN_OR_RETURN(const bool more, file_.ReadLine(line_, kMaxLineBytes));
+      if (!more) return std::nullopt;
+    } while (std::ranges::all_of(WithoutByteOrderMark(line_), absl::ascii_isspace));
+    WEFT_ASSIGN_OR_RETURN(StreamEvent event, ParseEvent(line_));
+    if (event.time < bound_) {
+      return InvalidArgument() << "out of order: " << TimeToJson(event.time) << " cannot follow "
+                               << TimeToJson(previous_);
+    }
+    previous_ = event.time;
+    bound_ = event.packet.IsEmpty() ? event.time : event.time.NextAllowedInStream();
+    return event;
+  }
+
+  const std::string path_;
+  File file_;
+  std::string line_;
+  int64_t line_number_ = 0;
+  Timestamp previous_;
+  Timestamp bound_ = Timestamp::PreStream();
+};
+
+class JsonlWriter final : public PacketWriter {
+ public:
+  JsonlWriter(std::string name, File file)
+      : PacketWriter(std::move(name)), file_(std::move(file)) {}
+
+ private:
+  absl::Status Append(const Packet& packet) override {
+    WEFT_ASSIGN_OR_RETURN(const std::string payload, PayloadToJson(packet));
+    return file_.Write(
+        absl::StrCat(R"({"t": )", TimeToJson(packet.Timestamp()), ", ", payload, "}\n"));
+  }
+
+  absl::Status Close() override { return file_.Close(); }
+
+  File file_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<PacketReader>> OpenJsonlReader(const std::string& path) {
+  WEFT_ASSIGN_OR_RETURN(File file, File::Open(path));
+  return std::make_unique<JsonlReader>(path, std::move(file));
+}
+
+absl::StatusOr<std::unique_ptr<PacketWriter>> OpenJsonlWriter(const std::string& path,
+                                                              OutputStaging& staging) {
+  WEFT_ASSIGN_OR_RETURN(const std::string staged, staging.Stage(path));
+  WEFT_ASSIGN_OR_RETURN(File file, File::Create(staged));
+  return std::make_unique<JsonlWriter>(path, std::move(file));
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,21 @@
+// JSON Lines, with one event a line: {"t": 10, "int": 3} or {"bound": 15}.
+
+#ifndef WEFT_MEDIA_TABLES_JSONL_H_
+#define WEFT_MEDIA_TABLES_JSONL_H_
+
+#include <memory>
+#include <string>
+
+#include "weft/media/io/packet_io.h"
+#include "weft/media/io/staging.h"
+
+namespace weft::internal {
+
+absl::StatusOr<std::unique_ptr<PacketReader>> OpenJsonlReader(const std::string& path);
+
+absl::StatusOr<std::unique_ptr<PacketWriter>> OpenJsonlWriter(const std::string& path,
+                                                              OutputStaging& staging);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_MEDIA_TABLES_JSONL_H_

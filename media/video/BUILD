@@ -1,0 +1,32 @@
+load("//third_party:build_defs.bzl", "weft_library")
+
+weft_library(
+    name = "video",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["camera.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["camera.h"],
+    ),
+    visibility = ["//:from_media"],
+    deps = [
+        "//media/io:file_system",
+        "//media/io:packet_io",
+        "//media/io:pixels",
+        "//third_party:ffmpeg",
+    ],
+)
+
+# Apart from the rest, since libavdevice loads dozens of other libraries.
+weft_library(
+    name = "camera",
+    srcs = ["camera.cc"],
+    hdrs = ["camera.h"],
+    visibility = ["//examples:__subpackages__"],
+    deps = [
+        ":video",
+        "//third_party:avdevice",
+    ],
+)

@@ -1,0 +1,222 @@
+#include "weft/media/video/container.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <span>
+
+extern "C" {
+#include <libavutil/opt.h>
+}
+
+#include "absl/strings/str_cat.h"
+#include "weft/media/io/file.h"
+#include "weft/media/io/pipes.h"
+
+namespace weft::internal {
+namespace {
+
+struct Readable {
+  const char* noun;
+  const char* demuxers;  // None is for playlists, which name other files.
+};
+
+// By Container::Kind.
+constexpr Readable kReadable[] = {
+    {"video", "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,yuv4mpegpipe"},
+    {"sound file", "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,aac,mp3,wav,flac"},
+};
+
+constexpr char kIncomplete[] = "a packet is incomplete";
+
+int RefuseToOpen(AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) {
+  return AVERROR(EPERM);
+}
+
+// Finds a cut at once, from the container's list of its packets.
+absl::Status CheckIndex(AVFormatContext& format, int64_t file_size) {
+  for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
+    const AVIndexEntry* last =
+        avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
+    if (last == nullptr && stream->nb_frames > 0 && format.iformat == av_find_input_format("avi")) {
+      return Damaged("the index at its end is missing");
+    }
+    if (last != nullptr && last->pos > file_size - last->size) {
+      return Damaged(absl::StrCat("its index points past its ", file_size, " bytes"));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+// Gives FFmpeg a file's bytes. It never sees the path, so it cannot take that for a URL.
+class Container::Source {
+ public:
+  explicit Source(File file) : file_(std::move(file)), size_(file_.Size().value_or(-1)) {
+    constexpr int kBufferSize = 1 << 15;
+    auto* buffer = static_cast<uint8_t*>(av_malloc(kBufferSize));
+    if (buffer == nullptr) throw std::bad_alloc();
+    io_ =
+        avio_alloc_context(buffer, kBufferSize, 0, this, Read, nullptr, size_ < 0 ? nullptr : Seek);
+    if (io_ == nullptr) throw std::bad_alloc();
+  }
+  Source(const Source&) = delete;
+  ~Source() {
+    av_free(io_->buffer);
+    avio_context_free(&io_);
+  }
+
+  AVIOContext* io() const { return io_; }
+  // Negative for a pipe.
+  int64_t size() const { return size_; }
+  // The size, or of a pipe what has been read.
+  int64_t end() const { return size_ < 0 ? bytes_read_ : size_; }
+  // Whether StopWaitingForPipes ended the bytes, perhaps within a packet.
+  bool stopped() const { return stopped_; }
+
+ private:
+  static int Read(void* opaque, uint8_t* data, int size) {
+    Source& self = *static_cast<Source*>(opaque);
+    self.stopped_ = self.stopped_ || !WaitForInput(self.file_.descriptor());
+    const ssize_t count = self.stopped_ ? 0 : read(self.file_.descriptor(), data, size);
+    if (count < 0) return AVERROR(errno);
+    self.bytes_read_ += count;
+    return count == 0 ? AVERROR_EOF : static_cast<int>(count);
+  }
+
+  static int64_t Seek(void* opaque, int64_t offset, int whence) {
+    const Source& self = *static_cast<Source*>(opaque);
+    if (whence == AVSEEK_SIZE) return self.size_;
+    const off_t position = lseek(self.file_.descriptor(), offset, whence);
+    return position < 0 ? AVERROR(errno) : position;
+  }
+
+  const File file_;
+  const int64_t size_;
+  AVIOContext* io_;
+  int64_t bytes_read_ = 0;
+  bool stopped_ = false;
+};
+
+absl::Status ReadStatus(int result) {
+  const std::string report = TakeDamageReport();
+  if (!report.empty()) return Damaged(report);
+  if (result >= 0 || result == AVERROR(ENOMEM)) return AvStatus(result);
+  return DataLoss() << "the file is cut short or damaged, or is of a kind that cannot be decoded ("
+                    << AvStatus(result).message() << ")";
+}
+
+Container::Container() {
+  CaptureAvLog();
+  TakeDamageReport();
+}
+Container::Container(Container&&) noexcept = default;
+Container::~Container() = default;
+
+absl::StatusOr<Container> Container::Open(const std::string& path, Kind kind) {
+  const Readable& readable = kReadable[static_cast<int>(kind)];
+  WEFT_ASSIGN_OR_RETURN(File file, File::Open(path));
+  Container container;
+  const Source& source = *(container.source_ = std::make_unique<Source>(std::move(file)));
+  AvPtr<AVFormatContext> unopened = Own(avformat_alloc_context());
+  unopened->pb = source.io();
+  unopened->io_open = RefuseToOpen;
+  WEFT_RETURN_IF_ERROR(
+      AvStatus(av_opt_set(unopened.get(), "format_whitelist", readable.demuxers, 0)));
+
+  AVFormatContext* format = unopened.release();  // The call frees it on failure.
+  const int opened = avformat_open_input(&format, "", nullptr, nullptr);
+  container.format_.reset(format);
+  const std::string report = TakeDamageReport();  // A header that can be read is good enough.
+  if (opened == AVERROR(EISDIR)) return AvStatus(opened);
+  if (source.stopped()) return absl::CancelledError("stopped while waiting for it to begin");
+  if (opened < 0 && !report.empty() && opened != AVERROR(EINVAL)) return Damaged(report);
+  if (opened < 0) return InvalidArgument() << "not a " << readable.noun << " that Weft can read";
+
+  if (source.size() >= 0) WEFT_RETURN_IF_ERROR(CheckIndex(*format, source.size()));
+  WEFT_RETURN_IF_ERROR(ReadStatus(avformat_find_stream_info(format, nullptr)));
+  container.ChooseVideo();
+  return container;
+}
+
+absl::StatusOr<Container> Container::OpenDevice(const char* driver, const std::string& path,
+                                                const char* options) {
+  const AVInputFormat* input = av_find_input_format(driver);
+  if (input == nullptr) return Unimplemented() << "this FFmpeg lacks " << driver;
+  Container container;
+  AVDictionary* dictionary = nullptr;
+  av_dict_parse_string(&dictionary, options, "=", " ", 0);
+  AVFormatContext* format = nullptr;
+  const int opened = avformat_open_input(&format, path.c_str(), input, &dictionary);
+  container.format_.reset(format);
+  av_dict_free(&dictionary);
+  TakeDamageReport();
+  WEFT_RETURN_IF_ERROR(AvStatus(opened));
+  container.ChooseVideo();
+  return container;
+}
+
+bool Container::is_pipe() const { return source_ == nullptr || source_->size() < 0; }
+
+bool Container::starts_anywhere() const {
+  return (format_->iformat->flags & AVFMT_TS_DISCONT) != 0;
+}
+
+absl::StatusOr<AvPtr<AVPacket>> Container::Next() {
+  while (true) {
+    AvPtr<AVPacket> packet = Own(av_packet_alloc());
+    const int read = av_read_frame(format_.get(), packet.get());
+    const absl::Status status = ReadStatus(read == AVERROR_EOF ? 0 : read);
+    if (source_ != nullptr && source_->stopped()) return nullptr;
+    if (source_ == nullptr && read < 0) return AvStatus(read);
+    WEFT_RETURN_IF_ERROR(status);
+    if (read == AVERROR_EOF) {
+      WEFT_RETURN_IF_ERROR(CheckEnd());
+      return nullptr;
+    }
+    WEFT_RETURN_IF_ERROR(CheckWhole(*packet));
+    if (packet->size == 0) continue;
+    last_position_ = std::max(last_position_, packet->pos);
+    clock_.Mend(*packet, *format_->streams[packet->stream_index], starts_anywhere());
+    return packet;
+  }
+}
+
+void Container::ChooseVideo() {
+  const int index = av_find_best_stream(format_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
+  const bool is_film =
+      index >= 0 && (format_->streams[index]->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+  if (is_film) video_ = format_->streams[index];
+}
+
+// MPEG-TS marks the end of a file that another was joined to, as it does a packet that lost a part.
+// Only what follows tells them apart: after a seam, the clock soon jumps.
+absl::Status Container::CheckWhole(const AVPacket& packet) {
+  const bool is_marked = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
+  // In any track, since a cut may fall in the audio.
+  if (is_marked && format_->iformat != av_find_input_format("mpegts")) return Damaged(kIncomplete);
+  if (video_ == nullptr || packet.stream_index != video_->index) return absl::OkStatus();
+  if (packet.dts != AV_NOPTS_VALUE) {
+    const double time = packet.dts * av_q2d(video_->time_base);
+    const double since = time - marked_time_.value_or(time);
+    if (since < 0 || since > ContinuousClock::kLongestGap / 1e6) marked_time_.reset();
+    if (marked_time_ && since > 1) return Damaged(kIncomplete);
+    if (is_marked && !marked_time_) marked_time_ = time;
+  }
+  return absl::OkStatus();
+}
+
+// MPEG-TS states no length, but is made of cells of one size.
+absl::Status Container::CheckEnd() const {
+  if (marked_time_) return Damaged(kIncomplete);
+  int64_t cell = 0;
+  if (av_opt_get_int(format_.get(), "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &cell) < 0) {
+    return absl::OkStatus();
+  }
+  const bool is_whole = cell <= 0 || (source_->end() - last_position_) % cell == 0;
+  return is_whole ? absl::OkStatus() : Damaged("it ends within a packet");
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,55 @@
+// The video track of a file or a camera, as whole frames.
+
+#ifndef WEFT_MEDIA_VIDEO_DECODER_H_
+#define WEFT_MEDIA_VIDEO_DECODER_H_
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "weft/media/video/container.h"
+#include "weft/media/video/filter_graph.h"
+
+namespace weft::internal {
+
+// A file that is cut or damaged gives DATA_LOSS.
+class Decoder {
+ public:
+  enum class Kind { kFile, kCamera };
+
+  static absl::StatusOr<Decoder> Open(Container container, Kind kind);
+
+  // Null at the end. The two fields of an interlaced frame become one progressive frame.
+  absl::StatusOr<AvPtr<AVFrame>> Next();
+
+  // From now on, Next hands `observer` the packets of the other tracks that it comes across.
+  void ObserveOtherTracks(std::function<void(const AVPacket&)> observer) {
+    other_tracks_ = std::move(observer);
+  }
+
+  // How many frames at the start needed earlier ones that the file lacks.
+  int64_t skipped_frames() const { return skipped_frames_; }
+  const Container& container() const { return container_; }
+  AVStream& track() const { return *container_.video(); }
+
+ private:
+  explicit Decoder(Container container) : container_(std::move(container)) {}
+
+  absl::Status OpenCodec(Kind kind);
+  absl::StatusOr<AvPtr<AVFrame>> Decode();
+  absl::Status SendPacket();
+  bool IsBeforeFirstKeyframe(const AVPacket& packet);
+
+  Container container_;
+  AvPtr<AVCodecContext> codec_;
+  std::function<void(const AVPacket&)> other_tracks_;
+  bool has_keyframe_ = false;
+  int64_t skipped_frames_ = 0;
+  std::optional<FilterGraph> deinterlacer_;  // From the first interlaced frame on.
+  bool is_draining_ = false;
+  AvPtr<AVFrame> held_;  // Until the deinterlacer has drained, since it is of another kind.
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_MEDIA_VIDEO_DECODER_H_

@@ -1,0 +1,36 @@
+// From a decoded frame to what a player would show.
+
+#ifndef WEFT_MEDIA_VIDEO_FRAME_CONVERTER_H_
+#define WEFT_MEDIA_VIDEO_FRAME_CONVERTER_H_
+
+#include <string>
+
+#include "weft/formats/image.h"
+#include "weft/media/io/pixels.h"
+#include "weft/media/video/filter_graph.h"
+
+namespace weft::internal {
+
+// Gives upright images in sRGB, with square pixels.
+class FrameConverter {
+ public:
+  enum Mirroring { kAsItIs, kMirrored };
+
+  FrameConverter(const AVStream& track, Pixels pixels, Mirroring mirroring = kAsItIs);
+
+  // Fills in the colour tags that `frame` lacks. `destination` is as for Tensor::CreateFor.
+  absl::StatusOr<Image> Convert(AVFrame& frame, const Placement& destination);
+
+ private:
+  absl::StatusOr<std::string> Chain(const AVFrame& frame) const;
+
+  AVRational aspect_;    // The container's, which overrules a frame's own.
+  std::string turning_;  // The container's, for frames that have none.
+  Pixels pixels_;
+  Mirroring mirroring_;
+  FrameFilter filter_;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_MEDIA_VIDEO_FRAME_CONVERTER_H_

@@ -1,0 +1,183 @@
+#include "weft/media/video/video_writer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <string_view>
+
+extern "C" {
+#include <libavutil/opt.h>
+}
+
+#include "weft/media/io/pixels.h"
+#include "weft/media/video/side_track_copier.h"
+#include "weft/media/video/video_encoder.h"
+#include "weft/media/video/video_source.h"
+
+namespace weft::internal {
+namespace {
+
+constexpr int kFinestMpeg4Clock = 65535;
+
+class VideoWriter final : public PacketWriter {
+ public:
+  VideoWriter(std::string name, AvOutput output, VideoCodec codec, VideoOptions options)
+      : PacketWriter(std::move(name)),
+        output_(std::move(output)),
+        codec_(codec),
+        options_(std::move(options)) {}
+
+  absl::Status Open() {
+    if (!options_.sound_path.empty()) {
+      WEFT_ASSIGN_OR_RETURN(SideTracks tracks, SideTracks::Open(options_.sound_path));
+      copier_.emplace(std::move(tracks));
+    }
+    return FindSource();
+  }
+
+ private:
+  absl::Status FindSource() {
+    if (source_ != nullptr || !options_.source) return absl::OkStatus();
+    source_ = options_.source();
+    if (source_ == nullptr) return absl::OkStatus();
+    has_sources_sound_ = options_.keeps_sound && !copier_ && source_->has_side_tracks();
+    origin_ = source_->Origin(has_sources_sound_);
+    if (!has_sources_sound_) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(SideTracks tracks, source_->OpenSideTracks(origin_));
+    copier_.emplace(std::move(tracks));
+    return absl::OkStatus();
+  }
+
+  absl::Status Append(const Packet& packet) override {
+    if (packet.Timestamp().IsSpecialValue()) {
+      return InvalidArgument() << "a video has no place for a frame at " << packet.Timestamp();
+    }
+    WEFT_ASSIGN_OR_RETURN(const Image image, PictureFromPacket(packet, Pixels::kOpaque));
+    last_time_ = packet.Timestamp().Value();
+    if (!encoder_) WEFT_RETURN_IF_ERROR(Begin(image));
+    last_tick_ = options_.is_steady ? last_tick_ + 1 : TickFor(last_time_);
+    return encoder_->Add(image, last_tick_, std::bind_front(&VideoWriter::Hold, this));
+  }
+
+  absl::Status Close() override {
+    if (!encoder_) return FailedPrecondition() << "the stream ended with no frame to write";
+    WEFT_RETURN_IF_ERROR(encoder_->Drain(std::bind_front(&VideoWriter::Hold, this)));
+    WEFT_RETURN_IF_ERROR(WriteHeldPacket(last_tick_ + std::max<int64_t>(LastFrameTicks(), 1)));
+    if (copier_) {
+      // Sound may outlast the frames. That of a source which was not read through ends with them.
+      const bool is_cut = has_sources_sound_ && !source_->last_frame();
+      if (!is_cut) WEFT_RETURN_IF_ERROR(copier_->CopyUntil(INT64_MAX));
+      WEFT_RETURN_IF_ERROR(copier_->Finish());
+    }
+    return output_.Finish();
+  }
+
+  absl::Status Begin(const Image& first) {
+    WEFT_RETURN_IF_ERROR(FindSource());
+    if (source_ == nullptr) origin_ = OriginFor(last_time_);
+    if (last_time_ < origin_) {  // The graph has moved its frames back.
+      if (has_sources_sound_) copier_->Delay(origin_ - last_time_);
+      origin_ = last_time_;
+    }
+    WEFT_ASSIGN_OR_RETURN(encoder_,
+                          VideoEncoder::Open(codec_, first, ChooseTimeBase(), rate(), output_));
+    if (copier_) WEFT_RETURN_IF_ERROR(copier_->AddTo(output_, warnings_));
+    return WriteHeader();
+  }
+
+  double rate() const {
+    return source_ != nullptr ? source_->frames_per_second() : options_.frames_per_second;
+  }
+
+  // The source's own clock, so that its timestamps come back exactly; if that is coarse, a
+  // multiple.
+  AVRational ChooseTimeBase() const {
+    // AVI spends a slot on every tick, and MPEG-1 and -2 know only the rates of television.
+    const bool ticks_by_frame = options_.is_steady || codec_.encoder->supported_framerates ||
+                                std::string_view(output_.format().oformat->name) == "avi";
+    if (ticks_by_frame) return av_inv_q(av_d2q(rate(), kFinestMpeg4Clock));
+    int ticks = source_ != nullptr ? std::max(source_->ticks_per_second(), 1) : 90'000;
+    while (ticks < 10'000) ticks *= 2;
+    if (codec_.encoder->id == AV_CODEC_ID_MPEG4 && ticks > kFinestMpeg4Clock) ticks = 60'000;
+    return {1, ticks};
+  }
+
+  absl::Status WriteHeader() {
+    AVFormatContext& format = output_.format();
+    // MP4 would round the start and the duration to milliseconds. Others lack the option.
+    if (!options_.is_steady) {
+      av_opt_set_int(format.priv_data, "movie_timescale", encoder_->time_base().den, 0);
+    }
+    const int written = avformat_write_header(&format, nullptr);
+    if (written >= 0 || format.pb->error < 0) return AvStatus(written);
+    return InvalidArgument() << "this kind of file cannot hold " << codec_.name() << " video";
+  }
+
+  absl::Status Hold(AvPtr<AVPacket> packet) {
+    if (held_) WEFT_RETURN_IF_ERROR(WriteHeldPacket(packet->pts));
+    held_ = std::move(packet);
+    return absl::OkStatus();
+  }
+
+  absl::Status WriteHeldPacket(int64_t end_tick) {
+    WEFT_RET_CHECK(held_ != nullptr);
+    const AVRational time_base = encoder_->time_base();
+    held_->duration = previous_frame_ticks_ = end_tick - held_->pts;
+    av_packet_rescale_ts(held_.get(), time_base, file_time_base());
+    WEFT_RETURN_IF_ERROR(AvStatus(av_interleaved_write_frame(&output_.format(), held_.get())));
+    if (!copier_) return absl::OkStatus();
+    return copier_->CopyUntil(av_rescale_q(end_tick, time_base, kMicroseconds));
+  }
+
+  int64_t LastFrameTicks() const {
+    const auto last = source_ != nullptr ? source_->last_frame() : std::nullopt;
+    if (last && last->time == last_time_) return Ticks(last->duration);
+    return packets() > 1 ? previous_frame_ticks_ : Ticks(std::llround(1e6 / rate()));
+  }
+
+  // Far enough from the last for the file's clock, which may be coarser, to tell them apart.
+  int64_t TickFor(int64_t time) const {
+    const int64_t step = av_rescale_q_rnd(1, file_time_base(), encoder_->time_base(), AV_ROUND_UP);
+    return std::max(last_tick_ < 0 ? 0 : last_tick_ + step, Ticks(av_sat_sub64(time, origin_)));
+  }
+
+  int64_t Ticks(int64_t microseconds) const {
+    return av_rescale_q(microseconds, kMicroseconds, encoder_->time_base());
+  }
+
+  AVRational file_time_base() const { return output_.format().streams[0]->time_base; }
+
+  AvOutput output_;
+  const VideoCodec codec_;
+  const VideoOptions options_;
+  std::shared_ptr<VideoSource> source_;
+  std::optional<SideTrackCopier> copier_;
+  bool has_sources_sound_ = false;
+  std::optional<VideoEncoder> encoder_;  // Opened by the first frame, which sets the size.
+  AvPtr<AVPacket> held_;                 // Waits for the next packet, which gives its duration.
+  int64_t origin_ = 0;                   // The timestamp of the file's time 0.
+  int64_t last_time_ = 0;
+  int64_t last_tick_ = -1;
+  int64_t previous_frame_ticks_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<PacketWriter>> OpenVideoWriter(const std::string& path,
+                                                              OutputStaging& staging,
+                                                              VideoOptions options) {
+  const double rate = options.frames_per_second;
+  if (av_d2q(rate, kFinestMpeg4Clock).num <= 0 || rate > kFinestMpeg4Clock) {
+    return InvalidArgument() << "a video cannot have " << rate << " frames a second";
+  }
+  WEFT_ASSIGN_OR_RETURN(const std::string staged, staging.Stage(path));
+  WEFT_ASSIGN_OR_RETURN(AvOutput output,
+                        AvOutput::Create(staged, std::filesystem::path(path).extension()));
+  WEFT_ASSIGN_OR_RETURN(const VideoCodec codec,
+                        VideoCodec::Find(options.codec, *output.format().oformat));
+  auto writer = std::make_unique<VideoWriter>(path, std::move(output), codec, std::move(options));
+  WEFT_RETURN_IF_ERROR(writer->Open());
+  return writer;
+}
+
+}  // namespace weft::internal

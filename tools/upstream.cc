@@ -1,0 +1,44 @@
+#include "weft/tools/upstream.h"
+
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "mediapipe/framework/calculator.pb.h"
+
+namespace weft::internal {
+namespace {
+
+// Of an entry such as "TAG:name".
+std::string_view NameIn(std::string_view entry) { return entry.substr(entry.rfind(':') + 1); }
+
+}  // namespace
+
+std::vector<std::string> StreamsUpstreamOf(const std::string& stream,
+                                           const CalculatorGraphConfig& graph) {
+  std::map<std::string_view, std::pair<const NodeConfig*, int>> producers;
+  for (const NodeConfig& node : graph.node()) {
+    for (int port = 0; port < node.output_stream_size(); ++port) {
+      producers[NameIn(node.output_stream(port))] = {&node, port};
+    }
+  }
+  std::vector<std::string> found;
+  std::set<std::string_view> seen;
+  for (std::vector<std::string_view> stack = {stream}; !stack.empty();) {
+    const std::string_view name = stack.back();
+    stack.pop_back();
+    if (!seen.insert(name).second) continue;
+    found.emplace_back(name);
+    const auto producer = producers.find(name);
+    if (producer == producers.end()) continue;
+    const auto& [node, port] = producer->second;
+    const auto& inputs = node->input_stream();
+    for (auto input = inputs.rbegin(); input != inputs.rend(); ++input) {
+      stack.push_back(NameIn(*input));
+    }
+    if (port < inputs.size()) stack.push_back(NameIn(inputs[port]));
+  }
+  return found;
+}
+
+}  // namespace weft::internal
