@@ -65,7 +65,9 @@ class Trial {
       auto& [model, input] = models_.emplace_back();
       model = ValueOrThrow(LoadOnLiteRt({file->ToStringView(), file}, 1));
       const Slot& slot = model->signature().inputs.at(0);
-      input = Tensor(slot.type, Shape(slot.dims));
+      std::vector<int64_t> dims = slot.dims;
+      std::ranges::replace(dims, -1, 1);  // An open batch.
+      input = Tensor(slot.type, Shape(dims));
       std::ranges::fill(input.GetCpuWriteView().elements<float>(), 0.5f);
     }
 

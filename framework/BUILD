@@ -116,6 +116,12 @@ weft_library(
     ],
 )
 
+weft_library(
+    name = "resource_path",
+    hdrs = ["resource_path.h"],
+    deps = [":calculator"],
+)
+
 # For writing graphs in C++.
 weft_library(
     name = "builder",

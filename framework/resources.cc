@@ -17,6 +17,18 @@ class StringResource final : public Resource {
   std::string bytes_;
 };
 
+class FileResource final : public Resource {
+ public:
+  FileResource(std::string path, std::string bytes)
+      : path_(std::move(path)), bytes_(std::move(bytes)) {}
+  std::string_view ToStringView() const override { return bytes_; }
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+  std::string bytes_;
+};
+
 class FileResources final : public Resources {
  public:
   explicit FileResources(std::string root) : root_(std::move(root)) {}
@@ -26,7 +38,7 @@ class FileResources final : public Resources {
     using Path = std::filesystem::path;
     for (const Path& folder : {Path(), Path("bazel-bin"), root_}) {
       absl::StatusOr<std::string> bytes = internal::ReadFile(folder / id);
-      if (bytes.ok()) return MakeStringResource(*std::move(bytes));
+      if (bytes.ok()) return std::make_unique<FileResource>(folder / id, *std::move(bytes));
       if (!absl::IsNotFound(bytes.status())) return bytes.status();
     }
     return NotFound() << "resource \"" << id << "\" is not in the working directory, bazel-bin or "
@@ -47,4 +59,13 @@ std::unique_ptr<Resources> CreateDefaultResources(std::string root) {
   return std::make_unique<FileResources>(std::move(root));
 }
 
+namespace internal {
+
+// Declared in resource_path.h.
+std::string PathOf(const Resource& resource) {
+  const auto* const file = dynamic_cast<const FileResource*>(&resource);
+  return file != nullptr ? file->path() : "";
+}
+
+}  // namespace internal
 }  // namespace weft

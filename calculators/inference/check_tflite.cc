@@ -26,7 +26,9 @@ class Checker : public TfliteReader {
     if (model == nullptr) return;
     const std::vector<const Table*> codes = Tables(*model, kOperatorCodes);
     const std::vector<const Table*> buffers = Tables(*model, kBuffers);
-    for (const Table* subgraph : Tables(*model, kSubgraphs)) {
+    const std::vector<const Table*> subgraphs = Tables(*model, kSubgraphs);
+    Require(MainSubgraph(*model) < subgraphs.size());
+    for (const Table* subgraph : subgraphs) {
       const std::vector<const Table*> tensors = Tables(*subgraph, kTensors);
       for (const Table* tensor : tensors) CheckTensor(*tensor, buffers);
       Indices(*subgraph, kSubgraphInputs, 0, tensors.size());
@@ -36,12 +38,6 @@ class Checker : public TfliteReader {
   }
 
  private:
-  std::vector<int32_t> Integers(const Table& table, int field) {
-    const auto* list = List<int32_t>(table, field);
-    return list != nullptr ? std::vector(list->data(), list->data() + list->size())
-                           : std::vector<int32_t>();
-  }
-
   std::vector<int32_t> Indices(const Table& table, int field, int least, size_t tensors) {
     std::vector<int32_t> indices = Integers(table, field);
     for (const int32_t index : indices) {

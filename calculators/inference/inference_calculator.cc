@@ -11,6 +11,7 @@
 #include "weft/calculators/inference/fit_input.h"
 #include "weft/calculators/inference/read_resource.h"
 #include "weft/framework/node.h"
+#include "weft/framework/resource_path.h"
 #include "weft/framework/workers.h"
 #include "weft/gpu/storages.h"
 
@@ -143,7 +144,7 @@ class InferenceCalculator : public Node {
     }
     WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<Resource> resource,
                           ReadResource(cc->GetResources(), path));
-    const ModelFile file = {resource->ToStringView(), resource};
+    const ModelFile file = {resource->ToStringView(), resource, PathOf(*resource)};
     if (!file.IsTflite() && !absl::EndsWithIgnoreCase(path, ".onnx")) {
       return InvalidArgument()
              << path << " is no TFLite model (it has " << file.bytes.size()

@@ -7,6 +7,11 @@
 
 namespace weft::internal::litert {
 
+absl::Status Check(int status, const char* step) {
+  if (status == 0) return absl::OkStatus();
+  return InvalidArgument() << "LiteRT cannot " << step << " (status " << status << ")";
+}
+
 absl::StatusOr<const Api*> Api::Get() {
   static std::mutex mutex;
   static Api api;
@@ -24,9 +29,9 @@ absl::StatusOr<const Api*> Api::Get() {
   WEFT_LITERT_FUNCTIONS(WEFT_LITERT_FIND)
 #undef WEFT_LITERT_FIND
 
-  constexpr int kErrors = 3;
+  constexpr int kNothing = 4;
   constexpr EnvironmentOption kOptions[] = {
-      {.tag = EnvironmentOption::kLeastLogged, .value = kErrors},
+      {.tag = EnvironmentOption::kLeastLogged, .value = kNothing},
       {.tag = EnvironmentOption::kAccelerators, .value = kCpu}};
   if (const int status = api.CreateEnvironment(2, kOptions, &api.environment)) {
     return Internal() << "LiteRT cannot start (status " << status << ")";

@@ -5,12 +5,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "absl/status/statusor.h"
 
 namespace weft::internal::litert {
 
 using Handle = void*;
+using Owned = std::unique_ptr<void, void (*)(Handle)>;
 
 struct Layout {
   size_t rank() const { return rank_and_flags & 0x7f; }
@@ -85,10 +87,19 @@ inline constexpr int kCpu = 1;
   X(int, GetTensorBufferTensorType, Handle, TensorType*)                                      \
   X(int, GetTensorBufferHostMemory, Handle, void**)                                           \
   X(int, RunCompiledModel, Handle, size_t, size_t, Handle*, size_t, Handle*)                  \
+  X(int, GetCompiledModelInputTensorLayout, Handle, size_t, size_t, Layout*)                  \
+  X(int, CompiledModelResizeInputTensorNonStrict, Handle, size_t, size_t, const int*, size_t) \
+  X(int, GetCompiledModelOutputTensorLayouts, Handle, size_t, size_t, Layout*, bool allocate) \
+  X(int, SetCompiledModelCancellationFunction, Handle, void*, bool (*)(void*))                \
+  X(int, CompiledModelGetErrorMessages, Handle, char**)                                       \
+  X(int, CompiledModelClearErrors, Handle)                                                    \
   X(void, DestroyTensorBuffer, Handle)                                                        \
   X(void, DestroyCompiledModel, Handle)                                                       \
   X(void, DestroyOptions, Handle)                                                             \
   X(void, DestroyModel, Handle)
+
+// A function's result as a status. `step` follows "LiteRT cannot".
+absl::Status Check(int status, const char* step = "read the model");
 
 struct Api {
   // Lasts as long as the process. After a failure, the next call tries again.

@@ -8,27 +8,20 @@
 
 #include "absl/strings/str_cat.h"
 #include "weft/calculators/inference/check_tflite.h"
+#include "weft/calculators/inference/isolate_outputs.h"
 #include "weft/calculators/inference/litert_kernels.h"
+#include "weft/calculators/inference/litert_runner.h"
 #include "weft/calculators/inference/model.h"
+#include "weft/calculators/inference/tflite_reader.h"
 
 namespace weft::internal::litert {
 namespace {
 
-using enum ElementType;
-using Owned = std::unique_ptr<void, void (*)(Handle)>;
-
-// By LiteRT's number for them.
-constexpr ElementType kTypes[] = {kNone, kFloat32, kInt32, kUInt8, kInt64,   kNone,
-                                  kBool, kInt16,   kNone,  kInt8,  kFloat16, kFloat64,
-                                  kNone, kUInt64,  kNone,  kNone,  kUInt32,  kUInt16};
-
 // The recurrent layers, variables, hash tables and random numbers.
 constexpr int kStatefulOps[] = {16, 24, 27, 35, 44, 46, 52, 136, 142, 146, 148, 149};
 
-absl::Status Check(int status, const char* step = "read the model") {
-  if (status == 0) return absl::OkStatus();
-  return InvalidArgument() << "LiteRT cannot " << step << " (status " << status << ")";
-}
+// Where a compiled model's error messages go.
+enum class Messages { kStandardError = 1, kBuffer = 2 };
 
 // Calls a function whose last argument receives its result.
 template <typename Result, typename Function, typename... Arguments>
@@ -38,21 +31,22 @@ absl::StatusOr<Result> Ask(Function function, Arguments... arguments) {
   return result;
 }
 
-// LiteRT wants aligned memory, and XNNPACK may read a little past its end. The host's pool allows
-// for both; other memory may not.
-absl::StatusOr<HostView::Reader> ReadForEngine(const Tensor& tensor) {
-  constexpr uintptr_t kPage = 4096, kOverread = 16;
-  WEFT_ASSIGN_OR_RETURN(HostView::Reader view, tensor.Read<HostView>());
-  const auto begin = reinterpret_cast<uintptr_t>(view.bytes().data());
-  const uintptr_t last = begin + tensor.bytes() - 1;
-  if (begin % HostAllocation::kAlignment == 0 && last / kPage == (last + kOverread) / kPage)
-    return view;
-  WEFT_ASSIGN_OR_RETURN(Tensor copy, Tensor::Create(tensor.element_type(), tensor.shape()));
-  {
-    WEFT_ASSIGN_OR_RETURN(const auto target, copy.Write<HostView>());
-    std::ranges::copy(view.bytes(), target.bytes().begin());
+// LiteRT gives an open extent as its placeholder. Only the file tells that it is open.
+void MarkOpenExtents(std::string_view file, std::span<Slot> inputs) {
+  using Reader = TfliteReader;
+  Reader reader(file);
+  const Reader::Table& model = *reader.Model();
+  const Reader::Table& subgraph =
+      *reader.Tables(model, Reader::kSubgraphs)[reader.MainSubgraph(model)];
+  const std::vector<const Reader::Table*> tensors = reader.Tables(subgraph, Reader::kTensors);
+  const std::vector<int32_t> indices = reader.Integers(subgraph, Reader::kSubgraphInputs);
+  for (size_t i = 0; i < std::min(inputs.size(), indices.size()); ++i) {
+    const std::vector<int32_t> extents =
+        reader.Integers(*tensors[indices[i]], Reader::kShapeSignature);
+    for (size_t axis = 0; axis < std::min(extents.size(), inputs[i].dims.size()); ++axis) {
+      if (extents[axis] < 0) inputs[i].dims[axis] = -1;
+    }
   }
-  return copy.Read<HostView>();
 }
 
 class LiteRtModel final : public Model {
@@ -73,13 +67,14 @@ class LiteRtModel final : public Model {
     WEFT_RETURN_IF_ERROR(Describe(signature,
                                   {api_.GetNumSignatureInputs, api_.GetSignatureInputName,
                                    api_.GetSignatureInputTensorByIndex, api_.GetSubgraphInput},
-                                  signature_.inputs, inputs_));
+                                  signature_.inputs, input_positions_));
     WEFT_RETURN_IF_ERROR(Describe(signature,
                                   {api_.GetNumSignatureOutputs, api_.GetSignatureOutputName,
                                    api_.GetSignatureOutputTensorByIndex, api_.GetSubgraphOutput},
-                                  signature_.outputs, outputs_));
+                                  signature_.outputs, output_positions_));
+    MarkOpenExtents(file_.bytes, signature_.inputs);
     WEFT_ASSIGN_OR_RETURN(signature_.keeps_state, KeepsState());
-    WEFT_ASSIGN_OR_RETURN(Owned first, Compile());
+    WEFT_ASSIGN_OR_RETURN(std::unique_ptr<Runner> first, NewRunner());
     idle_.push_back(std::move(first));
     return absl::OkStatus();
   }
@@ -87,47 +82,23 @@ class LiteRtModel final : public Model {
   const Signature& signature() const override { return signature_; }
 
   absl::StatusOr<std::vector<Tensor>> Run(std::span<const Tensor> inputs) override {
-    std::vector<Tensor> outputs;
-    std::vector<HostView::Reader> readers;
-    std::vector<HostView::Writer> writers;
-    Buffers in(inputs_.size()), out(outputs_.size());
-    for (size_t i = 0; i < inputs.size(); ++i) {
-      WEFT_ASSIGN_OR_RETURN(HostView::Reader view, ReadForEngine(inputs[i]));
-      WEFT_RETURN_IF_ERROR(Bind(inputs_[i], readers.emplace_back(std::move(view)).bytes(), in));
-    }
-    for (size_t i = 0; i < outputs_.size(); ++i) {
-      const Slot& slot = signature_.outputs[i];
-      WEFT_ASSIGN_OR_RETURN(outputs.emplace_back(), Tensor::Create(slot.type, Shape(slot.dims)));
-      outputs.back().SetQuantizationParameters(slot.quantization);
-      WEFT_ASSIGN_OR_RETURN(HostView::Writer view, outputs.back().Write<HostView>());
-      WEFT_RETURN_IF_ERROR(Bind(outputs_[i], writers.emplace_back(std::move(view)).bytes(), out));
-    }
-
-    WEFT_ASSIGN_OR_RETURN(Owned compiled, TakeCompiled());
-    const int status =
-        api_.RunCompiledModel(compiled.get(), 0, in.handles.size(), in.handles.data(),
-                              out.handles.size(), out.handles.data());
+    std::vector<Tensor> ordered(inputs.size());
+    for (size_t i = 0; i < inputs.size(); ++i) ordered[input_positions_[i]] = inputs[i];
+    WEFT_ASSIGN_OR_RETURN(std::unique_ptr<Runner> runner, TakeRunner());
+    absl::StatusOr<std::vector<Tensor>> results = runner->Run(ordered);
     WEFT_RETURN_IF_ERROR(TakeRefusal(operators_));
-    WEFT_RETURN_IF_ERROR(Check(status, "run the model, which may have an operator that it lacks"));
+    WEFT_RETURN_IF_ERROR(results.status());
+    std::vector<Tensor> outputs(results->size());
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      outputs[i] = std::move((*results)[output_positions_[i]]);
+      outputs[i].SetQuantizationParameters(signature_.outputs[i].quantization);
+    }
     const std::lock_guard lock(mutex_);
-    idle_.push_back(std::move(compiled));
+    idle_.push_back(std::move(runner));
     return outputs;
   }
 
  private:
-  // Slots are in the order of the model's subgraph, but a run takes them in its signature's.
-  struct Binding {
-    size_t position;
-    TensorType type;
-  };
-
-  struct Buffers {
-    explicit Buffers(size_t count) : handles(count) {}
-
-    std::vector<Handle> handles;
-    std::vector<Owned> owners;
-  };
-
   // LiteRT's functions for the inputs, or for the outputs.
   struct Side {
     int (*count)(Handle, size_t*);
@@ -137,7 +108,7 @@ class LiteRtModel final : public Model {
   };
 
   absl::Status Describe(Handle signature, const Side& side, std::vector<Slot>& slots,
-                        std::vector<Binding>& bindings) const {
+                        std::vector<size_t>& positions) const {
     WEFT_ASSIGN_OR_RETURN(Handle subgraph, Ask<Handle>(api_.GetSignatureSubgraph, signature));
     WEFT_ASSIGN_OR_RETURN(const size_t count, Ask<size_t>(side.count, signature));
     std::vector<Handle> unbound(count);
@@ -151,26 +122,21 @@ class LiteRtModel final : public Model {
         return Unimplemented() << "the model's signature leaves out some of its tensors";
       unbound[position] = nullptr;
       WEFT_ASSIGN_OR_RETURN(const char* name, Ask<const char*>(side.name, signature, position));
-      WEFT_ASSIGN_OR_RETURN(TensorType type, Ask<TensorType>(api_.GetRankedTensorType, tensor));
-      WEFT_ASSIGN_OR_RETURN(slots.emplace_back(), SlotOf(tensor, name, type));
-      bindings.push_back({position, type});
+      WEFT_ASSIGN_OR_RETURN(slots.emplace_back(), SlotOf(tensor, name));
+      positions.push_back(position);
     }
     return absl::OkStatus();
   }
 
-  // An open extent, such as the batch, becomes 1, as it is in the compiled model.
-  absl::StatusOr<Slot> SlotOf(Handle tensor, const char* name, TensorType& type) const {
-    Slot slot = {.name = name};
-    if (type.element >= 0 && type.element < std::ssize(kTypes)) slot.type = kTypes[type.element];
+  absl::StatusOr<Slot> SlotOf(Handle tensor, const char* name) const {
+    WEFT_ASSIGN_OR_RETURN(const auto type, Ask<TensorType>(api_.GetRankedTensorType, tensor));
+    Slot slot = {.name = name, .type = ElementTypeOf(type.element)};
     const size_t rank = type.layout.rank();
-    if (slot.type == kNone || rank > std::size(type.layout.dims)) {
+    if (slot.type == ElementType::kNone || rank > std::size(type.layout.dims)) {
       return Unimplemented() << "the model's tensor \"" << name
                              << "\" is of a type or rank that a Tensor cannot have";
     }
-    for (int32_t& extent : std::span(type.layout.dims, rank)) {
-      if (extent < 0) extent = 1;
-      slot.dims.push_back(extent);
-    }
+    slot.dims.assign(type.layout.dims, type.layout.dims + rank);
     WEFT_ASSIGN_OR_RETURN(const int kind, Ask<int>(api_.GetQuantizationTypeId, tensor));
     if (kind == Quantization::kPerTensor) {
       WEFT_ASSIGN_OR_RETURN(const auto terms,
@@ -195,14 +161,20 @@ class LiteRtModel final : public Model {
     return false;
   }
 
-  absl::StatusOr<Owned> Compile() const {
+  absl::Status AddSetting(Handle options, const char* group, const char* key, int value) const {
+    char* const text = strdup(absl::StrCat(key, " = ", value, "\n").c_str());
+    WEFT_ASSIGN_OR_RETURN(Handle setting,
+                          Ask<Handle>(api_.CreateOpaqueOptions, group, text, std::free));
+    return Check(api_.AddOpaqueOptions(options, setting));
+  }
+
+  absl::StatusOr<Owned> Compile(Messages messages) const {
     WEFT_ASSIGN_OR_RETURN(Handle options, Ask<Handle>(api_.CreateOptions));
     const Owned options_owner(options, api_.DestroyOptions);
     WEFT_RETURN_IF_ERROR(Check(api_.SetOptionsHardwareAccelerators(options, kCpu)));
-    char* const text = strdup(absl::StrCat("num_threads = ", threads_, "\n").c_str());
-    WEFT_ASSIGN_OR_RETURN(Handle xnnpack,
-                          Ask<Handle>(api_.CreateOpaqueOptions, "xnnpack", text, std::free));
-    WEFT_RETURN_IF_ERROR(Check(api_.AddOpaqueOptions(options, xnnpack)));
+    WEFT_RETURN_IF_ERROR(AddSetting(options, "xnnpack", "num_threads", threads_));
+    WEFT_RETURN_IF_ERROR(AddSetting(options, "runtime_options_string", "error_reporter_mode",
+                                    static_cast<int>(messages)));
     WEFT_RETURN_IF_ERROR(Check(AddKernels(api_, operators_, options), "take a custom operator"));
     Handle compiled = nullptr;
     WEFT_RETURN_IF_ERROR(
@@ -211,24 +183,26 @@ class LiteRtModel final : public Model {
     return Owned(compiled, api_.DestroyCompiledModel);
   }
 
-  // A compiled model does one run at a time, so there are as many as have ever overlapped.
-  absl::StatusOr<Owned> TakeCompiled() {
-    const std::lock_guard lock(mutex_);
-    if (idle_.empty()) return Compile();
-    Owned compiled = std::move(idle_.back());
-    idle_.pop_back();
-    return compiled;
+  absl::StatusOr<std::unique_ptr<Runner>> NewRunner() const {
+    absl::StatusOr<Owned> compiled = Compile(Messages::kBuffer);
+    if (!compiled.ok()) {
+      Compile(Messages::kStandardError).IgnoreError();  // The reason was lost with the buffer.
+      return compiled.status();
+    }
+    std::vector<ElementType> types(output_positions_.size());
+    for (size_t i = 0; i < types.size(); ++i)
+      types[output_positions_[i]] = signature_.outputs[i].type;
+    return std::make_unique<Runner>(api_, *std::move(compiled), std::move(types),
+                                    signature_.keeps_state);
   }
 
-  absl::Status Bind(const Binding& binding, std::span<const std::byte> memory,
-                    Buffers& buffers) const {
-    Handle& buffer = buffers.handles[binding.position];
-    WEFT_RETURN_IF_ERROR(Check(
-        api_.CreateTensorBufferFromHostMemory(&binding.type, const_cast<std::byte*>(memory.data()),
-                                              memory.size(), nullptr, &buffer),
-        "take a tensor"));
-    buffers.owners.emplace_back(buffer, api_.DestroyTensorBuffer);
-    return absl::OkStatus();
+  // A runner does one run at a time, so there are as many as have ever overlapped.
+  absl::StatusOr<std::unique_ptr<Runner>> TakeRunner() {
+    const std::lock_guard lock(mutex_);
+    if (idle_.empty()) return NewRunner();
+    std::unique_ptr<Runner> runner = std::move(idle_.back());
+    idle_.pop_back();
+    return runner;
   }
 
   const Api& api_;
@@ -237,11 +211,12 @@ class LiteRtModel final : public Model {
   const int threads_;
   Owned model_{nullptr, api_.DestroyModel};
   Signature signature_;
-  std::vector<Binding> inputs_;
-  std::vector<Binding> outputs_;
+  // Slots are in the order of the model's subgraph, but a runner takes them in its signature's.
+  std::vector<size_t> input_positions_;
+  std::vector<size_t> output_positions_;
 
   std::mutex mutex_;
-  std::vector<Owned> idle_;
+  std::vector<std::unique_ptr<Runner>> idle_;
 };
 
 }  // namespace
@@ -253,6 +228,7 @@ absl::StatusOr<std::unique_ptr<Model>> LoadOnLiteRt(ModelFile file, int threads)
   WEFT_RETURN_IF_ERROR(CheckTflite(file.bytes));
   WEFT_ASSIGN_OR_RETURN(const litert::Api* api, litert::Api::Get());
   WEFT_ASSIGN_OR_RETURN(ModelWithOperators source, BindOwnOperators(std::move(file)));
+  WEFT_ASSIGN_OR_RETURN(source.file, IsolateOutputs(std::move(source.file)));
   auto model = std::make_unique<litert::LiteRtModel>(*api, std::move(source), threads);
   WEFT_RETURN_IF_ERROR(model->Load());
   return model;

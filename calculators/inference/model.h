@@ -20,9 +20,10 @@ struct ModelFile {
 
   std::string_view bytes;
   std::shared_ptr<const void> owner;
+  std::string path;  // Empty if the bytes did not come from a file.
 };
 
-// One of a model's inputs or outputs.
+// One of a model's inputs or outputs, as its file declares it. Only a run tells an output's shape.
 struct Slot {
   std::string name;
   ElementType type = ElementType::kNone;

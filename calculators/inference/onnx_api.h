@@ -23,6 +23,7 @@ struct Function {
 };
 
 inline constexpr Function<int, const char*, Handle*> kCreateEnv{3};
+inline constexpr Function<Handle, const char*, Handle, Handle*> kCreateSession{7};
 inline constexpr Function<Handle, const void*, size_t, Handle, Handle*> kCreateSessionFromArray{8};
 inline constexpr Function<Handle, Handle, const char* const*, const Handle*, size_t,
                           const char* const*, size_t, Handle*>

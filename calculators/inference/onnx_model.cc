@@ -31,15 +31,7 @@ class OnnxModel final : public Model {
     // Its threads would otherwise keep cores busy between frames.
     WEFT_RETURN_IF_ERROR(
         api_.Call(kAddSessionConfigEntry, options.get(), "session.intra_op.allow_spinning", "0"));
-    // It would otherwise take weights from any file of their name in the working directory.
-    WEFT_RETURN_IF_ERROR(api_.Call(kAddSessionConfigEntry, options.get(),
-                                   "session.model_external_initializers_file_folder_path",
-                                   "/dev/null"));
-    WEFT_ASSIGN_OR_RETURN(
-        session_,
-        api_.Make(Release::kSession, kCreateSessionFromArray, api_.environment(), file.bytes.data(),
-                  file.bytes.size(), options.get()),
-        _ << "cannot read the model, which must be whole and have its weights in the same file");
+    WEFT_ASSIGN_OR_RETURN(session_, NewSession(file, options.get()));
     WEFT_ASSIGN_OR_RETURN(signature_.inputs, Describe(kSessionGetInputCount, kSessionGetInputName,
                                                       kSessionGetInputTypeInfo));
     WEFT_ASSIGN_OR_RETURN(
@@ -78,6 +70,28 @@ class OnnxModel final : public Model {
   }
 
  private:
+  absl::StatusOr<Owned> NewSession(const ModelFile& file, Handle options) const {
+    if (!file.path.empty()) {
+      // The engine takes weights from other files only if they are within this one's folder.
+      WEFT_ASSIGN_OR_RETURN(
+          Owned session,
+          api_.Make(Release::kSession, kCreateSession, api_.environment(), file.path.c_str(),
+                    options),
+          _ << "cannot read the model, which must be whole and have its weights in its own folder");
+      return session;
+    }
+    // It would otherwise take weights from any file of their name in the working directory.
+    WEFT_RETURN_IF_ERROR(api_.Call(kAddSessionConfigEntry, options,
+                                   "session.model_external_initializers_file_folder_path",
+                                   "/dev/null"));
+    WEFT_ASSIGN_OR_RETURN(Owned session,
+                          api_.Make(Release::kSession, kCreateSessionFromArray, api_.environment(),
+                                    file.bytes.data(), file.bytes.size(), options),
+                          _ << "cannot read the model, which must be whole and, since a resource "
+                               "loader gave it, have its weights in the same file");
+    return session;
+  }
+
   absl::StatusOr<std::vector<Slot>> Describe(auto get_count, auto get_name, auto get_type) const {
     WEFT_ASSIGN_OR_RETURN(Handle allocator, api_.Ask<Handle>(kGetAllocatorWithDefaultOptions));
     WEFT_ASSIGN_OR_RETURN(const size_t count, api_.Ask<size_t>(get_count, session_.get()));

@@ -19,11 +19,37 @@ class TfliteReader {
   using Table = flatbuffers::Table;
 
   // Field numbers in the format's schema.
-  enum ModelField { kOperatorCodes = 1, kSubgraphs = 2, kBuffers = 4 };
-  enum SubgraphField { kTensors, kSubgraphInputs, kSubgraphOutputs, kOperators };
-  enum TensorField { kShape, kType, kBuffer, kSparsity = 6 };
-  enum OperatorField { kCode, kInputs, kOutputs, kAttributes = 5 };
-  enum BufferField { kData };
+  enum ModelField {
+    kSchemaVersion,
+    kOperatorCodes,
+    kSubgraphs,
+    kDescription,
+    kBuffers,
+    kMetadataBuffers,
+    kMetadata,
+    kSignatures,
+    kExternalBufferGroups,
+    kExternalBuffers
+  };
+  enum SubgraphField { kTensors, kSubgraphInputs, kSubgraphOutputs, kOperators, kSubgraphName };
+  enum TensorField {
+    kShape,
+    kType,
+    kBuffer,
+    kTensorName,
+    kQuantization,
+    kSparsity = 6,
+    kShapeSignature
+  };
+  enum OperatorField { kCode, kInputs, kOutputs, kAttributes = 5, kAttributesPosition = 9 };
+  enum BufferField { kData, kDataPosition };
+  enum SignatureField {
+    kSignatureInputs,
+    kSignatureOutputs,
+    kSignatureKey,
+    kSignatureSubgraph = 4
+  };
+  enum SignatureEntryField { kEntryName, kEntryTensor };
   enum CodeField { kShortCode, kCustomName, kVersion, kLongCode };
 
   // Weights may follow the part that FlatBuffers can address.
@@ -46,11 +72,22 @@ class TfliteReader {
                : absent;
   }
 
+  // Where the field's table, list or string starts. Null if it is absent.
+  const void* Object(const Table& table, int field) {
+    if (!Require(table.VerifyOffset(verifier_, Slot(field)))) return nullptr;
+    return table.GetPointer<const void*>(Slot(field));
+  }
+
   template <typename T>
   const flatbuffers::Vector<T>* List(const Table& table, int field) {
-    if (!Require(table.VerifyOffset(verifier_, Slot(field)))) return nullptr;
-    const auto* list = table.GetPointer<const flatbuffers::Vector<T>*>(Slot(field));
+    const auto* list = static_cast<const flatbuffers::Vector<T>*>(Object(table, field));
     return Require(verifier_.VerifyVector(list)) ? list : nullptr;
+  }
+
+  std::vector<int32_t> Integers(const Table& table, int field) {
+    const auto* list = List<int32_t>(table, field);
+    return list != nullptr ? std::vector(list->data(), list->data() + list->size())
+                           : std::vector<int32_t>();
   }
 
   std::string_view Bytes(const Table& table, int field) {
@@ -66,6 +103,12 @@ class TfliteReader {
       tables.push_back(list->Get(i));
     }
     return tables;
+  }
+
+  // The subgraph that is run: that of the first signature, if there is one.
+  uint32_t MainSubgraph(const Table& model) {
+    const std::vector<const Table*> signatures = Tables(model, kSignatures);
+    return signatures.empty() ? 0 : Scalar<uint32_t>(*signatures[0], kSignatureSubgraph);
   }
 
   bool Require(bool holds, const char* fault = "a part of it is missing") {
