@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from flatbuffers import flexbuffers
 from onnx import TensorProto, helper, numpy_helper
-from weft_testing import MODELS, WeftTestCase
+from weft_testing import MODELS, PHOTO, ROOT, WeftTestCase, read_events
 
 
 def write_graph(model, inputs=("in",), outputs=("out",), options=""):
@@ -27,6 +27,14 @@ def write_graph(model, inputs=("in",), outputs=("out",), options=""):
     )
 
 
+def write_onnx_with_weights_beside(path):
+    """Adds B, which is in the file w.data."""
+    write_onnx([helper.make_node("Add", ["p", "w"], ["n"])], ["p"], ["n"])
+    model = onnx.load("m.onnx")
+    model.graph.initializer.append(numpy_helper.from_array(B, "w"))
+    onnx.save(model, path, save_as_external_data=True, location="w.data", size_threshold=0)
+
+
 def write_onnx(nodes, inputs, outputs):
     def values(names):
         return [helper.make_tensor_value_info(n, TensorProto.FLOAT, ["batch", 3]) for n in names]
@@ -40,9 +48,17 @@ class Tflite:
 
     ADD, DEQUANTIZE, CUSTOM, SUB, QUANTIZE = 0, 6, 32, 41, 114
     VAR_HANDLE, READ_VARIABLE, ASSIGN_VARIABLE = 142, 143, 144
+    CONV_2D, RESHAPE, CAST, RANGE, UNIQUE, WHERE = 3, 22, 53, 96, 103, 109
+    FLOAT32, INT32, INT64 = 0, 2, 4
 
     def __init__(self):
         self.builder = flatbuffers.Builder()
+        self.buffers = [{}]
+
+    def constant(self, values):
+        self.buffers.append({0: values.ravel().view(np.uint8)})
+        element = self.INT32 if values.dtype == np.int32 else self.FLOAT32
+        return {0: ints(*values.shape), 1: element, 2: len(self.buffers) - 1}
 
     def pack(self, value):
         if isinstance(value, str):
@@ -55,11 +71,13 @@ class Tflite:
             for item in reversed(items):
                 self.builder.PrependUOffsetTRelative(item)
             return self.builder.EndVector()
-        offsets = {k: self.pack(v) for k, v in value.items() if not isinstance(v, int)}
+        offsets = {k: self.pack(v) for k, v in value.items() if not isinstance(v, int | np.uint64)}
         self.builder.StartObject(16)
         for field, item in value.items():
             if field in offsets:
                 self.builder.PrependUOffsetTRelativeSlot(field, offsets[field], 0)
+            elif isinstance(item, np.uint64):
+                self.builder.PrependUint64Slot(field, int(item), 0)
             else:
                 self.builder.PrependInt32Slot(field, item, 0)  # Serves for a byte too.
         return self.builder.EndObject()
@@ -72,7 +90,7 @@ class Tflite:
             for i, op in enumerate(ops)
         ]
         subgraph = {0: tensors, 1: ints(*inputs), 2: ints(*outputs), 3: operators}
-        model = {0: 3, 1: codes, 2: [subgraph], 4: [{}], 7: list(signatures)}
+        model = {0: 3, 1: codes, 2: [subgraph], 4: self.buffers, 7: list(signatures)}
         self.builder.Finish(self.pack(model), file_identifier=b"TFL3")
         Path("m.tflite").write_bytes(self.builder.Output())
 
@@ -84,6 +102,11 @@ def ints(*values):
 def floats(name):
     """Of shape [1, 3], with an open batch."""
     return {0: ints(1, 3), 3: name, 7: ints(-1, 3)}
+
+
+def tensor(name, *shape, element=Tflite.FLOAT32):
+    """An extent of -1 is open."""
+    return {0: ints(*map(abs, shape)), 1: element, 3: name, 7: ints(*shape)}
 
 
 A = np.array([[1, 2, 3]], np.float32)
@@ -102,6 +125,173 @@ class InferenceTest(WeftTestCase):
         self.weft("run", *TWO)
         np.testing.assert_array_equal(np.load("x.npy"), x, strict=True)
         np.testing.assert_array_equal(np.load("y.npy"), y, strict=True)
+
+    def assert_frames(self, frames, **expected):
+        """Runs m.tflite on the frames. `expected` has a function of a frame for each output."""
+        for i, frame in enumerate(frames):
+            np.save(f"in_{i}.npy", frame)
+        write_graph("m.tflite", outputs=expected)
+        outputs = [f"--output={name}={name}_%d.npy" for name in expected]
+        for threads in 1, 4:
+            run = self.weft("run", "g.pbtxt", "--input=in_%d.npy", *outputs, "--threads", threads)
+            self.assertNotIn("ERROR", run.stderr)
+            for name, function in expected.items():
+                for i, frame in enumerate(frames):
+                    actual = np.load(f"{name}_{i}.npy")
+                    np.testing.assert_array_equal(actual, function(frame), strict=True)
+
+    def test_an_output_is_as_large_as_the_engine_makes_it(self):
+        for declared in (-1, 2), (1, 2), (), (4096, 2):
+            model = Tflite()
+            tensors = [tensor("in", -1, 4096), model.constant(ints(-1, 2)), tensor("x", *declared)]
+            model.write(tensors, [(Tflite.RESHAPE, [0, 1], [2])], [0], [2])
+            frames = [np.arange(n * 4096, dtype=np.float32).reshape(n, -1) for n in (1, 3, 1)]
+            self.assert_frames(frames, x=lambda frame: frame.reshape(-1, 2))
+
+    def test_a_detector_whose_file_gives_no_output_shapes(self):
+        scales = dict.fromkeys(["y_scale", "x_scale", "h_scale", "w_scale"], 1.0)
+        options = {"max_detections": 10, "max_classes_per_detection": 1, "num_classes": 1}
+        options |= {"nms_score_threshold": 0.1, "nms_iou_threshold": 0.5, **scales}
+        packed = np.frombuffer(flexbuffers.Dumps(options), np.uint8)
+        anchors = np.float32([[0.5, 0.25, 0.5, 0.5], [0.5, 0.75, 0.5, 0.5]])
+        model = Tflite()
+        names = ["boxes", "classes", "scores", "count"]
+        tensors = [tensor("a", 1, 2, 4), tensor("b", 1, 2, 1), model.constant(anchors)]
+        ops = [(Tflite.CUSTOM, [0, 1, 2], [3, 4, 5, 6], {5: packed})]
+        codes = [{0: Tflite.CUSTOM, 1: "TFLite_Detection_PostProcess", 2: 1}]
+        model.write(tensors + [tensor(n) for n in names], ops, [0, 1], [3, 4, 5, 6], codes=codes)
+        np.save("a.npy", np.zeros((1, 2, 4), np.float32))
+        np.save("b.npy", np.float32([[[0.5], [0.75]]]))
+        write_graph("m.tflite", "ab", names)
+        self.weft("run", *TWO[:3], *(f"--output={name}={name}.npy" for name in names))
+        boxes, classes, scores, count = (np.load(f"{name}.npy").tolist() for name in names)
+        self.assertEqual(boxes, [[[0.25, 0.5, 0.75, 1], [0.25, 0, 0.75, 0.5], *[[0] * 4] * 8]])
+        self.assertEqual((classes, scores, count), ([[0] * 10], [[0.75, 0.5, *[0] * 8]], [2]))
+
+    def test_outputs_whose_sizes_depend_on_the_data_are_whole(self):
+        tensors = [
+            tensor("in", -1),
+            tensor("where", 1, 1, element=Tflite.INT64),
+            tensor("cast", 1, 1),
+            tensor("unique", 1),
+            tensor("ranks", 1, element=Tflite.INT32),
+            *(tensor(f"t{i}", -1) for i in range(4)),
+        ]
+        # After operators that XNNPACK takes, LiteRT no longer notices that an output is too small.
+        ops = [(Tflite.ADD, [i, 0], [sum_]) for i, sum_ in ((0, 5), (5, 6), (6, 7), (7, 8))]
+        ops += [(Tflite.WHERE, [8], [1]), (Tflite.CAST, [1], [2])]
+        ops += [(Tflite.UNIQUE, [0], [3, 4], {3: 80, 4: {}})]
+        Tflite().write(tensors, ops, [0], [1, 2, 3])
+        counts = (900, 5), (900, 0), (900, 900), (900, 1), (3, 2), (5000, 4000), (5000, 7)
+        frames = [np.float32(-(np.arange(size) % (n + 1))) for size, n in counts]
+        self.assert_frames(
+            frames,
+            where=np.argwhere,
+            cast=lambda frame: np.argwhere(frame).astype(np.float32),
+            unique=lambda frame: np.unique(frame)[::-1],
+        )
+
+    def test_a_size_may_depend_on_floats_alone(self):
+        model = Tflite()
+        limits = [model.constant(np.array(value, np.float32)) for value in (0, 1)]
+        tensors = [tensor("in"), *limits, tensor("x", 1)]
+        model.write(tensors, [(Tflite.RANGE, [1, 0, 2], [3])], [0], [3])
+        self.assert_frames(np.float32([3, 700, 2]), x=lambda end: np.arange(end, dtype=np.float32))
+
+    def test_a_model_with_state_is_not_run_twice_to_learn_a_size(self):
+        variable = {0: ints(), 1: 13, 3: "variable"}
+        tensors = [floats("in"), tensor("out", 1, 2, element=Tflite.INT64), variable]
+        handle = (Tflite.VAR_HANDLE, [], [2], {3: 111, 4: {0: "", 1: "last"}})
+        ops = [handle, (Tflite.ASSIGN_VARIABLE, [2, 0], []), (Tflite.WHERE, [0], [1])]
+        Tflite().write(tensors, ops, [0], [1])
+        write_graph("m.tflite")
+        self.assert_fails("UNIMPLEMENTED: .*depends on the data.*keeps state", *ONE)
+
+    def test_tflite_may_give_its_input_back_or_one_tensor_twice(self):
+        for names in "ab", "aa":
+            tensors = [floats(name) for name in names]
+            Tflite().write(tensors, [(Tflite.ADD, [0, 0], [1])], [0], [1, 0, 1])
+            self.assert_frames([A, B], x=lambda a: a + a, y=lambda a: a, z=lambda a: a + a)
+
+    def test_tflite_tensors_may_share_a_name(self):
+        ops = [(Tflite.SUB, [0, 1], [2]), (Tflite.ADD, [0, 1], [3])]
+        write_graph("m.tflite", "ab", "xy")
+        for name in "same", "":
+            Tflite().write([floats(name)] * 4, ops, [0, 1], [2, 3])
+            self.assert_outputs(A - B, A + B)
+
+    def test_a_model_that_computes_shapes_keeps_its_names_and_trailing_weights(self):
+        model = Tflite()
+        model.buffers.append({1: np.uint64(4096), 2: np.uint64(B.nbytes)})
+        where = tensor("t3", -1, 2, element=Tflite.INT64)
+        tensors = [floats("t0"), {**tensor("t1", 1, 3), 2: 1}, floats("t2"), where]
+        ops = [(Tflite.ADD, [0, 1], [2]), (Tflite.WHERE, [0], [3])]
+        signature = {0: [{0: "p", 1: 0}], 1: [{0: "where", 1: 3}, {0: "sum", 1: 2}], 2: "s"}
+        model.write(tensors, ops, [0], [2, 3], [signature])
+        Path("m.tflite").write_bytes(Path("m.tflite").read_bytes().ljust(4096) + B.tobytes())
+        names = 'input_output_config { output_tensor_names_map { tensor_names: ["where", "sum"] } }'
+        write_graph("m.tflite", "a", "xy", names)
+        self.weft("run", "g.pbtxt", "--input=a.npy", *TWO[3:])
+        np.testing.assert_array_equal(np.load("x.npy"), np.argwhere(A), strict=True)
+        np.testing.assert_array_equal(np.load("y.npy"), A + B, strict=True)
+
+    def test_tflite_takes_pictures_of_any_size(self):
+        model = Tflite()
+        weights = [np.ones((1, 2, 2, 3), np.float32), np.zeros(1, np.float32)]
+        tensors = [tensor("in", 1, -1, -1, 3), *map(model.constant, weights)]
+        unpadded = {3: 1, 4: {0: 1, 1: 1, 2: 1}}
+        ops = [(Tflite.CONV_2D, [0, 1, 2], [3], unpadded)]
+        model.write([*tensors, tensor("x", 1, -1, -1, 1)], ops, [0], [3])
+
+        def window_sums(picture):
+            rows = picture[1:] + picture[:-1]
+            return (rows[:, 1:] + rows[:, :-1]).sum(-1, keepdims=True)[None]
+
+        random = np.random.default_rng(0)
+        sizes = (4, 6), (4, 6), (90, 120), (6, 4), (2, 2), (120, 90)
+        frames = [random.integers(256, size=(*size, 3)).astype(np.float32) for size in sizes]
+        self.assert_frames(frames, x=window_sums)
+
+    def test_each_open_input_is_resized_whatever_the_signatures_order(self):
+        tensors = [tensor(name, -1, 3) for name in "qpdc"]
+        ops = [(Tflite.ADD, [0, 0], [2]), (Tflite.ADD, [1, 1], [3])]
+        write_graph("m.tflite", "ab", "xy")
+        np.save("a.npy", A.repeat(2, 0))
+        np.save("b.npy", B.repeat(50, 0))
+        for step in 1, -1:
+            inputs = [{0: "p", 1: 1}, {0: "q", 1: 0}][::step]
+            outputs = [{0: "c", 1: 3}, {0: "d", 1: 2}][::step]
+            Tflite().write(tensors, ops, [0, 1], [2, 3], [{0: inputs, 1: outputs, 2: "s"}])
+            self.assert_outputs(2 * A.repeat(2, 0), 2 * B.repeat(50, 0))
+
+    def test_a_size_that_the_model_cannot_take_is_an_error(self):
+        model = Tflite()
+        tensors = [tensor("in", -1, 3), model.constant(ints(3)), tensor("out", 3)]
+        model.write(tensors, [(Tflite.RESHAPE, [0, 1], [2])], [0], [2])
+        write_graph("m.tflite")
+        for batch, error in (2, r"not suit inputs of shape \[2, 3\]"), (0, r"shape \[0, 3\]"):
+            np.save("a.npy", A.repeat(batch, 0))
+            self.assert_fails(f"INVALID_ARGUMENT: .*{error}", *ONE)
+
+    def test_the_ready_classifier_gives_five_probabilities(self):
+        logits = np.float32([[-3, 9, -1, -2, -8, -4, -9]])
+        probabilities = np.exp(logits) / np.exp(logits).sum()
+        picture = helper.make_tensor_value_info("in", TensorProto.FLOAT, [1, 3, 224, 224])
+        output = helper.make_tensor_value_info("out", TensorProto.FLOAT, [1, 7])
+        run = ROOT / "graphs/image_classification.pbtxt", "--input", PHOTO, "--output=best.jsonl"
+        Path("classifier_labels.txt").write_bytes(b"a \rb \rc \rd \re \rf \rg \r")
+        for scores in logits, probabilities:
+            node = helper.make_node("Constant", [], ["out"], value=numpy_helper.from_array(scores))
+            graph = helper.make_graph([node], "test", [picture], [output])
+            model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)])
+            onnx.save(model, "classifier.onnx")
+            self.weft("run", *run)
+            best = read_events("best.jsonl")[0]["proto"]["classification"]
+            self.assertEqual([item["label"] for item in best], list("bcdaf"))
+            expected = probabilities[0, [1, 2, 3, 0, 5]]
+            np.testing.assert_allclose([item["score"] for item in best], expected, rtol=1e-5)
+        Path("classifier_labels.txt").write_text("a\ncafé\n", "cp1252")
+        self.assert_fails("INVALID_ARGUMENT: .*classifier_labels.txt: line 2 is not UTF-8", *run)
 
     def test_onnx_tensors_are_in_the_models_order_unless_the_options_map_them(self):
         nodes = [helper.make_node("Sub", ["q", "p"], ["d"]), helper.make_node("Neg", ["p"], ["c"])]
@@ -218,8 +408,8 @@ class InferenceTest(WeftTestCase):
     def test_an_input_that_does_not_fit_is_shown_beside_the_models(self):
         write_onnx([helper.make_node("Neg", ["p"], ["n"])], ["p"], ["n"])
         write_graph("m.onnx")
-        for tensor, form in (A.T, r"float32 \[3, 1\]"), (A.astype(np.uint8), r"uint8 \[1, 3\]"):
-            np.save("a.npy", tensor)
+        for given, form in (A.T, r"float32 \[3, 1\]"), (A.astype(np.uint8), r"uint8 \[1, 3\]"):
+            np.save("a.npy", given)
             self.assert_fails(rf'INVALID_ARGUMENT: .*"p" is float32 \[any, 3\], .* is {form}', *ONE)
 
     def test_a_model_that_cannot_run_says_why(self):
@@ -254,13 +444,30 @@ class InferenceTest(WeftTestCase):
             Tflite().write([floats("in"), out], [op], [0], [1])
             self.assert_fails(f"INVALID_ARGUMENT: .*m.tflite.*corrupt .*{fault}", *ONE)
 
-    def test_onnx_weights_are_never_taken_from_the_working_directory(self):
-        write_onnx([helper.make_node("Add", ["p", "w"], ["n"])], ["p"], ["n"])
-        model = onnx.load("m.onnx")
-        model.graph.initializer.append(numpy_helper.from_array(B, "w"))
-        onnx.save(model, "m.onnx", save_as_external_data=True, location="w.data", size_threshold=0)
-        write_graph("m.onnx")
-        self.assert_fails("INVALID_ARGUMENT: .*weights in the same file", *ONE)
+    def test_onnx_weights_come_from_beside_the_model_and_not_the_working_directory(self):
+        Path("models").mkdir()
+        write_onnx_with_weights_beside("models/big.onnx")
+        Path("w.data").write_bytes(A.tobytes())
+        for model, flags in ("models/big.onnx", []), ("big.onnx", ["--resource-root=models"]):
+            write_graph(model)
+            self.weft("run", *ONE, *flags)
+            np.testing.assert_array_equal(np.load("out.npy"), A + B)
+        self.weft("run", "../g.pbtxt", "--input=../a.npy", "--output=out.npy", cwd="models")
+        np.testing.assert_array_equal(np.load("models/out.npy"), A + B)
+        Path("models/w.data").unlink()
+        self.assert_fails("INVALID_ARGUMENT: .*w.data", *ONE, "--resource-root=models")
+
+    def test_onnx_weights_are_never_read_from_outside_the_models_folder(self):
+        Path("models").mkdir()
+        write_onnx_with_weights_beside("models/big.onnx")
+        Path("models/w.data").rename("w.data")
+        Path("models/link.data").symlink_to("../w.data")
+        model = onnx.load("models/big.onnx", load_external_data=False)
+        write_graph("models/big.onnx")
+        for location in "../w.data", os.path.abspath("w.data"), "link.data":
+            model.graph.initializer[0].external_data[0].value = location
+            Path("models/big.onnx").write_bytes(model.SerializeToString())
+            self.assert_fails("INVALID_ARGUMENT: .*weights in its own folder", *ONE)
 
     def test_a_missing_engine_says_how_to_get_it(self):
         write_onnx([helper.make_node("Neg", ["p"], ["n"])], ["p"], ["n"])

@@ -124,9 +124,10 @@ class VisionTest(WeftTestCase):
         Image.new("RGB", (640, 480), (204, 0, 255)).save("in.png")
         self.weft("run", CLASSES, "--input=in.png", "--output=classes.jsonl")
         best = read_events("classes.jsonl")[0]["proto"]["classification"]
-        self.assertEqual([item["label"] for item in best], ["bleu foncé", "rouge"])
-        expected = [(1 - 0.406) / 0.225, (0.8 - 0.485) / 0.229]
-        np.testing.assert_allclose([item["score"] for item in best], expected, atol=1e-3)
+        self.assertEqual([item["label"] for item in best], ["bleu foncé", "rouge", "vert"])
+        weights = np.exp([(1 - 0.406) / 0.225, (0.8 - 0.485) / 0.229, -0.456 / 0.224])
+        expected = weights / weights.sum()
+        np.testing.assert_allclose([item["score"] for item in best], expected, rtol=1e-3)
 
 
 if __name__ == "__main__":

@@ -20,8 +20,11 @@ weft_library(
 # From a model's outputs to detections, classifications and numbers.
 weft_library(
     name = "detection",
-    srcs = glob(["*_calculator.cc"]),
-    hdrs = ["class_filter.h"],
+    srcs = glob(["*_calculator.cc"]) + ["label_file.cc"],
+    hdrs = [
+        "class_filter.h",
+        "label_file.h",
+    ],
     copts = NO_FMA,
     visibility = ["//visibility:public"],
     deps = [

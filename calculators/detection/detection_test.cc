@@ -7,6 +7,7 @@
 #include "mediapipe/framework/formats/classification.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/object_detection/anchor.pb.h"
+#include "weft/calculators/detection/label_file.h"
 #include "weft/calculators/detection/relative_box.h"
 #include "weft/formats/tensor.h"
 #include "weft/framework/testing/harness.h"
@@ -245,6 +246,61 @@ TEST(TensorsToClassification, FiltersSortsAndNames) {
   EXPECT_THAT(Classify(two + " binary_classification: true top_k: 1", {0.3}),
               ElementsAre("1yes 0.7"));
   EXPECT_THAT(Classify(two, {1, 2, 3}), ElementsAre(HasSubstr("2 labels, but 3 classes")));
+}
+
+TEST(LabelFile, TakesAnyLineEndsAndTrimsSpaces) {
+  for (const char* text : {"cat\n\ncafé au lait", "\uFEFFcat\r\n\r\ncafé au lait\r\n",
+                           "cat\r\rcafé au lait\r", " cat \t\n \ncafé au lait  \n\n \n"}) {
+    EXPECT_THAT(internal::ParseLabelFile(text).value(), ElementsAre("cat", "", "café au lait"));
+  }
+}
+
+TEST(LabelFile, RefusesOtherEncodings) {
+  using std::string_view_literals::operator""sv;
+  for (const auto& [text, error] :
+       {std::pair("cat\ncaf\xe9 noir"sv, "line 2 is not UTF-8"),
+        std::pair("\xff\xfeo\0x\0"sv, "line 1 is not UTF-8"),
+        std::pair("o\0x\0"sv, "line 1 is not UTF-8"), std::pair("\r\n"sv, "no labels")}) {
+    EXPECT_THAT(internal::ParseLabelFile(text),
+                StatusIs(absl::StatusCode::kInvalidArgument, HasSubstr(error)));
+  }
+}
+
+TEST(TensorsToProbabilities, ConvertsOnlyAModelThatHasGivenLogits) {
+  Harness node(
+      "calculator: 'TensorsToProbabilitiesCalculator' input_stream: 'TENSORS:in' "
+      "output_stream: 'TENSORS:out'");
+  int64_t time = 0;
+  const auto convert = [&](const std::vector<float>& scores) {
+    WEFT_EXPECT_OK(node.Send("TENSORS", TensorsOf({scores}, ++time)));
+    const auto view = node.Take("TENSORS").at(0).Get<std::vector<Tensor>>().at(0).GetCpuReadView();
+    return std::vector(view.elements<float>().begin(), view.elements<float>().end());
+  };
+  const auto near = [](const std::vector<float>& expected) {
+    return testing::Pointwise(testing::NanSensitiveFloatNear(1e-4f), expected);
+  };
+  EXPECT_THAT(convert({0.25, 0.75}), ElementsAre(0.25, 0.75));
+  EXPECT_THAT(convert({1, 0.75, 0}), ElementsAre(1, 0.75, 0));  // Several classes may hold at once.
+  EXPECT_THAT(convert({500, 500 + std::log(3.f), -INFINITY, NAN}), near({0.25, 0.75, 0, NAN}));
+  EXPECT_THAT(convert({0.25, 0.25}), near({0.5, 0.5}));
+  EXPECT_THAT(convert({INFINITY, 3}), near({1, 0}));
+  EXPECT_THAT(convert({std::log(3.f)}), near({0.75}));
+}
+
+TEST(TensorsToFloats, GivesWhatAQuantisedTensorStandsFor) {
+  Harness node(
+      NodeText("TensorsToFloats", "input_stream: 'TENSORS:in' output_stream: 'FLOAT:out'", ""));
+  const auto send = [&](ElementType type, QuantizationParameters terms, int64_t time) {
+    Tensor tensor(type, Shape{1}, terms);
+    std::ranges::fill(tensor.GetCpuWriteView().bytes(), std::byte{0xff});
+    return node.Send("TENSORS", MakePacket<std::vector<Tensor>>(1, tensor).At(Timestamp(time)));
+  };
+  WEFT_ASSERT_OK(send(ElementType::kUInt8, {0.5, 5}, 0));
+  EXPECT_EQ(node.Take("FLOAT").at(0).Get<float>(), 125);
+  WEFT_ASSERT_OK(send(ElementType::kInt8, {0.5, 5}, 1));
+  EXPECT_EQ(node.Take("FLOAT").at(0).Get<float>(), -3);
+  EXPECT_THAT(send(ElementType::kUInt8, {}, 2),
+              StatusIs(absl::StatusCode::kInvalidArgument, HasSubstr("must be float32")));
 }
 
 TEST(TensorsToFloats, AppliesItsActivation) {

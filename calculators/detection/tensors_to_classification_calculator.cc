@@ -3,19 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "mediapipe/calculators/tensor/tensors_to_classification_calculator.pb.h"
 #include "mediapipe/framework/formats/classification.pb.h"
 #include "weft/calculators/detection/class_filter.h"
+#include "weft/calculators/detection/label_file.h"
 #include "weft/calculators/detection/model_output.h"
 #include "weft/calculators/inference/read_resource.h"
 #include "weft/framework/node.h"
-#include "weft/framework/read_file.h"
 
 namespace weft::internal {
 namespace {
@@ -27,12 +25,9 @@ absl::StatusOr<Labels> LabelsOf(const Options& options, const Resources& resourc
   Labels labels;
   if (!options.label_map_path().empty()) {
     WEFT_ASSIGN_OR_RETURN(const auto file, ReadResource(resources, options.label_map_path()));
-    const std::string contents(WithoutByteOrderMark(file->ToStringView()));
-    const absl::string_view text = absl::StripTrailingAsciiWhitespace(contents);
-    if (text.empty()) return InvalidArgument() << options.label_map_path() << " has no labels";
-    for (int id = 0; const absl::string_view line : absl::StrSplit(text, '\n')) {
-      labels[id++].set_name(std::string(absl::StripSuffix(line, "\r")));
-    }
+    WEFT_ASSIGN_OR_RETURN(const std::vector<std::string> names,
+                          ParseLabelFile(file->ToStringView()), _ << options.label_map_path());
+    for (int id = 0; const std::string& name : names) labels[id++].set_name(name);
   } else if (options.label_items_size() > 0) {
     labels.insert(options.label_items().begin(), options.label_items().end());
   } else {

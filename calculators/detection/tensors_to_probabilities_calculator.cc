@@ -1,0 +1,68 @@
+// Turns a classifier's scores into probabilities, unless they are that already.
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "weft/calculators/detection/model_output.h"
+#include "weft/framework/node.h"
+
+namespace weft::internal {
+namespace {
+
+bool IsNoProbability(float score) {
+  constexpr float kRounding = 0.001f;
+  return score < -kRounding || score > 1 + kRounding;
+}
+
+// A NaN stays one, and takes no part.
+void Softmax(std::span<const float> logits, std::span<float> probabilities) {
+  float largest = -INFINITY;
+  for (const float logit : logits) largest = std::fmax(largest, logit);
+  double sum = 0;
+  for (size_t i = 0; i < logits.size(); ++i) {
+    probabilities[i] = logits[i] == largest ? 1 : std::exp(logits[i] - largest);
+    if (!std::isnan(logits[i])) sum += probabilities[i];
+  }
+  for (float& probability : probabilities) probability = static_cast<float>(probability / sum);
+}
+
+class TensorsToProbabilitiesCalculator : public Node {
+ public:
+  static constexpr Input<std::vector<Tensor>> kIn{"TENSORS"};
+  static constexpr Output<std::vector<Tensor>> kOut{"TENSORS"};
+  WEFT_NODE_CONTRACT(kIn, kOut);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kIn(cc).IsEmpty()) return absl::OkStatus();
+    if (kIn(cc)->size() != 1)
+      return InvalidArgument() << "it takes one tensor, but TENSORS has " << kIn(cc)->size();
+    WEFT_ASSIGN_OR_RETURN(Tensor probabilities, Convert(kIn(cc)->front()));
+    kOut(cc).Send(std::vector<Tensor>{std::move(probabilities)});
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::StatusOr<Tensor> Convert(const Tensor& tensor) {
+    WEFT_ASSIGN_OR_RETURN(const ModelOutput output, ModelOutput::Read(tensor, "scores"));
+    const std::span<const float> scores = output.values();
+    gives_logits_ = gives_logits_ || std::ranges::any_of(scores, IsNoProbability);
+    if (!gives_logits_) return tensor;
+    WEFT_ASSIGN_OR_RETURN(Tensor result, Tensor::Create(ElementType::kFloat32, tensor.shape()));
+    WEFT_ASSIGN_OR_RETURN(const auto view, result.Write<HostView>());
+    if (scores.size() == 1) {
+      view.elements<float>()[0] = Sigmoid(scores[0]);
+    } else {
+      Softmax(scores, view.elements<float>());
+    }
+    return result;
+  }
+
+  bool gives_logits_ = false;  // Kept, since a later frame's logits may all lie between 0 and 1.
+};
+WEFT_REGISTER_CALCULATOR(TensorsToProbabilitiesCalculator);
+
+}  // namespace
+}  // namespace weft::internal
