@@ -112,6 +112,15 @@ TEST_P(ImageTest, OverlayWritesTextOnItsBaseline) {
   EXPECT_GT(accented.height, plain.height);
 }
 
+TEST_P(ImageTest, OverlayRefusesTextThatIsNotUtf8) {
+  for (const std::string rest : {"\\xe9 noir", "\\xc3"}) {
+    const Inputs text = {{"", White("text { display_text: 'caf" + rest + "' }")}};
+    EXPECT_THAT(
+        ErrorOf("AnnotationOverlay", "canvas_width_px: 9 canvas_height_px: 9", text, "IMAGE"),
+        HasSubstr("not UTF-8 after \"caf\""));
+  }
+}
+
 TEST_P(ImageTest, OverlayWithoutAPictureNeedsACanvas) {
   const Inputs dot = {{"", White("point { x: 9 y: 9 }")}};
   const cv::Mat canvas = MatOf(

@@ -19,7 +19,7 @@ absl::Status Check(FT_Error error, const char* step) {
   return InvalidArgument() << "FreeType cannot " << step << " (error " << error << ")";
 }
 
-std::u32string Decode(std::string_view text) {
+absl::StatusOr<std::u32string> Decode(std::string_view text) {
   using Utf8 = std::codecvt<char32_t, char8_t, std::mbstate_t>;
   std::u32string letters(text.size(), 0);
   const auto* bytes = reinterpret_cast<const char8_t*>(text.data());
@@ -29,6 +29,10 @@ std::u32string Decode(std::string_view text) {
   std::use_facet<Utf8>(std::locale::classic())
       .in(state, bytes, bytes + text.size(), read, letters.data(), letters.data() + letters.size(),
           written);
+  if (read != bytes + text.size()) {
+    return InvalidArgument() << "the text to draw is not UTF-8 after \""
+                             << text.substr(0, read - bytes) << '"';
+  }
   letters.resize(written - letters.data());
   return letters;
 }
@@ -68,10 +72,11 @@ absl::StatusOr<Font::Line> Font::Render(std::string_view text, int height) {
   if (face_->size->metrics.y_ppem != em) {
     WEFT_RETURN_IF_ERROR(Check(FT_Set_Pixel_Sizes(face_, 0, em), "scale the font"));
   }
+  WEFT_ASSIGN_OR_RETURN(const std::u32string letters, Decode(text));
   Line line;
   FT_Raster_Params raster = {
       .flags = FT_RASTER_FLAG_AA | FT_RASTER_FLAG_DIRECT, .gray_spans = AddSpans, .user = &line};
-  for (const char32_t letter : Decode(text)) {
+  for (const char32_t letter : letters) {
     if (line.width > 2 * Image::kMaxSide) break;
     WEFT_RETURN_IF_ERROR(Check(FT_Load_Char(face_, letter, FT_LOAD_NO_BITMAP | FT_LOAD_TARGET_MONO),
                                "load a letter"));

@@ -35,7 +35,7 @@ class Font {
   static absl::StatusOr<std::unique_ptr<Font>> Load(std::unique_ptr<Resource> file);
   ~Font();
 
-  // `height` is that of a capital. The text is UTF-8, and ends where it is not, or where it is
+  // `height` is that of a capital. Text that is not UTF-8 is an error. The line ends where it is
   // twice as wide as a picture can be.
   absl::StatusOr<Line> Render(std::string_view text, int height);
 
