@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <limits>
@@ -153,6 +154,9 @@ TEST_F(MediaTest, JsonlErrorsGiveFileLineAndCause) {
       {R"({"t": 6, "integer": 1})", "integer\""},
       {R"({"t": 6, "int": 1, "float": 1})", "exactly one"},
       {R"({"t": 6, "int": 1, "int": 2})", "twice"},
+      {R"({"t": 6, "type": "mediapipe.Detection", "proto": {"score": [1], "score": []}})", "twice"},
+      {R"({"t": 6, "float": NaN})", "in quotes"},
+      {R"({"t": 6, "floats": [1, -Infinity]})", "in quotes"},
       {R"({"t": 6})", "exactly one"},
       {R"([6, 1])", "expected a packet"},
       {R"({"t": 6, "proto": {}})", "needs its name"},
@@ -166,6 +170,19 @@ TEST_F(MediaTest, JsonlErrorsGiveFileLineAndCause) {
     Put("a.jsonl", "{\"t\": 5, \"int\": 0}\n\n" + line);
     EXPECT_THAT(ReadAll("a.jsonl"), FailsWith("a.jsonl:3: ", cause));
   }
+}
+
+TEST_F(MediaTest, ALongListOfMessagesTakesLinearTime) {
+  const auto processor_time = [&](int count) {
+    std::string line = R"({"t": 0, "type": "mediapipe.Classification", "protos": [{})";
+    for (int i = 1; i < count; ++i) line += ", {}";
+    Put("a.jsonl", line + "]}");
+    const std::clock_t start = std::clock();
+    WEFT_EXPECT_OK(ReadAll("a.jsonl").status());
+    return std::clock() - start;
+  };
+  const std::clock_t tenth = processor_time(20'000);
+  EXPECT_LT(processor_time(200'000), 25 * tenth);
 }
 
 TEST_F(MediaTest, WritersRefuseWhatTheirFormatCannotHold) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -16,30 +18,74 @@ namespace {
 using nlohmann::json;
 
 constexpr size_t kMaxLineBytes = 64 << 20;
-constexpr int kMaxDepth = 100;
+constexpr size_t kMaxDepth = 100;
 
-absl::StatusOr<json> ParseJson(const std::string& line) try {
+// Finds what is wrong with a line before it is parsed. The parser's own callback could do so too,
+// but takes quadratic time over an array of objects.
+class LineChecker final : public json::json_sax_t {
+ public:
+  explicit LineChecker(std::string_view line) : line_(line) {}
+
+  const absl::Status& status() const { return status_; }
+
+  bool null() override { return true; }
+  bool boolean(bool /*value*/) override { return true; }
+  bool number_integer(int64_t /*value*/) override { return true; }
+  bool number_unsigned(uint64_t /*value*/) override { return true; }
+  bool number_float(double /*value*/, const std::string& /*text*/) override { return true; }
+  bool string(std::string& /*value*/) override { return true; }
+  bool binary(json::binary_t& /*value*/) override { return true; }
+  bool start_object(size_t /*size*/) override { return Enter(); }
+  bool start_array(size_t /*size*/) override { return Enter(); }
+  bool end_object() override { return Leave(); }
+  bool end_array() override { return Leave(); }
+
+  bool key(std::string& name) override {
+    return keys_.back().insert(name).second ||
+           Fail(InvalidArgument() << "the key " << json(name) << " is given twice");
+  }
+
+  bool parse_error(size_t column, const std::string& /*token*/,
+                   const json::exception& error) override {
+    const std::string_view rest = line_.substr(std::min(column - 1, line_.size()));
+    if (rest.starts_with("NaN") || rest.starts_with("Infinity")) {
+      return Fail(InvalidArgument()
+                  << "not JSON: column " << column << " has a bare NaN or Infinity; "
+                  << R"(write it in quotes, as "NaN", "Infinity" or "-Infinity")");
+    }
+    // Drops "[json.exception.NAME] parse error at line 1, ".
+    constexpr size_t kLongestMessage = 200;
+    const std::string_view what = error.what();
+    const size_t start = std::min(what.find("column"), what.find("number overflow"));
+    return Fail(InvalidArgument() << "not JSON: "
+                                  << what.substr(start == what.npos ? 0 : start, kLongestMessage));
+  }
+
+ private:
+  bool Enter() {
+    keys_.emplace_back();
+    return keys_.size() <= kMaxDepth ||
+           Fail(InvalidArgument() << "nested deeper than the limit of " << kMaxDepth);
+  }
+  bool Leave() {
+    keys_.pop_back();
+    return true;
+  }
+  bool Fail(absl::Status status) {
+    status_ = std::move(status);
+    return false;
+  }
+
+  const std::string_view line_;
+  std::vector<std::set<std::string>> keys_;  // For each object or array that is open.
+  absl::Status status_;
+};
+
+absl::StatusOr<json> ParseJson(const std::string& line) {
   // The parser would take a NUL for the end of the line.
   if (line.find('\0') != std::string::npos) return InvalidArgument() << "not UTF-8 text";
-  std::set<json> keys;
-  return json::parse(line, [&](int depth, json::parse_event_t event, const json& value) {
-    if (depth > kMaxDepth) {
-      throw StatusError(InvalidArgument() << "nested deeper than the limit of " << kMaxDepth);
-    }
-    if (depth == 1 && event == json::parse_event_t::key && !keys.insert(value).second) {
-      throw StatusError(InvalidArgument() << "the key " << value << " is given twice");
-    }
-    return true;
-  });
-} catch (const StatusError& error) {
-  return error.status();
-} catch (const json::exception& error) {
-  // Drops "[json.exception.NAME] parse error at line 1, ".
-  constexpr size_t kLongestMessage = 200;
-  const std::string_view what = error.what();
-  const size_t start = std::min(what.find("column"), what.find("number overflow"));
-  return InvalidArgument() << "not JSON: "
-                           << what.substr(start == what.npos ? 0 : start, kLongestMessage);
+  if (LineChecker checker(line); !json::sax_parse(line, &checker)) return checker.status();
+  return json::parse(line);
 }
 
 absl::StatusOr<Timestamp> TimeFromJson(const json& value) {
