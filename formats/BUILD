@@ -96,7 +96,10 @@ weft_library(
 weft_library(
     name = "dlpack",
     srcs = ["dlpack.cc"],
-    hdrs = ["dlpack.h"],
+    hdrs = [
+        "dlpack.h",
+        "dlpack_versioned.h",
+    ],
     deps = [
         ":wrap",
         "//formats/raster:cpu_executor",

@@ -1,11 +1,10 @@
 #include "weft/formats/dlpack.h"
 
-#include <dlpack/dlpack.h>
-
 #include <algorithm>
 #include <optional>
 #include <vector>
 
+#include "weft/formats/dlpack_versioned.h"
 #include "weft/formats/raster/cpu_executor.h"
 #include "weft/formats/raster/planner.h"
 #include "weft/formats/wrap.h"
@@ -23,11 +22,15 @@ constexpr std::pair<ElementType, uint8_t> kCodes[] = {
     {kUInt16, kDLUInt},   {kUInt32, kDLUInt},   {kUInt64, kDLUInt},   {kBool, kDlBool},
     {kChar, kDLInt}};
 
-struct Export {
+constexpr DLPackVersion kVersion = {1, 0};
+
+template <typename Managed>
+struct Exported {
   Tensor tensor;  // So that the contents count as shared, and a writer detaches from them.
   HostView::Reader view;
   Dims shape;
-  DLManagedTensor managed = {.dl_tensor = {.device = {kDLCPU}}};
+  Dims strides;
+  Managed managed = {.dl_tensor = {.device = {kDLCPU}}};
 };
 
 absl::StatusOr<ElementType> TypeOf(DLDataType type) {
@@ -76,25 +79,40 @@ absl::StatusOr<Tensor> Gather(ElementType type, const Shape& shape, std::byte* d
   return raster::RunOnCpu(plan, {&span, 1});
 }
 
-}  // namespace
+Dims DenseStrides(const Shape& shape) {
+  Dims strides = shape.dims;
+  int64_t step = 1;
+  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+    strides[axis] = step;
+    step *= std::max<int64_t>(shape.dims[axis], 1);
+  }
+  return strides;
+}
 
-absl::StatusOr<DLManagedTensor*> ToDlpack(const Tensor& tensor) {
+template <typename Managed>
+absl::StatusOr<Managed*> Export(const Tensor& tensor) {
   WEFT_ASSIGN_OR_RETURN(HostView::Reader view, tensor.Read<HostView>());
-  auto* const held = new Export{tensor, std::move(view), tensor.shape().dims};
+  char* const data = tensor.bytes() > 0 ? const_cast<char*>(view.buffer<char>()) : nullptr;
+  auto* const held = new Exported<Managed>{tensor, std::move(view), tensor.shape().dims,
+                                           DenseStrides(tensor.shape())};
   const auto* entry =
       std::ranges::find(kCodes, tensor.element_type(), &std::pair<ElementType, uint8_t>::first);
-  held->managed = {
-      .dl_tensor = {.data = const_cast<char*>(held->view.buffer<char>()),
-                    .device = {kDLCPU, 0},
-                    .ndim = tensor.shape().rank(),
-                    .dtype = {entry->second, static_cast<uint8_t>(8 * tensor.element_size()), 1},
-                    .shape = held->shape.data()},
-      .manager_ctx = held,
-      .deleter = [](DLManagedTensor* self) { delete static_cast<Export*>(self->manager_ctx); }};
+  held->managed.dl_tensor = {
+      .data = data,
+      .device = {kDLCPU, 0},
+      .ndim = tensor.shape().rank(),
+      .dtype = {entry->second, static_cast<uint8_t>(8 * tensor.element_size()), 1},
+      .shape = held->shape.data(),
+      .strides = held->strides.data()};
+  held->managed.manager_ctx = held;
+  held->managed.deleter = [](Managed* self) {
+    delete static_cast<Exported<Managed>*>(self->manager_ctx);
+  };
   return &held->managed;
 }
 
-absl::StatusOr<Tensor> FromDlpack(DLManagedTensor* managed) {
+template <typename Managed>
+absl::StatusOr<Tensor> Import(Managed* managed) {
   if (managed == nullptr) return InvalidArgument() << "the DLPack tensor is null";
   const DLTensor& source = managed->dl_tensor;
   if (source.device.device_type != kDLCPU && source.device.device_type != kDLCUDAHost) {
@@ -119,5 +137,28 @@ absl::StatusOr<Tensor> FromDlpack(DLManagedTensor* managed) {
   release();
   return copy;
 }
+
+}  // namespace
+
+absl::StatusOr<DLManagedTensorVersioned*> ToDlpackVersioned(const Tensor& tensor) {
+  WEFT_ASSIGN_OR_RETURN(auto* const managed, Export<DLManagedTensorVersioned>(tensor));
+  managed->version = kVersion;
+  managed->flags = DLPACK_FLAG_BITMASK_READ_ONLY;
+  return managed;
+}
+
+absl::StatusOr<DLManagedTensor*> ToDlpack(const Tensor& tensor) {
+  return Export<DLManagedTensor>(tensor);
+}
+
+absl::StatusOr<Tensor> FromDlpackVersioned(DLManagedTensorVersioned* managed) {
+  if (managed != nullptr && managed->version.major != kVersion.major) {
+    return Unimplemented() << "the tensor is of DLPack " << managed->version.major << ", not "
+                           << kVersion.major;
+  }
+  return Import(managed);
+}
+
+absl::StatusOr<Tensor> FromDlpack(DLManagedTensor* managed) { return Import(managed); }
 
 }  // namespace weft

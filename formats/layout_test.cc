@@ -1,11 +1,10 @@
 // Layouts on the host, and memory that belongs to others.
 
-#include <dlpack/dlpack.h>
-
 #include <cmath>
 #include <numeric>
 
 #include "weft/formats/dlpack.h"
+#include "weft/formats/dlpack_versioned.h"
 #include "weft/formats/testing/layouts.h"
 #include "weft/formats/testing/tensors.h"
 #include "weft/formats/wrap.h"
@@ -160,11 +159,36 @@ TEST(DlpackTest, AnExportSharesTheElementsAndOutlivesWrites) {
   EXPECT_EQ(exported.data, tensor.GetCpuReadView().buffer<char>());
   EXPECT_THAT(exported.dtype, FieldsAre(kDLUInt, 8, 1));
   EXPECT_THAT(std::vector(exported.shape, exported.shape + exported.ndim), ElementsAre(2, 3));
+  EXPECT_THAT(std::vector(exported.strides, exported.strides + exported.ndim), ElementsAre(3, 1));
 
   tensor.Update<HostView>()->buffer<uint8_t>()[0] = 9;
   const Tensor back = ValueOrThrow(FromDlpack(managed));
   EXPECT_EQ(back.GetCpuReadView().buffer<char>(), exported.data);
   EXPECT_THAT(ReadBytes(back), ElementsAre(1, 2, 3, 4, 5, 6));
+}
+
+TEST(DlpackTest, AVersionedExportIsReadOnly) {
+  const Tensor tensor = ValueOrThrow(TensorOf({1, 2, 3, 4, 5, 6}).Reshape({2, 1, 3}));
+  DLManagedTensorVersioned* const managed = ValueOrThrow(ToDlpackVersioned(tensor));
+  const DLTensor& exported = managed->dl_tensor;
+  EXPECT_THAT(managed->version, FieldsAre(1, 0));
+  EXPECT_EQ(managed->flags, DLPACK_FLAG_BITMASK_READ_ONLY);
+  EXPECT_THAT(std::vector(exported.strides, exported.strides + exported.ndim),
+              ElementsAre(3, 3, 1));
+
+  managed->version = {2, 0};
+  EXPECT_THAT(FromDlpackVersioned(managed), StatusIs(kUnimplemented, HasSubstr("DLPack 2")));
+  managed->version = {1, 9};
+  const Tensor back = ValueOrThrow(FromDlpackVersioned(managed));
+  EXPECT_EQ(back.GetCpuReadView().buffer<char>(), tensor.GetCpuReadView().buffer<char>());
+}
+
+TEST(DlpackTest, AnEmptyTensorHasNoAddress) {
+  Tensor empty(ElementType::kFloat32, Shape{2, 0});
+  WEFT_ASSERT_OK(empty.Write<HostView>().status());
+  DLManagedTensorVersioned* const managed = ValueOrThrow(ToDlpackVersioned(empty));
+  EXPECT_EQ(managed->dl_tensor.data, nullptr);
+  EXPECT_EQ(ValueOrThrow(FromDlpackVersioned(managed)).shape(), empty.shape());
 }
 
 TEST(DlpackTest, ImportsAnyStrides) {

@@ -17,6 +17,7 @@ weft_library(
     visibility = ["//visibility:public"],
     deps = [
         ":boundary",
+        "//formats:dlpack",
         "//formats:gpu_buffer",
         "//formats:image_frame",
         "//formats:wrap",

@@ -12,6 +12,7 @@
 #include "gtest/gtest.h"
 #include "mediapipe/framework/formats/rect.pb.h"
 #include "weft/bindings/c/weft.h"
+#include "weft/formats/dlpack_versioned.h"
 #include "weft/formats/image_frame.h"
 #include "weft/framework/calculator.h"
 #include "weft/framework/graph_source.h"
@@ -337,6 +338,30 @@ TEST(TensorTest, WrapsWithoutACopyAndReleasesAfterTheLastUser) {
   Must(weft_tensor_get_data(tensor, &data, &size));
   EXPECT_EQ(data, memory);
   EXPECT_EQ(size, sizeof memory);
+  EXPECT_EQ(released, 0);
+  tensor.reset();
+  EXPECT_EQ(released, 1);
+}
+
+TEST(TensorTest, GoesThroughDlpackReadOnlyAndWithoutACopy) {
+  const int16_t memory[] = {1, 2, 3, 4, 5, 6};
+  const int64_t dims[] = {2, 3};
+  std::atomic<int> released = 0;
+  Tensor tensor;
+  Must(weft_tensor_wrap(WEFT_INT16, dims, 2, memory, sizeof memory, 0, Count, &released, &tensor));
+  DLManagedTensorVersioned* managed = nullptr;
+  Must(weft_tensor_to_dlpack(tensor, &managed));
+  tensor.reset();
+  EXPECT_EQ(managed->flags, DLPACK_FLAG_BITMASK_READ_ONLY);
+  EXPECT_THAT(std::vector(managed->dl_tensor.strides, managed->dl_tensor.strides + 2),
+              ElementsAre(3, 1));
+
+  EXPECT_FAILS(weft_tensor_from_dlpack(managed, nullptr), WEFT_INVALID_ARGUMENT, "tensor");
+  Must(weft_tensor_from_dlpack(managed, &tensor));
+  const void* data = nullptr;
+  size_t size = 0;
+  Must(weft_tensor_get_data(tensor, &data, &size));
+  EXPECT_EQ(data, memory);
   EXPECT_EQ(released, 0);
   tensor.reset();
   EXPECT_EQ(released, 1);

@@ -5,6 +5,7 @@
 
 #include "weft/bindings/c/boundary.h"
 #include "weft/bindings/c/handles.h"
+#include "weft/formats/dlpack.h"
 #include "weft/formats/image.h"
 #include "weft/formats/wrap.h"
 
@@ -166,6 +167,21 @@ weft_status* weft_tensor_get_data(const weft_tensor* tensor, const void** data, 
 }
 
 void weft_tensor_free(weft_tensor* tensor) { delete tensor; }
+
+weft_status* weft_tensor_to_dlpack(const weft_tensor* tensor, DLManagedTensorVersioned** managed) {
+  return Guard([&]() -> absl::Status {
+    WEFT_REQUIRE(tensor, managed);
+    WEFT_ASSIGN_OR_RETURN(*managed, weft::ToDlpackVersioned(tensor->tensor.get()));
+    return absl::OkStatus();
+  });
+}
+
+weft_status* weft_tensor_from_dlpack(DLManagedTensorVersioned* managed, weft_tensor** tensor) {
+  return Guard([&]() -> absl::Status {
+    WEFT_REQUIRE(managed, tensor);
+    return Give(weft::FromDlpackVersioned(managed), tensor);
+  });
+}
 
 weft_image::weft_image(weft::Tensor pixels)
     : tensor(std::move(pixels)), row_stride(weft::internal::HostRowStride(tensor.get())) {}

@@ -127,6 +127,16 @@ weft_status* weft_tensor_get_shape(const weft_tensor* tensor, const int64_t** di
 weft_status* weft_tensor_get_data(const weft_tensor* tensor, const void** data, size_t* size);
 void weft_tensor_free(weft_tensor* tensor);
 
+struct DLManagedTensorVersioned;  // From DLPack 1.0 or later.
+// Shares the elements, flagged read-only, after a download if need be. They outlast `tensor`, until
+// the consumer calls the deleter.
+weft_status* weft_tensor_to_dlpack(const weft_tensor* tensor,
+                                   struct DLManagedTensorVersioned** managed);
+// A tensor over host memory, which Weft never writes to. It is copied unless it is dense or only
+// its rows are padded. Weft calls the deleter, on any thread; after an error, that is left to you.
+weft_status* weft_tensor_from_dlpack(struct DLManagedTensorVersioned* managed,
+                                     weft_tensor** tensor);
+
 // --- Images: tensors of shape [height, width, channels] with a pixel format.
 
 typedef int32_t weft_pixel_format;
