@@ -105,7 +105,7 @@ absl::StatusOr<std::vector<Tensor>> Runner::Run(std::span<const Tensor> inputs) 
       const Shape room = room_[i].num_elements() > 0 ? room_[i] : Shape{1};
       WEFT_ASSIGN_OR_RETURN(outputs[i], Tensor::Create(output_types_[i], room));
     }
-    const absl::Status status = Invoke(inputs, outputs);
+    absl::Status status = Invoke(inputs, outputs);
     const absl::StatusOr<std::vector<Shape>> shapes = OutputShapes(/*allocate=*/false);
     const bool grew = shapes.ok() && GrowRoom(*shapes);
     if (status.ok()) {
