@@ -15,7 +15,9 @@ namespace weft {
 //
 // A file serves under its `type` or, without one, its name in CamelCase: face_mesh.pbtxt as
 // FaceMesh. Only those in use need be valid. A `type` beats a registered name, which beats a file's
-// name; then the earlier path wins. Initialize fails if a name in use is still a tie.
+// name; then the earlier path wins, and then the file named after the type. Then a file with "gpu"
+// in its name loses or, if the graph's own name has that word, one with "cpu". Initialize fails if
+// a name in use is still a tie.
 absl::Status SetGraphPath(CalculatorGraph& graph, const std::vector<std::string>& paths);
 
 }  // namespace weft

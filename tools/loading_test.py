@@ -42,6 +42,21 @@ class GraphPathTest(WeftTestCase):
         self.assertEqual(self.chosen("d", "b/my_part.PBTXT", "a"), "b/my_part.PBTXT")
         self.assertEqual(self.chosen("a", "b", "c"), "c/other.pbtxt")
 
+    def test_of_two_files_with_one_type_that_named_after_it_wins(self):
+        for name in "a/another.pbtxt", "a/my_part.pbtxt", "a/my_part_image.pbtxt":
+            self.offer(name, "MyPart")
+        self.assertEqual(self.chosen("a"), "a/my_part.pbtxt")
+        self.assertEqual(self.chosen("a/another.pbtxt", "a"), "a/another.pbtxt")
+
+    def test_and_failing_that_the_one_for_the_graphs_back_end(self):
+        for back_end in "cpu", "gpu":
+            part = one_node("PassThroughCalculator").replace('"n"', f'"on_{back_end}"')
+            save(f"parts/part_{back_end}.pbtxt", 'type: "MyPart"' + part)
+        for top, back_end in ("live.pbtxt", "cpu"), ("live_gpu.pbtxt", "gpu"):
+            save(top, one_node("MyPart"))
+            self.weft("draw", top, "--graph-path=parts", "-o", "top.dot")
+            self.assertIn(f"on_{back_end}", Path("top.dot").read_text())
+
     def test_only_files_in_use_need_be_valid_or_unique(self):
         save("top.pbtxt", one_node("MyPart"))
         self.offer("my_part.pbtxt")

@@ -1,9 +1,12 @@
 #include "weft/framework/config/graph_files.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "weft/framework/config/draft.h"
 #include "weft/framework/registries.h"
 
@@ -21,6 +24,21 @@ std::string CamelCase(const std::string& stem) {
     starts_word = is_separator;
   }
   return name;
+}
+
+bool IsNamedAfter(const fs::path& file, const std::string& type) {
+  return absl::EqualsIgnoreCase(CamelCase(file.stem()), type.substr(type.find_last_of(".:") + 1));
+}
+
+bool HasWord(const fs::path& file, const char* word) {
+  const std::vector<std::string> words =
+      absl::StrSplit(absl::AsciiStrToLower(file.stem().string()), absl::ByAnyChar("_-. "));
+  return std::ranges::count(words, word) > 0;
+}
+
+// MediaPipe gives one type to some pairs of files, such as hand_renderer_cpu and _gpu.
+bool IsForOtherBackEnd(const fs::path& file, const fs::path& user) {
+  return HasWord(file, HasWord(user, "gpu") ? "cpu" : "gpu");
 }
 
 bool IsSameFile(const std::string& a, const std::string& b) {
@@ -86,8 +104,9 @@ absl::StatusOr<std::string> GraphFiles::Find(const std::string& name,
   });
   if (offers.empty()) return std::string();
 
-  const auto rank = [](const Offer& offer) {
-    return std::pair(offer.by_file_name, offer.path_index);
+  const auto rank = [&](const Offer& offer) {
+    return std::tuple(offer.by_file_name, offer.path_index, !IsNamedAfter(offer.file, name),
+                      IsForOtherBackEnd(offer.file, user));
   };
   const auto best = std::ranges::min_element(offers, {}, rank);
   const auto rival = std::ranges::find(best + 1, offers.end(), rank(*best), rank);
