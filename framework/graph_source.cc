@@ -38,6 +38,27 @@ absl::Status CheckDepth(std::string_view text, const std::string& file) {
   return absl::OkStatus();
 }
 
+// Only a line feed ends a comment, so the parser would skip the lines that follow this one.
+absl::Status CheckCommentsEnd(std::string_view text, const std::string& file) {
+  for (size_t start = text.find('#'); start != std::string_view::npos;) {
+    const size_t end = text.find('\n', start);
+    const std::string_view comment = text.substr(start, end - start);
+    if (comment.find_first_not_of(" \t\r", comment.find('\r')) != std::string_view::npos) {
+      return InvalidArgument() << file << ": a line ends with a carriage return (CR) alone, so a "
+                               << "comment hides what follows; save it with LF or CRLF line ends";
+    }
+    start = text.find('#', end);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status NoGraph(std::string_view bytes, const std::string& file) {
+  return InvalidArgument() << file << ": there is no graph, since "
+                           << (bytes.find('#') == std::string_view::npos
+                                   ? "the file is empty; was it saved or copied whole?"
+                                   : "the file is empty but for comments");
+}
+
 // One line for each value of a repeated field. The parser notes one line for a whole [list], so
 // with lists in play only the first is sure.
 std::vector<int> LinesOf(const InfoTree& tree, const pb::Message& message, int field_number) {
@@ -88,6 +109,7 @@ absl::StatusOr<GraphSource> ParseGraph(std::string_view text, std::string file) 
     return InvalidArgument() << file << ": the text is UTF-16; save it as UTF-8";
   }
   WEFT_RETURN_IF_ERROR(CheckSize(text, file));
+  WEFT_RETURN_IF_ERROR(CheckCommentsEnd(text, file));
   WEFT_RETURN_IF_ERROR(CheckDepth(text, file));
 
   GraphSource source;
@@ -104,6 +126,7 @@ absl::StatusOr<GraphSource> ParseGraph(std::string_view text, std::string file) 
   if (const auto& [line, message] = catcher.first; !message.empty()) {
     return InvalidArgument() << file << ":" << line + 1 << ": " << message;
   }
+  if (source.config.ByteSizeLong() == 0) return NoGraph(text, file);
   source.lines = LinesOf(tree, source.config);
   source.file = std::move(file);
   return source;
@@ -114,6 +137,7 @@ absl::StatusOr<GraphSource> LoadGraphFile(const std::string& path) {
   if (!internal::IsBinaryGraph(path)) return ParseGraph(bytes, path);
 
   WEFT_RETURN_IF_ERROR(CheckSize(bytes, path));
+  if (bytes.empty()) return NoGraph(bytes, path);
   GraphSource source;
   source.file = path;
   if (!source.config.ParseFromString(bytes)) {
