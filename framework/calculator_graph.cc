@@ -4,10 +4,12 @@
 #include <mutex>
 
 #include "weft/framework/config/expand.h"
+#include "weft/framework/config/misspelt_side_packets.h"
 #include "weft/framework/config/rewrite.h"
 #include "weft/framework/config/validate.h"
 #include "weft/framework/runtime/poller_link.h"
 #include "weft/framework/runtime/run.h"
+#include "weft/framework/runtime/warnings.h"
 
 namespace weft {
 
@@ -53,13 +55,23 @@ struct CalculatorGraph::State {
     return absl::OkStatus();
   }
 
-  absl::Status AddSidePackets(const PacketMap& run_side_packets, internal::Plan& plan) const {
+  // Gives the warnings.
+  absl::StatusOr<std::vector<std::string>> AddSidePackets(const PacketMap& run_side_packets,
+                                                          internal::Plan& plan) const {
     PacketMap supplied = side_packets;
     for (const auto& [name, packet] : run_side_packets) {
       if (supplied.emplace(name, packet).second) continue;
       return AlreadyExists() << "side packet \"" << name << "\" was given to Initialize already";
     }
-    return PlanSidePackets(supplied, plan);
+    WEFT_RETURN_IF_ERROR(PlanSidePackets(supplied, plan));
+    std::set<std::string> names;
+    for (const auto& [name, packet] : supplied) names.insert(name);
+    std::vector<std::string> warnings;
+    for (auto& [message, is_sure] : internal::FindMisspeltSidePackets(*graph, names)) {
+      if (is_sure) return InvalidArgument() << message;
+      warnings.push_back(std::move(message));
+    }
+    return warnings;
   }
 
   absl::StatusOr<internal::Plan> MakePlan(const PacketMap& run_side_packets,
@@ -96,7 +108,11 @@ absl::StatusOr<internal::Plan> CalculatorGraph::State::MakePlan(const PacketMap&
   plan.environment.queue_budget = plan.options.queue_budget;
   if (const RunPointer last = LatestRun()) plan.constants = last->constants();
 
-  WEFT_RETURN_IF_ERROR(AddSidePackets(run_side_packets, plan));
+  WEFT_ASSIGN_OR_RETURN(const std::vector<std::string> doubts,
+                        AddSidePackets(run_side_packets, plan));
+  for (internal::Warnings warnings; const std::string& text : doubts) {
+    warnings.Add(text, plan.options);
+  }
   WEFT_RETURN_IF_ERROR(PlanHeaders(headers, plan));
   WEFT_RETURN_IF_ERROR(PlanServices(services, plan));
   return plan;
@@ -188,7 +204,7 @@ absl::Status CalculatorGraph::SetInputStreamMaxQueueSize(std::string_view stream
 absl::Status CalculatorGraph::CheckSidePackets(const PacketMap& side_packets) const {
   WEFT_RETURN_IF_ERROR(state_->CheckInitialized());
   internal::Plan plan{.graph = state_->graph};
-  return state_->AddSidePackets(side_packets, plan);
+  return state_->AddSidePackets(side_packets, plan).status();
 }
 
 absl::Status CalculatorGraph::StartRun(const PacketMap& side_packets,

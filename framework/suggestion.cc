@@ -12,16 +12,22 @@ namespace {
 
 constexpr size_t kLongestComparedName = 256;
 
-// Levenshtein's distance, ignoring case.
+// How many letters must be added, dropped, changed or swapped with the next, ignoring case.
 size_t EditDistance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
+  const auto same = [&](size_t i, size_t j) {
+    return absl::ascii_tolower(a[i - 1]) == absl::ascii_tolower(b[j - 1]);
+  };
+  std::vector<size_t> row(b.size() + 1), above(row), two_above(row);
   std::iota(row.begin(), row.end(), 0);
-  for (const char from : a) {
-    size_t diagonal = row[0]++;
+  for (size_t i = 1; i <= a.size(); ++i) {
+    std::swap(two_above, above);
+    std::swap(above, row);
+    row[0] = i;
     for (size_t j = 1; j <= b.size(); ++j) {
-      const bool same = absl::ascii_tolower(from) == absl::ascii_tolower(b[j - 1]);
-      const size_t best = std::min({row[j] + 1, row[j - 1] + 1, diagonal + (same ? 0 : 1)});
-      diagonal = std::exchange(row[j], best);
+      row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (same(i, j) ? 0 : 1)});
+      if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) {
+        row[j] = std::min(row[j], two_above[j - 2] + 1);
+      }
     }
   }
   return row.back();

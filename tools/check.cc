@@ -2,6 +2,7 @@
 
 #include <iostream>
 
+#include "weft/framework/config/misspelt_side_packets.h"
 #include "weft/framework/config/validated_graph.h"
 #include "weft/tools/console.h"
 
@@ -15,6 +16,8 @@ absl::Status CheckCommand(const GraphFlags& flags, const Environment& environmen
     Warn(flags.file + ": nothing produces the output_stream \"" + output + "\"" +
          graph->streams.DidYouMean(output));
   }
+  // Whether a run is refused for one of these depends on what is supplied to it.
+  for (const Misspelling& doubt : FindMisspeltSidePackets(*graph, {})) Warn(doubt.message);
   WEFT_RETURN_IF_ERROR(AllFaults(graph->expanded.faults));
   const size_t nodes = graph->nodes.size();
   std::cout << flags.file << ": valid, " << nodes << (nodes == 1 ? " node\n" : " nodes\n");

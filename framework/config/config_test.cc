@@ -60,6 +60,7 @@ class Config : public ScriptedGraphTest {
 
   // The options that the one node of a subgraph ends up with.
   std::string OptionsAfter(const std::string& entries, const std::string& outer) {
+    script("n").contract = [](CalculatorContract* cc) { cc->Options<TestOptions>(); };
     const std::string any = "[type.googleapis.com/weft.TestOptions]";
     const absl::Status status =
         LoadWith("node { calculator: 'Sub' options { [weft.TestOptions.ext] {" + outer + "} } }",
@@ -239,6 +240,20 @@ TEST_F(Config, AGraphPathOffersFilesAsSubgraphs) {
   WEFT_ASSERT_OK(SetGraphPath(graph, {file}));
   WEFT_ASSERT_OK(graph.Initialize(*ParseGraph("node { calculator: 'OneNode' }")));
   EXPECT_EQ(graph.Config().node(0).name(), "onenode__n");
+}
+
+TEST_F(Config, ASuppliedSidePacketThatIsMisspeltIsNamed) {
+  script("n").contract = [](CalculatorContract* cc) {
+    cc->InputSidePackets().Index(0).Set<int>().Optional();
+  };
+  options_.on_warning = [this](const std::string& text) { Note("warnings", text); };
+  const std::string graph = "input_side_packet: 'gain'\n n: $gain ->";
+  EXPECT_THAT(Start(graph, {}, {{"gian", MakePacket<int>(1)}}),
+              StatusIs(StatusCode::kInvalidArgument,
+                       HasSubstr(R"("gain" gets no value, but "gian" is supplied)")));
+  WEFT_ASSERT_OK(graph_->StartRun({{"volume", MakePacket<int>(1)}}));
+  WEFT_ASSERT_OK(Done());
+  EXPECT_EQ(Noted("warnings"), Strings{R"(no node reads the supplied side packet "volume")"});
 }
 
 TEST_F(Config, AnEdgeConvertsForTheConsumerThatNeedsIt) {

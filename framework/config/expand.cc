@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "weft/framework/config/check_options.h"
 #include "weft/framework/config/graph_files.h"
 #include "weft/framework/config/option_value.h"
 #include "weft/framework/registries.h"
@@ -300,7 +301,12 @@ class Expander {
 
   absl::StatusOr<Draft> Generate(const Use& use, const NodeOptions& options) const {
     SubgraphContext context(use.node, options, services_);
-    return (*use.body)(&context);
+    LookupLog log;
+    WEFT_ASSIGN_OR_RETURN(Draft draft, (*use.body)(&context));
+    if (draft.faults.empty()) {
+      WEFT_RETURN_IF_ERROR(CheckSubgraphOptions(draft.source, use.node.calculator(), options, log));
+    }
+    return draft;
   }
 
   absl::Status CheckSize() const {

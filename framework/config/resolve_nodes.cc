@@ -1,4 +1,5 @@
 #include "absl/strings/str_join.h"
+#include "weft/framework/config/check_options.h"
 #include "weft/framework/config/validation_steps.h"
 #include "weft/framework/registries.h"
 #include "weft/framework/suggestion.h"
@@ -90,9 +91,9 @@ class NodeResolver {
     }
     absl::StatusOr<NodeOptions> options = NodeOptions::Unpack(config_);
     is_whole &= Note(options.status());
+    options_ = std::move(options).value_or(NodeOptions());
     node_.contract = std::make_unique<CalculatorContract>(
-        config_, name_, NodePorts{maps[0], maps[1], maps[2], maps[3]},
-        std::move(options).value_or(NodeOptions()));
+        config_, name_, NodePorts{maps[0], maps[1], maps[2], maps[3]}, options_);
     return is_whole;
   }
 
@@ -111,10 +112,15 @@ class NodeResolver {
 
   bool RunGetContract() {
     absl::Status status;
+    LookupLog log;
     try {
       status = node_.calculator->get_contract(node_.contract.get());
     } catch (...) {
       status = CurrentExceptionStatus();
+    }
+    // Another calculator's options would be why its own are missing, so they come first.
+    if (!Note(CheckCalculatorOptions(*node_.calculator, config_.calculator(), options_, log))) {
+      return false;
     }
     return status.ok() || Note(StatusBuilder(status) << Signature());
   }
@@ -225,6 +231,7 @@ class NodeResolver {
   std::string name_;
   Faults& faults_;
   ValidatedNode node_;
+  NodeOptions options_;
   bool has_malformed_inputs_ = false;
 };
 

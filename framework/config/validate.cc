@@ -17,6 +17,7 @@ std::shared_ptr<const ValidatedGraph> Examine(ExpandedGraph graph,
   ResolveExecutors(*examined, executors, faults);
   ConnectNodes(*examined, faults);
   ResolveTypes(*examined, faults);
+  CheckLoops(*examined, faults);
   return examined;
 }
 

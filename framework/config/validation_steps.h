@@ -22,6 +22,9 @@ void ConnectNodes(ValidatedGraph& graph, Faults& faults);
 // Each channel's `type` and `wanted`.
 void ResolveTypes(ValidatedGraph& graph, Faults& faults);
 
+// Fills in nothing. No node may pair a stream of a loop's body with one from outside the loop.
+void CheckLoops(const ValidatedGraph& graph, Faults& faults);
+
 }  // namespace weft::internal
 
 #endif  // WEFT_FRAMEWORK_CONFIG_VALIDATION_STEPS_H_
