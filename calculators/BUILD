@@ -35,3 +35,11 @@ weft_library(
     visibility = [":__subpackages__"],
     deps = ["//framework:calculator"],
 )
+
+weft_library(
+    name = "option_limits",
+    srcs = ["option_limits.cc"],
+    hdrs = ["option_limits.h"],
+    visibility = [":__subpackages__"],
+    deps = ["//framework:calculator"],
+)

@@ -24,6 +24,7 @@ weft_library(
     hdrs = glob(["*.h"]),
     deps = [
         ":options_proto",
+        "//calculators:option_limits",
         "//calculators/image:pictures",
         "//calculators/region:rects",
         "//formats:video_header",

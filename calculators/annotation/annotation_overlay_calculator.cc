@@ -8,6 +8,7 @@
 #include "mediapipe/calculators/util/annotation_overlay_calculator.pb.h"
 #include "weft/calculators/annotation/draw.h"
 #include "weft/calculators/image/pictures.h"
+#include "weft/calculators/option_limits.h"
 
 namespace weft::internal::image {
 namespace {
@@ -30,9 +31,12 @@ class AnnotationOverlayCalculator : public PictureFilter {
                      kEitherOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(CheckLimits(
+        options, {{kPositive, {"canvas_width_px", "canvas_height_px", "gpu_scale_factor"}},
+                  {kColorLevel, {"canvas_color"}}}));
     if (cc->Outputs().NumEntries() != 1) return InvalidArgument() << "it needs exactly one output";
     if (HasPictureInput(cc)) return UseOnePictureInput(cc, {"IMAGE", "IMAGE_GPU", "UIMAGE"});
-    const auto& options = cc->Options<Options>();
     if (options.has_canvas_width_px() && options.has_canvas_height_px()) return absl::OkStatus();
     return InvalidArgument() << "without a picture, it needs canvas_width_px and canvas_height_px";
   }

@@ -158,5 +158,15 @@ TEST_P(ImageTest, ADetectionBecomesItsLabelsBoxAndKeypoints) {
           .IsEmpty());
 }
 
+TEST_P(ImageTest, OverlayIsUprightWhateverTheGpuOrigin) {
+  const Packet top = White("filled_rectangle { rectangle { left: 0 top: 0 right: 99 bottom: 9 } }");
+  for (const char* options :
+       {"gpu_uses_top_left_origin: true", "gpu_uses_top_left_origin: false"}) {
+    const cv::Mat drawn = Gray(Filter("AnnotationOverlay", options, Black(), {{"", top}}));
+    EXPECT_EQ(drawn.at<uint8_t>(5, 50), 255) << options;
+    EXPECT_EQ(cv::countNonZero(drawn.rowRange(10, 80)), 0) << options;
+  }
+}
+
 }  // namespace
 }  // namespace weft

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "mediapipe/calculators/util/detections_to_render_data_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {
@@ -132,6 +133,12 @@ class DetectionsToRenderDataCalculator : public Node {
   WEFT_NODE_CONTRACT(kOne, kVector, kList, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(
+        CheckLimits(options, {{kNotNegative, {"thickness"}}, {kColorLevel, {"color"}}}));
+    WEFT_RETURN_IF_ERROR(CheckLimits(
+        options.text(),
+        {{kNotNegative, {"font_height", "outline_thickness"}}, {kColorLevel, {"outline_color"}}}));
     if (cc->Inputs().NumEntries() > 0) return absl::OkStatus();
     return InvalidArgument()
            << "it needs one of the inputs DETECTION, DETECTIONS and DETECTION_LIST";

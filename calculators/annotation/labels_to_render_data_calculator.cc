@@ -11,6 +11,7 @@
 #include "mediapipe/calculators/util/labels_to_render_data_calculator.pb.h"
 #include "mediapipe/framework/formats/classification.pb.h"
 #include "mediapipe/util/render_data.pb.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/calculators/ports.h"
 #include "weft/formats/video_header.h"
 
@@ -50,6 +51,16 @@ class LabelsToRenderDataCalculator : public Node {
   WEFT_NODE_CONTRACT(kClasses, kLabels, kScores, kHeader, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    WEFT_RETURN_IF_ERROR(
+        CheckLimits(cc->Options<Options>(),
+                    {{kNotNegative, {"thickness", "outline_thickness", "max_num_labels"}},
+                     {kPositive, {"font_height_px"}},
+                     {kColorLevel, {"color", "outline_color"}}}));
+    if (kScores(cc).IsConnected() && kClasses(cc).IsConnected()) {
+      return InvalidArgument()
+             << "SCORES goes only with LABELS; for the scores of CLASSIFICATIONS, "
+                "set display_classification_score";
+    }
     if (cc->Options<Options>().location() == Options::BOTTOM_LEFT && !kHeader(cc).IsConnected()) {
       return InvalidArgument() << "BOTTOM_LEFT needs VIDEO_PRESTREAM, for the picture's height";
     }

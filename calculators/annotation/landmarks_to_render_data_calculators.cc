@@ -9,6 +9,7 @@
 #include "mediapipe/calculators/util/landmarks_to_render_data_calculator.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
 #include "mediapipe/util/render_data.pb.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/calculators/ports.h"
 
 namespace weft::internal {
@@ -144,6 +145,13 @@ class LandmarksToRenderDataCalculator : public Node {
   WEFT_NODE_CONTRACT(kIn, kNormIn, kScale, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    WEFT_RETURN_IF_ERROR(CheckLimits(
+        cc->Options<Options>(),
+        {{kNotNegative, {"thickness", "min_depth_circle_thickness", "max_depth_circle_thickness"}},
+         {kFraction, {"visibility_threshold", "presence_threshold"}},
+         {kColorLevel,
+          {"landmark_color", "connection_color", "min_depth_line_color",
+           "max_depth_line_color"}}}));
     const auto& indices = cc->Options<Options>().landmark_connections();
     if (indices.size() % 2 != 0 || std::ranges::any_of(indices, [](int i) { return i < 0; })) {
       return InvalidArgument() << "landmark_connections must be pairs of indices";

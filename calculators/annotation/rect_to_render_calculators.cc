@@ -7,6 +7,7 @@
 #include "mediapipe/calculators/util/rect_to_render_data_calculator.pb.h"
 #include "mediapipe/calculators/util/rect_to_render_scale_calculator.pb.h"
 #include "mediapipe/util/render_data.pb.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {
@@ -23,6 +24,8 @@ class RectToRenderDataCalculator : public RectReader {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(CheckLimits(
+        options, {{kNotNegative, {"thickness", "top_left_thickness"}}, {kColorLevel, {"color"}}}));
     if (options.has_top_left_thickness() && (options.filled() || options.oval())) {
       return InvalidArgument() << "top_left_thickness cannot go with filled or oval";
     }
@@ -87,7 +90,7 @@ class RectToRenderScaleCalculator : public Node {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->SetProcessTimestampBounds(cc->Options<Options>().process_timestamp_bounds());
-    return absl::OkStatus();
+    return CheckLimits(cc->Options<Options>(), {{kPositive, {"multiplier"}}});
   }
 
   absl::Status Process(CalculatorContext* cc) override {

@@ -22,6 +22,7 @@ weft_library(
     deps = [
         ":internal",
         ":loop_calculators",
+        "//calculators:option_limits",
         "//calculators:ports",
         "//calculators/core/proto:collection_has_min_size_calculator_proto",
         "//calculators/core/proto:options_proto",

@@ -3,6 +3,7 @@
 
 #include "mediapipe/calculators/core/flow_limiter_calculator.pb.h"
 #include "weft/calculators/core/backlog.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {
@@ -72,8 +73,8 @@ class FlowLimiterCalculator : public Node {
   };
 
   static absl::Status Check(const Options& options) {
-    if (options.max_in_flight() >= 0 && options.max_in_queue() >= 0) return absl::OkStatus();
-    return InvalidArgument() << "max_in_flight and max_in_queue cannot be negative";
+    return CheckLimits(options,
+                       {{kNotNegative, {"max_in_flight", "max_in_queue", "in_flight_timeout"}}});
   }
 
   void GiveUpOnOldFrames(Timestamp newest) {

@@ -8,6 +8,7 @@
 #include "mediapipe/calculators/core/split_vector_calculator.pb.h"
 #include "mediapipe/calculators/util/collection_has_min_size_calculator.pb.h"
 #include "weft/calculators/core/forwarding.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {
@@ -158,7 +159,8 @@ absl::Status ClipList::Process(CalculatorContext* cc) {
 }
 
 absl::Status ListHasMinSize::Declare(CalculatorContract* cc, const ListType& type) {
-  cc->Options<mediapipe::CollectionHasMinSizeCalculatorOptions>();  // For `describe` and --set.
+  WEFT_RETURN_IF_ERROR(CheckLimits(cc->Options<mediapipe::CollectionHasMinSizeCalculatorOptions>(),
+                                   {{kNotNegative, {"min_size"}}}));
   cc->Inputs().Tag("ITERABLE").SetOneOf({type.list});
   cc->Outputs().Index(0).Set<bool>();
   return DeclareSizeOverride(cc);

@@ -5,10 +5,14 @@
 #include <utility>
 
 #include "mediapipe/calculators/image/set_alpha_calculator.pb.h"
+#include "weft/calculators/image/ops/blend.h"
 #include "weft/calculators/image/ops/channels.h"
 #include "weft/calculators/image/ops/edges.h"
 #include "weft/calculators/image/ops/resize.h"
 #include "weft/calculators/image/pictures.h"
+#include "weft/calculators/option_limits.h"
+#include "weft/calculators/tensor/raster/runner.h"
+#include "weft/gpu/gpu_service.h"
 
 namespace weft::internal::image {
 namespace {
@@ -51,6 +55,51 @@ class LuminanceCalculator : public VideoFilter {
 };
 WEFT_REGISTER_CALCULATOR(LuminanceCalculator);
 
+// Lays a picture that has alpha over black, so that its hidden pixels count for nothing.
+class FlattenAlphaCalculator : public VideoFilter {
+  absl::StatusOr<Image> Apply(const Image& picture) override {
+    if (picture.format() != kRgba) return picture;
+    if (!black_) {
+      WEFT_ASSIGN_OR_RETURN(black_, FlatPicture(kRgba, {1, 1}, {0, 0, 0}));
+    }
+    return blender_.Run(picture,
+                        {.other = black_, .mask = picture, .mask_channel = 3, .invert_mask = true});
+  }
+
+  Image black_;
+  Blender blender_;
+};
+WEFT_REGISTER_CALCULATOR(FlattenAlphaCalculator);
+
+// Makes a gray picture RGB, and keeps its alpha and its element type. Others pass as they are.
+class GrayToColorCalculator : public Node {
+ public:
+  static constexpr Input<Tensor> kIn{""};
+  static constexpr Output<Tensor> kOut{""};
+  WEFT_NODE_CONTRACT(kIn, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->UseService(kGpuService).Optional();
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kIn(cc).IsEmpty()) return absl::OkStatus();
+    Tensor picture = *kIn(cc);
+    if (const Dims& dims = picture.shape().dims; dims.size() == 3 && dims[2] <= 2) {
+      const PixelFormat format = dims[2] == 1 ? kRgb : kRgba;
+      WEFT_ASSIGN_OR_RETURN(picture, widener_.RunLike({&picture, 1}, picture.home()));
+      WEFT_RETURN_IF_ERROR(picture.SetPixelFormat(format));
+    }
+    kOut(cc).Send(std::move(picture));
+    return absl::OkStatus();
+  }
+
+ private:
+  raster::Runner widener_{{raster::Pad{{0, 0, 2, 0, 0, 0}, raster::Pad::Mode::kEdge}}};
+};
+WEFT_REGISTER_CALCULATOR(GrayToColorCalculator);
+
 class SobelEdgesCalculator : public VideoFilter {
   absl::StatusOr<Image> Apply(const Image& picture) override { return finder_.Run(picture); }
 
@@ -67,6 +116,8 @@ class SetAlphaCalculator : public PictureFilter {
   WEFT_NODE_CONTRACT(kImage, kImageGpu, kAlpha, kAlphaGpu, kOut, kOutGpu);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    constexpr Limit kLevelOrUnset = {-1, 255, "from 0 to 255"};
+    WEFT_RETURN_IF_ERROR(CheckLimits(cc->Options<Options>(), {{kLevelOrUnset, {"alpha_value"}}}));
     const bool has_value = cc->Options<Options>().alpha_value() >= 0;
     if (kAlpha(cc).Count() + kAlphaGpu(cc).Count() + has_value != 1) {
       return InvalidArgument() << "it needs exactly one of ALPHA, ALPHA_GPU and alpha_value";
@@ -79,7 +130,7 @@ class SetAlphaCalculator : public PictureFilter {
     if (!picture) return absl::OkStatus();
     WEFT_ASSIGN_OR_RETURN(const Image mask, PictureIn(cc, {"ALPHA", "ALPHA_GPU"}, Takes::kMask));
     Channels channels = {.format = kRgba, .sources = {0, 1, 2, Channels::kConstant}};
-    channels.constant = std::clamp(cc->Options<Options>().alpha_value(), 0, 255);
+    channels.constant = std::max(cc->Options<Options>().alpha_value(), 0);
     if (mask) {
       channels.sources[3] = Channels::kMask;
       WEFT_ASSIGN_OR_RETURN(channels.mask, resizer_.Run(mask, SizeOf(picture), Filter::kLinear));

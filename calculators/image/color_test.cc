@@ -87,7 +87,9 @@ TEST_P(ImageTest, SetAlphaTakesAValueOrAMask) {
     cv::merge(std::vector{picture, alpha}, merged);
     return merged;
   };
-  EXPECT_EQ(Distance(Filter("SetAlpha", "alpha_value: 300", picture),
+  EXPECT_THAT(ErrorOf("SetAlpha", "alpha_value: 300", {{"IMAGE", PicturePacket(picture)}}, "IMAGE"),
+              HasSubstr("from 0 to 255"));
+  EXPECT_EQ(Distance(Filter("SetAlpha", "alpha_value: 255", picture),
                      Converted(picture, cv::COLOR_RGB2RGBA)),
             0);
   EXPECT_EQ(Distance(Filter("SetAlpha", "", picture, {{"ALPHA", PicturePacket(floats)}}),
@@ -211,7 +213,8 @@ TEST_P(ImageTest, SegmentationSmoothingLeansOnThePastOnlyWhereItIsUnsure) {
   EXPECT_LE(Distance(smooth(mask, PicturePacket({2, 20, CV_32F, cv::Scalar(0.95)})), expected),
             1e-4);
   EXPECT_EQ(Distance(smooth(mask, Packet()), mask), 0);
-  EXPECT_EQ(Distance(smooth(mask, PicturePacket(Noise(3, 3, CV_32F))), mask), 0);
+  EXPECT_LE(Distance(smooth(mask, PicturePacket({3, 3, CV_32F, cv::Scalar(0.95)})), expected),
+            1e-4);
   EXPECT_THAT(
       ErrorOf("SegmentationSmoothing", "",
               {{"MASK", AtHome(mask)}, {"MASK_PREVIOUS", PicturePacket(Noise(20, 2, CV_8U))}},

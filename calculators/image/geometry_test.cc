@@ -265,5 +265,32 @@ TEST_P(ImageTest, ImageCroppingTakesWholePixels) {
               HasSubstr("by the tag that it comes in by"));
 }
 
+// These options tell MediaPipe which way up a texture is, so that its results come out upright.
+TEST_P(ImageTest, ResultsAreUprightWhateverTheGpuOrigin) {
+  const cv::Mat picture = Noise(8, 6, CV_8UC3), mask = Noise(8, 6, CV_32F);
+  const Matrix top_half = {1, 0, 0, 0, 0, 0.5, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+  for (const char* mode : {"DEFAULT", "CONVENTIONAL", "TOP_LEFT"}) {
+    SCOPED_TRACE(mode);
+    const std::string origin = absl::StrCat("gpu_origin: ", mode);
+    const Packet tensor =
+        RunAll("ImageToTensor", origin + " output_tensor_uint_range { min: 0 max: 255 }",
+               {{"IMAGE_GPU", PicturePacket(picture)}}, {"TENSOR"})[0];
+    EXPECT_EQ(Distance(MatOf(*tensor.Get<Tensor>().Reshape({6, 8, 3})), picture), 0);
+
+    const Packet scores = MakePacket<Tensor>(AtHome(mask).Get<Image>().tensor());
+    EXPECT_EQ(
+        Distance(MatOf(RunAll("TensorsToSegmentation", origin, {{"TENSOR", scores}}, {"MASK"})[0]),
+                 mask),
+        0);
+
+    const Inputs inputs = {{"IMAGE", AtHome(picture)},
+                           {"MATRIX", MakePacket<Matrix>(top_half)},
+                           {"OUTPUT_SIZE", MakePacket<internal::ImageSize>(8, 3)}};
+    EXPECT_EQ(
+        Distance(MatOf(RunAll("WarpAffine", origin, inputs, {"IMAGE"})[0]), picture.rowRange(0, 3)),
+        0);
+  }
+}
+
 }  // namespace
 }  // namespace weft

@@ -8,6 +8,7 @@
 #include "weft/calculators/image/ops/warp.h"
 #include "weft/calculators/image/pictures.h"
 #include "weft/calculators/image/region.h"
+#include "weft/calculators/option_limits.h"
 
 namespace weft::internal::image {
 namespace {
@@ -72,11 +73,13 @@ class ImageCroppingCalculator : public PictureFilter {
     if (options.border_mode() == Options::BORDER_UNSPECIFIED) {
       return InvalidArgument() << "border_mode must be BORDER_ZERO or BORDER_REPLICATE";
     }
-    if ((options.has_output_max_width() && options.output_max_width() <= 0) ||
-        (options.has_output_max_height() && options.output_max_height() <= 0)) {
-      return InvalidArgument() << "output_max_width and output_max_height must be positive";
-    }
-    return absl::OkStatus();
+    WEFT_RETURN_IF_ERROR(CheckBothOrNeither(options, "width", "height"));
+    WEFT_RETURN_IF_ERROR(CheckBothOrNeither(options, "norm_width", "norm_height"));
+    WEFT_RETURN_IF_ERROR(CheckBothOrNeither(options, "norm_center_x", "norm_center_y"));
+    return CheckLimits(options, {{kPositive,
+                                  {"width", "height", "norm_width", "norm_height",
+                                   "output_max_width", "output_max_height"}},
+                                 {kFinite, {"norm_center_x", "norm_center_y", "rotation"}}});
   }
 
   absl::Status Process(CalculatorContext* cc) override {

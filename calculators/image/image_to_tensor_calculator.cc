@@ -7,6 +7,7 @@
 #include "mediapipe/framework/formats/rect.pb.h"
 #include "weft/calculators/image/model_region.h"
 #include "weft/calculators/image/pictures.h"
+#include "weft/calculators/option_limits.h"
 
 namespace weft::internal::image {
 namespace {
@@ -59,10 +60,8 @@ class ImageToTensorCalculator : public Node {
     const auto& options = cc->Options<Options>();
     WEFT_RETURN_IF_ERROR(UseOnePictureInput(cc, {"IMAGE", "IMAGE_GPU"}));
     WEFT_RETURN_IF_ERROR(NeedOneOutput(cc, {kTensors.Tag(), kTensor.Tag()}));
-    if ((options.has_output_tensor_width() && options.output_tensor_width() <= 0) ||
-        (options.has_output_tensor_height() && options.output_tensor_height() <= 0)) {
-      return InvalidArgument() << "output_tensor_width and output_tensor_height must be positive";
-    }
+    WEFT_RETURN_IF_ERROR(
+        CheckLimits(options, {{kPositive, {"output_tensor_width", "output_tensor_height"}}}));
     return WarpFor(options).status();
   }
 

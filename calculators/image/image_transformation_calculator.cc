@@ -11,6 +11,7 @@
 #include "weft/calculators/image/ops/resize.h"
 #include "weft/calculators/image/ops/warp.h"
 #include "weft/calculators/image/pictures.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/calculators/tensor/raster/runner.h"
 #include "weft/formats/video_header.h"
 
@@ -71,6 +72,13 @@ class ImageTransformationCalculator : public PictureFilter {
                      kSideFlipX, kSideFlipY, kSideSize, kOut, kOutGpu, kPadding, kHeaderOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(CheckLimits(options, {{kNotNegative, {"output_width", "output_height"}},
+                                               {kColorLevel, {"padding_color"}}}));
+    if ((options.output_width() > 0) != (options.output_height() > 0)) {
+      return InvalidArgument() << "output_width and output_height have no effect unless both are "
+                                  "positive; with scale_mode FILL_AND_CROP, the shape is kept";
+    }
     if (kHeader(cc).Count() != kHeaderOut(cc).Count()) {
       return InvalidArgument() << "VIDEO_PRESTREAM must be both an input and an output, or neither";
     }

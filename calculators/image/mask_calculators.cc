@@ -14,6 +14,7 @@
 #include "weft/calculators/image/ops/probability.h"
 #include "weft/calculators/image/ops/steady.h"
 #include "weft/calculators/image/pictures.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/gpu/gpu_service.h"
 
 namespace weft::internal::image {
@@ -94,16 +95,18 @@ class SegmentationSmoothingCalculator : public Node {
   absl::Status Process(CalculatorContext* cc) override {
     if (kMask(cc).IsEmpty()) return absl::OkStatus();
     Image mask = *kMask(cc);
-    // After the frames change size, the previous mask says nothing of this one.
-    if (!kPrevious(cc).IsEmpty() && SizeOf(*kPrevious(cc)) == SizeOf(mask)) {
+    if (!kPrevious(cc).IsEmpty()) {
+      WEFT_ASSIGN_OR_RETURN(const Image previous,
+                            resizer_.Run(*kPrevious(cc), SizeOf(mask), Filter::kLinear));
       const float ratio = cc->Options<Options>().combine_with_previous_ratio();
-      WEFT_ASSIGN_OR_RETURN(mask, steadier_.Run(mask, *kPrevious(cc), ratio));
+      WEFT_ASSIGN_OR_RETURN(mask, steadier_.Run(mask, previous, ratio));
     }
     kOut(cc).Send(std::move(mask));
     return absl::OkStatus();
   }
 
  private:
+  Resizer resizer_;
   MaskSteadier steadier_;
 };
 WEFT_REGISTER_CALCULATOR(SegmentationSmoothingCalculator);
@@ -148,7 +151,7 @@ class RecolorCalculator : public MaskedFilter {
   static absl::Status UpdateContract(CalculatorContract* cc) {
     WEFT_RETURN_IF_ERROR(CheckPorts(cc));
     if (!cc->Options<Options>().has_color()) return InvalidArgument() << "it needs a color";
-    return absl::OkStatus();
+    return CheckLimits(cc->Options<Options>(), {{kColorLevel, {"color"}}});
   }
 
  private:

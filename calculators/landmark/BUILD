@@ -33,7 +33,9 @@ weft_library(
     deps = [
         ":decoding_proto",
         ":options_proto",
+        "//calculators:option_limits",
         "//calculators/detection:model_output",
+        "//calculators/detection/proto:thresholding_calculator_proto",
         "//calculators/region:rects",
         "//formats/proto:landmark_proto",
     ],

@@ -12,6 +12,7 @@
 #include "mediapipe/calculators/util/visibility_copy_calculator.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
 #include "weft/calculators/detection/model_output.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/calculators/ports.h"
 
 namespace weft::internal {
@@ -130,8 +131,8 @@ class RefineLandmarksFromHeatmapCalculator : public Node {
   WEFT_NODE_CONTRACT(kIn, kTensors, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    if (cc->Options<Options>().kernel_size() > 0) return absl::OkStatus();
-    return InvalidArgument() << "kernel_size must be positive";
+    return CheckLimits(cc->Options<Options>(),
+                       {{kPositive, {"kernel_size"}}, {kFraction, {"min_confidence_to_refine"}}});
   }
 
   absl::Status Process(CalculatorContext* cc) override {

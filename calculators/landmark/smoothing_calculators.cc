@@ -7,6 +7,7 @@
 #include "mediapipe/calculators/util/visibility_smoothing_calculator.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
 #include "weft/calculators/landmark/filters.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {
@@ -20,6 +21,8 @@ class LandmarkFilter : public Node {
  public:
   static constexpr Input<LandmarkList>::Optional kIn{"LANDMARKS"};
   static constexpr Input<NormalizedLandmarkList>::Optional kNormIn{"NORM_LANDMARKS"};
+  // Any packet here says that the landmarks are a new subject's, so the past is forgotten.
+  static constexpr Input<AnyType>::Optional kNewSubject{"NEW_SUBJECT"};
   static constexpr Output<LandmarkList>::Optional kOut{"FILTERED_LANDMARKS"};
   static constexpr Output<NormalizedLandmarkList>::Optional kNormOut{"NORM_FILTERED_LANDMARKS"};
 
@@ -58,7 +61,7 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
 
   static constexpr Input<ImageSize>::Optional kSize{"IMAGE_SIZE"};
   static constexpr Input<OneOf<NormalizedRect, Rect>>::Optional kObject{"OBJECT_SCALE_ROI"};
-  WEFT_NODE_CONTRACT(kIn, kNormIn, kSize, kObject, kOut, kNormOut);
+  WEFT_NODE_CONTRACT(kIn, kNormIn, kNewSubject, kSize, kObject, kOut, kNormOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
@@ -73,22 +76,17 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
     if (options.filter_options_case() == Options::FILTER_OPTIONS_NOT_SET) {
       return InvalidArgument() << "it needs one of no_filter, velocity_filter and one_euro_filter";
     }
-    const auto& velocity = options.velocity_filter();
-    if (velocity.window_size() < 0 || !(velocity.velocity_scale() >= 0)) {
-      return InvalidArgument() << "window_size and velocity_scale cannot be negative";
-    }
-    const auto& euro = options.one_euro_filter();
-    const auto is_rate = [](float hertz) { return hertz > 1e-6f; };
-    if (std::ranges::all_of(std::array{euro.frequency(), euro.min_cutoff(), euro.derivate_cutoff()},
-                            is_rate) &&
-        euro.beta() >= 0) {
-      return absl::OkStatus();
-    }
-    return InvalidArgument() << "frequency and the cutoffs must be positive, and beta not negative";
+    WEFT_RETURN_IF_ERROR(CheckLimits(
+        options.velocity_filter(),
+        {{kNotNegative, {"window_size", "velocity_scale", "min_allowed_object_scale"}}}));
+    constexpr Limit kRate = {1e-6, Limit::kLargest, "positive and finite"};
+    return CheckLimits(options.one_euro_filter(),
+                       {{kRate, {"frequency", "min_cutoff", "derivate_cutoff"}},
+                        {kNotNegative, {"beta", "min_allowed_object_scale"}}});
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    if (!HasLandmarks(cc)) Forget();
+    if (!HasLandmarks(cc) || !kNewSubject(cc).IsEmpty()) Forget();
     const auto& options = cc->Options<Options>();
     return SendFiltered(cc, [&](auto& list) -> absl::Status {
       if (options.has_no_filter()) return absl::OkStatus();
@@ -161,7 +159,7 @@ class VisibilitySmoothingCalculator : public LandmarkFilter {
  public:
   using Options = mediapipe::VisibilitySmoothingCalculatorOptions;
 
-  WEFT_NODE_CONTRACT(kIn, kNormIn, kOut, kNormOut);
+  WEFT_NODE_CONTRACT(kIn, kNormIn, kNewSubject, kOut, kNormOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
@@ -175,6 +173,7 @@ class VisibilitySmoothingCalculator : public LandmarkFilter {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
+    if (!kNewSubject(cc).IsEmpty()) filters_.clear();
     const auto& options = cc->Options<Options>();
     return SendFiltered(cc, [&](auto& list) -> absl::Status {
       if (options.has_no_filter()) return absl::OkStatus();

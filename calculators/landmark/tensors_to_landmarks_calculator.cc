@@ -7,6 +7,7 @@
 #include "mediapipe/calculators/tensor/tensors_to_landmarks_calculator.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
 #include "weft/calculators/detection/model_output.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {
@@ -80,8 +81,8 @@ class TensorsToLandmarksCalculator : public Node {
       return InvalidArgument()
              << "NORM_LANDMARKS and flips need input_image_width and input_image_height";
     }
-    if (options.normalize_z() == 0) return InvalidArgument() << "normalize_z cannot be 0";
-    return absl::OkStatus();
+    return CheckLimits(options, {{kPositive, {"normalize_z"}},
+                                 {kNotNegative, {"input_image_width", "input_image_height"}}});
   }
 
   absl::Status Process(CalculatorContext* cc) override {

@@ -43,6 +43,7 @@ weft_library(
     deps = [
         ":options_proto",
         ":rects",
+        "//calculators:option_limits",
         "//calculators/detection:relative_box",
         "//formats/proto:landmark_proto",
     ],

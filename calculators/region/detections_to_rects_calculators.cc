@@ -7,6 +7,7 @@
 
 #include "mediapipe/calculators/util/detections_to_rects_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {
@@ -76,9 +77,14 @@ class DetectionsToRectsCalculator : public Node {
     const auto& options = cc->Options<Options>();
     WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {"DETECTION", "DETECTIONS"}));
     WEFT_RETURN_IF_ERROR(NeedOneOutput(cc, {"RECT", "RECTS", "NORM_RECT", "NORM_RECTS"}));
-    if (options.rotation_vector_start_keypoint_index() < 0 ||
-        options.rotation_vector_end_keypoint_index() < 0) {
-      return InvalidArgument() << "a keypoint's index cannot be negative";
+    WEFT_RETURN_IF_ERROR(CheckLimits(
+        options,
+        {{kNotNegative,
+          {"rotation_vector_start_keypoint_index", "rotation_vector_end_keypoint_index"}},
+         {kFinite, {"rotation_vector_target_angle", "rotation_vector_target_angle_degrees"}}}));
+    for (const char* field : {"rotation_vector_end_keypoint_index", "rotation_vector_target_angle",
+                              "rotation_vector_target_angle_degrees"}) {
+      WEFT_RETURN_IF_ERROR(CheckNeeds(options, field, "rotation_vector_start_keypoint_index"));
     }
     if (NeedsSize(cc) && !kSize(cc).IsConnected()) {
       return InvalidArgument() << "it needs IMAGE_SIZE to turn keypoints into pixels";

@@ -6,6 +6,7 @@
 
 #include "mediapipe/calculators/util/association_calculator.pb.h"
 #include "mediapipe/calculators/util/rect_transformation_calculator.pb.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {
@@ -22,6 +23,8 @@ class RectTransformationCalculator : public RectReader {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(CheckLimits(options, {{kPositive, {"scale_x", "scale_y"}},
+                                               {kFinite, {"rotation", "shift_x", "shift_y"}}}));
     WEFT_RETURN_IF_ERROR(CheckRectInputs(cc));
     for (const char* tag : {"RECT", "RECTS", "NORM_RECT", "NORM_RECTS"}) {
       if (cc->Inputs().HasTag(tag)) cc->Outputs().Index(0).SetSameAs(&cc->Inputs().Tag(tag));
@@ -73,6 +76,14 @@ class RectTransformationCalculator : public RectReader {
 };
 WEFT_REGISTER_CALCULATOR(RectTransformationCalculator);
 
+// It ignores their rotations.
+float Overlap(const NormalizedRect& one, const NormalizedRect& other) {
+  const auto unturned = [](const NormalizedRect& rect) {
+    return Box::About(Vec2::CenterOf(rect), Vec2::SizeOf(rect));
+  };
+  return IntersectionOverUnion(unturned(one), unturned(other));
+}
+
 // Joins lists of rectangles. Of those that overlap, the last to come is kept.
 class AssociationNormRectCalculator : public Node {
  public:
@@ -85,9 +96,7 @@ class AssociationNormRectCalculator : public Node {
   WEFT_NODE_CONTRACT(kIn, kUnused, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    const float threshold = cc->Options<Options>().min_similarity_threshold();
-    if (threshold >= 0) return absl::OkStatus();
-    return InvalidArgument() << "min_similarity_threshold cannot be " << threshold;
+    return CheckLimits(cc->Options<Options>(), {{kFraction, {"min_similarity_threshold"}}});
   }
 
   absl::Status Process(CalculatorContext* cc) override {
@@ -99,22 +108,54 @@ class AssociationNormRectCalculator : public Node {
         if (!kept.empty() && !(rect.IsInitialized() && kept.front().IsInitialized())) {
           return InvalidArgument() << "a rectangle lacks its centre or its size";
         }
-        std::erase_if(kept, [&](const auto& other) {
-          return IntersectionOverUnion(Unturned(rect), Unturned(other)) > threshold;
-        });
+        std::erase_if(kept, [&](const auto& other) { return Overlap(rect, other) > threshold; });
         kept.push_back(rect);
       }
     }
     kOut(cc).Send(std::move(kept));
     return absl::OkStatus();
   }
-
- private:
-  static Box Unturned(const NormalizedRect& rect) {
-    return Box::About(Vec2::CenterOf(rect), Vec2::SizeOf(rect));
-  }
 };
 WEFT_REGISTER_CALCULATOR(AssociationNormRectCalculator);
+
+// Chooses where a tracker looks: where it follows a subject, and then at as many new ones as there
+// is room for. FOUND has the best first.
+class ChooseRegionsCalculator : public Node {
+ public:
+  using Options = mediapipe::AssociationCalculatorOptions;
+  using Rects = std::vector<NormalizedRect>;
+
+  static constexpr Input<Rects> kTracked{"TRACKED"};
+  static constexpr Input<Rects> kFound{"FOUND"};
+  static constexpr SideInput<int> kMost{"MOST"};
+  static constexpr Output<Rects> kOut{"REGIONS"};
+  WEFT_NODE_CONTRACT(kTracked, kFound, kMost, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    return CheckLimits(cc->Options<Options>(), {{kFraction, {"min_similarity_threshold"}}});
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    if (*kMost(cc) > 0) return absl::OkStatus();
+    return InvalidArgument() << "a tracker must follow at least one subject, not " << *kMost(cc);
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    const float threshold = cc->Options<Options>().min_similarity_threshold();
+    Rects chosen;
+    for (const auto& input : {kTracked(cc), kFound(cc)}) {
+      if (input.IsEmpty()) continue;
+      for (const NormalizedRect& rect : *input) {
+        const bool is_new = std::ranges::none_of(
+            chosen, [&](const NormalizedRect& other) { return Overlap(rect, other) > threshold; });
+        if (is_new && std::ssize(chosen) < *kMost(cc)) chosen.push_back(rect);
+      }
+    }
+    kOut(cc).Send(std::move(chosen));
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(ChooseRegionsCalculator);
 
 }  // namespace
 }  // namespace weft::internal

@@ -1,0 +1,93 @@
+// Tells where a video is cut, or a sequence goes on to an unrelated picture.
+
+#include <array>
+#include <utility>
+
+#include "weft/calculators/image/ops/warp.h"
+#include "weft/calculators/image/pictures.h"
+
+namespace weft::internal::image {
+namespace {
+
+constexpr int kCellsPerSide = 12;  // So coarse that ordinary motion stays within a cell.
+constexpr int kSamplesPerCellSide = 4;
+constexpr int kSamplesPerSide = kCellsPerSide * kSamplesPerCellSide;
+constexpr int kCells = kCellsPerSide * kCellsPerSide;
+
+// For each colour, each cell's level less the picture's mean, which exposure would change.
+using Thumbnail = std::array<std::array<float, kCells>, 3>;
+
+absl::StatusOr<Thumbnail> ThumbnailOf(const Image& samples) {
+  WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(samples));
+  const int channels = samples.channels();
+  Thumbnail thumbnail = {};
+  for (int color = 0; auto& cells : thumbnail) {
+    const int channel = color++ % channels;
+    float mean = 0;
+    for (int y = 0; y < kSamplesPerSide; ++y) {
+      for (int x = 0; x < kSamplesPerSide; ++x) {
+        const float share = static_cast<float>(rows[y][x * channels + channel]) /
+                            (kSamplesPerCellSide * kSamplesPerCellSide);
+        cells[y / kSamplesPerCellSide * kCellsPerSide + x / kSamplesPerCellSide] += share;
+        mean += share / kCells;
+      }
+    }
+    for (float& cell : cells) cell -= mean;
+  }
+  return thumbnail;
+}
+
+// About 1 minus their correlation: 0 for equal pictures, and near 1 for unrelated ones.
+float Difference(const Thumbnail& one, const Thumbnail& other) {
+  constexpr float kNoise = 4;  // In levels. Two blank pictures differ by nothing else.
+  float change = 0, contrast = 3 * kCells * kNoise * kNoise;
+  for (int color = 0; color < 3; ++color) {
+    for (int cell = 0; cell < kCells; ++cell) {
+      const float a = one[color][cell], b = other[color][cell];
+      change += (a - b) * (a - b);
+      contrast += a * a + b * b;
+    }
+  }
+  return change / contrast;
+}
+
+// True for the first picture, and for one that differs from the last in size or in layout.
+class SceneCutCalculator : public Node {
+ public:
+  static constexpr Input<AnyPicture>::Optional kImage{"IMAGE"};
+  static constexpr Input<GpuBuffer>::Optional kImageGpu{"IMAGE_GPU"};
+  static constexpr Output<bool> kIsCut{"IS_CUT"};
+  WEFT_NODE_CONTRACT(kImage, kImageGpu, kIsCut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    return UseOnePictureInput(cc, {"IMAGE", "IMAGE_GPU"});
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    constexpr float kMostWithinScene = 0.4f;
+    WEFT_ASSIGN_OR_RETURN(const Image picture,
+                          PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
+    if (!picture) return absl::OkStatus();
+    const Size size = SizeOf(picture);
+    const double across = 1.0 * size.width / kSamplesPerSide;
+    const double down = 1.0 * size.height / kSamplesPerSide;
+    const Warp warp = {.size = {kSamplesPerSide, kSamplesPerSide},
+                       .matrix = {across, 0, across / 2, 0, down, down / 2},
+                       .sampling = Warp::kNearest};
+    WEFT_ASSIGN_OR_RETURN(const Image samples, warper_.Run(picture, warp));
+    WEFT_ASSIGN_OR_RETURN(const Thumbnail thumbnail, ThumbnailOf(samples));
+    kIsCut(cc).Send(size != last_size_ || Difference(thumbnail, last_) > kMostWithinScene);
+    last_size_ = size;
+    last_ = thumbnail;
+    return absl::OkStatus();
+  }
+
+ private:
+  Warper warper_;
+  Size last_size_;
+  Thumbnail last_ = {};
+};
+WEFT_REGISTER_CALCULATOR(SceneCutCalculator);
+
+}  // namespace
+}  // namespace weft::internal::image
