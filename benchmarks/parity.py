@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -177,10 +178,20 @@ def ready_graph_agrees(
         worn(frame[:, :480] if i % 40 > 30 else frame) for i, frame in enumerate(clip_of(subject))
     ]
     graph = Path(__file__).parent.parent / f"graphs/{name}.pbtxt"
-    ours = Weft(command, graph.parent, frames).landmarks_from(graph)
-    distance = message_distance(between_landmarks, np.mean, ours, results_of(module, frames)["out"])
+    weft = Weft(command, graph.parent, frames)
+    # A ready graph starts afresh when the size changes, so MediaPipe is started afresh there too.
+    shots = [results_of(module, list(shot)) for _, shot in groupby(frames, np.shape)]
+    theirs = {stream: [r for shot in shots for r in shot[stream]] for stream in module.streams()}
+    ours = weft.messages_from(graph, "landmarks")
+    distance = message_distance(between_landmarks, np.mean, ours, theirs["out"])
     print(f"graphs/{name}: x and y {distance:.6f}")
-    return distance <= tolerance
+    if "handedness" not in theirs:
+        return distance <= tolerance
+    # MediaPipe takes every picture to be mirrored.
+    sides = weft.messages_from(graph, "handedness", "--side=mirrored=true")
+    side_distance = message_distance(between_classes, np.mean, sides, theirs["handedness"])
+    print(f"graphs/{name}: handedness {side_distance:.6f}")
+    return distance <= tolerance and side_distance <= 0.02
 
 
 def main(command: str, graphs: Path, chosen: list[str]) -> bool:

@@ -52,9 +52,9 @@ class Weft:
             for stream, file in files.items()
         }
 
-    def landmarks_from(self, graph: Path) -> list[Any]:
-        file = self.new_folder() / "landmarks.jsonl"
-        self.run(graph, f"--output=landmarks={file}")
+    def messages_from(self, graph: Path, stream: str, *flags: str) -> list[Any]:
+        file = self.new_folder() / f"{stream}.jsonl"
+        self.run(graph, f"--output={stream}={file}", *flags)
         return self.messages_in(file)
 
     def messages_in(self, file: Path) -> list[Any]:
@@ -74,8 +74,5 @@ class Weft:
     def frames_from(self, sample: str, gpu: str) -> int:
         """How many pictures one of MediaPipe's whole graphs gives."""
         graph, output = self.graphs / f"graphs/{sample}.pbtxt", self.new_folder()
-        # Both hand renderers declare one type.
-        renderers = graph.parent.glob(f"subgraphs/*_{'gpu' if 'gpu' in sample else 'cpu'}.pbtxt")
-        first = [f"--graph-path={renderer}" for renderer in renderers]
-        self.run(graph, *first, f"--gpu={gpu}", f"--output=output_video={output}/%d.npy")
+        self.run(graph, f"--gpu={gpu}", f"--output=output_video={output}/%d.npy")
         return len(list(output.iterdir()))

@@ -75,6 +75,20 @@ class GraphsTest(WeftTestCase):
             self.weft("run", graph, "--input", "in.png", "--output", "out.png", "--gpu", gpu)
             np.testing.assert_allclose(Image.open("out.png"), expected, rtol=0, atol=0.501)
 
+    def test_color_lookup_tints_a_gray_picture_too(self):
+        graph = MOSAIC.with_name("color_lookup.pbtxt")
+
+        def graded(pixels):
+            np.save("in.npy", pixels)
+            self.weft("run", graph, "--input=in.npy", "--output=out.npy")
+            return np.load("out.npy")
+
+        gray = np.array(Image.open(PHOTO).convert("L"))[..., None]
+        for level in gray, gray.astype(np.uint16) * 257:
+            for alpha in [], [level[::-1]]:
+                expected = graded(np.dstack([level] * 3 + alpha))
+                np.testing.assert_array_equal(graded(np.dstack([level, *alpha])), expected)
+
     def test_imagenet_tensor(self):
         self.weft("run", IMAGENET, "--input", PHOTO, "--output", "tensor.npy")
         tensor = np.load("tensor.npy")

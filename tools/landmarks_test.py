@@ -1,11 +1,21 @@
 """The ready graphs that track, with real models. benchmarks/parity.py compares with MediaPipe."""
 
 import unittest
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from scenes import FINGERTIPS, WRIST, beside_its_mirror_image, clip_of, drawn_hand, photo
-from weft_testing import ROOT, WeftTestCase, decode, distance, encode, on_gpu, read_events
+from scenes import BACKDROP, FINGERTIPS, WRIST, beside_its_mirror_image, clip_of, drawn_hand, photo
+from weft_testing import (
+    ROOT,
+    SHORT_VIDEO,
+    WeftTestCase,
+    decode,
+    distance,
+    encode,
+    on_gpu,
+    read_events,
+)
 
 FACE = ROOT / "graphs/face_mesh.pbtxt"
 HANDS = ROOT / "graphs/hand_tracking.pbtxt"
@@ -46,18 +56,99 @@ class LandmarksTest(WeftTestCase):
         one, other = self.find(FACE, pair, "--set=most.packet[0].int_value=2")[:, 1]
         np.testing.assert_allclose(one, (1 - other[0], other[1]), atol=0.01)
 
-    def test_hands_are_found_and_told_apart(self):
+    def test_a_hand_is_found(self):
         [hand] = self.find(HANDS, drawn_hand())
         np.testing.assert_allclose(
             hand[[0, 4, 8, 20]], [WRIST, *np.take(FINGERTIPS, [0, 1, 4], 0)], atol=0.04
         )
-        found = self.find(
-            HANDS, beside_its_mirror_image(drawn_hand()), "--output=handedness=h.jsonl"
-        )
-        sides = [one["classification"][0]["label"] for one in read_events("h.jsonl")[0]["protos"]]
-        self.assertEqual(
-            [side for _, side in sorted(zip(found[:, 0, 0], sides, strict=True))], ["Right", "Left"]
-        )
+
+    def test_a_hand_is_named_by_the_persons_own_side(self):
+        # A palm that faces the camera with its thumb on the picture's left is a left hand's.
+        pair = beside_its_mirror_image(drawn_hand())
+        for flags, expected in [
+            ([], ["Left", "Right"]),
+            (["--side=mirrored=false"], ["Left", "Right"]),
+            (["--side=mirrored=true"], ["Right", "Left"]),
+        ]:
+            wrists = self.find(HANDS, pair, "--output=handedness=h.jsonl", *flags)[:, 0, 0]
+            sides = [e["classification"][0]["label"] for e in read_events("h.jsonl")[0]["protos"]]
+            self.assertEqual([sides[i] for i in np.argsort(wrists)], expected)
+
+    def test_as_a_subgraph_a_tracker_gives_its_picture_and_any_results_by_tag(self):
+        drawn_hand().save("in.png")
+        results = ', "LANDMARKS:landmarks", "WORLD_LANDMARKS:world", "HANDEDNESS:side"'
+        for ports, output in ("", "out.png"), (results, "side=side.jsonl"):
+            Path("top.pbtxt").write_text(f"""input_stream: "in" output_stream: "out"
+                node {{ calculator: "HandTracking" input_stream: "in"
+                       output_stream: ["out"{ports}] }}""")
+            flags = "--input=in.png", f"--output={output}", f"--graph-path={HANDS}"
+            self.assertNotIn("warning", self.weft("run", "top.pbtxt", *flags).stderr)
+        self.assertGreater(distance(np.array(Image.open("out.png")), np.array(drawn_hand())), 0)
+        [side] = read_events("side.jsonl")[0]["protos"]
+        self.assertEqual(side["classification"][0]["label"], "Left")
+
+    def test_a_tracker_keeps_to_its_count_and_to_the_subject_that_it_has(self):
+        # Two better faces come in beside a dim one. The bars keep it one scene.
+        face = photo("astronaut").crop((130, 40, 320, 230))
+        frame = Image.new("RGB", (570, 380))
+        frame.paste("white", (0, 285, 570, 380))
+        frame.paste(face.point(lambda level: level // 2), (190, 40))
+        frame.save("in_0.png")
+        for left in 0, 380:
+            frame.paste(face.point(lambda level: level * 0.7), (left, 40))
+        frame.save("in_1.png")
+        flags = "--set=most.packet[0].int_value=2", "--output=is_cut=cuts.jsonl"
+        before, after = self.track(FACE, "in_%d.png", *flags).values()
+        self.assertEqual([event["bool"] for event in read_events("cuts.jsonl")], [True, False])
+        self.assertEqual((len(before), len(after)), (1, 2))
+        np.testing.assert_allclose(after[0], before[0], atol=0.02)
+
+    def results(self, graph, source):
+        """Each line of the graph's results, without its timestamp."""
+        streams = ["landmarks"] + ["world_landmarks"] * (graph != FACE)
+        self.weft("run", graph, "--input", source, *(f"--output={s}={s}.jsonl" for s in streams))
+        lines = zip(*(read_events(f"{stream}.jsonl") for stream in streams), strict=True)
+        return [[event.get("protos") or event["proto"] for event in line] for line in lines]
+
+    def test_each_of_a_sequence_of_unrelated_photographs_gives_what_it_does_alone(self):
+        for graph, subject in (
+            (FACE, photo("astronaut")),
+            (HANDS, drawn_hand()),
+            (POSE, photo("astronaut")),
+        ):
+            with self.subTest(graph.name):
+                small = Image.new("RGB", subject.size, BACKDROP)
+                small.paste(subject.resize((320, 320)), (192, 192))
+                for i, picture in enumerate([subject, small, subject.crop((0, 0, 480, 512))]):
+                    picture.save(f"in_{i}.png")
+                alone = [self.results(graph, f"in_{i}.png")[0] for i in range(3)]
+                self.assertTrue(self.results(graph, "in_%d.png") == alone)
+
+    def test_a_pose_owes_nothing_to_the_person_before_a_gap(self):
+        one = photo("astronaut")
+        other = one.crop((60, 0, 400, 340)).resize(one.size).transpose(Image.FLIP_LEFT_RIGHT)
+        for i, picture in enumerate([one, one, Image.new("RGB", one.size), other]):
+            picture.save(f"in_{i}.png")
+        self.assertTrue(self.results(POSE, "in_%d.png")[2:] == self.results(POSE, "in_3.png"))
+
+    def test_an_ordinary_video_has_no_cut(self):
+        encode(np.stack(clip_of(drawn_hand())[:25]), "-c:v", "png", "sway.mkv")
+        for video in SHORT_VIDEO, "sway.mkv":
+            self.weft("run", FACE, "--input", video, "--output=is_cut=cuts.jsonl")
+            self.assertEqual([e["t"] for e in read_events("cuts.jsonl") if e["bool"]], [0])
+
+    def test_a_picture_of_any_kind_gives_the_same_landmarks(self):
+        gray = photo("astronaut").convert("L")
+        deep = Image.fromarray(np.asarray(gray).astype(np.uint16) * 257)
+        for graph in FACE, POSE:
+            gray.convert("RGB").save("in.png")
+            expected = self.track(graph, "in.png")
+            self.assertEqual(len(expected), 1)
+            for picture in gray, gray.convert("LA"), gray.convert("RGBA"), deep:
+                with self.subTest(graph=graph.name, mode=picture.mode):
+                    picture.save("in.png")
+                    found = self.track(graph, "in.png", "--output=out.png")
+                    np.testing.assert_equal(found, expected)
 
     def test_the_astronauts_nose_and_shoulders_are_found(self):
         [body] = self.find(POSE, photo("astronaut"), "--output=world_landmarks=world.jsonl")

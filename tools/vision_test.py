@@ -111,6 +111,17 @@ class VisionTest(WeftTestCase):
             self.assertLess(distance(pixels("out.png")[..., 1], expected), 0.01)
             self.assertAlmostEqual(read_events("s.jsonl")[0]["float"], expected.mean() / 255, 3)
 
+    def test_what_is_transparent_shows_no_edges(self):
+        picture = np.array(Image.open(PHOTO).convert("RGBA"))
+        picture[:, :200, 3] = 0
+        Image.fromarray(picture).save("in.png")
+        self.weft("run", EDGES, "--input", PHOTO, "--output=whole.png")
+        for api in "none", "gl", "cl":
+            self.weft("run", EDGES, "--input=in.png", "--output=out.png", "--gpu", api)
+            edges = pixels("out.png")[..., :3]
+            self.assertEqual(edges[:, :198].max(), 0)
+            self.assertLess(distance(edges[:, 202:], pixels("whole.png")[:, 202:]), 0.01)
+
     def test_a_classifier_gets_normalised_planes_and_names_its_best_classes(self):
         graph = helper.make_graph(
             [helper.make_node("ReduceMean", ["in"], ["out"], axes=[2, 3], keepdims=0)],
