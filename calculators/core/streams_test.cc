@@ -262,7 +262,7 @@ TEST_F(ContractTest, FaultsAreNamedBeforeTheRun) {
       {NodeText("MergeCalculator", "-> x"), "needs an untagged input"},
       {NodeText("PacketClonerCalculator", "a b -> x y"), "1 data inputs but 2 outputs"},
       {NodeText("PacketResamplerCalculator", "a -> x"), "frame_rate is -1"},
-      {NodeText("PacketResamplerCalculator", "a -> x", "frame_rate: nan"), "frame_rate is nan"},
+      {NodeText("PacketResamplerCalculator", "a -> x", "frame_rate: nan"), "not NaN"},
       {NodeText("PacketResamplerCalculator", "a -> x", "frame_rate: 1 jitter: 0.1"), "jitter"},
       {NodeText("PacketThinnerCalculator", "a -> x", "period: 0"), "period is 0"},
       {NodeText("PacketThinnerCalculator", "a -> x", "start_time: 2 end_time: 2"), "end_time"},

@@ -30,6 +30,7 @@ weft_library(
     deps = [
         ":model_output",
         ":relative_box",
+        "//calculators:option_limits",
         "//calculators:ports",
         "//calculators/detection/proto:face_detection_proto",
         "//calculators/detection/proto:non_max_suppression_calculator_proto",

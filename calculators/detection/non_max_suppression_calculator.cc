@@ -12,6 +12,7 @@
 #include "mediapipe/calculators/util/non_max_suppression_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "weft/calculators/detection/relative_box.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/formats/image.h"
 #include "weft/framework/node.h"
 
@@ -149,7 +150,10 @@ class NonMaxSuppressionCalculator : public Node {
     }
     if (options.overlap_type() == Options::UNSPECIFIED_OVERLAP_TYPE)
       return InvalidArgument() << "it needs an overlap_type";
-    return absl::OkStatus();
+    constexpr Limit kCountOrNone = {-1, Limit::kLargest, "a count, or -1 for no limit"};
+    return CheckLimits(options, {{kFraction, {"min_suppression_threshold"}},
+                                 {kAnyNumber, {"min_score_threshold"}},
+                                 {kCountOrNone, {"max_num_detections"}}});
   }
 
   absl::Status Process(CalculatorContext* cc) override {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mediapipe/calculators/tflite/ssd_anchors_calculator.pb.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {
@@ -144,7 +145,12 @@ class SsdAnchorsCalculator : public Node {
   WEFT_NODE_CONTRACT(kAnchors);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    return GridsOf(cc->Options<Options>()).status();
+    const auto& options = cc->Options<Options>();
+    WEFT_RETURN_IF_ERROR(CheckLimits(
+        options,
+        {{kPositive, {"min_scale", "max_scale", "aspect_ratios", "anchor_scale"}},
+         {kFinite, {"anchor_offset_x", "anchor_offset_y", "interpolated_scale_aspect_ratio"}}}));
+    return GridsOf(options).status();
   }
 
   absl::Status Open(CalculatorContext* cc) override {

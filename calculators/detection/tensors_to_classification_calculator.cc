@@ -13,6 +13,7 @@
 #include "weft/calculators/detection/label_file.h"
 #include "weft/calculators/detection/model_output.h"
 #include "weft/calculators/inference/read_resource.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {
@@ -50,6 +51,7 @@ class TensorsToClassificationCalculator : public Node {
         options.allow_classes_size() + options.ignore_classes_size() > 0) {
       return InvalidArgument() << "binary_classification cannot go with a list of classes";
     }
+    WEFT_RETURN_IF_ERROR(CheckLimits(options, {{kAnyNumber, {"min_score_threshold"}}}));
     return ClassFilter::Of(options).status();
   }
 

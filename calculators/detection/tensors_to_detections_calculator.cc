@@ -15,6 +15,7 @@
 #include "weft/calculators/detection/class_filter.h"
 #include "weft/calculators/detection/model_output.h"
 #include "weft/calculators/detection/relative_box.h"
+#include "weft/calculators/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {
@@ -241,6 +242,12 @@ class TensorsToDetectionsCalculator : public Node {
     }
     if (options.max_classes_per_detection() < 1)
       return InvalidArgument() << "max_classes_per_detection must be positive";
+    WEFT_RETURN_IF_ERROR(CheckLimits(
+        options,
+        {{kPositive, {"x_scale", "y_scale", "w_scale", "h_scale", "score_clipping_thresh"}},
+         {kNotNegative,
+          {"num_classes", "num_boxes", "num_coords", "num_keypoints", "box_coord_offset",
+           "keypoint_coord_offset"}}}));
     return ClassFilter::Of(options).status();
   }
 
