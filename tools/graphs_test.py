@@ -37,7 +37,7 @@ class GraphsTest(WeftTestCase):
         for video, frames in (SHORT_VIDEO, 36), (VIDEOS / "cockatoo.mp4", 280):
             with self.subTest(video.name):
                 result = self.weft("run", MOSAIC, "--input", video, "--output", "out.mp4")
-                self.assertEqual(result.stderr.count("audio is dropped"), 1)
+                self.assertNotIn("dropped", result.stderr)
                 self.assertEqual(len(timing("out.mp4")[0]), frames)
                 self.assertEqual(timing("out.mp4"), timing(video))
                 expected = np.stack([mosaic(frame) for frame in decode(video, 36)])
