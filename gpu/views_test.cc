@@ -1,6 +1,11 @@
 // The application's own contexts, queues and objects.
 
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+
 #include <future>
+
+#include "absl/cleanup/cleanup.h"
 
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/testing/status_matchers.h"
@@ -175,6 +180,44 @@ TEST_F(GlViewsTest, SharesWithTheApplicationsContextAndLeavesItAsItWas) {
   EXPECT_EQ(ReadBytes(tensor), bytes);
   tensor = {};
   EXPECT_TRUE(IsReleased());
+}
+
+TEST_F(GlViewsTest, SharesWithAContextThatIsRobustOrHasNoErrors) {
+  const EGLDisplay display = ValueOrThrow(GlContext::Create(*gpu_)).egl_display();
+  constexpr EGLint kRobust = EGL_CONTEXT_OPENGL_ROBUST_ACCESS_EXT;
+  constexpr EGLint kOnReset = EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT;
+  const std::vector<EGLint> kinds[] = {{kRobust, EGL_TRUE, kOnReset, EGL_NO_RESET_NOTIFICATION},
+                                       {kRobust, EGL_TRUE, kOnReset, EGL_LOSE_CONTEXT_ON_RESET},
+                                       {kOnReset, EGL_LOSE_CONTEXT_ON_RESET},
+                                       {EGL_CONTEXT_OPENGL_NO_ERROR_KHR, EGL_TRUE}};
+  for (std::vector<EGLint> attributes : kinds) {
+    SCOPED_TRACE(testing::PrintToString(attributes));
+    attributes.insert(attributes.begin(), {EGL_CONTEXT_MAJOR_VERSION, 3});
+    attributes.push_back(EGL_NONE);
+    const EGLContext context =
+        eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes.data());
+    ASSERT_NE(context, EGL_NO_CONTEXT);
+    const absl::Cleanup destroy = [&] {
+      eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+      eglDestroyContext(display, context);
+    };
+    ASSERT_TRUE(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context));
+    const std::vector<uint8_t> bytes = RandomBytes(64, 1);
+    GLuint buffer = 0;
+    glGenBuffers(1, &buffer);
+    glBindBuffer(GL_COPY_READ_BUFFER, buffer);
+    glBufferData(GL_COPY_READ_BUFFER, 64, bytes.data(), GL_STATIC_DRAW);
+
+    const auto gpu = ValueOrThrow(Gpu::Create({.egl_display = display, .egl_context = context}));
+    WEFT_ASSERT_OK_AND_ASSIGN(const GlContext gl, GlContext::FromCurrent(*gpu));
+    WEFT_EXPECT_OK(GlContext::Create(*gpu));
+    const Placement texture = ValueOrThrow(gpu->GetPlacement(GpuApi::kGl, GpuMemory::kTexture));
+    EXPECT_EQ(ReadBytes(OnlyAt(
+                  texture, ValueOrThrow(WrapGlBuffer(gl, buffer, kUInt8, {4, 4, 4}, Releasing())))),
+              bytes);
+    EXPECT_TRUE(IsReleased());
+    glDeleteBuffers(1, &buffer);
+  }
 }
 
 TEST_F(GlViewsTest, WrapsTexturesAsApplicationsMakeThem) {

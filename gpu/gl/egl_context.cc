@@ -1,8 +1,10 @@
 #include "weft/gpu/gl/egl_context.h"
 
+#include <EGL/eglext.h>
 #include <GLES3/gl31.h>
 
 #include <ios>
+#include <vector>
 
 #include "weft/framework/status.h"
 
@@ -14,6 +16,37 @@ absl::Status TakeGlError() {
   if (error == GL_NO_ERROR) return absl::OkStatus();
   if (error == GL_OUT_OF_MEMORY) return ResourceExhausted() << "OpenGL ES is out of memory";
   return Internal() << "OpenGL ES error 0x" << std::hex << error;
+}
+
+// Contexts that share must agree in these choices, and EGL cannot be asked about them. So this
+// lists every combination, the plainest first. A driver refuses those that it does not know.
+std::vector<std::vector<EGLint>> AttributeLists() {
+  constexpr EGLint kChoices[][2] = {
+      {EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT, EGL_LOSE_CONTEXT_ON_RESET_EXT},
+      {EGL_CONTEXT_OPENGL_ROBUST_ACCESS_EXT, EGL_TRUE},
+      {EGL_CONTEXT_OPENGL_NO_ERROR_KHR, EGL_TRUE}};
+  // Mesa refuses a no-error context unless the version comes first.
+  std::vector<std::vector<EGLint>> lists = {
+      {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 1}};
+  for (const auto& [name, value] : kChoices) {
+    for (std::vector<EGLint> list : std::vector(lists)) {
+      list.insert(list.end(), {name, value});
+      lists.push_back(std::move(list));
+    }
+  }
+  return lists;
+}
+
+absl::StatusOr<EGLContext> NewContext(EGLDisplay display, EGLConfig config, EGLContext share) {
+  absl::Status first_error;
+  for (std::vector<EGLint>& attributes : AttributeLists()) {
+    attributes.push_back(EGL_NONE);
+    const EGLContext context = eglCreateContext(display, config, share, attributes.data());
+    if (context != EGL_NO_CONTEXT) return context;
+    first_error.Update(EglError("eglCreateContext for OpenGL ES 3.1"));
+    if (share == EGL_NO_CONTEXT) break;
+  }
+  return first_error;
 }
 
 }  // namespace
@@ -53,10 +86,7 @@ absl::Status EglContext::MakeCurrent(EGLContext share) {
   if (!eglChooseConfig(display_, kConfig, &config, 1, &count)) return EglError("eglChooseConfig");
   if (count == 0) return Unavailable() << "no EGL configuration offers OpenGL ES 3";
 
-  constexpr EGLint kVersion[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 1,
-                                 EGL_NONE};
-  context_ = eglCreateContext(display_, config, share, kVersion);
-  if (context_ == EGL_NO_CONTEXT) return EglError("eglCreateContext for OpenGL ES 3.1");
+  WEFT_ASSIGN_OR_RETURN(context_, NewContext(display_, config, share));
   if (!eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_)) {
     return EglError("eglMakeCurrent");
   }

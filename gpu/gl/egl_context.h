@@ -18,7 +18,8 @@ namespace weft::internal {
 // Thread-safe. It leaves alone whatever context the application has current.
 class EglContext {
  public:
-  // `share` is a context whose objects this one sees too, or EGL_NO_CONTEXT.
+  // `share` is a context whose objects this one sees too, or EGL_NO_CONTEXT. Where sharing
+  // demands it, this one is robust, or reports no errors, as that one does.
   static absl::StatusOr<std::shared_ptr<EglContext>> Create(EGLDisplay display, EGLContext share);
 
   ~EglContext();

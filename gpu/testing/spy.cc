@@ -2,9 +2,11 @@
 
 #include <CL/cl.h>
 #include <EGL/egl.h>
+#include <EGL/eglext.h>
 #include <GLES3/gl32.h>
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <mutex>
@@ -20,6 +22,7 @@ weft::ObjectCounts live;
 std::atomic<int64_t> finishes = 0;
 std::atomic<int64_t> device_waits = 0;
 std::atomic<int> expected_messages = -1;  // Counts them, while it is not negative.
+weft::SpiedLimits spied_limits;
 thread_local bool needs_barrier = false;
 
 void Count(const char* kind, int64_t change) {
@@ -32,6 +35,13 @@ template <typename Handle>
 Handle Counted(const char* kind, Handle made) {
   Count(kind, made != Handle());
   return made;
+}
+
+// Lowers the first value that a query gave.
+template <typename T>
+void Lower(void* value, T limit) {
+  if (value != nullptr && limit != 0)
+    *static_cast<T*>(value) = std::min(*static_cast<T*>(value), limit);
 }
 
 void OnDebugMessage(GLenum /*source*/, GLenum /*type*/, GLuint /*id*/, GLenum severity,
@@ -55,8 +65,10 @@ extern "C" {
 EGLContext eglCreateContext(EGLDisplay display, EGLConfig config, EGLContext share,
                             const EGLint* attributes) {
   std::vector<EGLint> all = {EGL_CONTEXT_OPENGL_DEBUG, EGL_TRUE};
-  for (; *attributes != EGL_NONE; attributes += 2)
+  for (; *attributes != EGL_NONE; attributes += 2) {
+    if (*attributes == EGL_CONTEXT_OPENGL_NO_ERROR_KHR) all[1] = EGL_FALSE;  // It cannot be both.
     all.insert(all.end(), attributes, attributes + 2);
+  }
   all.push_back(EGL_NONE);
   return Counted("GL context", REAL(eglCreateContext)(display, config, share, all.data()));
 }
@@ -93,6 +105,10 @@ void glDispatchCompute(GLuint x, GLuint y, GLuint z) {
 void glMemoryBarrier(GLbitfield barriers) {
   needs_barrier &= barriers != GL_ALL_BARRIER_BITS;
   REAL(glMemoryBarrier)(barriers);
+}
+void glGetInteger64v(GLenum name, GLint64* value) {
+  REAL(glGetInteger64v)(name, value);
+  if (name == GL_MAX_SHADER_STORAGE_BLOCK_SIZE) Lower(value, spied_limits.gl_binding_bytes);
 }
 void glFinish() {
   ++finishes;
@@ -150,6 +166,30 @@ cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint count, const
   ++device_waits;
   return REAL(clEnqueueBarrierWithWaitList)(queue, count, events, barrier);
 }
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value,
+                       size_t* needed) {
+  const cl_int code = REAL(clGetDeviceInfo)(device, name, size, value, needed);
+  if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE) Lower(value, spied_limits.cl_group_items);
+  if (name == CL_DEVICE_MAX_WORK_ITEM_SIZES) Lower(value, spied_limits.cl_group_width);
+  return code;
+}
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info name, size_t size, void* value,
+                                size_t* needed) {
+  const cl_int code = REAL(clGetKernelWorkGroupInfo)(kernel, device, name, size, value, needed);
+  if (name == CL_KERNEL_WORK_GROUP_SIZE) Lower(value, spied_limits.cl_kernel_group_items);
+  return code;
+}
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                              const size_t* offset, const size_t* items, const size_t* group,
+                              cl_uint count, const cl_event* events, cl_event* done) {
+  for (const size_t limit : {spied_limits.cl_group_items, spied_limits.cl_group_width,
+                             spied_limits.cl_kernel_group_items}) {
+    if (limit != 0 && group != nullptr && group[0] > limit) return CL_INVALID_WORK_GROUP_SIZE;
+  }
+  return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, items, group, count,
+                                      events, done);
+}
 cl_int clFinish(cl_command_queue queue) {
   ++finishes;
   return REAL(clFinish)(queue);
@@ -179,6 +219,10 @@ namespace weft {
 GpuOptions SpiedOptions(GpuBudget budget) {
   return {.opencl_library = "", .budget = budget, .program_cache = ""};
 }
+
+ScopedLimits::ScopedLimits(const SpiedLimits& limits) { spied_limits = limits; }
+
+ScopedLimits::~ScopedLimits() { spied_limits = {}; }
 
 ObjectCounts LiveObjects(const ObjectCounts* expected) {
   for (int tries = 0;; ++tries) {

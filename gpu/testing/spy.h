@@ -16,6 +16,20 @@ namespace weft {
 // Options under which OpenCL is called through the spy, as GL always is.
 GpuOptions SpiedOptions(GpuBudget budget = {});
 
+// While one lives, drivers report these limits, and OpenCL holds kernels to them. 0 is no change.
+struct SpiedLimits {
+  size_t cl_group_items = 0;
+  size_t cl_group_width = 0;  // Along the first dimension.
+  size_t cl_kernel_group_items = 0;
+  int64_t gl_binding_bytes = 0;
+};
+class ScopedLimits {
+ public:
+  explicit ScopedLimits(const SpiedLimits& limits);
+  ScopedLimits(const ScopedLimits&) = delete;
+  ~ScopedLimits();
+};
+
 // Objects made and not yet deleted, by kind, once deletions have had time to bring them to
 // `expected`, if that is given.
 using ObjectCounts = std::map<std::string, int64_t>;
