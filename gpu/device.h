@@ -38,6 +38,14 @@ struct Surface {
             .texture = texture.get()};
   }
 
+  // At most `most` bytes of it, from `start` on. A texture has no window but the first.
+  Launch::Binding window(Access access, int64_t start, int64_t most) const {
+    Launch::Binding part = binding(access);
+    part.bytes = std::min(part.bytes - start, most);
+    part.offset = start;
+    return part;
+  }
+
   std::shared_ptr<Buffer> buffer;
   std::shared_ptr<Texture> texture;
   int64_t bytes = 0;

@@ -62,6 +62,8 @@ class PinnedMemory : public Fenced {
 class Program {
  public:
   virtual ~Program() = default;
+
+  int group_limit = INT_MAX;  // It runs only if it was compiled for groups no larger than this.
 };
 
 // One run of a program that gpu/kernel generated.
@@ -157,6 +159,8 @@ struct DeviceLimits {
   int64_t texture_side = 0;   // 0 if it has no textures.
   int group_size = 0;
   int kernel_buffers = INT_MAX;  // GL counts a buffer once for each width that it is used in.
+  int kernel_textures = INT_MAX;
+  bool cuts_loops = false;       // An item's loops end early, in silence, after so many turns.
   bool converts_texels = false;  // Kernels see floats and normalized lanes as values, not as bits.
   bool queues_overlap = true;    // Whether transfers gain from queues of their own.
 };

@@ -38,6 +38,7 @@
   X(clGetEventInfo)               \
   X(clGetImageInfo)               \
   X(clGetKernelInfo)              \
+  X(clGetKernelWorkGroupInfo)     \
   X(clGetMemObjectInfo)           \
   X(clGetPlatformIDs)             \
   X(clGetProgramBuildInfo)        \

@@ -39,6 +39,16 @@ bool HasType(const ClApi& cl, cl_device_id device, cl_device_type type) {
   return (GetInfo<cl_device_type>(cl, device, CL_DEVICE_TYPE) & type) != 0;
 }
 
+// Weft's groups have one dimension.
+int LargestGroup(const ClApi& cl, cl_device_id device) {
+  std::vector<size_t> extents(
+      std::max(GetInfo<cl_uint>(cl, device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), 1U), INT_MAX);
+  cl.clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, extents.size() * sizeof(size_t),
+                     extents.data(), nullptr);
+  const auto items = GetInfo<size_t>(cl, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  return static_cast<int>(std::clamp<size_t>(std::min(items, extents[0]), 1, INT_MAX));
+}
+
 absl::StatusOr<cl_command_queue> CreateQueue(const ClContext& cl) {
   cl_int code = CL_SUCCESS;
   const cl_command_queue queue = cl.clCreateCommandQueue(cl.context, cl.device, 0, &code);
@@ -70,7 +80,7 @@ class ClDriver final : public Driver {
     limits_.buffer_bytes = GetInfo<cl_ulong>(*cl_, cl_->device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     limits_.binding_bytes = limits_.buffer_bytes;
     limits_.converts_texels = true;
-    limits_.group_size = GetInfo<size_t>(*cl_, cl_->device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    limits_.group_size = LargestGroup(*cl_, cl_->device);
     limits_.texture_side =
         std::min(GetInfo<size_t>(*cl_, cl_->device, CL_DEVICE_IMAGE2D_MAX_WIDTH),
                  GetInfo<size_t>(*cl_, cl_->device, CL_DEVICE_IMAGE2D_MAX_HEIGHT));
@@ -162,6 +172,11 @@ class ClDriver final : public Driver {
     kernel->group_size = group_size;
     kernel->handle = cl_->clCreateKernel(program.handle, "weft_main", &code);
     WEFT_RETURN_IF_ERROR(ClStatus(code, "clCreateKernel"));
+    size_t limit = 0;
+    code = cl_->clGetKernelWorkGroupInfo(kernel->handle, cl_->device, CL_KERNEL_WORK_GROUP_SIZE,
+                                         sizeof limit, &limit, nullptr);
+    WEFT_RETURN_IF_ERROR(ClStatus(code, "clGetKernelWorkGroupInfo"));
+    kernel->group_limit = static_cast<int>(std::clamp<size_t>(limit, 1, INT_MAX));
     return kernel;
   }
 

@@ -11,6 +11,7 @@
 #include <limits>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "weft/framework/status.h"
@@ -25,6 +26,12 @@ void DeleteTexture(GLuint name) { glDeleteTextures(1, &name); }
 std::string GetString(GLenum name) {
   const auto* text = reinterpret_cast<const char*>(glGetString(name));
   return text != nullptr ? text : "";
+}
+
+GLint GetInteger(GLenum name) {
+  GLint value = 0;
+  glGetIntegerv(name, &value);
+  return value;
 }
 
 // Renderers have no flag for this, and the surfaceless platform has no EGL device to ask.
@@ -152,10 +159,14 @@ class GlDriver final : public Driver {
     limits_.buffer_bytes = std::numeric_limits<GLsizeiptr>::max();  // GL states no limit.
     glGetInteger64v(GL_MAX_SHADER_STORAGE_BLOCK_SIZE, &limits_.binding_bytes);
     glGetIntegeri_v(GL_MAX_COMPUTE_WORK_GROUP_SIZE, 0, &limits_.group_size);
-    GLint invocations = 0;
-    glGetIntegerv(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS, &invocations);
-    limits_.group_size = std::min(limits_.group_size, invocations);
-    glGetIntegerv(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS, &limits_.kernel_buffers);
+    limits_.group_size =
+        std::min(limits_.group_size, GetInteger(GL_MAX_COMPUTE_WORK_GROUP_INVOCATIONS));
+    limits_.kernel_buffers = std::min(GetInteger(GL_MAX_COMPUTE_SHADER_STORAGE_BLOCKS),
+                                      GetInteger(GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS));
+    limits_.kernel_textures =
+        std::min(GetInteger(GL_MAX_COMPUTE_IMAGE_UNIFORMS), GetInteger(GL_MAX_IMAGE_UNITS));
+    // Also where it lies beneath another driver, such as Zink or VirGL.
+    limits_.cuts_loops = absl::StrContains(absl::AsciiStrToLower(renderer), "llvmpipe");
     // As in MediaPipe, so that the application can also draw to any texture.
     GLint sides[4] = {};
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &sides[0]);

@@ -58,7 +58,8 @@ struct Kernel {
 // GLSL ES 3.1 or OpenCL C. The kernel's own text is in it unchanged.
 std::string GenerateSource(const Kernel& kernel, GpuApi api);
 
-// From the device's cache, if it has compiled this kernel before.
+// From the device's cache, if it has compiled this kernel before. If the program's group_limit is
+// under the kernel's group_size, the caller must compile a kernel with smaller groups.
 absl::StatusOr<std::shared_ptr<const Program>> Compile(const Kernel& kernel, Device& device);
 
 }  // namespace weft::internal

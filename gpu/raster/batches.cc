@@ -122,7 +122,7 @@ std::vector<Batch> MakeBatches(const Pass& pass, const Target& target, Textures&
     for (const TexelRegion& each : *texels) {
       const bool is_plain = each.lanes == 4 && !textures.output;
       batcher.Add(is_plain ? MakeRecord(pass, each.region, target)
-                           : MakeRecord(pass, each, textures.output.has_value()),
+                           : MakeRecord(pass, each, textures.output.has_value(), target),
                   each.region.input);
     }
     return batcher.Finish();

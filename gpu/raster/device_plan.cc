@@ -1,6 +1,7 @@
 #include "weft/gpu/raster/device_plan.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "weft/framework/status.h"
@@ -19,10 +20,11 @@ struct ReadyBatch {
   Surface records;
 };
 
-Target TargetOf(const Device& device, int64_t window_bytes) {
+Target TargetOf(const Device& device, int group_limit, int64_t window_bytes) {
   // On GL the output, the records and the scales take up to four blocks, and a source up to three.
   const int sources = device.limits().kernel_buffers >= 16 ? 4 : 1;
-  return {device.info().api, device.limits().group_size, sources, window_bytes};
+  return {device.info().api, static_cast<int>(std::bit_floor<unsigned>(group_limit)), sources,
+          window_bytes};
 }
 
 absl::StatusOr<Surface> MakeScales(const Conversion& conversion, Device& device) {
@@ -36,17 +38,28 @@ absl::StatusOr<Surface> MakeScales(const Conversion& conversion, Device& device)
 }  // namespace
 
 struct DevicePlan::ReadyPass {
-  absl::Status Prepare(const Pass& pass, Textures textures, Device& device) {
+  absl::Status Prepare(const Pass& pass, const Textures& textures, Device& device) {
     bytes = pass.shape.num_elements() * ElementSize(pass.type);
     if (IsScaled(pass)) {
       WEFT_ASSIGN_OR_RETURN(scales, MakeScales(*pass.conversion, device));
     }
-    for (const Batch& batch : MakeBatches(pass, TargetOf(device, window_bytes), textures)) {
+    return PrepareBatches(pass, textures, device.limits().group_size, device);
+  }
+
+  absl::Status PrepareBatches(const Pass& pass, Textures textures, int group_limit,
+                              Device& device) {
+    batches.clear();
+    const Target target = TargetOf(device, group_limit, window_bytes);
+    for (const Batch& batch : MakeBatches(pass, target, textures)) {
       const auto source = batch.inputs.empty() ? std::nullopt : textures.inputs[batch.inputs[0]];
       ReadyBatch& next =
           batches.emplace_back(ReadyBatch{batch.inputs, batch.windows, batch.launch});
       WEFT_ASSIGN_OR_RETURN(
           next.program, Compile(MakeKernel(pass, batch.variant, source, textures.output), device));
+      // The records depend on the size of a group, so smaller groups mean starting again.
+      if (batch.variant.group_size > next.program->group_limit) {
+        return PrepareBatches(pass, textures, next.program->group_limit, device);
+      }
       WEFT_ASSIGN_OR_RETURN(next.records, device.NewConstant(batch.records));
       next.launch.program = next.program.get();
     }
@@ -59,25 +72,18 @@ struct DevicePlan::ReadyPass {
     absl::InlinedVector<Launch, 4> launches;
     for (const ReadyBatch& batch : batches) {
       auto& bindings = launches.emplace_back(batch.launch).bindings;
-      bindings = {Window(output, Access::kWrite, batch.windows.dst),
+      bindings = {output.window(Access::kWrite, batch.windows.dst, window_bytes),
                   batch.records.binding(Access::kRead)};
       for (const int input : batch.inputs) {
         WEFT_RET_CHECK(input < std::ssize(inputs));
         WEFT_RET_CHECK(inputs[input].texture == nullptr || batch.windows.src == 0);
-        bindings.push_back(Window(inputs[input], Access::kRead, batch.windows.src));
+        bindings.push_back(inputs[input].window(Access::kRead, batch.windows.src, window_bytes));
       }
       if (scales.buffer != nullptr && !batch.inputs.empty())
         bindings.push_back(scales.binding(Access::kRead));
     }
     if (!launches.empty()) WEFT_RETURN_IF_ERROR(device.Dispatch(launches));
     return output;
-  }
-
-  Launch::Binding Window(const Surface& whole, Access access, int64_t start) const {
-    Launch::Binding binding = whole.binding(access);
-    binding.bytes = std::min(binding.bytes - start, window_bytes);
-    binding.offset = start;
-    return binding;
   }
 
   int64_t window_bytes = 0;
@@ -102,7 +108,7 @@ absl::StatusOr<std::shared_ptr<const DevicePlan>> DevicePlan::Create(const Plan&
     if (&pass != &plan.passes.front()) own.inputs = {std::nullopt};
     if (&pass != &plan.passes.back()) own.output.reset();
     ready->passes_.push_back({window_bytes});
-    WEFT_RETURN_IF_ERROR(ready->passes_.back().Prepare(pass, std::move(own), *ready->device_));
+    WEFT_RETURN_IF_ERROR(ready->passes_.back().Prepare(pass, own, *ready->device_));
   }
   return ready;
 }

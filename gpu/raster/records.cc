@@ -18,6 +18,7 @@ using Loops = absl::InlinedVector<Loop, 4>;
 
 constexpr int kWordBytes = 4;
 constexpr int kVectorBytes = 16;
+constexpr int kPatchItems = 32;   // See kSquares.
 constexpr int kTileWords = 4096;  // 16 KiB is all the group memory that GL promises.
 
 // From here on, a kernel of its own repays its compilation.
@@ -79,8 +80,8 @@ int ChunkOf(const Pass& pass) {
 }
 
 // `across` is the loop that makes the variant's planes, and is not among `loops`.
-Record AsRuns(const Pass& pass, const Variant& variant, Index offset, Loops loops,
-              const Loop& across = {}) {
+Record AsRuns(const Pass& pass, const Target& target, const Variant& variant, Index offset,
+              Loops loops, const Loop& across = {}) {
   if (loops.back().stride.dst != 1) loops.push_back({.size = 1, .stride = {.dst = 1}});
   size_t outer_count = loops.size();
   int64_t length = 1;
@@ -103,7 +104,7 @@ Record AsRuns(const Pass& pass, const Variant& variant, Index offset, Loops loop
   const bool few_straddle = row.size >= 64 * chunk || (row.size % chunk == 0 && worst_start == 0);
   head.vector_row = row.stride.src == variant.planes && few_straddle ? row.size : 0;
   Variant& chosen = record.variant;
-  chosen.group_size = kRunsGroup;
+  chosen.group_size = std::min(kRunsGroup, target.group_size);
   if (variant.kind == Kind::kRuns &&
       Volume(loops) * across.size * ElementSize(pass.type) >= kLargeBytes) {
     chosen.turns = std::max(kElementsPerItem / (chunk * variant.planes), 1);
@@ -144,6 +145,7 @@ bool IsAligned(const Split& split, int64_t Index::* side, int vector) {
 }
 
 std::optional<Record> AsSquares(const Pass& pass, const Split& split, int group_size) {
+  if (group_size < kPatchItems) return std::nullopt;
   const int side = ElementsFilling(kVectorBytes, pass.type);
   const int64_t along = split.others.back().size;
   const int64_t across = split.across.size;
@@ -196,9 +198,9 @@ std::optional<Split> SplitAcross(const Region& region) {
   return split;
 }
 
-Record AsFill(const Pass& pass, const Region& region, int chunk, int lanes) {
-  Record record = AsRuns(pass, {.kind = Kind::kFill, .chunk = chunk, .lanes = lanes}, region.offset,
-                         region.loops);
+Record AsFill(const Pass& pass, const Target& target, const Region& region, int chunk, int lanes) {
+  Record record = AsRuns(pass, target, {.kind = Kind::kFill, .chunk = chunk, .lanes = lanes},
+                         region.offset, region.loops);
   record.head.src = static_cast<uint32_t>(region.fill);
   record.head.table = region.fill >> 32;
   return record;
@@ -212,33 +214,35 @@ Divisor DivisorFor(uint64_t divisor) {
   return {static_cast<uint32_t>((((uint64_t{1} << shift) - divisor) << 32) / divisor + 1), shift};
 }
 
-Record MakeRecord(const Pass& pass, const TexelRegion& texels, bool one_at_a_time) {
+Record MakeRecord(const Pass& pass, const TexelRegion& texels, bool one_at_a_time,
+                  const Target& target) {
   const Region& region = texels.region;
   const int chunk = one_at_a_time ? 4 : std::max(ChunkOf(pass), 4);
-  Record record = region.is_fill()
-                      ? AsFill(pass, region, chunk, texels.lanes)
-                      : AsRuns(pass, {.kind = Kind::kRuns, .chunk = chunk, .lanes = texels.lanes},
-                               region.offset, region.loops);
+  Record record =
+      region.is_fill()
+          ? AsFill(pass, target, region, chunk, texels.lanes)
+          : AsRuns(pass, target, {.kind = Kind::kRuns, .chunk = chunk, .lanes = texels.lanes},
+                   region.offset, region.loops);
   record.head.spare = texels.spare;
   if (!texels.spare_is_readable) record.head.vector_row = 0;
   return record;
 }
 
 Record MakeRecord(const Pass& pass, const Region& region, const Target& target) {
-  if (region.is_fill()) return AsFill(pass, region, ElementsFilling(kVectorBytes, pass.type), 4);
+  if (region.is_fill())
+    return AsFill(pass, target, region, ElementsFilling(kVectorBytes, pass.type), 4);
   Variant runs = {.kind = Kind::kRuns, .chunk = ChunkOf(pass)};
   if (const std::optional<Split> split = SplitAcross(region)) {
     // The planes' chunks must line up, since one item writes them all.
     if (split->across.size <= kMaxChannels && split->across.stride.dst % runs.chunk == 0) {
       runs.planes = split->across.size;
-      return AsRuns(pass, runs, split->offset, split->others, split->across);
+      return AsRuns(pass, target, runs, split->offset, split->others, split->across);
     }
-    const int group_size = std::min<int>(std::bit_floor<unsigned>(target.group_size),
-                                         target.api == GpuApi::kGl ? 512 : 256);
+    const int group_size = std::min(target.group_size, target.api == GpuApi::kGl ? 512 : 256);
     if (auto squares = AsSquares(pass, *split, group_size)) return *std::move(squares);
     if (auto tiles = AsTiles(pass, *split, group_size)) return *std::move(tiles);
   }
-  return AsRuns(pass, runs, region.offset, region.loops);
+  return AsRuns(pass, target, runs, region.offset, region.loops);
 }
 
 }  // namespace weft::internal::raster

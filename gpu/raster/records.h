@@ -14,7 +14,7 @@ namespace weft::internal::raster {
 // What the choice of kernels depends on in a device.
 struct Target {
   GpuApi api{};
-  int group_size = 0;
+  int group_size = 0;        // The most items in a group: a power of two.
   int sources = 1;           // That one kernel can bind.
   int64_t window_bytes = 0;  // A power of two, up to the 2^31 that the kernels can index.
 };
@@ -28,7 +28,8 @@ struct Record {
 
 Record MakeRecord(const Pass& pass, const Region& region, const Target& target);
 // A texture is written one texel at a time.
-Record MakeRecord(const Pass& pass, const TexelRegion& texels, bool one_at_a_time);
+Record MakeRecord(const Pass& pass, const TexelRegion& texels, bool one_at_a_time,
+                  const Target& target);
 
 Divisor DivisorFor(uint64_t divisor);
 
