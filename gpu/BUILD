@@ -115,6 +115,7 @@ weft_test(
     name = "gpu_test",
     srcs = [
         "gpu_test.cc",
+        "limits_test.cc",
         "storages_test.cc",
         "views_test.cc",
     ],
@@ -123,8 +124,12 @@ weft_test(
     deps = [
         ":gpu",
         ":survey",
+        "//formats/raster:planner",
+        "//formats/raster/testing:random_case",
         "//formats/testing:storage_contract",
         "//gpu/kernel",
+        "//gpu/kernel:element_kernel",
+        "//gpu/raster:executor",
         "//gpu/testing:buffer_view",
         "//gpu/testing:raw_access",
         "//gpu/testing:spy",

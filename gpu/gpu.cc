@@ -25,7 +25,16 @@ std::vector<internal::DriverCandidate> Candidates(GpuApi api, const GpuOptions& 
   return {internal::GlCandidateSharing(options.egl_display, options.egl_context)};
 }
 
-absl::StatusOr<std::shared_ptr<Storages>> OpenStorages(GpuApi api, const GpuOptions& options) {
+// Tensors may outlive the Gpu, and must not keep its other device open.
+Storages::StandIn OpenClOf(const std::weak_ptr<Gpu>& owner) {
+  return [owner]() -> absl::StatusOr<Placement> {
+    if (const std::shared_ptr<Gpu> gpu = owner.lock()) return gpu->GetPlacement(GpuApi::kCl);
+    return FailedPrecondition() << "the Gpu has been destroyed";
+  };
+}
+
+absl::StatusOr<std::shared_ptr<Storages>> OpenStorages(GpuApi api, const GpuOptions& options,
+                                                       const std::weak_ptr<Gpu>& owner) {
   const bool indexed = options.api == api || options.api == GpuApi::kAuto;
   WEFT_ASSIGN_OR_RETURN(auto driver, internal::OpenOne(api, Candidates(api, options),
                                                        indexed ? options.device : std::nullopt));
@@ -33,7 +42,10 @@ absl::StatusOr<std::shared_ptr<Storages>> OpenStorages(GpuApi api, const GpuOpti
       auto device,
       internal::Device::Open(std::move(driver), options.budget,
                              options.program_cache.value_or(internal::CacheFolder("programs"))));
-  return std::make_shared<Storages>(std::move(device));
+  // GL in software starts sooner than OpenCL in software, but can do less.
+  const bool has_stand_in =
+      options.api == GpuApi::kAuto && api == GpuApi::kGl && device->info().software;
+  return std::make_shared<Storages>(std::move(device), has_stand_in ? OpenClOf(owner) : nullptr);
 }
 
 }  // namespace
@@ -41,6 +53,9 @@ absl::StatusOr<std::shared_ptr<Storages>> OpenStorages(GpuApi api, const GpuOpti
 class Gpu::State {
  public:
   explicit State(GpuOptions options) : options_(std::move(options)) {}
+
+  // Before any other call.
+  void set_owner(std::weak_ptr<Gpu> owner) { owner_ = std::move(owner); }
 
   absl::StatusOr<Placement> GetPlacement(GpuApi api, GpuMemory memory) {
     if (api == GpuApi::kAuto) api = options_.api;
@@ -76,7 +91,7 @@ class Gpu::State {
 
   absl::StatusOr<std::shared_ptr<Storages>> Open(GpuApi api) {
     Slot& slot = api == GpuApi::kGl ? gl_ : cl_;
-    std::call_once(slot.tried, [&] { slot.device = OpenStorages(api, options_); });
+    std::call_once(slot.tried, [&] { slot.device = OpenStorages(api, options_, owner_); });
     return slot.device;
   }
 
@@ -104,6 +119,7 @@ class Gpu::State {
   }
 
   const GpuOptions options_;
+  std::weak_ptr<Gpu> owner_;
   Slot gl_;
   Slot cl_;
   std::once_flag choice_made_;
@@ -141,7 +157,9 @@ absl::StatusOr<std::shared_ptr<Gpu>> Gpu::Create(GpuOptions options) {
     return InvalidArgument() << "a GPU budget cannot be negative, or allow less than 64 bytes in a "
                                 "buffer or 2 texels along a side";
   }
-  return std::shared_ptr<Gpu>(new Gpu(std::move(options)));
+  std::shared_ptr<Gpu> gpu(new Gpu(std::move(options)));
+  gpu->state_->set_owner(gpu);
+  return gpu;
 }
 
 Gpu::Gpu(GpuOptions options) : state_(std::make_unique<State>(std::move(options))) {}

@@ -137,8 +137,9 @@ class Storages::Place final : public Storage {
   const GpuMemory memory_;
 };
 
-Storages::Storages(std::shared_ptr<Device> device)
+Storages::Storages(std::shared_ptr<Device> device, StandIn stand_in)
     : device_(std::move(device)),
+      stand_in_(std::move(stand_in)),
       buffers_(std::make_unique<Place>(*this, GpuMemory::kBuffer)),
       textures_(std::make_unique<Place>(*this, GpuMemory::kTexture)) {}
 

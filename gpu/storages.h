@@ -3,6 +3,7 @@
 #ifndef WEFT_GPU_STORAGES_H_
 #define WEFT_GPU_STORAGES_H_
 
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -39,13 +40,18 @@ inline const DeviceAllocation& MemoryOf(const Lease& lease) {
 // placement keeps it open.
 class Storages : public std::enable_shared_from_this<Storages> {
  public:
-  explicit Storages(std::shared_ptr<Device> device);
+  // Opens the device that runs the kernels which this one cannot.
+  using StandIn = std::function<absl::StatusOr<Placement>()>;
+
+  explicit Storages(std::shared_ptr<Device> device, StandIn stand_in = nullptr);
   ~Storages();
 
   // Null unless `placement` is on a GPU.
   static std::shared_ptr<Storages> Of(const Placement& placement);
 
   const std::shared_ptr<Device>& device() const { return device_; }
+  // Null if kernels must stay on this device.
+  const StandIn& stand_in() const { return stand_in_; }
   // Dense buffers or aligned textures, unless a layout is given.
   Placement At(GpuMemory memory, const std::optional<Layout>& layout = {});
 
@@ -94,6 +100,7 @@ class Storages : public std::enable_shared_from_this<Storages> {
   void Count(const Storage& from, const Storage& to, int64_t bytes);
 
   const std::shared_ptr<Device> device_;
+  const StandIn stand_in_;
   const std::unique_ptr<Place> buffers_;
   const std::unique_ptr<Place> textures_;
 

@@ -37,12 +37,16 @@ weft_library(
         "element_kernel.cc",
         "element_runner.cc",
         "element_text.cc",
+        "loop_guard.cc",
+        "remainders.cc",
     ],
     hdrs = [
         "addressing.h",
         "element_kernel.h",
         "element_runner.h",
         "element_text.h",
+        "loop_guard.h",
+        "remainders.h",
     ],
     deps = [
         ":convert_text",

@@ -11,11 +11,13 @@
 #include "absl/strings/str_split.h"
 #include "weft/formats/sizes.h"
 #include "weft/framework/status.h"
+#include "weft/gpu/kernel/loop_guard.h"
 
 namespace weft::internal {
 namespace {
 
-constexpr int kGroupSize = 128;  // What every GL allows.
+constexpr int kGroupSize = 128;              // What every GL allows.
+constexpr int64_t kMaxElements = INT32_MAX;  // A body's indices are ints.
 
 struct Diagnostic {
   int line = 0;
@@ -60,15 +62,41 @@ absl::Status Explain(const absl::Status& error, const std::string& source,
                            << absl::StripAsciiWhitespace(lines[in_body - 1]) << "`: " << message;
 }
 
+absl::Status CheckBindings(const Kernel& kernel, const Device& device) {
+  const DeviceLimits& limits = device.limits();
+  const int64_t textures = std::ranges::count_if(
+      kernel.objects, [](const KernelObject& object) { return object.texture.has_value(); });
+  const int64_t buffers = std::ssize(kernel.objects) - textures;
+  if (buffers > limits.kernel_buffers) {
+    return ResourceExhausted() << "the kernel needs " << buffers << " buffer bindings of up to "
+                               << device.window_bytes() << " bytes each, but " << device.info()
+                               << " has " << limits.kernel_buffers;
+  }
+  if (textures > limits.kernel_textures) {
+    return ResourceExhausted() << "the kernel needs " << textures << " texture bindings, but "
+                               << device.info() << " has " << limits.kernel_textures;
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
+
+struct ElementRunner::Compiled {
+  std::shared_ptr<Device> device;
+  std::vector<ObjectForm> forms;
+  std::shared_ptr<const Program> program;
+  int group_size = 0;
+  std::vector<Surface> constants;
+  std::unique_ptr<LoopGuard> guard;  // Null where no loop could be cut short.
+};
 
 // The objects of one run, in the order of MakeKernel.
 struct ElementRunner::Call {
   absl::Status Add(const Shape& shape, const Arrangement& arrangement, const Surface& surface) {
-    const int64_t limit = storages.device()->window_bytes();
-    if (surface.bytes > limit) {
-      return ResourceExhausted() << "a tensor of " << surface.bytes << " bytes is over the "
-                                 << limit << " that a kernel can address";
+    if (const int64_t elements = ElementsIn(surface.bytes, arrangement.footprint.type);
+        elements > kMaxElements) {
+      return ResourceExhausted() << "a tensor of " << elements << " elements is over the "
+                                 << kMaxElements << " that a kernel can address";
     }
     ObjectForm& form = forms.emplace_back(
         ObjectForm{arrangement.footprint.type, shape.rank(), arrangement.layout});
@@ -79,6 +107,12 @@ struct ElementRunner::Call {
     return absl::OkStatus();
   }
 
+  absl::Status AddRead(const Shape& shape, const Arrangement& arrangement, const Surface& surface) {
+    WEFT_RETURN_IF_ERROR(Add(shape, arrangement, surface));
+    forms.back().windows = static_cast<int>(DivideUp(surface.bytes, window_bytes));
+    return absl::OkStatus();
+  }
+
   absl::Status AddInput(const Tensor& input) {
     WEFT_ASSIGN_OR_RETURN(Lease lease, storages.ReadInPlace(input));
     if (MemoryOf(lease).arrangement.layout.row_stride != 0) {
@@ -86,7 +120,7 @@ struct ElementRunner::Call {
     }
     const DeviceAllocation& memory = MemoryOf(leases.emplace_back(std::move(lease)));
     WEFT_ASSIGN_OR_RETURN(const Surface surface, storages.SurfaceOf(memory));
-    return Add(input.shape(), memory.arrangement, surface);
+    return AddRead(input.shape(), memory.arrangement, surface);
   }
 
   absl::Status AddOutput(const Tensor& output, const Placement& where) {
@@ -103,7 +137,42 @@ struct ElementRunner::Call {
     return Add(output.shape(), arrangement, surface);
   }
 
+  size_t first_output() const { return surfaces.size() - results.size(); }
+  int64_t TexelBytes(size_t output) const {
+    return 4 * ElementSize(results[output].footprint.type);
+  }
+
+  // Each launch reads all of the inputs, and writes as much of the outputs as a binding holds.
+  absl::InlinedVector<Launch, 1> Launches(const Compiled& compiled) const {
+    Launch common = {.program = compiled.program.get(),
+                     .parameters = {parameters.begin(), parameters.end()}};
+    for (size_t i = 0; i < first_output(); ++i) {
+      for (int window = 0; window < forms[i].windows; ++window) {
+        common.bindings.push_back(
+            surfaces[i].window(Access::kRead, window * window_bytes, window_bytes));
+      }
+    }
+    int64_t step = INT64_MAX;
+    for (size_t i = 0; i < results.size(); ++i) step = std::min(step, window_bytes / TexelBytes(i));
+    const int64_t end = std::ranges::max(texels);
+    absl::InlinedVector<Launch, 1> launches;
+    for (int64_t first = 0; first < end; first += step) {
+      Launch& launch = launches.emplace_back(common);
+      for (size_t i = 0; i < results.size(); ++i) {
+        const Surface& output = surfaces[first_output() + i];
+        // One output may have fewer spare texels than another, and so end sooner.
+        const bool slides = output.texture == nullptr && first < texels[i];
+        launch.bindings.push_back(
+            output.window(Access::kWrite, slides ? first * TexelBytes(i) : 0, window_bytes));
+      }
+      launch.parameters.push_back(first);
+      launch.groups = DivideUp(std::min(step, end - first), compiled.group_size);
+    }
+    return launches;
+  }
+
   Storages& storages;
+  const int64_t window_bytes = storages.device()->window_bytes();
   std::vector<Lease> leases;
   std::vector<ObjectForm> forms;
   std::vector<Surface> surfaces;
@@ -125,29 +194,46 @@ absl::Status ElementRunner::Run(std::span<const Tensor> inputs, std::span<const 
     return absl::OkStatus();
   }
 
+  absl::Status refusal;
+  if (!needs_stand_in_ || storages->stand_in() == nullptr) {
+    refusal = RunAt(where, inputs, parameters, outputs);
+    if (!absl::IsResourceExhausted(refusal) || storages->stand_in() == nullptr) return refusal;
+  }
+  const absl::StatusOr<Placement> stand_in = storages->stand_in()();
+  if (!stand_in.ok()) {
+    return ResourceExhausted() << refusal.message() << (refusal.ok() ? "" : "; ")
+                               << "no other device can run it: " << stand_in.status().message();
+  }
+  WEFT_RETURN_IF_ERROR(RunAt(*stand_in, inputs, parameters, outputs));
+  needs_stand_in_ = true;
+  for (Tensor& output : outputs) {
+    WEFT_ASSIGN_OR_RETURN(output, output.WithHome(where));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ElementRunner::RunAt(const Placement& where, std::span<const Tensor> inputs,
+                                  std::span<const float> parameters, std::span<Tensor> outputs) {
+  const std::shared_ptr<Storages> storages = Storages::Of(where);
   Call call{*storages};
   for (const Tensor& input : inputs) WEFT_RETURN_IF_ERROR(call.AddInput(input));
   for (const ElementKernel::Constant& constant : kernel_.constants) {
-    WEFT_RETURN_IF_ERROR(call.Add(constant.shape, {.footprint = {ElementType::kFloat32}}, {}));
+    WEFT_RETURN_IF_ERROR(
+        call.AddRead(constant.shape, {.footprint = {ElementType::kFloat32}},
+                     {.bytes = std::ssize(std::as_bytes(std::span(constant.values)))}));
   }
-  const size_t first_output = call.surfaces.size();
   for (const Tensor& output : outputs) WEFT_RETURN_IF_ERROR(call.AddOutput(output, where));
   WEFT_ASSIGN_OR_RETURN(const auto compiled, CompiledFor(storages->device(), call.forms));
   std::ranges::copy(compiled->constants, call.surfaces.begin() + std::ssize(inputs));
 
-  Launch launch = {.program = compiled->program.get(),
-                   .parameters = {call.parameters.begin(), call.parameters.end()}};
-  for (size_t i = 0; i < call.surfaces.size(); ++i) {
-    launch.bindings.push_back(
-        call.surfaces[i].binding(i < first_output ? Access::kRead : Access::kWrite));
-  }
-  launch.parameters.insert(launch.parameters.end(), call.texels.begin(), call.texels.end());
-  for (const float value : parameters) launch.parameters.push_back(std::bit_cast<uint32_t>(value));
-  launch.groups = (std::ranges::max(call.texels) - 1) / kGroupSize + 1;
-  WEFT_RETURN_IF_ERROR(storages->device()->Dispatch({&launch, 1}));
+  call.parameters.insert(call.parameters.end(), call.texels.begin(), call.texels.end());
+  for (const float value : parameters) call.parameters.push_back(std::bit_cast<uint32_t>(value));
+  auto launches = call.Launches(*compiled);
+  WEFT_RETURN_IF_ERROR(compiled->guard != nullptr ? compiled->guard->Dispatch(launches)
+                                                  : storages->device()->Dispatch(launches));
 
   for (size_t i = 0; i < outputs.size(); ++i) {
-    WEFT_ASSIGN_OR_RETURN(auto kept, storages->Keep(call.surfaces[first_output + i],
+    WEFT_ASSIGN_OR_RETURN(auto kept, storages->Keep(call.surfaces[call.first_output() + i],
                                                     storages->KindOf(where), call.results[i]));
     outputs[i].Adopt(where, std::move(kept));
   }
@@ -186,11 +272,22 @@ absl::StatusOr<std::shared_ptr<const ElementRunner::Compiled>> ElementRunner::Co
     const std::shared_ptr<Device>& device, const std::vector<ObjectForm>& forms) {
   const std::lock_guard lock(mutex_);
   if (latest_ != nullptr && latest_->device == device && latest_->forms == forms) return latest_;
-  const Kernel whole = MakeKernel(kernel_, forms, kGroupSize);
-  const auto program = Compile(whole, *device);
-  if (!program.ok())
-    return Explain(program.status(), GenerateSource(whole, device->info().api), kernel_);
-  Compiled compiled = {device, forms, *program};
+  Compiled compiled = {device, forms};
+  if (LoopGuard::IsNeeded(kernel_.body, *device)) {
+    WEFT_ASSIGN_OR_RETURN(compiled.guard, LoopGuard::Create(device));
+  }
+  const GpuApi api = device->info().api;
+  int group_limit = std::min(kGroupSize, device->limits().group_size);
+  do {
+    compiled.group_size = static_cast<int>(std::bit_floor<unsigned>(group_limit));
+    Kernel whole = MakeKernel(kernel_, forms, {api, compiled.group_size, device->window_bytes()});
+    if (compiled.guard != nullptr) LoopGuard::AddTo(whole);
+    WEFT_RETURN_IF_ERROR(CheckBindings(whole, *device));
+    const auto program = Compile(whole, *device);
+    if (!program.ok()) return Explain(program.status(), GenerateSource(whole, api), kernel_);
+    compiled.program = *program;
+    group_limit = compiled.program->group_limit;
+  } while (compiled.group_size > group_limit);
   for (const ElementKernel::Constant& constant : kernel_.constants) {
     WEFT_ASSIGN_OR_RETURN(compiled.constants.emplace_back(),
                           device->NewConstant(std::as_bytes(std::span(constant.values))));

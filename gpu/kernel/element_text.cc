@@ -13,6 +13,7 @@
 #include "weft/formats/raster/element.h"
 #include "weft/gpu/kernel/addressing.h"
 #include "weft/gpu/kernel/convert_text.h"
+#include "weft/gpu/kernel/remainders.h"
 
 namespace weft::internal {
 namespace {
@@ -90,7 +91,8 @@ $RESULTS
 )";
 
 constexpr char kEachLane[] = R"(
-uint weft_texel = group_index * GROUP_SIZE + local_index;
+uint weft_item = group_index * GROUP_SIZE + local_index;
+uint weft_texel = weft_first_texel + weft_item;
 $FIRST_LANE
 uint2 weft_stored[4u * WEFT_OUTPUTS];
 for (uint lane = 0u; lane < 4u; ++lane) {
@@ -103,13 +105,14 @@ for (uint lane = 0u; lane < 4u; ++lane) {
 )";
 
 // $0 is the object, $1 to $4 are its lanes, $5 is the bits in a lane and $6 those in a texel.
+// $7 is the place of the texel in the binding.
 constexpr char kStore[] = R"(if (weft_texel < $0_texels) {
-  $0_write$6(weft_texel, weft_join$5(make_uint4($1.x, $2.x, $3.x, $4.x)));
+  $0_write$6($7, weft_join$5(make_uint4($1.x, $2.x, $3.x, $4.x)));
 }
 )";
 constexpr char kStore64[] = R"(if (weft_texel < $0_texels) {
-  $0_write128(weft_texel * 2u, weft_pair($1, $2));
-  $0_write128(weft_texel * 2u + 1u, weft_pair($3, $4));
+  $0_write128($7 * 2u, weft_pair($1, $2));
+  $0_write128($7 * 2u + 1u, weft_pair($3, $4));
 }
 )";
 
@@ -125,10 +128,12 @@ ElementType TypeOf(Values values) {
 
 class Generator {
  public:
-  Generator(const ElementKernel& source, std::span<const ObjectForm> forms, int group_size)
-      : source_(source), forms_(forms) {
-    kernel_.constants = {{"GROUP_SIZE", group_size}, {"WEFT_OUTPUTS", source.outputs.size()}};
-    kernel_.group_size = group_size;
+  Generator(const ElementKernel& source, std::span<const ObjectForm> forms,
+            const ElementTarget& target)
+      : source_(source), forms_(forms), target_(target) {
+    kernel_.constants = {{"GROUP_SIZE", target.group_size},
+                         {"WEFT_OUTPUTS", source.outputs.size()}};
+    kernel_.group_size = target.group_size;
     kernel_.functions = ConversionLibrary();
   }
 
@@ -136,7 +141,7 @@ class Generator {
     for (const char* keyword : kEverydayKeywords) Define(keyword, Safe(keyword));
     for (const ElementKernel::Object& input : source_.inputs) AddInput(input);
     for (const ElementKernel::Constant& constant : source_.constants) AddInput({constant.name});
-    const int first_output = static_cast<int>(kernel_.objects.size());
+    const int first_output = next_object_;
     const Addressing walk = AddressingOf(first_output);
     std::string position;
     std::string declared_position;
@@ -154,13 +159,19 @@ class Generator {
       kernel_.parameters.push_back("weft_given_" + name);
       Declare("float", name, "as_float(" + kernel_.parameters.back() + ")");
     }
+    kernel_.parameters.emplace_back("weft_first_texel");
 
+    std::string body = source_.body;
+    if (target_.api == GpuApi::kGl) {
+      kernel_.functions += kGlslRemainders;
+      body = RewriteRemainders(body);
+    }
     kernel_.functions +=
         kMath + absl::StrReplaceAll(kElement, {{"$POSITION", declared_position},
                                                {"$DECLARATIONS", declarations_},
                                                {"$MACROS", macros_},
                                                {"$MARK", kBodyMark},
-                                               {"$BODY", source_.body},
+                                               {"$BODY", body},
                                                {"$UNDEFINITIONS", undefinitions_},
                                                {"$RESULTS", absl::StrJoin(results_, " ")}});
     return std::move(kernel_);
@@ -168,6 +179,9 @@ class Generator {
 
  private:
   static std::string Prefix(int object) { return absl::StrCat("weft_", object); }
+  static std::string Window(int object, int window) {
+    return window == 0 ? Prefix(object) : absl::StrCat(Prefix(object), "_window", window);
+  }
   // Whatever the user's names are, they meet nothing of the languages' or of ours.
   static std::string Safe(const std::string& name) { return "weft_user_" + name; }
 
@@ -194,12 +208,25 @@ class Generator {
 
   // With its extents. Returns its number.
   int AddObject(Access access, int width) {
-    const int object = static_cast<int>(kernel_.objects.size());
-    kernel_.objects.push_back({Prefix(object), access, {width}, forms_[object].texture});
+    const int object = next_object_++;
+    for (int window = 0; window < forms_[object].windows; ++window) {
+      kernel_.objects.push_back({Window(object, window), access, {width}, forms_[object].texture});
+    }
     for (int axis = 0; axis < forms_[object].rank; ++axis) {
       kernel_.parameters.push_back(AddressingOf(object).Size(axis));
     }
     return object;
+  }
+
+  // An expression for the bits of element `at`, from the window that holds it.
+  std::string ReadAt(int object, int width) const {
+    const int64_t size = target_.window_bytes * 8 / width;
+    std::string text;
+    for (int window = forms_[object].windows - 1; window > 0; --window) {
+      absl::SubstituteAndAppend(&text, "at >= $0u ? $1_read$2(at - $0u) : ", window * size,
+                                Window(object, window), width);
+    }
+    return absl::Substitute("($0$1_read$2(at))", text, Prefix(object), width);
   }
 
   void AddSizeFunction(int object, const std::string& name) {
@@ -215,7 +242,7 @@ class Generator {
   }
 
   void AddInput(const ElementKernel::Object& input) {
-    const ObjectForm& form = forms_[kernel_.objects.size()];
+    const ObjectForm& form = forms_[next_object_];
     const int width = 8 * ElementSize(form.stored);
     const int object = AddObject(Access::kRead, width);
     const std::string prefix = Prefix(object);
@@ -229,8 +256,7 @@ class Generator {
                                 Addressing::Position(axis), names.back(), addressing.Size(axis));
     }
     const std::string element =
-        width == 64 ? prefix + "_read64(at)"
-                    : absl::Substitute("make_uint2($0_read$1(at), 0u)", prefix, width);
+        width == 64 ? ReadAt(object, width) : "make_uint2(" + ReadAt(object, width) + ", 0u)";
     std::string value = input.values == Values::kInteger ? "to_int(bits)" : "as_float(bits)";
     if (const double scale = raster::FullScale(form.stored);
         input.values == Values::kNormalized && scale != 1) {
@@ -250,7 +276,7 @@ class Generator {
   }
 
   void AddOutput(const ElementKernel::Object& output) {
-    const ElementType stored = forms_[kernel_.objects.size()].stored;
+    const ElementType stored = forms_[next_object_].stored;
     const int object = AddObject(Access::kWrite, std::min(32 * ElementSize(stored), 128));
     const std::string prefix = Prefix(object);
     const std::string variable = Safe(output.name);
@@ -277,12 +303,15 @@ class Generator {
     const absl::string_view store = lane_bits == 64 ? kStore64 : kStore;
     kernel_.parameters.push_back(Prefix(object) + "_texels");
     absl::SubstituteAndAppend(&kernel_.body, store, Prefix(object), lane(0), lane(1), lane(2),
-                              lane(3), lane_bits, 4 * lane_bits);
+                              lane(3), lane_bits, 4 * lane_bits,
+                              forms_[object].texture ? "weft_texel" : "weft_item");
   }
 
   const ElementKernel& source_;
   const std::span<const ObjectForm> forms_;
+  const ElementTarget target_;
   Kernel kernel_;
+  int next_object_ = 0;
   // Pieces of kElement.
   std::string declarations_;
   std::string macros_;
@@ -292,8 +321,9 @@ class Generator {
 
 }  // namespace
 
-Kernel MakeKernel(const ElementKernel& kernel, std::span<const ObjectForm> forms, int group_size) {
-  return Generator(kernel, forms, group_size).Run();
+Kernel MakeKernel(const ElementKernel& kernel, std::span<const ObjectForm> forms,
+                  const ElementTarget& target) {
+  return Generator(kernel, forms, target).Run();
 }
 
 }  // namespace weft::internal

@@ -26,9 +26,11 @@ weft_test(
     name = "kernel_calculator_test",
     srcs = ["kernel_calculator_test.cc"],
     copts = ["-O0"],
+    data = ["//graphs:blur.pbtxt"],
     shard_count = 2,  # One for each API.
     deps = [
         ":kernel",
+        "//calculators/tensor/copy",
         "//calculators/tensor/raster",
         "//formats:gpu_buffer",
         "//formats/raster/testing:random_case",

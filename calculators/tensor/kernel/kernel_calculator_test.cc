@@ -1,4 +1,7 @@
 #include <cmath>
+#include <cstring>
+#include <fstream>
+#include <iterator>
 #include <string>
 #include <vector>
 
@@ -16,6 +19,8 @@
 namespace weft::internal::raster {
 namespace {
 
+using std::abs;
+using std::min;
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
@@ -212,6 +217,41 @@ TEST_P(KernelCalculatorTest, TheLanguageMeansTheSameInBoth) {
   }
 }
 
+TEST_P(KernelCalculatorTest, ARemainderHasTheSignOfItsDividend) {
+  // The compiler of this test gives each statement's right result.
+  std::string body =
+      "const int kTwo = 7 % 5; int r = 0; int n = in(0); int d = in(1); int t[kTwo];";
+  std::vector<int32_t> expected;
+#define CASE(...)                                                                     \
+  {                                                                                   \
+    [[maybe_unused]] int r = 0, n = -7, d = 5, t[2];                                  \
+    __VA_ARGS__;                                                                      \
+    absl::StrAppend(&body, "if (i == ", expected.size(), ") { " #__VA_ARGS__ "; } "); \
+    expected.push_back(r);                                                            \
+  }
+  CASE(r = n % d)
+  CASE(r = n % 4 + -7 % 3)
+  CASE(r = -n % -d)
+  CASE(r = 100 - 3 * n % d * 2)
+  CASE(r = 90 / -d * -n % 11 % d)
+  CASE(r = (n - 1) % (d % 3 + 1) + min(n, 0) % abs(d))
+  CASE(t[1] = n; r = t[d % 2] % ~d)
+  CASE(r = n++ % d; r = r * 100 + n)
+  CASE(r = d++ - --n % 3; r = r * 100 + n)
+  CASE(r = n; if (d > 0) r %= d > 9 ? 2 : d - 1)
+  CASE(t[0] = n; t[1] = 1; t[r++] %= d; r += t[0] * 10)
+  CASE(for (r = n; r < -3; r %= d, d = 0) n = 0)
+#undef CASE
+  WEFT_ASSERT_OK_AND_ASSIGN(
+      const Tensor results,
+      Run(absl::Substitute("index: 'i' input { name: 'in' integer: true } "
+                           "output { name: 'out' integer: true type: INT32 shape: $0 } "
+                           "body: '$1 /* 5 % */ out = r; // %('",
+                           expected.size(), body),
+          Holding<int32_t>(kInt32, {-7, 5})));
+  EXPECT_EQ(Elements<int32_t>(results), expected);
+}
+
 TEST_P(KernelCalculatorTest, ACompileErrorGivesTheLineOfTheBody) {
   const auto error = [&](const std::string& body) {
     return Run("index: 'i' input { name: 'a' } output { name: 'b' } body: '" + body + "'",
@@ -225,6 +265,8 @@ TEST_P(KernelCalculatorTest, ACompileErrorGivesTheLineOfTheBody) {
   EXPECT_THAT(error(R"(b = 1.0;\ncontinue;)"), HasSubstr("line 2 of the body"));
   EXPECT_THAT(error("float b = 1.0;"),
               AllOf(HasSubstr("line 1 of the body"), Not(HasSubstr("weft_"))));
+  EXPECT_THAT(error(R"(b = float(i % 2);\nb = b % 2.0;)"), HasSubstr("line 2 of the body"));
+  EXPECT_THAT(error(R"(b = 1.0;\nb = float(i %);)"), HasSubstr("line 2 of the body"));
   EXPECT_THAT(error("b = 1.0"), HasSubstr("line 1 of the body"));
 }
 
@@ -278,6 +320,52 @@ TEST_P(KernelCalculatorTest, RefusesWhatCannotWork) {
   gpu_ = ValueOrThrow(Gpu::Create({.api = GpuApi::kNone}));
   EXPECT_THAT(Run(sound, TensorOf({1})).status().ToString(),
               HasSubstr("needs OpenGL ES or OpenCL"));
+}
+
+class DefaultGpuTest : public KernelCalculatorTest {
+ protected:
+  static Tensor Flat(const Shape& shape, uint8_t value) {
+    return ValueOrThrow(TensorOf(std::vector<uint8_t>(shape.num_elements(), value)).Reshape(shape));
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, DefaultGpuTest, testing::Values(GpuApi::kAuto));
+
+TEST_P(DefaultGpuTest, OneElementCanBeTheMeanOfAWholePicture) {
+  WEFT_ASSERT_OK_AND_ASSIGN(const Tensor mean, Run(R"(
+      index: "i" input { name: "src" } output { name: "dst" shape: 1 type: FLOAT32 }
+      body: "for (int y = 0; y < src_size(0); ++y) "
+            "for (int x = 0; x < src_size(1); ++x) dst += src(y, x, 0);"
+            "dst /= to_float(src_size(0) * src_size(1));")",
+                                                   Flat({480, 640, 3}, 200)));
+  EXPECT_THAT(Elements<float>(mean), ElementsAre(testing::FloatEq(200)));
+}
+
+// Its rows, as floats, are more than one of Mesa's bindings.
+TEST_P(DefaultGpuTest, TheBlurGraphTakesTwelveMegapixels) {
+  constexpr int64_t kHeight = 3000, kRow = 4000 * 3;
+  // A ramp, which a symmetric filter keeps, and which starts again every 250 rows.
+  Tensor picture(kUInt8, {kHeight, kRow / 3, 3});
+  {
+    const auto view = picture.GetCpuWriteView();
+    for (int64_t y = 0; y < kHeight; ++y)
+      std::memset(view.buffer<uint8_t>() + y * kRow, y % 250, kRow);
+  }
+  std::ifstream file("graphs/blur.pbtxt");
+  CalculatorGraph graph(
+      ValueOrThrow(ParseGraph(std::string(std::istreambuf_iterator<char>(file), {}))));
+  WEFT_ASSERT_OK(graph.SetServiceObject(kGpuService, gpu_));
+  WEFT_ASSERT_OK(graph.StartRun());
+  WEFT_ASSERT_OK_AND_ASSIGN(PacketMap out,
+                            graph.Process(Timestamp(0), {{"in", MakePacket<Tensor>(picture)}}));
+  const auto blurred = out["out"].Get<Tensor>().GetCpuReadView();
+  const auto original = picture.GetCpuReadView();
+  for (int64_t y = 4; y < kHeight - 4; ++y) {
+    const bool is_kept = std::memcmp(blurred.buffer<uint8_t>() + y * kRow,
+                                     original.buffer<uint8_t>() + y * kRow, kRow) == 0;
+    ASSERT_EQ(is_kept, y % 250 >= 4 && y % 250 < 246) << "row " << y;
+  }
+  EXPECT_EQ(gpu_->DevicesInUse().size(), 1);
 }
 
 }  // namespace
