@@ -1,6 +1,6 @@
 # What the image calculators do to pixels, on the CPU and on a GPU. Nothing here knows of graphs.
 
-load("//third_party:build_defs.bzl", "weft_library", "weft_simd_library")
+load("//third_party:build_defs.bzl", "weft_library", "weft_simd_library", "weft_test")
 
 package(default_visibility = ["//calculators:__subpackages__"])
 
@@ -19,7 +19,7 @@ weft_library(
     name = "ops",
     srcs = glob(
         ["*.cc"],
-        exclude = [name + ".cc" for name in SIMD],
+        exclude = [name + ".cc" for name in SIMD] + ["*_test.cc"],
     ),
     hdrs = glob(
         ["*.h"],
@@ -31,5 +31,17 @@ weft_library(
         "//formats/raster:cpu_kernels",
         "//framework:workers",
         "//gpu/kernel:element_kernel",
+    ],
+)
+
+weft_test(
+    name = "resize_test",
+    srcs = ["resize_test.cc"],
+    copts = ["-O0"],
+    deps = [
+        ":ops",
+        "//formats/testing:tensors",
+        "//framework/testing:status_matchers",
+        "//gpu",
     ],
 )

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "absl/strings/substitute.h"
+
 namespace weft::internal::image {
 namespace {
 
@@ -29,6 +31,29 @@ ElementKernel ResizeKernel() {
           .outputs = {{"dst"}},
           .parameters = {"nearest", "x_step", "x_start", "width", "y_step", "y_start", "height"},
           .body = kBody};
+}
+
+// A window along one axis, which may be as long as a picture's side. Four taps in each turn keep
+// that within the 65,535 turns that Mesa's llvmpipe allows the four elements of a texel.
+constexpr char kLongBody[] = R"(
+float begin = float($0) * stride + start;
+float end = begin + extent;
+for (float first = floor(begin); first < end; first += 4.0) {
+  float at = first;
+  $1 $1 $1 $1
+}
+dst /= extent;
+)";
+constexpr char kTap[] =
+    "if (at < end) dst += $0 * (min(at + 1.0, end) - max(at, begin)); at += 1.0;";
+
+// `pixel` reads the source at `at` along the axis whose index is `axis`.
+ElementKernel LongResizeKernel(const char* axis, const char* pixel) {
+  return {.index = {"y", "x", "c"},
+          .inputs = {{"src"}},
+          .outputs = {{"dst"}},
+          .parameters = {"stride", "start", "extent"},
+          .body = absl::Substitute(kLongBody, axis, absl::Substitute(kTap, pixel))};
 }
 
 // The windows along one axis, where source pixel i covers [i, i + 1).
@@ -149,7 +174,9 @@ class CpuResize {
 }  // namespace
 
 Resizer::Resizer()
-    : runner_(ResizeKernel()), down_runner_(ResizeKernel()), across_runner_(ResizeKernel()) {}
+    : runner_(ResizeKernel()),
+      down_runner_(LongResizeKernel("y", "src(int(at), x, c)")),
+      across_runner_(LongResizeKernel("x", "src(y, int(at), c)")) {}
 
 absl::StatusOr<Image> Resizer::Run(const Image& picture, Size size, Filter filter) {
   if (size == SizeOf(picture) && filter != Filter::kBlur) return picture;
@@ -158,19 +185,20 @@ absl::StatusOr<Image> Resizer::Run(const Image& picture, Size size, Filter filte
   const Windows across(picture.width(), size.width, filter);
   const Windows down(picture.height(), size.height, filter);
   if (picture.UsesGpu()) {
-    const auto pass = [&](ElementRunner& runner, const Image& from, const Image& to,
-                          const Windows& x, const Windows& y) {
-      return WriteByKernel(to, runner, {from.tensor()},
-                           {filter == Filter::kNearest ? 1.0f : 0.0f, x.step, x.start, x.length,
-                            y.step, y.start, y.length});
-    };
+    if (across.length * down.length <= 256) {
+      return WriteByKernel(result, runner_, {picture.tensor()},
+                           {filter == Filter::kNearest ? 1.0f : 0.0f, across.step, across.start,
+                            across.length, down.step, down.start, down.length});
+    }
     // Large windows go one axis at a time, or a few threads would each do a great deal.
-    if (across.length * down.length <= 256) return pass(runner_, picture, result, across, down);
-    const Windows unchanged(1, 1, Filter::kLinear);
+    const auto pass = [](ElementRunner& runner, const Image& from, const Image& to,
+                         const Windows& along) {
+      return WriteByKernel(to, runner, {from.tensor()}, {along.step, along.start, along.length});
+    };
     WEFT_ASSIGN_OR_RETURN(Image low,
                           Image::Create(picture.format(), picture.width(), size.height, kFloat32));
-    WEFT_ASSIGN_OR_RETURN(low, pass(down_runner_, picture, low, unchanged, down));
-    return pass(across_runner_, low, result, across, unchanged);
+    WEFT_ASSIGN_OR_RETURN(low, pass(down_runner_, picture, low, down));
+    return pass(across_runner_, low, result, across);
   }
   WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(picture));
   const CpuResize resize(picture, rows, size, across, down);
