@@ -13,13 +13,14 @@ from weft_testing import (
     COPY,
     COPY_TEXT,
     IMAGENET,
+    LONG_VIDEO,
     MOSAIC,
     PHOTO,
     SHORT_VIDEO,
-    VIDEOS,
     WEFT,
     WeftTestCase,
     decode,
+    probe,
     read_events,
     timing,
     write_events,
@@ -40,9 +41,6 @@ node {
   } }
 }
 """
-
-# Decodes to 770 MB of frames.
-LONG_VIDEO = VIDEOS / "cockatoo.mp4"
 
 
 class RunTest(WeftTestCase):
@@ -200,26 +198,38 @@ class RunTest(WeftTestCase):
             error = rf"\w+: .*{target}: File too large"
             self.assert_fails(error, COPY, *files, preexec_fn=little_room)
 
-    def start_slow_run(self):
+    def start_slow_run(self, source=LONG_VIDEO):
         """Returns the process once its progress line shows on its terminal."""
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)
-        process = self.start(COPY, "--input", LONG_VIDEO, "--output", "out.webm", stderr=terminal)
+        process = self.start(COPY, "--input", source, "--output", "out.webm", stderr=terminal)
         os.close(terminal)
         shown = b""
         while b" of 280 packets" not in shown:
             shown += os.read(screen, 1000)
         return process
 
-    def test_ctrl_c_finishes_the_output(self):
+    def test_ctrl_c_keeps_the_part_aside(self):
+        Path("out.webm").write_text("precious")
         process = self.start_slow_run()
         process.send_signal(signal.SIGINT)
-        self.assertIn(b"Ctrl-C", process.communicate(timeout=200)[0])
-        self.assertEqual(process.returncode, 0)
-        times = timing("out.webm")[0]
+        self.assertIn(b"Output: out.partial.webm", process.communicate(timeout=200)[0])
+        self.assertEqual(process.returncode, 130)
+        self.assertEqual(Path("out.webm").read_text(), "precious")
+        times = timing("out.partial.webm")[0]
         self.assertIn(len(times), range(1, 280))
         self.assertEqual(times, timing(LONG_VIDEO)[0][: len(times)])
-        self.assertEqual(len(decode("out.webm")), len(times))
+        self.assertEqual(len(decode("out.partial.webm")), len(times))
+        heard = probe("out.partial.webm", "packet=pts_time", "a")["packets"][-1]["pts_time"]
+        self.assertAlmostEqual(float(heard), times[-1], delta=0.2)
+
+    def test_a_part_never_replaces_the_input(self):
+        Path("out.partial.webm").write_bytes(LONG_VIDEO.read_bytes())
+        process = self.start_slow_run("out.partial.webm")
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(timeout=200), 130)
+        self.assertTrue(Path("out.partial.webm").read_bytes() == LONG_VIDEO.read_bytes())
+        self.assertTrue(Path("out.partial.partial.webm").is_file())
 
     def test_a_killed_run_leaves_nothing(self):
         before = os.listdir()

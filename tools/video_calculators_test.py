@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from weft_testing import (
     EVERY_FRAME,
+    LONG_VIDEO,
     SHORT_VIDEO,
     WeftTestCase,
     decode,
@@ -16,6 +17,7 @@ from weft_testing import (
     encode,
     ffmpeg,
     probe,
+    sound,
     timing,
 )
 
@@ -35,6 +37,31 @@ ENCODER = """node {
   options { [mediapipe.OpenCvVideoEncoderCalculatorOptions.ext] { %s } }
 }
 """
+SLOW_EFFECT = """node {
+  calculator: "FlowLimiterCalculator"
+  input_stream: ["decoded", "FINISHED:frames"]
+  input_stream_info { tag_index: "FINISHED" back_edge: true }
+  output_stream: "admitted"
+}
+node {
+  calculator: "ImageTransformationCalculator"
+  input_stream: "IMAGE:admitted" output_stream: "IMAGE:large"
+  options { [mediapipe.ImageTransformationCalculatorOptions.ext] {
+    output_width: 3200 output_height: 2400 } }
+}
+node {
+  calculator: "ImageTransformationCalculator"
+  input_stream: "IMAGE:large" output_stream: "IMAGE:frames"
+  options { [mediapipe.ImageTransformationCalculatorOptions.ext] {
+    output_width: 320 output_height: 240 } }
+}
+"""
+# It starts when the first decoder, and so the encoder, has closed.
+LATER_DECODER = """node {
+  calculator: "OpenCvVideoDecoderCalculator" source_layer: 1
+  input_side_packet: "INPUT_FILE_PATH:later" output_stream: "VIDEO:later_frames"
+}
+"""
 HEADER = 'input_stream: "VIDEO_PRESTREAM:header"'
 AUDIO = 'input_side_packet: "AUDIO_FILE_PATH:audio"'
 MP4 = 'codec: "avc1" video_format: "mp4"'
@@ -51,17 +78,7 @@ def transcoding(source, target, ports=HEADER, options=MP4):
     return arguments
 
 
-def sound(path):
-    return ffmpeg("-i", path, "-map", "0:a", "-c", "copy", "-f", "data", "-")
-
-
 class VideoCalculatorsTest(WeftTestCase):
-    def test_the_decoder_warns_of_what_it_does_not_honour(self):
-        encode(np.zeros((1, 16, 16, 3), np.uint8), "-vf", "setsar=4/3", "in.mp4")
-        self.assertIn(
-            "warning: in.mp4: its pixels are not", self.weft("run", *decoding("in.mp4")).stderr
-        )
-
     def test_decoder_gives_every_frame(self):
         self.weft("run", *decoding(SHORT_VIDEO), "--output", "frames=%02d.npy")
         frames = [np.load(path) for path in sorted(Path().glob("*.npy"))]
@@ -117,38 +134,90 @@ class VideoCalculatorsTest(WeftTestCase):
                 self.assertEqual(timing(name)[0], [i / 10 for i in range(36)])
                 self.assertLess(distance(decode(name), decode(SHORT_VIDEO)), 4)
 
-    def test_audio_is_copied_and_its_temporary_file_removed(self):
-        Path("tmp").mkdir()
+    def test_the_four_characters_are_the_tag(self):
+        for code in "hvc1", "hev1":
+            options = f'codec: "{code}" video_format: "mp4"'
+            self.weft("run", *transcoding(SHORT_VIDEO, "out.mp4", options=options))
+            found = probe("out.mp4", "stream=codec_name,codec_tag_string")["streams"][0]
+            self.assertEqual(list(found.values()), ["hevc", code])
+
+    def test_any_name_and_no_sound(self):
         source = Path("a; 'b' $(c).mp4")
         source.write_bytes(SHORT_VIDEO.read_bytes())
         run = ["run", *transcoding(source, "out.mp4", HEADER + AUDIO)]
-        self.weft(*run, env=os.environ | {"TMPDIR": "tmp"})
+        self.weft(*run)
         self.assertEqual(sound("out.mp4"), sound(source))
-        self.assertEqual(os.listdir("tmp"), [])
 
         ffmpeg("-i", SHORT_VIDEO, "-an", "-c", "copy", source)
         self.weft(*run)
         self.assertEqual(len(decode("out.mp4")), 36)
 
-    def test_sound_keeps_step_with_the_picture(self):
-        picture = ["-f", "lavfi", "-i", "testsrc2=s=64x48:r=25:d=4"]
-        beep = ["-f", "lavfi", "-i", "aevalsrc='sin(4000*t)*gte(t,3)':d=4"]
-        ffmpeg(*picture, *beep, "whole.mp4")
-        ffmpeg("-ss", 2, "-i", "whole.mp4", "-c", "copy", "trimmed.mp4")
-        ffmpeg(*picture, "-itsoffset", 0.5, *beep, "-c:a", "aac", "late.mkv")
-        for source, seconds in ("trimmed.mp4", 1), ("late.mkv", 3.5):
-            self.weft("run", *transcoding(source, "out.mp4", HEADER + AUDIO))
-            from_zero = ["-af", "aresample=1000000:async=1:first_pts=0", "-f", "f32le"]
-            samples = np.frombuffer(ffmpeg("-i", "out.mp4", *from_zero, "-"), np.float32)
-            self.assertAlmostEqual(np.argmax(samples > 0.5) / 1e6, seconds, delta=0.06)
+    def test_a_flow_limiter_drops_nothing(self):
+        arguments = transcoding(SHORT_VIDEO, "out.mp4", HEADER + AUDIO)
+        graph = Path("graph.pbtxt").read_text().replace("VIDEO:frames", "VIDEO:decoded", 1)
+        Path("graph.pbtxt").write_text(graph + SLOW_EFFECT)
+        self.weft("run", *arguments, "--threads", 2)
+        self.assertEqual(timing("out.mp4"), timing(SHORT_VIDEO))
 
-    def test_a_variable_frame_rate_keeps_its_length(self):
+    def test_a_video_that_changes_its_size(self):
+        for name, size in ("a.ts", "64x48"), ("b.ts", "32x24"):
+            ffmpeg("-i", SHORT_VIDEO, "-an", "-s", size, "-c:v", "libx264", name)
+        Path("in.ts").write_bytes(Path("a.ts").read_bytes() + Path("b.ts").read_bytes())
+        self.weft("run", *transcoding("in.ts", "out.mp4"))
+        self.assertEqual(decode("out.mp4").shape, (2 * len(decode("a.ts")), 48, 64, 3))
+
+    def test_an_uneven_frame_rate_is_kept_without_sound_too(self):
         source = ["-f", "lavfi", "-i", "testsrc2=s=64x48:r=30:d=4"]
         for name in "in.mkv", "in.mp4":
             ffmpeg(*source, "-vf", "select='lt(n,30)+eq(mod(n,10),9)'", "-vsync", "vfr", name)
             self.weft("run", *transcoding(name, "out.mp4"))
-            seconds = float(probe("out.mp4", "format=duration")["format"]["duration"])
-            self.assertAlmostEqual(seconds, 4, delta=0.35)
+            self.assertEqual(timing("out.mp4")[0], timing(name)[0])
+
+    def test_nothing_that_the_run_uses_is_overwritten(self):
+        Path("in.mp4").write_bytes(SHORT_VIDEO.read_bytes())
+        Path("link.mp4").symlink_to("in.mp4")
+        for target, more in [
+            ("in.mp4", []),
+            ("link.mp4", []),
+            ("out.mp4", ["--output", "frames=in.mp4"]),
+            ("out.mp4", ["--output", "frames=out.mp4"]),
+        ]:
+            error = "INVALID_ARGUMENT: .*would overwrite"
+            self.assert_fails(error, *transcoding("in.mp4", target), *more)
+
+    def test_a_run_that_fails_after_the_encoder_has_closed_spares_the_old_file(self):
+        Path("out.mp4").write_text("precious")
+        arguments = transcoding(SHORT_VIDEO, "out.mp4")
+        Path("graph.pbtxt").write_text(Path("graph.pbtxt").read_text() + LATER_DECODER)
+        ffmpeg("-i", SHORT_VIDEO, "-an", "-c", "copy", "cut.mkv")
+        os.truncate("cut.mkv", Path("cut.mkv").stat().st_size * 9 // 10)
+        self.assert_fails("DATA_LOSS: .*cut.mkv", *arguments, "--side", "later=cut.mkv")
+
+    def start_slow_run(self, **options):
+        """Returns the process once the encoder has written something."""
+        Path("out.mp4").write_text("precious")
+        slow = MP4.replace("avc1", "VP90")
+        process = self.start(*transcoding(LONG_VIDEO, "out.mp4", HEADER + AUDIO, slow), **options)
+        while process.poll() is None and not any(
+            path.stat().st_size for path in Path().glob(".weft-*/out.mp4")
+        ):
+            time.sleep(0.05)
+        return process
+
+    def test_ctrl_c_keeps_the_part_aside(self):
+        process = self.start_slow_run()
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(timeout=200), 130)
+        self.assertEqual(Path("out.mp4").read_text(), "precious")
+        self.assertIn(len(decode("out.partial.mp4")), range(1, 280))
+
+    def test_a_killed_run_leaves_no_copy_of_the_sound(self):
+        Path("tmp").mkdir()
+        process = self.start_slow_run(env=os.environ | {"TMPDIR": "tmp"})
+        process.terminate()
+        self.assertEqual(process.wait(timeout=60), -signal.SIGTERM)
+        left = [str(path) for path in Path().rglob("*")]
+        self.assertCountEqual(left, ["copy.pbtxt", "graph.pbtxt", "out.mp4", "tmp"])
 
     def test_encoder_refusals_spare_the_old_file(self):
         Path("out.mp4").write_text("precious")

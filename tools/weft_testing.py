@@ -20,6 +20,7 @@ PHOTO = ROOT / "graphs/photos/chelsea.png"
 MODELS = Path(os.environ["XDG_CACHE_HOME"], "weft/models")
 VIDEOS = Path("/usr/lib/python3/dist-packages/imageio/resources/images")
 SHORT_VIDEO = VIDEOS / "realshort.mp4"
+LONG_VIDEO = VIDEOS / "cockatoo.mp4"  # It decodes to 770 MB of frames.
 
 RAW_RGB = ("-f", "rawvideo", "-pix_fmt", "rgb24")
 EVERY_FRAME = ("-fps_mode", "passthrough")
@@ -30,6 +31,16 @@ COPY_TEXT = """input_stream: "in"
 output_stream: "out"
 node { calculator: "PassThroughCalculator" input_stream: "in" output_stream: "out" }
 """
+
+# Red, green, blue and yellow corners.
+CORNERS = np.kron(
+    np.array([[[200, 30, 30], [30, 200, 30]], [[30, 30, 200], [200, 200, 30]]], np.uint8),
+    np.ones((32, 48, 1), np.uint8),
+)
+
+
+def noise(*shape: int, dtype: Any = np.uint8) -> npt.NDArray[Any]:
+    return np.random.default_rng(1).integers(0, np.iinfo(dtype).max, shape, dtype)
 
 
 def write_events(path: str, events: list[dict[str, object]]) -> None:
@@ -51,8 +62,8 @@ def ffmpeg(*arguments: object, stdin: bytes = b"") -> bytes:
     return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, check=True).stdout
 
 
-def probe(path: object, entries: str) -> Any:
-    command = ["ffprobe", "-v", "error", "-select_streams", "v", "-of", "json"]
+def probe(path: object, entries: str, tracks: str = "v") -> Any:
+    command = ["ffprobe", "-v", "error", "-select_streams", tracks, "-of", "json"]
     return json.loads(subprocess.check_output([*command, "-show_entries", entries, str(path)]))
 
 
@@ -68,6 +79,11 @@ def decode(path: object, frames: int = 1000) -> npt.NDArray[np.uint8]:
     size = probe(path, "stream=width,height")["streams"][0]
     raw = ffmpeg("-i", path, "-frames:v", frames, *EVERY_FRAME, *RAW_RGB, "-")
     return np.frombuffer(raw, np.uint8).reshape(-1, size["height"], size["width"], 3)
+
+
+def sound(path: object, track: int = 0) -> bytes:
+    """A track's packets, as they are stored."""
+    return ffmpeg("-i", path, "-map", f"0:a:{track}", "-c", "copy", "-f", "data", "-")
 
 
 def encode(frames: npt.NDArray[np.uint8], *arguments: object) -> None:
@@ -107,6 +123,17 @@ class WeftTestCase(unittest.TestCase):
 
     def copy(self, source: object, target: object) -> subprocess.CompletedProcess[str]:
         return self.weft("run", COPY, "--input", source, "--output", target)
+
+    def read(self, path: object) -> Any:
+        """The one picture or tensor that a graph gets from the file."""
+        self.copy(path, "read.npy")
+        return np.load("read.npy")
+
+    def assert_same(self, actual: npt.NDArray[Any], expected: npt.NDArray[Any]) -> None:
+        np.testing.assert_array_equal(actual, expected, strict=True)
+
+    def assert_refused(self, name: object, error: str) -> None:
+        self.assert_fails(error, COPY, "--input", name, "--output", "out_%d.npy")
 
     def assert_fails(self, error: str, *arguments: object, **options: Any) -> None:
         """`weft run` exits 1 with a message that matches `error`, and changes no file."""

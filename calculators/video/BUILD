@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library", "weft_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -9,7 +9,6 @@ weft_proto_library(
     deps = ["//framework/proto:calculator_proto"],
 )
 
-# Tested through the command, in tools/video_calculators_test.py.
 weft_library(
     name = "video",
     srcs = [
@@ -24,5 +23,16 @@ weft_library(
         "//media",
         "//media/io:file_system",
         "//media/video",
+    ],
+)
+
+weft_test(
+    name = "video_test",
+    size = "small",
+    srcs = ["video_test.cc"],
+    deps = [
+        ":video",
+        "//framework:calculator_graph",
+        "//framework/testing:status_matchers",
     ],
 )

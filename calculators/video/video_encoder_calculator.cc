@@ -51,7 +51,9 @@ class OpenCvVideoEncoderCalculator : public Node {
     }
     RunFilesService& service = cc->Service(kRunFilesService).GetObject();
     files_ = service.Join();
-    if (service.nodes_commit()) cc->OnSuccess([this] { return files_->Commit(); });
+    cc->OnSuccess([this, commits = service.nodes_commit()] {
+      return commits ? files_->Commit() : absl::OkStatus();
+    });
     return kHeader(cc).IsConnected() ? absl::OkStatus() : OpenFile(cc, HeaderFrom(options));
   }
 

@@ -14,6 +14,7 @@ from PIL import Image, ImageGrab
 from weft_testing import (
     COPY,
     EVERY_FRAME,
+    LONG_VIDEO,
     MOSAIC,
     PHOTO,
     ROOT,
@@ -24,6 +25,7 @@ from weft_testing import (
     encode,
     ffmpeg,
     probe,
+    sound,
     timing,
 )
 
@@ -107,7 +109,7 @@ class FileTest(DemoTestCase):
                     demo, *flags("live.pbtxt", SHORT_VIDEO, "out.mp4"), "--graph-path=."
                 )
                 self.assertEqual(counts(log), (36, 36))
-                self.assertIn("audio is dropped", log)
+                self.assertEqual(sound("out.mp4"), sound(SHORT_VIDEO))
                 self.assertEqual(timing("out.mp4"), timing(SHORT_VIDEO))
                 self.assertLess(distance(decode("out.mp4")[:, 128:-128, 192:-192], halved), 6)
                 codec = probe("out.mp4", "stream=codec_name")["streams"][0]["codec_name"]
@@ -208,6 +210,18 @@ class FileTest(DemoTestCase):
         log = self.demo(CPU, *good, status=1, preexec_fn=little_room)
         self.assertIn("out.mp4: File too large", log)
         self.assertTrue({path: path.read_bytes() for path in Path().iterdir()} == before)
+
+    def test_a_signal_that_cuts_a_file_short_keeps_the_part_aside(self):
+        Path("out.webm").write_text("precious")
+        for number in signal.SIGINT, signal.SIGTERM:
+            process = self.launch(CPU, *flags(COPY, LONG_VIDEO, "out.webm"))
+            staged = ".weft-*/out.webm"
+            self.wait_for(process, lambda at=staged: any(p.stat().st_size for p in Path().glob(at)))
+            process.send_signal(number)
+            written = counts(self.finish(process, status=128 + number))[1]
+            self.assertEqual(len(timing("out.partial.webm")[0]), written)
+            self.assertEqual(Path("out.webm").read_text(), "precious")
+            self.assertCountEqual(os.listdir(), [COPY, "out.webm", "out.partial.webm"])
 
     def test_ctrl_c_on_an_idle_pipe_finishes_the_output(self):
         encode(np.concatenate([decode(SHORT_VIDEO)] * 6), "-preset", "ultrafast", "whole.mkv")

@@ -223,10 +223,17 @@ void Run::Finish(Lock& lock) {
 
 // Nothing else touches the nodes any more, so this needs no lock. Gives the error of a commit.
 absl::Status Run::EndNodes(const absl::Status& status) {
-  for (RunNode& node : network_.nodes) {
-    if (node.state == RunNode::State::kOpen) node.all_calls[0]->ExecuteLateClose(status);
-  }
   absl::Status committed;
+  for (RunNode& node : network_.nodes) {
+    if (node.state != RunNode::State::kOpen) continue;
+    Invocation& call = *node.all_calls[0];
+    call.ExecuteLateClose(status);
+    // As in MediaPipe, so late an error is ignored. But what it has spoilt must not be committed.
+    const auto has_commits = [](const auto& any) { return !any->commits.empty(); };
+    if (status.ok() && std::ranges::any_of(node.all_calls, has_commits)) {
+      committed.Update(call.status());
+    }
+  }
   for (RunNode& node : network_.nodes) {
     for (const auto& call : node.all_calls) {
       for (const auto& commit : std::exchange(call->commits, {})) {

@@ -469,6 +469,26 @@ TEST_F(Queues, ALosslessRunAdmitsOnlyAFewTimestampsAtOnce) {
   WEFT_EXPECT_OK(CloseAndWait());
 }
 
+TEST_F(Queues, ASourceThatCanWaitMakesTheRunLosslessAndStaysJustAhead) {
+  std::atomic<int> finished = 0;
+  int sent = 0;
+  script("reader").contract = [](CalculatorContract* cc) { cc->SetLossless(true); };
+  script("reader").process = [&, count = CountTo(100)](CalculatorContext* cc) {
+    EXPECT_LE(sent++ - finished, 10);
+    return count(cc);
+  };
+  script("last").process = [&](CalculatorContext* cc) {
+    EXPECT_TRUE(cc->IsLossless());
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+    ++finished;
+    return absl::OkStatus();
+  };
+  options_.threads = 2;
+  WEFT_ASSERT_OK(Start("reader: -> a\n last: a ->"));
+  WEFT_EXPECT_OK(Done());
+  EXPECT_EQ(finished, 100);
+}
+
 TEST_F(Queues, ALosslessRunStillFeedsANodeThatWaitsForLaterInput) {
   script("summary").process = EmitNothing;
   options_.lossless = true;

@@ -306,6 +306,44 @@ TEST_F(LifeCycle, ACycleNeedNotCloseItself) {
   EXPECT_THAT(graph_->Diagnose(), HasSubstr("closes a loop at node \"n\""));
 }
 
+TEST_F(LifeCycle, ACommitComesLastAndOnlyInARunThatSucceeds) {
+  absl::Status closed, committed;
+  script("first").open = [&](CalculatorContext* cc) {
+    cc->OnSuccess([&] {
+      Note("log", "commit");
+      return committed;
+    });
+    return absl::OkStatus();
+  };
+  script("last").close = Noting("log", "close", [&](CalculatorContext*) { return closed; });
+  WEFT_ASSERT_OK(Start("input_stream: 'a'\n first: a -> b\n last: b ->"));
+  WEFT_EXPECT_OK(CloseAndWait());
+  EXPECT_EQ(Noted("log"), (Strings{"close", "commit"}));
+
+  closed = absl::DataLossError("late");
+  WEFT_ASSERT_OK(graph_->StartRun());
+  EXPECT_THAT(CloseAndWait().ToString(), HasSubstr("late"));
+  EXPECT_EQ(Noted("log"), (Strings{"close", "commit", "close"}));
+
+  closed = absl::OkStatus();
+  committed = absl::DataLossError("full");
+  WEFT_ASSERT_OK(graph_->StartRun());
+  EXPECT_THAT(CloseAndWait().ToString(), HasSubstr("node \"first\": full"));
+}
+
+TEST_F(LifeCycle, ANodeInACycleThatFailsToCloseCommitsNothing) {
+  script("n").open = [&](CalculatorContext* cc) {
+    cc->OnSuccess([&] { return Noting("log", "commit")(nullptr); });
+    return absl::OkStatus();
+  };
+  script("n").close = [](CalculatorContext*) { return absl::DataLossError("full"); };
+  WEFT_ASSERT_OK(Start(R"(
+      input_stream: "a"
+      n: a LOOP:out -> out | input_stream_info { tag_index: "LOOP" back_edge: true })"));
+  EXPECT_THAT(CloseAndWait().ToString(), HasSubstr("full"));
+  EXPECT_EQ(Noted("log"), Strings{});
+}
+
 TEST_F(LifeCycle, TheOnlyConsumerOwnsThePayload) {
   script("sink").process = [](CalculatorContext* cc) {
     return cc->Inputs().Index(0).Value().Consume<int>().status();

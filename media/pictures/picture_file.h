@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "weft/media/pictures/quirks.h"
 #include "weft/media/pictures/vips.h"
 
 namespace weft::internal {
@@ -37,7 +38,7 @@ class PictureFile {
   vips::VImage strip_;                  // The frames, one below another.
   int frame_height_ = 0;
   std::vector<int> delays_;  // In milliseconds.
-  bool is_heif_ = false;
+  std::optional<HeifTraits> heif_;
 };
 
 }  // namespace weft::internal

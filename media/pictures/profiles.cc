@@ -1,6 +1,7 @@
 #include "weft/media/pictures/profiles.h"
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "weft/framework/status.h"
@@ -17,11 +18,21 @@ VImage Bands(const VImage& picture, int first, int count) {
 
 bool IsDeep(const VImage& picture) { return picture.format() == VIPS_FORMAT_USHORT; }
 
-bool HasProfile(const VImage& colors) {
-  if (colors.get_typeof(VIPS_META_ICC_NAME) == 0) return false;
+std::string_view ProfileOf(const VImage& colors) {
+  if (colors.get_typeof(VIPS_META_ICC_NAME) == 0) return {};
   size_t size = 0;
   const void* profile = colors.get_blob(VIPS_META_ICC_NAME, &size);
-  return vips_icc_is_compatible_profile(colors.get_image(), profile, size);
+  return {static_cast<const char*>(profile), size};
+}
+
+// Editors often change a picture's channels, and keep its old profile.
+bool HasFittingProfile(const VImage& colors) {
+  constexpr size_t kSpaceOffset = 16;
+  const std::string_view space = colors.bands() == 1   ? "GRAY"
+                                 : colors.bands() == 3 ? "RGB "
+                                                       : "CMYK";
+  const std::string_view profile = ProfileOf(colors);
+  return profile.size() > kSpaceOffset && profile.substr(kSpaceOffset).starts_with(space);
 }
 
 VImage ApplyProfile(const VImage& colors) {
@@ -47,9 +58,8 @@ bool ProfileIsSrgb(const VImage& colors) {
   const int bands = colors.bands();
   VImage lattice = VImage::new_from_memory(samples.data(), samples.size(), samples.size() / bands,
                                            1, bands, VIPS_FORMAT_UCHAR);
-  size_t size = 0;
-  const void* profile = colors.get_blob(VIPS_META_ICC_NAME, &size);
-  vips_image_set_blob_copy(lattice.get_image(), VIPS_META_ICC_NAME, profile, size);
+  const std::string_view profile = ProfileOf(colors);
+  vips_image_set_blob_copy(lattice.get_image(), VIPS_META_ICC_NAME, profile.data(), profile.size());
   return (ApplyProfile(lattice) - lattice).abs().max() <= kRounding;
 }
 
@@ -80,7 +90,7 @@ absl::StatusOr<VImage> InSrgb(const VImage& picture) {
                            << " channels, more than colour and alpha; save it as .npy";
   }
   VImage colors = Bands(picture, 0, count);
-  if (HasProfile(colors) && (is_inks || !ProfileIsSrgb(colors))) {
+  if (HasFittingProfile(colors) && (is_inks || !ProfileIsSrgb(colors))) {
     colors = ApplyProfile(colors);
   } else if (is_inks) {
     colors = InksAsLight(colors);

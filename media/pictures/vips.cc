@@ -1,5 +1,6 @@
 #include "weft/media/pictures/vips.h"
 
+#include <algorithm>
 #include <mutex>
 #include <vector>
 
@@ -25,6 +26,12 @@ std::string TakeVipsReports() {
   g_free(text);
   lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
   return absl::StrJoin(lines, "; ");
+}
+
+absl::Status CheckPictureSize(int64_t width, int64_t height) {
+  if (std::max(width, height) <= Image::kMaxSide) return absl::OkStatus();
+  return ResourceExhausted() << "the picture is " << width << "x" << height
+                             << ", past the limit of " << Image::kMaxSide << " pixels a side";
 }
 
 absl::StatusOr<Image> ImageFromVips(const vips::VImage& picture) {

@@ -17,6 +17,9 @@ void StartVips();
 // What libvips has reported, on any thread, since the last call. Reports are joined by "; ".
 std::string TakeVipsReports();
 
+// Fails, naming the limit, if a side is longer than an Image's may be.
+absl::Status CheckPictureSize(int64_t width, int64_t height);
+
 // Computes `picture`, which is grey or RGB, with or without alpha, in uchar or ushort. Like the
 // calls of vips::VImage, it may throw vips::VError.
 absl::StatusOr<Image> ImageFromVips(const vips::VImage& picture);

@@ -167,7 +167,7 @@ absl::StatusOr<std::unique_ptr<PacketWriter>> OpenVideoWriter(const std::string&
                                                               OutputStaging& staging,
                                                               VideoOptions options) {
   const double rate = options.frames_per_second;
-  if (av_d2q(rate, kFinestMpeg4Clock).num <= 0 || rate > kFinestMpeg4Clock) {
+  if (options.is_steady && (av_d2q(rate, kFinestMpeg4Clock).num <= 0 || rate > kFinestMpeg4Clock)) {
     return InvalidArgument() << "a video cannot have " << rate << " frames a second";
   }
   WEFT_ASSIGN_OR_RETURN(const std::string staged, staging.Stage(path));

@@ -1,0 +1,43 @@
+#include "weft/media/pictures/quirks.h"
+
+#include <libheif/heif.h>
+
+#include <algorithm>
+#include <memory>
+
+namespace weft::internal {
+
+void MoveExifForward(std::string& png) {
+  constexpr size_t kSignature = 8;
+  constexpr size_t kFraming = 12;  // A length, a type and a checksum.
+  size_t pixels = 0;
+  for (size_t at = kSignature, end = 0; at + kFraming <= png.size(); at = end) {
+    size_t length = 0;
+    for (const unsigned char byte : png.substr(at, 4)) length = length << 8 | byte;
+    end = std::min(at + kFraming + length, png.size());
+    const std::string type = png.substr(at + 4, 4);
+    if (type == "IDAT" && pixels == 0) pixels = at;
+    if (type == "eXIf" && pixels != 0) {
+      std::rotate(png.begin() + pixels, png.begin() + at, png.begin() + end);
+      return;
+    }
+  }
+}
+
+HeifTraits ReadHeifTraits(std::string_view heif) {
+  const std::unique_ptr<heif_context, decltype(&heif_context_free)> file(heif_context_alloc(),
+                                                                         heif_context_free);
+  heif_context_read_from_memory_without_copy(file.get(), heif.data(), heif.size(), nullptr);
+  heif_image_handle* picture = nullptr;
+  if (heif_context_get_primary_image_handle(file.get(), &picture).code != heif_error_Ok) return {};
+  HeifTraits traits = {.is_premultiplied = heif_image_handle_is_premultiplied_alpha(picture) != 0};
+  heif_color_profile_nclx* named = nullptr;
+  if (heif_image_handle_get_nclx_color_profile(picture, &named).code == heif_error_Ok) {
+    traits.colors = {named->color_primaries, named->transfer_characteristics};
+    heif_nclx_color_profile_free(named);
+  }
+  heif_image_handle_release(picture);
+  return traits;
+}
+
+}  // namespace weft::internal

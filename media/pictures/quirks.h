@@ -1,0 +1,25 @@
+// What a picture file says about itself that libvips overlooks.
+
+#ifndef WEFT_MEDIA_PICTURES_QUIRKS_H_
+#define WEFT_MEDIA_PICTURES_QUIRKS_H_
+
+#include <string>
+#include <string_view>
+
+#include "weft/media/video/srgb.h"
+
+namespace weft::internal {
+
+// Some programs write a PNG's EXIF chunk after its pixels, where libvips does not look.
+void MoveExifForward(std::string& png);
+
+// Of the main picture of a HEIC or AVIF file.
+struct HeifTraits {
+  ColorCodes colors;  // Which count only if there is no ICC profile.
+  bool is_premultiplied = false;
+};
+HeifTraits ReadHeifTraits(std::string_view heif);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_MEDIA_PICTURES_QUIRKS_H_
