@@ -101,7 +101,7 @@ class LandmarksTest(WeftTestCase):
         before, after = self.track(FACE, "in_%d.png", *flags).values()
         self.assertEqual([event["bool"] for event in read_events("cuts.jsonl")], [True, False])
         self.assertEqual((len(before), len(after)), (1, 2))
-        np.testing.assert_allclose(after[0], before[0], atol=0.02)
+        np.testing.assert_allclose(after[1], before[0], atol=0.02)
 
     def results(self, graph, source):
         """Each line of the graph's results, without its timestamp."""

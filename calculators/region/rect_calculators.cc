@@ -143,14 +143,18 @@ class ChooseRegionsCalculator : public Node {
   absl::Status Process(CalculatorContext* cc) override {
     const float threshold = cc->Options<Options>().min_similarity_threshold();
     Rects chosen;
-    for (const auto& input : {kTracked(cc), kFound(cc)}) {
-      if (input.IsEmpty()) continue;
-      for (const NormalizedRect& rect : *input) {
+    const auto choose_from = [&](const Rects& rects) {
+      for (const NormalizedRect& rect : rects) {
         const bool is_new = std::ranges::none_of(
             chosen, [&](const NormalizedRect& other) { return Overlap(rect, other) > threshold; });
         if (is_new && std::ssize(chosen) < *kMost(cc)) chosen.push_back(rect);
       }
-    }
+    };
+    if (!kTracked(cc).IsEmpty()) choose_from(*kTracked(cc));
+    const auto tracked = std::ssize(chosen);
+    if (!kFound(cc).IsEmpty()) choose_from(*kFound(cc));
+    // MediaPipe's trackers list the new ones first.
+    std::ranges::rotate(chosen, chosen.begin() + tracked);
     kOut(cc).Send(std::move(chosen));
     return absl::OkStatus();
   }

@@ -60,7 +60,7 @@ class Config : public ScriptedGraphTest {
 
   // The options that the one node of a subgraph ends up with.
   std::string OptionsAfter(const std::string& entries, const std::string& outer) {
-    script("n").contract = [](CalculatorContract* cc) { cc->Options<TestOptions>(); };
+    script("sub__n").contract = [](CalculatorContract* cc) { cc->Options<TestOptions>(); };
     const std::string any = "[type.googleapis.com/weft.TestOptions]";
     const absl::Status status =
         LoadWith("node { calculator: 'Sub' options { [weft.TestOptions.ext] {" + outer + "} } }",
