@@ -119,7 +119,8 @@ class AssociationNormRectCalculator : public Node {
 WEFT_REGISTER_CALCULATOR(AssociationNormRectCalculator);
 
 // Chooses where a tracker looks: where it follows a subject, and then at as many new ones as there
-// is room for. FOUND has the best first.
+// is room for. FOUND has the best first. As in MediaPipe's trackers, the output has the newest
+// first, and of two tracked regions that overlap, the older stays.
 class ChooseRegionsCalculator : public Node {
  public:
   using Options = mediapipe::AssociationCalculatorOptions;
@@ -150,10 +151,10 @@ class ChooseRegionsCalculator : public Node {
         if (is_new && std::ssize(chosen) < *kMost(cc)) chosen.push_back(rect);
       }
     };
-    if (!kTracked(cc).IsEmpty()) choose_from(*kTracked(cc));
+    if (!kTracked(cc).IsEmpty()) choose_from({kTracked(cc)->rbegin(), kTracked(cc)->rend()});
+    std::ranges::reverse(chosen);
     const auto tracked = std::ssize(chosen);
     if (!kFound(cc).IsEmpty()) choose_from(*kFound(cc));
-    // MediaPipe's trackers list the new ones first.
     std::ranges::rotate(chosen, chosen.begin() + tracked);
     kOut(cc).Send(std::move(chosen));
     return absl::OkStatus();
