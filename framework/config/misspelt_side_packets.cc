@@ -59,7 +59,8 @@ std::vector<Misspelling> FindMisspeltSidePackets(const ValidatedGraph& graph,
     for (int port = 0; port < std::ssize(node.channels[kSideInputs]); ++port) {
       const std::string& name = graph.side_packets[node.channels[kSideInputs][port]].name;
       if (given.contains(name) || !node.types(kSideInputs).begin()[port].IsOptional()) continue;
-      if ((comparisons += known.size()) > kMostComparisons) return found;
+      comparisons += known.size();
+      if (comparisons > kMostComparisons) return found;
       // A declared name is spelt as it was meant, so only what is supplied for it can be wrong.
       const std::string nearest =
           Nearest(name, node.origin->instance->prefix, declared.contains(name) ? strays : known);
