@@ -25,6 +25,7 @@ weft_library(
     deps = [
         ":commands",
         ":options",
+        "//media/pictures",
         "//third_party:cli11",
     ],
 )

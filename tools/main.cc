@@ -11,6 +11,7 @@
 #include "weft/framework/status.h"
 #include "weft/framework/suggestion.h"
 #include "weft/framework/version.h"
+#include "weft/media/pictures/pictures.h"
 #include "weft/tools/check.h"
 #include "weft/tools/console.h"
 #include "weft/tools/describe/describe.h"
@@ -221,6 +222,7 @@ int main(int argc, char** argv) try {
   // A closed pipe or a limit on file size then fails the write, and the run cleans up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  weft::internal::LoadPictureModulesOnDemand();
   return weft::internal::Command().Main(argc, argv);
 } catch (...) {
   return weft::internal::Fail(weft::CurrentExceptionStatus(), weft::internal::kFailure);

@@ -32,7 +32,7 @@ def vips(*arguments):
 
 
 def avifenc(*arguments):
-    subprocess.run(["avifenc", "--min=0", "--max=0", *arguments], check=True, capture_output=True)
+    subprocess.run(["avifenc", "--min", "0", "--max", "0", *arguments], check=True, capture_output=True)
 
 
 def p3_profile():
@@ -228,8 +228,8 @@ class PicturesTest(WeftTestCase):
         pixel = self.read("in.png")[0, 0]
         np.testing.assert_allclose(pixel[:3], IN_SRGB, atol=4)
         self.assertEqual(pixel[3], 77)
-        Image.new("LA", (2, 2), (55, 77)).save("in.png", icc_profile=grey_profile(gamma=1))
-        np.testing.assert_allclose(self.read("in.png")[0, 0], (128, 77), atol=1)
+        Image.new("LA", (2, 2), (55, 77)).save("in.tif", icc_profile=grey_profile(gamma=1))
+        np.testing.assert_allclose(self.read("in.tif")[0, 0], (128, 77), atol=1)
 
     def test_a_profile_that_is_srgb_or_is_broken_changes_no_pixel(self):
         pixels = noise(64, 64, 3)

@@ -40,6 +40,7 @@ weft_library(
         "//media",
         "//media/io:file_system",
         "//media/io:tensor_packet",
+        "//media/pictures",
         "//media/video:camera",
         "//third_party:sdl",
         "//third_party:sdl_font",

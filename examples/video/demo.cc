@@ -18,6 +18,7 @@
 #include "weft/gpu/gpu_service.h"
 #include "weft/media/io/pipes.h"
 #include "weft/media/io/tensor_packet.h"
+#include "weft/media/pictures/pictures.h"
 #include "weft/media/run_files.h"
 #include "weft/media/video/camera.h"
 #include "weft/tools/options/settings.h"
@@ -77,7 +78,7 @@ class Demo {
     WEFT_RETURN_IF_ERROR(OpenOutput());
     WEFT_ASSIGN_OR_RETURN(weft::OutputStreamPoller poller, graph_.AddOutputStreamPoller(output_));
     poller.SetMaxQueueSize(2);
-    WEFT_RETURN_IF_ERROR(graph_.StartRun());
+    WEFT_RETURN_IF_ERROR(graph_.StartRun(SidePackets()));
 
     std::future<absl::Status> run = std::async(std::launch::async, [this] {
       absl::Status status = OrCancel([this] { return Feed(); });
@@ -123,6 +124,13 @@ class Demo {
     if (graph_.StreamType(usual).ok()) return usual;
     if (declared.size() == 1) return declared[0];
     return weft::NotFound() << flags_.graph << ": the graph has no stream \"" << usual << '"';
+  }
+
+  // A graph that names hands must know that a camera's frames are mirrored.
+  weft::PacketMap SidePackets() const {
+    const absl::StatusOr<const weft::PacketType*> type = graph_.SidePacketType("mirrored");
+    if (!live_ || !type.ok() || !(*type)->Accepts(weft::kTypeId<bool>)) return {};
+    return {{"mirrored", weft::MakePacket<bool>(true)}};
   }
 
   absl::Status OpenInput() {
@@ -259,6 +267,7 @@ absl::StatusOr<int> Run(int argc, char** argv, const InputFormat& format) try {
   }
   // These would end the process where a write should fail.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  internal::LoadPictureModulesOnDemand();
   return Demo(std::move(flags), format).Run();
 } catch (...) {
   return weft::CurrentExceptionStatus();

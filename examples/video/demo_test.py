@@ -255,6 +255,11 @@ class CameraTest(DemoTestCase):
                 self.assertGreater(frames[:, :, :70].min(), 240)
                 self.assertLess(frames[:, :, 90:].max(), 15)
 
+    def test_a_graph_is_told_that_the_camera_is_mirrored(self):
+        gate = Path(COPY).read_text().replace("PassThrough", "Gate")
+        Path(COPY).write_text(gate.replace("}", 'input_side_packet: "ALLOW:mirrored" }'))
+        self.assertGreater(counts(self.finish(self.record(CPU, "out.mkv", 20)))[1], 0)
+
     def test_frames_are_dropped_while_the_output_is_held_up(self):
         os.mkfifo("out_1.npy")
         process = self.record(CPU, "out_%d.npy", 100)

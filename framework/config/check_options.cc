@@ -14,10 +14,13 @@ namespace {
 namespace pb = google::protobuf;
 
 bool IsBuiltIn(const CalculatorType& calculator) try {
-  constexpr std::string_view kMangledNamespace = "N4weft";
+  // As mangled: whatever is in weft::internal, and the two public templates.
+  constexpr std::string_view kOwnNames[] = {"N4weft8internal", "N4weft19BeginLoopCalculator",
+                                            "N4weft17EndLoopCalculator"};
   const std::unique_ptr<CalculatorBase> instance = calculator.create();
   const CalculatorBase& object = *instance;
-  return std::string_view(typeid(object).name()).starts_with(kMangledNamespace);
+  const std::string_view name = typeid(object).name();
+  return std::ranges::any_of(kOwnNames, [&](auto own) { return name.starts_with(own); });
 } catch (...) {
   return false;  // The run reports it.
 }

@@ -12,7 +12,7 @@
 namespace weft::internal {
 
 // Fails if a node of a built-in calculator has another calculator's options, or a setting of NaN.
-// `log` has heard its GetContract. A built-in calculator is a class in the namespace `weft`, and
+// `log` has heard its GetContract. A built-in calculator is a class in `weft::internal`, and
 // reads no options but those that it looks up there and the message named after it. Any other
 // calculator passes, since it may read anything in Open.
 absl::Status CheckCalculatorOptions(const CalculatorType& calculator, const std::string& name,

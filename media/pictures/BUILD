@@ -4,7 +4,7 @@ weft_library(
     name = "pictures",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    visibility = ["//media:__pkg__"],
+    visibility = ["//:from_media"],
     deps = [
         "//media/io:file_system",
         "//media/io:packet_io",

@@ -28,8 +28,8 @@ constexpr std::string_view kMagick = "magickload_buffer";
 // libvips has loaders for documents and scripts too, which no file may reach.
 std::optional<std::string_view> FindLoader(std::string_view bytes) {
   if (bytes.starts_with("BM")) return kMagick;
-  if (bytes.size() >= 12 && bytes.compare(4, 8, "ftypavis") == 0) return kHeif;  // Animated AVIF.
-  for (const std::string_view loader : {kJpeg, kPng, kGif, kWebp, kTiff, kHeif}) {
+  if (IsHeif(bytes)) return kHeif;
+  for (const std::string_view loader : {kJpeg, kPng, kGif, kWebp, kTiff}) {
     if (vips_foreign_is_a_buffer(std::string(loader).c_str(), bytes.data(), bytes.size())) {
       return loader;
     }
@@ -37,7 +37,10 @@ std::optional<std::string_view> FindLoader(std::string_view bytes) {
   return std::nullopt;
 }
 
-VImage LoadLazily(std::string_view loader, std::string_view bytes, bool all_frames) {
+absl::StatusOr<VImage> LoadLazily(const std::string& loader, std::string_view bytes,
+                                  bool all_frames) {
+  if (loader == kHeif) WEFT_RETURN_IF_ERROR(NeedVipsModule("heif", loader));
+  if (loader == kMagick) WEFT_RETURN_IF_ERROR(NeedVipsModule("magick", loader));
   VImage picture;
   VipsBlob* const blob = vips_blob_new(nullptr, bytes.data(), bytes.size());
   vips::VOption* const options = VImage::option()
@@ -46,7 +49,7 @@ VImage LoadLazily(std::string_view loader, std::string_view bytes, bool all_fram
                                      ->set("fail_on", VIPS_FAIL_ON_ERROR)
                                      ->set("out", &picture);
   vips_area_unref(VIPS_AREA(blob));
-  VImage::call(std::string(loader).c_str(), all_frames ? options->set("n", -1) : options);
+  VImage::call(loader.c_str(), all_frames ? options->set("n", -1) : options);
   return picture;
 }
 
@@ -95,7 +98,8 @@ absl::Status PictureFile::Load(Frames frames) {
   if (tiff == TiffKind::kYcbcr) {
     WEFT_ASSIGN_OR_RETURN(strip_, DecodeYcbcrTiff(*bytes_));
   } else {
-    strip_ = LoadLazily(tiff == TiffKind::kOddLayout ? kMagick : *loader, *bytes_, all_frames);
+    const std::string name(tiff == TiffKind::kOddLayout ? kMagick : *loader);
+    WEFT_ASSIGN_OR_RETURN(strip_, LoadLazily(name, *bytes_, all_frames));
   }
   frame_height_ = all_frames ? vips_image_get_page_height(strip_.get_image()) : strip_.height();
   if (strip_.get_typeof("delay") != 0) delays_ = strip_.get_array_int("delay");

@@ -1,5 +1,7 @@
 #include "weft/media/pictures/pictures.h"
 
+#include <cstdlib>
+
 #include "weft/media/io/file.h"
 #include "weft/media/pictures/picture_file.h"
 
@@ -71,6 +73,8 @@ absl::Status WritePicture(const Packet& packet, Pixels pixels, const std::string
 }
 
 }  // namespace
+
+void LoadPictureModulesOnDemand() { setenv("VIPSHOME", "/nonexistent", /*overwrite=*/0); }
 
 absl::StatusOr<Packet> ReadPicture(const std::string& path, Pixels pixels) {
   WEFT_ASSIGN_OR_RETURN(const auto file, PictureFile::Open(path, PictureFile::Frames::kMain));

@@ -11,6 +11,11 @@
 
 namespace weft::internal {
 
+// Keeps libvips from loading all its optional modules as it starts, which takes longer than reading
+// most pictures. Those that a file needs are still loaded. It sets an environment variable, so it
+// is for a program's main function, before any thread is started.
+void LoadPictureModulesOnDemand();
+
 // The file's main picture, as an upright Image in sRGB.
 absl::StatusOr<Packet> ReadPicture(const std::string& path, Pixels pixels);
 

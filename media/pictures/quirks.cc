@@ -24,6 +24,13 @@ void MoveExifForward(std::string& png) {
   }
 }
 
+bool IsHeif(std::string_view file) {
+  constexpr size_t kHeader = 12;  // The size and type of the first box, and the main brand.
+  if (file.size() < kHeader || file.substr(4, 4) != "ftyp") return false;
+  const auto* header = reinterpret_cast<const uint8_t*>(file.data());
+  return std::string_view(heif_get_file_mime_type(header, kHeader)).starts_with("image/");
+}
+
 HeifTraits ReadHeifTraits(std::string_view heif) {
   const std::unique_ptr<heif_context, decltype(&heif_context_free)> file(heif_context_alloc(),
                                                                          heif_context_free);

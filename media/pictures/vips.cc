@@ -1,9 +1,13 @@
 #include "weft/media/pictures/vips.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
+#include <filesystem>
 #include <mutex>
 #include <vector>
 
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "weft/framework/status.h"
@@ -18,6 +22,17 @@ void StartVips() {
     if (VIPS_INIT("weft") != 0) throw StatusError(Internal() << TakeVipsReports());
     vips_cache_set_max(0);
   });
+}
+
+absl::Status NeedVipsModule(const char* module, const std::string& operation) {
+  if (vips_type_find("VipsOperation", operation.c_str()) != 0) return absl::OkStatus();
+  Dl_info library = {};
+  WEFT_RET_CHECK(dladdr(reinterpret_cast<void*>(&vips_version), &library) != 0);
+  const std::string path =
+      std::filesystem::path(library.dli_fname).parent_path() /
+      absl::StrFormat("vips-modules-%d.%d/vips-%s.so", vips_version(0), vips_version(1), module);
+  if (g_module_open(path.c_str(), G_MODULE_BIND_LAZY) != nullptr) return absl::OkStatus();
+  return Unimplemented() << "this kind of picture needs a module of libvips: " << g_module_error();
 }
 
 std::string TakeVipsReports() {

@@ -14,6 +14,9 @@ namespace weft::internal {
 // warnings and turns off its cache, which would keep old pictures in memory.
 void StartVips();
 
+// Loads one of libvips' optional modules, such as "heif", unless it has the operation already.
+absl::Status NeedVipsModule(const char* module, const std::string& operation);
+
 // What libvips has reported, on any thread, since the last call. Reports are joined by "; ".
 std::string TakeVipsReports();
 

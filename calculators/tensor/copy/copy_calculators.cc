@@ -15,7 +15,7 @@
 #include "weft/gpu/gpu_service.h"
 #include "weft/gpu/task_thread.h"
 
-namespace weft {
+namespace weft::internal {
 namespace {
 
 using Tensors = std::vector<Tensor>;
@@ -61,8 +61,8 @@ class Mover : public Node {
   absl::Status SendByWayOfHost(CalculatorContext* cc, Tensors tensors, const Placement& home) {
     WEFT_RETURN_IF_ERROR(MoveHome(tensors, Placement::Host()));
     waiter_.Post([cc, input = kIn(cc).Take(), tensors = std::move(tensors), home,
-                  tracer = internal::Tracer::Current(), done = cc->Defer()]() mutable {
-      const internal::Tracer::Scope tracing(std::move(tracer));
+                  tracer = Tracer::Current(), done = cc->Defer()]() mutable {
+      const Tracer::Scope tracing(std::move(tracer));
       // Ends these handles' lives here, so that the next node can be the contents' only owner.
       const absl::Status status =
           SendOnArrival(cc, std::exchange(input, {}), std::move(tensors), home);
@@ -86,7 +86,7 @@ class Mover : public Node {
     return Send(cc, input, std::move(tensors), home);
   }
 
-  internal::TaskThread waiter_;
+  TaskThread waiter_;
 };
 
 // Emits as soon as the upload is queued, since the device orders later work after it.
@@ -96,12 +96,12 @@ class CopyToGPUCalculator : public Mover {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kGpuService);
-    return internal::CheckPlacement(cc->Options<CopyToGPUCalculatorOptions>());
+    return CheckPlacement(cc->Options<CopyToGPUCalculatorOptions>());
   }
 
   absl::Status Open(CalculatorContext* cc) override {
-    WEFT_ASSIGN_OR_RETURN(home_, internal::PlacementOf(cc->Options<CopyToGPUCalculatorOptions>(),
-                                                       cc->Service(kGpuService).GetObject()));
+    WEFT_ASSIGN_OR_RETURN(home_, PlacementOf(cc->Options<CopyToGPUCalculatorOptions>(),
+                                             cc->Service(kGpuService).GetObject()));
     return absl::OkStatus();
   }
 
@@ -142,4 +142,4 @@ class CopyFromGPUCalculator : public Mover {
 WEFT_REGISTER_CALCULATOR(CopyFromGPUCalculator);
 
 }  // namespace
-}  // namespace weft
+}  // namespace weft::internal

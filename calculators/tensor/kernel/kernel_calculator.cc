@@ -12,10 +12,9 @@
 #include "weft/gpu/gpu_service.h"
 #include "weft/gpu/kernel/element_runner.h"
 
-namespace weft {
+namespace weft::internal {
 namespace {
 
-using internal::ElementKernel;
 using Options = KernelCalculatorOptions;
 
 template <typename Message>
@@ -79,7 +78,7 @@ class KernelCalculator : public Node {
                                << kOut(cc).Count() << " output streams, but the options name "
                                << options.input_size() << " and " << options.output_size();
     }
-    WEFT_RETURN_IF_ERROR(internal::CheckPlacement(options.placement())) << "placement";
+    WEFT_RETURN_IF_ERROR(CheckPlacement(options.placement())) << "placement";
     return KernelOf(options).status();
   }
 
@@ -120,7 +119,7 @@ class KernelCalculator : public Node {
     const Tensor& like = inputs[std::max(named, 0)];
     const bool has_shape = !output.shape().empty();
     ElementType type = has_shape && named < 0 ? ElementType::kFloat32 : like.element_type();
-    if (output.has_type()) type = internal::raster::TypeOf(output.type());
+    if (output.has_type()) type = raster::TypeOf(output.type());
     Shape shape = has_shape ? *ShapeOf(output.shape()) : like.shape();
     for (int axis = 0; axis < std::min(shape.rank(), like.shape().rank()); ++axis) {
       if (shape.dims[axis] == 0) shape.dims[axis] = like.shape().dims[axis];
@@ -134,18 +133,18 @@ class KernelCalculator : public Node {
                                             const std::vector<Tensor>& outputs) {
     const auto& options = cc->Options<Options>();
     if (options.has_placement() || first.home().on_host()) {
-      return internal::PlacementOf(options.placement(), cc->Service(kGpuService).GetObject());
+      return PlacementOf(options.placement(), cc->Service(kGpuService).GetObject());
     }
     Placement where = first.home();
     for (const Tensor& output : outputs)
-      where = internal::PlacedLike(where, first.element_type(), output.spec());
+      where = PlacedLike(where, first.element_type(), output.spec());
     return where;
   }
 
-  std::optional<internal::ElementRunner> runner_;
+  std::optional<ElementRunner> runner_;
   std::vector<float> parameters_;
 };
 WEFT_REGISTER_CALCULATOR(KernelCalculator);
 
 }  // namespace
-}  // namespace weft
+}  // namespace weft::internal

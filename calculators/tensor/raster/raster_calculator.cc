@@ -14,10 +14,8 @@
 #include "weft/framework/node.h"
 #include "weft/gpu/gpu_service.h"
 
-namespace weft {
+namespace weft::internal {
 namespace {
-
-namespace raster = internal::raster;
 
 class RasterCalculator : public Node {
  public:
@@ -28,8 +26,8 @@ class RasterCalculator : public Node {
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<RasterCalculatorOptions>();
     GraphServiceRequest& gpu = cc->UseService(kGpuService);
-    if (!options.has_output() && !cc->HasOptions<internal::FusedRasters>()) gpu.Optional();
-    WEFT_RETURN_IF_ERROR(internal::CheckPlacement(options.output())) << "output";
+    if (!options.has_output() && !cc->HasOptions<FusedRasters>()) gpu.Optional();
+    WEFT_RETURN_IF_ERROR(CheckPlacement(options.output())) << "output";
     WEFT_ASSIGN_OR_RETURN(const std::vector<raster::Op> ops, raster::OpsOf(options));
     return raster::CheckOps(ops, kIn(cc).Count());
   }
@@ -44,12 +42,12 @@ class RasterCalculator : public Node {
       std::ranges::move(own, std::back_inserter(ops));
       output_is_exact_ = options.has_output();
       if (!options.has_output()) return absl::OkStatus();
-      WEFT_ASSIGN_OR_RETURN(
-          output_, internal::PlacementOf(options.output(), cc->Service(kGpuService).GetObject()));
+      WEFT_ASSIGN_OR_RETURN(output_,
+                            PlacementOf(options.output(), cc->Service(kGpuService).GetObject()));
       return absl::OkStatus();
     };
     WEFT_RETURN_IF_ERROR(add_node(cc->Options<RasterCalculatorOptions>(), ""));
-    for (const auto& later : cc->Options<internal::FusedRasters>().node()) {
+    for (const auto& later : cc->Options<FusedRasters>().node()) {
       WEFT_RETURN_IF_ERROR(add_node(later.options(), "fused with " + later.place() + ": "));
     }
     runner_.emplace(std::move(ops), std::move(labels));
@@ -95,4 +93,4 @@ class RasterCalculator : public Node {
 WEFT_REGISTER_CALCULATOR(RasterCalculator);
 
 }  // namespace
-}  // namespace weft
+}  // namespace weft::internal
