@@ -59,6 +59,7 @@ constexpr Format kFormats[] = {
     {".mpg", Kind::kVideo},
     {".mts", Kind::kVideo},
     {".mxf", Kind::kVideo},
+    {".ogg", Kind::kVideo},
     {".ogv", Kind::kVideo},
     {".ts", Kind::kVideo},
     {".vob", Kind::kVideo},

@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "weft/media/io/overlap.h"
-#include "weft/media/video/video_reader.h"
 
 namespace weft::internal {
 
@@ -36,15 +35,19 @@ absl::StatusOr<std::unique_ptr<PacketReader>> RunFiles::OpenInput(const std::str
                                                                   const ReadOptions& options) {
   WEFT_RETURN_IF_ERROR(NoteInput("input", path));
   WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, OpenReader(path, options));
-  if (const auto* video = dynamic_cast<const VideoReader*>(reader.get())) {
+  if (std::shared_ptr<VideoSource> video = reader->video()) {
     const std::lock_guard lock(mutex_);
-    videos_.push_back({stream, video->source()});
+    videos_.push_back({stream, std::move(video)});
   }
   return reader;
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> RunFiles::OpenOutput(const std::string& path,
                                                                    VideoOptions video) {
+  if (drops_sound_) {
+    video.keeps_sound = false;
+    video.sound_path.clear();
+  }
   if (!video.sound_path.empty()) WEFT_RETURN_IF_ERROR(NoteInput("sound file", video.sound_path));
   WEFT_RETURN_IF_ERROR(NoteOutput("output", path));
   return OpenWriter(path, staging_, std::move(video));

@@ -26,6 +26,9 @@ class RunFiles {
     double header_rate = 0;  // As a decoder node has announced it, or 0.
   };
 
+  // With `drops_sound`, no output gets sound or subtitles, whatever its options say.
+  explicit RunFiles(bool drops_sound = false) : drops_sound_(drops_sound) {}
+
   // The functions that take a path fail if one file would be both written and used in another way.
   // `role` is a noun for that message.
   absl::Status NoteInput(const char* role, const std::string& path);
@@ -63,6 +66,7 @@ class RunFiles {
 
   absl::Status Note(Use use);
 
+  const bool drops_sound_;
   OutputStaging staging_;
   std::atomic<bool> is_cut_short_ = false;
   mutable std::mutex mutex_;

@@ -100,6 +100,7 @@ weft_library(
 # These run the real command, and check it against NumPy, Pillow and the ffmpeg programs.
 [sh_test(
     name = test[:-len(".py")],
+    timeout = "long",
     srcs = ["run_python_test.sh"],
     args = ["$(location %s)" % test],
     data = [

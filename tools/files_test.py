@@ -139,8 +139,8 @@ class FilesTest(WeftTestCase):
         Image.open(PHOTO).save("a.jpg")
         ffmpeg("-i", SHORT_VIDEO, "-c", "copy", "-movflags", "faststart", "index_first.mp4")
         ffmpeg("-i", SHORT_VIDEO, "-c", "copy", "-movflags", "empty_moov", "fragments.mp4")
-        for name in "index_last.mp4", "a.mkv", "a.avi":
-            ffmpeg("-i", SHORT_VIDEO, name)
+        for name in "index_last.mp4", "a.mkv", "a.avi", "a.flv", "a.gif", "a.webp":
+            ffmpeg("-i", SHORT_VIDEO, "-ar", 44100, name)
         for path in [path for path in Path().iterdir() if path.name != COPY]:
             whole = path.read_bytes()
             for part in 0.3, 0.9:

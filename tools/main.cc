@@ -97,7 +97,8 @@ CLI::App& AddRun(CLI::App& app, RunOptions& options) {
   AddList(run, "--input", options.inputs, "[STREAM=]FILE",
           "Feed an input stream from a picture, video, .npy, .jsonl or name_%04d.png");
   AddList(run, "--output", options.outputs, "[STREAM=]FILE", "Write any stream to a file");
-  run.add_flag("--no-audio", options.no_audio, "Leave sound and subtitles out of a video --output");
+  run.add_flag("--no-audio", options.no_audio,
+               "Leave sound and subtitles out of the videos written");
   AddList(run, "--side", options.sides, "NAME=VALUE", "Give an input side packet")
       ->check(CheckAssignment);
   static const std::map<std::string, GpuApi> kGpuApis = {

@@ -32,7 +32,9 @@ def vips(*arguments):
 
 
 def avifenc(*arguments):
-    subprocess.run(["avifenc", "--min", "0", "--max", "0", *arguments], check=True, capture_output=True)
+    subprocess.run(
+        ["avifenc", "--min", "0", "--max", "0", *arguments], check=True, capture_output=True
+    )
 
 
 def p3_profile():
@@ -160,7 +162,9 @@ class PicturesTest(WeftTestCase):
         for name, bits in ("IMG_1.HEIC", 8), ("deep.heic", 10), ("in.avif", 8), ("deep.avif", 12):
             with self.subTest(name):
                 codec = "av1" if name.endswith("avif") else "hevc"
-                vips("heifsave", "in.png", name, "--compression", codec, "--bitdepth", bits, "--Q=95")
+                vips(
+                    "heifsave", "in.png", name, "--compression", codec, "--bitdepth", bits, "--Q=95"
+                )
                 pixels = self.read(name)
                 self.assertEqual(pixels.dtype, np.uint8)
                 self.assertLess(distance(pixels, CORNERS), 3)
@@ -233,20 +237,44 @@ class PicturesTest(WeftTestCase):
 
     def test_a_profile_that_is_srgb_or_is_broken_changes_no_pixel(self):
         pixels = noise(64, 64, 3)
-        for profile in ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes(), b"x" * 200:
+        for profile in (
+            ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes(),
+            b"x" * 200,
+        ):
             Image.fromarray(pixels).save("in.tif", icc_profile=profile)
             self.assert_same(self.read("in.tif"), pixels)
 
     def test_an_avif_may_name_its_colours_by_number(self):
-        tags = ["-color_primaries", "smpte432", "-color_trc", "iec61966-2-1", "-colorspace", "bt470bg"]
+        tags = [
+            "-color_primaries",
+            "smpte432",
+            "-color_trc",
+            "iec61966-2-1",
+            "-colorspace",
+            "bt470bg",
+        ]
         stored = ["-vf", "scale=out_range=pc,format=yuv444p", "-color_range", "pc", "-crf", 0]
         encode(np.full((1, 16, 16, 3), IN_P3, np.uint8), *stored, *tags, "in.avif")
         np.testing.assert_allclose(self.read("in.avif")[8, 8], IN_SRGB, atol=4)
 
+    def test_a_png_may_name_its_colours_by_number(self):
+        plain = png(1, 1, 8, 2, bytes([0, *IN_P3]))
+        Path("in.png").write_bytes(plain[:33] + chunk(b"cICP", bytes([12, 13, 0, 1])) + plain[33:])
+        np.testing.assert_allclose(self.read("in.png")[0, 0], IN_SRGB, atol=1)
+
+    def test_a_fourth_channel_of_a_tiff_is_alpha_unless_it_is_said_not_to_be(self):
+        Image.new("RGBX", (2, 2), (100, 50, 25, 0)).save("in.tif")
+        self.assertEqual(self.read("in.tif")[0, 0].tolist(), [100, 50, 25])
+        # OpenCV leaves out the tag that says what the channel is. This renames it.
+        Path("in.tif").write_bytes(Path("in.tif").read_bytes().replace(b"R\1\3\0", b"R\xf0\3\0"))
+        self.assertEqual(self.read("in.tif").shape, (2, 2, 4))
+
     def test_inks(self):
         for name in "in.jpg", "in.tif":
             Image.fromarray(noise(20, 30, 4), "CMYK").save(name, icc_profile=p3_profile())
-            self.assertLess(distance(self.read(name), np.array(Image.open(name).convert("RGB"))), 0.5)
+            self.assertLess(
+                distance(self.read(name), np.array(Image.open(name).convert("RGB"))), 0.5
+            )
         Image.open(PHOTO).save("in.png")
         vips("icc_transform", "in.png", "press.tif", "cmyk", "--input-profile=srgb")
         self.assertLess(distance(self.read("press.tif"), np.array(Image.open(PHOTO))), 5)
@@ -282,8 +310,11 @@ class PicturesTest(WeftTestCase):
         scan = whole.index(b"\xff\xda")
         Path("in.jpg").write_bytes(whole[:scan] + bytes(3) + whole[scan:] + b"trailer")
         self.assert_same(self.read("in.jpg"), expected)
-        Path("in.jpg").write_bytes(whole[:5000] + whole[9000:])
-        self.assert_refused("in.jpg", "DATA_LOSS: in.jpg")
+        Path("in.jpg").write_bytes(whole[:-2] + bytes(300) + whole[-2:])
+        self.assert_same(self.read("in.jpg"), expected)
+        for damaged in whole[:5000] + whole[9000:], whole[:9000] + whole[5000:]:
+            Path("in.jpg").write_bytes(damaged)
+            self.assert_refused("in.jpg", "DATA_LOSS: in.jpg")
 
     def test_only_the_listed_formats_are_decoded(self):
         svg = '<svg xmlns="http://www.w3.org/2000/svg" width="4" height="4"/>'

@@ -86,7 +86,6 @@ class Run {
     for (const Binding& output : outputs) {
       const VideoOptions video = {
           .source = [this, stream = output.stream] { return VideoBehind(stream); },
-          .keeps_sound = !options_.no_audio,
           .frames_per_second = feeder_.frames_per_second()};
       WEFT_ASSIGN_OR_RETURN(writers_.emplace_back(), files_->OpenOutput(output.path, video));
       // Writing inside the callback holds the graph back to the pace of the encoder.
@@ -226,7 +225,7 @@ class Run {
 
   const RunOptions& options_;
   Progress progress_;
-  const std::shared_ptr<RunFiles> files_ = std::make_shared<RunFiles>();
+  const std::shared_ptr<RunFiles> files_ = std::make_shared<RunFiles>(options_.no_audio);
   OutputStaging trace_staging_;  // Apart, since a run that fails leaves its trace too.
   StallAlarm stall_alarm_;
   Watcher watcher_{Watcher::Gentle::kCtrlC, [this] { Tick(); },

@@ -1,11 +1,13 @@
 """A video keeps its sound and subtitles, in step, through the flags and through the nodes alike."""
 
 import os
+import re
 import subprocess
 import unittest
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from weft_testing import (
     COPY,
     EVERY_FRAME,
@@ -128,6 +130,66 @@ class ThroughFlags(WeftTestCase):
             self.assert_in_step("out.mp4", count=2)
             self.assertAlmostEqual(flashes("out.mp4")[1], 5, delta=0.15)
 
+    def test_sound_whose_clock_alone_goes_back_keeps_its_place(self):
+        ffmpeg(*FLASH, *BEEP, "-c:a", "aac", "whole.ts")
+        data = bytearray(Path("whole.ts").read_bytes())
+        # Takes 0.73 s off the time of the second group of sound packets.
+        at = data.index(b"\0\0\1\xc0", data.index(b"\0\0\1\xc0") + 1) + 11
+        data[at] -= 4
+        Path("in.ts").write_bytes(data)
+        self.pass_through("in.ts", "out.mp4")
+        self.assert_in_step("out.mp4")
+
+    def test_sound_that_begins_long_after_the_picture(self):
+        picture = ["-f", "lavfi", "-i", "testsrc=s=64x48:r=25:d=15"]
+        for name, codec in ("in.ts", "aac"), ("in.vob", "ac3"):
+            ffmpeg(*picture, "-itsoffset", 12, *BEEP, "-c:a", codec, name)
+            self.pass_through(name, "out.mkv")
+            np.testing.assert_allclose(beeps("out.mkv"), [14], atol=0.05)
+
+    def test_sound_that_mp4_cannot_take_as_it_is(self):
+        ffmpeg(*FLASH, *BEEP, "-ar", 8000, "-c:a", "libmp3lame", "in.avi")
+        self.pass_through("in.avi", "out.mp4")
+        self.assertEqual(tracks("out.mp4", "a")[0][0], "aac")
+        ffmpeg(*FLASH, *BEEP, "-ac", 16, "-c:a", "pcm_s16le", "in.mov")
+        self.assert_fails("INVALID_ARGUMENT: .*write .mkv", *self.arguments("in.mov", "out.mp4"))
+
+    def test_subtitles_that_overlap_with_chapters_and_a_font(self):
+        Path("in.srt").write_text(SUBTITLES + "2\n00:00:02,000 --> 00:00:02,800\nToo\n\n")
+        Path("in.txt").write_text(
+            ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/1\nSTART=0\nEND=3\ntitle=Été\n"
+        )
+        Path("a.ttf").write_text("glyphs")
+        font = ["-attach", "a.ttf", "-metadata:s:t", "mimetype=application/x-truetype-font"]
+        ffmpeg(*FLASH, "-i", "in.srt", "-i", "in.txt", "-map", 0, "-map", 1, *font, "in.mkv")
+        for target in "out.mkv", "out.mp4":
+            self.pass_through("in.mkv", target)
+            chapters = probe(target, "chapter_tags=title")["chapters"]
+            self.assertEqual([chapter["tags"]["title"] for chapter in chapters], ["Été"])
+        self.assertEqual(tracks("out.mkv", "t"), [("ttf", None)])
+        shown = re.sub("<.*?>", "", ffmpeg("-i", "out.mp4", "-f", "srt", "-").decode())
+        cues = [cue.split()[1:] for cue in re.split(r"(?:\r?\n){2}", shown.strip())]
+        self.assertEqual(
+            [(cue[0][6:], cue[2][6:], " ".join(cue[3:])) for cue in cues],
+            [
+                ("01,000", "02,000", "Café & co"),
+                ("02,000", "02,500", "Café & co Too"),
+                ("02,500", "02,800", "Too"),
+            ],
+        )
+
+    def test_no_audio(self):
+        Path("in.srt").write_text(SUBTITLES)
+        ffmpeg(*FLASH, *BEEP, "-i", "in.srt", "in.mkv")
+        self.weft("run", *self.arguments("in.mkv", "out.mp4"), "--no-audio")
+        self.assertEqual(tracks("out.mp4", "a") + tracks("out.mp4", "s"), [])
+
+    def test_an_animation_keeps_its_delays(self):
+        first, *rest = (Image.new("L", (16, 16), level) for level in (0, 99, 200))
+        first.save("in.gif", save_all=True, append_images=rest, duration=[100, 700, 3000])
+        self.pass_through("in.gif", "out.mp4")
+        self.assertEqual(timing("out.mp4"), ([0, 0.1, 0.8], "3.800000"))
+
     def test_every_track_with_its_language(self):
         Path("in.srt").write_text(SUBTITLES)
         maps = ["-map", 0, "-map", 1, "-map", 1, "-map", 2, "-c:a", "aac", "-ac:a:1", 6]
@@ -170,12 +232,6 @@ class ThroughNodes(ThroughFlags):
 
 
 class ChoiceOfSound(WeftTestCase):
-    def test_no_audio(self):
-        Path("in.srt").write_text(SUBTITLES)
-        ffmpeg(*FLASH, *BEEP, "-i", "in.srt", "in.mkv")
-        self.weft("run", COPY, "--input", "in.mkv", "--output", "out.mp4", "--no-audio")
-        self.assertEqual(tracks("out.mp4", "a") + tracks("out.mp4", "s"), [])
-
     def test_each_output_has_the_sound_of_its_own_input(self):
         Path("pair.pbtxt").write_text("""input_stream: ["a", "b"]
             node { calculator: "PassThroughCalculator" input_stream: ["a", "b"]

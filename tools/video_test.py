@@ -245,6 +245,21 @@ class VideoTest(WeftTestCase):
             self.assertLess(distance(decode("out.mp4"), decode("whole.ts")[20:]), 4, codec)
             self.assertEqual(timing("out.mp4")[0][0], 0)
 
+    def test_joined_recordings_whose_tracks_differ_are_refused(self):
+        ffmpeg(*MOVING, "a.ts")
+        for programme in [], ["-mpegts_pmt_start_pid", 888, "-mpegts_service_id", 7]:
+            ffmpeg("-i", "a.ts", "-c", "copy", "-mpegts_start_pid", 999, *programme, "b.ts")
+            Path("in.ts").write_bytes(Path("a.ts").read_bytes() + Path("b.ts").read_bytes())
+            self.assert_refused("in.ts", "UNIMPLEMENTED: in.ts: .*run each by itself")
+
+    def test_avi_refuses_frames_that_it_would_slow_down(self):
+        times = ["-vf", "settb=1/1000,setpts='if(lt(N,30),N*200,6000+(N-30)*20)'"]
+        ffmpeg(
+            *MOVING, *times, "-enc_time_base", "1/1000", *EVERY_FRAME, "-c:v", "libx264", "in.ts"
+        )
+        files = ["--input", "in.ts", "--output", "out.avi"]
+        self.assert_fails("INVALID_ARGUMENT: .*out.avi: frames come faster", COPY, *files)
+
     def test_a_stream_cut_within_a_packet(self):
         for name in "in.ts", "in.m2ts":
             ffmpeg(*MOVING, "-c:v", "libx264", name)

@@ -33,7 +33,7 @@ class OpenCvVideoDecoderCalculator : public Node {
     if (const absl::Status opened = OpenFile(*kPath(cc), stream); !opened.ok()) {
       return InvalidArgument() << opened.message();
     }
-    const auto* video = dynamic_cast<const VideoReader*>(reader_.get());
+    const std::shared_ptr<VideoSource> video = reader_->video();
     if (kHeader(cc).IsConnected()) {
       const double stated = reader_->info().frames_per_second;
       const double rate = video != nullptr ? MeanFrameRate(*kPath(cc), stated) : stated;
@@ -41,9 +41,10 @@ class OpenCvVideoDecoderCalculator : public Node {
       kHeader(cc).Send(Header(rate), Timestamp::PreStream());
     }
     kHeader(cc).Close();
-    // The encoder takes the tracks straight from the source, so no copy of them is made.
-    const bool has_sound = video != nullptr && video->source()->has_side_tracks();
-    if (kAudioPath(cc).IsConnected()) kAudioPath(cc).Set(has_sound ? *kPath(cc) : "");
+    if (kAudioPath(cc).IsConnected()) {
+      // The encoder takes the tracks straight from the source, so no copy of them is made.
+      kAudioPath(cc).Set(video != nullptr && video->HasSideTracks() ? *kPath(cc) : "");
+    }
     return absl::OkStatus();
   }
 

@@ -1,5 +1,8 @@
+#include <algorithm>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "mediapipe/calculators/video/opencv_video_encoder_calculator.pb.h"
@@ -54,30 +57,36 @@ class OpenCvVideoEncoderCalculator : public Node {
     cc->OnSuccess([this, commits = service.nodes_commit()] {
       return commits ? files_->Commit() : absl::OkStatus();
     });
-    return kHeader(cc).IsConnected() ? absl::OkStatus() : OpenFile(cc, HeaderFrom(options));
+    if (!kHeader(cc).IsConnected()) header_ = HeaderFrom(options);
+    // A pipe's sound must be asked for now, before the decoder reads on.
+    if (std::shared_ptr<VideoSource> source = SourceOfSound(cc)) {
+      return OpenFile(cc, {.source = [source] { return source; }});
+    }
+    return header_ ? OpenFile(cc, WithOtherSound(cc)) : absl::OkStatus();
   }
 
   absl::Status Process(CalculatorContext* cc) override {
     if (cc->InputTimestamp() == Timestamp::PreStream() && !kHeader(cc).IsEmpty()) {
       WEFT_RETURN_IF_ERROR(Check(*kHeader(cc))) << "VIDEO_PRESTREAM";
-      return OpenFile(cc, *kHeader(cc));
+      header_ = *kHeader(cc);
+      return writer_ == nullptr ? OpenFile(cc, WithOtherSound(cc)) : absl::OkStatus();
     }
-    if (writer_ == nullptr) return NoHeader();
+    if (!header_) return NoHeader();
     if (kVideo(cc).IsEmpty()) return absl::OkStatus();
     const ImageFrame& frame = *kVideo(cc);
-    const bool fits = frame.Width() == header_.width && frame.Height() == header_.height;
+    const bool fits = frame.Width() == header_->width && frame.Height() == header_->height;
     if (!fits && writer_->packets() == 0) {
       return InvalidArgument() << "the frame is " << frame.Width() << "x" << frame.Height()
                                << ", but by "
                                << (kHeader(cc).IsConnected() ? "VIDEO_PRESTREAM" : "the options")
-                               << " the video is " << header_.width << "x" << header_.height;
+                               << " the video is " << header_->width << "x" << header_->height;
     }
     return writer_->Write(kVideo(cc).untyped());
   }
 
   absl::Status Close(CalculatorContext* cc) override {
     if (!cc->GraphStatus().ok()) return absl::OkStatus();
-    if (writer_ == nullptr) return NoHeader();
+    if (!header_) return NoHeader();
     WEFT_RETURN_IF_ERROR(writer_->Finish());
     for (const std::string& warning : writer_->warnings()) cc->Warn(*kPath(cc) + ": " + warning);
     return absl::OkStatus();
@@ -99,31 +108,36 @@ class OpenCvVideoEncoderCalculator : public Node {
     return InvalidArgument() << "VIDEO_PRESTREAM had no packet at PreStream";
   }
 
-  absl::Status OpenFile(CalculatorContext* cc, const VideoHeader& header) {
-    header_ = header;
-    VideoOptions video = {.keeps_sound = false,
-                          .sound_path = kAudioPath(cc).GetOr(std::string()),
-                          .frames_per_second = header.frame_rate,
-                          .codec = cc->Options<Options>().codec()};
-    // Frames keep their timestamps if the sound or the header is that of a video which the run
-    // reads.
-    std::shared_ptr<VideoSource> source;
-    for (const RunFiles::Video& input : files_->videos()) {
-      if (!video.sound_path.empty() && Overlap(video.sound_path, input.source->path())) {
-        source = input.source;
-        video.keeps_sound = true;
-        video.sound_path.clear();
-      } else if (!source && kHeader(cc).IsConnected() && input.header_rate == header.frame_rate) {
-        source = input.source;
-      }
+  // The video that the run reads, if AUDIO_FILE_PATH names one. Frames then keep their timestamps.
+  std::shared_ptr<VideoSource> SourceOfSound(CalculatorContext* cc) const {
+    const std::string path = kAudioPath(cc).GetOr(std::string());
+    for (const RunFiles::Video& video : files_->videos()) {
+      if (!path.empty() && Overlap(path, video.source->path())) return video.source;
     }
-    video.source = [source] { return source; };
-    video.is_steady = source == nullptr;
+    return nullptr;
+  }
+
+  // They also keep them under a header whose rate is still a decoder's.
+  VideoOptions WithOtherSound(CalculatorContext* cc) const {
+    const std::vector<RunFiles::Video> videos = files_->videos();
+    const auto video =
+        std::ranges::find(videos, header_->frame_rate, &RunFiles::Video::header_rate);
+    const auto source =
+        kHeader(cc).IsConnected() && video != videos.end() ? video->source : nullptr;
+    return {.source = [source] { return source; },
+            .keeps_sound = false,
+            .sound_path = kAudioPath(cc).GetOr(std::string()),
+            .frames_per_second = header_->frame_rate,
+            .is_steady = source == nullptr};
+  }
+
+  absl::Status OpenFile(CalculatorContext* cc, VideoOptions video) {
+    video.codec = cc->Options<Options>().codec();
     WEFT_ASSIGN_OR_RETURN(writer_, files_->OpenOutput(*kPath(cc), std::move(video)));
     return absl::OkStatus();
   }
 
-  VideoHeader header_;
+  std::optional<VideoHeader> header_;
   std::shared_ptr<RunFiles> files_;
   std::unique_ptr<PacketWriter> writer_;
 };

@@ -4,6 +4,7 @@
 #define WEFT_MEDIA_IO_PACKET_IO_H_
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -15,6 +16,8 @@
 #include "weft/framework/timestamp.h"
 
 namespace weft::internal {
+
+class VideoSource;
 
 // A packet at `time` or, if the packet is empty, word that nothing comes before `time`.
 struct StreamEvent {
@@ -47,6 +50,8 @@ class PacketReader {
   virtual std::string where() const = 0;
 
   const StreamInfo& info() const { return info_; }
+  // What a video that is written can take over from this input. Null if it has no clock.
+  virtual std::shared_ptr<VideoSource> video() const { return nullptr; }
   void SetLive(bool live) { info_.live = live; }
   // For the user, once the reading is over.
   const std::vector<std::string>& warnings() const { return warnings_; }

@@ -11,6 +11,7 @@ weft_library(
         "//media/io:pixels",
         "//media/video",
         "//third_party:heif",
+        "//third_party:jpeg",
         "//third_party:tiff",
         "//third_party:vips",
     ],

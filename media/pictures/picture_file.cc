@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "weft/media/io/file.h"
 #include "weft/media/io/pixels.h"
+#include "weft/media/pictures/damage.h"
 #include "weft/media/pictures/profiles.h"
 #include "weft/media/pictures/tiff.h"
 
@@ -53,12 +54,6 @@ absl::StatusOr<VImage> LoadLazily(const std::string& loader, std::string_view by
   return picture;
 }
 
-// libjpeg paints over damage, and only reports it. Bytes that it skips are no damage.
-bool TellsOfDamage(const std::string& reports) {
-  return absl::StrContains(reports, "Corrupt JPEG data") &&
-         !absl::StrContains(reports, "extraneous bytes");
-}
-
 // Reports go to one list for the whole process, so files are decoded one at a time.
 absl::Status Decoding(absl::FunctionRef<absl::Status()> work) {
   static std::mutex& mutex = *new std::mutex;
@@ -66,14 +61,13 @@ absl::Status Decoding(absl::FunctionRef<absl::Status()> work) {
   const std::lock_guard lock(mutex);
   TakeVipsReports();
   try {
-    WEFT_RETURN_IF_ERROR(work());
+    return work();
   } catch (const vips::VError&) {
     const std::string reports = TakeVipsReports();
+    if (reports.empty()) return Damaged("its header cannot be read");
     if (!absl::StrContains(reports, "support")) return Damaged(reports);
     return Unimplemented() << "this kind of picture cannot be decoded (" << reports << ")";
   }
-  const std::string reports = TakeVipsReports();
-  return TellsOfDamage(reports) ? Damaged(reports) : absl::OkStatus();
 }
 
 }  // namespace
@@ -90,20 +84,33 @@ absl::StatusOr<PictureFile> PictureFile::Open(const std::string& path, Frames fr
 absl::Status PictureFile::Load(Frames frames) {
   const std::optional<std::string_view> loader = FindLoader(*bytes_);
   if (!loader) return InvalidArgument() << "not a picture that Weft can read";
-  if (loader == kPng) MoveExifForward(*bytes_);
-  if (loader == kHeif) heif_ = ReadHeifTraits(*bytes_);
-  const TiffKind tiff = loader == kTiff ? KindOfTiff(*bytes_) : TiffKind::kUsual;
+  if (loader == kPng) {
+    MoveExifForward(*bytes_);
+    colors_ = PngColorCodes(*bytes_);
+  }
+  if (loader == kHeif) {
+    heif_ = ReadHeifTraits(*bytes_);
+    colors_ = heif_->colors;
+  }
+  const TiffTraits tiff = loader == kTiff ? ReadTiffTraits(*bytes_) : TiffTraits();
   const bool all_frames = frames == Frames::kAll && (loader == kGif || loader == kWebp);
 
-  if (tiff == TiffKind::kYcbcr) {
+  if (tiff.is_ycbcr) {
     WEFT_ASSIGN_OR_RETURN(strip_, DecodeYcbcrTiff(*bytes_));
   } else {
-    const std::string name(tiff == TiffKind::kOddLayout ? kMagick : *loader);
+    const std::string name(tiff.has_odd_layout ? kMagick : *loader);
     WEFT_ASSIGN_OR_RETURN(strip_, LoadLazily(name, *bytes_, all_frames));
   }
+  if (tiff.other_channels > 0 && tiff.other_channels < strip_.bands()) {
+    strip_ =
+        strip_.extract_band(0, VImage::option()->set("n", strip_.bands() - tiff.other_channels));
+  }
+  if (strip_.get_typeof(VIPS_META_ICC_NAME) != 0) colors_ = {};  // The profile says the same.
   frame_height_ = all_frames ? vips_image_get_page_height(strip_.get_image()) : strip_.height();
   if (strip_.get_typeof("delay") != 0) delays_ = strip_.get_array_int("delay");
-  return CheckPictureSize(strip_.width(), frame_height_);
+  WEFT_RETURN_IF_ERROR(CheckPictureSize(strip_.width(), frame_height_));
+  if (loader == kJpeg) return CheckJpeg(*bytes_);
+  return loader == kGif ? CheckGif(*bytes_) : absl::OkStatus();
 }
 
 // Browsers show a frame that claims 10 ms or less for 100 ms, and files rely on that.
@@ -127,11 +134,9 @@ absl::StatusOr<Image> PictureFile::Read(int frame) const {
     WEFT_ASSIGN_OR_RETURN(image, ImageFromVips(picture));
     return absl::OkStatus();
   }));
-  if (!heif_) return image;
-  if (strip_.get_typeof(VIPS_META_ICC_NAME) == 0) {
-    WEFT_ASSIGN_OR_RETURN(image, ConvertToSrgb(image, heif_->colors));
-  }
-  return ConvertPixels(image, Pixels::kEightBits);  // As for video of 10 or 12 bits.
+  WEFT_ASSIGN_OR_RETURN(image, ConvertToSrgb(image, colors_));
+  // HEIC and AVIF of 10 or 12 bits arrive as such video does.
+  return ConvertPixels(image, heif_ ? Pixels::kEightBits : Pixels::kAsStored);
 }
 
 }  // namespace weft::internal

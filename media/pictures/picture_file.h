@@ -19,7 +19,7 @@ class PictureFile {
  public:
   enum class Frames { kMain, kAll };  // The two differ only for an animated GIF or WebP.
 
-  // Goes by the file's contents, whatever its name. Decodes only the header.
+  // Goes by the file's contents, whatever its name.
   static absl::StatusOr<PictureFile> Open(const std::string& path, Frames frames);
 
   int frames() const { return strip_.height() / frame_height_; }
@@ -38,6 +38,7 @@ class PictureFile {
   vips::VImage strip_;                  // The frames, one below another.
   int frame_height_ = 0;
   std::vector<int> delays_;  // In milliseconds.
+  ColorCodes colors_;        // Of a file without a profile.
   std::optional<HeifTraits> heif_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "weft/media/io/file.h"
 #include "weft/media/pictures/picture_file.h"
+#include "weft/media/video/video_source.h"
 
 namespace weft::internal {
 namespace {
@@ -26,22 +27,28 @@ class AnimationReader final : public PacketReader {
       info_.seconds += file_.Duration(frame) / 1e6;
     }
     info_.frames_per_second = file_.frames() / info_.seconds;
+    constexpr int kTicksPerSecond = 1000;
+    source_ = std::make_shared<VideoSource>(path_, kTicksPerSecond, info_.frames_per_second);
   }
 
   std::string where() const override { return path_; }
+  std::shared_ptr<VideoSource> video() const override { return source_; }
 
  private:
   absl::StatusOr<std::optional<StreamEvent>> Read() override {
     if (frame_ == file_.frames()) return std::nullopt;
     WEFT_ASSIGN_OR_RETURN(const Packet packet, ReadFrame(file_, frame_, pixels_));
     const Timestamp time(microseconds_);
-    microseconds_ += file_.Duration(frame_++);
+    const int64_t duration = file_.Duration(frame_++);
+    if (frame_ == file_.frames()) source_->SetLastFrame({microseconds_, duration});
+    microseconds_ += duration;
     return StreamEvent{time, packet.At(time)};
   }
 
   const std::string path_;
   const PictureFile file_;
   const Pixels pixels_;
+  std::shared_ptr<VideoSource> source_;
   int frame_ = 0;
   int64_t microseconds_ = 0;
 };

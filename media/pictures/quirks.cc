@@ -4,24 +4,42 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 
 namespace weft::internal {
+namespace {
 
-void MoveExifForward(std::string& png) {
+struct Chunk {
+  size_t start;
+  size_t end;
+  std::string_view data;
+};
+
+std::optional<Chunk> FindChunk(std::string_view png, std::string_view type) {
   constexpr size_t kSignature = 8;
   constexpr size_t kFraming = 12;  // A length, a type and a checksum.
-  size_t pixels = 0;
   for (size_t at = kSignature, end = 0; at + kFraming <= png.size(); at = end) {
     size_t length = 0;
     for (const unsigned char byte : png.substr(at, 4)) length = length << 8 | byte;
     end = std::min(at + kFraming + length, png.size());
-    const std::string type = png.substr(at + 4, 4);
-    if (type == "IDAT" && pixels == 0) pixels = at;
-    if (type == "eXIf" && pixels != 0) {
-      std::rotate(png.begin() + pixels, png.begin() + at, png.begin() + end);
-      return;
-    }
+    if (png.substr(at + 4, 4) == type) return Chunk{at, end, png.substr(at + 8, length)};
   }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void MoveExifForward(std::string& png) {
+  const std::optional<Chunk> pixels = FindChunk(png, "IDAT");
+  const std::optional<Chunk> exif = FindChunk(png, "eXIf");
+  if (!pixels || !exif || exif->start < pixels->start) return;
+  std::rotate(png.begin() + pixels->start, png.begin() + exif->start, png.begin() + exif->end);
+}
+
+ColorCodes PngColorCodes(std::string_view png) {
+  const std::optional<Chunk> codes = FindChunk(png, "cICP");
+  if (!codes || codes->data.size() < 2) return {};
+  return {static_cast<uint8_t>(codes->data[0]), static_cast<uint8_t>(codes->data[1])};
 }
 
 bool IsHeif(std::string_view file) {

@@ -13,12 +13,14 @@ namespace weft::internal {
 // Some programs write a PNG's EXIF chunk after its pixels, where libvips does not look.
 void MoveExifForward(std::string& png);
 
+ColorCodes PngColorCodes(std::string_view png);
+
 // Whether it is a HEIC or AVIF file, animated or not.
 bool IsHeif(std::string_view file);
 
 // Of the main picture of a HEIC or AVIF file.
 struct HeifTraits {
-  ColorCodes colors;  // Which count only if there is no ICC profile.
+  ColorCodes colors;
   bool is_premultiplied = false;
 };
 HeifTraits ReadHeifTraits(std::string_view heif);

@@ -45,16 +45,22 @@ class Tiff {
 
 }  // namespace
 
-TiffKind KindOfTiff(std::string& tiff) {
+TiffTraits ReadTiffTraits(std::string& tiff) {
   const Tiff file(tiff);
-  if (file.Field(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR &&
-      file.Field(TIFFTAG_COMPRESSION) != COMPRESSION_JPEG) {
-    return TiffKind::kYcbcr;
-  }
+  const int photometric = file.Field(TIFFTAG_PHOTOMETRIC);
   const bool has_tiled_planes =
       TIFFIsTiled(file.get()) && file.Field(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
-  const bool has_odd_depth = !std::has_single_bit(file.Field(TIFFTAG_BITSPERSAMPLE));
-  return has_tiled_planes || has_odd_depth ? TiffKind::kOddLayout : TiffKind::kUsual;
+  TiffTraits traits = {.is_ycbcr = photometric == PHOTOMETRIC_YCBCR &&
+                                   file.Field(TIFFTAG_COMPRESSION) != COMPRESSION_JPEG,
+                       .has_odd_layout = has_tiled_planes ||
+                                         !std::has_single_bit(file.Field(TIFFTAG_BITSPERSAMPLE))};
+  uint16_t count = 0;
+  const uint16_t* meanings = nullptr;
+  if ((photometric == PHOTOMETRIC_RGB || photometric == PHOTOMETRIC_SEPARATED) &&
+      TIFFGetField(file.get(), TIFFTAG_EXTRASAMPLES, &count, &meanings) && count > 0) {
+    traits.other_channels = meanings[0] == EXTRASAMPLE_UNSPECIFIED ? count : count - 1;
+  }
+  return traits;
 }
 
 absl::StatusOr<VImage> DecodeYcbcrTiff(std::string& tiff) {

@@ -9,14 +9,14 @@
 
 namespace weft::internal {
 
-enum class TiffKind {
-  kUsual,
-  kYcbcr,      // Outside a JPEG stream.
-  kOddLayout,  // Planes in tiles, or samples of 10, 12 or 14 bits.
+struct TiffTraits {
+  bool is_ycbcr = false;        // Outside a JPEG stream.
+  bool has_odd_layout = false;  // Planes in tiles, or samples of 10, 12 or 14 bits.
+  int other_channels = 0;       // How many of the last are said to be neither colour nor alpha.
 };
 
 // Both leave `tiff`, the file's contents, as it was.
-TiffKind KindOfTiff(std::string& tiff);
+TiffTraits ReadTiffTraits(std::string& tiff);
 // Gives RGB, with the file's orientation and profile attached.
 absl::StatusOr<vips::VImage> DecodeYcbcrTiff(std::string& tiff);
 

@@ -10,6 +10,7 @@ extern "C" {
 #include <libavutil/opt.h>
 }
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "weft/media/io/file.h"
 #include "weft/media/io/pipes.h"
@@ -34,12 +35,21 @@ int RefuseToOpen(AVFormatContext*, AVIOContext**, const char*, int, AVDictionary
   return AVERROR(EPERM);
 }
 
-// Finds a cut at once, from the container's list of its packets.
+bool Is(const AVFormatContext& file, const char* kind) {
+  return file.iformat == av_find_input_format(kind);
+}
+
+// Finds a cut at once, from the container's list of its packets or from the size that it states.
 absl::Status CheckIndex(AVFormatContext& format, int64_t file_size) {
+  const AVDictionaryEntry* stated = av_dict_get(format.metadata, "filesize", nullptr, 0);
+  if (double size = 0; Is(format, "flv") && stated != nullptr &&
+                       absl::SimpleAtod(stated->value, &size) && size > file_size) {
+    return Damaged(absl::StrCat("it has ", file_size, " of its ", stated->value, " bytes"));
+  }
   for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
     const AVIndexEntry* last =
         avformat_index_get_entry(stream, avformat_index_get_entries_count(stream) - 1);
-    if (last == nullptr && stream->nb_frames > 0 && format.iformat == av_find_input_format("avi")) {
+    if (last == nullptr && stream->nb_frames > 0 && Is(format, "avi")) {
       return Damaged("the index at its end is missing");
     }
     if (last != nullptr && last->pos > file_size - last->size) {
@@ -126,17 +136,19 @@ absl::StatusOr<Container> Container::Open(const std::string& path, Kind kind) {
   WEFT_RETURN_IF_ERROR(
       AvStatus(av_opt_set(unopened.get(), "format_whitelist", readable.demuxers, 0)));
 
-  AVFormatContext* format = unopened.release();  // The call frees it on failure.
-  const int opened = avformat_open_input(&format, "", nullptr, nullptr);
-  container.format_.reset(format);
+  // CheckIndex needs an FLV's size.
+  const int opened = container.OpenFormat(unopened.release(), "", nullptr, "flv_full_metadata=1");
+  AVFormatContext* const format = container.format_.get();
   const std::string report = TakeDamageReport();  // A header that can be read is good enough.
   if (opened == AVERROR(EISDIR)) return AvStatus(opened);
   if (source.stopped()) return absl::CancelledError("stopped while waiting for it to begin");
   if (opened < 0 && !report.empty() && opened != AVERROR(EINVAL)) return Damaged(report);
   if (opened < 0) return InvalidArgument() << "not a " << readable.noun << " that Weft can read";
 
+  const absl::Status probed = ReadStatus(avformat_find_stream_info(format, nullptr));
   if (source.size() >= 0) WEFT_RETURN_IF_ERROR(CheckIndex(*format, source.size()));
-  WEFT_RETURN_IF_ERROR(ReadStatus(avformat_find_stream_info(format, nullptr)));
+  WEFT_RETURN_IF_ERROR(probed);
+  container.clock_ = ContinuousClock(/*closes_gaps=*/container.starts_anywhere());
   container.ChooseVideo();
   return container;
 }
@@ -146,16 +158,33 @@ absl::StatusOr<Container> Container::OpenDevice(const char* driver, const std::s
   const AVInputFormat* input = av_find_input_format(driver);
   if (input == nullptr) return Unimplemented() << "this FFmpeg lacks " << driver;
   Container container;
-  AVDictionary* dictionary = nullptr;
-  av_dict_parse_string(&dictionary, options, "=", " ", 0);
-  AVFormatContext* format = nullptr;
-  const int opened = avformat_open_input(&format, path.c_str(), input, &dictionary);
-  container.format_.reset(format);
-  av_dict_free(&dictionary);
+  const int opened = container.OpenFormat(nullptr, path.c_str(), input, options);
   TakeDamageReport();
   WEFT_RETURN_IF_ERROR(AvStatus(opened));
   container.ChooseVideo();
   return container;
+}
+
+// Takes over `unopened`, which may be null.
+int Container::OpenFormat(AVFormatContext* unopened, const char* path, const AVInputFormat* kind,
+                          const char* options) {
+  AVDictionary* dictionary = nullptr;
+  av_dict_parse_string(&dictionary, options, "=", " ", 0);
+  const int opened = avformat_open_input(&unopened, path, kind, &dictionary);
+  av_dict_free(&dictionary);
+  format_.reset(unopened);
+  return opened;
+}
+
+bool Container::may_add_tracks() const { return starts_anywhere() || Is(*format_, "flv"); }
+
+bool Container::GoesWithVideo(const AVStream& track) const {
+  const AVProgram* program =
+      video_ != nullptr ? av_find_program_from_stream(format_.get(), nullptr, video_->index)
+                        : nullptr;
+  return program == nullptr ||
+         std::ranges::count(std::span(program->stream_index, program->nb_stream_indexes),
+                            static_cast<unsigned>(track.index)) > 0;
 }
 
 bool Container::is_pipe() const { return source_ == nullptr || source_->size() < 0; }
@@ -179,7 +208,10 @@ absl::StatusOr<AvPtr<AVPacket>> Container::Next() {
     WEFT_RETURN_IF_ERROR(CheckWhole(*packet));
     if (packet->size == 0) continue;
     last_position_ = std::max(last_position_, packet->pos);
-    clock_.Mend(*packet, *format_->streams[packet->stream_index], starts_anywhere());
+    const AVStream& track = *format_->streams[packet->stream_index];
+    if (track.codecpar->codec_type == AVMEDIA_TYPE_VIDEO) NoteVideoPacket(*packet);
+    if (!GoesWithVideo(track)) continue;
+    clock_.Mend(*packet, track, /*leads=*/video_ == nullptr || &track == video_);
     return packet;
   }
 }
@@ -191,12 +223,30 @@ void Container::ChooseVideo() {
   if (is_film) video_ = format_->streams[index];
 }
 
+void Container::NoteVideoPacket(const AVPacket& packet) {
+  if (packet.pos < 0) return;
+  Extent& extent = videos_.try_emplace(packet.stream_index, Extent{packet.pos}).first->second;
+  extent.last = packet.pos;
+  ++extent.packets;
+}
+
+// Tracks that play side by side are interleaved.
+bool Container::HasVideoBeforeOrAfter() const {
+  constexpr int kStrayPackets = 4;
+  const auto main = video_ != nullptr ? videos_.find(video_->index) : videos_.end();
+  if (!may_add_tracks() || main == videos_.end()) return false;
+  return std::ranges::any_of(videos_, [&own = main->second](const auto& entry) {
+    const Extent& other = entry.second;
+    return other.packets > kStrayPackets && (other.first > own.last || other.last < own.first);
+  });
+}
+
 // MPEG-TS marks the end of a file that another was joined to, as it does a packet that lost a part.
 // Only what follows tells them apart: after a seam, the clock soon jumps.
 absl::Status Container::CheckWhole(const AVPacket& packet) {
   const bool is_marked = (packet.flags & AV_PKT_FLAG_CORRUPT) != 0;
   // In any track, since a cut may fall in the audio.
-  if (is_marked && format_->iformat != av_find_input_format("mpegts")) return Damaged(kIncomplete);
+  if (is_marked && !Is(*format_, "mpegts")) return Damaged(kIncomplete);
   if (video_ == nullptr || packet.stream_index != video_->index) return absl::OkStatus();
   if (packet.dts != AV_NOPTS_VALUE) {
     const double time = packet.dts * av_q2d(video_->time_base);
@@ -210,6 +260,9 @@ absl::Status Container::CheckWhole(const AVPacket& packet) {
 
 // MPEG-TS states no length, but is made of cells of one size.
 absl::Status Container::CheckEnd() const {
+  if (HasVideoBeforeOrAfter()) {
+    return Unimplemented() << "it joins recordings whose tracks differ; run each by itself";
+  }
   if (marked_time_) return Damaged(kIncomplete);
   int64_t cell = 0;
   if (av_opt_get_int(format_.get(), "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &cell) < 0) {

@@ -3,6 +3,7 @@
 #ifndef WEFT_MEDIA_VIDEO_CONTAINER_H_
 #define WEFT_MEDIA_VIDEO_CONTAINER_H_
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,7 +28,8 @@ class Container {
   Container(Container&&) noexcept;
   ~Container();
 
-  // The next packet of any track, or null at the end. Times run on where the file's clock jumps.
+  // The next packet of any track that goes with the video, or null at the end. Times run on where
+  // the file's clock jumps.
   absl::StatusOr<AvPtr<AVPacket>> Next();
 
   // The main video track, or null. Cover art is none.
@@ -37,13 +39,28 @@ class Container {
   bool is_pipe() const;
   // Whether time 0 means nothing in this kind of file, as in a broadcast.
   bool starts_anywhere() const;
+  // Whether a track may begin that the start of the file does not tell of.
+  bool may_add_tracks() const;
+  // False for a track of another programme of a broadcast.
+  bool GoesWithVideo(const AVStream& track) const;
 
  private:
   class Source;
 
+  // Where a track's packets lie in the file.
+  struct Extent {
+    int64_t first = 0;
+    int64_t last = 0;
+    int64_t packets = 0;
+  };
+
   Container();
 
+  int OpenFormat(AVFormatContext* unopened, const char* path, const AVInputFormat* kind,
+                 const char* options);
   void ChooseVideo();
+  void NoteVideoPacket(const AVPacket& packet);
+  bool HasVideoBeforeOrAfter() const;
   absl::Status CheckWhole(const AVPacket& packet);
   absl::Status CheckEnd() const;
 
@@ -53,6 +70,7 @@ class Container {
   ContinuousClock clock_;
   std::optional<double> marked_time_;  // In seconds, of a packet that may be incomplete.
   int64_t last_position_ = 0;          // In bytes, of the latest packet.
+  std::map<int, Extent> videos_;       // By track.
 };
 
 // The result of a call that reads or decodes, together with what the call logged.

@@ -1,21 +1,22 @@
 #include "weft/media/video/continuous_clock.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 namespace weft::internal {
 
-void ContinuousClock::Mend(AVPacket& packet, const AVStream& track, bool closes_gaps) {
-  const AVMediaType type = track.codecpar->codec_type;
+void ContinuousClock::Mend(AVPacket& packet, const AVStream& track, bool leads) {
   const std::optional<int64_t> decoded = Microseconds(packet.dts, track.time_base);
   const auto known = tracks_.find(track.index);
-  // Subtitles come too seldom to tell a jump by.
   int64_t shift = known != tracks_.end() ? known->second.shift : shift_;
-  if (decoded && (type == AVMEDIA_TYPE_VIDEO || type == AVMEDIA_TYPE_AUDIO)) {
+  // Subtitles come too seldom to tell a jump by.
+  if (decoded && (leads || track.codecpar->codec_type == AVMEDIA_TYPE_AUDIO)) {
     const int64_t shown = Microseconds(packet.pts, track.time_base).value_or(*decoded);
-    shift = ShiftFor(track.index, *decoded, shown, closes_gaps);
-    const int64_t end = shown + shift + Microseconds(packet.duration, track.time_base).value_or(0);
-    end_ = std::clamp(std::max(end_.value_or(end), end), -kMaxMicroseconds, kMaxMicroseconds);
+    const Track fresh = {shift_, *decoded, end_.value_or(shown)};
+    Track& state = tracks_.try_emplace(track.index, fresh).first->second;
+    shift = ShiftFor(state, *decoded, shown, leads);
+    const int64_t duration = Microseconds(packet.duration, track.time_base).value_or(0);
+    state.end = std::clamp(shown + shift + duration, -kMaxMicroseconds, kMaxMicroseconds);
+    if (!state.is_adrift) end_ = std::max(end_.value_or(state.end), state.end);
   }
   const int64_t ticks = av_rescale_q(shift, kMicroseconds, track.time_base);
   for (int64_t* time : {&packet.pts, &packet.dts}) {
@@ -23,16 +24,13 @@ void ContinuousClock::Mend(AVPacket& packet, const AVStream& track, bool closes_
   }
 }
 
-int64_t ContinuousClock::ShiftFor(int index, int64_t decoded, int64_t shown, bool closes_gaps) {
-  Track& track = tracks_.try_emplace(index, Track{shift_, decoded}).first->second;
-  const bool steps_back = decoded < track.last_time - kLongestStepBack;
-  const bool leaps = closes_gaps && end_ && decoded + track.shift > *end_ + kLongestGap;
+int64_t ContinuousClock::ShiftFor(Track& track, int64_t decoded, int64_t shown, bool leads) {
+  const bool jumps = decoded < track.last_time - kLongestStepBack || Leaps(decoded + track.shift);
   track.last_time = decoded;
-  if (!steps_back && !leaps) return track.shift;
-  const bool is_known_jump =
-      track.shift != shift_ && std::llabs(decoded + shift_ - *end_) < kLongestGap;
-  if (!is_known_jump) shift_ = *end_ - shown;
-  return track.shift = shift_;
+  if (!jumps && !track.is_adrift) return track.shift;
+  if (leads) return track.shift = shift_ = *end_ - shown;
+  track.is_adrift = shown + shift_ < track.end - kLongestStepBack || Leaps(shown + shift_);
+  return track.shift = track.is_adrift ? track.end - shown : shift_;
 }
 
 }  // namespace weft::internal

@@ -24,6 +24,26 @@ const AVCodec* FindDecoder(const AVStream& track) {
   return avcodec_find_decoder(id);
 }
 
+// Whether a packet of H.264 begins a closed GOP. Its units follow start codes, or else lengths.
+bool HasIdrPicture(const AVPacket& packet, const AVCodecContext& codec) {
+  const std::string_view bytes(reinterpret_cast<const char*>(packet.data), packet.size);
+  const auto is_idr = [bytes](size_t at) { return at < bytes.size() && (bytes[at] & 0x1f) == 5; };
+  if (codec.extradata_size < 5 || codec.extradata[0] != 1) {
+    constexpr std::string_view kStartCode("\0\0\1", 3);
+    for (size_t at = 0; (at = bytes.find(kStartCode, at)) != std::string_view::npos;) {
+      if (is_idr(at += kStartCode.size())) return true;
+    }
+    return false;
+  }
+  const size_t length_size = (codec.extradata[4] & 3) + 1;
+  for (size_t at = 0, length = 0; at < bytes.size(); at += length_size + length) {
+    if (is_idr(at + length_size)) return true;
+    length = 0;
+    for (const unsigned char byte : bytes.substr(at, length_size)) length = length << 8 | byte;
+  }
+  return false;
+}
+
 // The other profiles of Dolby Vision, which phones record, are also plain HLG, PQ or SDR.
 bool NeedsDolbyVision(const AVStream& track) {
   const auto* record = reinterpret_cast<const AVDOVIDecoderConfigurationRecord*>(
@@ -38,19 +58,21 @@ absl::StatusOr<Decoder> Decoder::Open(Container container, Kind kind) {
   if (NeedsDolbyVision(*container.video())) {
     return Unimplemented() << "the colours of Dolby Vision's profile 5 cannot be decoded";
   }
+  const AVStream& track = *container.video();
   Decoder decoder(std::move(container));
-  WEFT_RETURN_IF_ERROR(decoder.OpenCodec(kind));
+  WEFT_ASSIGN_OR_RETURN(decoder.codec_,
+                        NewDecoder(FindDecoder(track), *track.codecpar, track.time_base));
+  decoder.codec_->thread_count = kind == Kind::kFile ? 0 : 1;  // 0 is one for each core.
   return decoder;
 }
 
-absl::Status Decoder::OpenCodec(Kind kind) {
-  WEFT_ASSIGN_OR_RETURN(codec_,
-                        NewDecoder(FindDecoder(track()), *track().codecpar, track().time_base));
-  // Fail rather than paint over damage. H.264 would then fail where a file was cut within an open
-  // GOP, which loses nothing. It marks damaged frames instead.
-  const bool is_strict = codec_->codec_id != AV_CODEC_ID_H264;
+// It is told to fail rather than paint over damage. But H.264 would then fail where a file was cut
+// within an open GOP, which loses nothing. There it marks damaged frames instead, which it does
+// reliably only if it decodes one frame at a time.
+absl::Status Decoder::OpenCodec(const AVPacket& first) {
+  const bool is_strict = codec_->codec_id != AV_CODEC_ID_H264 || HasIdrPicture(first, *codec_);
   codec_->err_recognition = AV_EF_CRCCHECK | (is_strict ? AV_EF_EXPLODE : 0);
-  codec_->thread_count = kind == Kind::kFile ? 0 : 1;  // 0 is one for each core.
+  if (!is_strict) codec_->thread_count = 1;
   return ReadStatus(avcodec_open2(codec_.get(), nullptr, nullptr));
 }
 
@@ -77,10 +99,17 @@ absl::StatusOr<AvPtr<AVFrame>> Decoder::Next() {
 }
 
 absl::StatusOr<AvPtr<AVFrame>> Decoder::Decode() {
+  if (!avcodec_is_open(codec_.get())) {
+    WEFT_ASSIGN_OR_RETURN(const AvPtr<AVPacket> first, FirstKeyframe());
+    if (first == nullptr) return nullptr;
+    WEFT_RETURN_IF_ERROR(OpenCodec(*first));
+    WEFT_RETURN_IF_ERROR(ReadStatus(avcodec_send_packet(codec_.get(), first.get())));
+  }
   AvPtr<AVFrame> frame = Own(av_frame_alloc());
   int received = 0;
   while ((received = avcodec_receive_frame(codec_.get(), frame.get())) == AVERROR(EAGAIN)) {
-    WEFT_RETURN_IF_ERROR(SendPacket());
+    WEFT_ASSIGN_OR_RETURN(const AvPtr<AVPacket> packet, NextPacket());
+    WEFT_RETURN_IF_ERROR(ReadStatus(avcodec_send_packet(codec_.get(), packet.get())));
   }
   if (received == AVERROR_EOF) return nullptr;
   WEFT_RETURN_IF_ERROR(ReadStatus(received));
@@ -90,23 +119,20 @@ absl::StatusOr<AvPtr<AVFrame>> Decoder::Decode() {
   return frame;
 }
 
-absl::Status Decoder::SendPacket() {
-  while (true) {
-    WEFT_ASSIGN_OR_RETURN(const AvPtr<AVPacket> packet, container_.Next());
-    if (packet != nullptr && packet->stream_index != track().index) {
-      if (other_tracks_) other_tracks_(*packet);
-    } else if (packet != nullptr && IsBeforeFirstKeyframe(*packet)) {
-      ++skipped_frames_;
-    } else {
-      return ReadStatus(avcodec_send_packet(codec_.get(), packet.get()));
-    }
+// A recording may begin between keyframes. Decoders would fail on those frames, or paint them grey.
+absl::StatusOr<AvPtr<AVPacket>> Decoder::FirstKeyframe() {
+  for (;; ++skipped_frames_) {
+    WEFT_ASSIGN_OR_RETURN(AvPtr<AVPacket> packet, NextPacket());
+    if (packet == nullptr || (packet->flags & AV_PKT_FLAG_KEY) != 0) return packet;
   }
 }
 
-// A recording may begin between keyframes. Decoders would fail on those frames, or paint them grey.
-bool Decoder::IsBeforeFirstKeyframe(const AVPacket& packet) {
-  has_keyframe_ |= (packet.flags & AV_PKT_FLAG_KEY) != 0;
-  return !has_keyframe_;
+absl::StatusOr<AvPtr<AVPacket>> Decoder::NextPacket() {
+  while (true) {
+    WEFT_ASSIGN_OR_RETURN(AvPtr<AVPacket> packet, container_.Next());
+    if (packet == nullptr || packet->stream_index == track().index) return packet;
+    if (other_tracks_) other_tracks_(*packet);
+  }
 }
 
 }  // namespace weft::internal

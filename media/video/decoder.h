@@ -35,15 +35,14 @@ class Decoder {
  private:
   explicit Decoder(Container container) : container_(std::move(container)) {}
 
-  absl::Status OpenCodec(Kind kind);
+  absl::Status OpenCodec(const AVPacket& first);
   absl::StatusOr<AvPtr<AVFrame>> Decode();
-  absl::Status SendPacket();
-  bool IsBeforeFirstKeyframe(const AVPacket& packet);
+  absl::StatusOr<AvPtr<AVPacket>> FirstKeyframe();
+  absl::StatusOr<AvPtr<AVPacket>> NextPacket();
 
   Container container_;
-  AvPtr<AVCodecContext> codec_;
+  AvPtr<AVCodecContext> codec_;  // Opened at the first keyframe.
   std::function<void(const AVPacket&)> other_tracks_;
-  bool has_keyframe_ = false;
   int64_t skipped_frames_ = 0;
   std::optional<FilterGraph> deinterlacer_;  // From the first interlaced frame on.
   bool is_draining_ = false;

@@ -42,15 +42,19 @@ constexpr FileKind kFileKinds[] = {
 std::unique_ptr<TrackWriter> NewWriter(const SideTrack& track, const FileKind& kind,
                                        AvOutput& file) {
   const AVCodecParameters& codec = *track.codec;
-  // A broadcast may announce a track, and then send none of it.
-  if (track.is_sound() && (codec.sample_rate <= 0 || codec.ch_layout.nb_channels <= 0)) return {};
-  if (av_match_name(avcodec_get_name(codec.codec_id), kind.copied)) {
+  if (!track.has_format()) return {};
+  // The MP4 standard lacks the lowest rates of MP3.
+  const bool is_odd_mp3 = codec.codec_id == AV_CODEC_ID_MP3 && codec.sample_rate < 16'000;
+  if (av_match_name(avcodec_get_name(codec.codec_id), kind.copied) && !is_odd_mp3) {
     return std::make_unique<TrackWriter>(track, file);
   }
   const AVCodec* encoder =
       avcodec_find_encoder_by_name(track.is_sound() ? kind.sound_encoder : kind.text_encoder);
   if (encoder == nullptr || avcodec_find_decoder(codec.codec_id) == nullptr) return {};
-  if (track.is_sound()) return NewSoundConverter(track, file, *encoder);
+  if (track.is_sound()) {
+    const bool fits = codec.ch_layout.nb_channels <= kMostConvertedChannels;
+    return fits ? NewSoundConverter(track, file, *encoder) : nullptr;
+  }
   const bool is_text =
       (avcodec_descriptor_get(codec.codec_id)->props & AV_CODEC_PROP_TEXT_SUB) != 0;
   return is_text ? NewSubtitleConverter(track, file, *encoder) : nullptr;
@@ -60,6 +64,25 @@ std::string NameOf(const SideTrack& track, const std::string& path) {
   return absl::StrFormat("track %d of %s (%s, %s)", track.index, path,
                          track.is_sound() ? "sound" : "subtitles",
                          avcodec_get_name(track.codec->codec_id));
+}
+
+void AddChapter(const Chapter& chapter, int64_t origin, AVFormatContext& file) {
+  if (chapter.end <= origin) return;
+  auto* const added = static_cast<AVChapter*>(av_mallocz(sizeof(AVChapter)));
+  int count = static_cast<int>(file.nb_chapters);
+  if (added == nullptr ||
+      av_dynarray_add_nofree(static_cast<void*>(&file.chapters), &count, added) < 0) {
+    av_free(added);
+    throw std::bad_alloc();
+  }
+  file.nb_chapters = count;
+  *added = {.id = count,
+            .time_base = kMicroseconds,
+            .start = std::max<int64_t>(chapter.start - origin, 0),
+            .end = chapter.end - origin};
+  for (const auto& [key, value] : chapter.tags) {
+    av_dict_set(&added->metadata, key.c_str(), value.c_str(), 0);
+  }
 }
 
 }  // namespace
@@ -76,10 +99,15 @@ absl::Status SideTrackCopier::AddTo(AvOutput& file, std::vector<std::string>& wa
     } else if (NewWriter(track, kMatroska, file) != nullptr) {
       return InvalidArgument() << "this kind of file cannot hold " << name
                                << "; write .mkv, or leave out sound and subtitles with --no-audio";
-    } else {
+    } else if (track.has_format() || avcodec_find_decoder(track.codec->codec_id) == nullptr) {
       warnings.push_back(name + " can be neither decoded nor copied, and is left out");
+      writers_[track.index] = nullptr;
     }
   }
+  if (kind->muxer == kMatroska.muxer) {
+    for (const SideTrack& font : input_.fonts) WEFT_RETURN_IF_ERROR(TrackWriter(font, file).Open());
+  }
+  for (const Chapter& chapter : input_.chapters) AddChapter(chapter, input_.origin, file.format());
   return absl::OkStatus();
 }
 
@@ -91,6 +119,11 @@ absl::Status SideTrackCopier::CopyUntil(int64_t microseconds) {
     if (next_ == nullptr) return absl::OkStatus();
     const auto found = writers_.find(next_->stream_index);
     if (found == writers_.end()) {
+      return Unimplemented() << "track " << next_->stream_index << " of " << input_.path
+                             << " begins too late to be kept from a pipe; save it as a file first, "
+                                "or give --no-audio";
+    }
+    if (found->second == nullptr) {
       next_.reset();
       continue;
     }
@@ -109,6 +142,7 @@ absl::Status SideTrackCopier::CopyUntil(int64_t microseconds) {
 
 absl::Status SideTrackCopier::Finish() {
   for (const auto& [index, writer] : writers_) {
+    if (writer == nullptr) continue;
     WEFT_RETURN_IF_ERROR(writer->Finish()) << NameOf(writer->input(), input_.path);
   }
   return absl::OkStatus();

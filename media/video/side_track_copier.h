@@ -31,7 +31,7 @@ class SideTrackCopier {
 
  private:
   SideTracks input_;
-  std::map<int, std::unique_ptr<TrackWriter>> writers_;  // By the input's index.
+  std::map<int, std::unique_ptr<TrackWriter>> writers_;  // By the input's index; null if left out.
   AvPtr<AVPacket> next_;                                 // Read, but not yet due.
 };
 

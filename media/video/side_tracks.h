@@ -1,4 +1,4 @@
-// The sound and subtitle tracks of a file, as they are read.
+// What a file holds beside its frames, as it is read: sound, subtitles and chapters.
 
 #ifndef WEFT_MEDIA_VIDEO_SIDE_TRACKS_H_
 #define WEFT_MEDIA_VIDEO_SIDE_TRACKS_H_
@@ -15,32 +15,49 @@
 
 namespace weft::internal {
 
-// It outlives the container that it describes.
+using Tags = std::map<std::string, std::string>;
+
+// These outlive the container that they describe. Times are in microseconds, on the file's clock.
+
 struct SideTrack {
   bool is_sound() const { return codec->codec_type == AVMEDIA_TYPE_AUDIO; }
+  // False for sound that a broadcast has announced, but not yet sent.
+  bool has_format() const {
+    return !is_sound() || (codec->sample_rate > 0 && codec->ch_layout.nb_channels > 0);
+  }
 
   int index = 0;
   std::shared_ptr<const AVCodecParameters> codec;
   AVRational time_base;
-  std::optional<int64_t> start;  // In microseconds.
+  std::optional<int64_t> start;
   int disposition = 0;
-  std::map<std::string, std::string> names;  // Its language and its title.
+  Tags tags;  // Such as its language.
 };
 
-// Those that go with the file's video, where a broadcast has several programmes.
-std::vector<SideTrack> ListSideTracks(const Container& file);
+struct Chapter {
+  int64_t start;
+  int64_t end;
+  Tags tags;
+};
 
 struct SideTracks {
-  // A file of any kind that has sound. Its origin is its first frame, or else its start.
-  static absl::StatusOr<SideTracks> Open(const std::string& path);
-
   std::string path;
   std::vector<SideTrack> tracks;
-  // The next packet in the file's order, perhaps of another track. Null if none is left, or if a
-  // pipe has not yet brought one.
+  std::vector<SideTrack> fonts;  // Of subtitles. They have no packets.
+  std::vector<Chapter> chapters;
+  // The next packet of sound or subtitles. Null if none is left, or if a pipe has not yet brought
+  // one.
   std::function<absl::StatusOr<AvPtr<AVPacket>>()> next;
-  int64_t origin = 0;  // What the file's clock reads at the output's time 0, in microseconds.
+  int64_t origin = 0;  // The output's time 0. By default the first frame, or else the file's start.
 };
+
+bool IsSideTrack(const AVStream& stream);
+
+// What the start of the file tells of. It lacks `path` and `next`.
+SideTracks ListSideTracks(const Container& file);
+
+// A video or a sound file. If its kind allows a track to begin anywhere, it is first read through.
+absl::StatusOr<SideTracks> OpenSideTracks(const std::string& path);
 
 }  // namespace weft::internal
 

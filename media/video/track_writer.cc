@@ -22,7 +22,7 @@ absl::Status TrackWriter::OpenConverting(AVCodecContext& encoder) {
 absl::Status TrackWriter::AddTrack(AVRational time_base) {
   WEFT_ASSIGN_OR_RETURN(output_, file_.AddTrack(time_base));
   output_->disposition = input_.disposition;
-  for (const auto& [key, value] : input_.names) {
+  for (const auto& [key, value] : input_.tags) {
     av_dict_set(&output_->metadata, key.c_str(), value.c_str(), 0);
   }
   return absl::OkStatus();
@@ -30,6 +30,11 @@ absl::Status TrackWriter::AddTrack(AVRational time_base) {
 
 absl::Status TrackWriter::Store(AVPacket& packet, AVRational time_base) {
   const AVOutputFormat& kind = *file_.format().oformat;
+  if (packet.duration == 0 && input_.is_sound()) {  // As for a track that began late.
+    AVCodecParameters& codec = *output_->codecpar;
+    packet.duration = av_rescale_q(av_get_audio_frame_duration2(&codec, packet.size),
+                                   {1, codec.sample_rate}, time_base);
+  }
   av_packet_rescale_ts(&packet, time_base, output_->time_base);
   if (packet.pts == AV_NOPTS_VALUE) packet.pts = last_time_.value_or(0) + last_duration_;
   // MP4 can hide the sound before 0, which primes the decoder. Others would delay every frame.

@@ -42,6 +42,8 @@ class TrackWriter {
   int64_t last_duration_ = 0;
 };
 
+inline constexpr int kMostConvertedChannels = 8;
+
 // Converts sound of any codec that FFmpeg decodes.
 std::unique_ptr<TrackWriter> NewSoundConverter(SideTrack input, AvOutput& file,
                                                const AVCodec& codec);

@@ -22,7 +22,10 @@ VideoReader::VideoReader(const std::string& path, Decoder decoder, Pixels pixels
     : decoder_(std::move(decoder)),
       converter_(decoder_.track(), pixels),
       source_(std::make_shared<VideoSource>(path, decoder_.container())) {
-  decoder_.ObserveOtherTracks([this](const AVPacket& packet) { source_->Offer(packet); });
+  decoder_.ObserveOtherTracks([this](const AVPacket& packet) {
+    const AVStream& track = *decoder_.container().format().streams[packet.stream_index];
+    if (IsSideTrack(track)) source_->Offer(packet);
+  });
   const int64_t duration =
       TimeOf(decoder_.track().duration).value_or(decoder_.container().format().duration);
   info_ = {.pictures = true,

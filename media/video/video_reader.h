@@ -23,7 +23,7 @@ class VideoReader final : public PacketReader {
   VideoReader(const std::string& path, Decoder decoder, Pixels pixels);
 
   std::string where() const override { return source_->path(); }
-  const std::shared_ptr<VideoSource>& source() const { return source_; }
+  std::shared_ptr<VideoSource> video() const override { return source_; }
 
  private:
   absl::Status ReadFirstFrame(bool from_zero);

@@ -14,15 +14,23 @@ double StatedRate(const Container& file) {
 
 VideoSource::VideoSource(std::string path, const Container& file)
     : path_(std::move(path)),
-      tracks_(ListSideTracks(file)),
+      listed_(ListSideTracks(file)),
       is_pipe_(file.is_pipe()),
       starts_anywhere_(file.starts_anywhere()),
+      may_add_tracks_(file.may_add_tracks()),
       ticks_per_second_(file.video()->time_base.den),
       frames_per_second_(StatedRate(file)) {}
 
+bool VideoSource::HasSideTracks() const {
+  if (!listed_.tracks.empty()) return true;
+  if (!may_add_tracks_ || is_pipe_) return false;
+  const absl::StatusOr<SideTracks> found = OpenSideTracks(path_);
+  return found.ok() && !found->tracks.empty();  // The reader reports any damage.
+}
+
 int64_t VideoSource::Origin(bool with_sound) const {
   int64_t start = first_frame_;
-  for (const SideTrack& track : tracks_) {
+  for (const SideTrack& track : listed_.tracks) {
     if (!with_sound || !track.is_sound() || !track.start) continue;
     // What comes before a file's 0 only primes the decoder.
     const int64_t heard = starts_anywhere_ ? *track.start : std::max<int64_t>(*track.start, 0);
@@ -36,28 +44,34 @@ std::optional<VideoSource::Frame> VideoSource::last_frame() const {
   return last_frame_;
 }
 
-absl::StatusOr<SideTracks> VideoSource::OpenSideTracks(int64_t origin) {
-  if (!is_pipe_) {
-    WEFT_ASSIGN_OR_RETURN(SideTracks side, SideTracks::Open(path_));
-    side.origin = origin + file_time_at_zero_;
-    return side;
-  }
+absl::StatusOr<std::optional<SideTracks>> VideoSource::OpenSideTracksAt(int64_t origin) {
+  if (listed_.tracks.empty() && listed_.chapters.empty() && !may_add_tracks_) return std::nullopt;
+  WEFT_ASSIGN_OR_RETURN(SideTracks side, is_pipe_ ? ListenToPipe() : OpenSideTracks(path_));
+  side.origin = origin + file_time_at_zero_;
+  return side;
+}
+
+absl::StatusOr<SideTracks> VideoSource::ListenToPipe() {
   const std::lock_guard lock(mutex_);
-  if (!backlog_) {
+  if (!backlog_ && !listed_.tracks.empty()) {
     return FailedPrecondition() << "the sound of the pipe " << path_
                                 << " is gone by now; read it with --input, or give --no-audio";
   }
   const auto queue = std::make_shared<Queue>();
-  for (const auto& packet : *backlog_) queue->push_back(Own(av_packet_clone(packet.get())));
+  if (backlog_) {
+    for (const auto& packet : *backlog_) queue->push_back(Own(av_packet_clone(packet.get())));
+  }
   queues_.push_back(queue);
-  const auto next = [self = shared_from_this(), queue]() -> AvPtr<AVPacket> {
+  SideTracks side = listed_;
+  side.path = path_;
+  side.next = [self = shared_from_this(), queue]() -> AvPtr<AVPacket> {
     const std::lock_guard taking(self->mutex_);
     if (queue->empty()) return nullptr;
     AvPtr<AVPacket> packet = std::move(queue->front());
     queue->pop_front();
     return packet;
   };
-  return SideTracks{path_, tracks_, next, origin + file_time_at_zero_};
+  return side;
 }
 
 void VideoSource::SetFirstFrame(int64_t file_time, int64_t time) {

@@ -25,12 +25,18 @@ class VideoSource : public std::enable_shared_from_this<VideoSource> {
   };
 
   VideoSource(std::string path, const Container& file);
+  // For an animated picture, which has only a clock.
+  VideoSource(std::string path, int ticks_per_second, double frames_per_second)
+      : path_(std::move(path)),
+        ticks_per_second_(ticks_per_second),
+        frames_per_second_(frames_per_second) {}
 
   const std::string& path() const { return path_; }
   int ticks_per_second() const { return ticks_per_second_; }
   // What the file states, which for an uneven rate is usually the highest.
   double frames_per_second() const { return frames_per_second_; }
-  bool has_side_tracks() const { return !tracks_.empty(); }
+  // It may have to read the file through.
+  bool HasSideTracks() const;
 
   // The time at which an output begins.
   int64_t Origin(bool with_sound) const;
@@ -38,9 +44,9 @@ class VideoSource : public std::enable_shared_from_this<VideoSource> {
   // Known once the file has been read to its end.
   std::optional<Frame> last_frame() const;
 
-  // The sound and subtitles, for an output that begins at `origin`. A pipe's must be opened before
-  // its second frame is read.
-  absl::StatusOr<SideTracks> OpenSideTracks(int64_t origin);
+  // For an output that begins at `origin`. Nothing if there is nothing to copy. A pipe's must be
+  // opened before its second frame is read.
+  absl::StatusOr<std::optional<SideTracks>> OpenSideTracksAt(int64_t origin);
 
   // --- For the reader.
 
@@ -54,10 +60,13 @@ class VideoSource : public std::enable_shared_from_this<VideoSource> {
  private:
   using Queue = std::deque<AvPtr<AVPacket>>;
 
+  absl::StatusOr<SideTracks> ListenToPipe();
+
   const std::string path_;
-  const std::vector<SideTrack> tracks_;
-  const bool is_pipe_;
-  const bool starts_anywhere_;
+  const SideTracks listed_;  // By the start of the file.
+  const bool is_pipe_ = false;
+  const bool starts_anywhere_ = false;
+  const bool may_add_tracks_ = false;
   const int ticks_per_second_;
   const double frames_per_second_;
   int64_t first_frame_ = 0;

@@ -29,7 +29,10 @@ class VideoWriter final : public PacketWriter {
 
   absl::Status Open() {
     if (!options_.sound_path.empty()) {
-      WEFT_ASSIGN_OR_RETURN(SideTracks tracks, SideTracks::Open(options_.sound_path));
+      WEFT_ASSIGN_OR_RETURN(SideTracks tracks, OpenSideTracks(options_.sound_path));
+      if (tracks.tracks.empty()) {
+        return InvalidArgument() << options_.sound_path << ": the file has no audio track";
+      }
       copier_.emplace(std::move(tracks));
     }
     return FindSource();
@@ -40,11 +43,12 @@ class VideoWriter final : public PacketWriter {
     if (source_ != nullptr || !options_.source) return absl::OkStatus();
     source_ = options_.source();
     if (source_ == nullptr) return absl::OkStatus();
-    has_sources_sound_ = options_.keeps_sound && !copier_ && source_->has_side_tracks();
-    origin_ = source_->Origin(has_sources_sound_);
-    if (!has_sources_sound_) return absl::OkStatus();
-    WEFT_ASSIGN_OR_RETURN(SideTracks tracks, source_->OpenSideTracks(origin_));
-    copier_.emplace(std::move(tracks));
+    const bool wants_sound = options_.keeps_sound && !copier_;
+    origin_ = source_->Origin(wants_sound);
+    if (!wants_sound) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(std::optional<SideTracks> tracks, source_->OpenSideTracksAt(origin_));
+    has_sources_sound_ = tracks.has_value();
+    if (tracks) copier_.emplace(*std::move(tracks));
     return absl::OkStatus();
   }
 
@@ -56,6 +60,7 @@ class VideoWriter final : public PacketWriter {
     last_time_ = packet.Timestamp().Value();
     if (!encoder_) WEFT_RETURN_IF_ERROR(Begin(image));
     last_tick_ = options_.is_steady ? last_tick_ + 1 : TickFor(last_time_);
+    if (!options_.is_steady && TicksByFrame()) WEFT_RETURN_IF_ERROR(CheckNotLate());
     return encoder_->Add(image, last_tick_, std::bind_front(&VideoWriter::Hold, this));
   }
 
@@ -89,13 +94,24 @@ class VideoWriter final : public PacketWriter {
     return source_ != nullptr ? source_->frames_per_second() : options_.frames_per_second;
   }
 
+  // AVI spends a slot on every tick, and MPEG-1 and -2 know only the rates of television.
+  bool TicksByFrame() const {
+    return codec_.encoder->supported_framerates != nullptr ||
+           std::string_view(output_.format().oformat->name) == "avi";
+  }
+
+  absl::Status CheckNotLate() const {
+    constexpr int64_t kMostDelay = 100'000;
+    if (last_tick_ <= Ticks(last_time_ - origin_ + kMostDelay) + 1) return absl::OkStatus();
+    return InvalidArgument()
+           << "frames come faster than the steady " << rate()
+           << " a second that this kind of video allows; write H.264 in .mp4 or .mkv";
+  }
+
   // The source's own clock, so that its timestamps come back exactly; if that is coarse, a
   // multiple.
   AVRational ChooseTimeBase() const {
-    // AVI spends a slot on every tick, and MPEG-1 and -2 know only the rates of television.
-    const bool ticks_by_frame = options_.is_steady || codec_.encoder->supported_framerates ||
-                                std::string_view(output_.format().oformat->name) == "avi";
-    if (ticks_by_frame) return av_inv_q(av_d2q(rate(), kFinestMpeg4Clock));
+    if (options_.is_steady || TicksByFrame()) return av_inv_q(av_d2q(rate(), kFinestMpeg4Clock));
     int ticks = source_ != nullptr ? std::max(source_->ticks_per_second(), 1) : 90'000;
     while (ticks < 10'000) ticks *= 2;
     if (codec_.encoder->id == AV_CODEC_ID_MPEG4 && ticks > kFinestMpeg4Clock) ticks = 60'000;
@@ -110,7 +126,8 @@ class VideoWriter final : public PacketWriter {
     }
     const int written = avformat_write_header(&format, nullptr);
     if (written >= 0 || format.pb->error < 0) return AvStatus(written);
-    return InvalidArgument() << "this kind of file cannot hold " << codec_.name() << " video";
+    return InvalidArgument() << "this kind of file cannot hold " << codec_.name() << " video"
+                             << (format.nb_streams > 1 ? ", or one of the other tracks" : "");
   }
 
   absl::Status Hold(AvPtr<AVPacket> packet) {

@@ -12,8 +12,6 @@
 
 namespace weft::internal {
 
-class VideoSource;
-
 struct VideoOptions {
   // Finds the video that the frames come from. If it gives null at first, it is asked again at the
   // first frame, when the graph's nodes have opened their files.

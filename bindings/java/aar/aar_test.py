@@ -122,7 +122,7 @@ class RunTest(Case):
         self.unpack(HERE / "host.aar")
         shutil.copy("graphs/edge_detection.pbtxt", self.folder / "assets")
         error = self.run_asset("edge_detection.pbtxt", "chelsea", status=1)
-        self.assertRegex(error, "NOT_FOUND.*LuminanceCalculator")
+        self.assertRegex(error, "(?s)NOT_FOUND.*LuminanceCalculator")
         self.assertNotIn('"RasterCalculator"', error)
 
     def test_every_calculator_can_be_chosen(self):
