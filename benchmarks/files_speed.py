@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps  # type: ignore[import-untyped]
 
 ROUNDS = 15
 PHOTO = Path(__file__).parent.parent / "graphs/photos/coffee.png"

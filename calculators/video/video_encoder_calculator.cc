@@ -122,8 +122,7 @@ class OpenCvVideoEncoderCalculator : public Node {
     const std::vector<RunFiles::Video> videos = files_->videos();
     const auto video =
         std::ranges::find(videos, header_->frame_rate, &RunFiles::Video::header_rate);
-    const auto source =
-        kHeader(cc).IsConnected() && video != videos.end() ? video->source : nullptr;
+    auto source = kHeader(cc).IsConnected() && video != videos.end() ? video->source : nullptr;
     return {.source = [source] { return source; },
             .keeps_sound = false,
             .sound_path = kAudioPath(cc).GetOr(std::string()),

@@ -31,7 +31,8 @@ bool HasIdrPicture(const AVPacket& packet, const AVCodecContext& codec) {
   if (codec.extradata_size < 5 || codec.extradata[0] != 1) {
     constexpr std::string_view kStartCode("\0\0\1", 3);
     for (size_t at = 0; (at = bytes.find(kStartCode, at)) != std::string_view::npos;) {
-      if (is_idr(at += kStartCode.size())) return true;
+      at += kStartCode.size();
+      if (is_idr(at)) return true;
     }
     return false;
   }
