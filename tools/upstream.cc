@@ -33,9 +33,7 @@ std::vector<std::string> StreamsUpstreamOf(const std::string& stream,
     if (producer == producers.end()) continue;
     const auto& [node, port] = producer->second;
     const auto& inputs = node->input_stream();
-    for (auto input = inputs.rbegin(); input != inputs.rend(); ++input) {
-      stack.push_back(NameIn(*input));
-    }
+    for (int input = inputs.size(); input-- > 0;) stack.push_back(NameIn(inputs[input]));
     if (port < inputs.size()) stack.push_back(NameIn(inputs[port]));
   }
   return found;
