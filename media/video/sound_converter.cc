@@ -19,9 +19,7 @@ class SoundConverter final : public TrackWriter {
 
   absl::Status Open() override {
     const AVCodecParameters& stored = *input_.codec;
-    WEFT_ASSIGN_OR_RETURN(
-        decoder_, NewDecoder(avcodec_find_decoder(stored.codec_id), stored, input_.time_base));
-    WEFT_RETURN_IF_ERROR(AvStatus(avcodec_open2(decoder_.get(), nullptr, nullptr)));
+    WEFT_ASSIGN_OR_RETURN(decoder_, OpenDecoder());
     const bool keeps_rate = stored.sample_rate == 44'100 && encoder_->codec_id != AV_CODEC_ID_OPUS;
     encoder_->sample_rate = keeps_rate ? stored.sample_rate : 48'000;
     encoder_->time_base = {1, encoder_->sample_rate};

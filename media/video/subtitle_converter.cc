@@ -26,10 +26,7 @@ class SubtitleConverter final : public TrackWriter {
       : TrackWriter(std::move(input), file), encoder_(file.NewEncoder(codec)) {}
 
   absl::Status Open() override {
-    const AVCodecParameters& stored = *input_.codec;
-    WEFT_ASSIGN_OR_RETURN(
-        decoder_, NewDecoder(avcodec_find_decoder(stored.codec_id), stored, input_.time_base));
-    WEFT_RETURN_IF_ERROR(AvStatus(avcodec_open2(decoder_.get(), nullptr, nullptr)));
+    WEFT_ASSIGN_OR_RETURN(decoder_, OpenDecoder());
     encoder_->time_base = {1, 1000};
     // The styles, in text that ends with a null.
     encoder_->subtitle_header = static_cast<uint8_t*>(

@@ -12,6 +12,15 @@ absl::Status TrackWriter::Open() {
   return absl::OkStatus();
 }
 
+absl::StatusOr<AvPtr<AVCodecContext>> TrackWriter::OpenDecoder() const {
+  const AVCodecParameters& stored = *input_.codec;
+  WEFT_ASSIGN_OR_RETURN(
+      AvPtr<AVCodecContext> decoder,
+      NewDecoder(avcodec_find_decoder(stored.codec_id), stored, input_.time_base));
+  WEFT_RETURN_IF_ERROR(AvStatus(avcodec_open2(decoder.get(), nullptr, nullptr)));
+  return decoder;
+}
+
 absl::Status TrackWriter::OpenConverting(AVCodecContext& encoder) {
   WEFT_RETURN_IF_ERROR(AvStatus(avcodec_open2(&encoder, nullptr, nullptr)))
       << "cannot encode " << encoder.codec->name;

@@ -27,6 +27,7 @@ class TrackWriter {
   const SideTrack& input() const { return input_; }
 
  protected:
+  absl::StatusOr<AvPtr<AVCodecContext>> OpenDecoder() const;
   // Instead of TrackWriter::Open. It opens the encoder too.
   absl::Status OpenConverting(AVCodecContext& encoder);
   absl::Status Store(AVPacket& packet, AVRational time_base);
