@@ -153,6 +153,11 @@ class PicturesTest(WeftTestCase):
             encode(CORNERS[None], "-pix_fmt", sampling, "in.tif")
             self.assertLess(distance(self.read("in.tif"), CORNERS), 3)
 
+    def test_a_bmp_of_os2_is_refused_rather_than_misread(self):
+        header = struct.pack("<2sI4xIIIIHH48x", b"BM", 90, 86, 64, 1, 1, 1, 1)
+        Path("in.bmp").write_bytes(header + bytes([0, 0, 255, 0] * 2) + bytes(4))
+        self.assert_refused("in.bmp", "UNIMPLEMENTED: in.bmp: .*OS/2")
+
     def test_samples_with_no_agreed_white_are_refused(self):
         Image.new("F", (4, 4), 0.5).save("in.tif")
         self.assert_refused("in.tif", "UNIMPLEMENTED: in.tif: .*float.*.npy")

@@ -232,6 +232,15 @@ class ThroughNodes(ThroughFlags):
 
 
 class ChoiceOfSound(WeftTestCase):
+    def test_sound_of_an_unknown_codec_is_left_out_only_beside_other_sound(self):
+        for name, maps in ("one.mkv", []), ("two.mkv", ["-map", 0, "-map", 1, "-map", 1]):
+            ffmpeg(*FLASH, *BEEP, *maps, "-c:a", "aac", "-write_crc32", 0, name)
+            Path(name).write_bytes(Path(name).read_bytes().replace(b"A_AAC", b"A_NEW", 1))
+        error = "UNIMPLEMENTED: .*track 1 of one.mkv .*--no-audio"
+        self.assert_fails(error, COPY, "--input", "one.mkv", "--output", "out.mp4")
+        self.assertIn("track 1 of two.mkv", self.copy("two.mkv", "out.mp4").stderr)
+        self.assertEqual(len(tracks("out.mp4", "a")), 1)
+
     def test_each_output_has_the_sound_of_its_own_input(self):
         Path("pair.pbtxt").write_text("""input_stream: ["a", "b"]
             node { calculator: "PassThroughCalculator" input_stream: ["a", "b"]

@@ -38,6 +38,13 @@ std::optional<std::string_view> FindLoader(std::string_view bytes) {
   return std::nullopt;
 }
 
+// ImageMagick misreads their palettes. They are known by the size of their header.
+bool IsOs2Bmp(std::string_view bytes) {
+  constexpr size_t kHeaderSizeAt = 14;
+  return bytes.starts_with("BM") && bytes.size() > kHeaderSizeAt &&
+         (bytes[kHeaderSizeAt] == 16 || bytes[kHeaderSizeAt] == 64);
+}
+
 absl::StatusOr<VImage> LoadLazily(const std::string& loader, std::string_view bytes,
                                   bool all_frames) {
   if (loader == kHeif) WEFT_RETURN_IF_ERROR(NeedVipsModule("heif", loader));
@@ -84,6 +91,8 @@ absl::StatusOr<PictureFile> PictureFile::Open(const std::string& path, Frames fr
 absl::Status PictureFile::Load(Frames frames) {
   const std::optional<std::string_view> loader = FindLoader(*bytes_);
   if (!loader) return InvalidArgument() << "not a picture that Weft can read";
+  if (IsOs2Bmp(*bytes_))
+    return Unimplemented() << "a BMP of OS/2 2.x cannot be read; save it as PNG";
   if (loader == kPng) {
     MoveExifForward(*bytes_);
     colors_ = PngColorCodes(*bytes_);

@@ -104,6 +104,17 @@ absl::Status SideTrackCopier::AddTo(AvOutput& file, std::vector<std::string>& wa
       writers_[track.index] = nullptr;
     }
   }
+  const auto is_sound_kept = [](const auto& entry) {
+    return entry.second != nullptr && entry.second->input().is_sound();
+  };
+  for (const SideTrack& track : input_.tracks) {
+    if (track.is_sound() && writers_.contains(track.index) &&
+        std::ranges::none_of(writers_, is_sound_kept)) {
+      return Unimplemented()
+             << NameOf(track, input_.path)
+             << " can be neither decoded nor copied; give --no-audio to do without sound";
+    }
+  }
   if (kind->muxer == kMatroska.muxer) {
     for (const SideTrack& font : input_.fonts) WEFT_RETURN_IF_ERROR(TrackWriter(font, file).Open());
   }

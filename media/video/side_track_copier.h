@@ -19,7 +19,7 @@ class SideTrackCopier {
   explicit SideTrackCopier(SideTracks input) : input_(std::move(input)) {}
 
   // Adds the tracks to `file`, whose header is not yet written. Fails if one needs another kind of
-  // file. One that no kind can hold gives a warning.
+  // file. One that no kind can hold gives a warning, or an error if no sound is left.
   absl::Status AddTo(AvOutput& file, std::vector<std::string>& warnings);
 
   // Starts the tracks that much later, in microseconds. Before anything is copied.
