@@ -60,6 +60,7 @@ LAYERS = [
     "framework",
     "formats",
     "gpu",
+    "models",
     "media",
     "calculators",
     "graphs",

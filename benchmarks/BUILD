@@ -80,7 +80,7 @@ weft_binary(
         "//calculators/tensor/raster",
         "//formats/testing:tensors",
         "//framework:calculator_graph",
-        "//gpu:storages",
+        "//gpu/storage:storages",
         "//third_party:benchmark",
     ],
 )
@@ -95,9 +95,9 @@ weft_binary(
         "//calculators/detection",
         "//calculators/image",
         "//calculators/inference",
-        "//calculators/inference:engines",
         "//calculators/landmark",
         "//calculators/region",
         "//framework:graph_path",
+        "//models/litert",
     ],
 )

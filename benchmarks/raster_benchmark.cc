@@ -21,7 +21,7 @@
 #include "weft/formats/raster/testing/naive.h"
 #include "weft/formats/raster/testing/random_case.h"
 #include "weft/gpu/gpu.h"
-#include "weft/gpu/storages.h"
+#include "weft/gpu/storage/storages.h"
 
 namespace weft::internal::raster {
 namespace {

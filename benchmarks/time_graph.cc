@@ -15,7 +15,6 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
 #include "weft/benchmarks/timing.h"
-#include "weft/calculators/inference/model.h"
 #include "weft/formats/gpu_buffer.h"
 #include "weft/framework/cache_folder.h"
 #include "weft/framework/calculator_graph.h"
@@ -23,6 +22,7 @@
 #include "weft/framework/resources.h"
 #include "weft/framework/value_or_throw.h"
 #include "weft/gpu/gpu_service.h"
+#include "weft/models/model.h"
 
 namespace weft::internal {
 namespace {

@@ -13,7 +13,7 @@
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/calculator_graph.h"
 #include "weft/gpu/gpu_service.h"
-#include "weft/gpu/storages.h"
+#include "weft/gpu/storage/storages.h"
 
 namespace weft::internal {
 namespace {

@@ -154,3 +154,9 @@ weft_test(
         "//formats/testing:storage_contract",
     ],
 )
+
+weft_library(
+    name = "geometry",
+    hdrs = ["geometry.h"],
+    visibility = ["//:from_formats"],
+)

@@ -18,11 +18,11 @@ weft_library(
     hdrs = ["gpu.h"],
     visibility = ["//visibility:public"],
     deps = [
-        ":storages",
-        ":survey",
         "//framework:cache_folder",
-        "//gpu/cl:cl_driver",
-        "//gpu/gl:gl_driver",
+        "//gpu/driver:survey",
+        "//gpu/driver/cl:cl_driver",
+        "//gpu/driver/gl:gl_driver",
+        "//gpu/storage:storages",
     ],
 )
 
@@ -34,81 +34,14 @@ weft_library(
 )
 
 weft_library(
-    name = "driver",
-    srcs = [
-        "fence.cc",
-        "queue.cc",
-        "stopwatch.cc",
-    ],
-    hdrs = [
-        "driver.h",
-        "fence.h",
-        "stopwatch.h",
-    ],
-    deps = [
-        ":device_info",
-        ":task_thread",
-        "//formats:storage",
-        "//framework:tracer",
-    ],
-)
-
-weft_library(
-    name = "device",
-    srcs = [
-        "bus.cc",
-        "device.cc",
-        "program_cache.cc",
-        "staging.cc",
-    ],
-    hdrs = [
-        "bus.h",
-        "device.h",
-        "program_cache.h",
-        "staging.h",
-    ],
-    deps = [
-        ":driver",
-        ":task_thread",
-        "//formats:pool",
-        "//framework:support",
-    ],
-)
-
-weft_library(
-    name = "storages",
-    srcs = ["storages.cc"],
-    hdrs = ["storages.h"],
-    deps = [
-        "//formats:packing",
-        "//formats:tensor",
-        "//gpu/raster:device_plan",
-    ],
-)
-
-weft_library(
     name = "gpu_view",
     srcs = ["gpu_view.cc"],
     hdrs = ["gpu_view.h"],
     visibility = ["//gpu:__subpackages__"],
     deps = [
-        ":storages",
         "//formats:wrap",
+        "//gpu/storage:storages",
     ],
-)
-
-weft_library(
-    name = "survey",
-    srcs = ["survey.cc"],
-    hdrs = ["survey.h"],
-    deps = [":driver"],
-)
-
-weft_library(
-    name = "task_thread",
-    srcs = ["task_thread.cc"],
-    hdrs = ["task_thread.h"],
-    deps = ["//framework:status"],
 )
 
 weft_test(
@@ -123,13 +56,13 @@ weft_test(
     shard_count = 2,
     deps = [
         ":gpu",
-        ":survey",
         "//formats/raster:planner",
         "//formats/raster/testing:random_case",
         "//formats/testing:storage_contract",
+        "//gpu/driver:survey",
+        "//gpu/element:element_kernel",
         "//gpu/kernel",
-        "//gpu/kernel:element_kernel",
-        "//gpu/raster:executor",
+        "//gpu/storage:raster_executor",
         "//gpu/testing:buffer_view",
         "//gpu/testing:raw_access",
         "//gpu/testing:spy",
@@ -143,9 +76,9 @@ weft_test(
     copts = ["-O0"],
     deps = [
         ":gpu_view",
-        ":survey",
         "//formats/testing:tensors",
         "//framework/testing:status_matchers",
+        "//gpu/driver:survey",
         "//gpu/testing:simulated_driver",
     ],
 )

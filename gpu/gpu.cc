@@ -7,10 +7,10 @@
 
 #include "weft/framework/cache_folder.h"
 #include "weft/framework/status.h"
-#include "weft/gpu/cl/cl_driver.h"
-#include "weft/gpu/gl/gl_driver.h"
-#include "weft/gpu/storages.h"
-#include "weft/gpu/survey.h"
+#include "weft/gpu/driver/cl/cl_driver.h"
+#include "weft/gpu/driver/gl/gl_driver.h"
+#include "weft/gpu/driver/survey.h"
+#include "weft/gpu/storage/storages.h"
 
 namespace weft {
 namespace {
@@ -42,10 +42,11 @@ absl::StatusOr<std::shared_ptr<Storages>> OpenStorages(GpuApi api, const GpuOpti
       auto device,
       internal::Device::Open(std::move(driver), options.budget,
                              options.program_cache.value_or(internal::CacheFolder("programs"))));
+  const bool is_last_resort = options.api == GpuApi::kAuto && device->info().software;
   // GL in software starts sooner than OpenCL in software, but can do less.
-  const bool has_stand_in =
-      options.api == GpuApi::kAuto && api == GpuApi::kGl && device->info().software;
-  return std::make_shared<Storages>(std::move(device), has_stand_in ? OpenClOf(owner) : nullptr);
+  const bool has_stand_in = is_last_resort && api == GpuApi::kGl;
+  return std::make_shared<Storages>(std::move(device), has_stand_in ? OpenClOf(owner) : nullptr,
+                                    is_last_resort);
 }
 
 }  // namespace

@@ -8,10 +8,10 @@
 
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/testing/status_matchers.h"
-#include "weft/gpu/gl/gl_driver.h"
+#include "weft/gpu/driver/gl/gl_driver.h"
+#include "weft/gpu/driver/survey.h"
 #include "weft/gpu/kernel/kernel.h"
-#include "weft/gpu/storages.h"
-#include "weft/gpu/survey.h"
+#include "weft/gpu/storage/storages.h"
 #include "weft/gpu/testing/buffer_view.h"
 #include "weft/gpu/testing/spy.h"
 

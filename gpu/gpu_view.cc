@@ -1,6 +1,6 @@
 #include "weft/gpu/gpu_view.h"
 
-#include "weft/gpu/storages.h"
+#include "weft/gpu/storage/storages.h"
 
 namespace weft::internal {
 namespace {
@@ -49,6 +49,7 @@ absl::StatusOr<Tensor> OuterQueue::Wrap(
 }
 
 absl::StatusOr<GpuView> GpuView::Open(Lease lease, const OuterQueue& queue, Access access) {
+  WEFT_RETURN_IF_ERROR(MemoryOf(lease).Unbundle());
   GpuView view(std::move(lease), queue.queue, access);
   WEFT_RETURN_IF_ERROR(queue.queue->Order(view.allocation().Uses(access)));
   return view;

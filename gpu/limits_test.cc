@@ -8,8 +8,8 @@
 #include "weft/formats/raster/testing/random_case.h"
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/testing/status_matchers.h"
-#include "weft/gpu/kernel/element_runner.h"
-#include "weft/gpu/raster/executor.h"
+#include "weft/gpu/element/element_runner.h"
+#include "weft/gpu/storage/raster_executor.h"
 #include "weft/gpu/testing/spy.h"
 
 namespace weft::internal::raster {

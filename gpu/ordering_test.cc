@@ -8,9 +8,9 @@
 
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/testing/status_matchers.h"
+#include "weft/gpu/driver/survey.h"
 #include "weft/gpu/gpu_view.h"
-#include "weft/gpu/storages.h"
-#include "weft/gpu/survey.h"
+#include "weft/gpu/storage/storages.h"
 #include "weft/gpu/testing/simulated_driver.h"
 
 namespace weft::internal {

@@ -4,7 +4,7 @@
 #define WEFT_CALCULATORS_DETECTION_RELATIVE_BOX_H_
 
 #include "mediapipe/framework/formats/location_data.pb.h"
-#include "weft/calculators/region/geometry.h"
+#include "weft/formats/geometry.h"
 
 namespace weft::internal {
 

@@ -9,7 +9,7 @@
 
 #include "weft/calculators/image/ops/warp.h"
 #include "weft/calculators/ports.h"
-#include "weft/calculators/region/geometry.h"
+#include "weft/formats/geometry.h"
 
 namespace weft::internal::image {
 

@@ -1,45 +1,4 @@
-load("//third_party:build_defs.bzl", "NO_FMA", "weft_library")
-
-weft_library(
-    name = "engines",
-    srcs = [
-        "attention_operators.cc",
-        "check_tflite.cc",
-        "engine_library.cc",
-        "isolate_outputs.cc",
-        "litert_api.cc",
-        "litert_kernels.cc",
-        "litert_model.cc",
-        "litert_runner.cc",
-        "onnx_api.cc",
-        "onnx_model.cc",
-        "own_operators.cc",
-    ],
-    hdrs = [
-        "attention_operators.h",
-        "check_tflite.h",
-        "engine_library.h",
-        "isolate_outputs.h",
-        "litert_api.h",
-        "litert_kernels.h",
-        "litert_runner.h",
-        "model.h",
-        "onnx_api.h",
-        "own_operators.h",
-        "tflite_reader.h",
-    ],
-    copts = NO_FMA,
-    linkopts = ["-ldl"],
-    # Else FlexBuffers needs its library, to read numbers from strings.
-    local_defines = ["FLATBUFFERS_LOCALE_INDEPENDENT=0"],
-    visibility = ["//benchmarks:__pkg__"],
-    deps = [
-        "//calculators/region:geometry",
-        "//formats:wrap",
-        "//framework:platform",
-        "//third_party:flatbuffers",
-    ],
-)
+load("//third_party:build_defs.bzl", "weft_library")
 
 weft_library(
     name = "read_resource",
@@ -59,7 +18,6 @@ weft_library(
     hdrs = ["fit_input.h"],
     visibility = ["//visibility:public"],
     deps = [
-        ":engines",
         ":read_resource",
         "//calculators/inference/proto:inference_calculator_proto",
         "//calculators/inference/proto:local_file_contents_calculator_proto",
@@ -70,6 +28,8 @@ weft_library(
         "//framework:calculator",
         "//framework:resource_path",
         "//framework:workers",
-        "//gpu:storages",
+        "//gpu/storage:storages",
+        "//models/litert",
+        "//models/onnxruntime",
     ],
 )

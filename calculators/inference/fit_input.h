@@ -3,7 +3,7 @@
 #ifndef WEFT_CALCULATORS_INFERENCE_FIT_INPUT_H_
 #define WEFT_CALCULATORS_INFERENCE_FIT_INPUT_H_
 
-#include "weft/calculators/inference/model.h"
+#include "weft/models/model.h"
 
 namespace weft::internal {
 

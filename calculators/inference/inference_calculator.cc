@@ -13,7 +13,7 @@
 #include "weft/framework/node.h"
 #include "weft/framework/resource_path.h"
 #include "weft/framework/workers.h"
-#include "weft/gpu/storages.h"
+#include "weft/gpu/storage/storages.h"
 
 namespace weft::internal {
 namespace {

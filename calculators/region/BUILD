@@ -15,10 +15,8 @@ exports_files(["region_test.cc"])
 
 weft_library(
     name = "geometry",
-    hdrs = [
-        "geometry.h",
-        "solve.h",
-    ],
+    hdrs = ["solve.h"],
+    deps = ["//formats:geometry"],
 )
 
 weft_library(

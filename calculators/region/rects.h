@@ -10,7 +10,7 @@
 
 #include "mediapipe/framework/formats/rect.pb.h"
 #include "weft/calculators/ports.h"
-#include "weft/calculators/region/geometry.h"
+#include "weft/formats/geometry.h"
 
 namespace weft::internal {
 

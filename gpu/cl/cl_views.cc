@@ -2,8 +2,8 @@
 
 #include <ios>
 
-#include "weft/gpu/cl/cl_command_queue.h"
-#include "weft/gpu/storages.h"
+#include "weft/gpu/driver/cl/cl_command_queue.h"
+#include "weft/gpu/storage/storages.h"
 
 namespace weft {
 namespace {

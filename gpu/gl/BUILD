@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "platform_source", "weft_library")
+load("//third_party:build_defs.bzl", "weft_library")
 
 weft_library(
     name = "gl_views",
@@ -6,25 +6,10 @@ weft_library(
     hdrs = ["gl_views.h"],
     visibility = ["//visibility:public"],
     deps = [
-        ":gl_queue",
         "//gpu",
         "//gpu:gpu_view",
+        "//gpu/driver/gl:gl_queue",
     ],
-)
-
-weft_library(
-    name = "gl_driver",
-    srcs = ["gl_driver.cc"] + platform_source("candidates"),
-    hdrs = ["gl_driver.h"],
-    visibility = ["//:from_gpu"],
-    deps = [":gl_queue"],
-)
-
-# So that every build compiles and lints it.
-weft_library(
-    name = "android_source",
-    srcs = ["candidates_android.cc"],
-    deps = [":gl_driver"],
 )
 
 weft_library(
@@ -33,32 +18,8 @@ weft_library(
     hdrs = ["external_texture.h"],
     visibility = ["//:from_gpu"],
     deps = [
-        ":gl_queue",
         ":gl_views",
-        "//gpu:storages",
-    ],
-)
-
-weft_library(
-    name = "gl_queue",
-    srcs = [
-        "copier.cc",
-        "egl_context.cc",
-        "gl_fence.cc",
-        "gl_objects.cc",
-        "gl_queue.cc",
-    ],
-    hdrs = [
-        "copier.h",
-        "egl_context.h",
-        "gl_fence.h",
-        "gl_objects.h",
-        "gl_queue.h",
-    ],
-    deps = [
-        "//gpu:driver",
-        "//gpu:task_thread",
-        "//gpu/kernel:lanes",
-        "//third_party:gles",
+        "//gpu/driver/gl:gl_queue",
+        "//gpu/storage:storages",
     ],
 )

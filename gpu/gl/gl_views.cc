@@ -5,8 +5,8 @@
 
 #include "absl/cleanup/cleanup.h"
 
-#include "weft/gpu/gl/gl_queue.h"
-#include "weft/gpu/storages.h"
+#include "weft/gpu/driver/gl/gl_queue.h"
+#include "weft/gpu/storage/storages.h"
 
 namespace weft {
 namespace {

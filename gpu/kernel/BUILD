@@ -13,14 +13,10 @@ weft_library(
         "kernel.h",
     ],
     deps = [
-        ":lanes",
-        "//gpu:device",
+        "//framework:workers",
+        "//gpu/device",
+        "//gpu/driver:lanes",
     ],
-)
-
-weft_library(
-    name = "lanes",
-    hdrs = ["lanes.h"],
 )
 
 weft_library(
@@ -28,30 +24,4 @@ weft_library(
     srcs = ["convert_text.cc"],
     hdrs = ["convert_text.h"],
     deps = ["//formats/raster:plan"],
-)
-
-weft_library(
-    name = "element_kernel",
-    srcs = [
-        "addressing.cc",
-        "element_kernel.cc",
-        "element_runner.cc",
-        "element_text.cc",
-        "loop_guard.cc",
-        "remainders.cc",
-    ],
-    hdrs = [
-        "addressing.h",
-        "element_kernel.h",
-        "element_runner.h",
-        "element_text.h",
-        "loop_guard.h",
-        "remainders.h",
-    ],
-    deps = [
-        ":convert_text",
-        ":kernel",
-        "//formats/raster:element",
-        "//gpu:storages",
-    ],
 )

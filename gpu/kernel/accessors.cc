@@ -27,6 +27,8 @@ constexpr char kGlslWritePart[] = R"(void $0_write$1(uint i, uint value) {
 // The `| 0u` widens a narrow value to uint.
 constexpr char kOpenClRead[] =
     "#define $0_read$1(i) (((__global const $2*)(weft_$0 + weft_$0_at))[i] | 0u)\n";
+constexpr char kOpenClReadFloats[] =
+    "#define $0_read$1(i) (((__global const $2*)(weft_$0 + weft_$0_at))[i])\n";
 constexpr char kOpenClWrite[] =
     "#define $0_write$1(i, value) (((__global $2*)(weft_$0 + weft_$0_at))[i] = ($2)(value))\n";
 
@@ -65,7 +67,10 @@ constexpr char kOpenClStore[] =
 #define $0_store(t, v) weft_$0_store(weft_$0, t, v)
 )";
 
-const char* ValueType(int width) { return width == 128 ? "uint4" : width == 64 ? "uint2" : "uint"; }
+const char* ValueType(const KernelObject& object, int width) {
+  if (object.floats) return width == 128 ? "float4" : "float";
+  return width == 128 ? "uint4" : width == 64 ? "uint2" : "uint";
+}
 
 int LaneBits(const KernelObject& object) { return 8 * ElementSize(object.texture->lane); }
 
@@ -140,17 +145,20 @@ std::string GlslAccessors(const KernelObject& object, int binding) {
   }
   std::set<int> arrays;
   for (int width : object.widths) arrays.insert(std::max(width, 32));
+  // Without `restrict`, no load may be moved above a store.
+  const std::string qualifiers =
+      absl::StrCat(arrays.size() == 1 && object.floats ? "restrict " : "", read ? "readonly " : "");
   std::string text;
   for (int width : arrays) {
     absl::SubstituteAndAppend(
         &text, "layout(std430, binding = $3) $4buffer Weft_$0_$1 { $2 weft_$0_$1[]; };\n",
-        object.name, width, ValueType(width), binding, read ? "readonly " : "");
+        object.name, width, ValueType(object, width), binding, qualifiers);
   }
   for (int width : object.widths) {
     const absl::string_view whole = read ? kGlslRead : kGlslWrite;
     const absl::string_view part = read ? kGlslReadPart : kGlslWritePart;
     absl::SubstituteAndAppend(&text, width < 32 ? part : whole, object.name, width,
-                              ValueType(width));
+                              ValueType(object, width));
   }
   return text;
 }
@@ -164,10 +172,11 @@ std::string OpenClAccessors(const KernelObject& object) {
                                                 "image, (int2)(t % width, t / width)");
     return absl::Substitute(texels, object.name, ending) + TextureMacros(object);
   }
-  const absl::string_view accessor = read ? kOpenClRead : kOpenClWrite;
+  const absl::string_view accessor =
+      read ? (object.floats ? kOpenClReadFloats : kOpenClRead) : kOpenClWrite;
   std::string text;
   for (int width : object.widths) {
-    const char* stored = width == 8 ? "uchar" : width == 16 ? "ushort" : ValueType(width);
+    const char* stored = width == 8 ? "uchar" : width == 16 ? "ushort" : ValueType(object, width);
     absl::SubstituteAndAppend(&text, accessor, object.name, width, stored);
   }
   return text;

@@ -13,6 +13,14 @@
 //
 //   group_index, local_index             which group this is, and which item within it
 //   group_memory[], group_barrier()      words that a group shares, and the wait for all its items
+//   group_vectors[]                      float4s that a group shares
+//
+// A kernel with an object of floats also has:
+//
+//   float4, make_float4(x, y, z, w)      with + - * /, which also take a float on either side
+//   splat4(x), lane4(v, i)               a float in every lane; the lane at a uint index
+//   mad(a, b, c)                         a * b + c for float4s, which may be rounded only once
+//   fabs(x), atan2(y, x)                 and what both languages have: min, exp, step and so on
 
 #ifndef WEFT_GPU_KERNEL_KERNEL_H_
 #define WEFT_GPU_KERNEL_KERNEL_H_
@@ -21,13 +29,14 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "weft/formats/storage.h"
-#include "weft/gpu/device.h"
+#include "weft/gpu/device/device.h"
 
 namespace weft::internal {
 
@@ -43,6 +52,7 @@ struct KernelObject {
   Access access = Access::kRead;
   std::set<int> widths;
   std::optional<TextureFormat> texture;  // Or else a buffer. Its size is immaterial.
+  bool floats = false;  // For a buffer with widths of 32 or 128: values are float and float4.
 };
 
 struct Kernel {
@@ -51,6 +61,7 @@ struct Kernel {
   std::vector<std::pair<std::string, uint32_t>> constants;  // Known to the compiler.
   int group_size = 64;
   int group_memory_words = 0;
+  int group_vectors = 0;
   std::string functions;
   std::string body;
 };
@@ -61,6 +72,16 @@ std::string GenerateSource(const Kernel& kernel, GpuApi api);
 // From the device's cache, if it has compiled this kernel before. If the program's group_limit is
 // under the kernel's group_size, the caller must compile a kernel with smaller groups.
 absl::StatusOr<std::shared_ptr<const Program>> Compile(const Kernel& kernel, Device& device);
+
+// A compiled kernel, which may share its program with others.
+struct Entry {
+  std::shared_ptr<const Program> program;
+  int index = 0;  // For Launch::entry.
+};
+
+// Compile for each kernel, but sooner. The kernels have one group size. No two of them have a
+// function or a constant of the same name, or different objects of the same name.
+absl::StatusOr<std::vector<Entry>> CompileAll(std::span<const Kernel> kernels, Device& device);
 
 }  // namespace weft::internal
 

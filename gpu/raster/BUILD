@@ -1,21 +1,10 @@
-load("//third_party:build_defs.bzl", "weft_library", "weft_test")
-
-weft_library(
-    name = "executor",
-    srcs = ["executor.cc"],
-    hdrs = ["executor.h"],
-    visibility = ["//:from_gpu"],
-    deps = [
-        ":device_plan",
-        "//gpu:storages",
-    ],
-)
+load("//third_party:build_defs.bzl", "weft_library")
 
 weft_library(
     name = "device_plan",
     srcs = ["device_plan.cc"],
     hdrs = ["device_plan.h"],
-    visibility = ["//gpu:__pkg__"],
+    visibility = ["//gpu/storage:__pkg__"],
     deps = [":batches"],
 )
 
@@ -46,19 +35,5 @@ weft_library(
     deps = [
         "//gpu/kernel",
         "//gpu/kernel:convert_text",
-    ],
-)
-
-weft_test(
-    name = "executor_test",
-    srcs = ["executor_test.cc"],
-    shard_count = 2,  # One for each API: their compilers take nearly all the time.
-    deps = [
-        ":executor",
-        "//formats/raster:cpu_executor",
-        "//formats/raster:planner",
-        "//formats/raster/testing:random_case",
-        "//framework/testing:status_matchers",
-        "//gpu",
     ],
 )

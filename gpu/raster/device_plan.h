@@ -10,7 +10,7 @@
 
 #include "absl/status/statusor.h"
 #include "weft/formats/raster/plan.h"
-#include "weft/gpu/device.h"
+#include "weft/gpu/device/device.h"
 #include "weft/gpu/raster/batches.h"
 
 namespace weft::internal::raster {

@@ -9,7 +9,7 @@ weft_library(
     name = "simulated_driver",
     srcs = ["simulated_driver.cc"],
     hdrs = ["simulated_driver.h"],
-    deps = ["//gpu:driver"],
+    deps = ["//gpu/driver"],
 )
 
 weft_library(
@@ -39,5 +39,5 @@ weft_library(
 weft_library(
     name = "buffer_view",
     hdrs = ["buffer_view.h"],
-    deps = ["//gpu:storages"],
+    deps = ["//gpu/storage:storages"],
 )

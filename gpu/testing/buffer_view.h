@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "weft/gpu/storages.h"
+#include "weft/gpu/storage/storages.h"
 
 namespace weft::internal {
 

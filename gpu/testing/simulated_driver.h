@@ -6,7 +6,7 @@
 #include <functional>
 #include <memory>
 
-#include "weft/gpu/driver.h"
+#include "weft/gpu/driver/driver.h"
 
 namespace weft::internal {
 

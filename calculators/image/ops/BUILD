@@ -30,7 +30,7 @@ weft_library(
         "//formats:image",
         "//formats/raster:cpu_kernels",
         "//framework:workers",
-        "//gpu/kernel:element_kernel",
+        "//gpu/element:element_kernel",
     ],
 )
 

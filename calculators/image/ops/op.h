@@ -14,7 +14,7 @@
 #include "absl/functional/function_ref.h"
 #include "weft/calculators/image/ops/rows.h"
 #include "weft/formats/image.h"
-#include "weft/gpu/kernel/element_runner.h"
+#include "weft/gpu/element/element_runner.h"
 
 namespace weft::internal::image {
 

@@ -28,7 +28,7 @@ weft_library(
         "//formats:image_frame",
         "//framework:calculator",
         "//gpu:gpu_service",
-        "//gpu:task_thread",
+        "//gpu/driver:task_thread",
     ],
 )
 

@@ -12,8 +12,8 @@
 #include "weft/formats/tensor.h"
 #include "weft/framework/node.h"
 #include "weft/framework/tracer.h"
+#include "weft/gpu/driver/task_thread.h"
 #include "weft/gpu/gpu_service.h"
-#include "weft/gpu/task_thread.h"
 
 namespace weft::internal {
 namespace {

@@ -18,7 +18,7 @@ weft_library(
         "//formats:image",
         "//framework:calculator",
         "//gpu:gpu_service",
-        "//gpu/kernel:element_kernel",
+        "//gpu/element:element_kernel",
     ],
 )
 

@@ -9,8 +9,8 @@
 #include "weft/calculators/tensor/raster/options.h"
 #include "weft/formats/image.h"
 #include "weft/framework/node.h"
+#include "weft/gpu/element/element_runner.h"
 #include "weft/gpu/gpu_service.h"
-#include "weft/gpu/kernel/element_runner.h"
 
 namespace weft::internal {
 namespace {

@@ -32,7 +32,7 @@ weft_library(
     deps = [
         "//formats/raster:cpu_executor",
         "//formats/raster:planner",
-        "//gpu/raster:executor",
+        "//gpu/storage:raster_executor",
     ],
 )
 

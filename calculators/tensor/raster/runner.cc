@@ -5,7 +5,7 @@
 #include "absl/container/inlined_vector.h"
 #include "weft/formats/raster/cpu_executor.h"
 #include "weft/framework/status.h"
-#include "weft/gpu/storages.h"
+#include "weft/gpu/storage/storages.h"
 
 namespace weft::internal::raster {
 namespace {

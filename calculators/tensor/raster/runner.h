@@ -14,7 +14,7 @@
 #include "absl/status/statusor.h"
 #include "weft/formats/raster/planner.h"
 #include "weft/formats/tensor.h"
-#include "weft/gpu/raster/executor.h"
+#include "weft/gpu/storage/raster_executor.h"
 
 namespace weft::internal::raster {
 

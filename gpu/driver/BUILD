@@ -1,0 +1,42 @@
+load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = ["//:from_gpu"])
+
+weft_library(
+    name = "driver",
+    srcs = [
+        "fence.cc",
+        "queue.cc",
+        "stopwatch.cc",
+    ],
+    hdrs = [
+        "driver.h",
+        "fence.h",
+        "stopwatch.h",
+    ],
+    deps = [
+        ":task_thread",
+        "//formats:storage",
+        "//framework:tracer",
+        "//gpu:device_info",
+    ],
+)
+
+weft_library(
+    name = "lanes",
+    hdrs = ["lanes.h"],
+)
+
+weft_library(
+    name = "survey",
+    srcs = ["survey.cc"],
+    hdrs = ["survey.h"],
+    deps = [":driver"],
+)
+
+weft_library(
+    name = "task_thread",
+    srcs = ["task_thread.cc"],
+    hdrs = ["task_thread.h"],
+    deps = ["//framework:status"],
+)

@@ -1,0 +1,51 @@
+#include "weft/gpu/driver/fence.h"
+
+#include <algorithm>
+
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+
+absl::StatusOr<Fenced::Fences> Fenced::FencesBefore(Access access) const {
+  const std::lock_guard lock(mutex_);
+  if (access == Access::kRead) WEFT_RETURN_IF_ERROR(write_.status()) << "the last write failed";
+  Fences fences = access == Access::kWrite ? reads_ : Fences();
+  if (write_.ok() && *write_ != nullptr) fences.push_back(*write_);
+  return fences;
+}
+
+void Fenced::Record(Access access, const absl::StatusOr<FencePtr>& fence) const {
+  const std::lock_guard lock(mutex_);
+  if (access == Access::kWrite) {
+    if (fence.ok()) reads_.clear();
+    // The next writer must still come after the work that went wrong.
+    if (!fence.ok() && write_.ok() && *write_ != nullptr) reads_.push_back(*write_);
+    write_ = fence;
+  } else if (fence.ok()) {
+    // Queues may come and go without end while a tensor is only read.
+    const bool is_crowded = reads_.size() > 8;
+    const auto is_redundant = [&](const FencePtr& earlier) {
+      return earlier->queue() == (*fence)->queue() || (is_crowded && earlier->Poll());
+    };
+    reads_.erase(std::remove_if(reads_.begin(), reads_.end(), is_redundant), reads_.end());
+    reads_.push_back(*fence);
+  }
+}
+
+absl::Status Fenced::WaitOnHost(Access access) const {
+  WEFT_ASSIGN_OR_RETURN(const Fences fences, FencesBefore(access));
+  absl::Status status;
+  for (const FencePtr& fence : fences) status.Update(fence->Wait());
+  if (access == Access::kRead) return status;
+  if (!std::ranges::all_of(fences, &Fence::Passed)) WEFT_RETURN_IF_ERROR(status);
+  Record(access, FencePtr());  // Earlier work is over, and its failure no longer matters.
+  return absl::OkStatus();
+}
+
+bool Fenced::IsBusy(QueueId queue) const {
+  return std::ranges::any_of(*FencesBefore(Access::kWrite), [queue](const FencePtr& fence) {
+    return fence->queue() != queue && !fence->Passed();
+  });
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,41 @@
+load("//third_party:build_defs.bzl", "platform_source", "weft_library")
+
+package(default_visibility = ["//gpu:__subpackages__"])
+
+weft_library(
+    name = "gl_driver",
+    srcs = ["gl_driver.cc"] + platform_source("candidates"),
+    hdrs = ["gl_driver.h"],
+    deps = [":gl_queue"],
+)
+
+# So that every build compiles and lints it.
+weft_library(
+    name = "android_source",
+    srcs = ["candidates_android.cc"],
+    deps = [":gl_driver"],
+)
+
+weft_library(
+    name = "gl_queue",
+    srcs = [
+        "copier.cc",
+        "egl_context.cc",
+        "gl_fence.cc",
+        "gl_objects.cc",
+        "gl_queue.cc",
+    ],
+    hdrs = [
+        "copier.h",
+        "egl_context.h",
+        "gl_fence.h",
+        "gl_objects.h",
+        "gl_queue.h",
+    ],
+    deps = [
+        "//gpu/driver",
+        "//gpu/driver:lanes",
+        "//gpu/driver:task_thread",
+        "//third_party:gles",
+    ],
+)

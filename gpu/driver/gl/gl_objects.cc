@@ -1,0 +1,78 @@
+#include "weft/gpu/driver/gl/gl_objects.h"
+
+#include <GLES2/gl2ext.h>
+
+#include <string>
+
+#include "weft/framework/status.h"
+
+namespace weft::internal {
+namespace {
+
+std::string InfoLog(GLuint name, PFNGLGETSHADERINFOLOGPROC get) {
+  std::string log(4096, '\0');
+  GLsizei length = 0;
+  get(name, log.size(), &length, log.data());
+  log.resize(length);
+  return log;
+}
+
+}  // namespace
+
+GLenum GlFormatOf(const TextureFormat& format) {
+  switch (format.lane) {
+    case ElementType::kFloat16:
+      return GL_RGBA16F;
+    case ElementType::kFloat32:
+      return GL_RGBA32F;
+    case ElementType::kUInt8:
+      return format.normalized ? GL_RGBA8 : GL_RGBA8UI;
+    case ElementType::kInt8:
+      return format.normalized ? GL_RGBA8_SNORM : GL_RGBA8I;
+    case ElementType::kUInt16:
+      return format.normalized ? GL_RGBA16_EXT : GL_RGBA16UI;
+    case ElementType::kInt16:
+      return format.normalized ? GL_RGBA16_SNORM_EXT : GL_RGBA16I;
+    case ElementType::kInt32:
+      return GL_RGBA32I;
+    default:
+      return GL_RGBA32UI;
+  }
+}
+
+void BindImage(GLuint unit, const Texture* texture, Access access) {
+  const int size = texture != nullptr ? ElementSize(texture->format.lane) : 1;
+  glBindImageTexture(unit, texture != nullptr ? static_cast<const GlTexture*>(texture)->name : 0, 0,
+                     GL_FALSE, 0, access == Access::kRead ? GL_READ_ONLY : GL_WRITE_ONLY,
+                     size == 1   ? GL_RGBA8UI
+                     : size == 2 ? GL_RGBA16UI
+                                 : GL_RGBA32UI);
+}
+
+absl::Status AttachShader(GLuint program, GLenum stage, const char* source) {
+  const GLuint shader = glCreateShader(stage);
+  glAttachShader(program, shader);
+  glDeleteShader(shader);  // It now lives as long as the program.
+  glShaderSource(shader, 1, &source, nullptr);
+  glCompileShader(shader);
+  GLint ok = GL_FALSE;
+  glGetShaderiv(shader, GL_COMPILE_STATUS, &ok);
+  if (!ok) return InvalidArgument() << "cannot compile: " << InfoLog(shader, glGetShaderInfoLog);
+  return absl::OkStatus();
+}
+
+absl::Status LinkAttached(GLuint program) {
+  glLinkProgram(program);
+  GLint ok = GL_FALSE;
+  glGetProgramiv(program, GL_LINK_STATUS, &ok);
+  if (!ok) return InvalidArgument() << "cannot link: " << InfoLog(program, glGetProgramInfoLog);
+  return absl::OkStatus();
+}
+
+absl::Status Link(GLuint program, const char* source) {
+  WEFT_RETURN_IF_ERROR(AttachShader(program, GL_COMPUTE_SHADER, source));
+  glProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
+  return LinkAttached(program);
+}
+
+}  // namespace weft::internal
