@@ -20,3 +20,12 @@ weft_library(
         "//framework:status",
     ],
 )
+
+weft_library(
+    name = "model_source",
+    hdrs = ["model_source.h"],
+    deps = [
+        ":model",
+        "//models/network",
+    ],
+)
