@@ -24,7 +24,8 @@ using IoConfig = Options::InputOutputConfig;
 int ThreadsOf(const Options& options) {
   constexpr int kMost = 256;
   const int xnnpack = options.delegate().xnnpack().num_threads();
-  return std::clamp(xnnpack > 0 ? xnnpack : options.cpu_num_thread(), 1, kMost);
+  const int asked = xnnpack > 0 ? xnnpack : options.cpu_num_thread();
+  return asked > 0 ? std::min(asked, kMost) : kIdleCores;
 }
 
 // For each of the node's tensors, the index of its slot.
@@ -70,7 +71,7 @@ class InferenceCalculator : public Node {
     if (options.model_path().empty() && !kModel(cc).IsConnected()) {
       return InvalidArgument() << "it needs a model_path, or the side packet MODEL";
     }
-    cc->SetMaxInFlight(std::max(1, AvailableCores() / ThreadsOf(options)));
+    cc->SetMaxInFlight(std::max(1, AvailableCores() / std::max(1, ThreadsOf(options))));
     return absl::OkStatus();
   }
 

@@ -55,7 +55,7 @@ class LiteRtModel final : public Model {
       : api_(api),
         file_(std::move(source.file)),
         operators_(std::move(source.operators)),
-        threads_(threads) {}
+        threads_(std::max(1, threads)) {}
 
   absl::Status Load() {
     Handle model = nullptr;

@@ -27,7 +27,7 @@ class OnnxModel final : public Model {
   absl::Status Load(const ModelFile& file, int threads) {
     WEFT_ASSIGN_OR_RETURN(const Owned options,
                           api_.Make(Release::kSessionOptions, kCreateSessionOptions));
-    WEFT_RETURN_IF_ERROR(api_.Call(kSetIntraOpNumThreads, options.get(), threads));
+    WEFT_RETURN_IF_ERROR(api_.Call(kSetIntraOpNumThreads, options.get(), std::max(1, threads)));
     // Its threads would otherwise keep cores busy between frames.
     WEFT_RETURN_IF_ERROR(
         api_.Call(kAddSessionConfigEntry, options.get(), "session.intra_op.allow_spinning", "0"));
