@@ -11,29 +11,22 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import time_graph
 from real_mediapipe import FACES, HANDS, MESH, POSE, SELFIE, Module, RunningGraph
-from scenes import BACKDROP, Pixels, drawn_hand, pillow, portrait
 
 ROUNDS, FRAMES, SOAK_FRAMES = 7, 100, 10_000
 Figures = dict[str, float]
 
 
-def one_hand() -> Pixels:
-    frame = pillow.new("RGB", (1280, 720), BACKDROP)
-    frame.paste(drawn_hand(), (400, 208))
-    return np.array(frame)
-
-
 @dataclass
 class Case:
     module: Module
-    frame: Callable[[], Pixels]
+    frame: str
     models: dict[str, int]  # Those that each frame runs once tracking has begun, with input sides.
 
     def model_paths(self) -> list[str]:
@@ -41,15 +34,15 @@ class Case:
 
 
 CASES = {
-    "faces": Case(FACES, portrait, {"face_detection/face_detection_short_range": 128}),
-    "selfie": Case(SELFIE, portrait, {"selfie_segmentation/selfie_segmentation": 256}),
-    "mesh": Case(MESH, portrait, {"face_landmark/face_landmark_with_attention": 192}),
+    "faces": Case(FACES, "portrait", {"face_detection/face_detection_short_range": 128}),
+    "selfie": Case(SELFIE, "portrait", {"selfie_segmentation/selfie_segmentation": 256}),
+    "mesh": Case(MESH, "portrait", {"face_landmark/face_landmark_with_attention": 192}),
     "hands": Case(
         HANDS,
-        one_hand,
+        "one_hand",
         {"palm_detection/palm_detection_full": 192, "hand_landmark/hand_landmark_full": 224},
     ),
-    "pose": Case(POSE, portrait, {"pose_landmark/pose_landmark_full": 256}),
+    "pose": Case(POSE, "portrait", {"pose_landmark/pose_landmark_full": 256}),
 }
 
 
@@ -94,11 +87,10 @@ def model_alone(path: str, side: int) -> tuple[RunningGraph, Any]:
     return RunningGraph(text, {}), tensors[0]
 
 
-def time_mediapipe(case: Case, frames: int) -> Figures:
+def time_mediapipe(case: Case, frame: Path) -> Figures:
     """As time_graph.cc does for Weft."""
-    pixels = case.frame()
     running = RunningGraph(case.module.graph_text(), {"out": lambda _, packet: None})
-    packet = running.packet(pixels)
+    packet = running.packet(time_graph.pixels_in(frame))
     models = list(map(model_alone, case.model_paths(), case.models.values()))
     seconds_for(running, packet, 20)
     latency, outside = [], []
@@ -107,48 +99,55 @@ def time_mediapipe(case: Case, frames: int) -> Figures:
         # Five at a time, so that waking the graph hardly counts.
         turns = [[seconds_for(*alone, count) for count in (1, 5)] for alone in models]
         outside.append(latency[-1] - sum(five / 5 for _, five in turns))
-    flooded = seconds_for(running, packet, frames)
+    flooded = seconds_for(running, packet, FRAMES)
     return {
         "outside_ms": statistics.median(outside) * 1e3,
-        "latency_ms": statistics.median(latency) * 1e3,
-        "flooded_ms": flooded * 1e3 / frames,
+        "idle_ms": statistics.median(latency) * 1e3,
+        "flooded_ms": flooded * 1e3 / FRAMES,
         "late_mib": resident_mib(),
     }
 
 
-def figures_of(command: list[str], frames: int) -> Figures:
-    output = subprocess.check_output([*command, str(frames)], stderr=subprocess.DEVNULL)
-    figures: Figures = json.loads(output)
+def time_weft(program: str, job: time_graph.Job) -> Figures:
+    (figures,) = time_graph.run(program, [job])
+    if "error" in figures:
+        sys.exit(figures["error"])
     return figures
 
 
-def compare(name: str, time_graph: str, graphs: str, folder: Path) -> None:
-    case, graph, frame = CASES[name], folder / "graph.pbtxt", folder / "frame.rgb"
+def compare(name: str, program: str, graphs: str, folder: Path) -> None:
+    case, graph = CASES[name], folder / "graph.pbtxt"
     graph.write_text(case.module.graph_text())
-    frame.write_bytes(case.frame().tobytes())
-    commands = {
-        "Weft": [time_graph, str(graph), graphs, ",".join(case.model_paths()), str(frame)],
-        "MediaPipe": [sys.executable, __file__, "--peer", name],
-    }
-    rounds = [{n: figures_of(c, FRAMES) for n, c in commands.items()} for _ in range(ROUNDS)]
+    frame = str(time_graph.frame_file(case.frame, folder))
+    job = time_graph.Job(str(graph), ["out"], graph_path=[graphs], frame=frame)
+    models = [f"{job.resource_root}/{path}" for path in case.model_paths()]
+    timed = replace(job, count=FRAMES, less_models=models, flood=FRAMES)
+    peer = [sys.executable, __file__, "--peer", name, frame]
+    rounds = [
+        {
+            "Weft": time_weft(program, timed),
+            "MediaPipe": json.loads(subprocess.check_output(peer, stderr=subprocess.DEVNULL)),
+        }
+        for _ in range(ROUNDS)
+    ]
     print(name)
-    for framework in commands:
+    for framework in rounds[0]:
         latency, outside, flooded, memory = (
             statistics.median(one[framework][key] for one in rounds)
-            for key in ("latency_ms", "outside_ms", "flooded_ms", "late_mib")
+            for key in ("idle_ms", "outside_ms", "flooded_ms", "late_mib")
         )
         print(
             f"  {framework:9} latency {latency:.2f} ms, {outside:.2f} outside the models;",
             f"{1e3 / flooded:.0f} frames/s flooded; {memory:.0f} MiB",
         )
-    soak = figures_of(commands["Weft"], SOAK_FRAMES)
+    soak = time_weft(program, replace(job, flood=SOAK_FRAMES))
     early, late = soak["early_mib"], soak["late_mib"]
-    print(f"  Weft has {early} MiB after a tenth of {SOAK_FRAMES} frames, and {late} after all")
+    print(f"  Weft has {early:.1f} MiB after a tenth of {SOAK_FRAMES} frames, and then {late:.1f}")
 
 
 if __name__ == "__main__":
     if sys.argv[1] == "--peer":
-        print(json.dumps(time_mediapipe(CASES[sys.argv[2]], int(sys.argv[3]))))
+        print(json.dumps(time_mediapipe(CASES[sys.argv[2]], Path(sys.argv[3]))))
     else:
         with tempfile.TemporaryDirectory() as scratch:
             for each in sys.argv[3:] or CASES:
