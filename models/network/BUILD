@@ -22,3 +22,33 @@ weft_library(
         "//framework:status",
     ],
 )
+
+weft_library(
+    name = "draft",
+    srcs = ["draft.cc"],
+    hdrs = [
+        "draft.h",
+        "stored_numbers.h",
+    ],
+    deps = [":network"],
+)
+
+weft_library(
+    name = "composites",
+    srcs = ["composites.cc"],
+    hdrs = ["composites.h"],
+    deps = [":draft"],
+)
+
+weft_library(
+    name = "simplify",
+    srcs = [
+        "delay_transposes.cc",
+        "simplify.cc",
+    ],
+    hdrs = [
+        "rewrite.h",
+        "simplify.h",
+    ],
+    deps = [":draft"],
+)

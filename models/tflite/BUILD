@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "NO_FMA", "weft_library")
 
 package(default_visibility = ["//:from_models"])
 
@@ -12,5 +12,40 @@ weft_library(
     deps = [
         "//framework:status",
         "//third_party:flatbuffers",
+    ],
+)
+
+weft_library(
+    name = "attention_operators",
+    srcs = ["attention_operators.cc"],
+    hdrs = ["attention_operators.h"],
+    # Else FlexBuffers needs its library, to read numbers from strings.
+    local_defines = ["FLATBUFFERS_LOCALE_INDEPENDENT=0"],
+    deps = [
+        "//models/network",
+        "//third_party:flatbuffers",
+    ],
+)
+
+weft_library(
+    name = "read_tflite",
+    srcs = [
+        "operator_names.cc",
+        "operators.cc",
+        "read_tflite.cc",
+        "tensors.cc",
+    ],
+    hdrs = [
+        "operator_names.h",
+        "operators.h",
+        "read_tflite.h",
+        "tensors.h",
+    ],
+    copts = NO_FMA,
+    deps = [
+        ":attention_operators",
+        ":check_tflite",
+        "//models:model_source",
+        "//models/network:composites",
     ],
 )

@@ -38,11 +38,20 @@ class TfliteReader {
     kBuffer,
     kTensorName,
     kQuantization,
-    kSparsity = 6,
+    kIsVariable,
+    kSparsity,
     kShapeSignature
   };
-  enum OperatorField { kCode, kInputs, kOutputs, kAttributes = 5, kAttributesPosition = 9 };
-  enum BufferField { kData, kDataPosition };
+  enum OperatorField {
+    kCode,
+    kInputs,
+    kOutputs,
+    kOptionsType,
+    kOptions,
+    kAttributes,
+    kAttributesPosition = 9
+  };
+  enum BufferField { kData, kDataPosition, kDataSize };
   enum SignatureField {
     kSignatureInputs,
     kSignatureOutputs,
@@ -55,7 +64,8 @@ class TfliteReader {
   // Weights may follow the part that FlatBuffers can address.
   explicit TfliteReader(std::string_view bytes)
       : start_(reinterpret_cast<const uint8_t*>(bytes.data())),
-        verifier_(start_, std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1)) {}
+        verifier_(start_, std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1)),
+        integers_left_(16 * std::ssize(bytes)) {}
 
   static flatbuffers::voffset_t Slot(int field) { return flatbuffers::FieldIndexToOffset(field); }
 
@@ -78,6 +88,12 @@ class TfliteReader {
     return table.GetPointer<const void*>(Slot(field));
   }
 
+  // Null if it is absent.
+  const Table* Child(const Table& table, int field) {
+    const auto* child = static_cast<const Table*>(Object(table, field));
+    return child != nullptr ? Verified(child) : nullptr;
+  }
+
   template <typename T>
   const flatbuffers::Vector<T>* List(const Table& table, int field) {
     const auto* list = static_cast<const flatbuffers::Vector<T>*>(Object(table, field));
@@ -86,8 +102,8 @@ class TfliteReader {
 
   std::vector<int32_t> Integers(const Table& table, int field) {
     const auto* list = List<int32_t>(table, field);
-    return list != nullptr ? std::vector(list->data(), list->data() + list->size())
-                           : std::vector<int32_t>();
+    if (list == nullptr || !Require((integers_left_ -= list->size()) >= 0)) return {};
+    return {list->data(), list->data() + list->size()};
   }
 
   std::string_view Bytes(const Table& table, int field) {
@@ -129,6 +145,7 @@ class TfliteReader {
 
   const uint8_t* const start_;
   flatbuffers::Verifier verifier_;
+  int64_t integers_left_;  // Many tables may share one long list, which would take ages to read.
   const char* fault_ = nullptr;
 };
 
