@@ -49,6 +49,7 @@ weft_test(
     srcs = [
         "gpu_test.cc",
         "limits_test.cc",
+        "shared_fence_test.cc",
         "storages_test.cc",
         "views_test.cc",
     ],

@@ -21,10 +21,11 @@ absl::Status RunIn(Queue& queue, absl::FunctionRef<absl::Status()> task) {
 }
 
 absl::StatusOr<FencePtr> SubmitUpload(Queue& queue, const PinnedMemory& from, const Buffer& to,
-                                      int64_t offset, int64_t bytes) {
+                                      int64_t offset, int64_t bytes, Fencing fencing) {
   const Use uses[] = {{&from, Access::kRead}, {&to, Access::kWrite}};
-  return queue.Submit(uses, [&] { return queue.Upload(from, to, offset, bytes); },
-                      {TraceSpan::Kind::kTransfer, "upload", bytes});
+  return queue.Submit(
+      uses, [&] { return queue.Upload(from, to, offset, bytes); },
+      {TraceSpan::Kind::kTransfer, "upload", bytes}, fencing);
 }
 
 absl::StatusOr<FencePtr> SubmitDownload(Queue& queue, const Buffer& from, int64_t offset,
@@ -83,7 +84,10 @@ absl::StatusOr<std::unique_ptr<Bus>> Bus::Create(Driver& driver,
 
 absl::Status Bus::Upload(const PinnedMemory& from, const Buffer& to, int64_t offset,
                          int64_t bytes) {
-  const auto alone = [&] { return SubmitUpload(*uploads_, from, to, offset, bytes).status(); };
+  const Fencing fencing = Pairs() ? Fencing::kShared : Fencing::kAtOnce;
+  const auto alone = [&] {
+    return SubmitUpload(*uploads_, from, to, offset, bytes, fencing).status();
+  };
   if (!Pairs() || offset > 0) return alone();
   return RunIn(*uploads_, [&] {
     unanswered_uploads_ = std::min(unanswered_uploads_ + 1, kMaxUnansweredUploads);

@@ -150,7 +150,8 @@ absl::Status Device::Submit(std::span<const Use> uses, int64_t dispatches, const
     queue_->Barrier();
     return status;
   };
-  WEFT_RETURN_IF_ERROR(queue_->Submit(uses, commands_in_order, activity).status());
+  WEFT_RETURN_IF_ERROR(
+      queue_->Submit(uses, commands_in_order, activity, Fencing::kShared).status());
   dispatches_ += dispatches;
   return absl::OkStatus();
 }

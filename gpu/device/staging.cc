@@ -1,5 +1,6 @@
 #include "weft/gpu/device/staging.h"
 
+#include <algorithm>
 #include <cstring>
 #include <mutex>
 #include <utility>
@@ -11,6 +12,7 @@ namespace {
 
 // Small enough that the host's copy of one chunk overlaps the DMA of another.
 constexpr int64_t kChunk = int64_t{4} << 20;
+constexpr int64_t kLeastChunk = int64_t{512} << 10;
 constexpr int64_t kIdleChunks = 6;
 
 }  // namespace
@@ -99,10 +101,13 @@ absl::Status Staging::Upload(const HostAllocation& from, const Buffer& to, int64
   if (loan != nullptr && loan->left_to_lend == left_to_lend_) {
     return bus_->Upload(*loan->memory, to, 0, bytes);
   }
-  for (int64_t offset = 0; offset < bytes; offset += kChunk) {
-    WEFT_ASSIGN_OR_RETURN(const auto chunk, Take(std::min(bytes, kChunk)));
+  // As many chunks as the pool lends without a wait, so that a single frame overlaps too.
+  const int64_t step =
+      std::clamp(SizeClass(bytes / Pool<PinnedMemory>::kMaxBusy + 1), kLeastChunk, kChunk);
+  for (int64_t offset = 0; offset < bytes; offset += step) {
+    WEFT_ASSIGN_OR_RETURN(const auto chunk, Take(std::min(bytes, step)));
     WEFT_RETURN_IF_ERROR(chunk->WaitOnHost(Access::kWrite));
-    const int64_t size = std::min(bytes - offset, kChunk);
+    const int64_t size = std::min(bytes - offset, step);
     std::memcpy(chunk->data(), from.data() + offset, size);
     WEFT_RETURN_IF_ERROR(bus_->Upload(*chunk, to, offset, size));
   }

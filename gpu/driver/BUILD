@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "platform_source", "weft_library")
 
 package(default_visibility = ["//:from_gpu"])
 
@@ -38,5 +38,22 @@ weft_library(
     name = "task_thread",
     srcs = ["task_thread.cc"],
     hdrs = ["task_thread.h"],
-    deps = ["//framework:status"],
+    deps = [
+        ":spin",
+        "//framework:status",
+    ],
+)
+
+weft_library(
+    name = "spin",
+    srcs = ["spin.cc"] + platform_source("spinners"),
+    hdrs = ["spin.h"],
+    deps = ["//framework:workers"],
+)
+
+# So that every build compiles and lints it.
+weft_library(
+    name = "android_source",
+    srcs = ["spinners_android.cc"],
+    deps = [":spin"],
 )

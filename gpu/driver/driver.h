@@ -103,6 +103,14 @@ struct Activity {
   int64_t bytes = 0;
 };
 
+// A fence costs a GL device as much time as two or three small kernels.
+enum class Fencing {
+  kAtOnce,
+  // Later commands may come before the fence, and share it. Whoever waits for it may need the
+  // queue's Run, so this is for one queue of a driver, whose tasks wait for no other thread.
+  kShared,
+};
+
 class Stopwatch;
 
 // A GL context or an OpenCL command queue. Its commands take effect in order, and beside those of
@@ -123,7 +131,8 @@ class Queue {
   // Orders, runs `commands`, and leaves a fence after them on all the memory.
   absl::StatusOr<FencePtr> Submit(std::span<const Use> uses,
                                   absl::FunctionRef<absl::Status()> commands,
-                                  const Activity& activity = {});
+                                  const Activity& activity = {},
+                                  Fencing fencing = Fencing::kAtOnce);
   // For commands that the application has queued since Order.
   absl::Status FenceOuterCommands(std::span<const Use> uses);
 
@@ -144,9 +153,10 @@ class Queue {
   virtual void Barrier() {}
 
  private:
-  // Both within Run. The fence is sure to be reached without further calls.
+  // All within Run. A fence is sure to be reached without further calls.
   virtual absl::Status Await(const Fence& fence) = 0;
   virtual absl::StatusOr<FencePtr> InsertFence() = 0;
+  virtual absl::StatusOr<FencePtr> PromiseFence() { return InsertFence(); }  // Fencing::kShared.
 
   // Returns the fences that it made the queue wait for.
   absl::StatusOr<Fenced::Fences> AwaitConflicts(std::span<const Use> uses);

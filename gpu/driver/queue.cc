@@ -23,7 +23,7 @@ absl::Status Queue::Order(std::span<const Use> uses) {
 
 absl::StatusOr<FencePtr> Queue::Submit(std::span<const Use> uses,
                                        absl::FunctionRef<absl::Status()> commands,
-                                       const Activity& activity) {
+                                       const Activity& activity, Fencing fencing) {
   const Tracer& tracer = Tracer::Current();  // The caller's, since Run may change threads.
   absl::StatusOr<FencePtr> fence;
   WEFT_RETURN_IF_ERROR(Run([&]() -> absl::Status {
@@ -40,7 +40,7 @@ absl::StatusOr<FencePtr> Queue::Submit(std::span<const Use> uses,
     };
     absl::Status status = commands();
     // Even after a failure, since some of the commands may be under way.
-    fence = InsertFence();
+    fence = fencing == Fencing::kShared && !stop ? PromiseFence() : InsertFence();
     for (const Use& use : uses) use.memory->Record(use.access, fence);
     status.Update(fence.status());
     return status;

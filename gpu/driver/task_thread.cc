@@ -1,12 +1,13 @@
 #include "weft/gpu/driver/task_thread.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <optional>
 #include <utility>
 
 #include "weft/framework/status.h"
+#include "weft/gpu/driver/spin.h"
 
 namespace weft::internal {
 namespace {
@@ -21,14 +22,22 @@ absl::Status Guarded(absl::FunctionRef<absl::Status()> task) {
 
 }  // namespace
 
+// Whoever spins watches an atomic, and never the mutex: to meet that locked would mean sleeping.
 struct TaskThread::Queue {
   // Empty once the queue is closed and drained.
   std::function<void()> Pop() {
+    const auto has_task = [this] { return announced > 0; };
+    if (pastime && !has_task()) pastime(has_task);
     std::unique_lock lock(mutex);
-    changed.wait(lock, [this] { return closed || !tasks.empty(); });
-    if (tasks.empty()) return nullptr;
+    while (tasks.empty()) {
+      if (closed) return nullptr;
+      is_asleep = true;
+      changed.wait(lock);
+      is_asleep = false;
+    }
     std::function<void()> task = std::move(tasks.front());
     tasks.pop_front();
+    --announced;
     return task;
   }
 
@@ -37,6 +46,9 @@ struct TaskThread::Queue {
   std::condition_variable finished;  // Some call of Run has its result.
   std::deque<std::function<void()>> tasks;
   bool closed = false;
+  std::atomic<int> announced = 0;  // The tasks whose posters have released the mutex.
+  std::atomic<bool> is_asleep = false;
+  Pastime pastime;  // Touched only by the thread.
 };
 
 TaskThread::TaskThread()
@@ -58,24 +70,43 @@ TaskThread::~TaskThread() {
 }
 
 void TaskThread::Post(std::function<void()> task) {
-  const std::lock_guard lock(queue_->mutex);
-  queue_->tasks.push_back(std::move(task));
-  queue_->changed.notify_one();
+  const std::shared_ptr<Queue> queue = queue_;  // The task may end this object's life.
+  {
+    const std::lock_guard lock(queue->mutex);
+    queue->tasks.push_back(std::move(task));
+  }
+  ++queue->announced;
+  queue->changed.notify_one();
 }
 
-absl::Status TaskThread::Run(absl::FunctionRef<absl::Status()> task) {
+absl::Status TaskThread::Run(absl::FunctionRef<absl::Status()> task,
+                             std::chrono::microseconds patience) {
   if (IsCurrent()) return Guarded(task);
+  enum class State { kCallerSpins, kCallerSleeps, kFinished };
+  struct {
+    absl::FunctionRef<absl::Status()> task;
+    absl::Status result;
+    std::atomic<State> state = State::kCallerSpins;
+  } call{task};
   Queue& queue = *queue_;
-  std::optional<absl::Status> result;
-  Post([&queue, &result, task] {
-    absl::Status status = Guarded(task);
+  Post([&queue, &call] {
+    call.result = Guarded(call.task);
+    if (call.state.exchange(State::kFinished) == State::kCallerSpins) return;
     const std::lock_guard lock(queue.mutex);
-    result = std::move(status);
     queue.finished.notify_all();
   });
-  std::unique_lock lock(queue.mutex);
-  queue.finished.wait(lock, [&result] { return result.has_value(); });
-  return *std::move(result);
+  const auto is_finished = [&call] { return call.state == State::kFinished; };
+  if (!SpinUntil(is_finished, patience)) {
+    std::unique_lock lock(queue.mutex);
+    if (call.state.exchange(State::kCallerSleeps) != State::kFinished) {
+      queue.finished.wait(lock, is_finished);
+    }
+  }
+  return std::move(call.result);
 }
+
+void TaskThread::SetPastime(Pastime pastime) { queue_->pastime = std::move(pastime); }
+
+bool TaskThread::IsAsleep() const { return queue_->is_asleep; }
 
 }  // namespace weft::internal

@@ -3,6 +3,7 @@
 #ifndef WEFT_GPU_DRIVER_TASK_THREAD_H_
 #define WEFT_GPU_DRIVER_TASK_THREAD_H_
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <thread>
@@ -15,6 +16,10 @@ namespace weft::internal {
 // Thread-safe.
 class TaskThread {
  public:
+  // What the thread does between its last task and its sleep. It must not throw, and should return
+  // as soon as `has_task` says so.
+  using Pastime = std::function<void(absl::FunctionRef<bool()> has_task)>;
+
   TaskThread();
   TaskThread(const TaskThread&) = delete;
   TaskThread& operator=(const TaskThread&) = delete;
@@ -25,9 +30,14 @@ class TaskThread {
   void Post(std::function<void()> task);
 
   // Waits for `task`, which runs at once if this is the thread. An exception becomes the status.
-  absl::Status Run(absl::FunctionRef<absl::Status()> task);
+  // The caller spins for up to `patience` before it sleeps.
+  absl::Status Run(absl::FunctionRef<absl::Status()> task, std::chrono::microseconds patience = {});
+
+  // Only from a task. Null is none.
+  void SetPastime(Pastime pastime);
 
   bool IsCurrent() const { return std::this_thread::get_id() == thread_.get_id(); }
+  bool IsAsleep() const;
 
  private:
   struct Queue;

@@ -35,6 +35,7 @@ weft_library(
     deps = [
         "//gpu/driver",
         "//gpu/driver:lanes",
+        "//gpu/driver:spin",
         "//gpu/driver:task_thread",
         "//third_party:gles",
     ],

@@ -56,10 +56,11 @@ absl::Status EglError(const char* call) {
   return Unavailable() << call << " failed with EGL error 0x" << std::hex << error;
 }
 
-absl::StatusOr<std::shared_ptr<EglContext>> EglContext::Create(EGLDisplay display,
-                                                               EGLContext share) {
+absl::StatusOr<std::shared_ptr<EglContext>> EglContext::Create(EGLDisplay display, EGLContext share,
+                                                               std::chrono::microseconds patience) {
   auto context = std::make_shared<EglContext>();
   context->display_ = display;
+  context->patience_ = patience;
   WEFT_RETURN_IF_ERROR(context->thread_.Run([&] { return context->MakeCurrent(share); }));
   return context;
 }
@@ -95,12 +96,13 @@ absl::Status EglContext::MakeCurrent(EGLContext share) {
 
 absl::Status EglContext::Run(absl::FunctionRef<absl::Status()> task) {
   const bool is_outermost = !thread_.IsCurrent();
-  return thread_.Run([&] {
+  const auto checked = [&] {
     if (is_outermost) error_ = absl::OkStatus();
     const absl::Status status = task();
     error_.Update(TakeGlError());
     return error_.ok() ? status : error_;  // GL's error is the likely cause of the other.
-  });
+  };
+  return thread_.Run(checked, patience_);
 }
 
 }  // namespace weft::internal

@@ -5,6 +5,7 @@
 
 #include <EGL/egl.h>
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <utility>
@@ -20,12 +21,16 @@ class EglContext {
  public:
   // `share` is a context whose objects this one sees too, or EGL_NO_CONTEXT. Where sharing
   // demands it, this one is robust, or reports no errors, as that one does.
-  static absl::StatusOr<std::shared_ptr<EglContext>> Create(EGLDisplay display, EGLContext share);
+  // Those who wait for it may spin for `patience`.
+  static absl::StatusOr<std::shared_ptr<EglContext>> Create(
+      EGLDisplay display, EGLContext share, std::chrono::microseconds patience = {});
 
   ~EglContext();
 
   EGLDisplay display() const { return display_; }
   EGLContext handle() const { return context_; }
+  std::chrono::microseconds patience() const { return patience_; }
+  TaskThread& thread() { return thread_; }
 
   // Runs `task` with the context current and waits for it, but not for the commands it queues. A GL
   // error that it leaves becomes its status, and that of any calls that it is within.
@@ -39,6 +44,7 @@ class EglContext {
 
   EGLDisplay display_ = EGL_NO_DISPLAY;
   EGLContext context_ = EGL_NO_CONTEXT;
+  std::chrono::microseconds patience_{};
   absl::Status error_;  // GL's first, since the outermost Run began.
   TaskThread thread_;
 };

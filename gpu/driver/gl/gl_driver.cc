@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "weft/framework/status.h"
 #include "weft/gpu/driver/gl/gl_queue.h"
+#include "weft/gpu/driver/spin.h"
 
 namespace weft::internal {
 namespace {
@@ -54,8 +55,10 @@ class GlDriver final : public Driver {
   }
 
   absl::StatusOr<std::shared_ptr<Queue>> NewQueue() override {
+    // A software driver needs the cores itself.
+    const auto patience = info_.software ? std::chrono::microseconds() : kGpuPatience;
     WEFT_ASSIGN_OR_RETURN(auto context,
-                          EglContext::Create(context_->display(), context_->handle()));
+                          EglContext::Create(context_->display(), context_->handle(), patience));
     return std::make_shared<GlQueue>(std::move(context), syncs_, limits_.binding_bytes);
   }
 

@@ -1,9 +1,17 @@
 #include "weft/gpu/driver/gl/gl_fence.h"
 
+#include <algorithm>
+#include <chrono>
+
 #include "weft/framework/status.h"
+#include "weft/gpu/driver/spin.h"
 
 namespace weft::internal {
 namespace {
+
+// Some drivers start no command before its fence, and a waiter waits for all who share it.
+constexpr int kMostPromises = 16;
+constexpr std::chrono::microseconds kLongestPromise(50);
 
 absl::StatusOr<GLsync> NewSync() {
   const GLsync sync = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
@@ -61,30 +69,105 @@ void GlSyncs::DeleteDropped() {
   Delete(dropped);
 }
 
-absl::Status GlFence::Wait() const {
-  if (!passed_) WEFT_RETURN_IF_ERROR(syncs_->Wait(sync_));
-  passed_ = true;
-  return absl::OkStatus();
+GlFence::~GlFence() {
+  if (is_placed()) syncs_->Drop(sync_);
 }
 
 bool GlFence::Poll() const {
-  if (passed_) return true;
+  if (passed_ || !is_placed()) return passed_;
   GLint status = GL_UNSIGNALED;
   glGetSynciv(sync_, GL_SYNC_STATUS, 1, nullptr, &status);
   if (status == GL_SIGNALED) passed_ = true;
   return passed_;
 }
 
-absl::StatusOr<FencePtr> GlTimeline::Insert(QueueId queue) {
-  WEFT_ASSIGN_OR_RETURN(const GLsync sync, NewSync());
-  auto fence = std::make_shared<const GlFence>(queue, syncs_, sync);
+absl::Status GlFence::Wait() const {
+  if (passed_) return absl::OkStatus();
+  WEFT_RETURN_IF_ERROR(Place());
+  if (const std::shared_ptr<EglContext> context = context_.lock()) {
+    // While its thread is awake, that polls for us.
+    SpinUntil([&] { return passed_ || context->thread().IsAsleep(); }, context->patience());
+  }
+  if (!passed_) WEFT_RETURN_IF_ERROR(syncs_->Wait(sync_));
+  passed_ = true;
+  return absl::OkStatus();
+}
+
+absl::Status GlFence::PlaceHere() const {
+  if (is_placed()) return absl::OkStatus();
+  WEFT_ASSIGN_OR_RETURN(sync_, NewSync());
+  return absl::OkStatus();
+}
+
+absl::Status GlFence::AwaitOnDevice() const {
+  WEFT_RETURN_IF_ERROR(Place());
+  glWaitSync(sync_, 0, GL_TIMEOUT_IGNORED);
+  return absl::OkStatus();
+}
+
+absl::Status GlFence::Place() const {
+  if (is_placed()) return absl::OkStatus();
+  if (const std::shared_ptr<EglContext> context = context_.lock()) {
+    return context->Run([this] { return PlaceHere(); });
+  }
+  return is_placed() ? absl::OkStatus() : absl::UnavailableError("glFenceSync failed");
+}
+
+GlTimeline::~GlTimeline() {
+  if (!is_watching_) return;
+  const auto finish = [this] {
+    context_->thread().SetPastime(nullptr);
+    return next_ != nullptr ? next_->PlaceHere() : absl::OkStatus();
+  };
+  context_->Run(finish).IgnoreError();  // Whoever waits for that fence reports it.
+}
+
+absl::StatusOr<FencePtr> GlTimeline::Insert() {
+  WEFT_RETURN_IF_ERROR(Next()->PlaceHere());
+  return std::exchange(next_, nullptr);
+}
+
+absl::StatusOr<FencePtr> GlTimeline::Promise() {
+  if (!std::exchange(is_watching_, true)) {
+    context_->thread().SetPastime([this](absl::FunctionRef<bool()> has_task) { Watch(has_task); });
+  }
+  const FencePtr fence = Next();
+  return ++promises_ < kMostPromises ? fence : Insert();
+}
+
+const std::shared_ptr<const GlFence>& GlTimeline::Next() {
+  if (next_ != nullptr && !next_->is_placed()) return next_;
+  NotePassed();
+  syncs_->DeleteDropped();
+  next_ = std::make_shared<const GlFence>(queue_, syncs_, context_);
+  promises_ = 0;
+  pending_.push_back(next_);
+  return next_;
+}
+
+void GlTimeline::Watch(absl::FunctionRef<bool()> has_task) {
+  const std::chrono::microseconds patience = context_->patience();
+  if (next_ != nullptr) {
+    const auto polling = [&] {
+      NotePassed();
+      return has_task();
+    };
+    if (SpinUntil(polling, std::min(patience, kLongestPromise))) return;
+    // A failure is reported to whoever waits for the fence, and tries again.
+    std::exchange(next_, nullptr)->PlaceHere().IgnoreError();
+  }
+  // The host answers finished work with more, so each fence renews the patience.
+  while (SpinUntil([&] { return NotePassed() || has_task(); }, patience) && !has_task()) {
+  }
+}
+
+bool GlTimeline::NotePassed() {
+  const size_t before = pending_.size();
   for (; !pending_.empty(); pending_.pop_front()) {
     const std::shared_ptr<const GlFence> oldest = pending_.front().lock();
     if (oldest != nullptr && !oldest->Poll()) break;
   }
-  pending_.push_back(fence);
-  syncs_->DeleteDropped();
-  return fence;
+  return pending_.size() < before;
 }
 
 absl::Status CompleteCommands() {

@@ -42,38 +42,66 @@ class GlSyncs {
   std::vector<GLsync> dropped_;
 };
 
+// It starts as a promise, and is placed after the commands that its context has been given by then.
 class GlFence final : public Fence {
  public:
-  GlFence(QueueId queue, std::shared_ptr<GlSyncs> syncs, GLsync sync)
-      : Fence(queue), syncs_(std::move(syncs)), sync_(sync) {}
-  ~GlFence() override { syncs_->Drop(sync_); }
+  // `context` is null for the application's.
+  GlFence(QueueId queue, std::shared_ptr<GlSyncs> syncs, std::weak_ptr<EglContext> context)
+      : Fence(queue), syncs_(std::move(syncs)), context_(std::move(context)) {}
+  ~GlFence() override;
 
   bool Passed() const override { return passed_; }
   bool Poll() const override;
   absl::Status Wait() const override;
 
+  bool is_placed() const { return sync_ != nullptr; }
+  // Flushes. Requires that its own context is current.
+  absl::Status PlaceHere() const;
   // Requires that a context of the group is current.
-  void AwaitOnDevice() const { glWaitSync(sync_, 0, GL_TIMEOUT_IGNORED); }
+  absl::Status AwaitOnDevice() const;
 
  private:
+  // From any thread.
+  absl::Status Place() const;
+
   const std::shared_ptr<GlSyncs> syncs_;
-  const GLsync sync_;
+  const std::weak_ptr<EglContext> context_;
+  mutable std::atomic<GLsync> sync_ = nullptr;
   mutable std::atomic<bool> passed_ = false;
 };
 
-// One context's fences. For use while it is current.
+// One context's fences. Insert and Promise require that it is current.
 class GlTimeline {
  public:
-  explicit GlTimeline(std::shared_ptr<GlSyncs> syncs) : syncs_(std::move(syncs)) {}
+  // `context` is null for the application's.
+  GlTimeline(QueueId queue, std::shared_ptr<GlSyncs> syncs, std::shared_ptr<EglContext> context)
+      : queue_(queue), syncs_(std::move(syncs)), context_(std::move(context)) {}
+  GlTimeline(const GlTimeline&) = delete;
+  GlTimeline& operator=(const GlTimeline&) = delete;
+  ~GlTimeline();
 
   const std::shared_ptr<GlSyncs>& syncs() const { return syncs_; }
 
-  // Flushes, and notes which earlier fences have been passed.
-  absl::StatusOr<FencePtr> Insert(QueueId queue);
+  absl::StatusOr<FencePtr> Insert();
+  // The fence is placed when someone waits for it, when the context runs out of tasks, or after a
+  // few more promises. Not for the application's context.
+  absl::StatusOr<FencePtr> Promise();
 
  private:
+  // The fence that is to be placed next.
+  const std::shared_ptr<const GlFence>& Next();
+  // The thread's pastime. It keeps the promise, and stays awake while more work is likely.
+  void Watch(absl::FunctionRef<bool()> has_task);
+  // Returns whether any more fences have been passed.
+  bool NotePassed();
+
+  const QueueId queue_;
   const std::shared_ptr<GlSyncs> syncs_;
-  std::deque<std::weak_ptr<const GlFence>> pending_;
+  const std::shared_ptr<EglContext> context_;
+  std::deque<std::weak_ptr<const GlFence>> pending_;  // Oldest first.
+  std::shared_ptr<const GlFence> next_;
+  int promises_ = 0;  // Of `next_`.
+  bool is_watching_ = false;
 };
 
 // Waits for the commands of the current context, and occupies it meanwhile.

@@ -87,12 +87,12 @@ GlQueue::GlQueue(std::shared_ptr<EglContext> context, std::shared_ptr<GlSyncs> s
       handle_(context->handle()),
       own_(std::move(context)),
       binding_bytes_(binding_bytes),
-      timeline_(std::move(syncs)) {}
+      timeline_(id(), std::move(syncs), own_) {}
 
 GlQueue::GlQueue(std::shared_ptr<GlSyncs> syncs)
     : display_(eglGetCurrentDisplay()),
       handle_(eglGetCurrentContext()),
-      timeline_(std::move(syncs)) {}
+      timeline_(id(), std::move(syncs), nullptr) {}
 
 absl::Status GlQueue::Run(absl::FunctionRef<absl::Status()> task) {
   if (own_ != nullptr) return own_->Run(task);
@@ -153,11 +153,12 @@ absl::Status GlQueue::Dispatch(std::span<const Launch> launches) {
 void GlQueue::Barrier() { glMemoryBarrier(GL_ALL_BARRIER_BITS); }
 
 absl::Status GlQueue::Await(const Fence& fence) {
-  static_cast<const GlFence&>(fence).AwaitOnDevice();
-  return absl::OkStatus();
+  return static_cast<const GlFence&>(fence).AwaitOnDevice();
 }
 
-absl::StatusOr<FencePtr> GlQueue::InsertFence() { return timeline_.Insert(id()); }
+absl::StatusOr<FencePtr> GlQueue::InsertFence() { return timeline_.Insert(); }
+
+absl::StatusOr<FencePtr> GlQueue::PromiseFence() { return timeline_.Promise(); }
 
 Copier& GlQueue::copier() { return copier_ ? *copier_ : copier_.emplace(own_, binding_bytes_); }
 

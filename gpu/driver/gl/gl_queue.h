@@ -40,6 +40,7 @@ class GlQueue final : public Queue {
  private:
   absl::Status Await(const Fence& fence) override;
   absl::StatusOr<FencePtr> InsertFence() override;
+  absl::StatusOr<FencePtr> PromiseFence() override;
   Copier& copier();
 
   const EGLDisplay display_;
