@@ -1,8 +1,11 @@
 #include "weft/models/litert/own_operators.h"
 
+#include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "weft/models/tflite/attention_operators.h"
 #include "weft/models/tflite/tflite_reader.h"
 
 namespace weft::internal {
@@ -88,14 +91,14 @@ absl::StatusOr<ModelWithOperators> BindOwnOperators(ModelFile file) {
   for (const Table* subgraph : reader.Tables(model, Reader::kSubgraphs)) {
     for (const Table* node : reader.Tables(*subgraph, Reader::kOperators)) {
       OperatorCode code = old_codes[reader.Scalar<uint32_t>(*node, Reader::kCode)];
-      WEFT_ASSIGN_OR_RETURN(std::unique_ptr<Operator> own,
-                            MakeAttentionOperator(code.custom_name, code.version,
-                                                  reader.Bytes(*node, Reader::kAttributes)),
+      WEFT_ASSIGN_OR_RETURN(std::optional<network::Operation> own,
+                            tflite::ReadAttentionOperator(code.custom_name, code.version,
+                                                          reader.Bytes(*node, Reader::kAttributes)),
                             _ << "the model's operator " << code.custom_name);
-      if (own == nullptr) continue;
+      if (!own) continue;
       code.custom_name += " " + std::to_string(operators.size());
       code.version = 1;
-      operators[code.custom_name] = std::move(own);
+      operators[code.custom_name] = *std::move(own);
       if (node->CheckField(Reader::Slot(Reader::kCode))) {
         patcher.Set(*node, Reader::kCode, codes.size());
         codes.push_back(code);

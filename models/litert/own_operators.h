@@ -4,15 +4,14 @@
 #define WEFT_MODELS_LITERT_OWN_OPERATORS_H_
 
 #include <map>
-#include <memory>
 #include <string>
 
-#include "weft/models/litert/attention_operators.h"
 #include "weft/models/model.h"
+#include "weft/models/network/operations.h"
 
 namespace weft::internal {
 
-using Operators = std::map<std::string, std::unique_ptr<const Operator>>;
+using Operators = std::map<std::string, network::Operation>;
 
 struct ModelWithOperators {
   ModelFile file;

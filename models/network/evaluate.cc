@@ -37,22 +37,28 @@ void ForEachTap(const Window& window, const Extents& picture, Index index, Visit
   }
 }
 
-// Between the four pixels around (x, y), which is within the outermost centres.
-float Bilinear(const Array& picture, Index index, float x, float y) {
-  const int left = static_cast<int>(x), top = static_cast<int>(y);
-  const auto pixel = [&](int64_t column, int64_t row) {
-    index[1] = std::min(row, picture.extents[1] - 1);
-    index[2] = std::min(column, picture.extents[2] - 1);
-    return At(picture, index);
+// Writes each channel's value between the four pixels around `at`, which is within the outermost
+// centres.
+void Bilinear(const Array& pictures, int64_t picture, Vec2 at, float* result) {
+  const int64_t height = pictures.extents[1], width = pictures.extents[2];
+  const int64_t channels = pictures.extents[3];
+  const int left = static_cast<int>(at.x), top = static_cast<int>(at.y);
+  const auto pixel = [&](int64_t x, int64_t y) {
+    const int64_t row = picture * height + std::min(y, height - 1);
+    return pictures.elements + (row * width + std::min(x, width - 1)) * channels;
   };
+  const float *a = pixel(left, top), *b = pixel(left + 1, top);
+  const float *c = pixel(left, top + 1), *d = pixel(left + 1, top + 1);
+  const float across = at.x - left, down = at.y - top;
   const auto mix = [](float from, float to, float share) {
     return static_cast<float>(from * (1.0 - share) + to * share);
   };
-  return mix(mix(pixel(left, top), pixel(left + 1, top), x - left),
-             mix(pixel(left, top + 1), pixel(left + 1, top + 1), x - left), y - top);
+  for (int64_t i = 0; i < channels; ++i) {
+    result[i] = mix(mix(a[i], b[i], across), mix(c[i], d[i], across), down);
+  }
 }
 
-// Each ElementOf gives the result's element at `index`.
+// Each ElementOf gives the result's element at `index`, and each PixelOf all its channels there.
 
 float ElementOf(const Map& map, Inputs in, const Index& index) {
   float arguments[3] = {};
@@ -109,12 +115,12 @@ float ElementOf(const Reduce& reduce, Inputs in, const Index& index) {
   return static_cast<float>(reduce.kind == kMean ? sum / count : sum);
 }
 
-float ElementOf(const Resize& resize, Inputs in, const Index& index) {
+void PixelOf(const Resize& resize, Inputs in, const Index& index, float* result) {
   const auto source = [&](int axis) {
     const Resize::Axis& map = resize.axes[axis - 1];
     return std::clamp<float>(index[axis] * map.step + map.start, 0, in[0].extents[axis] - 1);
   };
-  return Bilinear(in[0], index, source(2), source(1));
+  Bilinear(in[0], index[0], {source(2), source(1)}, result);
 }
 
 float ElementOf(const Reshape& reshape, Inputs in, const Index& index) {
@@ -169,7 +175,7 @@ float ElementOf(const RegionMatrix& region, Inputs in, const Index& index) {
   return AffineMatrix(across, down, corner, 1)[index[1] * 4 + index[2]];
 }
 
-float ElementOf(const SampleRegion& /*sample*/, Inputs in, const Index& index) {
+void PixelOf(const SampleRegion& /*sample*/, Inputs in, const Index& index, float* result) {
   // From indices to indices, where the given one has pixel centres at halves.
   float m[8];
   std::copy_n(in[1].elements, 8, m);
@@ -179,7 +185,8 @@ float ElementOf(const SampleRegion& /*sample*/, Inputs in, const Index& index) {
   const Vec2 at = Apply(m, {1.0f * index[2], 1.0f * index[1]});
   const Extents& picture = in[0].extents;
   const bool is_inside = at.x >= 0 && at.x <= picture[2] - 1 && at.y >= 0 && at.y <= picture[1] - 1;
-  return is_inside ? Bilinear(in[0], index, at.x, at.y) : 0;
+  if (is_inside) return Bilinear(in[0], 0, at, result);
+  std::fill_n(result, picture[3], 0);
 }
 
 float ElementOf(const MapPoints& /*map*/, Inputs in, const Index& index) {
@@ -195,10 +202,16 @@ float ElementOf(const MapPoints& /*map*/, Inputs in, const Index& index) {
 template <typename Kind>
 void Fill(const Kind& operation, Inputs inputs, const Extents& extents, float* result) {
   Index index = {};
-  for (float& element : std::span(result, Product(extents))) {
-    element = ElementOf(operation, inputs, index);
-    for (size_t axis = extents.size(); axis-- > 0 && ++index[axis] == extents[axis];)
-      index[axis] = 0;
+  constexpr bool kByPixel = requires { PixelOf(operation, inputs, index, result); };
+  const size_t axes = extents.size() - (kByPixel ? 1 : 0);
+  for (const float* const end = result + Product(extents); result != end;) {
+    if constexpr (kByPixel) {
+      PixelOf(operation, inputs, index, result);
+      result += extents.back();
+    } else {
+      *result++ = ElementOf(operation, inputs, index);
+    }
+    for (size_t axis = axes; axis-- > 0 && ++index[axis] == extents[axis];) index[axis] = 0;
   }
 }
 
