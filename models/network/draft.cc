@@ -216,6 +216,17 @@ Term Term::Reduced(Reduce::Kind kind, const Integers& axes, bool keep_axes) cons
   return result.Reshaped(kept);
 }
 
+const Term& Operands::operator[](size_t i) const {
+  Require(i < list.size() && list[i], "an input is missing");
+  return *list[i];
+}
+
+Terms Operands::all() const {
+  Terms terms;
+  for (size_t i = 0; i < list.size(); ++i) terms.push_back((*this)[i]);
+  return terms;
+}
+
 Term Draft::Input(const Integers& shape) {
   Spend(kValueCost);
   return {this, ValueOrThrow(network_.AddInput(ExtentsOf(shape))), shape};
@@ -314,9 +325,9 @@ absl::StatusOr<Network> Compose(int64_t budget, absl::FunctionRef<Terms(Draft&)>
   }
 }
 
-Terms InOperator(std::string_view name, absl::FunctionRef<Terms()> read) {
+void InOperator(std::string_view name, absl::FunctionRef<void()> read) {
   try {
-    return read();
+    read();
   } catch (const StatusError& error) {
     throw StatusError(StatusBuilder(error.status().code())
                       << error.status().message() << ", in the operator " << name);
@@ -340,6 +351,13 @@ Term Apply(Function function, Terms arguments) {
   for (const Term& argument : arguments) shape = Broadcast(shape, argument.shape);
   for (Term& argument : arguments) argument = argument.WithRank(std::ssize(shape));
   return WithShape(arguments[0].draft->Add(Map{function}, arguments), shape);
+}
+
+Term Folded(Function function, const Terms& arguments) {
+  Require(!arguments.empty());
+  Term result = arguments[0];
+  for (size_t i = 1; i < arguments.size(); ++i) result = Apply(function, {result, arguments[i]});
+  return result;
 }
 
 Term operator+(const Term& a, const Term& b) { return Apply(Function::kAdd, {a, b}); }

@@ -10,6 +10,7 @@
 
 #include <compare>
 #include <map>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -74,6 +75,16 @@ struct Term {
 };
 using Terms = std::vector<Term>;
 
+// The inputs of one of a file's operators, some of which may be left out.
+struct Operands {
+  std::optional<Term> optional(size_t i) const { return i < list.size() ? list[i] : std::nullopt; }
+  // These two require that they are there.
+  const Term& operator[](size_t i) const;
+  Terms all() const;
+
+  std::vector<std::optional<Term>> list;
+};
+
 // A network that is being written. Asked twice for one value, it gives the same one.
 class Draft {
  public:
@@ -112,12 +123,13 @@ int64_t BudgetFor(size_t bytes);
 absl::StatusOr<Network> Compose(int64_t budget, absl::FunctionRef<Terms(Draft&)> write);
 
 // Adds the name of a file's operator to any error of `read`.
-Terms InOperator(std::string_view name, absl::FunctionRef<Terms()> read);
+void InOperator(std::string_view name, absl::FunctionRef<void()> read);
 
 Term Concatenated(const Terms& parts, int64_t axis);
 
 // These broadcast. The arguments are all floats, or all integers.
 Term Apply(Function function, Terms arguments);
+Term Folded(Function function, const Terms& arguments);  // f(f(a, b), c) and so on.
 Term operator+(const Term& a, const Term& b);
 Term operator-(const Term& a, const Term& b);
 Term operator*(const Term& a, const Term& b);

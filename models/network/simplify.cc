@@ -12,6 +12,8 @@
 namespace weft::internal::network {
 namespace {
 
+constexpr int64_t kStepCost = 16;  // Many values may each look back along one long chain.
+
 // The operation that gives a term, if it is of this kind. It is a copy, since adding values to the
 // draft moves them.
 template <typename Kind>
@@ -24,6 +26,7 @@ template <typename Kind>
 std::optional<Step<Kind>> StepTo(const Term& term) {
   const Value& value = (*term.draft)[term];
   if (value.made_by<Kind>() == nullptr) return std::nullopt;
+  term.draft->Spend(kStepCost);
   Step<Kind> step = {*value.made_by<Kind>()};
   for (const ValueId input : value.inputs) step.inputs.push_back(term.draft->TermOf(input));
   return step;
@@ -76,10 +79,27 @@ Term Joined(Gather gather, const Terms& inputs) {
   Term source = inputs[0];
   if (const auto earlier = StepTo<Gather>(source);
       earlier && earlier->operation.axis == gather.axis) {
+    source.draft->Spend(std::ssize(earlier->operation.indices));
     for (int32_t& index : gather.indices) index = earlier->operation.indices[index];
     source = earlier->inputs[0];
   }
   return source.draft->Add(gather, {source});
+}
+
+// Goes before any Pads, which a Conv after it may then take over.
+Term Joined(const Transpose& transpose, Terms inputs) {
+  std::vector<Pad> pads;
+  while (const auto pad = StepTo<Pad>(inputs[0])) {
+    pads.push_back(pad->operation);
+    inputs = pad->inputs;
+  }
+  Term result = Joined(Operation(transpose), inputs);
+  for (; !pads.empty(); pads.pop_back()) {
+    Pad& pad = pads.back();
+    pad.axis = std::ranges::find(transpose.order, pad.axis) - transpose.order.begin();
+    result = result.draft->Add(pad, {result});
+  }
+  return result;
 }
 
 // Goes before a Reshape of something computed, so that one kernel can do both computations.

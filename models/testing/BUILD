@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_binary")
+load("//third_party:build_defs.bzl", "weft_binary", "weft_library")
 
 package(
     default_testonly = True,
@@ -11,7 +11,32 @@ weft_binary(
     deps = [
         "//models/litert",
         "//models/network:simplify",
+        "//models/onnx:read_onnx",
         "//models/onnxruntime",
         "//models/tflite:read_tflite",
     ],
+)
+
+sh_test(
+    name = "readers_test",
+    srcs = ["//tools:run_python_test.sh"],
+    args = ["$(location readers_test.py)"],
+    data = glob(["*.py"]) + [":compare_models"],
+)
+
+weft_library(
+    name = "models_fuzz_target",
+    srcs = ["models_fuzzer.cc"],
+    deps = [
+        "//models/network:simplify",
+        "//models/onnx:read_onnx",
+        "//models/tflite:read_tflite",
+    ],
+)
+
+# Needs --config=fuzz, which links libFuzzer's main.
+weft_binary(
+    name = "models_fuzzer",
+    tags = ["manual"],
+    deps = [":models_fuzz_target"],
 )

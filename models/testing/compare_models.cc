@@ -27,6 +27,7 @@
 #include "weft/framework/status.h"
 #include "weft/models/network/evaluate.h"
 #include "weft/models/network/simplify.h"
+#include "weft/models/onnx/read_onnx.h"
 #include "weft/models/tflite/read_tflite.h"
 
 namespace weft::internal {
@@ -144,7 +145,7 @@ std::string Verdict(const std::string& path, const std::string& given_shapes, bo
     return text;
   };
   const ModelFile file = ReadFile(path);
-  const auto source = ReadTflite(file);
+  const auto source = file.IsTflite() ? ReadTflite(file) : ReadOnnx(file);
   if (!source.ok()) return because("refused", source.status());
   const std::vector<Shape> shapes = InputShapes((*source)->signature(), given_shapes);
   absl::StatusOr<network::Network> network = (*source)->ToNetwork(shapes);

@@ -25,33 +25,21 @@ Term Activated(const Term& x, int activation) {
   Refuse("it has an unsupported fused activation");
 }
 
-Terms AllInputs(const Node& node) {
-  Terms inputs;
-  for (size_t i = 0; i < node.inputs.size(); ++i) inputs.push_back(node[i]);
-  return inputs;
-}
-
 // Element by element.
 
 template <Function function>
 Terms Plain(const Node& node) {
-  return {Apply(function, AllInputs(node))};
+  return {Apply(function, node.inputs.all())};
 }
 
 template <Function function>
 Terms Arithmetic(const Node& node) {
-  return {Activated(Apply(function, AllInputs(node)), node.Option<int8_t>(0))};
+  return {Activated(Apply(function, node.inputs.all()), node.Option<int8_t>(0))};
 }
 
 template <int least, int most>
 Terms Clamp(const Node& node) {
   return {Clamped(node[0], least, most)};
-}
-
-Terms AddAll(const Node& node) {
-  Term sum = node[0];
-  for (size_t i = 1; i < node.inputs.size(); ++i) sum = sum + node[i];
-  return {sum};
 }
 
 Terms SquaredDifference(const Node& node) {
@@ -100,8 +88,8 @@ Terms Dense(const Node& node) {
   enum { kActivation, kWeightsFormat, kKeepAxes };
   if (node.Flag(kWeightsFormat)) Refuse("its weights are shuffled");
   const Term x = node.Flag(kKeepAxes) ? node[0] : node[0].Reshaped({-1, node[1].extent(-1)});
-  return {
-      Activated(FullyConnected(x, node[1], node.optional(2)), node.Option<int8_t>(kActivation))};
+  return {Activated(FullyConnected(x, node[1], node.inputs.optional(2)),
+                    node.Option<int8_t>(kActivation))};
 }
 
 Terms BatchMatrixProduct(const Node& node) {
@@ -147,7 +135,8 @@ Terms Convolve(const Node& node, const Term& weights, int activation) {
       Stepping::Of(node).Over(x.shape, weights.extent(1), weights.extent(2),
                               node.Option(activation + 2, 1), node.Option(activation + 1, 1));
   Require(weights.size() > 0);
-  const Term sums = Convolved(x, weights, node.optional(2), window, x.shape[3] / weights.extent(3));
+  const Term sums =
+      Convolved(x, weights, node.inputs.optional(2), window, x.shape[3] / weights.extent(3));
   return {Activated(sums, node.Option<int8_t>(activation))};
 }
 
@@ -165,7 +154,7 @@ Term ConvolveBack(const Term& x, const Term& weights, const std::optional<Term>&
 }
 
 Terms TransposeConv(const Node& node) {
-  const Term sums = ConvolveBack(node[2], node[1], node.optional(3), Stepping::Of(node),
+  const Term sums = ConvolveBack(node[2], node[1], node.inputs.optional(3), Stepping::Of(node),
                                  node[0].bounded_integers());
   return {Activated(sums, node.Option<int8_t>(3))};
 }
@@ -222,7 +211,7 @@ Terms TransposeConvWithBias(const Node& node) {
     const int64_t last = stepping.pads ? stride : node[1].extent(axis);
     return Bounded((node[0].extent(axis) - 1) * stride + last);
   };
-  return {ConvolveBack(node[0], node[1], node.optional(2), stepping,
+  return {ConvolveBack(node[0], node[1], node.inputs.optional(2), stepping,
                        {1, extent(1, stepping.down), extent(2, stepping.across), 1})};
 }
 
@@ -261,13 +250,13 @@ Terms MaxUnpool(const Node& node) {
 Terms Attention(const Node& node, std::string_view name) {
   const auto operation = ValueOrThrow(ReadAttentionOperator(name, node.version, node.attributes));
   if (!operation) Refuse("it has an unsupported version");
-  return {node[0].draft->Add(*operation, AllInputs(node))};
+  return {node[0].draft->Add(*operation, node.inputs.all())};
 }
 
 // Shapes and layout.
 
 Terms ReshapeTo(const Node& node) {
-  const std::optional<Term> given = node.optional(1);
+  const std::optional<Term> given = node.inputs.optional(1);
   if (given && given->rank() == 1 && given->is_integer)
     return {node[0].Reshaped(given->integers())};
   const Integers shape = node.List(0);
@@ -275,12 +264,12 @@ Terms ReshapeTo(const Node& node) {
 }
 
 Terms Concatenate(const Node& node) {
-  return {Activated(Concatenated(AllInputs(node), node.Option<int>(0)), node.Option<int8_t>(1))};
+  return {Activated(Concatenated(node.inputs.all(), node.Option<int>(0)), node.Option<int8_t>(1))};
 }
 
 Terms Pack(const Node& node) {
   const int axis = node.Option<int>(1);
-  Terms parts = AllInputs(node);
+  Terms parts = node.inputs.all();
   for (Term& part : parts) part = Unsqueezed(part, {axis});
   return {Concatenated(parts, axis)};
 }
@@ -373,7 +362,7 @@ Term PadWith(const Term& x, int first, const Term& amounts, float value) {
 }
 
 Terms PadConstant(const Node& node) {
-  return {PadWith(node[0], 0, node[1], node.optional(2) ? node[2].scalar() : 0)};
+  return {PadWith(node[0], 0, node[1], node.inputs.optional(2) ? node[2].scalar() : 0)};
 }
 
 Terms PadMirrored(const Node& node) {
@@ -419,7 +408,7 @@ Terms BatchToSpace(const Node& node) {
 constexpr Operator kOperators[] = {
     {"ABS", 0, Plain<kAbs>},
     {"ADD", 11, Arithmetic<kAdd>},
-    {"ADD_N", 0, AddAll},
+    {"ADD_N", 0, GIVES({Folded(kAdd, node.inputs.all())})},
     {"AVERAGE_POOL_2D", 5, Pooling<Pool::Kind::kAverage>},
     {"BATCH_MATMUL", 101, BatchMatrixProduct},
     {"BATCH_TO_SPACE_ND", 0, BatchToSpace},

@@ -3,7 +3,6 @@
 #ifndef WEFT_MODELS_TFLITE_OPERATORS_H_
 #define WEFT_MODELS_TFLITE_OPERATORS_H_
 
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -13,13 +12,7 @@ namespace weft::internal::tflite {
 
 // One use of an operator.
 struct Node {
-  std::optional<network::Term> optional(size_t input) const {
-    return input < inputs.size() ? inputs[input] : std::nullopt;
-  }
-  const network::Term& operator[](size_t input) const {
-    network::Require(input < inputs.size() && inputs[input], "an input is missing");
-    return *inputs[input];
-  }
+  const network::Term& operator[](size_t input) const { return inputs[input]; }
 
   // By the field's number in the format's schema.
   template <typename T>
@@ -35,7 +28,7 @@ struct Node {
 
   TfliteReader& reader;
   int version;
-  std::vector<std::optional<network::Term>> inputs;
+  network::Operands inputs;
   std::vector<const Table*> input_tensors;
   int64_t outputs;
   TensorType output_type;

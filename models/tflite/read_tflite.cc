@@ -18,6 +18,7 @@ using network::Draft;
 using network::Term;
 using network::Terms;
 
+constexpr int kHasRank = 8;  // A field of a tensor.
 constexpr size_t kMostSlots = 1024, kLongestName = 4096;
 
 // The subgraph that is run, of a file that has passed CheckTflite.
@@ -66,7 +67,7 @@ class Subgraph {
     }
     for (const Table* op : operators_) {
       const std::string name = NameOf(*op);
-      network::InOperator(name, [&] { return WriteOperator(draft, name, *op); });
+      network::InOperator(name, [&] { WriteOperator(draft, name, *op); });
     }
     Terms outputs;
     for (const int32_t output : reader_.Integers(subgraph_, Reader::kSubgraphOutputs)) {
@@ -124,6 +125,9 @@ class Subgraph {
       }
       slot.type = ElementType::kFloat32;
       slot.dims = ShapeOf(reader_, tensor);
+      // Only newer files, which have this flag, tell LiteRT that an output has open extents.
+      const bool has_rank = reader_.Scalar<uint8_t>(tensor, kHasRank) != 0;
+      if (subgraph_field == Reader::kSubgraphOutputs && !has_rank) continue;
       const std::vector<int32_t> declared = reader_.Integers(tensor, Reader::kShapeSignature);
       for (size_t axis = 0; axis < std::min(declared.size(), slot.dims.size()); ++axis) {
         if (declared[axis] < 0) slot.dims[axis] = -1;
@@ -148,14 +152,14 @@ class Subgraph {
     }
   }
 
-  Terms WriteOperator(Draft& draft, const std::string& name, const Table& op) {
+  void WriteOperator(Draft& draft, const std::string& name, const Table& op) {
     const Operator& known = *FindOperator(name);
     Node node = {.reader = reader_, .version = reader_.Scalar(CodeOf(op), Reader::kVersion, 1)};
     for (const int32_t index : reader_.Integers(op, Reader::kInputs)) {
       node.input_tensors.push_back(index < 0 ? nullptr : tensors_[index]);
-      node.inputs.push_back(index < 0 ? std::nullopt : std::optional(TermOf(draft, index)));
-      const bool unpools = name == "custom MaxUnpooling2D" && node.inputs.size() == 2;
-      if (index >= 0 && !unpools) CheckIsNoIndex(*node.inputs.back());
+      node.inputs.list.push_back(index < 0 ? std::nullopt : std::optional(TermOf(draft, index)));
+      const bool unpools = name == "custom MaxUnpooling2D" && node.inputs.list.size() == 2;
+      if (index >= 0 && !unpools) CheckIsNoIndex(*node.inputs.list.back());
     }
     const std::vector<int32_t> outputs = reader_.Integers(op, Reader::kOutputs);
     network::Require(!outputs.empty());
@@ -180,7 +184,6 @@ class Subgraph {
       network::Require(!terms_[outputs[i]], "it writes a tensor that it has already read");
       terms_[outputs[i]] = results[i];
     }
-    return results;
   }
 
   const std::string_view file_;
