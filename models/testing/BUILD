@@ -17,12 +17,16 @@ weft_binary(
     ],
 )
 
-sh_test(
-    name = "readers_test",
+[sh_test(
+    name = test[:-len(".py")],
     srcs = ["//tools:run_python_test.sh"],
-    args = ["$(location readers_test.py)"],
-    data = glob(["*.py"]) + [":compare_models"],
-)
+    args = ["$(location %s)" % test],
+    data = [
+        test,
+        "cases.py",
+        ":compare_models",
+    ],
+) for test in glob(["*_test.py"])]
 
 weft_library(
     name = "models_fuzz_target",

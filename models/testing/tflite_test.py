@@ -1,11 +1,11 @@
-"""Small .tflite models of random shapes, which between them use every operator and option."""
+"""The reader of .tflite files, on models of random shapes that use every operator and option."""
 
 import itertools
 from array import array
 
 import flatbuffers
 import numpy as np
-from case import Case, Cases
+from cases import Case, Cases, ReaderTestCase
 from flatbuffers import flexbuffers
 
 CODES = dict(
@@ -32,8 +32,6 @@ OPTION_TYPES = dict(
 )  # fmt: skip
 TYPES = {"float32": 0, "float16": 1, "int32": 2, "uint8": 3, "int64": 4, "int16": 7, "int8": 9}
 SAME, VALID = 0, 1
-
-CASES = Cases()
 
 
 def ints(values):
@@ -123,7 +121,10 @@ class Tflite(Case):
         return builder.Output()
 
     def activation(self):
-        return self.int(0, 3)
+        return self.integer(0, 3)
+
+
+CASES = Cases(Tflite)
 
 
 @CASES.each("ABS CEIL COS ELU EXP FLOOR HARD_SWISH LOGISTIC LOG_SOFTMAX NEG RELU RELU6")
@@ -141,7 +142,7 @@ def of_positives(m, name):
 def unary_with_options(m):
     x = m.input(*m.shape())
     return [
-        m.op("GELU", [m.op("MUL", [x, np.float32([4])], 0)], m.int(0, 1)),
+        m.op("GELU", [m.op("MUL", [x, np.float32([4])], 0)], m.integer(0, 1)),
         m.op("LEAKY_RELU", [x], m.real(-2, 2)),
         m.op("SOFTMAX", [x], m.pick(1.0, m.real(0.1, 5))),
         m.op("L2_NORMALIZATION", [x], 0),
@@ -162,28 +163,28 @@ def binary(m, name):
 @CASES.each("MEAN SUM REDUCE_MAX REDUCE_MIN")
 def reduction(m, name):
     shape = m.shape()
-    return m.op(name, [m.input(*shape), m.axes(len(shape))], m.int(0, 1))
+    return m.op(name, [m.input(*shape), m.axes(len(shape))], m.integer(0, 1))
 
 
 @CASES.add
 def local_response_normalization(m):
-    options = m.int(0, 4), m.real(1, 2), m.real(0.1, 1), m.real(0.3, 1)
+    options = m.integer(0, 4), m.real(1, 2), m.real(0.1, 1), m.real(0.3, 1)
     return m.op("LOCAL_RESPONSE_NORMALIZATION", [m.input(*m.shape(4))], *options)
 
 
 @CASES.add
 def fully_connected(m):
-    shape, outputs = m.shape(m.int(2, 5)), m.int(1, 9)
+    shape, outputs = m.shape(m.integer(2, 5)), m.integer(1, 9)
     x = m.input(*shape)
     weights = m.pick(m.weights, m.input)(outputs, shape[-1])
     bias = m.pick(-1, m.weights(outputs))
-    return m.op("FULLY_CONNECTED", [x, weights, bias], m.activation(), 0, m.int(0, 1))
+    return m.op("FULLY_CONNECTED", [x, weights, bias], m.activation(), 0, m.integer(0, 1))
 
 
 @CASES.add
 def batch_matmul(m):
-    (rows, depth, columns), batch = m.shape(3), m.shape(m.int(0, 2))
-    turns, constant = (m.int(0, 1), m.int(0, 1)), m.pick(0, 1, None)
+    (rows, depth, columns), batch = m.shape(3), m.shape(m.integer(0, 2))
+    turns, constant = (m.integer(0, 1), m.integer(0, 1)), m.pick(0, 1, None)
     shapes = (rows, depth), (depth, columns)
     operands = [
         (m.weights if i == constant else m.input)(
@@ -196,35 +197,42 @@ def batch_matmul(m):
 
 @CASES.each("CONV_2D DEPTHWISE_CONV_2D")
 def convolution(m, name):
-    (height, width), groups, each, depth = m.shape(2, 3), m.int(1, 3), m.int(1, 3), m.int(1, 4)
-    padding, strides, dilations = m.int(0, 1), m.shape(2, 3), m.shape(2, 2)
+    (height, width), groups, each, depth = (
+        m.shape(2, 3),
+        m.integer(1, 3),
+        m.integer(1, 3),
+        m.integer(1, 4),
+    )
+    padding, strides, dilations = m.integer(0, 1), m.shape(2, 3), m.shape(2, 2)
     if name == "CONV_2D":
         weights, options = m.weights(groups * each, height, width, depth), ()
     else:
         weights, options, depth = m.weights(1, height, width, groups * each), (each,), 1
-    x = m.input(m.int(1, 2), m.int(7, 10), m.int(7, 10), groups * depth, is_open=m.flip())
+    x = m.input(
+        m.integer(1, 2), m.integer(7, 10), m.integer(7, 10), groups * depth, is_open=m.flip()
+    )
     if m.flip():
-        x = m.op("PAD", [x, [[0, 0], m.shape(2, 2), [0, m.int(0, 2)], [0, 0]]])
+        x = m.op("PAD", [x, [[0, 0], m.shape(2, 2), [0, m.integer(0, 2)], [0, 0]]])
     inputs = [x, weights, m.weights(groups * each)]
     return m.op(name, inputs, padding, *strides, *options, m.activation(), *dilations)
 
 
 def transposed_convolution(m, leaves_gaps):
     """The padding, the strides across and down, the weights, and the shapes after and before."""
-    padding, strides, kernel = m.int(0, 1), m.shape(2, 3), m.shape(2, 4)
+    padding, strides, kernel = m.integer(0, 1), m.shape(2, 3), m.shape(2, 4)
     if padding == SAME and not leaves_gaps:
         strides = list(map(min, strides, kernel))
-    after = [m.int(1, 2), m.int(4, 9), m.int(4, 9), m.int(1, 5)]
+    after = [m.integer(1, 2), m.integer(4, 9), m.integer(4, 9), m.integer(1, 5)]
     reach = [1, 1] if padding == SAME else kernel
     extents = [(after[1 + i] - reach[i]) // strides[i] + 1 for i in (0, 1)]
-    before = [after[0], *extents, m.int(1, 5)]
+    before = [after[0], *extents, m.integer(1, 5)]
     return padding, strides[::-1], m.weights(after[3], *kernel, before[3]), after, before
 
 
 @CASES.add
 def transpose_conv(m):
     padding, strides, weights, after, before = transposed_convolution(m, leaves_gaps=True)
-    inputs = [after, weights, m.input(*before), m.weights(after[3])][: m.int(3, 4)]
+    inputs = [after, weights, m.input(*before), m.weights(after[3])][: m.integer(3, 4)]
     return m.op("TRANSPOSE_CONV", inputs, padding, *strides, m.activation(), shape=after)
 
 
@@ -241,14 +249,14 @@ def transpose_conv_of_mediapipe(m):
 
 @CASES.each("AVERAGE_POOL_2D MAX_POOL_2D")
 def pool(m, name):
-    shape = m.int(1, 2), m.int(4, 7), m.int(4, 7), m.int(1, 5)
+    shape = m.integer(1, 2), m.integer(4, 7), m.integer(4, 7), m.integer(1, 5)
     size = m.pick(m.shape(2, 4), m.shape(2, 4), shape[2:0:-1])
-    return m.op(name, [m.input(*shape)], m.int(0, 1), *m.shape(2, 3), *size, m.activation())
+    return m.op(name, [m.input(*shape)], m.integer(0, 1), *m.shape(2, 3), *size, m.activation())
 
 
 @CASES.add
 def unpool(m):
-    small, down, across = m.shape(4), m.int(2, 3), m.int(2, 3)
+    small, down, across = m.shape(4), m.integer(2, 3), m.integer(2, 3)
     large = small[0], small[1] * down, small[2] * across, small[3]
     # Equal rows or columns make ties. Of two on a rising diagonal, LiteRT would take the lower.
     repeats = m.pick([1, 1, 1, 1], [1, large[1], 1, 1], [1, 1, large[2], 1])
@@ -266,7 +274,7 @@ def resize(m, name):
 
 @CASES.add
 def blocks(m):
-    (n, h, w, c), block = m.shape(4, 3), m.int(2, 3)
+    (n, h, w, c), block = m.shape(4, 3), m.integer(2, 3)
     return [
         m.op("DEPTH_TO_SPACE", [m.input(n, h, w, c * block * block)], block),
         m.op("SPACE_TO_DEPTH", [m.input(n, h * block, w * block, c)], block),
@@ -275,9 +283,9 @@ def blocks(m):
 
 @CASES.add
 def batches(m):
-    count = m.int(1, 2)
-    block, extents = m.shape(count, 3), [m.int(3, 5) for _ in range(count)]
-    edges = [[m.int(0, 1), m.int(0, 1)] for _ in range(count)]
+    count = m.integer(1, 2)
+    block, extents = m.shape(count, 3), [m.integer(3, 5) for _ in range(count)]
+    edges = [[m.integer(0, 1), m.integer(0, 1)] for _ in range(count)]
     unpadded = [b * e - sum(edge) for b, e, edge in zip(block, extents, edges, strict=True)]
     return [
         m.op("SPACE_TO_BATCH_ND", [m.input(2, *unpadded, 3), block, edges]),
@@ -288,8 +296,8 @@ def batches(m):
 @CASES.add
 def pads(m):
     shape = m.shape()
-    x, symmetric = m.input(*shape), m.int(0, 1)
-    amounts = [[m.int(0, extent - 1 + symmetric) for _ in "ab"] for extent in shape]
+    x, symmetric = m.input(*shape), m.integer(0, 1)
+    amounts = [[m.integer(0, extent - 1 + symmetric) for _ in "ab"] for extent in shape]
     return [
         m.op("PAD", [x, amounts]),
         m.op("PADV2", [x, amounts, m.weights(1)]),
@@ -310,7 +318,7 @@ def reshapes(m):
         m.op("TRANSPOSE", [x, m.order(rank)]),
         m.op("TILE", [x, m.shape(rank, 2)]),
         m.op("BROADCAST_TO", [m.input(*m.broadcastable(shape)), shape]),
-        m.op("REVERSE_V2", [x, [m.int(0, rank - 1)]]),
+        m.op("REVERSE_V2", [x, [m.integer(0, rank - 1)]]),
     ]
 
 
@@ -320,7 +328,7 @@ def joins_and_splits(m):
     axis = m.axis(len(shape))
     x, y, extent = m.input(*shape), m.input(*shape), shape[axis]
     joined = m.op("CONCATENATION", [x, m.weights(*shape), y], axis, 0)
-    indices = m.random.integers(extent, size=m.shape(m.int(0, 2), 3), dtype=np.int32)
+    indices = m.random.integers(extent, size=m.shape(m.integer(0, 2), 3), dtype=np.int32)
     return [
         *m.op("SPLIT", [ints(axis), joined], 3, count=3),
         *m.op("SPLIT_V", [joined, [1, -1, extent], ints(axis)], 3, count=3),
@@ -332,15 +340,15 @@ def joins_and_splits(m):
 
 @CASES.add
 def slices(m):
-    shape = [extent + 2 for extent in m.shape(m.int(2, 4), 4)]
-    x, count = m.input(*shape), m.int(1, len(shape))
+    shape = [extent + 2 for extent in m.shape(m.integer(2, 4), 4)]
+    x, count = m.input(*shape), m.integer(1, len(shape))
     spans = [m.pick((0, 99, 2), (1, -1, 1), (-1, 0, -1), (-2, -99, -2)) for _ in range(count)]
-    masks = [m.int(0, 2**count - 1), m.int(0, 2**count - 1), 0, 0, 0]
+    masks = [m.integer(0, 2**count - 1), m.integer(0, 2**count - 1), 0, 0, 0]
     for i in range(count):
         mask = m.pick(None, None, 2, 3, 4)  # An ellipsis, a new axis or a single index.
         if mask and not masks[mask] and spans[i][2] > 0 and not masks[0] >> i & 1:
             masks[mask] |= 1 << i
-    begin = [m.int(0, 1) for _ in shape]
+    begin = [m.integer(0, 1) for _ in shape]
     return [
         m.op("STRIDED_SLICE", [x, *zip(*spans, strict=True)], *masks),
         m.op("SLICE", [x, begin, [m.pick(-1, 1, 2) for _ in shape]]),
@@ -370,15 +378,15 @@ def convolved(m, weights, shape):
 
 
 @CASES.each("float16 int8 uint8 int16")
-def narrow_weights(m, dtype):
+def narrow_weights(m, name):
     shape = m.shape(4)
-    if dtype == "float16":
+    if name == "float16":
         stored = m.constant(np.float16(m.weights(*shape) * m.pick(1e-6, 1, 6e4)))
     else:
-        count = shape[0] if dtype == "int8" and m.flip() else 1
-        zero = m.int(0, 9) if count == 1 and dtype != "int16" else 0
+        count = shape[0] if name == "int8" and m.flip() else 1
+        zero = m.integer(0, 9) if count == 1 and name != "int16" else 0
         terms = {2: abs(m.weights(count)) + 0.1, 3: np.full(count, zero, np.int64)}
-        stored = m.constant((m.weights(*shape) * 127).astype(np.int8).astype(dtype), {4: terms})
+        stored = m.constant((m.weights(*shape) * 127).astype(np.int8).astype(name), {4: terms})
     return convolved(m, m.op("DEQUANTIZE", [stored], shape=shape), shape)
 
 
@@ -416,7 +424,9 @@ def attention(m):
 def named_by_a_signature(m):
     a, b = m.input(2, 3, is_open=True), m.input(1, 3)
     outputs = [m.op("SUB", [a, b], 0, shape=(1, 3)), m.op("NEG", [b], shape=(1, 3))]
-    m.tensors[outputs[0]] |= opened((2, 3), m.int(0, 1)) | {8: m.int(0, 1)}  # Its rank is known.
+    m.tensors[outputs[0]] |= opened((2, 3), m.integer(0, 1)) | {
+        8: m.integer(0, 1)
+    }  # Its rank is known.
     step = m.pick(1, -1)
     entries = [("p", a), ("q", b)][::step], list(zip("rs", outputs, strict=True))[::step]
     m.signatures.append((*entries, "key"))
@@ -457,3 +467,12 @@ def indices_as_output(m):
 @CASES.refused("RESOURCE_EXHAUSTED: .*too large, in the operator TILE")
 def huge_constant(m):
     return m.op("ADD", [m.input(1), m.op("TILE", [m.weights(1), [2**30]])], 0)
+
+
+class TfliteTest(ReaderTestCase):
+    def test_every_case_agrees_with_the_engine(self):
+        self.check(CASES)
+
+
+if __name__ == "__main__":
+    CASES.main()

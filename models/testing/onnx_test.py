@@ -1,12 +1,12 @@
-"""Small .onnx models of random shapes, which between them use every operator and attribute."""
+"""The reader of .onnx files, on models of random shapes that use every operator and option."""
 
 import math
+import os
 
 import numpy as np
-from case import Case, Cases
+from cases import Case, Cases, ReaderTestCase
 from onnx import TensorProto, helper, numpy_helper
 
-CASES = Cases()
 FAR = 2**63 - 1
 
 
@@ -35,10 +35,10 @@ class Onnx(Case):
         tensor = numpy_helper.from_array(values, name)
         if self.flip():
             tensor = helper.make_tensor(name, tensor.data_type, values.shape, values.ravel())
-        if self.int(0, 3) == 0:
+        if self.integer(0, 3) == 0:
             return self.op("Constant", value=tensor)
         self.initializers.append(tensor)
-        if self.int(0, 3) == 0:
+        if self.integer(0, 3) == 0:
             self.inputs.append(helper.make_tensor_value_info(name, tensor.data_type, values.shape))
         return name
 
@@ -76,11 +76,14 @@ def with_external_weights(location, offset):
     for key, value in ("location", location), ("offset", offset), ("length", 16):
         tensor.external_data.add(key=key, value=str(value))
     m.initializers.append(tensor)
-    return m.serialize([m.op("Div", m.input(4), "w")])
+    return m.serialize([m.op("Mul", m.input(4), "w")])
 
 
 def real(value):
     return np.array(value, np.float32)
+
+
+CASES = Cases(Onnx)
 
 
 @CASES.each("Abs Ceil Cos Erf Exp Floor HardSwish Identity Mish Neg Reciprocal Relu Round")
@@ -127,7 +130,7 @@ def clip(m):
 @CASES.each("Add Sub Mul Div Max Min Sum Mean PRelu")
 def binary(m, name):
     shape = m.shape()
-    count = m.int(1, 2) if name in ("Max", "Min", "Sum") else 1
+    count = m.integer(1, 2) if name in ("Max", "Min", "Sum") else 1
     others = [m.pick(m.input, m.weights)(*m.broadcastable(shape)) for _ in range(count)]
     operands = [m.input(*shape), *others]
     return m.op(name, *operands[:: 1 if name == "PRelu" else m.pick(1, -1)])
@@ -144,7 +147,7 @@ def reduction(m, name):
 
 @CASES.each("Softmax LogSoftmax Flatten LpNormalization")
 def along_an_axis(m, name):
-    shape = m.shape(m.int(2, 4))
+    shape = m.shape(m.integer(2, 4))
     p = m.pick(1, 2, None) if name == "LpNormalization" else None
     return m.op(name, m.input(*shape), axis=m.pick(None, m.axis(len(shape))), p=p)
 
@@ -152,11 +155,11 @@ def along_an_axis(m, name):
 @CASES.add
 def normalizations(m):
     m.at_least(21)
-    groups, shape = m.int(1, 3), [extent + 1 for extent in m.shape(m.int(3, 4))]
+    groups, shape = m.integer(1, 3), [extent + 1 for extent in m.shape(m.integer(3, 4))]
     shape[1] *= groups
     x, axis, epsilon = m.input(*shape), m.axis(len(shape)), m.real(0.01, 0.1)
     scale, bias, mean, variance = m.weights(4, shape[1])
-    terms = m.weights(2, *shape[axis:])[: m.int(1, 2)]
+    terms = m.weights(2, *shape[axis:])[: m.integer(1, 2)]
     return [
         m.op("BatchNormalization", x, scale, bias, mean, abs(variance), momentum=0.5),
         m.op("InstanceNormalization", x, scale, bias, epsilon=epsilon),
@@ -170,7 +173,7 @@ def normalizations(m):
 
 @CASES.add
 def gemm(m):
-    (rows, depth, columns), a, b = m.shape(3), m.int(0, 1), m.int(0, 1)
+    (rows, depth, columns), a, b = m.shape(3), m.integer(0, 1), m.integer(0, 1)
     left = m.input(*(rows, depth)[:: 1 - 2 * a])
     right = m.pick(m.weights, m.weights, m.input)(*(depth, columns)[:: 1 - 2 * b])
     bias = m.pick("", m.weights(*m.broadcastable([rows, columns], 0)))
@@ -180,7 +183,11 @@ def gemm(m):
 
 @CASES.add
 def matmul(m):
-    (rows, depth, columns), batch, constant = m.shape(3), m.shape(m.int(0, 3)), m.pick(0, 1, None)
+    (rows, depth, columns), batch, constant = (
+        m.shape(3),
+        m.shape(m.integer(0, 3)),
+        m.pick(0, 1, None),
+    )
     shapes = [[*m.broadcastable(batch, 0), *last] for last in ((rows, depth), (depth, columns))]
     shapes = [m.pick(shape, shape, shape, [depth]) for shape in shapes]
     return m.op("MatMul", *((m.weights if i == constant else m.input)(*shapes[i]) for i in (0, 1)))
@@ -196,8 +203,8 @@ def window(m):
     else:
         attributes["dilations"] = m.shape(count, 2)
     if padding in ("NOTSET", None):
-        attributes["pads"] = [m.int(0, size - 1) for size in kernel * 2]
-    return attributes, [m.int(7, 10) for _ in kernel]
+        attributes["pads"] = [m.integer(0, size - 1) for size in kernel * 2]
+    return attributes, [m.integer(7, 10) for _ in kernel]
 
 
 @CASES.add
@@ -205,7 +212,7 @@ def conv(m):
     (attributes, extents), (groups, depth, each) = window(m), m.shape(3, 3)
     weights = m.weights(groups * each, depth, *attributes["kernel_shape"])
     bias = m.pick(m.weights, m.weights, m.input, lambda _: "")(groups * each)
-    x = m.input(m.int(1, 2), groups * depth, *extents)
+    x = m.input(m.integer(1, 2), groups * depth, *extents)
     return m.op("Conv", x, weights, bias, group=groups, **attributes)
 
 
@@ -214,11 +221,11 @@ def conv_transpose(m):
     (attributes, extents), (groups, depth, each) = window(m), m.shape(3, 3)
     kernel, strides = attributes["kernel_shape"], attributes["strides"]
     if "dilations" in attributes and m.flip():
-        attributes["output_padding"] = [m.int(0, stride - 1) for stride in strides]
+        attributes["output_padding"] = [m.integer(0, stride - 1) for stride in strides]
     elif "pads" not in attributes and attributes["auto_pad"] != "VALID" and m.flip():
         attributes["auto_pad"] = m.pick(None, attributes["auto_pad"])
         sizes = zip(extents, strides, kernel, strict=True)
-        attributes["output_shape"] = [(e - 1) * s + m.int(1, k) for e, s, k in sizes]
+        attributes["output_shape"] = [(e - 1) * s + m.integer(1, k) for e, s, k in sizes]
     x, weights = m.input(2, groups * depth, *extents), m.weights(groups * depth, each, *kernel)
     bias = m.pick("", m.weights(groups * each))
     return m.op("ConvTranspose", x, weights, bias, group=groups, **attributes)
@@ -228,33 +235,33 @@ def conv_transpose(m):
 def pool(m, name):
     m.at_least(19)
     attributes, extents = window(m)
-    attributes["ceil_mode"] = m.int(0, 1)
-    attributes["storage_order" if name == "MaxPool" else "count_include_pad"] = m.int(0, 1)
+    attributes["ceil_mode"] = m.integer(0, 1)
+    attributes["storage_order" if name == "MaxPool" else "count_include_pad"] = m.integer(0, 1)
     return m.op(name, m.input(*m.shape(2, 3), *extents), **attributes)
 
 
 @CASES.each("nearest linear cubic")
-def resize(m, mode):
+def resize(m, name):
     m.at_least(19)
     places = ("half_pixel", "pytorch_half_pixel", "half_pixel_symmetric", "asymmetric")
     attributes = {"coordinate_transformation_mode": m.pick(*places, "align_corners", None)}
     shape, axes = [extent + 3 for extent in m.shape(4)], [2, 3]
-    if mode == "nearest":
+    if name == "nearest":
         roundings = "floor", "ceil", "round_prefer_floor", "round_prefer_ceil", None
         attributes["nearest_mode"] = m.pick(*roundings)
         axes = m.pick(axes, [1], [3, 0])
-    elif mode == "cubic":
-        attributes |= {"cubic_coeff_a": m.pick(None, -0.5), "exclude_outside": m.int(0, 1)}
+    elif name == "cubic":
+        attributes |= {"cubic_coeff_a": m.pick(None, -0.5), "exclude_outside": m.integer(0, 1)}
     else:
         shape, axes = m.pick((shape, axes), (shape, [1, 2]), (shape[:2], [0, 1]))
-    if mode != "nearest" and axes == [2, 3]:
+    if name != "nearest" and axes == [2, 3]:
         attributes["antialias"] = m.pick(None, None, 1)
     if m.flip():
         amounts = [real([m.pick(0.5, 0.7, 1, 1.3, 2, 3) for _ in axes])]
     else:
-        amounts = ["", [m.int(2, 13) for _ in axes]]
+        amounts = ["", [m.integer(2, 13) for _ in axes]]
         attributes["keep_aspect_ratio_policy"] = m.pick(None, None, "not_larger", "not_smaller")
-    return m.op("Resize", m.input(*shape), "", *amounts, mode=mode, axes=axes, **attributes)
+    return m.op("Resize", m.input(*shape), "", *amounts, mode=name, axes=axes, **attributes)
 
 
 @CASES.add
@@ -271,7 +278,7 @@ def old_resize(m):
 
 @CASES.add
 def blocks(m):
-    (n, c, h, w), block = m.shape(4, 3), m.int(2, 3)
+    (n, c, h, w), block = m.shape(4, 3), m.integer(2, 3)
     deep, wide = m.input(n, c * block * block, h, w), m.input(n, c, h * block, w * block)
     return [
         m.op("DepthToSpace", deep, blocksize=block, mode=m.pick("DCR", "CRD", None)),
@@ -284,7 +291,7 @@ def pad(m):
     m.opset, shape = m.pick(9, 13, 19), [extent + 3 for extent in m.shape()]
     mode = m.pick("constant", "edge", "reflect", "wrap" if m.opset == 19 else None)
     x, axes = m.input(*shape), m.axes(len(shape)) if m.opset == 19 else shape
-    pads = [m.int(-1 if mode == "constant" else 0, 3) for _ in axes * 2]
+    pads = [m.integer(-1 if mode == "constant" else 0, 3) for _ in axes * 2]
     if m.opset == 9:
         return m.op("Pad", x, pads=pads, mode=mode, value=m.pick(None, 0.5))
     return m.op("Pad", x, pads, m.pick("", real(0.5)), *[axes][: m.opset == 19], mode=mode)
@@ -315,7 +322,7 @@ def joins_and_splits(m):
     x, extent = m.input(*shape), shape[axis]
     joined = m.op("Concat", x, m.weights(*shape), m.input(*shape), axis=axis)
     even = {"num_outputs": 2, "count": 2} if m.opset >= 18 else {"count": 3}
-    indices = m.random.integers(-extent, extent, size=m.shape(m.int(0, 2), 3))
+    indices = m.random.integers(-extent, extent, size=m.shape(m.integer(0, 2), 3))
     return [
         *m.op("Split", joined, axis=axis, **even),
         *m.op_with("Split", joined, 13, count=2, split=[1, 3 * extent - 1], axis=axis),
@@ -327,7 +334,7 @@ def joins_and_splits(m):
 def slices(m):
     shape = [extent + 2 for extent in m.shape()]
     x, axes = m.input(*shape), m.axes(len(shape))
-    if m.int(0, 3) == 0:
+    if m.integer(0, 3) == 0:
         m.opset = 9
         return m.op("Slice", x, starts=[1], ends=[m.pick(-1, FAR)], axes=m.pick(None, [0]))
     choices = (0, FAR, 2), (1, -1, 1), (-1, 0, -1), (FAR, -FAR, -2), (-99, 2, 1), (-99, -FAR, -1)
@@ -374,7 +381,7 @@ def other_constants(m):
 def random_step(m, x, shape, earlier):
     """Gives a tensor and its shape. `earlier` has such pairs."""
     rank = len(shape)
-    axis, order = m.int(0, rank - 1), m.order(rank)
+    axis, order = m.integer(0, rank - 1), m.order(rank)
 
     def resized(extent):
         return [*shape[:axis], extent, *shape[axis + 1 :]]
@@ -398,23 +405,23 @@ def random_step(m, x, shape, earlier):
     if kind == "concat" and math.prod(shape) < 2000:
         return m.op("Concat", x, partner, axis=axis), resized(2 * shape[axis])
     if kind == "gather":
-        indices = m.random.integers(shape[axis], size=m.int(1, 4))
+        indices = m.random.integers(shape[axis], size=m.integer(1, 4))
         return m.op("Gather", x, indices, axis=axis), resized(len(indices))
     if kind == "pad" and math.prod(shape) < 2000:
         pads = [int(i == axis) for i in range(rank)] * 2
         return m.op("Pad", x, pads, real(m.pick(0, 0, 1))), resized(shape[axis] + 2)
     if kind == "sum":
-        axes = order[: m.int(1, 2)]
+        axes = order[: m.integer(1, 2)]
         reduced = [1 if i in axes else extent for i, extent in enumerate(shape)]
         return m.op_with("ReduceMean", x, 18, axes=axes), reduced
     if kind == "conv" and rank == 4 and shape[1] < 50:
-        outputs = m.int(1, 4)
+        outputs = m.integer(1, 4)
         return m.conv(x, shape[1], outputs, m.pick(1, 3)), [shape[0], outputs, *shape[2:]]
     return m.op("Transpose", x, perm=order), [shape[i] for i in order]
 
 
 @CASES.each("a b c d e f g h")
-def random_graph(m, _):
+def random_graph(m, name):
     shape = [m.pick(1, 2, 3, 4, 6) for _ in range(4)]
     tensors = [(m.input(*shape), shape)]
     for _ in range(14):
@@ -424,7 +431,7 @@ def random_graph(m, _):
 
 @CASES.add
 def residual_network(m):
-    x = m.op("Pad", m.input(m.int(1, 2), 3, 8, 10), [0, 0, 1, 1] * 2)
+    x = m.op("Pad", m.input(m.integer(1, 2), 3, 8, 10), [0, 0, 1, 1] * 2)
     x = m.conv(x, 3, 8, 3, pads=[0] * 4)
     x = m.op("Relu", m.op("BatchNormalization", x, *abs(m.weights(4, 8))))
     gate = m.op("Sigmoid", m.conv(m.op("GlobalAveragePool", x), 8, 8))
@@ -436,7 +443,7 @@ def residual_network(m):
 
 @CASES.add
 def channel_shuffle(m):
-    n, groups = m.int(1, 2), m.pick(2, 3)
+    n, groups = m.integer(1, 2), m.pick(2, 3)
     x = m.op("Reshape", m.conv(m.input(n, 3, 4, 5), 3, 12), [n, groups, -1, 4, 5])
     x = m.op("Reshape", m.op("Transpose", x, perm=[0, 2, 1, 3, 4]), [n, 12, 4, 5])
     left, right = m.op_with("Split", x, 13, count=2, split=[6, 6], axis=1)
@@ -495,3 +502,33 @@ def indices_of_a_pool(m):
 @CASES.refused("RESOURCE_EXHAUSTED: .*too large, in the operator ConstantOfShape")
 def huge_constant(m):
     return m.op("Add", m.input(1), m.op("ConstantOfShape", [2**15, 2**15]))
+
+
+class OnnxTest(ReaderTestCase):
+    def test_every_case_agrees_with_the_engine(self):
+        self.check(CASES)
+
+    def test_weights_come_only_from_the_models_folder(self):
+        inner = self.folder / "model"
+        (inner / "deeper").mkdir(parents=True)
+        for path in self.folder / "outside", inner / "deeper/w":
+            path.write_bytes(bytes(range(40, 72)))
+        (inner / "link").symlink_to(self.folder / "outside")
+        os.mkfifo(inner / "pipe")
+        outside = "not in its own folder"
+        for location, offset, expected in (
+            ("deeper/w", 8, "^ok 0 "),
+            ("deeper/w", 24, "cut short"),
+            ("../outside", 0, outside),
+            ("link", 0, outside),
+            (str(inner / "deeper/w"), 0, outside),
+            ("missing", 0, outside),
+            ("pipe", 0, "not in a plain file"),
+        ):
+            with self.subTest(location):
+                (inner / "m.onnx").write_bytes(with_external_weights(location, offset))
+                self.assertRegex(" ".join(self.compare(inner / "m.onnx")[0]), expected)
+
+
+if __name__ == "__main__":
+    CASES.main()
