@@ -18,6 +18,7 @@ namespace {
 
 constexpr int kGroupSize = 128;              // What every GL allows.
 constexpr int64_t kMaxElements = INT32_MAX;  // A body's indices are ints.
+constexpr size_t kMostCompiled = 4;
 
 struct Diagnostic {
   int line = 0;
@@ -173,13 +174,13 @@ struct ElementRunner::Call {
 
   Storages& storages;
   const int64_t window_bytes = storages.device()->window_bytes();
-  std::vector<Lease> leases;
-  std::vector<ObjectForm> forms;
-  std::vector<Surface> surfaces;
-  std::vector<uint32_t> parameters;
+  absl::InlinedVector<Lease, 4> leases;
+  absl::InlinedVector<ObjectForm, 4> forms;
+  absl::InlinedVector<Surface, 4> surfaces;
+  absl::InlinedVector<uint32_t, 32> parameters;
   // For each output.
-  std::vector<Arrangement> results;
-  std::vector<int64_t> texels;
+  absl::InlinedVector<Arrangement, 1> results;
+  absl::InlinedVector<int64_t, 1> texels;
 };
 
 absl::Status ElementRunner::Run(std::span<const Tensor> inputs, std::span<const float> parameters,
@@ -269,10 +270,12 @@ absl::Status ElementRunner::CheckShapes(std::span<const Tensor> inputs,
 }
 
 absl::StatusOr<std::shared_ptr<const ElementRunner::Compiled>> ElementRunner::CompiledFor(
-    const std::shared_ptr<Device>& device, const std::vector<ObjectForm>& forms) {
+    const std::shared_ptr<Device>& device, std::span<const ObjectForm> forms) {
   const std::lock_guard lock(mutex_);
-  if (latest_ != nullptr && latest_->device == device && latest_->forms == forms) return latest_;
-  Compiled compiled = {device, forms};
+  for (const std::shared_ptr<const Compiled>& known : compiled_) {
+    if (known->device == device && std::ranges::equal(known->forms, forms)) return known;
+  }
+  Compiled compiled = {device, {forms.begin(), forms.end()}};
   if (LoopGuard::IsNeeded(kernel_.body, *device)) {
     WEFT_ASSIGN_OR_RETURN(compiled.guard, LoopGuard::Create(device));
   }
@@ -292,7 +295,8 @@ absl::StatusOr<std::shared_ptr<const ElementRunner::Compiled>> ElementRunner::Co
     WEFT_ASSIGN_OR_RETURN(compiled.constants.emplace_back(),
                           device->NewConstant(std::as_bytes(std::span(constant.values))));
   }
-  return latest_ = std::make_shared<Compiled>(std::move(compiled));
+  if (compiled_.size() == kMostCompiled) compiled_.erase(compiled_.begin());
+  return compiled_.emplace_back(std::make_shared<Compiled>(std::move(compiled)));
 }
 
 }  // namespace weft::internal

@@ -38,12 +38,12 @@ class ElementRunner {
   absl::Status RunAt(const Placement& where, std::span<const Tensor> inputs,
                      std::span<const float> parameters, std::span<Tensor> outputs);
   absl::StatusOr<std::shared_ptr<const Compiled>> CompiledFor(const std::shared_ptr<Device>& device,
-                                                              const std::vector<ObjectForm>& forms);
+                                                              std::span<const ObjectForm> forms);
 
   const ElementKernel kernel_;
   std::atomic<bool> needs_stand_in_ = false;  // Then later runs skip the attempt that failed.
   std::mutex mutex_;
-  std::shared_ptr<const Compiled> latest_;
+  std::vector<std::shared_ptr<const Compiled>> compiled_;  // Oldest first.
 };
 
 }  // namespace weft::internal

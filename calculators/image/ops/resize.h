@@ -23,7 +23,6 @@ class Resizer {
 
  private:
   ElementRunner runner_;
-  // A runner remembers one set of element types, and these two have floats between them.
   ElementRunner down_runner_;
   ElementRunner across_runner_;
 };
