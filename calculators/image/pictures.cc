@@ -11,11 +11,6 @@ namespace {
 
 using enum ElementType;
 
-absl::StatusOr<Image> WithHome(const Image& picture, const Placement& home) {
-  WEFT_ASSIGN_OR_RETURN(const Tensor moved, picture.tensor().WithHome(home));
-  return Image::FromTensor(moved);
-}
-
 absl::StatusOr<Image> ToBytes(const Image& picture) {
   if (picture.element_type() == kUInt8) return picture;
   if (picture.element_type() != kUInt16) {

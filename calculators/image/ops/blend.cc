@@ -72,10 +72,8 @@ absl::StatusOr<Image> Blender::FitMask(const Image& picture, const Blend& blend)
   Image mask = blend.mask;
   if (picture.UsesGpu() && !mask.UsesGpu()) {
     const Tensor& beside = picture.tensor();
-    WEFT_ASSIGN_OR_RETURN(const Tensor moved,
-                          mask.tensor().WithHome(PlacedLike(beside.home(), beside.element_type(),
-                                                            mask.tensor().spec())));
-    WEFT_ASSIGN_OR_RETURN(mask, Image::FromTensor(moved));
+    WEFT_ASSIGN_OR_RETURN(mask, WithHome(mask, PlacedLike(beside.home(), beside.element_type(),
+                                                          mask.tensor().spec())));
   }
   if (mask.channels() > 1) {
     if (mask.element_type() != ElementType::kUInt8) {

@@ -14,6 +14,11 @@ absl::StatusOr<HostRows> HostRows::Of(const Image& picture) {
   return HostRows(std::move(view), padded != 0 ? padded : picture.bytes() / picture.height());
 }
 
+absl::StatusOr<Image> WithHome(const Image& picture, const Placement& home) {
+  WEFT_ASSIGN_OR_RETURN(const Tensor moved, picture.tensor().WithHome(home));
+  return Image::FromTensor(moved);
+}
+
 absl::StatusOr<Image> WriteBands(Image result, absl::FunctionRef<void(const Band&)> write) {
   constexpr int64_t kLeastBandBytes = 24 << 10;
   WEFT_ASSIGN_OR_RETURN(const auto view, result.Write<HostView>());

@@ -27,6 +27,9 @@ struct Size {
 
 inline Size SizeOf(const Image& picture) { return {picture.width(), picture.height()}; }
 
+// As Tensor::WithHome.
+absl::StatusOr<Image> WithHome(const Image& picture, const Placement& home);
+
 using Rgb = std::array<uint8_t, 3>;
 
 inline Rgb ClampedRgb(int red, int green, int blue) {

@@ -13,24 +13,12 @@ using enum ElementType;
 
 constexpr int kSteps = Positions::kSteps;
 
-// The kernel's parts. Their positions are in steps.
-
-constexpr char kLocate[] = R"(
+// The matrix gives steps. With bytes and a reach of 1, every product is exact in a float, so this
+// rounds as SampleBytes.
+constexpr char kBody[] = R"(
 float far = 16777216.0;
-float u = round(clamp(float(x) * m0 + (float(y) * m1 + m2), -far, far)) * unit;
-float v = round(clamp(float(x) * m3 + (float(y) * m4 + m5), -far, far)) * unit;
-)";
-
-// See LowBits.
-constexpr char kCorrect[] = R"(
-u += float((((low_bits(y, x, 0) & 15) - int(u) + 8) & 15) - 8);
-v += float((((low_bits(y, x, 0) >> 4) - int(v) + 8) & 15) - 8);
-)";
-
-// With bytes and a reach of 1, every product is exact in a float, so this rounds as SampleBytes.
-constexpr char kSample[] = R"(
-u *= 0.03125;
-v *= 0.03125;
+float u = round(clamp(float(x) * m0 + (float(y) * m1 + m2), -far, far)) * unit * 0.03125;
+float v = round(clamp(float(x) * m3 + (float(y) * m4 + m5), -far, far)) * unit * 0.03125;
 float border = c == 0 ? red : c == 1 ? green : c == 2 ? blue : alpha;
 float sum = 0.0;
 for (int tap = 0; tap < 4 * reach * reach; ++tap) {
@@ -50,20 +38,16 @@ dst = max(sum * high + bias, -1e38) + sum * low;  // A compiler must not regroup
 )";
 
 // `reach` is how many pixels count on each side of a position.
-ElementKernel WarpKernel(int reach, bool corrects) {
-  ElementKernel kernel = {
-      .index = {"y", "x", "c"},
-      .inputs = {{"src"}},
-      .outputs = {{"dst"}},
-      .parameters = {"m0", "m1", "m2", "m3", "m4", "m5", "unit", "replicate", "red", "green",
-                     "blue", "alpha", "bytes", "high", "low", "bias"},
-      .body = "int reach = " + std::to_string(reach) + ";" + kLocate + (corrects ? kCorrect : "") +
-              kSample};
-  if (corrects) kernel.inputs.push_back({"low_bits", ElementKernel::Values::kInteger});
-  return kernel;
+ElementKernel WarpKernel(int reach) {
+  return {.index = {"y", "x", "c"},
+          .inputs = {{"src"}},
+          .outputs = {{"dst"}},
+          .parameters = {"m0", "m1", "m2", "m3", "m4", "m5", "unit", "replicate", "red", "green",
+                         "blue", "alpha", "bytes", "high", "low", "bias"},
+          .body = "int reach = " + std::to_string(reach) + ";" + kBody};
 }
 
-// Whether LowBits could make up for the difference.
+// Whether the perspective differs from the matrix only by rounding.
 bool IsNearItsMatrix(const Warp& warp) {
   const auto& a = warp.matrix;
   const Perspective& p = *warp.perspective;
@@ -101,21 +85,6 @@ struct Locator {
   int shift;
   std::array<float, 6> m;
 };
-
-// A GPU has no doubles, and its floats come within a step or two of a perspective's positions. The
-// low four bits of each x and y tell it the rest, in a byte for each pixel.
-absl::StatusOr<Image> LowBits(const Locator& locator, Size size) {
-  WEFT_ASSIGN_OR_RETURN(const Image bits,
-                        Image::Create(PixelFormat::kGray, size.width, size.height));
-  return WriteBands(bits, [&](const Band& band) {
-    Positions at(size.width);
-    for (int y = band.begin; y < band.end; ++y) {
-      locator.Locate(y, at);
-      std::transform(at.x.begin(), at.x.begin() + size.width, at.y.begin(), band[y],
-                     [](int32_t across, int32_t down) { return (across & 15) | (down & 15) << 4; });
-    }
-  });
-}
 
 // The four pixels that count along one axis, with their weights.
 struct Taps {
@@ -215,10 +184,7 @@ class CpuWarp {
 
 }  // namespace
 
-Warper::Warper()
-    : runner_(WarpKernel(1, false)),
-      perspective_runner_(WarpKernel(1, true)),
-      cubic_runner_(WarpKernel(2, false)) {}
+Warper::Warper() : runner_(WarpKernel(1)), cubic_runner_(WarpKernel(2)) {}
 
 absl::StatusOr<Image> Warper::Run(const Image& picture, const Warp& warp) {
   const bool is_bytes = picture.element_type() == kUInt8;
@@ -237,29 +203,11 @@ absl::StatusOr<Image> Warper::Run(const Image& picture, const Warp& warp) {
   const auto& m = locator.m;
   const auto border = [&](int c) { return warp.border ? (*warp.border)[c] * 1.0f : 0.0f; };
   const FusedScale by(warp.scale, warp.bias);
-  const std::initializer_list<float> parameters = {m[0],
-                                                   m[1],
-                                                   m[2],
-                                                   m[3],
-                                                   m[4],
-                                                   m[5],
-                                                   static_cast<float>(1 << locator.shift),
-                                                   warp.border ? 0.0f : 1.0f,
-                                                   border(0),
-                                                   border(1),
-                                                   border(2),
-                                                   border(3),
-                                                   is_bytes ? 1.0f : 0.0f,
-                                                   by.high,
-                                                   by.low,
-                                                   by.bias};
-  if (!locator.perspective) {
-    return WriteByKernel(result, warp.sampling == Warp::kCubic ? cubic_runner_ : runner_,
-                         {picture.tensor()}, parameters);
-  }
-  WEFT_ASSIGN_OR_RETURN(const Image low_bits, LowBits(locator, warp.size));
-  return WriteByKernel(result, perspective_runner_, {picture.tensor(), low_bits.tensor()},
-                       parameters);
+  return WriteByKernel(result, warp.sampling == Warp::kCubic ? cubic_runner_ : runner_,
+                       {picture.tensor()},
+                       {m[0], m[1], m[2], m[3], m[4], m[5], static_cast<float>(1 << locator.shift),
+                        warp.border ? 0.0f : 1.0f, border(0), border(1), border(2), border(3),
+                        is_bytes ? 1.0f : 0.0f, by.high, by.low, by.bias});
 }
 
 }  // namespace weft::internal::image

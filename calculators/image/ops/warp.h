@@ -18,7 +18,8 @@ struct Warp {
   Size size;
   // The result's pixel (x, y) is the picture's at (m0 x + m1 y + m2, m3 x + m4 y + m5).
   std::array<double, 6> matrix;
-  // The same map with other rounding errors, for linear sampling. Ignored if they are not small.
+  // The same map with other rounding errors, for linear sampling. Ignored if they are not small,
+  // and on a GPU, which has no doubles: there a position may round to the next step.
   std::optional<Perspective> perspective;
   Sampling sampling = kLinear;
   std::optional<Color> border;  // Else the edge goes on.
@@ -39,7 +40,6 @@ class Warper {
 
  private:
   ElementRunner runner_;
-  ElementRunner perspective_runner_;
   ElementRunner cubic_runner_;
 };
 
