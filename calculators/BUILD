@@ -43,3 +43,14 @@ weft_library(
     visibility = [":__subpackages__"],
     deps = ["//framework:calculator"],
 )
+
+weft_library(
+    name = "readback",
+    srcs = ["readback.cc"],
+    hdrs = ["readback.h"],
+    visibility = [":__subpackages__"],
+    deps = [
+        "//framework:calculator",
+        "//gpu/storage:downloads",
+    ],
+)

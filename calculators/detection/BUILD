@@ -17,6 +17,12 @@ weft_library(
     deps = ["//formats:image"],
 )
 
+weft_library(
+    name = "decoder_node",
+    hdrs = ["decoder_node.h"],
+    deps = ["//calculators:readback"],
+)
+
 # From a model's outputs to detections, classifications and numbers.
 weft_library(
     name = "detection",
@@ -28,6 +34,7 @@ weft_library(
     copts = NO_FMA,
     visibility = ["//visibility:public"],
     deps = [
+        ":decoder_node",
         ":model_output",
         ":relative_box",
         "//calculators:option_limits",
@@ -51,6 +58,7 @@ weft_test(
     copts = ["-O0"],
     deps = [
         ":detection",
+        "//formats/testing:tensors",
         "//framework/testing:harness",
         "//framework/testing:status_matchers",
     ],

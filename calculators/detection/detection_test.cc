@@ -9,7 +9,8 @@
 #include "mediapipe/framework/formats/object_detection/anchor.pb.h"
 #include "weft/calculators/detection/label_file.h"
 #include "weft/calculators/detection/relative_box.h"
-#include "weft/formats/tensor.h"
+#include "weft/formats/testing/slow_storage.h"
+#include "weft/formats/testing/tensors.h"
 #include "weft/framework/testing/harness.h"
 #include "weft/framework/testing/status_matchers.h"
 
@@ -310,6 +311,17 @@ TEST(TensorsToFloats, AppliesItsActivation) {
   EXPECT_EQ(node.Take("FLOAT").at(0).Get<float>(), 0.5f);
   EXPECT_THAT(node.Send("TENSORS", TensorsOf({{0, 1}}, 1)),
               StatusIs(absl::StatusCode::kInvalidArgument, HasSubstr("takes one value")));
+}
+
+TEST(Decoders, LeaveTheirThreadFreeUntilTheTensorsHaveArrived) {
+  const auto slow = std::make_shared<SlowStorage>();
+  Harness node(
+      NodeText("TensorsToFloats", "input_stream: 'TENSORS:in' output_stream: 'FLOAT:out'", ""));
+  const Tensor on_device = OnlyAt({slow}, TensorsOf({{1}}).Get<std::vector<Tensor>>()[0]);
+  WEFT_EXPECT_OK(node.Send("TENSORS", MakePacket<Tensor>(on_device).At(Timestamp(0))));
+  slow->arrival->awaited.wait();
+  slow->arrival->allowed.count_down();
+  EXPECT_THAT(node.Finish(), StatusIs(absl::StatusCode::kDataLoss, HasSubstr("was lost")));
 }
 
 }  // namespace

@@ -10,11 +10,11 @@
 #include "mediapipe/calculators/tensor/tensors_to_classification_calculator.pb.h"
 #include "mediapipe/framework/formats/classification.pb.h"
 #include "weft/calculators/detection/class_filter.h"
+#include "weft/calculators/detection/decoder_node.h"
 #include "weft/calculators/detection/label_file.h"
 #include "weft/calculators/detection/model_output.h"
 #include "weft/calculators/inference/read_resource.h"
 #include "weft/calculators/option_limits.h"
-#include "weft/framework/node.h"
 
 namespace weft::internal {
 namespace {
@@ -38,7 +38,7 @@ absl::StatusOr<Labels> LabelsOf(const Options& options, const Resources& resourc
   return labels;
 }
 
-class TensorsToClassificationCalculator : public Node {
+class TensorsToClassificationCalculator : public DecoderNode {
  public:
   static constexpr Input<std::vector<Tensor>> kTensors{"TENSORS"};
   static constexpr Output<mediapipe::ClassificationList> kOut{"CLASSIFICATIONS"};
@@ -61,7 +61,7 @@ class TensorsToClassificationCalculator : public Node {
     return absl::OkStatus();
   }
 
-  absl::Status Process(CalculatorContext* cc) override {
+  absl::Status Decode(CalculatorContext* cc) override {
     if (kTensors(cc).IsEmpty()) return absl::OkStatus();
     if (kTensors(cc)->size() != 1)
       return InvalidArgument() << "it takes one tensor, but TENSORS has " << kTensors(cc)->size();

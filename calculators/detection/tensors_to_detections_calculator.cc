@@ -13,10 +13,10 @@
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/object_detection/anchor.pb.h"
 #include "weft/calculators/detection/class_filter.h"
+#include "weft/calculators/detection/decoder_node.h"
 #include "weft/calculators/detection/model_output.h"
 #include "weft/calculators/detection/relative_box.h"
 #include "weft/calculators/option_limits.h"
-#include "weft/framework/node.h"
 
 namespace weft::internal {
 namespace {
@@ -219,7 +219,7 @@ class Decoder {
   std::vector<Detection> detections_;
 };
 
-class TensorsToDetectionsCalculator : public Node {
+class TensorsToDetectionsCalculator : public DecoderNode {
  public:
   static constexpr Input<std::vector<Tensor>> kTensors{"TENSORS"};
   static constexpr SideInput<std::vector<mediapipe::Anchor>>::Optional kAnchors{"ANCHORS"};
@@ -261,7 +261,7 @@ class TensorsToDetectionsCalculator : public Node {
     return absl::OkStatus();
   }
 
-  absl::Status Process(CalculatorContext* cc) override {
+  absl::Status Decode(CalculatorContext* cc) override {
     if (kTensors(cc).IsEmpty()) return absl::OkStatus();
     const std::vector<Tensor>& tensors = *kTensors(cc);
     if (tensors.size() < 2 || tensors.size() > 4) {
@@ -278,6 +278,8 @@ class TensorsToDetectionsCalculator : public Node {
   }
 
  private:
+  bool ReadsAllTensors() const override { return true; }
+
   ClassFilter classes_;
   std::vector<Anchor> anchors_;
 };

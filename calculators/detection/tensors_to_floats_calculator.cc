@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "mediapipe/calculators/tensor/tensors_to_floats_calculator.pb.h"
+#include "weft/calculators/detection/decoder_node.h"
 #include "weft/calculators/detection/model_output.h"
 #include "weft/calculators/ports.h"
 
 namespace weft::internal {
 namespace {
 
-class TensorsToFloatsCalculator : public Node {
+class TensorsToFloatsCalculator : public DecoderNode {
  public:
   using Options = mediapipe::TensorsToFloatsCalculatorOptions;
 
@@ -23,7 +24,7 @@ class TensorsToFloatsCalculator : public Node {
     return NeedOneOutput(cc, {kOne.Tag(), kAll.Tag()});
   }
 
-  absl::Status Process(CalculatorContext* cc) override {
+  absl::Status Decode(CalculatorContext* cc) override {
     if (kTensors(cc).IsEmpty()) return absl::OkStatus();
     const Tensor* first = kTensors(cc).Visit(
         [](const std::vector<Tensor>& list) { return list.empty() ? nullptr : list.data(); },

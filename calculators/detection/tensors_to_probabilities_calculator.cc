@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "weft/calculators/detection/decoder_node.h"
 #include "weft/calculators/detection/model_output.h"
-#include "weft/framework/node.h"
 
 namespace weft::internal {
 namespace {
@@ -29,13 +29,13 @@ void Softmax(std::span<const float> logits, std::span<float> probabilities) {
   for (float& probability : probabilities) probability = static_cast<float>(probability / sum);
 }
 
-class TensorsToProbabilitiesCalculator : public Node {
+class TensorsToProbabilitiesCalculator : public DecoderNode {
  public:
   static constexpr Input<std::vector<Tensor>> kIn{"TENSORS"};
   static constexpr Output<std::vector<Tensor>> kOut{"TENSORS"};
   WEFT_NODE_CONTRACT(kIn, kOut);
 
-  absl::Status Process(CalculatorContext* cc) override {
+  absl::Status Decode(CalculatorContext* cc) override {
     if (kIn(cc).IsEmpty()) return absl::OkStatus();
     if (kIn(cc)->size() != 1)
       return InvalidArgument() << "it takes one tensor, but TENSORS has " << kIn(cc)->size();

@@ -42,6 +42,7 @@ weft_library(
         ":model_region",
         ":pictures",
         "//calculators:option_limits",
+        "//calculators:readback",
         "//calculators/detection:model_output",
         "//calculators/image/proto:background_blur_calculator_proto",
         "//calculators/image/proto:image_cropping_calculator_proto",

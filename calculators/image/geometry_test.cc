@@ -274,6 +274,29 @@ TEST_P(ImageTest, ImageCroppingTakesWholePixels) {
               HasSubstr("by the tag that it comes in by"));
 }
 
+TEST_P(ImageTest, SceneCutDownloadsOnlySamplesAndOnlyWhatTheHostLacks) {
+  Harness node(
+      "calculator: 'SceneCutCalculator' input_stream: 'IMAGE:in' output_stream: 'IS_CUT:out'");
+  const cv::Mat one = Resized(Noise(6, 5, CV_8UC3), {200, 100}, cv::INTER_LINEAR);
+  const cv::Mat other = Resized(Noise(7, 5, CV_8UC3), {200, 100}, cv::INTER_LINEAR);
+  for (int time = 0; const cv::Mat& scene : {one, other}) {
+    const Packet uploaded = AtHome(scene);
+    WEFT_ASSERT_OK(node.Send("IMAGE", uploaded.At(Timestamp(time++))));
+    Tensor only_there = uploaded.Get<Image>().tensor();
+    WEFT_ASSERT_OK(only_there.Update<PlacementView>(only_there.home()));
+    WEFT_ASSERT_OK(node.Send("IMAGE", MakePacket<Tensor>(only_there).At(Timestamp(time++))));
+  }
+  WEFT_ASSERT_OK(node.Finish());
+  std::vector<bool> cuts;
+  for (const Packet& packet : node.Take("IS_CUT")) cuts.push_back(packet.Get<bool>());
+  EXPECT_THAT(cuts, ElementsAre(true, false, true, false));
+  int64_t downloaded = 0;
+  for (const GpuStats::Transfer& route : gpu_->Stats().transfers) {
+    if (route.to == "HOST") downloaded += route.bytes;
+  }
+  EXPECT_EQ(downloaded, GetParam() == GpuApi::kNone ? 0 : 2 * 48 * 48 * 3);
+}
+
 // These options tell MediaPipe which way up a texture is, so that its results come out upright.
 TEST_P(ImageTest, ResultsAreUprightWhateverTheGpuOrigin) {
   const cv::Mat picture = Noise(8, 6, CV_8UC3), mask = Noise(8, 6, CV_32F);

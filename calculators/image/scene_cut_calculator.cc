@@ -1,10 +1,12 @@
 // Tells where a video is cut, or a sequence goes on to an unrelated picture.
 
 #include <array>
+#include <numeric>
 #include <utility>
 
 #include "weft/calculators/image/ops/warp.h"
 #include "weft/calculators/image/pictures.h"
+#include "weft/calculators/readback.h"
 
 namespace weft::internal::image {
 namespace {
@@ -23,16 +25,18 @@ absl::StatusOr<Thumbnail> ThumbnailOf(const Image& samples) {
   Thumbnail thumbnail = {};
   for (int color = 0; auto& cells : thumbnail) {
     const int channel = color++ % channels;
-    float mean = 0;
+    std::array<int, kCells> sums = {};
     for (int y = 0; y < kSamplesPerSide; ++y) {
       for (int x = 0; x < kSamplesPerSide; ++x) {
-        const float share = static_cast<float>(rows[y][x * channels + channel]) /
-                            (kSamplesPerCellSide * kSamplesPerCellSide);
-        cells[y / kSamplesPerCellSide * kCellsPerSide + x / kSamplesPerCellSide] += share;
-        mean += share / kCells;
+        sums[y / kSamplesPerCellSide * kCellsPerSide + x / kSamplesPerCellSide] +=
+            rows[y][x * channels + channel];
       }
     }
-    for (float& cell : cells) cell -= mean;
+    const float mean = static_cast<float>(std::reduce(sums.begin(), sums.end())) / kCells;
+    for (int cell = 0; cell < kCells; ++cell) {
+      cells[cell] =
+          (static_cast<float>(sums[cell]) - mean) / (kSamplesPerCellSide * kSamplesPerCellSide);
+    }
   }
   return thumbnail;
 }
@@ -64,10 +68,12 @@ class SceneCutCalculator : public Node {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    constexpr float kMostWithinScene = 0.4f;
-    WEFT_ASSIGN_OR_RETURN(const Image picture,
-                          PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
+    WEFT_ASSIGN_OR_RETURN(Image picture, PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
     if (!picture) return absl::OkStatus();
+    // A picture that was uploaded is still on the host, where its samples need no round trip.
+    if (picture.UsesGpu() && picture.tensor().ready_on_cpu()) {
+      WEFT_ASSIGN_OR_RETURN(picture, WithHome(picture, Placement::Host()));
+    }
     const Size size = SizeOf(picture);
     const double across = 1.0 * size.width / kSamplesPerSide;
     const double down = 1.0 * size.height / kSamplesPerSide;
@@ -75,6 +81,13 @@ class SceneCutCalculator : public Node {
                        .matrix = {across, 0, across / 2, 0, down, down / 2},
                        .sampling = Warp::kNearest};
     WEFT_ASSIGN_OR_RETURN(const Image samples, warper_.Run(picture, warp));
+    return readback_.Finish(cc, {&samples.tensor(), 1},
+                            [=, this] { return Compare(cc, size, samples); });
+  }
+
+ private:
+  absl::Status Compare(CalculatorContext* cc, Size size, const Image& samples) {
+    constexpr float kMostWithinScene = 0.4f;
     WEFT_ASSIGN_OR_RETURN(const Thumbnail thumbnail, ThumbnailOf(samples));
     kIsCut(cc).Send(size != last_size_ || Difference(thumbnail, last_) > kMostWithinScene);
     last_size_ = size;
@@ -82,8 +95,8 @@ class SceneCutCalculator : public Node {
     return absl::OkStatus();
   }
 
- private:
   Warper warper_;
+  Readback readback_;
   Size last_size_;
   Thumbnail last_ = {};
 };

@@ -11,6 +11,7 @@
 #include "mediapipe/calculators/util/refine_landmarks_from_heatmap_calculator.pb.h"
 #include "mediapipe/calculators/util/visibility_copy_calculator.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
+#include "weft/calculators/detection/decoder_node.h"
 #include "weft/calculators/detection/model_output.h"
 #include "weft/calculators/option_limits.h"
 #include "weft/calculators/ports.h"
@@ -121,7 +122,7 @@ class LandmarksRefinementCalculator : public Node {
 WEFT_REGISTER_CALCULATOR(LandmarksRefinementCalculator);
 
 // Moves each landmark to the centre of mass of its heatmap, within a window around it.
-class RefineLandmarksFromHeatmapCalculator : public Node {
+class RefineLandmarksFromHeatmapCalculator : public DecoderNode {
  public:
   using Options = mediapipe::RefineLandmarksFromHeatmapCalculatorOptions;
 
@@ -135,7 +136,7 @@ class RefineLandmarksFromHeatmapCalculator : public Node {
                        {{kPositive, {"kernel_size"}}, {kFraction, {"min_confidence_to_refine"}}});
   }
 
-  absl::Status Process(CalculatorContext* cc) override {
+  absl::Status Decode(CalculatorContext* cc) override {
     return SendEdited(kIn(cc), kOut(cc), [cc](NormalizedLandmarkList& list) -> absl::Status {
       if (kTensors(cc).IsEmpty()) return absl::OkStatus();
       if (kTensors(cc)->empty()) return InvalidArgument() << "TENSORS is empty";

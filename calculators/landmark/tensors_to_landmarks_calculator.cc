@@ -6,9 +6,9 @@
 
 #include "mediapipe/calculators/tensor/tensors_to_landmarks_calculator.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
+#include "weft/calculators/detection/decoder_node.h"
 #include "weft/calculators/detection/model_output.h"
 #include "weft/calculators/option_limits.h"
-#include "weft/framework/node.h"
 
 namespace weft::internal {
 namespace {
@@ -62,7 +62,7 @@ struct Decoder {
   bool flip_x, flip_y;
 };
 
-class TensorsToLandmarksCalculator : public Node {
+class TensorsToLandmarksCalculator : public DecoderNode {
  public:
   static constexpr Input<std::vector<Tensor>> kTensors{"TENSORS"};
   static constexpr Input<bool>::SideFallback kFlipX{"FLIP_HORIZONTALLY"};
@@ -85,7 +85,7 @@ class TensorsToLandmarksCalculator : public Node {
                                  {kNotNegative, {"input_image_width", "input_image_height"}}});
   }
 
-  absl::Status Process(CalculatorContext* cc) override {
+  absl::Status Decode(CalculatorContext* cc) override {
     if (kTensors(cc).IsEmpty()) return absl::OkStatus();
     if (kTensors(cc)->empty()) return InvalidArgument() << "TENSORS is empty";
     const auto& options = cc->Options<Options>();

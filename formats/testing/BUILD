@@ -18,7 +18,10 @@ weft_library(
     name = "tensors",
     testonly = True,
     srcs = ["tensors.cc"],
-    hdrs = ["tensors.h"],
+    hdrs = [
+        "slow_storage.h",
+        "tensors.h",
+    ],
     visibility = ["//visibility:public"],
     deps = ["//formats:tensor"],
 )

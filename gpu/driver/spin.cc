@@ -18,11 +18,10 @@ std::atomic<int> spinners = 0;
 }  // namespace
 
 bool SpinUntil(absl::FunctionRef<bool()> done, std::chrono::microseconds patience) {
-  static const int affordable = AffordableSpinners();
   if (done()) return true;
   if (patience.count() == 0) return false;
   const absl::Cleanup leave = [] { --spinners; };
-  if (++spinners > affordable) return false;
+  if (++spinners > AffordableSpinners()) return false;
 
   const Clock::time_point start = Clock::now();
   for (Clock::time_point yielded = start; !done();) {

@@ -5,7 +5,7 @@ namespace weft::internal {
 
 // A frame needs two at once: a GL context's thread, and the worker that feeds it.
 int AffordableSpinners() {
-  const int third = AvailableCores() / 3;
+  static const int third = AvailableCores() / 3;
   return third >= 2 ? third : 0;
 }
 

@@ -20,6 +20,16 @@ weft_library(
 )
 
 weft_library(
+    name = "downloads",
+    srcs = ["downloads.cc"],
+    hdrs = ["downloads.h"],
+    deps = [
+        ":storages",
+        "//gpu/driver:spin",
+    ],
+)
+
+weft_library(
     name = "raster_executor",
     srcs = ["raster_executor.cc"],
     hdrs = ["raster_executor.h"],

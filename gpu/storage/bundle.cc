@@ -53,6 +53,8 @@ absl::StatusOr<std::vector<Tensor>> AdoptBundle(Storages& storages, const Surfac
   return adopted;
 }
 
+const Buffer& BundlePart::whole_buffer() const { return *whole_->surface.buffer; }
+
 absl::StatusOr<std::shared_ptr<HostAllocation>> BundlePart::Download(
     absl::FunctionRef<void(int64_t)> count) {
   const std::lock_guard lock(whole_->mutex);

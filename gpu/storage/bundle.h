@@ -36,6 +36,8 @@ class BundlePart {
   BundlePart(std::shared_ptr<Whole> whole, int64_t offset, int64_t bytes)
       : whole_(std::move(whole)), offset_(offset), bytes_(bytes) {}
 
+  const Buffer& whole_buffer() const;
+
   // `count` gets the size of the transfer, if this call starts one.
   absl::StatusOr<std::shared_ptr<HostAllocation>> Download(absl::FunctionRef<void(int64_t)> count);
   // Calls after the first that succeeds do nothing.

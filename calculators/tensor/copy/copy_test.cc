@@ -1,4 +1,3 @@
-#include <latch>
 #include <string>
 #include <vector>
 
@@ -6,6 +5,7 @@
 #include "weft/formats/gpu_buffer.h"
 #include "weft/formats/image.h"
 #include "weft/formats/image_frame.h"
+#include "weft/formats/testing/slow_storage.h"
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/calculator_graph.h"
 #include "weft/framework/testing/calculator_runner.h"
@@ -102,40 +102,6 @@ TEST(CopyTest, WithNoGpuAutoIsTheHostAndANamedStorageAnError) {
   EXPECT_THAT(RunNode(kCopyFrom, gpu, MakePacket<Tensor>(ElementType::kUInt8, Shape{1})),
               StatusIs(absl::StatusCode::kFailedPrecondition, HasSubstr("never written")));
 }
-
-// A device whose downloads arrive, with an error, only when it is told.
-class SlowStorage final : public Storage {
- public:
-  using Made = absl::StatusOr<std::shared_ptr<Allocation>>;
-
-  std::string_view name() const override { return "SLOW"; }
-  Made Allocate(const TensorSpec&, const Layout&) override {
-    return std::make_shared<Allocation>();
-  }
-  Made Upload(const TensorSpec& spec, const HostAllocation&, const Layout& layout) override {
-    return Allocate(spec, layout);
-  }
-  Made Copy(const TensorSpec& spec, const Replica&, const Layout& layout) override {
-    return Allocate(spec, layout);
-  }
-  absl::StatusOr<std::shared_ptr<HostAllocation>> Download(const TensorSpec&,
-                                                           const Replica&) override {
-    return arrival;
-  }
-
-  struct Arrival final : HostAllocation {
-    absl::Status BeginAccess(Access) override {
-      awaited.count_down();
-      allowed.wait();
-      return absl::DataLossError("the device was lost");
-    }
-    std::byte* data() const override { return nullptr; }
-
-    std::latch awaited{1};
-    std::latch allowed{1};
-  };
-  const std::shared_ptr<Arrival> arrival = std::make_shared<Arrival>();
-};
 
 TEST(CopyTest, TheOnlyWorkerRunsOtherNodesDuringADownload) {
   const auto slow = std::make_shared<SlowStorage>();
