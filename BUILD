@@ -40,6 +40,7 @@ cc_library(
     deps = [
         ":api",
         "//calculators",
+        "//graphs/modules",
     ],
 )
 

@@ -97,6 +97,7 @@ weft_binary(
         "//framework:graph_path",
         "//framework:resource_path",
         "//gpu:gpu_service",
+        "//graphs/modules",
         "//models/litert",
         "//models/onnxruntime",
         "//third_party:json",

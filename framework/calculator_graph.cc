@@ -6,6 +6,7 @@
 #include "weft/framework/config/expand.h"
 #include "weft/framework/config/misspelt_side_packets.h"
 #include "weft/framework/config/rewrite.h"
+#include "weft/framework/config/short_names.h"
 #include "weft/framework/config/validate.h"
 #include "weft/framework/runtime/poller_link.h"
 #include "weft/framework/runtime/run.h"
@@ -49,6 +50,10 @@ struct CalculatorGraph::State {
   }
 
   absl::Status AddTap(internal::Tap tap) {
+    WEFT_RETURN_IF_ERROR(CheckInitialized());
+    std::vector<std::string> streams(graph->streams.size());
+    for (int id = 0; id < std::ssize(streams); ++id) streams[id] = graph->streams[id].name;
+    WEFT_ASSIGN_OR_RETURN(tap.stream, internal::FullName(tap.stream, streams));
     WEFT_RETURN_IF_ERROR(Find(tap.stream, /*is_stream=*/true).status());
     WEFT_RETURN_IF_ERROR(CheckNotRunning());
     settings.taps.push_back(std::make_shared<const internal::Tap>(std::move(tap)));
@@ -288,7 +293,10 @@ absl::StatusOr<PacketMap> CalculatorGraph::Process(Timestamp timestamp, PacketMa
 absl::Status CalculatorGraph::SetNodeOption(std::string_view node, const std::string& field,
                                             const std::string& value, Timestamp from) {
   WEFT_ASSIGN_OR_RETURN(const RunPointer run, state_->StartedRun());
-  return run->SetNodeOption(node, field, value, from);
+  std::vector<std::string> nodes;
+  for (const internal::ValidatedNode& each : state_->graph->nodes) nodes.push_back(each.name());
+  WEFT_ASSIGN_OR_RETURN(const std::string name, internal::FullName(node, nodes));
+  return run->SetNodeOption(name, field, value, from);
 }
 
 absl::Status CalculatorGraph::WaitUntilIdle(Deadline deadline) {

@@ -19,6 +19,7 @@ weft_library(
     visibility = ["//visibility:public"],
     deps = [
         "//framework:cache_folder",
+        "//gpu/driver:hardware",
         "//gpu/driver:survey",
         "//gpu/driver/cl:cl_driver",
         "//gpu/driver/gl:gl_driver",

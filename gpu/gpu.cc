@@ -9,6 +9,7 @@
 #include "weft/framework/status.h"
 #include "weft/gpu/driver/cl/cl_driver.h"
 #include "weft/gpu/driver/gl/gl_driver.h"
+#include "weft/gpu/driver/hardware.h"
 #include "weft/gpu/driver/survey.h"
 #include "weft/gpu/storage/storages.h"
 
@@ -23,6 +24,11 @@ std::vector<internal::DriverCandidate> Candidates(GpuApi api, const GpuOptions& 
   if (api == GpuApi::kCl) return internal::ClCandidates(options.opencl_library, options.cl_context);
   if (options.egl_context == nullptr) return internal::GlCandidates();
   return {internal::GlCandidateSharing(options.egl_display, options.egl_context)};
+}
+
+bool NamesDriver(const GpuOptions& options) {
+  return options.egl_context != nullptr || options.cl_context != nullptr ||
+         options.opencl_library != GpuOptions().opencl_library;
 }
 
 // Tensors may outlive the Gpu, and must not keep its other device open.
@@ -61,8 +67,10 @@ class Gpu::State {
   absl::StatusOr<Placement> GetPlacement(GpuApi api, GpuMemory memory) {
     if (api == GpuApi::kAuto) api = options_.api;
     if (api == GpuApi::kAuto) {
-      std::call_once(choice_made_, [this] { choice_ = Choose(); });
-      WEFT_ASSIGN_OR_RETURN(api, absl::StatusOr<GpuApi>(choice_));
+      WEFT_ASSIGN_OR_RETURN(const Choice choice, ChooseOnce());
+      api = choice.api;
+      const std::lock_guard lock(mutex_);
+      fallback_reason_ = choice.fallback_reason;
     }
     if (api == GpuApi::kNone) return Placement::Host();
     if (options_.api == GpuApi::kNone) {
@@ -72,6 +80,15 @@ class Gpu::State {
     const std::lock_guard lock(mutex_);
     if (std::ranges::count(in_use_, device) == 0) in_use_.push_back(device);
     return device->At(memory);
+  }
+
+  absl::StatusOr<Placement> GetFastestPlacement() {
+    if (options_.api == GpuApi::kAuto && !options_.device.has_value()) {
+      if (!NamesDriver(options_) && !internal::MayHaveHardwareGpu()) return Placement::Host();
+      WEFT_ASSIGN_OR_RETURN(const Choice choice, ChooseOnce());
+      if (!choice.fallback_reason.empty()) return Placement::Host();
+    }
+    return GetPlacement(GpuApi::kAuto, GpuMemory::kBuffer);
   }
 
   std::vector<std::shared_ptr<Storages>> in_use() const {
@@ -85,6 +102,10 @@ class Gpu::State {
   }
 
  private:
+  struct Choice {
+    GpuApi api;
+    std::string fallback_reason;  // Empty if the device is hardware.
+  };
   struct Slot {
     std::once_flag tried;
     absl::StatusOr<std::shared_ptr<Storages>> device;
@@ -96,12 +117,17 @@ class Gpu::State {
     return slot.device;
   }
 
-  absl::StatusOr<GpuApi> Choose() {
+  absl::StatusOr<Choice> ChooseOnce() {
+    std::call_once(choice_made_, [this] { choice_ = Choose(); });
+    return choice_;
+  }
+
+  absl::StatusOr<Choice> Choose() {
     GpuApi fallback = GpuApi::kNone;
     std::ostringstream findings;
     for (GpuApi api : kApis) {
       const absl::StatusOr<std::shared_ptr<Storages>> device = Open(api);
-      if (device.ok() && !(*device)->device()->info().software) return api;
+      if (device.ok() && !(*device)->device()->info().software) return Choice{api};
       if (api != kApis.front()) findings << "; ";
       if (device.ok()) {
         findings << api << " runs in software";
@@ -114,9 +140,7 @@ class Gpu::State {
     if (fallback == GpuApi::kNone && options_.device.has_value()) {
       return NotFound() << findings.str();
     }
-    const std::lock_guard lock(mutex_);
-    fallback_reason_ = "no hardware GPU: " + findings.str();
-    return fallback;
+    return Choice{fallback, "no hardware GPU: " + findings.str()};
   }
 
   const GpuOptions options_;
@@ -124,7 +148,7 @@ class Gpu::State {
   Slot gl_;
   Slot cl_;
   std::once_flag choice_made_;
-  absl::StatusOr<GpuApi> choice_;
+  absl::StatusOr<Choice> choice_;
 
   mutable std::mutex mutex_;
   std::vector<std::shared_ptr<Storages>> in_use_;
@@ -170,6 +194,8 @@ Gpu::~Gpu() = default;
 absl::StatusOr<Placement> Gpu::GetPlacement(GpuApi api, GpuMemory memory) {
   return state_->GetPlacement(api, memory);
 }
+
+absl::StatusOr<Placement> Gpu::GetFastestPlacement() { return state_->GetFastestPlacement(); }
 
 Placement Gpu::LikelyDestination() const {
   const std::vector<std::shared_ptr<Storages>> in_use = state_->in_use();

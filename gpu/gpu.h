@@ -62,6 +62,11 @@ class Gpu {
   absl::StatusOr<Placement> GetPlacement(GpuApi api = GpuApi::kAuto,
                                          GpuMemory memory = GpuMemory::kBuffer);
 
+  // For work that the CPU's own code can do too. As GetPlacement(), but it is host memory where
+  // that would settle for a software driver. A machine that has no GPU's device file loads no
+  // driver.
+  absl::StatusOr<Placement> GetFastestPlacement();
+
   // For Tensor::CreateFor, by a producer that does not know where its tensors go: the first device
   // in use, or the host while there is none. Loads no driver.
   Placement LikelyDestination() const;
@@ -69,7 +74,7 @@ class Gpu {
   // Those that GetPlacement has given out.
   std::vector<DeviceInfo> DevicesInUse() const;
 
-  // If GpuApi::kAuto settled for a software device or for the host, why. Otherwise empty.
+  // If GetPlacement settled for a software device or for the host, why. Otherwise empty.
   std::string FallbackReason() const;
 
   GpuStats Stats() const;

@@ -100,6 +100,12 @@ class InstalledTreeTest(unittest.TestCase):
             run(weft, "run", mosaic, "--input", PHOTO, "--output", output)
         np.testing.assert_array_equal(np.load("installed.npy"), np.load("built.npy"))
 
+    def test_a_ready_graph_finds_its_modules_and_their_files_are_there_to_copy(self):
+        graphs = PREFIX / "share/weft/graphs"
+        run(WEFT, "check", graphs / "hand_tracking.pbtxt")
+        copy = run(WEFT, "describe", "HandTrackerModule", "--graph-path", graphs).stdout
+        self.assertIn(str(graphs / "modules/hand_tracker.pbtxt"), copy)
+
     def test_built_in_calculators_need_no_special_flags(self):
         hello = build("hello", "-Wl,--as-needed", ROOT / "examples/hello_world/hello_world.cc")
         self.assertEqual(run(hello).stdout, "".join(f"{t}: Hello World!\n" for t in range(10)))

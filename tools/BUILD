@@ -110,6 +110,7 @@ weft_library(
         ":weft",
         "//graphs",
         "//graphs:photos",
+        "//graphs/modules:files",
         "//tools/testing:librepeat.so",
     ] + ([
         "reference.py",

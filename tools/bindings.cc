@@ -72,4 +72,19 @@ absl::StatusOr<Bindings> Bind(const RunOptions& options, std::span<const std::st
   return bindings;
 }
 
+void DropUnwrittenOutputs(const RunOptions& options, CalculatorGraphConfig& config) {
+  if (options.outputs.empty()) return;
+  std::vector<std::string> declared;
+  for (const std::string& entry : config.output_stream()) {
+    declared.push_back(entry.substr(entry.rfind(':') + 1));
+  }
+  const absl::StatusOr<std::vector<Binding>> written = Parse(options.outputs, declared, "output");
+  if (!written.ok()) return;
+  config.clear_output_stream();
+  for (const std::string& stream : declared) {
+    if (std::ranges::count(*written, stream, &Binding::stream) > 0)
+      config.add_output_stream(stream);
+  }
+}
+
 }  // namespace weft::internal

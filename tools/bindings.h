@@ -27,6 +27,10 @@ struct Bindings {
 absl::StatusOr<Bindings> Bind(const RunOptions& options, std::span<const std::string> graph_inputs,
                               std::span<const std::string> graph_outputs);
 
+// Takes the outputs that no --output names off the graph's list, so that it need not make them.
+// With no --output they all stay, since such a run is there to be timed.
+void DropUnwrittenOutputs(const RunOptions& options, CalculatorGraphConfig& config);
+
 }  // namespace weft::internal
 
 #endif  // WEFT_TOOLS_BINDINGS_H_

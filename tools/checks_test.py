@@ -86,9 +86,9 @@ class OptionsTest(ChecksTestCase):
             (FACES, "SsdAnchorsCalculator.aspect_ratios=0", "aspect_ratios must be positive"),
             (HANDS, "marks.connection_color.b=256", "connection_color.b must be from 0 to 255"),
             (HANDS, "pen.multiplier=0", "multiplier must be positive"),
-            (HANDS, "RectTransformationCalculator_1.scale_x=0", "scale_x must be positive"),
-            (HANDS, "RectTransformationCalculator_1.scale_y=-2", "scale_y must be positive"),
-            (HANDS, "RectTransformationCalculator_1.shift_x=nan", "shift_x must be a number"),
+            (HANDS, "hands__RectTransformationCalculator.scale_x=0", "scale_x must be positive"),
+            (HANDS, "hand__RectTransformationCalculator.scale_y=-2", "scale_y must be positive"),
+            (HANDS, "hand__RectTransformationCalculator.shift_x=nan", "shift_x must be a number"),
             (HANDS, "keep.threshold=30", "threshold must be from 0 to 1, not 30"),
             (MESH, "keep.threshold=-0.5", "threshold must be from 0 to 1"),
             (POSE, "keep.threshold=30", "threshold must be from 0 to 1"),
@@ -166,11 +166,11 @@ class SidePacketsTest(ChecksTestCase):
 
 
 class LoopsTest(ChecksTestCase):
-    def test_the_outer_picture_cannot_be_used_inside_a_loop(self):
-        graph = HANDS.read_text().replace('"IMAGE:loop_picture"', '"IMAGE:picture"')
+    def test_an_outer_stream_cannot_be_used_inside_a_loop(self):
+        graph = HANDS.read_text().replace('"IMAGE_SIZE:loop_size"', '"IMAGE_SIZE:size"')
         errors = self.check(graph, status=1).splitlines()
         self.assertEqual(len(errors), 1)
-        self.assertRegex(errors[0], '"picture" is from outside the loop that "region".*CLONE')
+        self.assertRegex(errors[0], '"size" is from outside the loop that "region".*CLONE')
 
     def test_nor_a_loops_stream_after_it(self):
         graph = HANDS.read_text().replace('"VECTOR:marks"', '"hand_marks"')

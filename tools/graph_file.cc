@@ -47,8 +47,10 @@ absl::StatusOr<std::shared_ptr<const ValidatedGraph>> ExamineGraph(const GraphFl
 }
 
 absl::Status InitializeGraph(CalculatorGraph& graph, const GraphFlags& flags,
-                             const Environment& environment) {
+                             const Environment& environment,
+                             absl::FunctionRef<void(CalculatorGraphConfig&)> adjust) {
   WEFT_ASSIGN_OR_RETURN(Draft draft, LoadDraft(flags.file));
+  adjust(draft.source.config);
   WEFT_RETURN_IF_ERROR(graph.SetServiceObject(
       kNodeEditorService, SettingsEditor(flags.settings, environment.services())));
   const absl::Status status =

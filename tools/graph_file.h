@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "weft/tools/environment.h"
 
 namespace weft::internal {
@@ -23,9 +24,10 @@ struct GraphFlags {
 absl::StatusOr<std::shared_ptr<const ValidatedGraph>> ExamineGraph(const GraphFlags& flags,
                                                                    const Environment& environment);
 
-// A graph with faults gives AllFaults.
+// A graph with faults gives AllFaults. `adjust` changes the file's config first.
 absl::Status InitializeGraph(CalculatorGraph& graph, const GraphFlags& flags,
-                             const Environment& environment);
+                             const Environment& environment,
+                             absl::FunctionRef<void(CalculatorGraphConfig&)> adjust);
 
 // An error whose ErrorLine is a line of that form for each fault, in order of file and line.
 absl::Status AllFaults(const Faults& faults);

@@ -10,10 +10,10 @@ from weft_testing import (
     ROOT,
     SHORT_VIDEO,
     WeftTestCase,
+    cpu_models,
     decode,
     distance,
     encode,
-    on_gpu,
     read_events,
 )
 
@@ -53,8 +53,37 @@ class LandmarksTest(WeftTestCase):
     def test_a_second_face_is_followed_if_that_is_asked_for(self):
         pair = beside_its_mirror_image(photo("astronaut").crop((110, 20, 340, 260)))
         self.assertEqual(len(self.find(FACE, pair)), 1)
-        one, other = self.find(FACE, pair, "--set=most.packet[0].int_value=2")[:, 1]
-        np.testing.assert_allclose(one, (1 - other[0], other[1]), atol=0.01)
+        for flag in "--side=num_faces=2", "--set=most.packet[0].int_value=2":
+            one, other = self.find(FACE, pair, flag)[:, 1]
+            np.testing.assert_allclose(one, (1 - other[0], other[1]), atol=0.01)
+
+    def test_one_hand_of_two_is_followed_if_that_is_asked_for(self):
+        pair = beside_its_mirror_image(drawn_hand())
+        self.assertEqual(len(self.find(HANDS, pair, "--side=num_hands=1")), 1)
+        for count, error in ("0", "at least one subject"), ("two", 'cannot read "two" as int'):
+            flags = "--input=in.png", f"--side=num_hands={count}"
+            self.assert_fails(f"INVALID_ARGUMENT: .*{error}", HANDS, *flags)
+
+    def test_each_of_two_poses_is_steadied_by_its_own_past(self):
+        person = photo("astronaut").resize((400, 400))
+        for i in range(6):
+            frame = Image.new("RGB", (1000, 500), BACKDROP)
+            frame.paste(person, (2 * i, 100))
+            beside_its_mirror_image(frame.crop((0, 0, 500, 500))).save(f"in_{i}.png")
+
+        def poses(*flags):
+            self.weft("run", POSE, "--input=in_%d.png", "--output=poses=poses.jsonl", *flags)
+            return [event["protos"] for event in read_events("poses.jsonl")]
+
+        alone = poses()
+        self.assertEqual([len(frame) for frame in alone], [1] * 6)
+        both = poses("--side=num_poses=2", "--output=landmarks=first.jsonl")
+        self.assertEqual([len(frame) for frame in both], [2] * 6)
+        self.assertTrue(all(one in two for [one], two in zip(alone, both, strict=True)))
+        first = [event["proto"] for event in read_events("first.jsonl")]
+        self.assertTrue(first == [frame[0] for frame in both])
+        noses = sorted(pose["landmark"][0]["x"] for pose in both[-1])
+        np.testing.assert_allclose(noses, [0.185, 0.815], atol=0.02)
 
     def test_a_hand_is_found(self):
         [hand] = self.find(HANDS, drawn_hand())
@@ -97,7 +126,7 @@ class LandmarksTest(WeftTestCase):
         for left in 0, 380:
             frame.paste(face.point(lambda level: level * 0.7), (left, 40))
         frame.save("in_1.png")
-        flags = "--set=most.packet[0].int_value=2", "--output=is_cut=cuts.jsonl"
+        flags = "--side=num_faces=2", "--output=is_cut=cuts.jsonl"
         before, after = self.track(FACE, "in_%d.png", *flags).values()
         self.assertEqual([event["bool"] for event in read_events("cuts.jsonl")], [True, False])
         self.assertEqual((len(before), len(after)), (1, 2))
@@ -167,15 +196,16 @@ class LandmarksTest(WeftTestCase):
             with self.subTest(graph.name):
                 frames = np.stack(clip_of(subject, 12))
                 encode(frames, "-c:v", "png", "in.mkv")
-                found = self.track(graph, "in.mkv", "--output=out_%02d.png", "--threads=4")
+                found = self.track(
+                    graph, "in.mkv", "--output=out_%02d.png", "--threads=4", "--gpu=none"
+                )
                 shown = [i for i in range(12) if i not in (5, 6)]
                 self.assertEqual(list(found), [40_000 * i for i in shown])
                 changes = map(distance, frames, decode("out_%02d.png"))
                 self.assertEqual(list(np.flatnonzero(list(changes))), shown)
                 for api in "gl", "cl":
-                    np.testing.assert_equal(
-                        self.track(on_gpu(graph), "in.mkv", "--gpu", api), found
-                    )
+                    flags = "--gpu", api, *cpu_models("detector", "model")
+                    np.testing.assert_equal(self.track(graph, "in.mkv", *flags), found)
 
 
 if __name__ == "__main__":

@@ -149,6 +149,36 @@ class SetTest(WeftTestCase):
         self.assert_strings(["a"], house, "n__n__n.allow=true")
         self.assert_strings([], house, "n__n__n.allow=false", "n__n.allow=true")
 
+    def test_the_last_parts_of_a_name_will_do_where_only_one_name_ends_so(self):
+        save(
+            "door.pbtxt",
+            """input_stream: "in" output_stream: "out"
+            node { name: "a.lock" calculator: "GateCalculator" input_stream: "in" output_stream: "hall" }
+            node { calculator: "MergeCalculator" input_stream: "hall" output_stream: "out" }""",
+        )
+        one = one_node("Door")
+        self.assert_strings(["a"], one, "a.lock.allow=true")
+        self.assert_strings([], one, "a.lock.allow=true", "n__a.lock.allow=false")
+        self.assert_strings(["a"], one, "n__a.lock.allow=false", "a.lock.allow=true")
+
+        save("porch.pbtxt", one)
+        two = (
+            one + 'node { name: "m" calculator: "Porch" input_stream: "in" output_stream: "yard" }'
+        )
+        self.assert_strings(["a"], two, "n__a.lock.allow=true")  # A whole name, and another's end.
+        run = "g.pbtxt", "--graph-path=.", "--input=in.jsonl"
+        save("g.pbtxt", two)
+        for flag, error in [
+            ("--set=a.lock.allow=true", '"a.lock" is ambiguous; .* n__a.lock, m__n__a.lock$'),
+            ("--output=hall=h.jsonl", '"hall" is ambiguous; .* n__hall, m__n__hall$'),
+            ("--set=lock.allow=true", 'there is no node "lock"'),
+            ("--output=all=h.jsonl", 'has no stream "all"'),
+        ]:
+            self.assert_fails(f"[A-Z_]+: .*{error}", *run, flag)
+        save("g.pbtxt", one)
+        self.weft("run", *run, "--set=a.lock.allow=true", "--output=hall=h.jsonl")
+        self.assertEqual(len(read_events("h.jsonl")), 1)
+
     def test_mistakes(self):
         save("g.pbtxt", raster("op { flip { axes: 0 } } op { pad { pads: [0, 0, 0, 0] } }"))
         for setting, error in [

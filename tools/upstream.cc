@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "mediapipe/framework/calculator.pb.h"
+#include "weft/framework/config/short_names.h"
 
 namespace weft::internal {
 namespace {
@@ -22,9 +23,13 @@ std::vector<std::string> StreamsUpstreamOf(const std::string& stream,
       producers[NameIn(node.output_stream(port))] = {&node, port};
     }
   }
+  std::vector<std::string> names;
+  for (const std::string& input : graph.input_stream()) names.emplace_back(NameIn(input));
+  for (const auto& [name, producer] : producers) names.emplace_back(name);
+  const std::string start = FullName(stream, names).value_or(stream);
   std::vector<std::string> found;
   std::set<std::string_view> seen;
-  for (std::vector<std::string_view> stack = {stream}; !stack.empty();) {
+  for (std::vector<std::string_view> stack = {start}; !stack.empty();) {
     const std::string_view name = stack.back();
     stack.pop_back();
     if (!seen.insert(name).second) continue;

@@ -8,7 +8,16 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper
 from PIL import Image
-from weft_testing import PHOTO, ROOT, WeftTestCase, decode, distance, encode, on_gpu, read_events
+from weft_testing import (
+    PHOTO,
+    ROOT,
+    WeftTestCase,
+    cpu_models,
+    decode,
+    distance,
+    encode,
+    read_events,
+)
 
 FACES = ROOT / "graphs/face_detection.pbtxt"
 BLUR = ROOT / "graphs/background_blur.pbtxt"
@@ -78,16 +87,22 @@ class VisionTest(WeftTestCase):
     def test_a_gpu_graph_gives_the_cpus_picture_and_moves_the_frame_once_each_way(self):
         Image.open(ASTRONAUT).resize((1300, 1100)).save("in.png")
         frame = 1300 * 1100 * 3
-        for graph, nodes in (FACES, 2), (BLUR, 3):
-            self.weft("run", graph, "--input=in.png", "--output=cpu.png")
+        for graph, model, nodes in (FACES, "detector", 2), (BLUR, "model", 3):
+            self.weft("run", graph, "--input=in.png", "--output=cpu.png", "--gpu=none")
             for api in "gl", "cl":
                 with self.subTest(graph=graph.name, api=api):
                     flags = ["--input=in.png", "--output=gpu.png", "--stats-file=stats.json"]
-                    self.weft("run", on_gpu(graph), *flags, "--gpu", api)
+                    self.weft("run", graph, *flags, "--gpu", api, *cpu_models(model))
                     self.assertLess(distance(pixels("gpu.png"), pixels("cpu.png")), 0.05)
                     stats = json.loads(Path("stats.json").read_text())
                     self.assertGreaterEqual(stats["dispatches"][api], nodes)
                     self.assertEqual([t["bytes"] // frame for t in stats["transfers"]], [1, 1])
+
+    def test_the_picture_may_be_made_a_gpu_buffer_by_its_tags(self):
+        Path("gpu.pbtxt").write_text(FACES.read_text().replace('"IMAGE:', '"IMAGE_GPU:'))
+        for graph, output in (FACES, "frame.png"), ("gpu.pbtxt", "buffer.png"):
+            self.faces(ASTRONAUT, "--output", output, *cpu_models("detector"), graph=graph)
+        self.assert_same(pixels("buffer.png"), pixels("frame.png"))
 
     def test_the_background_is_blurred_and_the_person_is_not(self):
         self.weft(

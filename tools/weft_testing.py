@@ -51,10 +51,9 @@ def read_events(path: str) -> list[Any]:
     return [json.loads(line) for line in Path(path).read_text().splitlines()]
 
 
-def on_gpu(graph: Path) -> str:
-    """Writes the same ready graph with its pictures in GpuBuffers, and gives that file's name."""
-    Path("gpu.pbtxt").write_text(graph.read_text().replace('"IMAGE:', '"IMAGE_GPU:'))
-    return "gpu.pbtxt"
+def cpu_models(*nodes: str) -> list[str]:
+    """Flags that keep those nodes' models on the CPU, since software drivers compile them slowly."""
+    return [f"--set={node}.delegate.xnnpack={{}}" for node in nodes]
 
 
 def ffmpeg(*arguments: object, stdin: bytes = b"") -> bytes:

@@ -33,6 +33,6 @@ weft_binary(
     deps = [
         "jni/exports.lds",
         ":jni",
-        "//calculators:portable",
+        "//graphs/modules",
     ],
 )

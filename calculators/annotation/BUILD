@@ -31,6 +31,7 @@ weft_library(
         "//formats/proto:classification_proto",
         "//formats/proto:detection_proto",
         "//formats/proto:landmark_proto",
+        "//framework/config",
         "//third_party:freetype",
     ],
 )

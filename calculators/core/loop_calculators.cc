@@ -1,5 +1,7 @@
 #include "weft/calculators/core/loop_calculators.h"
 
+#include <utility>
+
 #include "weft/calculators/core/forwarding.h"
 
 namespace weft::internal {
@@ -10,6 +12,7 @@ constexpr Input<AnyType>::Multiple kClonesIn{"CLONE"};
 constexpr Input<AnyType>::Optional kTick{"TICK"};
 constexpr Output<AnyType> kItemOut{"ITEM"};
 constexpr Output<AnyType>::Multiple kClonesOut{"CLONE"};
+constexpr Output<Timestamp>::Optional kTimeOut{"TIME"};
 constexpr Output<Timestamp> kBatchEndOut{"BATCH_END"};
 
 constexpr Input<AnyType> kItemIn{"ITEM"};
@@ -22,7 +25,7 @@ absl::Status BeginLoop::Declare(CalculatorContract* cc, TypeId iterable, TypeId 
   cc->SetProcessTimestampBounds(true);
   cc->Inputs().Tag(kIterableIn.Tag()).SetOneOf({iterable});
   cc->Outputs().Tag(kItemOut.Tag()).SetOneOf({item});
-  WEFT_RETURN_IF_ERROR(DeclareAll(cc, kTick, kBatchEndOut, TimestampChange::Arbitrary()));
+  WEFT_RETURN_IF_ERROR(DeclareAll(cc, kTick, kTimeOut, kBatchEndOut, TimestampChange::Arbitrary()));
   WEFT_RETURN_IF_ERROR(MirrorTypes(PortsTagged(cc->Inputs(), kClonesIn.Tag()),
                                    PortsTagged(cc->Outputs(), kClonesOut.Tag())))
       << kClonesIn.Tag();
@@ -38,14 +41,15 @@ absl::Status BeginLoop::Process(CalculatorContext* cc) {
   return absl::OkStatus();
 }
 
-void BeginLoop::SendItem(CalculatorContext* cc, Packet item) {
+Timestamp BeginLoop::SendItem(CalculatorContext* cc, Packet item) {
   kItemOut(cc).Send(std::move(item).At(clock_));
+  if (kTimeOut(cc).IsConnected()) kTimeOut(cc).Send(cc->InputTimestamp(), clock_);
   int index = 0;
   for (const auto clone : kClonesIn(cc)) {
     if (!clone.IsEmpty()) kClonesOut(cc)[index].Send(clone.untyped().At(clock_));
     ++index;
   }
-  ++clock_;
+  return std::exchange(clock_, clock_ + 1);
 }
 
 absl::Status EndLoop::Declare(CalculatorContract* cc, TypeId iterable, TypeId item) {

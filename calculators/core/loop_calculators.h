@@ -41,7 +41,8 @@ class BeginLoop : public CalculatorBase {
 
  protected:
   static absl::Status Declare(CalculatorContract* cc, TypeId iterable, TypeId item);
-  void SendItem(CalculatorContext* cc, Packet item);
+  // Gives the item's timestamp.
+  Timestamp SendItem(CalculatorContext* cc, Packet item);
 
  private:
   virtual absl::Status SendItems(CalculatorContext* cc, Packet iterable) = 0;
@@ -65,7 +66,8 @@ class EndLoop : public CalculatorBase {
 }  // namespace internal
 
 // Sends the items of ITERABLE on ITEM, each with the CLONE inputs, and then the collection's own
-// timestamp on BATCH_END. The outputs have their own clock, which counts items from 0.
+// timestamp on BATCH_END. The outputs have their own clock, which counts items from 0, so the
+// optional TIME has the collection's timestamp with every item.
 template <typename Iterable>
 class BeginLoopCalculator : public internal::BeginLoop {
  public:

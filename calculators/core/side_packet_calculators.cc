@@ -1,4 +1,4 @@
-// Options into side packets, and side packets into streams.
+// Options into side packets, defaults for those, and side packets into streams.
 
 #include <string>
 #include <vector>
@@ -85,6 +85,23 @@ class ConstantSidePacketCalculator : public Node {
   }
 };
 WEFT_REGISTER_CALCULATOR(ConstantSidePacketCalculator);
+
+// Gives OPTIONAL_VALUE if it is connected and supplied, and otherwise DEFAULT_VALUE.
+class DefaultSidePacketCalculator : public Node {
+ public:
+  static constexpr SideInput<AnyType> kDefault{"DEFAULT_VALUE"};
+  static constexpr SideInput<SameType<kDefault>>::Optional kOptional{"OPTIONAL_VALUE"};
+  static constexpr SideOutput<SameType<kDefault>> kValue{"VALUE"};
+  WEFT_NODE_CONTRACT(kDefault, kOptional, kValue);
+
+  absl::Status Open(CalculatorContext* cc) override {
+    kValue(cc).Set(kOptional(cc).IsEmpty() ? kDefault(cc).untyped() : kOptional(cc).untyped());
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* /*cc*/) override { return absl::OkStatus(); }
+};
+WEFT_REGISTER_CALCULATOR(DefaultSidePacketCalculator);
 
 // Sends its untagged side packets at the times that its outputs' one tag names.
 class SidePacketToStreamCalculator : public Node {

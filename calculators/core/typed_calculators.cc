@@ -137,6 +137,7 @@ bool RegisterSplits() noexcept {
   RegisterCalculator<Split<vector<float>>>("SplitFloatVectorCalculator");
   RegisterCalculator<Split<vector<Image>>>("SplitImageVectorCalculator");
   RegisterCalculator<Split<vector<NormalizedLandmark>>>("SplitLandmarkVectorCalculator");
+  RegisterCalculator<Split<vector<LandmarkList>>>("SplitLandmarkListVectorCalculator");
   RegisterCalculator<Split<vector<NormalizedLandmarkList>>>(
       "SplitNormalizedLandmarkListVectorCalculator");
   RegisterCalculator<Split<vector<NormalizedRect>>>("SplitNormalizedRectVectorCalculator");

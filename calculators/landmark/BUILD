@@ -34,6 +34,7 @@ weft_library(
         ":decoding_proto",
         ":options_proto",
         "//calculators:option_limits",
+        "//calculators/core:loop_calculators",
         "//calculators/detection:decoder_node",
         "//calculators/detection:model_output",
         "//calculators/detection/proto:thresholding_calculator_proto",

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "mediapipe/calculators/util/visibility_smoothing_calculator.pb.h"
@@ -16,24 +18,53 @@ namespace {
 using mediapipe::LandmarkList;
 using mediapipe::NormalizedLandmarkList;
 
+// What a filter remembers of each subject. One that a whole frame goes without is forgotten.
+template <typename Memory>
+class BySubject {
+ public:
+  Memory& At(Timestamp frame, int64_t subject) {
+    if (std::exchange(frame_, frame) != frame) before_ = std::exchange(now_, {});
+    now_.insert(before_.extract(subject));
+    return now_[subject];
+  }
+
+ private:
+  Timestamp frame_ = Timestamp::Unset();
+  std::map<int64_t, Memory> now_;
+  std::map<int64_t, Memory> before_;
+};
+
 // A node whose landmarks go out as the kind that they came in.
 class LandmarkFilter : public Node {
  public:
   static constexpr Input<LandmarkList>::Optional kIn{"LANDMARKS"};
   static constexpr Input<NormalizedLandmarkList>::Optional kNormIn{"NORM_LANDMARKS"};
-  // Any packet here says that the landmarks are a new subject's, so the past is forgotten.
-  static constexpr Input<AnyType>::Optional kNewSubject{"NEW_SUBJECT"};
+  // For use in a loop over subjects: a region whose rect_id tells them apart, and the frame's time.
+  static constexpr Input<NormalizedRect>::Optional kSubject{"SUBJECT"};
+  static constexpr Input<Timestamp>::Optional kTime{"TIME"};
   static constexpr Output<LandmarkList>::Optional kOut{"FILTERED_LANDMARKS"};
   static constexpr Output<NormalizedLandmarkList>::Optional kNormOut{"NORM_FILTERED_LANDMARKS"};
 
  protected:
   static absl::Status CheckLandmarkPorts(CalculatorContract* cc) {
     WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {kIn.Tag(), kNormIn.Tag()}));
+    if (kSubject(cc).IsConnected() != kTime(cc).IsConnected()) {
+      return InvalidArgument() << "SUBJECT and TIME go together";
+    }
     if (kIn(cc).Count() == kOut(cc).Count() && kNormIn(cc).Count() == kNormOut(cc).Count()) {
       return absl::OkStatus();
     }
     return InvalidArgument() << "for this input, its one output must be "
                              << (kIn(cc).IsConnected() ? kOut.Tag() : kNormOut.Tag());
+  }
+
+  static Timestamp FrameTime(CalculatorContext* cc) {
+    return kTime(cc).GetOr(cc->InputTimestamp());
+  }
+
+  template <typename Memory>
+  static Memory& Recall(CalculatorContext* cc, BySubject<Memory>& memories) {
+    return memories.At(FrameTime(cc), kSubject(cc).IsEmpty() ? 0 : kSubject(cc)->rect_id());
   }
 
   static bool HasLandmarks(CalculatorContext* cc) {
@@ -61,7 +92,7 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
 
   static constexpr Input<ImageSize>::Optional kSize{"IMAGE_SIZE"};
   static constexpr Input<OneOf<NormalizedRect, Rect>>::Optional kObject{"OBJECT_SCALE_ROI"};
-  WEFT_NODE_CONTRACT(kIn, kNormIn, kNewSubject, kSize, kObject, kOut, kNormOut);
+  WEFT_NODE_CONTRACT(kIn, kNormIn, kSubject, kTime, kSize, kObject, kOut, kNormOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
@@ -86,19 +117,21 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    if (!HasLandmarks(cc) || !kNewSubject(cc).IsEmpty()) Forget();
+    Filters& filters = Recall(cc, filters_);
+    if (!HasLandmarks(cc)) filters = {};
     const auto& options = cc->Options<Options>();
     return SendFiltered(cc, [&](auto& list) -> absl::Status {
       if (options.has_no_filter()) return absl::OkStatus();
       if (list.landmark().empty()) {
-        Forget();
+        filters = {};
         if (options.empty_landmarks_policy() == Options::EMPTY_LANDMARKS_POLICY_RESET) {
           return absl::OkStatus();
         }
         return InvalidArgument() << "the list has no landmarks; see empty_landmarks_policy";
       }
-      return options.has_velocity_filter() ? Smooth(cc, options.velocity_filter(), velocity_, list)
-                                           : Smooth(cc, options.one_euro_filter(), one_euro_, list);
+      return options.has_velocity_filter()
+                 ? Smooth(cc, options.velocity_filter(), filters.velocity, list)
+                 : Smooth(cc, options.one_euro_filter(), filters.one_euro, list);
     });
   }
 
@@ -106,10 +139,10 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
   template <typename Filter>
   using PerLandmark = std::vector<std::array<Filter, 3>>;
 
-  void Forget() {
-    velocity_.clear();
-    one_euro_.clear();
-  }
+  struct Filters {
+    PerLandmark<VelocityFilter> velocity;
+    PerLandmark<OneEuroFilter> one_euro;
+  };
 
   static Box HullOf(const auto& list) {
     Box hull = Box::Nothing();
@@ -134,7 +167,7 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
     const float size = options.disable_value_scaling() ? 1 : ObjectSize(cc, list, unit);
     const bool has_size =
         options.disable_value_scaling() || (size >= options.min_allowed_object_scale() && size > 0);
-    const int64_t micros = cc->InputTimestamp().Value();
+    const int64_t micros = FrameTime(cc).Value();
     if (!has_size || micros < 0) return absl::OkStatus();
     WEFT_RETURN_IF_ERROR(OneForEach(list, filters));
     const auto smooth = [&](Filter& filter, float value, float pixels) {
@@ -149,8 +182,7 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
     return absl::OkStatus();
   }
 
-  PerLandmark<VelocityFilter> velocity_;
-  PerLandmark<OneEuroFilter> one_euro_;
+  BySubject<Filters> filters_;
 };
 WEFT_REGISTER_CALCULATOR(LandmarksSmoothingCalculator);
 
@@ -159,7 +191,7 @@ class VisibilitySmoothingCalculator : public LandmarkFilter {
  public:
   using Options = mediapipe::VisibilitySmoothingCalculatorOptions;
 
-  WEFT_NODE_CONTRACT(kIn, kNormIn, kNewSubject, kOut, kNormOut);
+  WEFT_NODE_CONTRACT(kIn, kNormIn, kSubject, kTime, kOut, kNormOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
@@ -173,12 +205,12 @@ class VisibilitySmoothingCalculator : public LandmarkFilter {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    if (!kNewSubject(cc).IsEmpty()) filters_.clear();
+    std::vector<LowPassFilter>& filters = Recall(cc, filters_);
     const auto& options = cc->Options<Options>();
     return SendFiltered(cc, [&](auto& list) -> absl::Status {
       if (options.has_no_filter()) return absl::OkStatus();
-      WEFT_RETURN_IF_ERROR(OneForEach(list, filters_));
-      for (int i = 0; LowPassFilter & filter : filters_) {
+      WEFT_RETURN_IF_ERROR(OneForEach(list, filters));
+      for (int i = 0; LowPassFilter & filter : filters) {
         auto& landmark = *list.mutable_landmark(i++);
         landmark.set_visibility(
             filter.Apply(landmark.visibility(), options.low_pass_filter().alpha()));
@@ -188,7 +220,7 @@ class VisibilitySmoothingCalculator : public LandmarkFilter {
   }
 
  private:
-  std::vector<LowPassFilter> filters_;
+  BySubject<std::vector<LowPassFilter>> filters_;
 };
 WEFT_REGISTER_CALCULATOR(VisibilitySmoothingCalculator);
 

@@ -120,7 +120,8 @@ WEFT_REGISTER_CALCULATOR(AssociationNormRectCalculator);
 
 // Chooses where a tracker looks: where it follows a subject, and then at as many new ones as there
 // is room for. FOUND has the best first. As in MediaPipe's trackers, the output has the newest
-// first, and of two tracked regions that overlap, the older stays.
+// first, and of two tracked regions that overlap, the older stays. A region without a rect_id gets
+// one that no other has had.
 class ChooseRegionsCalculator : public Node {
  public:
   using Options = mediapipe::AssociationCalculatorOptions;
@@ -156,11 +157,35 @@ class ChooseRegionsCalculator : public Node {
     const auto tracked = std::ssize(chosen);
     if (!kFound(cc).IsEmpty()) choose_from(*kFound(cc));
     std::ranges::rotate(chosen, chosen.begin() + tracked);
+    for (NormalizedRect& rect : chosen) {
+      if (!rect.has_rect_id()) rect.set_rect_id(++last_id_);
+    }
     kOut(cc).Send(std::move(chosen));
     return absl::OkStatus();
   }
+
+ private:
+  int64_t last_id_ = 0;
 };
 WEFT_REGISTER_CALCULATOR(ChooseRegionsCalculator);
+
+// Marks a new rectangle as being of the same subject as an old one.
+class CopyRectIdCalculator : public Node {
+ public:
+  static constexpr Input<NormalizedRect> kFrom{"FROM"};
+  static constexpr Input<NormalizedRect> kTo{"TO"};
+  static constexpr Output<NormalizedRect> kOut{"TO"};
+  WEFT_NODE_CONTRACT(kFrom, kTo, kOut);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kTo(cc).IsEmpty()) return absl::OkStatus();
+    NormalizedRect rect = *kTo(cc);
+    if (!kFrom(cc).IsEmpty() && kFrom(cc)->has_rect_id()) rect.set_rect_id(kFrom(cc)->rect_id());
+    kOut(cc).Send(std::move(rect));
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(CopyRectIdCalculator);
 
 }  // namespace
 }  // namespace weft::internal

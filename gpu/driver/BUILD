@@ -23,6 +23,12 @@ weft_library(
 )
 
 weft_library(
+    name = "hardware",
+    srcs = platform_source("hardware"),
+    hdrs = ["hardware.h"],
+)
+
+weft_library(
     name = "lanes",
     hdrs = ["lanes.h"],
 )

@@ -6,10 +6,10 @@ weft_binary(
     srcs = ["process_frames.cc"],
     copts = ["-O0"],
     deps = [
-        "//calculators:portable",
         "//formats:wrap",
         "//framework:cache_folder",
         "//framework:calculator_graph",
+        "//graphs/modules",
     ],
 )
 

@@ -1,7 +1,9 @@
 """What CalculatorGraph::Process returns from the ready graphs."""
 
 import subprocess
+import tempfile
 import unittest
+from pathlib import Path
 
 from PIL import Image
 
@@ -12,10 +14,10 @@ class ProcessTest(unittest.TestCase):
         frames = (person * 3 + bytes(len(person)) * 2) * 3
         for graph, always, with_person in [
             ("face_detection", {"faces"}, set()),
-            ("background_blur", {"coverage"}, set()),
+            ("background_blur", {"coverage", "mask"}, set()),
             ("edge_detection", {"strength"}, set()),
             ("face_mesh", set(), {"landmarks"}),
-            ("pose_tracking", set(), {"landmarks", "world_landmarks"}),
+            ("pose_tracking", set(), {"landmarks", "world_landmarks", "poses", "world_poses"}),
             ("hand_tracking", set(), set()),
         ]:
             with self.subTest(graph):
@@ -24,6 +26,17 @@ class ProcessTest(unittest.TestCase):
                 nobody = {"out", *always}
                 expected = ([nobody | with_person] * 3 + [nobody] * 2) * 3
                 self.assertEqual([set(line.split()) for line in lines], expected)
+
+    def test_a_frame_ends_without_its_picture_if_that_is_taken_off_the_outputs(self):
+        person = Image.open("graphs/photos/astronaut.png").convert("RGB").tobytes()
+        text = Path("graphs/face_mesh.pbtxt").read_text().replace('output_stream: "out"\n', "", 1)
+        with tempfile.NamedTemporaryFile("w", suffix=".pbtxt") as graph:
+            print(text, file=graph, flush=True)
+            frames = (person * 3 + bytes(len(person))) * 2
+            lines = subprocess.check_output(
+                ["graphs/testing/process_frames", graph.name], input=frames
+            )
+        self.assertEqual(lines.decode().splitlines(), (["landmarks "] * 3 + [""]) * 2)
 
 
 if __name__ == "__main__":

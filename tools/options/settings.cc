@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "weft/framework/config/set_field.h"
+#include "weft/framework/config/short_names.h"
 #include "weft/framework/registries.h"
 #include "weft/framework/suggestion.h"
 #include "weft/tools/options/trial.h"
@@ -56,51 +57,82 @@ absl::StatusOr<const pb::Descriptor*> TakeNamedType(std::string& path) {
   return type;
 }
 
+struct Setting {
+  std::string key;  // NODE.FIELD
+  std::string value;
+  // Once a node has fitted: the NODE, where that node is written, and whether it took the value.
+  std::string node;
+  std::string place;
+  absl::Status applied;
+};
+
+// The first of `names` that is `name` or, failing that, that it is short for.
+std::span<const std::string>::iterator FindNode(std::string_view name,
+                                                std::span<const std::string> names) {
+  if (const auto same = std::ranges::find(names, name); same != names.end()) return same;
+  return std::ranges::find_if(names, [&](const auto& full) { return IsShortFor(name, full); });
+}
+
+// A subgraph's options must be set before its own nodes are known. So a setting goes to the first
+// node that fits, and only the end shows whether another would have fitted too.
 class Settings final : public NodeEditor {
  public:
   Settings(std::span<const std::string> flags, ServiceObjects services)
       : services_(std::move(services)) {
     for (const std::string& flag : flags) {
-      pending_.push_back(absl::StrSplit(flag, absl::MaxSplits('=', 1)));
+      const size_t equals = flag.find('=');
+      settings_.push_back({flag.substr(0, equals), flag.substr(equals + 1)});
     }
   }
 
   void Edit(ExpandedGraph& graph, int first) override {
-    if (pending_.empty()) return;
-    const std::vector<std::string> names = CanonicalNames(graph.config);
-    for (auto& [key, value] : std::exchange(pending_, {})) {
-      int node = kNoNode;  // A name may have dots, so the longest that fits is meant.
-      for (int i = first; i < std::ssize(names); ++i) {
-        if (!key.starts_with(names[i] + ".")) continue;
-        if (node == kNoNode || names[i].size() > names[node].size()) node = i;
+    if (settings_.empty()) return;
+    const std::vector<std::string> all = CanonicalNames(graph.config);
+    const std::span<const std::string> names = std::span(all).subspan(first);
+    for (auto& [key, value, node, place, applied] : settings_) {
+      // A name may have dots, so the longest that fits is meant.
+      for (size_t dot = key.size(); node.empty() && dot-- > 1;) {
+        if (key[dot] != '.') continue;
+        const auto found = FindNode(key.substr(0, dot), names);
+        if (found == names.end()) continue;
+        node = key.substr(0, dot);
+        const int index = first + static_cast<int>(found - names.begin());
+        place = graph.origins[index].Place(*found);
+        applied = Apply(graph, index, key.substr(dot + 1), value);
       }
-      if (node == kNoNode) {
-        pending_.emplace_back(std::move(key), std::move(value));
-        continue;
-      }
-      graph.faults.Add(graph.origins[node].Place(names[node]) + ": --set " + key,
-                       Apply(graph, node, key.substr(names[node].size() + 1), value));
     }
-    names_.insert(names_.end(), names.begin() + first, names.end());
+    names_.insert(names_.end(), names.begin(), names.end());
   }
 
   void Finish(ExpandedGraph& graph) override {
-    constexpr size_t kMostListed = 20;
-    for (const auto& [key, value] : pending_) {
-      const std::string name = key.substr(0, key.find('.'));
-      const auto inner = std::ranges::find_if(
-          names_, [&](const std::string& other) { return other.ends_with("__" + name); });
-      std::string hint =
-          inner == names_.end() ? DidYouMean(name, names_) : "; did you mean \"" + *inner + "\"?";
-      if (hint.empty() && !names_.empty() && names_.size() <= kMostListed) {
-        hint = "; the graph has " + absl::StrJoin(names_, ", ");
+    for (const Setting& setting : settings_) {
+      const absl::Status named =
+          setting.node.empty() ? NoNode(setting.key) : FullName(setting.node, names_).status();
+      if (named.ok()) {
+        graph.faults.Add(setting.place + ": --set " + setting.key, setting.applied);
+      } else {
+        graph.faults.Add(graph.file + ": --set " + setting.key, named);
       }
-      graph.faults.Add(graph.file + ": --set " + key,
-                       NotFound() << "there is no node \"" << name << "\"" << hint);
     }
   }
 
  private:
+  absl::Status NoNode(const std::string& key) const {
+    constexpr size_t kMostListed = 20;
+    const std::string name = key.substr(0, key.find('.'));
+    std::vector<std::string> spellings = names_;
+    for (const std::string& full : names_) {
+      if (const size_t last = full.rfind("__"); last != std::string::npos) {
+        spellings.push_back(full.substr(last + 2));
+      }
+    }
+    std::string hint = DidYouMean(name, spellings);
+    if (hint.empty() && !names_.empty() && names_.size() <= kMostListed) {
+      hint = "; the graph has " + absl::StrJoin(names_, ", ");
+    }
+    return NotFound() << "there is no node \"" << name << "\"" << hint;
+  }
+
   absl::Status Apply(ExpandedGraph& graph, int index, std::string path,
                      const std::string& value) const {
     NodeConfig& node = *graph.config.mutable_node(index);
@@ -141,8 +173,8 @@ class Settings final : public NodeEditor {
   }
 
   ServiceObjects services_;
-  std::vector<std::pair<std::string, std::string>> pending_;  // NODE.FIELD and VALUE.
-  std::vector<std::string> names_;                            // Of the nodes that have gone by.
+  std::vector<Setting> settings_;
+  std::vector<std::string> names_;  // Of the nodes that have gone by.
 };
 
 }  // namespace

@@ -21,9 +21,9 @@ weft_library(
     name = "survey",
     srcs = ["survey.cc"],
     deps = [
-        "//calculators:portable",
         "//framework:calculator_graph",  # With the input stream handlers.
         "//framework/config",
+        "//graphs/modules",
     ],
 )
 

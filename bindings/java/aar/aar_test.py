@@ -125,12 +125,23 @@ class RunTest(Case):
         self.assertRegex(error, "(?s)NOT_FOUND.*LuminanceCalculator")
         self.assertNotIn('"RasterCalculator"', error)
 
+    def test_has_the_modules_and_chooses_the_calculators_inside_them(self):
+        self.unpack(HERE / "host.aar")
+        shutil.copy("graphs/face_mesh.pbtxt", self.folder / "assets")
+        error = self.run_asset("face_mesh.pbtxt", "chelsea", status=1)
+        self.assertRegex(error, "modules/face_detector.pbtxt.*SsdAnchorsCalculator")
+        run(HERE / "host.survey", self.folder / "survey.txt", "graphs/face_mesh.pbtxt")
+        chosen = choose.calculators((self.folder / "survey.txt").read_text())
+        self.assertIn("SsdAnchorsCalculator", chosen)
+
     def test_every_calculator_can_be_chosen(self):
         sources = [file for file in Path("calculators").rglob("*.cc") if "_test" not in file.name]
         found = set().union(*(choose.registered_or_quoted(f.read_text("utf-8")) for f in sources))
         listed = re.findall(r"(?m)^## (\w+)$", Path("docs/reference.md").read_text("utf-8"))
         self.assertGreater(len(listed), 100)
-        self.assertEqual({n for n in listed if not n.startswith("OpenCvVideo")} - found, set())
+        self.assertEqual(
+            {n for n in listed if not re.search("^OpenCvVideo|Module$", n)} - found, set()
+        )
 
     def pack(self, graph, abi, library, *more, status=0):
         survey = self.folder / "survey.txt"

@@ -71,7 +71,7 @@ link_kit = rule(
     doc = "For the system that Bazel is building for.",
     attrs = {
         "deps": attr.label_list(providers = [CcInfo]),
-        "_calculators": attr.label(default = "//calculators:portable", aspects = [_find_sources]),
+        "_calculators": attr.label(default = "//graphs/modules", aspects = [_find_sources]),
         "_jni": attr.label(default = "//bindings/java:jni"),
         "_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
     },

@@ -1,5 +1,5 @@
-// The calculators that change where a tensor lives. Each emits the type that it was given, as a
-// handle on the same contents with another home.
+// The calculators that change where a tensor lives. Each emits a handle on the same contents with
+// another home.
 
 #include <algorithm>
 #include <utility>
@@ -50,7 +50,8 @@ absl::Status MoveHome(Tensors& tensors, const Placement& home) {
   return absl::OkStatus();
 }
 
-// Finishes calls on a thread of its own, so that no worker waits for a download.
+// Emits the type that it was given. Finishes calls on a thread of its own, so that no worker waits
+// for a download.
 class Mover : public Node {
  public:
   static constexpr Input<Movable> kIn{""};
@@ -140,6 +141,46 @@ class CopyFromGPUCalculator : public Mover {
   }
 };
 WEFT_REGISTER_CALCULATOR(CopyFromGPUCalculator);
+
+// Gives a picture the home where the nodes after it run fastest. It stays where it is if that is a
+// GPU already, or if the GPU has no room for it.
+class PreferGPUCalculator : public Node {
+ public:
+  static constexpr Input<Image> kIn{""};  // The edge converts any picture.
+  static constexpr Output<Image> kOut{""};
+  WEFT_NODE_CONTRACT(kIn, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    cc->UseService(kGpuService);
+    return absl::OkStatus();
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    kOut(cc).SetHeader(kIn(cc).Header());
+    WEFT_ASSIGN_OR_RETURN(home_, cc->Service(kGpuService).GetObject().GetFastestPlacement());
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kIn(cc).IsEmpty()) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(Image picture, Place(*kIn(cc)));
+    kOut(cc).Send(std::move(picture));
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::StatusOr<Image> Place(const Image& picture) const {
+    if (!picture) return InvalidArgument() << "the picture is empty";
+    if (home_.on_host() || picture.UsesGpu()) return picture;
+    const absl::StatusOr<Tensor> uploaded = picture.tensor().WithHome(home_);
+    if (absl::IsResourceExhausted(uploaded.status())) return picture;
+    WEFT_RETURN_IF_ERROR(uploaded.status());
+    return Image::FromTensor(*uploaded);
+  }
+
+  Placement home_;
+};
+WEFT_REGISTER_CALCULATOR(PreferGPUCalculator);
 
 }  // namespace
 }  // namespace weft::internal

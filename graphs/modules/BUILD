@@ -1,0 +1,34 @@
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
+
+package(default_visibility = ["//visibility:public"])
+
+filegroup(
+    name = "files",
+    srcs = glob(["*.pbtxt"]),
+)
+
+weft_proto_library(
+    name = "module_options_proto",
+    srcs = ["module_options.proto"],
+)
+
+genrule(
+    name = "embed",
+    srcs = [":files"],
+    outs = ["embedded.cc"],
+    cmd = "$(location embed.sh) $(SRCS) > $@",
+    tools = ["embed.sh"],
+    visibility = ["//visibility:private"],
+)
+
+# Every module, with the calculators. They are compiled in, so that a graph finds them wherever its
+# own file is, and also where it has none.
+weft_library(
+    name = "modules",
+    srcs = [":embed"],
+    deps = [
+        ":module_options_proto",
+        "//calculators:portable",
+        "//framework:calculator",
+    ],
+)
