@@ -135,7 +135,8 @@ class Isolator : public TfliteReader {
       const Table& source = *old_tensors[output.tensor];
       const auto copy = static_cast<int32_t>(tensors.size());
       tensors.push_back(NewTable(Kept(source, {kShape, kQuantization, kShapeSignature}),
-                                 {{kType, Scalar<uint8_t>(source, kType)}}));
+                                 {{kType, Scalar<uint8_t>(source, kType)},
+                                  {kHasRank, Scalar<uint8_t>(source, kHasRank)}}));
       ops.push_back(NewTable(
           {{kInputs, NewList(std::vector{output.tensor})}, {kOutputs, NewList(std::vector{copy})}},
           {{kCode, copy_code}}));

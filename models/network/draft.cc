@@ -314,7 +314,7 @@ Network Draft::Finish(const Terms& outputs) const {
 
 // Sparse or narrow weights grow as they are read, and each is copied a few times on its way. Some
 // models also compute grids of positions.
-int64_t BudgetFor(size_t bytes) { return (1 << 23) + 32 * static_cast<int64_t>(bytes); }
+int64_t BudgetFor(size_t bytes) { return (1 << 23) + 16 * static_cast<int64_t>(bytes); }
 
 absl::StatusOr<Network> Compose(int64_t budget, absl::FunctionRef<Terms(Draft&)> write) {
   try {

@@ -127,11 +127,16 @@ float ElementOf(const Reshape& reshape, Inputs in, const Index& index) {
   return At({reshape.extents, in[0].elements}, index);
 }
 
-float ElementOf(const Transpose& transpose, Inputs in, const Index& index) {
-  Index at = {};
-  for (size_t axis = 0; axis < transpose.order.size(); ++axis)
-    at[transpose.order[axis]] = index[axis];
-  return At(in[0], at);
+// It reorders every weight of a model that has channels first, so it has to be quick.
+void PixelOf(const Transpose& transpose, Inputs in, const Index& index, float* result) {
+  const float* first = in[0].elements;
+  int64_t stride = 0;
+  for (size_t axis = 0; axis < transpose.order.size(); ++axis) {
+    stride = Product(std::span(in[0].extents).subspan(transpose.order[axis] + 1));
+    first += index[axis] * stride;
+  }
+  const int64_t channels = in[0].extents[transpose.order.back()];
+  for (int64_t i = 0; i < channels; ++i) result[i] = first[i * stride];
 }
 
 float ElementOf(const Gather& gather, Inputs in, Index index) {

@@ -32,6 +32,7 @@ OPTION_TYPES = dict(
 )  # fmt: skip
 TYPES = {"float32": 0, "float16": 1, "int32": 2, "uint8": 3, "int64": 4, "int16": 7, "int8": 9}
 SAME, VALID = 0, 1
+HAS_RANK = 8  # A field of a tensor.
 
 
 def ints(values):
@@ -368,7 +369,9 @@ def arithmetic_on_shapes(m):
     flat = m.op("RESHAPE", [x, whole("PACK", [batch, rest], 2, 0)])
     steps = whole("FLOOR_MOD", [whole("RANGE", [ints(0), rest, ints(1)]), ints(-3)])
     filled = m.op("FILL", [shape, np.array(0.5, np.float32)])
-    return [m.op("ADD", [flat, m.op("CAST", [steps])], 0), m.op("MUL", [x, filled], 0)]
+    halved = m.op("MUL", [x, filled], 0)
+    m.tensors[halved] |= opened(m.shapes[0], 0) | {HAS_RANK: 1}
+    return [m.op("ADD", [flat, m.op("CAST", [steps])], 0), halved]
 
 
 def convolved(m, weights, shape):
@@ -424,9 +427,7 @@ def attention(m):
 def named_by_a_signature(m):
     a, b = m.input(2, 3, is_open=True), m.input(1, 3)
     outputs = [m.op("SUB", [a, b], 0, shape=(1, 3)), m.op("NEG", [b], shape=(1, 3))]
-    m.tensors[outputs[0]] |= opened((2, 3), m.integer(0, 1)) | {
-        8: m.integer(0, 1)
-    }  # Its rank is known.
+    m.tensors[outputs[0]] |= opened((2, 3), m.integer(0, 1)) | {HAS_RANK: m.integer(0, 1)}
     step = m.pick(1, -1)
     entries = [("p", a), ("q", b)][::step], list(zip("rs", outputs, strict=True))[::step]
     m.signatures.append((*entries, "key"))

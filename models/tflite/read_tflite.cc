@@ -18,7 +18,6 @@ using network::Draft;
 using network::Term;
 using network::Terms;
 
-constexpr int kHasRank = 8;  // A field of a tensor.
 constexpr size_t kMostSlots = 1024, kLongestName = 4096;
 
 // The subgraph that is run, of a file that has passed CheckTflite.
@@ -126,7 +125,7 @@ class Subgraph {
       slot.type = ElementType::kFloat32;
       slot.dims = ShapeOf(reader_, tensor);
       // Only newer files, which have this flag, tell LiteRT that an output has open extents.
-      const bool has_rank = reader_.Scalar<uint8_t>(tensor, kHasRank) != 0;
+      const bool has_rank = reader_.Scalar<uint8_t>(tensor, Reader::kHasRank) != 0;
       if (subgraph_field == Reader::kSubgraphOutputs && !has_rank) continue;
       const std::vector<int32_t> declared = reader_.Integers(tensor, Reader::kShapeSignature);
       for (size_t axis = 0; axis < std::min(declared.size(), slot.dims.size()); ++axis) {

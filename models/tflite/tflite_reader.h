@@ -40,7 +40,8 @@ class TfliteReader {
     kQuantization,
     kIsVariable,
     kSparsity,
-    kShapeSignature
+    kShapeSignature,
+    kHasRank
   };
   enum OperatorField {
     kCode,
