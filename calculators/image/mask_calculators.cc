@@ -124,7 +124,7 @@ class MaskedFilter : public PictureFilter {
     if (mask) {
       WEFT_ASSIGN_OR_RETURN(Blend blend, BlendFor(cc, picture));
       blend.mask = mask;
-      WEFT_ASSIGN_OR_RETURN(picture, blender_.Run(picture, blend));
+      WEFT_ASSIGN_OR_RETURN(picture, blender_.Run(picture, std::move(blend)));
     }
     return SendPicture(cc, std::move(picture));
   }
@@ -201,7 +201,6 @@ class BackgroundBlurCalculator : public MaskedFilter {
       for (const Filter filter : {Filter::kArea, Filter::kBlur, Filter::kBlur}) {
         WEFT_ASSIGN_OR_RETURN(blurred, resizer_.Run(blurred, small, filter));
       }
-      WEFT_ASSIGN_OR_RETURN(blurred, resizer_.Run(blurred, SizeOf(picture), Filter::kLinear));
     }
     return Blend{.other = blurred, .invert_mask = true};
   }

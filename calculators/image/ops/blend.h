@@ -9,9 +9,9 @@
 namespace weft::internal::image {
 
 struct Blend {
-  // In the picture's format, and of its size or of one pixel. It shows where the mask is full.
-  Image other;
-  Image mask;            // Bytes or floats, of any size.
+  // Both are stretched to the picture's size.
+  Image other;           // In the picture's format. It shows where the mask is full.
+  Image mask;            // Bytes or floats.
   int mask_channel = 0;  // Or its last, if it has fewer.
   bool invert_mask = false;
   bool by_luma = false;  // Dark pixels then change less.
@@ -21,10 +21,10 @@ class Blender {
  public:
   Blender();
 
-  absl::StatusOr<Image> Run(const Image& picture, const Blend& blend);
+  absl::StatusOr<Image> Run(const Image& picture, Blend blend);
 
  private:
-  // With one channel, the picture's size and its device.
+  // With one channel, and on the picture's device.
   absl::StatusOr<Image> FitMask(const Image& picture, const Blend& blend);
 
   ChannelMixer mixer_;

@@ -33,19 +33,21 @@ ElementKernel ResizeKernel() {
           .body = kBody};
 }
 
-// A window along one axis, which may be as long as a picture's side. Four taps in each turn keep
-// that within the 65,535 turns that Mesa's llvmpipe allows the four elements of a texel.
+// A window along one axis, which may be as long as a picture's side. With eight taps in each turn
+// and no branch, their reads overlap. That also keeps it within the 65,535 turns that Mesa's
+// llvmpipe allows the four elements of a texel.
 constexpr char kLongBody[] = R"(
 float begin = float($0) * stride + start;
 float end = begin + extent;
-for (float first = floor(begin); first < end; first += 4.0) {
+float tap;
+for (float first = floor(begin); first < end; first += 8.0) {
   float at = first;
-  $1 $1 $1 $1
+  $1 $1 $1 $1 $1 $1 $1 $1
 }
 dst /= extent;
 )";
 constexpr char kTap[] =
-    "if (at < end) dst += $0 * (min(at + 1.0, end) - max(at, begin)); at += 1.0;";
+    "tap = $0 * (min(at + 1.0, end) - max(at, begin)); dst += at < end ? tap : 0.0; at += 1.0;";
 
 // `pixel` reads the source at `at` along the axis whose index is `axis`.
 ElementKernel LongResizeKernel(const char* axis, const char* pixel) {
