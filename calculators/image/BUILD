@@ -7,6 +7,7 @@ weft_library(
     visibility = ["//calculators:__subpackages__"],
     deps = [
         "//calculators:ports",
+        "//calculators:readback",
         "//calculators/image/ops",
         "//formats:gpu_buffer",
         "//formats:image_frame",
@@ -42,7 +43,6 @@ weft_library(
         ":model_region",
         ":pictures",
         "//calculators:option_limits",
-        "//calculators:readback",
         "//calculators/detection:model_output",
         "//calculators/image/proto:background_blur_calculator_proto",
         "//calculators/image/proto:image_cropping_calculator_proto",

@@ -175,14 +175,12 @@ class ColorConvertCalculator : public Node {
     if (kGrayOut(cc).IsConnected()) channels = {kGray, {Channels::kLuma}};
     if (is_bgr) std::ranges::reverse(channels.luma);
     WEFT_ASSIGN_OR_RETURN(picture, mixer_.Run(picture, channels));
-    WEFT_ASSIGN_OR_RETURN(ImageFrame frame, FrameOnHost(picture));
-    cc->Outputs().begin()->AddPacket(
-        MakePacket<ImageFrame>(std::move(frame)).At(cc->InputTimestamp()));
-    return absl::OkStatus();
+    return sender_.Send(cc, picture, OutputAccess<ImageFrame>(cc, cc->Outputs().begin()));
   }
 
  private:
   ChannelMixer mixer_;
+  FrameSender sender_;
 };
 WEFT_REGISTER_CALCULATOR(ColorConvertCalculator);
 

@@ -71,11 +71,13 @@ class FromImageCalculator : public Node {
       WEFT_ASSIGN_OR_RETURN(Image picture, OnGpu(cc, *kImage(cc)));
       kGpu(cc).Send(GpuBuffer(std::move(picture)));
     } else if (kCpu(cc).IsConnected()) {
-      WEFT_ASSIGN_OR_RETURN(ImageFrame frame, FrameOnHost(*kImage(cc)));
-      kCpu(cc).Send(std::move(frame));
+      return sender_.Send(cc, *kImage(cc), kCpu(cc));
     }
     return absl::OkStatus();
   }
+
+ private:
+  FrameSender sender_;
 };
 WEFT_REGISTER_CALCULATOR(FromImageCalculator);
 
@@ -108,10 +110,11 @@ class GpuBufferToImageFrameCalculator : public Node {
   absl::Status Process(CalculatorContext* cc) override {
     if (kIn(cc).IsEmpty()) return absl::OkStatus();
     WEFT_ASSIGN_OR_RETURN(const Image picture, Unwrap(kIn(cc)));
-    WEFT_ASSIGN_OR_RETURN(ImageFrame frame, FrameOnHost(picture));
-    kOut(cc).Send(std::move(frame));
-    return absl::OkStatus();
+    return sender_.Send(cc, picture, kOut(cc));
   }
+
+ private:
+  FrameSender sender_;
 };
 WEFT_REGISTER_CALCULATOR(GpuBufferToImageFrameCalculator);
 

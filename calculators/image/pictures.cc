@@ -91,10 +91,15 @@ absl::StatusOr<Image> OnGpu(CalculatorContext* cc, const Image& picture) {
   return gpu.on_host() ? picture : WithHome(picture, gpu);
 }
 
-absl::StatusOr<ImageFrame> FrameOnHost(const Image& picture) {
-  if (!picture.UsesGpu()) return ImageFrame::FromImage(picture);
-  WEFT_ASSIGN_OR_RETURN(const Image downloaded, WithHome(picture, Placement::Host()));
-  return ImageFrame::FromImage(downloaded);
+absl::Status FrameSender::Send(CalculatorContext* cc, const Image& picture,
+                               OutputAccess<ImageFrame> port) {
+  return readback_.Finish(cc, {&picture.tensor(), 1}, [picture, port]() -> absl::Status {
+    WEFT_ASSIGN_OR_RETURN(const Image on_host,
+                          picture.UsesGpu() ? WithHome(picture, Placement::Host()) : picture);
+    WEFT_ASSIGN_OR_RETURN(ImageFrame frame, ImageFrame::FromImage(on_host));
+    port.Send(std::move(frame));
+    return absl::OkStatus();
+  });
 }
 
 absl::StatusOr<Image> FlatPicture(PixelFormat format, Size size, Rgb color) {
@@ -125,9 +130,7 @@ absl::Status PictureFilter::SendPicture(CalculatorContext* cc, Image picture) {
     kOutGpu(cc).Send(GpuBuffer(std::move(picture)));
     return absl::OkStatus();
   }
-  WEFT_ASSIGN_OR_RETURN(ImageFrame frame, FrameOnHost(picture));
-  kOut(cc).Send(std::move(frame));
-  return absl::OkStatus();
+  return sender_.Send(cc, picture, kOut(cc));
 }
 
 }  // namespace weft::internal::image

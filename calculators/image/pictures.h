@@ -8,6 +8,7 @@
 #include "mediapipe/util/color.pb.h"
 #include "weft/calculators/image/ops/op.h"
 #include "weft/calculators/ports.h"
+#include "weft/calculators/readback.h"
 #include "weft/formats/gpu_buffer.h"
 #include "weft/formats/image.h"
 #include "weft/formats/image_frame.h"
@@ -43,8 +44,15 @@ absl::StatusOr<Image> PictureIn(CalculatorContext* cc, std::initializer_list<con
 // Moves it to the graph's GPU, unless it is on one or the graph has none.
 absl::StatusOr<Image> OnGpu(CalculatorContext* cc, const Image& picture);
 
-// The nodes that read the frame will run on the CPU.
-absl::StatusOr<ImageFrame> FrameOnHost(const Image& picture);
+// Sends pictures as ImageFrames, whose readers will run on the CPU. A calculator keeps one.
+class FrameSender {
+ public:
+  // Must end the Process call, which is deferred while the picture is downloaded.
+  absl::Status Send(CalculatorContext* cc, const Image& picture, OutputAccess<ImageFrame> port);
+
+ private:
+  Readback readback_;
+};
 
 inline Rgb RgbOf(const mediapipe::Color& color) {
   return ClampedRgb(color.r(), color.g(), color.b());
@@ -64,7 +72,11 @@ class PictureFilter : public Node {
  protected:
   static absl::Status CheckPicturePorts(CalculatorContract* cc);
   static absl::StatusOr<Image> Picture(CalculatorContext* cc, Takes takes);
-  static absl::Status SendPicture(CalculatorContext* cc, Image picture);
+  // Must end the Process call.
+  absl::Status SendPicture(CalculatorContext* cc, Image picture);
+
+ private:
+  FrameSender sender_;
 };
 
 }  // namespace weft::internal::image

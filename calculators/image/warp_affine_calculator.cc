@@ -51,16 +51,16 @@ class WarpAffine : public Node {
         WarpFor(cc->Options<Options>(), *kMatrix(cc), SizeOf(picture), {size.first, size.second});
     WEFT_ASSIGN_OR_RETURN(picture, warper_.Run(picture, warp));
     if constexpr (std::is_same_v<Picture, ImageFrame>) {
-      WEFT_ASSIGN_OR_RETURN(ImageFrame frame, FrameOnHost(picture));
-      kOut(cc).Send(std::move(frame));
+      return sender_.Send(cc, picture, kOut(cc));
     } else {
       kOut(cc).Send(Picture(std::move(picture)));
+      return absl::OkStatus();
     }
-    return absl::OkStatus();
   }
 
  private:
   Warper warper_;
+  FrameSender sender_;
 };
 
 using WarpAffineCalculator = WarpAffine<Image>;
