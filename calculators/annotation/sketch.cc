@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace weft::internal::image {
 namespace {
@@ -10,24 +11,24 @@ namespace {
 // So that rounding does not decide about a centre that is on an edge.
 constexpr double kSlack = 1e-6;
 
-}  // namespace
-
-std::pair<int, int> Sketch::RowsWithin(double top, double bottom) const {
-  const bool is_visible = top <= bottom && top < size_.height && bottom > -1;  // Not with a NaN.
-  if (!is_visible) return {0, -1};
-  return {static_cast<int>(std::max(std::ceil(top - kSlack), 0.0)),
-          static_cast<int>(std::min(std::floor(bottom + kSlack), size_.height - 1.0))};
+// The first and the last of `count` pixels whose centres are from `low` to `high`. None with a NaN.
+std::pair<int, int> CentersWithin(double low, double high, int count) {
+  low = std::max(low - kSlack, 0.0);
+  high = std::min(high + kSlack, count - 1.0);
+  if (!(low <= high)) return {0, -1};
+  const int below = static_cast<int>(low);  // Sooner than ceil, which is a call on x86.
+  return {below < low ? below + 1 : below, static_cast<int>(high)};
 }
 
+}  // namespace
+
 void Sketch::Row(int y, double left, double right, Rgb color) {
-  const double first = std::max(std::ceil(left - kSlack), 0.0);
-  const double last = std::min(std::floor(right + kSlack), size_.width - 1.0);
-  if (y < 0 || y >= size_.height || !(first <= last)) return;
-  strokes_.push_back({y, static_cast<int>(first), static_cast<int>(last) + 1, color});
+  const auto [first, last] = CentersWithin(left, right, size_.width);
+  if (y >= 0 && y < size_.height && first <= last) strokes_.push_back({y, first, last + 1, color});
 }
 
 void Sketch::Disc(Point center, double radius, Rgb color) {
-  const auto [first, last] = RowsWithin(center.y - radius, center.y + radius);
+  const auto [first, last] = CentersWithin(center.y - radius, center.y + radius, size_.height);
   for (int y = first; y <= last; ++y) {
     const double half = std::sqrt(std::max(0.0, radius * radius - (y - center.y) * (y - center.y)));
     Row(y, center.x - half, center.x + half, color);
@@ -60,7 +61,7 @@ void Sketch::Outline(std::span<const Point> corners, double thickness, Rgb color
 void Sketch::FillConvex(std::span<const Point> corners, Rgb color) {
   if (!std::ranges::all_of(corners, [](Point p) { return std::isfinite(p.x + p.y); })) return;
   const auto [top, bottom] = std::ranges::minmax(corners, {}, &Point::y);
-  const auto [first, last] = RowsWithin(top.y, bottom.y);
+  const auto [first, last] = CentersWithin(top.y, bottom.y, size_.height);
   for (int y = first; y <= last; ++y) {
     const double level = std::clamp<double>(y, top.y, bottom.y);
     double left = std::numeric_limits<double>::infinity(), right = -left;

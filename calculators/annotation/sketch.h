@@ -4,7 +4,6 @@
 #define WEFT_CALCULATORS_ANNOTATION_SKETCH_H_
 
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "weft/calculators/image/ops/paint.h"
@@ -36,9 +35,6 @@ class Sketch {
   std::span<const Stroke> strokes() const { return strokes_; }
 
  private:
-  // The first and the last of the picture's rows from `top` to `bottom`.
-  std::pair<int, int> RowsWithin(double top, double bottom) const;
-
   Size size_;
   std::vector<Stroke> strokes_;
 };
