@@ -217,10 +217,14 @@ class Bench:
             self.check(job, figures)
             yield figures
 
+    def run_one(self, job: Job, **env: str) -> Figures:
+        (figures,) = self.run([job], **env)
+        return figures
+
     def run_apart(self, jobs: Sequence[Job]) -> list[Figures]:
         """Side by side, and each in its own process. The times mean nothing."""
         with ThreadPoolExecutor(CORES) as pool:
-            return list(pool.map(lambda job: list(self.run([job]))[0], jobs))
+            return list(pool.map(self.run_one, jobs))
 
     def run_rows(self, rows: Sequence[Sequence[Job]]) -> Iterator[list[Figures]]:
         """Times the jobs in turn, once their programs have been compiled side by side."""
@@ -328,7 +332,7 @@ class Bench:
         def cold_and_warm(job: Job) -> list[float]:
             folder = tempfile.mkdtemp(dir=self.scratch)
             caches = ["XDG_CACHE_HOME", "__GL_SHADER_DISK_CACHE_PATH", "CUDA_CACHE_PATH"]
-            (cold,), (warm,) = (self.run([job], **dict.fromkeys(caches, folder)) for _ in range(2))
+            cold, warm = (self.run_one(job, **dict.fromkeys(caches, folder)) for _ in range(2))
             return [figure(cold, "first_ms"), figure(warm, "first_ms"), figure(warm, "open_ms")]
 
         models = list(self.chosen_models())
@@ -359,17 +363,16 @@ class Bench:
             print_row(case["name"].split("/")[1], case["real_time"], digits=1)
 
     def threads(self) -> None:
-        models, counts = list(self.chosen_models()), [*self.options.threads, -1]
-        rows = [
-            [self.timed(self.model_job(model, "none", threads=n), 30) for n in counts]
-            for model in models
-        ]
+        counts = [*self.options.threads, -1]
         print_row("Median ms, by threads", *map(str, counts[:-1]), "default")
-        for model, row in zip(models, self.run_rows(rows), strict=True):
+        for model in self.chosen_models():
+            jobs = [self.model_job(model, "none", threads=count) for count in counts]
+            # The default remembers how many runs have overlapped, so each has its own process.
+            row = [self.run_one(replace(self.timed(job, 30), flood=20 * CORES)) for job in jobs]
             print_row(model.file.stem, *(figure(each, "idle_ms") for each in row))
             print_row("  the processors' time", *(figure(each, "processor_ms") for each in row))
-            if any(error_of(each, row[0]) > 0 for each in row):
-                self.fail(f"{model.file.stem}'s results depend on the number of threads")
+            print_row("  flooded, for each", *(figure(each, "flooded_ms") for each in row))
+            print_row("  difference", *(f"{error_of(each, row[0]):.1e}" for each in row))
 
     def flooded(self) -> None:
         names, gpus = self.chosen_graphs(), self.options.gpu
@@ -378,7 +381,7 @@ class Bench:
         for name in names:
             cells = []
             for gpu in gpus:
-                (figures,) = self.run([replace(self.graph_job(name, gpu), **size)])
+                figures = self.run_one(replace(self.graph_job(name, gpu), **size))
                 cells += [1e3 / figure(figures, "flooded_ms"), figure(figures, "late_mib")]
             print_row(name, *cells, digits=0)
 

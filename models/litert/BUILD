@@ -22,6 +22,7 @@ weft_library(
     deps = [
         "//models:engine_library",
         "//models:model",
+        "//models/cores",
         "//models/network",
         "//models/tflite:attention_operators",
         "//models/tflite:check_tflite",

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "weft/models/cores/threaded_model.h"
 #include "weft/models/litert/isolate_outputs.h"
 #include "weft/models/litert/litert_kernels.h"
 #include "weft/models/litert/litert_runner.h"
@@ -55,7 +57,7 @@ class LiteRtModel final : public Model {
       : api_(api),
         file_(std::move(source.file)),
         operators_(std::move(source.operators)),
-        threads_(std::max(1, threads)) {}
+        threads_(threads) {}
 
   absl::Status Load() {
     Handle model = nullptr;
@@ -219,6 +221,15 @@ class LiteRtModel final : public Model {
   std::vector<std::unique_ptr<Runner>> idle_;
 };
 
+absl::StatusOr<std::unique_ptr<Model>> Load(ModelFile file, int threads) {
+  WEFT_ASSIGN_OR_RETURN(const Api* api, Api::Get());
+  WEFT_ASSIGN_OR_RETURN(ModelWithOperators source, BindOwnOperators(std::move(file)));
+  WEFT_ASSIGN_OR_RETURN(source.file, IsolateOutputs(std::move(source.file)));
+  auto model = std::make_unique<LiteRtModel>(*api, std::move(source), threads);
+  WEFT_RETURN_IF_ERROR(model->Load());
+  return model;
+}
+
 }  // namespace
 }  // namespace weft::internal::litert
 
@@ -226,12 +237,7 @@ namespace weft::internal {
 
 absl::StatusOr<std::unique_ptr<Model>> LoadOnLiteRt(ModelFile file, int threads) {
   WEFT_RETURN_IF_ERROR(CheckTflite(file.bytes));
-  WEFT_ASSIGN_OR_RETURN(const litert::Api* api, litert::Api::Get());
-  WEFT_ASSIGN_OR_RETURN(ModelWithOperators source, BindOwnOperators(std::move(file)));
-  WEFT_ASSIGN_OR_RETURN(source.file, IsolateOutputs(std::move(source.file)));
-  auto model = std::make_unique<litert::LiteRtModel>(*api, std::move(source), threads);
-  WEFT_RETURN_IF_ERROR(model->Load());
-  return model;
+  return LoadWithThreads(std::bind_front(litert::Load, std::move(file)), threads);
 }
 
 }  // namespace weft::internal

@@ -13,5 +13,6 @@ weft_library(
         "//formats:wrap",
         "//models:engine_library",
         "//models:model",
+        "//models/cores",
     ],
 )

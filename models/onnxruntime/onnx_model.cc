@@ -1,9 +1,11 @@
 // Runs .onnx models.
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "weft/formats/wrap.h"
+#include "weft/models/cores/threaded_model.h"
 #include "weft/models/model.h"
 #include "weft/models/onnxruntime/onnx_api.h"
 
@@ -27,7 +29,7 @@ class OnnxModel final : public Model {
   absl::Status Load(const ModelFile& file, int threads) {
     WEFT_ASSIGN_OR_RETURN(const Owned options,
                           api_.Make(Release::kSessionOptions, kCreateSessionOptions));
-    WEFT_RETURN_IF_ERROR(api_.Call(kSetIntraOpNumThreads, options.get(), std::max(1, threads)));
+    WEFT_RETURN_IF_ERROR(api_.Call(kSetIntraOpNumThreads, options.get(), threads));
     // Its threads would otherwise keep cores busy between frames.
     WEFT_RETURN_IF_ERROR(
         api_.Call(kAddSessionConfigEntry, options.get(), "session.intra_op.allow_spinning", "0"));
@@ -150,16 +152,22 @@ class OnnxModel final : public Model {
   std::vector<const char*> output_names_;
 };
 
+absl::StatusOr<std::unique_ptr<Model>> Load(const ModelFile& file, int threads) {
+  WEFT_ASSIGN_OR_RETURN(const Api* api, Api::Get());
+  auto model = std::make_unique<OnnxModel>(*api);
+  WEFT_RETURN_IF_ERROR(model->Load(file, threads));
+  return model;
+}
+
 }  // namespace
 }  // namespace weft::internal::onnx
 
 namespace weft::internal {
 
 absl::StatusOr<std::unique_ptr<Model>> LoadOnOnnxRuntime(const ModelFile& file, int threads) {
-  WEFT_ASSIGN_OR_RETURN(const onnx::Api* api, onnx::Api::Get());
-  auto model = std::make_unique<onnx::OnnxModel>(*api);
-  WEFT_RETURN_IF_ERROR(model->Load(file, threads));
-  return model;
+  // The engine reads a file by its path, so its bytes need not stay in memory.
+  ModelFile kept = file.path.empty() ? file : ModelFile{.path = file.path};
+  return LoadWithThreads(std::bind_front(onnx::Load, std::move(kept)), threads);
 }
 
 }  // namespace weft::internal

@@ -1,0 +1,32 @@
+#include "weft/models/cores/crowd.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "weft/models/cores/fast_cores.h"
+
+namespace weft::internal {
+
+Crowd& Crowd::OfProcess() {
+  static Crowd& crowd = *new Crowd(FastCores());
+  return crowd;
+}
+
+Crowd::Member::Member(Crowd& crowd, int fixed_threads)
+    : crowd_(crowd), weight_(std::max(1, fixed_threads)) {
+  const std::lock_guard lock(crowd.mutex_);
+  crowd.size_ += weight_;
+  if (++crowd.runs_ == kMemory) {
+    crowd.runs_ = 0;
+    crowd.earlier_peak_ = std::exchange(crowd.peak_, 0);
+  }
+  crowd.peak_ = std::max(crowd.peak_, crowd.size_);
+  share_ = std::max(1, crowd.cores_ / std::max(crowd.peak_, crowd.earlier_peak_));
+}
+
+Crowd::Member::~Member() {
+  const std::lock_guard lock(crowd_.mutex_);
+  crowd_.size_ -= weight_;
+}
+
+}  // namespace weft::internal
