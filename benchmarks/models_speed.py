@@ -59,7 +59,7 @@ class ReadyGraph:
 
 GRAPHS = {
     "face_detection": ReadyGraph("portrait", ["faces"]),
-    "background_blur": ReadyGraph("portrait", ["coverage"], least=0.1, most=0.9),
+    "background_blur": ReadyGraph("portrait", ["coverage", "mask"], least=0.1, most=0.9),
     "face_mesh": ReadyGraph("portrait", ["landmarks"]),
     "hand_tracking": ReadyGraph("one_hand", ["landmarks", "world_landmarks", "handedness"]),
     "pose_tracking": ReadyGraph("portrait", ["landmarks", "world_landmarks"]),
@@ -171,12 +171,10 @@ class Bench:
         return Job(str(graph), ["out"], gpu, inputs=inputs, save=f"{graph}.output")
 
     def graph_job(self, name: str, gpu: str) -> Job:
-        modules = self.options.graphs / "modules"
         return Job(
             str(self.options.graphs / f"{name}.pbtxt"),
             GRAPHS[name].results,
             gpu,
-            graph_path=[str(modules)] if modules.is_dir() else [],
             resource_root=str(self.options.resource_root),
             frame=str(self.frame_file(GRAPHS[name].frame)),
             pinned=self.options.pinned,
