@@ -1,0 +1,115 @@
+#include "weft/models/gpu/generate.h"
+
+#include <algorithm>
+#include <set>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "weft/framework/status.h"
+#include "weft/models/gpu/kernel_writer.h"
+#include "weft/models/gpu/stage_text.h"
+
+namespace weft::internal::network {
+namespace {
+
+constexpr size_t kMostStagesInOne = 6;
+
+// At the most. An input is counted by its value.
+int BuffersFor(const Plan& plan, std::span<const Stage> stages) {
+  std::set<int> buffers = {kWeights};
+  for (const Stage& stage : stages) {
+    buffers.insert(plan.uses[stage.value].is_result ? kResults : kArenaOut);
+    for (const ValueId source : stage.sources) {
+      buffers.insert(plan[source].operation ? kArena : kFirstInput + source);
+    }
+  }
+  return static_cast<int>(buffers.size());
+}
+
+// How many of the first stages can share a dispatch.
+size_t CountJoinable(const Plan& plan, std::span<const Stage> stages) {
+  size_t count = 1;
+  while (count < std::min(stages.size(), kMostStagesInOne) &&
+         stages[count].level == stages[0].level &&
+         BuffersFor(plan, stages.first(count + 1)) <= plan.target.buffers) {
+    ++count;
+  }
+  return count;
+}
+
+void CollectFused(const Plan& plan, ValueId id, std::set<ValueId>& fused) {
+  for (const ValueId member : plan.uses[id].chain) {
+    if (!fused.insert(member).second) continue;
+    for (const ValueId input : plan[member].inputs) {
+      if (!plan.uses[input].is_stored) CollectFused(plan, input, fused);
+    }
+  }
+}
+
+std::string NameOfStage(const Plan& plan, const Stage& stage) {
+  std::set<ValueId> fused;
+  CollectFused(plan, stage.value, fused);
+  std::vector<std::string> names;
+  for (const ValueId id : fused) {
+    const Conv* conv = plan[id].made_by<Conv>();
+    std::string& name = names.emplace_back(NameOf(*plan[id].operation));
+    if (conv == nullptr) continue;
+    if (conv->groups > 1) name = plan[plan[id].inputs[1]].extents[3] == 1 ? "depthwise" : "grouped";
+    absl::StrAppend(&name, conv->window[0].size, "x", conv->window[1].size);
+  }
+  return absl::StrCat(absl::StrJoin(names, "+"), " [",
+                      absl::StrJoin(plan[stage.value].extents, ", "), "]");
+}
+
+// Each stage takes a range of the groups.
+Dispatch WriteDispatch(const Plan& plan, std::span<const Stage> stages, Weights& weights) {
+  KernelWriter writer(plan, weights, absl::StrCat("k", stages[0].value, "_"));
+  Dispatch dispatch;
+  for (const Stage& stage : stages) {
+    const StageText text = WriteStage(writer, stage);
+    const bool is_first = &stage == &stages.front(), is_last = &stage == &stages.back();
+    dispatch.body += Fill(
+        "$else$if{\nuint group = group_index - $start;\n$body}\n",
+        {{"$else", is_first ? "" : "else "},
+         {"$if",
+          is_last ? "" : absl::StrCat("if (group_index < ", dispatch.groups + text.groups, "u) ")},
+         {"$start", dispatch.groups},
+         {"$body", text.body}});
+    absl::StrAppend(&dispatch.name, is_first ? "" : " and ", NameOfStage(plan, stage));
+    dispatch.groups += text.groups;
+    dispatch.group_vectors = std::max(dispatch.group_vectors, text.group_vectors);
+  }
+  // Kernels may share a program.
+  dispatch.functions = absl::StrCat("#ifndef HAS_HELPERS\n#define HAS_HELPERS", kTextHelpers,
+                                    "#endif\n", writer.functions());
+  dispatch.objects.assign(writer.objects().begin(), writer.objects().end());
+  return dispatch;
+}
+
+}  // namespace
+
+absl::StatusOr<Code> Generate(const Plan& plan) {
+  Weights weights(plan.target.buffer_bytes);
+  Code code;
+  int level = -1;
+  for (std::span stages = plan.stages; !stages.empty();) {
+    const size_t count = CountJoinable(plan, stages);
+    Dispatch& dispatch =
+        code.dispatches.emplace_back(WriteDispatch(plan, stages.first(count), weights));
+    dispatch.waits = level >= 0 && level != stages[0].level;
+    level = stages[0].level;
+    stages = stages.subspan(count);
+    if (std::ssize(dispatch.objects) > plan.target.buffers) {
+      return ResourceExhausted() << "one of its operators reads more inputs than the GPU can bind";
+    }
+    if (dispatch.groups > INT32_MAX) return ResourceExhausted() << "one of its layers is too large";
+    if (!weights.fits()) {
+      return ResourceExhausted() << "its weights are over the GPU's limit of "
+                                 << plan.target.buffer_bytes << " bytes";
+    }
+  }
+  code.weights = std::move(weights).Release();
+  return code;
+}
+
+}  // namespace weft::internal::network

@@ -1,0 +1,80 @@
+// Turns the values of a plan into expressions, for one kernel.
+
+#ifndef WEFT_MODELS_GPU_KERNEL_WRITER_H_
+#define WEFT_MODELS_GPU_KERNEL_WRITER_H_
+
+#include <set>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "weft/models/gpu/plan.h"
+#include "weft/models/gpu/text.h"
+#include "weft/models/gpu/weights.h"
+
+namespace weft::internal::network {
+
+// What a kernel binds. The arena is read and written through two names, at places that never
+// overlap.
+enum Object { kWeights, kArena, kArenaOut, kResults, kFirstInput };
+
+// "weights", "input0".
+std::string NameOfObject(int object);
+// An input is read by the slice if it has whole slices. Results are dense, so they have no slices.
+int WidthOfObject(const Plan& plan, int object);
+
+// A stored value becomes a load. Any other becomes a call of a function that computes it, which the
+// driver's compiler inlines: that is all there is to fusion.
+class KernelWriter {
+ public:
+  // `prefix` sets the kernel's function names apart from those of others.
+  KernelWriter(const Plan& plan, Weights& weights, std::string prefix)
+      : plan_(plan), weights_(weights), prefix_(std::move(prefix)) {}
+
+  const Plan& plan() const { return plan_; }
+
+  // A float4. The last axis counts slices.
+  std::string Read(ValueId id, const At& at);
+  // A float. The last axis counts elements.
+  std::string ReadLane(ValueId id, const At& at);
+  // As Read, but it computes even a stored value.
+  std::string Compute(ValueId id, const At& at);
+  // A Map's result. `argument` gives its inputs.
+  std::string Apply(const Value& map, absl::FunctionRef<std::string(ValueId)> argument);
+  // Input `id` of a Map whose result has those extents.
+  std::string ReadRepeated(ValueId id, const Extents& extents, const At& at);
+
+  // A float4: the end of the chain of `id`, given the slice of its head.
+  std::string Finish(ValueId id, const std::string& row, const std::string& slice,
+                     const std::string& head);
+  // Statements. `slice` and `value` must be names.
+  std::string Store(ValueId id, const std::string& row, const std::string& slice,
+                    const std::string& value);
+
+  // The float4 at `index` of the table that `owner` needs. `make` is called once for each owner.
+  std::string Table(ValueId owner, int64_t vectors, const std::string& index, Weights::Make make);
+
+  // What the expressions so far need.
+  const std::string& functions() const { return functions_; }
+  const std::set<int>& objects() const { return objects_; }
+
+ private:
+  std::string Access(int object, const std::string& index, const std::string& written = "");
+  std::string ReadConstant(ValueId id, const At& at);
+  std::string ReadInput(ValueId id, const At& at, bool lane);
+  // Statements that end by returning the chain's last value, given `head`.
+  std::string Epilogue(const Chain& chain, const At& at);
+  // A call of a function of a value's indices, which `body` writes when it is first needed.
+  std::string Call(const char* type, const std::string& name, const At& at,
+                   absl::FunctionRef<std::string()> body);
+
+  const Plan& plan_;
+  Weights& weights_;
+  const std::string prefix_;
+  std::set<std::string> defined_;
+  std::string functions_;
+  std::set<int> objects_;
+};
+
+}  // namespace weft::internal::network
+
+#endif  // WEFT_MODELS_GPU_KERNEL_WRITER_H_

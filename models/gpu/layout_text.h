@@ -1,0 +1,23 @@
+// The operations that only move elements. They become arithmetic on their reader's indices.
+
+#ifndef WEFT_MODELS_GPU_LAYOUT_TEXT_H_
+#define WEFT_MODELS_GPU_LAYOUT_TEXT_H_
+
+#include <string>
+
+#include "weft/models/gpu/kernel_writer.h"
+
+namespace weft::internal::network {
+
+bool IsLayout(const Value& value);
+
+// Whether each slice of the result is one slice of an input. Otherwise it is put together by lanes.
+bool KeepsSlices(const Plan& plan, const Value& layout);
+
+// Statements that return the slice, or the element, at the indices i0, i1 and so on.
+std::string SliceText(KernelWriter& writer, ValueId layout);
+std::string LaneText(KernelWriter& writer, ValueId layout);
+
+}  // namespace weft::internal::network
+
+#endif  // WEFT_MODELS_GPU_LAYOUT_TEXT_H_

@@ -1,0 +1,58 @@
+// Shares a stage's work out among groups and items, by an estimate of its time.
+
+#ifndef WEFT_MODELS_GPU_TILING_H_
+#define WEFT_MODELS_GPU_TILING_H_
+
+#include "absl/functional/function_ref.h"
+#include "weft/models/gpu/plan.h"
+
+namespace weft::internal::network {
+
+// What a stage asks of a GPU. All but `groups` are for one group.
+struct Work {
+  int64_t groups = 1;
+  double loads = 0;         // Of float4s from buffers.
+  double shared_loads = 0;  // And from the group's memory.
+  double products = 0;      // Of float4s.
+  double fetches = 0;       // Loads that the compute unit's own cache cannot serve.
+  double trips = 0;         // How often an item waits for memory.
+  double item_loads = 0;    // Of its busiest item.
+};
+
+double Microseconds(const Work& work, const Target& target);
+
+// Each tiling that fits the target, for the stage that would store `value`.
+void ForEachTiling(const Plan& plan, ValueId value,
+                   absl::FunctionRef<void(const Tiling&, const Work&)> visit);
+
+struct Choice {
+  Tiling tiling;
+  Work work;
+  double microseconds;
+};
+Choice BestTiling(const Plan& plan, ValueId value);
+
+// The shape of a full convolution, as a product of matrices.
+struct ConvSizes {
+  ConvSizes(const Plan& plan, const Value& conv);
+
+  int64_t Steps(const Tiling& tiling) const { return DivideUp(depth, tiling.parts); }
+  // Odd, so that the pixels of a shared input start in different banks.
+  int64_t shared_stride() const { return depth | 1; }
+  // How many steps one turn of the loop holds.
+  int64_t Unrolled(const Tiling& tiling) const;
+  int64_t GroupVectors(const Tiling& tiling) const;
+
+  int64_t pixels;
+  int64_t slices;
+  int64_t depth;  // The input's slices.
+  int64_t taps;
+  int lanes;  // Of an input's slice that can hold anything.
+  bool is_pointwise;
+  double input_reads;
+  int unrolled_reads;
+};
+
+}  // namespace weft::internal::network
+
+#endif  // WEFT_MODELS_GPU_TILING_H_
