@@ -186,8 +186,7 @@ std::vector<OpenClArgument> OpenClArguments(const KernelObject& object) {
   const bool read = object.access == Access::kRead;
   const std::string name = "weft_" + object.name;
   if (object.texture) return {{read ? "__read_only image2d_t" : "__write_only image2d_t", name}};
-  return {{read ? "__global const uint4* restrict" : "__global uint4* restrict", name},
-          {"ulong", name + "_at"}};
+  return {{read ? "__global const uint4*" : "__global uint4*", name}, {"ulong", name + "_at"}};
 }
 
 }  // namespace weft::internal

@@ -110,9 +110,12 @@ if (group_index < weft_uniforms[0]) {
 std::string OpenClEntry(const Kernel& kernel, int entry) {
   std::string text = Constants(kernel);
   std::vector<std::string> declarations;
+  std::vector<std::string> arguments;  // Only these are restricted, as Oclgrind needs.
   std::vector<std::string> names;
   const auto add = [&](const OpenClArgument& argument) {
     declarations.push_back(argument.type + " " + argument.name);
+    arguments.push_back(argument.type + (argument.type.ends_with('*') ? " restrict " : " ") +
+                        argument.name);
     names.push_back(argument.name);
   };
   for (const KernelObject& object : kernel.objects) {
@@ -123,12 +126,13 @@ std::string OpenClEntry(const Kernel& kernel, int entry) {
   absl::SubstituteAndAppend(&text, R"(#define WEFT_SCOPE $0
 #define WEFT_IN_SCOPE $1
 $2
-__kernel __attribute__((reqd_work_group_size($3, 1, 1))) void weft_main$4(WEFT_SCOPE) {
+__kernel __attribute__((reqd_work_group_size($3, 1, 1))) void weft_main$4($5) {
 uint group_index = get_group_id(0);
 uint local_index = get_local_id(0);
 )",
                             absl::StrJoin(declarations, ", "), absl::StrJoin(names, ", "),
-                            kernel.functions, kernel.group_size, entry);
+                            kernel.functions, kernel.group_size, entry,
+                            absl::StrJoin(arguments, ", "));
   if (kernel.group_memory_words > 0) {
     absl::StrAppend(&text, "__local uint group_memory[", kernel.group_memory_words, "];\n");
   }

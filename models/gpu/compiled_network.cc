@@ -40,7 +40,7 @@ Kernel KernelOf(const Plan& plan, const Dispatch& dispatch) {
 Target TargetOf(const Device& device) {
   const DeviceLimits& limits = device.limits();
   // More of either would leave room for too few groups in a compute unit.
-  constexpr int kGroupSize = 256, kGroupBytes = 32 << 10;
+  constexpr int kGroupSize = 256, kGroupBytes = 48 << 10;
   const int group_vectors = std::min(limits.group_memory_bytes, kGroupBytes) / 16;
   return {.group_size = std::min({limits.group_size, group_vectors, kGroupSize}),
           .group_vectors = group_vectors,

@@ -22,18 +22,21 @@ class ConvWriter {
         slice_tiles_(DivideUp(sizes_.slices, tiling_.slices.total())) {}
 
   StageText Write() {
-    std::string text = WithSizes(R"(uint slice_tile = group % $slice_tiles;
+    const std::string places = WithSizes(R"(uint slice_tile = group % $slice_tiles;
 uint first_slice = slice_tile * $tile_slices, first_pixel = group / $slice_tiles * $tile_pixels;
 uint slice_item = local_index % $slice_items, part = local_index / $slice_items % $parts;
 uint pixel_item = local_index / ($slice_items * $parts);
-bool is_working = pixel_item < $pixel_items;
 )");
-    ForEachSum([&](int p, int s) { text += "float4 " + Sum(p, s) + " = splat4(0.0f);\n"; });
-    if (tiling_.shares_input) text += ShareInput();
-    text += "if (is_working) {\n" + Accumulate() + "}\n";
-    text += tiling_.parts > 1 ? JoinAndStore() : "if (is_working) {\n" + Store() + "}\n";
-    return {text, slice_tiles_ * DivideUp(sizes_.pixels, tiling_.pixels.total()),
-            sizes_.GroupVectors(tiling_)};
+    StageText text = {.groups = slice_tiles_ * DivideUp(sizes_.pixels, tiling_.pixels.total()),
+                      .group_vectors = sizes_.GroupVectors(tiling_)};
+    if (tiling_.shares_input) text.phases.push_back(places + ShareInput());
+    std::string sums = WithSizes("if (pixel_item < $pixel_items) {\n");
+    ForEachSum([&](int p, int s) { sums += "float4 " + Sum(p, s) + " = splat4(0.0f);\n"; });
+    sums += Accumulate();
+    sums += tiling_.parts > 1 ? ShareSums() : Store();
+    text.phases.push_back(places + sums + "}\n");
+    if (tiling_.parts > 1) text.phases.push_back(places + JoinAndStore());
+    return text;
   }
 
  private:
@@ -53,6 +56,7 @@ bool is_working = pixel_item < $pixel_items;
                           {"$taps", sizes_.taps},
                           {"$steps", sizes_.Steps(tiling_)},
                           {"$shared_stride", sizes_.shared_stride()},
+                          {"$sums_at", sizes_.SharedInputVectors(tiling_)},
                           {"$slice_tiles", slice_tiles_},
                           {"$tile_pixels", tiling_.pixels.total()},
                           {"$tile_slices", tiling_.slices.total()},
@@ -81,7 +85,7 @@ group_vectors[index / $depth * $shared_stride + from] = $input;
         {{"$is_needed", count % target.group_size == 0 ? "true" : "index < $tile_pixels * $depth"},
          {"$input", Input("pixel")}}));
     const auto copies = static_cast<int64_t>(target.unrolled_reads / (sizes_.input_reads + 2));
-    return Repeat("turn", DivideUp(count, target.group_size), copies, turn) + "group_barrier();\n";
+    return Repeat("turn", DivideUp(count, target.group_size), copies, turn);
   }
 
   // Weights are in the order in which a group reads them: by tile, tap, step, the item's slice and
@@ -169,28 +173,33 @@ group_vectors[index / $depth * $shared_stride + from] = $input;
     return epilogues + stores;
   }
 
-  // The parts meet in the group's memory, by pixel, part and slice. Then every item helps to add.
+  // The parts meet in the group's memory, by pixel, part and slice.
+  std::string ShareSums() const {
+    std::string text;
+    ForEachSum([&](int p, int s) {
+      text += Fill(R"(group_vectors[$sums_at + slice_item + $slice_offset +
+    ((pixel_item + $pixel_offset) * $parts + part) * $tile_slices] = $own;
+)",
+                   {{"$pixel_offset", p * tiling_.pixels.items},
+                    {"$slice_offset", s * tiling_.slices.items},
+                    {"$own", Sum(p, s)}});
+    });
+    return WithSizes(text);
+  }
+
+  // Every item helps, whether or not it had a part.
   std::string JoinAndStore() {
     constexpr int kAddedAtOnce = 16;
-    std::string text = tiling_.shares_input ? "group_barrier();\n" : "";
-    text += "if (is_working) {\n";
-    ForEachSum([&](int p, int s) {
-      text += Fill(
-          "group_vectors[((pixel_item + $p_offset) * $parts + part) * $tile_slices + "
-          "slice_item + $s_offset] = $sum;\n",
-          {{"$p_offset", p * tiling_.pixels.items},
-           {"$s_offset", s * tiling_.slices.items},
-           {"$sum", Sum(p, s)}});
-    });
     const auto [epilogue, store] =
         Finish("sum", "first_pixel + index / $tile_slices", "first_slice + index % $tile_slices");
-    return WithSizes(text + R"(}
-group_barrier();
+    const std::string add = Repeat("k", tiling_.parts, kAddedAtOnce,
+                                   "sum += group_vectors[first + k * $tile_slices];\n");
+    return WithSizes(R"(
 for (uint index = local_index; index < $tile_pixels * $tile_slices; index += $group_size) {
-uint first = index / $tile_slices * $parts * $tile_slices + index % $tile_slices;
+uint first = $sums_at + index / $tile_slices * $parts * $tile_slices + index % $tile_slices;
 float4 sum = splat4(0.0f);
-)" + Repeat("k", tiling_.parts, kAddedAtOnce, "sum += group_vectors[first + k * $tile_slices];\n") +
-                     epilogue + store + "}\n");
+)" + add + epilogue + store +
+                     "}\n");
   }
 
   KernelWriter& writer_;

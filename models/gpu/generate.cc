@@ -61,24 +61,27 @@ std::string NameOfStage(const Plan& plan, const Stage& stage) {
                       absl::StrJoin(plan[stage.value].extents, ", "), "]");
 }
 
-// Each stage takes a range of the groups.
+// Each stage takes a range of the groups. The barriers stay outside the branches between stages,
+// where some compilers get them wrong.
 Dispatch WriteDispatch(const Plan& plan, std::span<const Stage> stages, Weights& weights) {
   KernelWriter writer(plan, weights, absl::StrCat("k", stages[0].value, "_"));
   Dispatch dispatch;
+  std::vector<std::string> phases;
   for (const Stage& stage : stages) {
     const StageText text = WriteStage(writer, stage);
-    const bool is_first = &stage == &stages.front(), is_last = &stage == &stages.back();
-    dispatch.body += Fill(
-        "$else$if{\nuint group = group_index - $start;\n$body}\n",
-        {{"$else", is_first ? "" : "else "},
-         {"$if",
-          is_last ? "" : absl::StrCat("if (group_index < ", dispatch.groups + text.groups, "u) ")},
-         {"$start", dispatch.groups},
-         {"$body", text.body}});
-    absl::StrAppend(&dispatch.name, is_first ? "" : " and ", NameOfStage(plan, stage));
+    phases.resize(std::max(phases.size(), text.phases.size()));
+    for (size_t i = 0; i < text.phases.size(); ++i) {
+      phases[i] +=
+          Fill("{\nuint group = group_index - $start;\nif ($is_own) {\n$phase}\n}\n",
+               {{"$start", dispatch.groups},
+                {"$is_own", stages.size() == 1 ? "true" : "group < " + Term(text.groups).text},
+                {"$phase", text.phases[i]}});
+    }
+    absl::StrAppend(&dispatch.name, dispatch.name.empty() ? "" : " and ", NameOfStage(plan, stage));
     dispatch.groups += text.groups;
     dispatch.group_vectors = std::max(dispatch.group_vectors, text.group_vectors);
   }
+  dispatch.body = absl::StrJoin(phases, "group_barrier();\n");
   // Kernels may share a program.
   dispatch.functions = absl::StrCat("#ifndef HAS_HELPERS\n#define HAS_HELPERS", kTextHelpers,
                                     "#endif\n", writer.functions());

@@ -8,21 +8,26 @@
 namespace weft::internal::network {
 namespace {
 
-StageText OneItemForEachSlice(KernelWriter& writer, const Stage& stage) {
+// Stores the slice whose flat index is `index`, if there is one. `value` sees `row` and `slice`.
+std::string StoreSlice(KernelWriter& writer, const Stage& stage, const std::string& value) {
   const Extents& extents = writer.plan()[stage.value].extents;
-  const int group_size = writer.plan().target.group_size;
-  const std::string value = writer.Compute(stage.value, At::InRow("row", "slice", extents));
-  return {Fill(R"(uint index = group * $group_size + local_index;
-if (index < $count) {
+  return Fill(R"(if (index < $count) {
 uint row = index / $slices, slice = index % $slices;
 float4 result = $value;
 $store}
 )",
-               {{"$group_size", group_size},
-                {"$count", VectorsOf(extents)},
-                {"$slices", SlicesOf(extents)},
-                {"$value", value},
-                {"$store", writer.Store(stage.value, "row", "slice", "result")}}),
+              {{"$count", VectorsOf(extents)},
+               {"$slices", SlicesOf(extents)},
+               {"$value", value},
+               {"$store", writer.Store(stage.value, "row", "slice", "result")}});
+}
+
+StageText OneItemForEachSlice(KernelWriter& writer, const Stage& stage) {
+  const Extents& extents = writer.plan()[stage.value].extents;
+  const int group_size = writer.plan().target.group_size;
+  const std::string value = writer.Compute(stage.value, At::InRow("row", "slice", extents));
+  return {{Fill("uint index = group * $size + local_index;\n", {{"$size", group_size}}) +
+           StoreSlice(writer, stage, value)},
           DivideUp(VectorsOf(extents), group_size)};
 }
 
@@ -33,40 +38,33 @@ StageText SharedReduction(KernelWriter& writer, const Stage& stage) {
   const int parts = stage.tiling.parts, outputs = writer.plan().target.group_size / parts;
   const int64_t count = VectorsOf(head.extents);
   Reduction reduction(writer, head);
-  std::string joins;
+  StageText text = {.groups = DivideUp(count, outputs), .group_vectors = parts * outputs};
+  const auto add_phase = [&](int working_parts, const std::string& statements) {
+    text.phases.push_back(Fill(R"(uint part = local_index / $outputs;
+uint index = group * $outputs + local_index % $outputs, reduced = min(index, $count - 1u);
+if (part < $working) {
+$statements}
+)",
+                               {{"$outputs", outputs},
+                                {"$count", count},
+                                {"$working", working_parts},
+                                {"$statements", statements}}));
+  };
+  const std::string share = "group_vectors[local_index] = total;\n";
+  add_phase(parts, reduction.Total("reduced", "part", parts) + share);
   for (int left = parts; left > 1;) {
     const int joined = std::min(left, kJoinedAtOnce);
     left /= joined;
     const std::string other =
         Fill("group_vectors[local_index + (k + 1u) * $stride]", {{"$stride", left * outputs}});
-    joins += Fill(R"(if (part < $left * $joined) group_vectors[local_index] = total;
-group_barrier();
-if (part < $left) {
-$loop}
-)",
-                  {{"$left", left},
-                   {"$joined", joined},
-                   {"$loop", Repeat("k", joined - 1, joined,
-                                    "total = " + reduction.Combine("total", other) + ";\n")}});
+    const std::string join =
+        "float4 total = group_vectors[local_index];\n" +
+        Repeat("k", joined - 1, joined, "total = " + reduction.Combine("total", other) + ";\n");
+    const std::string result =
+        writer.Finish(stage.value, "row", "slice", reduction.Result("total"));
+    add_phase(left, join + (left > 1 ? share : StoreSlice(writer, stage, result)));
   }
-  const std::string total = reduction.Total("reduced", "part", parts);
-  return {
-      Fill(R"(uint part = local_index / $outputs, index = group * $outputs + local_index % $outputs;
-uint reduced = min(index, $count - 1u);
-$total$joins
-if (part == 0u && index < $count) {
-uint row = index / $slices, slice = index % $slices;
-float4 result = $value;
-$store}
-)",
-           {{"$outputs", outputs},
-            {"$count", count},
-            {"$total", total},
-            {"$joins", joins},
-            {"$slices", SlicesOf(head.extents)},
-            {"$value", writer.Finish(stage.value, "row", "slice", reduction.Result("total"))},
-            {"$store", writer.Store(stage.value, "row", "slice", "result")}}),
-      DivideUp(count, outputs), parts * outputs};
+  return text;
 }
 
 }  // namespace

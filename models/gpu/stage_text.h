@@ -4,14 +4,16 @@
 #define WEFT_MODELS_GPU_STAGE_TEXT_H_
 
 #include <string>
+#include <vector>
 
 #include "weft/models/gpu/kernel_writer.h"
 
 namespace weft::internal::network {
 
 struct StageText {
-  std::string
-      body;  // It sees the uints `group`, which counts this stage's groups, and local_index.
+  // A barrier lies between one and the next, and only the group's memory passes over it. They see
+  // local_index and the uint `group`, which counts this stage's groups.
+  std::vector<std::string> phases;
   int64_t groups = 1;
   int64_t group_vectors = 0;
 };

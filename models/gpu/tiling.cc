@@ -105,10 +105,13 @@ int64_t ConvSizes::Unrolled(const Tiling& tiling) const {
   return std::max<int64_t>(unrolled_reads / reads, 1);
 }
 
+int64_t ConvSizes::SharedInputVectors(const Tiling& tiling) const {
+  return tiling.shares_input ? tiling.pixels.total() * shared_stride() : 0;
+}
+
 int64_t ConvSizes::GroupVectors(const Tiling& tiling) const {
-  const int64_t pixels = tiling.pixels.total();
-  return std::max(tiling.shares_input ? pixels * shared_stride() : 0,
-                  tiling.parts > 1 ? pixels * tiling.slices.total() * tiling.parts : 0);
+  const int sums = tiling.pixels.total() * tiling.slices.total() * tiling.parts;
+  return SharedInputVectors(tiling) + (tiling.parts > 1 ? sums : 0);
 }
 
 void ForEachTiling(const Plan& plan, ValueId value, Visit visit) {

@@ -41,6 +41,7 @@ struct ConvSizes {
   int64_t shared_stride() const { return depth | 1; }
   // How many steps one turn of the loop holds.
   int64_t Unrolled(const Tiling& tiling) const;
+  int64_t SharedInputVectors(const Tiling& tiling) const;
   int64_t GroupVectors(const Tiling& tiling) const;
 
   int64_t pixels;
