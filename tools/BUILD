@@ -53,6 +53,7 @@ weft_library(
         ":environment",
         ":options",
         ":watcher",
+        "//calculators/inference:model_list",
         "//calculators/tensor/copy:copy_to_gpu_calculator_proto",
         "//formats:gpu_buffer",
         "//framework:calculator_graph",

@@ -61,7 +61,7 @@ class Run {
     stall_alarm_.Watch(nullptr);
     // These two are most wanted when something has gone wrong.
     status.Update(FinishTrace());
-    if (!status.ok() && options_.stats) PrintStats(graph_.Profile(), gpu_->Stats(), Console());
+    if (!status.ok() && options_.stats) PrintStats(Stats(), Console());
     if (!status.ok()) return status;
     WEFT_RETURN_IF_ERROR(FinishOutputs());
     watcher_.Stop();  // No signal may come between one rename and the next.
@@ -124,6 +124,7 @@ class Run {
     WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(kGpuService, gpu_));
     WEFT_RETURN_IF_ERROR(
         graph_.SetServiceObject(kRunFilesService, std::make_shared<RunFilesService>(files_)));
+    WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(kModelListService, models_));
     graph_.SetOptions({.threads = options_.threads,
                        .lossless = feeder_.has_frames(),
                        .profile = options_.stats || !staged_stats_.empty(),
@@ -165,11 +166,15 @@ class Run {
     if (IsPartial()) std::erase_if(writers_, [](auto& writer) { return writer->packets() == 0; });
     for (const auto& writer : writers_) WEFT_RETURN_IF_ERROR(writer->Finish());
     if (staged_stats_.empty()) return absl::OkStatus();
-    const auto write = [this](std::ostream& out) {
-      WriteStatsAsJson(graph_.Profile(), gpu_->Stats(), out);
-    };
+    const auto write = [this](std::ostream& out) { WriteStatsAsJson(Stats(), out); };
     WEFT_RETURN_IF_ERROR(WriteFile(staged_stats_, write)) << options_.stats_file;
     return absl::OkStatus();
+  }
+
+  // Taken once, and the models' last, since timing their kernels adds to the GPU's counts.
+  const RunStats& Stats() {
+    if (!stats_) stats_ = {graph_.Profile(), gpu_->Stats(), models_->MakeReports()};
+    return *stats_;
   }
 
   // On the watcher's thread.
@@ -222,7 +227,7 @@ class Run {
     if (options_.outputs.empty() && !graph_.OutputStreamNames().empty()) {
       out << "Output: none, since there is no --output\n";
     }
-    if (options_.stats) PrintStats(graph_.Profile(), gpu_->Stats(), out);
+    if (options_.stats) PrintStats(Stats(), out);
   }
 
   const RunOptions& options_;
@@ -240,6 +245,8 @@ class Run {
   std::string staged_stats_;
   std::string staged_trace_;
   std::shared_ptr<Gpu> gpu_;
+  const std::shared_ptr<ModelList> models_ = std::make_shared<ModelList>();
+  std::optional<RunStats> stats_;
   bool was_stopped_ = false;
   CalculatorGraph graph_;  // Last, so that its threads stop before the writers go.
 };

@@ -46,7 +46,8 @@ Json ToJson(const std::vector<GpuStats::Transfer>& routes) {
 
 }  // namespace
 
-void PrintStats(const GraphProfile& profile, const GpuStats& gpu, std::ostream& out) {
+void PrintStats(const RunStats& run, std::ostream& out) {
+  const auto& [profile, gpu, models] = run;
   std::vector<Row> rows = {{"Node", "Calls", "Time", "p50", "p99", "Queue peak", "Dropped"}};
   for (const NodeProfile& node : profile.nodes) {
     const TimeSummary& time = node.process;
@@ -77,15 +78,41 @@ void PrintStats(const GraphProfile& profile, const GpuStats& gpu, std::ostream& 
   if (gpu.gl_dispatches > 0) rows.push_back({"GL dispatches", to_string(gpu.gl_dispatches)});
   if (gpu.cl_dispatches > 0) rows.push_back({"CL dispatches", to_string(gpu.cl_dispatches)});
   PrintTable(rows, out);
+
+  rows = {{"Model", "Engine", "Dispatches"}};
+  for (const auto& [node, model] : models) {
+    rows.push_back({node, model.engine, to_string(model.dispatches)});
+  }
+  PrintTable(rows, out);
+
+  for (const auto& [node, model] : models) {
+    constexpr size_t kLongestName = 88;
+    rows = {{"Kernels of " + node, "Time"}};
+    for (const auto& [name, time] : model.kernels) {
+      rows.push_back({name.size() > kLongestName ? name.substr(0, kLongestName - 3) + "..." : name,
+                      DurationText(time)});
+    }
+    PrintTable(rows, out);
+  }
 }
 
-void WriteStatsAsJson(const GraphProfile& profile, const GpuStats& gpu, std::ostream& out) {
+void WriteStatsAsJson(const RunStats& run, std::ostream& out) {
+  const auto& [profile, gpu, models] = run;
   Json stats = {{"transfers", ToJson(gpu.transfers)},
                 {"conversions", ToJson(gpu.conversions)},
                 {"linearized_textures", gpu.linearized_textures},
                 {"dispatches", {{"gl", gpu.gl_dispatches}, {"cl", gpu.cl_dispatches}}},
                 {"nodes", Json::array()},
-                {"outputs", Json::array()}};
+                {"outputs", Json::array()},
+                {"models", Json::array()},
+                {"kernels", Json::array()}};
+  for (const auto& [node, model] : models) {
+    stats["models"].push_back(
+        {{"node", node}, {"engine", model.engine}, {"dispatches", model.dispatches}});
+    for (const auto& [name, time] : model.kernels) {
+      stats["kernels"].push_back({{"node", node}, {"name", name}, {"time_us", Microseconds(time)}});
+    }
+  }
   for (const NodeProfile& node : profile.nodes) {
     stats["nodes"].push_back({{"name", node.name},
                               {"calls", node.process.count},

@@ -5,13 +5,20 @@
 
 #include <iosfwd>
 
+#include "weft/calculators/inference/model_list.h"
 #include "weft/framework/profile.h"
 #include "weft/gpu/gpu.h"
 
 namespace weft::internal {
 
-void PrintStats(const GraphProfile& profile, const GpuStats& gpu, std::ostream& out);
-void WriteStatsAsJson(const GraphProfile& profile, const GpuStats& gpu, std::ostream& out);
+struct RunStats {
+  GraphProfile profile;
+  GpuStats gpu;
+  ModelList::Reports models;
+};
+
+void PrintStats(const RunStats& run, std::ostream& out);
+void WriteStatsAsJson(const RunStats& run, std::ostream& out);
 
 }  // namespace weft::internal
 

@@ -7,6 +7,16 @@ weft_library(
     deps = ["//framework:calculator"],
 )
 
+weft_library(
+    name = "model_list",
+    hdrs = ["model_list.h"],
+    visibility = ["//:from_calculators"],
+    deps = [
+        "//framework:graph_service",
+        "//models/runner:model_runner",
+    ],
+)
+
 # Tested through the command, in tools/inference_test.py.
 weft_library(
     name = "inference",
@@ -18,6 +28,7 @@ weft_library(
     hdrs = ["fit_input.h"],
     visibility = ["//visibility:public"],
     deps = [
+        ":model_list",
         ":read_resource",
         "//calculators/inference/proto:inference_calculator_proto",
         "//calculators/inference/proto:local_file_contents_calculator_proto",
@@ -28,8 +39,7 @@ weft_library(
         "//framework:calculator",
         "//framework:resource_path",
         "//framework:workers",
+        "//gpu:gpu_service",
         "//gpu/storage:storages",
-        "//models/litert",
-        "//models/onnxruntime",
     ],
 )

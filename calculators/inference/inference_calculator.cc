@@ -9,10 +9,12 @@
 #include "absl/strings/str_join.h"
 #include "mediapipe/calculators/tensor/inference_calculator.pb.h"
 #include "weft/calculators/inference/fit_input.h"
+#include "weft/calculators/inference/model_list.h"
 #include "weft/calculators/inference/read_resource.h"
 #include "weft/framework/node.h"
 #include "weft/framework/resource_path.h"
 #include "weft/framework/workers.h"
+#include "weft/gpu/gpu_service.h"
 #include "weft/gpu/storage/storages.h"
 
 namespace weft::internal {
@@ -26,6 +28,12 @@ int ThreadsOf(const Options& options) {
   const int xnnpack = options.delegate().xnnpack().num_threads();
   const int asked = xnnpack > 0 ? xnnpack : options.cpu_num_thread();
   return asked > 0 ? std::min(asked, kMost) : kIdleCores;
+}
+
+// The GPU that runs a model whose input is at `home`.
+ModelRunner::Gpu GpuAt(const Placement& home) {
+  ModelRunner::Gpu gpu = home.on_host() ? nullptr : Storages::Of(home);
+  return gpu != nullptr && gpu->is_last_resort() ? nullptr : gpu;
 }
 
 // For each of the node's tensors, the index of its slot.
@@ -71,6 +79,8 @@ class InferenceCalculator : public Node {
     if (options.model_path().empty() && !kModel(cc).IsConnected()) {
       return InvalidArgument() << "it needs a model_path, or the side packet MODEL";
     }
+    cc->UseService(kGpuService);
+    cc->UseService(kModelListService).Optional();
     cc->SetMaxInFlight(std::max(1, AvailableCores() / std::max(1, ThreadsOf(options))));
     return absl::OkStatus();
   }
@@ -84,7 +94,8 @@ class InferenceCalculator : public Node {
       return Unimplemented()
              << "feedback_tensor_links is not supported; use a PreviousLoopbackCalculator";
     }
-    WEFT_ASSIGN_OR_RETURN(model_, Load(cc, options));
+    WEFT_RETURN_IF_ERROR(ChooseDelegate(cc, options));
+    WEFT_RETURN_IF_ERROR(Load(cc, options));
     const Model::Signature& signature = model_->signature();
     WEFT_ASSIGN_OR_RETURN(input_order_, OrderOf(signature.inputs, config.input_tensor_indices_map(),
                                                 config.input_tensor_names_map()));
@@ -96,11 +107,9 @@ class InferenceCalculator : public Node {
                                << kOut(cc).Count();
     }
     if (signature.keeps_state) cc->SerializeCalls();
-
-    const Options::Delegate& delegate = options.delegate();
-    if (delegate.has_gpu() || delegate.has_nnapi() || options.use_gpu() || options.use_nnapi())
-      WarnOfCpu(cc);
-    follows_input_ = delegate.delegate_case() == Options::Delegate::DELEGATE_NOT_SET;
+    if (const auto list = cc->Service(kModelListService); list.IsAvailable()) {
+      list.GetObject().Add(cc->NodeName(), model_);
+    }
     return absl::OkStatus();
   }
 
@@ -118,14 +127,14 @@ class InferenceCalculator : public Node {
                             FitInput(given[i], model_->signature().inputs[input_order_[i]]));
     }
     const Placement& home = given[0].home();
+    const auto warn = [cc](const std::string& warning) { cc->Warn(warning); };
+    WEFT_ASSIGN_OR_RETURN(std::vector<Tensor> results,
+                          model_->Run(inputs, follows_input_ ? GpuAt(home) : gpu_, warn));
     const std::shared_ptr<Storages> gpu = home.on_host() ? nullptr : Storages::Of(home);
-    if (follows_input_ && gpu != nullptr) WarnOfCpu(cc);
-
-    WEFT_ASSIGN_OR_RETURN(std::vector<Tensor> results, model_->Run(inputs));
     std::vector<Tensor> outputs;
     for (const int slot : output_order_) {
       Tensor& output = outputs.emplace_back(std::move(results[slot]));
-      if (gpu == nullptr) continue;
+      if (gpu == nullptr || !output.home().on_host()) continue;
       // So that the nodes after this one stay on the GPU.
       WEFT_ASSIGN_OR_RETURN(output, output.WithHome(gpu->At(GpuMemory::kBuffer)));
     }
@@ -135,13 +144,30 @@ class InferenceCalculator : public Node {
   }
 
  private:
-  static absl::StatusOr<std::unique_ptr<Model>> Load(CalculatorContext* cc,
-                                                     const Options& options) {
+  absl::Status ChooseDelegate(CalculatorContext* cc, const Options& options) {
+    const Options::Delegate& delegate = options.delegate();
+    const bool is_named = delegate.delegate_case() != Options::Delegate::DELEGATE_NOT_SET;
+    if (is_named ? delegate.has_gpu() : options.use_gpu()) {
+      WEFT_ASSIGN_OR_RETURN(const Placement where,
+                            cc->Service(kGpuService).GetObject().GetPlacement());
+      gpu_ = GpuAt(where);
+    } else if (is_named ? delegate.has_nnapi() : options.use_nnapi()) {
+      cc->Warn("the model runs on the CPU because Weft has no NNAPI delegate");
+    } else {
+      follows_input_ = !is_named;
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Load(CalculatorContext* cc, const Options& options) {
+    const ModelRunner::Gpu expected =
+        follows_input_ ? GpuAt(cc->Service(kGpuService).GetObject().LikelyDestination()) : gpu_;
     const std::string& path = options.model_path();
     if (path.empty()) {
       if (kModel(cc).IsEmpty())
         return InvalidArgument() << "the side packet MODEL was not supplied";
-      return LoadOnLiteRt(*kModel(cc), ThreadsOf(options));
+      WEFT_ASSIGN_OR_RETURN(model_, ModelRunner::Create(*kModel(cc), ThreadsOf(options), expected));
+      return absl::OkStatus();
     }
     WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<Resource> resource,
                           ReadResource(cc->GetResources(), path));
@@ -151,21 +177,16 @@ class InferenceCalculator : public Node {
              << path << " is no TFLite model (it has " << file.bytes.size()
              << " bytes); copy or download it again, or name it *.onnx if it is that";
     }
-    WEFT_ASSIGN_OR_RETURN(std::unique_ptr<Model> model,
-                          file.IsTflite() ? LoadOnLiteRt(file, ThreadsOf(options))
-                                          : LoadOnOnnxRuntime(file, ThreadsOf(options)),
+    WEFT_ASSIGN_OR_RETURN(model_, ModelRunner::Create(file, ThreadsOf(options), expected),
                           _ << path);
-    return model;
+    return absl::OkStatus();
   }
 
-  static void WarnOfCpu(CalculatorContext* cc) {
-    cc->Warn("models run on the CPU: Weft has no GPU or NNAPI delegate");
-  }
-
-  std::unique_ptr<Model> model_;
+  std::shared_ptr<ModelRunner> model_;
   std::vector<int> input_order_;
   std::vector<int> output_order_;
-  bool follows_input_ = false;  // With no delegate named, MediaPipe runs a GPU's tensor there.
+  bool follows_input_ = false;
+  ModelRunner::Gpu gpu_;  // Unless it follows its input.
 };
 WEFT_REGISTER_CALCULATOR(InferenceCalculator);
 

@@ -52,14 +52,20 @@ constexpr char kGlslFloats[] = R"(#define float4 vec4
 #define mad(a, b, c) ((a) * (b) + (c))
 #define fabs abs
 #define atan2 atan
+#define WEFT_INLINE
+#define rolled_for for
+#pragma optionNV(unroll none)
 )";
 
 constexpr char kOpenClFloats[] = R"(#define make_float4(x, y, z, w) ((float4)(x, y, z, w))
 #define splat4(x) ((float4)(x))
+#define WEFT_INLINE static inline __attribute__((always_inline))
+#define rolled_for _Pragma("unroll 1") for
 )";
 
 constexpr char kFloatLanes[] =
-    "float lane4(float4 v, uint i) { return i < 2u ? (i == 0u ? v.x : v.y) : (i == 2u ? v.z : "
+    "WEFT_INLINE float lane4(float4 v, uint i) { return i < 2u ? (i == 0u ? v.x : v.y) : (i == 2u "
+    "? v.z : "
     "v.w); "
     "}\n";
 

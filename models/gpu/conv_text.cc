@@ -189,13 +189,13 @@ group_vectors[index / $depth * $shared_stride + from] = $input;
 
   // Every item helps, whether or not it had a part.
   std::string JoinAndStore() {
-    constexpr int kAddedAtOnce = 16;
+    constexpr int kAddedAtOnce = 6;
     const auto [epilogue, store] =
         Finish("sum", "first_pixel + index / $tile_slices", "first_slice + index % $tile_slices");
     const std::string add = Repeat("k", tiling_.parts, kAddedAtOnce,
                                    "sum += group_vectors[first + k * $tile_slices];\n");
     return WithSizes(R"(
-for (uint index = local_index; index < $tile_pixels * $tile_slices; index += $group_size) {
+rolled_for (uint index = local_index; index < $tile_pixels * $tile_slices; index += $group_size) {
 uint first = $sums_at + index / $tile_slices * $parts * $tile_slices + index % $tile_slices;
 float4 sum = splat4(0.0f);
 )" + add + epilogue + store +

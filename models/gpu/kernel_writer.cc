@@ -90,7 +90,7 @@ std::string KernelWriter::Apply(const Value& map,
   const std::string name = prefix_ + function.name;
   if (defined_.insert(name).second) {
     constexpr const char* kParameters[] = {"float4 a", "float4 b", "float4 c"};
-    absl::StrAppend(&functions_, "float4 ", name, "(",
+    absl::StrAppend(&functions_, "WEFT_INLINE float4 ", name, "(",
                     absl::StrJoin(kParameters, kParameters + function.inputs, ", "), ") { ",
                     function.kernel, " }\n");
   }
@@ -115,7 +115,7 @@ std::string KernelWriter::Finish(ValueId id, const std::string& row, const std::
   if (defined_.insert(name).second) {
     const std::string body =
         Epilogue(plan_.uses[id].chain, At::InRow("row", "slice", plan_.HeadOf(id).extents));
-    absl::StrAppend(&functions_, "float4 ", name,
+    absl::StrAppend(&functions_, "WEFT_INLINE float4 ", name,
                     "(WEFT_SCOPE, uint row, uint slice, float4 head) {\n", body, "}\n");
   }
   return absl::StrCat(name, "(WEFT_IN_SCOPE, ", row, ", ", slice, ", ", head, ")");
@@ -198,7 +198,7 @@ std::string KernelWriter::Call(const char* type, const std::string& name, const 
                                absl::FunctionRef<std::string()> body) {
   if (defined_.insert(name).second) {
     const std::string statements = body();  // It may define other functions, which must come first.
-    absl::StrAppend(&functions_, type, " ", prefix_, name, "(WEFT_SCOPE");
+    absl::StrAppend(&functions_, "WEFT_INLINE ", type, " ", prefix_, name, "(WEFT_SCOPE");
     for (size_t axis = 0; axis < at.axes.size(); ++axis) {
       absl::StrAppend(&functions_, ", uint i", axis);
     }

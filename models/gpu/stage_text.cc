@@ -59,7 +59,7 @@ $statements}
         Fill("group_vectors[local_index + (k + 1u) * $stride]", {{"$stride", left * outputs}});
     const std::string join =
         "float4 total = group_vectors[local_index];\n" +
-        Repeat("k", joined - 1, joined, "total = " + reduction.Combine("total", other) + ";\n");
+        Repeat("k", joined - 1, 5, "total = " + reduction.Combine("total", other) + ";\n");
     const std::string result =
         writer.Finish(stage.value, "row", "slice", reduction.Result("total"));
     add_phase(left, join + (left > 1 ? share : StoreSlice(writer, stage, result)));

@@ -11,8 +11,8 @@
 namespace weft::internal::network {
 
 const char kTextHelpers[] = R"(
-float4 pick(bool wanted, float4 v, float other) { return wanted ? v : splat4(other); }
-float4 first_lanes(float4 v, uint count, float other) {
+WEFT_INLINE float4 pick(bool wanted, float4 v, float other) { return wanted ? v : splat4(other); }
+WEFT_INLINE float4 first_lanes(float4 v, uint count, float other) {
   return make_float4(v.x, count > 1u ? v.y : other, count > 2u ? v.z : other,
                      count > 3u ? v.w : other);
 }
@@ -43,7 +43,7 @@ std::string Repeat(std::string_view index, int64_t count, int64_t copies, std::s
   };
   std::string text;
   if (looped > 0) {
-    text = Fill("for (uint $start = 0u; $start < $end; $start += $length) {\n",
+    text = Fill("rolled_for (uint $start = 0u; $start < $end; $start += $length) {\n",
                 {{"$start", start}, {"$end", looped}, {"$length", length}});
     for (int64_t i = 0; i < length; ++i) text += copy_at(start + " + " + Term(i).text);
     text += "}\n";

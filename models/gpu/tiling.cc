@@ -140,10 +140,10 @@ void ForEachTiling(const Plan& plan, ValueId value, Visit visit) {
 }
 
 double Microseconds(const Work& work, const Target& target) {
-  constexpr int kResidentItems = 1024;  // That a compute unit switches between while they wait.
+  constexpr int kResidentItems = 1536;  // That a compute unit switches between while they wait.
   const int64_t groups = DivideUp(work.groups, target.compute_units);
   const int64_t waves = DivideUp(groups * target.group_size, kResidentItems);
-  return waves * (0.25 * work.trips + 0.01 * work.item_loads) +
+  return waves * (0.1 * work.trips + 0.04 * work.item_loads) +
          groups * (1e-4 * work.loads + 6e-5 * work.shared_loads + 2e-5 * work.products +
                    2e-4 * work.fetches);
 }

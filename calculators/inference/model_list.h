@@ -1,0 +1,44 @@
+// The models that a graph has loaded, for its statistics.
+
+#ifndef WEFT_CALCULATORS_INFERENCE_MODEL_LIST_H_
+#define WEFT_CALCULATORS_INFERENCE_MODEL_LIST_H_
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "weft/framework/graph_service.h"
+#include "weft/models/runner/model_runner.h"
+
+namespace weft::internal {
+
+// It keeps the models after their nodes have closed. Thread-safe.
+class ModelList {
+ public:
+  using Reports = std::map<std::string, ModelRunner::Report>;  // By node.
+
+  void Add(const std::string& node, std::shared_ptr<ModelRunner> model) {
+    const std::lock_guard lock(mutex_);
+    models_[node] = std::move(model);
+  }
+
+  // This adds to the GPU's count of dispatches.
+  Reports MakeReports() {
+    const std::lock_guard lock(mutex_);
+    Reports reports;
+    for (const auto& [node, model] : models_) reports[node] = model->MakeReport();
+    return reports;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<ModelRunner>> models_;
+};
+
+inline constexpr GraphService<ModelList> kModelListService{"weft.ModelList"};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_CALCULATORS_INFERENCE_MODEL_LIST_H_

@@ -1,0 +1,17 @@
+load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = ["//:from_models"])
+
+weft_library(
+    name = "model_runner",
+    srcs = ["model_runner.cc"],
+    hdrs = ["model_runner.h"],
+    deps = [
+        "//models/gpu:compiled_network",
+        "//models/litert",
+        "//models/network:simplify",
+        "//models/onnx:read_onnx",
+        "//models/onnxruntime",
+        "//models/tflite:read_tflite",
+    ],
+)

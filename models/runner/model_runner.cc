@@ -1,0 +1,104 @@
+#include "weft/models/runner/model_runner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "weft/framework/tracer.h"
+#include "weft/models/gpu/compiled_network.h"
+#include "weft/models/network/simplify.h"
+#include "weft/models/onnx/read_onnx.h"
+#include "weft/models/tflite/read_tflite.h"
+
+namespace weft::internal {
+namespace {
+
+// Compiling takes as long as hundreds of runs, so shapes that keep changing are better off without.
+constexpr size_t kMostVariants = 4;
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<ModelRunner>> ModelRunner::Create(ModelFile file, int threads,
+                                                                 const Gpu& expected) {
+  std::unique_ptr<ModelRunner> runner(new ModelRunner(std::move(file), threads));
+  if (expected != nullptr && runner->ReadSource().ok()) {
+    runner->signature_ = runner->source_->signature();
+    runner->latest_gpu_ = expected;
+  } else {
+    WEFT_RETURN_IF_ERROR(runner->LoadEngine());
+    runner->signature_ = runner->engine_->signature();
+  }
+  return runner;
+}
+
+ModelRunner::ModelRunner(ModelFile file, int threads) : file_(std::move(file)), threads_(threads) {}
+
+ModelRunner::~ModelRunner() = default;
+
+absl::StatusOr<std::vector<Tensor>> ModelRunner::Run(std::span<const Tensor> inputs, const Gpu& gpu,
+                                                     Warn warn) {
+  std::unique_lock lock(mutex_);
+  network::CompiledNetwork* const compiled = gpu ? CompiledFor(inputs, gpu, warn) : nullptr;
+  latest_compiled_ = compiled;
+  latest_gpu_ = compiled != nullptr ? gpu : nullptr;
+  if (compiled == nullptr) WEFT_RETURN_IF_ERROR(LoadEngine());
+  lock.unlock();
+  return compiled != nullptr ? compiled->Run(inputs) : engine_->Run(inputs);
+}
+
+ModelRunner::Report ModelRunner::MakeReport() {
+  const std::lock_guard lock(mutex_);
+  if (latest_gpu_ == nullptr) return {file_.IsTflite() ? "litert" : "onnxruntime"};
+  Report report = {latest_gpu_->device()->info().api == GpuApi::kGl ? "gl" : "cl"};
+  if (latest_compiled_ != nullptr) {
+    report.dispatches = latest_compiled_->dispatches();
+    report.kernels = latest_compiled_->TimeKernels().value_or(report.kernels);
+  }
+  return report;
+}
+
+absl::Status ModelRunner::LoadEngine() {
+  if (engine_ != nullptr) return absl::OkStatus();
+  WEFT_ASSIGN_OR_RETURN(engine_, file_.IsTflite() ? LoadOnLiteRt(file_, threads_)
+                                                  : LoadOnOnnxRuntime(file_, threads_));
+  return absl::OkStatus();
+}
+
+absl::Status ModelRunner::ReadSource() {
+  if (source_ != nullptr) return absl::OkStatus();
+  WEFT_ASSIGN_OR_RETURN(source_, file_.IsTflite() ? ReadTflite(file_) : ReadOnnx(file_));
+  return absl::OkStatus();
+}
+
+network::CompiledNetwork* ModelRunner::CompiledFor(std::span<const Tensor> inputs, const Gpu& gpu,
+                                                   Warn warn) {
+  for (const Variant& variant : variants_) {
+    if (variant.gpu == gpu && std::ranges::equal(inputs, variant.shapes, {}, &Tensor::shape))
+      return variant.compiled.get();
+  }
+  absl::Status status = FailedPrecondition() << "the shapes of its inputs keep changing";
+  if (variants_.size() < kMostVariants) {
+    Variant& variant = variants_.emplace_back(Variant{gpu});
+    for (const Tensor& input : inputs) variant.shapes.push_back(input.shape());
+    status = Compile(variant);
+    if (status.ok()) return variant.compiled.get();
+  }
+  if (!std::exchange(has_warned_, true)) {
+    warn(absl::StrCat("the model runs on the CPU because ", status.message()));
+  }
+  return nullptr;
+}
+
+absl::Status ModelRunner::Compile(Variant& variant) {
+  const auto start = Tracer::Clock::now();
+  WEFT_RETURN_IF_ERROR(ReadSource());
+  WEFT_ASSIGN_OR_RETURN(network::Network network, source_->ToNetwork(variant.shapes));
+  WEFT_ASSIGN_OR_RETURN(network, network::Simplify(network));
+  WEFT_ASSIGN_OR_RETURN(variant.compiled, network::CompiledNetwork::Create(network, variant.gpu));
+  if (const Tracer& tracer = Tracer::Current()) {
+    tracer.Record(TraceSpan::Kind::kPlan, "compiling the model", start);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace weft::internal

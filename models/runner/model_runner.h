@@ -1,0 +1,83 @@
+// Runs a model's file on a GPU where it can, and else on the CPU's engine for that format.
+
+#ifndef WEFT_MODELS_RUNNER_MODEL_RUNNER_H_
+#define WEFT_MODELS_RUNNER_MODEL_RUNNER_H_
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "weft/models/gpu/kernel_time.h"
+#include "weft/models/model.h"
+
+namespace weft::internal {
+
+class ModelSource;
+class Storages;
+namespace network {
+class CompiledNetwork;
+}
+
+// Loads an engine, or compiles for a GPU and a set of input shapes, when it first needs to.
+// Thread-safe, and runs may overlap unless the model keeps state.
+class ModelRunner {
+ public:
+  using Gpu = std::shared_ptr<Storages>;  // Null is the CPU.
+  using Warn = absl::FunctionRef<void(const std::string&)>;
+
+  // Where its latest run was.
+  struct Report {
+    std::string engine;  // "gl", "cl", "litert" or "onnxruntime".
+    int dispatches = 0;
+    std::vector<KernelTime> kernels;
+  };
+
+  // `file` is a TFLite model, or else is taken for ONNX. `threads` is as for the engines.
+  // `expected` says what to load at once, so that a bad file fails here.
+  static absl::StatusOr<std::unique_ptr<ModelRunner>> Create(ModelFile file, int threads,
+                                                             const Gpu& expected);
+  ~ModelRunner();
+
+  const Model::Signature& signature() const { return signature_; }
+
+  // The inputs fit their slots. If the GPU cannot run the model, `warn` is told why, once.
+  absl::StatusOr<std::vector<Tensor>> Run(std::span<const Tensor> inputs, const Gpu& gpu,
+                                          Warn warn);
+
+  // It runs each kernel many times, to time it.
+  Report MakeReport();
+
+ private:
+  struct Variant {
+    Gpu gpu;
+    std::vector<Shape> shapes;
+    std::unique_ptr<network::CompiledNetwork> compiled;  // Null if it runs on the CPU.
+  };
+
+  ModelRunner(ModelFile file, int threads);
+
+  // These need the lock.
+  absl::Status LoadEngine();
+  absl::Status ReadSource();
+  network::CompiledNetwork* CompiledFor(std::span<const Tensor> inputs, const Gpu& gpu, Warn warn);
+  absl::Status Compile(Variant& variant);
+
+  const ModelFile file_;
+  const int threads_;
+  Model::Signature signature_;
+
+  std::mutex mutex_;
+  std::unique_ptr<Model> engine_;
+  std::unique_ptr<ModelSource> source_;
+  std::vector<Variant> variants_;
+  bool has_warned_ = false;
+  Gpu latest_gpu_;
+  network::CompiledNetwork* latest_compiled_ = nullptr;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_MODELS_RUNNER_MODEL_RUNNER_H_
