@@ -113,8 +113,8 @@ class Trial {
  public:
   Trial(const Json& job, std::shared_ptr<Gpu> gpu, const Placement& device)
       : job_(job), gpu_(std::move(gpu)), on_cpu_(device.on_host()) {
-    if (job.at("frame") != "") {
-      pixels_ = Read(job.at("frame"));
+    if (const std::string frame = job.at("frame"); !frame.empty()) {
+      pixels_ = Read(frame);
       input_ = NewFrame();
     } else {
       Tensors tensors;
@@ -319,7 +319,8 @@ class Bench {
     if (!job.at("less_models").empty())
       figures["outside_ms"] = MsOutside(trial, job.at("less_models"));
     if (const int count = job.at("flood"); count > 0) figures.update(TimeFlooded(trials, count));
-    if (job.at("save") != "") figures["outputs"] = trial.Save(job.at("save"));
+    if (const std::string stem = job.at("save"); !stem.empty())
+      figures["outputs"] = trial.Save(stem);
     if (!trace.empty()) {
       std::ofstream file(trace);
       WriteTrace(trial.Profile(), file);

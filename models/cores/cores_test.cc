@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <deque>
 #include <filesystem>
 #include <fstream>
 #include <functional>
 #include <map>
-#include <random>
 #include <string>
 #include <utility>
 #include <vector>
@@ -308,9 +308,9 @@ TEST(LiteRtThreadsTest, ResultsAreTheSameToTheBit) {
                                              ->Get("selfie_segmentation/selfie_segmentation.tflite")
                                              .value();
   Tensor input(ElementType::kFloat32, {1, 256, 256, 3});
-  std::mt19937 random(1);
+  float angle = 0;
   std::ranges::generate(input.GetCpuWriteView().elements<float>(),
-                        [&] { return std::uniform_real_distribution<float>()(random); });
+                        [&] { return std::abs(std::sin(angle += 0.7f)); });
 
   std::vector<float> expected;
   for (const int threads : {1, 2, 8, kIdleCores}) {
