@@ -21,7 +21,7 @@ Extents ExtentsOf(const Layout& layout) {
 
 // A model may give a matrix, or the points of a region, any shape that has the right size.
 Extents AsInput(const Operation& operation, size_t input, const Layout& layout) {
-  const Extents extents = ExtentsOf(layout);
+  Extents extents = ExtentsOf(layout);
   if (std::holds_alternative<network::RegionMatrix>(operation)) {
     return {network::Product(extents) / 3, 3};
   }

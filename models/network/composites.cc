@@ -196,7 +196,7 @@ Term Clamped(const Term& x, float least, float most) {
 
 Term Power(const Term& x, const Term& exponent) {
   if (exponent.is_constant() && exponent.size() == 1) {
-    const Term base = x.WithRank(std::max(x.rank(), exponent.rank()));
+    Term base = x.WithRank(std::max(x.rank(), exponent.rank()));
     const float value = exponent.scalar();
     if (value == 1) return base;
     if (value == 2) return base * base;
@@ -338,7 +338,7 @@ Term TransposeConvolved(const Term& x, const Term& weights, const std::optional<
 }
 
 Term Pooled(const Term& x, Pool::Kind kind, const Window& window) {
-  const Term pooled = x.draft->Add(Pool{kind, window}, {x});
+  Term pooled = x.draft->Add(Pool{kind, window}, {x});
   const auto covers = [&](int i) {
     return pooled.shape[1 + i] == 1 && window[i].dilation == 1 &&
            window[i].size - window[i].before >= x.shape[1 + i];

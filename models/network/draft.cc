@@ -79,9 +79,7 @@ int64_t OnIntegers(Function function, int64_t a, int64_t b) {
 
 }  // namespace
 
-void Require(bool holds, std::string_view fault) {
-  if (!holds) throw StatusError(InvalidArgument() << fault);
-}
+void Reject(std::string_view fault) { throw StatusError(InvalidArgument() << fault); }
 
 void Refuse(std::string_view reason) { throw StatusError(Unimplemented() << reason); }
 

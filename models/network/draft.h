@@ -23,7 +23,10 @@ namespace weft::internal::network {
 using Integers = std::vector<int64_t>;
 
 // For a model that breaks its format's rules.
-void Require(bool holds, std::string_view fault = "its tensors or options do not fit together");
+[[noreturn]] void Reject(std::string_view fault);
+inline void Require(bool holds, const char* fault = "its tensors or options do not fit together") {
+  if (!holds) Reject(fault);
+}
 // For a model that a Network cannot express.
 [[noreturn]] void Refuse(std::string_view reason);
 

@@ -1,6 +1,7 @@
 #include "weft/models/onnx/operators.h"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 
 #include "weft/models/network/composites.h"
@@ -32,6 +33,19 @@ Term ComparedToZero(const Term& x, bool (*holds)(std::partial_ordering)) {
   return Compared(x, x.is_integer ? x.draft->IntegerConstant({}, {0}) : x.draft->Scalar(0), holds);
 }
 
+Term ToBooleans(const Term& x) {
+  return ComparedToZero(x, [](auto order) { return order != 0; });
+}
+
+// Exporters count with it in versions that have no Range.
+Terms NonZero(Node& node) {
+  if (node[0].rank() != 1) Refuse("it looks through more than a list");
+  const Integers flags = ToBooleans(node[0]).integers();
+  Integers places = Sequence(0, std::ssize(flags));
+  std::erase_if(places, [&](int64_t place) { return flags[place] == 0; });
+  return {node.draft().IntegerConstant({1, std::ssize(places)}, places)};
+}
+
 // Doubles are worked out as floats.
 Terms Cast(Node& node) {
   node.Has("saturate");  // These two are for types of 8 bits.
@@ -39,7 +53,7 @@ Terms Cast(Node& node) {
   const int64_t type = node.Integer("to", 0);
   if (type == kFloat || type == kDouble) return {ToFloats(node[0])};
   if (type == kInt32 || type == kInt64) return {ToIntegers(node[0], type == kInt32 ? 32 : 64)};
-  if (type == kBool) return {ComparedToZero(node[0], [](auto order) { return order != 0; })};
+  if (type == kBool) return {ToBooleans(node[0])};
   Refuse("it computes in a type other than float32");
 }
 
@@ -362,6 +376,7 @@ constexpr Operator kOperators[] = {
     {"Mod", Mod},
     {"Mul", Plain<kMultiply>},
     {"Neg", Plain<kNegate>},
+    {"NonZero", NonZero},
     {"Not", GIVES(ComparedToZero(node[0], [](auto order) { return order == 0; }))},
     {"Or", GIVES(Combined(node[0], node[1], std::logical_or()))},
     {"PRelu", Plain<kPrelu>},

@@ -26,7 +26,7 @@ Terms ChannelsFirst(const Node& node, const Term& picture) {
 // An attribute with `count` numbers for each dimension, as it would be for two dimensions.
 Integers PerDimension(Node& node, std::string_view name, int64_t absent, int count = 1) {
   const size_t size = count * (node[0].rank() - 2);
-  const Integers given = node.List(name, Integers(size, absent));
+  Integers given = node.List(name, Integers(size, absent));
   Require(given.size() == size);
   if (node[0].rank() == 4) return given;
   Integers widened;

@@ -361,6 +361,7 @@ def arithmetic_on_shapes(m):
     thirds = m.op("Range", real(-2), m.op("CastLike", last, x), real(0.75))
     tests += [m.op("Cast", thirds, to=TensorProto.BOOL), m.op("Less", thirds, real(0))]
     lists += [m.op("Cast", term, to=TensorProto.INT64) for term in (*tests, thirds)]
+    lists.append(m.op("Reshape", m.op("NonZero", thirds), [-1]))
     floats = m.op("Cast", m.op("Concat", *lists, axis=0), to=TensorProto.FLOAT)
     return [m.op("Add", m.input(1), floats), m.op("Add", x, m.op("ConstantOfShape", shape))]
 

@@ -103,7 +103,7 @@ Terms BatchMatrixProduct(const Node& node) {
 struct Stepping {
   // From the first three options.
   static Stepping Of(const Node& node) {
-    const int padding = node.Option<int8_t>(0);
+    const int padding = node.Option<uint8_t>(0);
     Require(padding == 0 || padding == 1);
     return {padding == 0, node.Option<int>(1), node.Option<int>(2)};
   }

@@ -87,7 +87,7 @@ class Subgraph {
 
   std::string NameOf(const Table& op) {
     const Table& code = CodeOf(op);
-    const std::string name =
+    std::string name =
         BuiltinName(std::max<int32_t>(reader_.Scalar<int8_t>(code, Reader::kShortCode),
                                       reader_.Scalar<int32_t>(code, Reader::kLongCode)));
     if (name != "CUSTOM") return name;

@@ -103,7 +103,8 @@ class TfliteReader {
 
   std::vector<int32_t> Integers(const Table& table, int field) {
     const auto* list = List<int32_t>(table, field);
-    if (list == nullptr || !Require((integers_left_ -= list->size()) >= 0)) return {};
+    if (list == nullptr || !Require(list->size() <= integers_left_)) return {};
+    integers_left_ -= list->size();
     return {list->data(), list->data() + list->size()};
   }
 
