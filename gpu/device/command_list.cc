@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "weft/framework/status.h"
 #include "weft/framework/tracer.h"
 
@@ -43,6 +44,8 @@ absl::StatusOr<std::vector<std::chrono::nanoseconds>> CommandList::Time(
   WEFT_RETURN_IF_ERROR(device_->WaitUntilIdle());
   std::vector<std::chrono::nanoseconds> times(commands_.size());
   for (size_t i = 0; i < commands_.size(); ++i) {
+    launches_[i].waits = true;  // For its own earlier runs.
+    const absl::Cleanup restore = [&] { launches_[i].waits = commands_[i].waits; };
     for (int repeats = 1; times[i] * (repeats / 4) < kLongEnough && repeats <= 256; repeats *= 4) {
       const Clock::time_point start = Clock::now();
       WEFT_RETURN_IF_ERROR(Submit(slots, i, i + 1, repeats, nullptr));
