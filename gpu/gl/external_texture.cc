@@ -111,9 +111,10 @@ absl::Status ExternalTextureCopier::Compile() {
   auto& device_queue = static_cast<GlQueue&>(gl_.outer().storages->device()->queue());
   auto program = std::make_unique<GlProgram>(device_queue.own(), glDeleteProgram);
   program->name = glCreateProgram();
-  WEFT_RETURN_IF_ERROR(AttachShader(program->name, GL_VERTEX_SHADER, kVertexShader));
-  WEFT_RETURN_IF_ERROR(AttachShader(program->name, GL_FRAGMENT_SHADER, kFragmentShader));
-  WEFT_RETURN_IF_ERROR(LinkAttached(program->name));
+  AttachShader(program->name, GL_VERTEX_SHADER, kVertexShader);
+  AttachShader(program->name, GL_FRAGMENT_SHADER, kFragmentShader);
+  glLinkProgram(program->name);
+  WEFT_RETURN_IF_ERROR(LinkStatus(program->name));
   program_ = std::move(program);
   return absl::OkStatus();
 }

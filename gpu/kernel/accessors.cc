@@ -27,10 +27,11 @@ constexpr char kGlslWritePart[] = R"(void $0_write$1(uint i, uint value) {
 // The `| 0u` widens a narrow value to uint.
 constexpr char kOpenClRead[] =
     "#define $0_read$1(i) (((__global const $2*)(weft_$0 + weft_$0_at))[i] | 0u)\n";
-constexpr char kOpenClReadFloats[] =
-    "#define $0_read$1(i) (((__global const $2*)(weft_$0 + weft_$0_at))[i])\n";
 constexpr char kOpenClWrite[] =
     "#define $0_write$1(i, value) (((__global $2*)(weft_$0 + weft_$0_at))[i] = ($2)(value))\n";
+constexpr char kOpenClReadFloats[] = "#define $0_read$1(i) (((__global const $2*)weft_$0)[i])\n";
+constexpr char kOpenClWriteFloats[] =
+    "#define $0_write$1(i, value) (((__global $2*)weft_$0)[i] = (value))\n";
 
 // A texture is reached through `uint4 NAME_fetch(texel)` or `NAME_store(texel, uint4)`, which give
 // and take the bits of its lanes. $0 is the object.
@@ -172,8 +173,8 @@ std::string OpenClAccessors(const KernelObject& object) {
                                                 "image, (int2)(t % width, t / width)");
     return absl::Substitute(texels, object.name, ending) + TextureMacros(object);
   }
-  const absl::string_view accessor =
-      read ? (object.floats ? kOpenClReadFloats : kOpenClRead) : kOpenClWrite;
+  const absl::string_view accessor = object.floats ? (read ? kOpenClReadFloats : kOpenClWriteFloats)
+                                                   : (read ? kOpenClRead : kOpenClWrite);
   std::string text;
   for (int width : object.widths) {
     const char* stored = width == 8 ? "uchar" : width == 16 ? "ushort" : ValueType(object, width);
@@ -182,11 +183,15 @@ std::string OpenClAccessors(const KernelObject& object) {
   return text;
 }
 
-std::vector<OpenClArgument> OpenClArguments(const KernelObject& object) {
+OpenClArgument OpenClMemory(const KernelObject& object) {
   const bool read = object.access == Access::kRead;
   const std::string name = "weft_" + object.name;
-  if (object.texture) return {{read ? "__read_only image2d_t" : "__write_only image2d_t", name}};
-  return {{read ? "__global const uint4*" : "__global uint4*", name}, {"ulong", name + "_at"}};
+  if (object.texture) return {read ? "__read_only image2d_t" : "__write_only image2d_t", name};
+  return {read ? "__global const uint4*" : "__global uint4*", name};
+}
+
+OpenClArgument OpenClOffset(const KernelObject& object) {
+  return {"ulong", "weft_" + object.name + "_at"};
 }
 
 }  // namespace weft::internal

@@ -18,7 +18,9 @@ struct OpenClArgument {
   std::string type;
   std::string name;
 };
-std::vector<OpenClArgument> OpenClArguments(const KernelObject& object);
+OpenClArgument OpenClMemory(const KernelObject& object);
+// Where a buffer's binding starts.
+OpenClArgument OpenClOffset(const KernelObject& object);
 
 }  // namespace weft::internal
 

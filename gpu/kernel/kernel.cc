@@ -126,9 +126,15 @@ std::string OpenClEntry(const Kernel& kernel, int entry) {
   };
   for (const KernelObject& object : kernel.objects) {
     text += OpenClAccessors(object);
-    for (const OpenClArgument& argument : OpenClArguments(object)) add(argument);
+    add(OpenClMemory(object));
   }
   for (const std::string& name : kernel.parameters) add({"uint", name});
+  // Each argument adds to the time of a launch, so a kernel that needs no offsets takes none.
+  if (!std::ranges::all_of(kernel.objects, &KernelObject::floats)) {
+    for (const KernelObject& object : kernel.objects) {
+      if (!object.texture) add(OpenClOffset(object));
+    }
+  }
   absl::SubstituteAndAppend(&text, R"(#define WEFT_SCOPE $0
 #define WEFT_IN_SCOPE $1
 $2
@@ -179,7 +185,7 @@ absl::StatusOr<std::shared_ptr<const Program>> Compile(const Kernel& kernel, Dev
 
 absl::StatusOr<std::vector<Entry>> CompileAll(std::span<const Kernel> kernels, Device& device) {
   // Each OpenCL program costs a start of the compiler, so kernels share a few.
-  constexpr size_t kJoinedPrograms = 8;
+  constexpr size_t kJoinedPrograms = 3;
   const size_t count = kernels.size();
   const size_t share = device.limits().joins_kernels ? count / kJoinedPrograms + 1 : 1;
   std::vector<Entry> entries(count);

@@ -54,7 +54,9 @@ struct KernelObject {
   Access access = Access::kRead;
   std::set<int> widths;
   std::optional<TextureFormat> texture;  // Or else a buffer. Its size is immaterial.
-  bool floats = false;  // For a buffer with widths of 32 or 128: values are float and float4.
+  // For a buffer that is bound from its start, with widths of 32 or 128: values are float and
+  // float4.
+  bool floats = false;
 };
 
 struct Kernel {

@@ -72,7 +72,8 @@ class Compiler : public testing::TestWithParam<GpuApi> {
     EXPECT_EQ(Schedule(plan), absl::OkStatus());
     for (Stage& stage : plan.stages) {
       int seen = 0;
-      ForEachTiling(plan, stage.value, [&](const Tiling& tiling, const Work& /*work*/) {
+      ForEachTiling(plan, stage.value, [&](const Choice& choice) {
+        const Tiling& tiling = choice.tiling;
         if (tiling.pixels.each < 8 && random.Between(0, seen++) == 0) stage.tiling = tiling;
       });
     }

@@ -34,7 +34,7 @@ absl::Status MakeStages(Plan& plan) {
   for (ValueId id = 0; id < std::ssize(levels); ++id) {
     if (plan.uses[id].chain.empty() || !plan.uses[id].is_stored) continue;
     const Choice choice = BestTiling(plan, id);
-    if (choice.work.item_loads > plan.target.loop_turns) {
+    if (choice.item_reads > plan.target.loop_turns) {
       return ResourceExhausted() << "its " << NameOf(*plan.HeadOf(id).operation)
                                  << " needs a longer loop than this driver can run";
     }

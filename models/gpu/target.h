@@ -15,7 +15,7 @@ struct Target {
   int compute_units = 8;
   int64_t buffer_bytes = int64_t{1} << 27;
   int64_t loop_turns = INT64_MAX;    // That one item can make.
-  double dispatch_microseconds = 3;  // What one more dispatch adds to a run.
+  double dispatch_microseconds = 4;  // What one more dispatch adds to a run.
   int unrolled_reads = 12;           // Loops are unrolled until they have about so many.
 };
 

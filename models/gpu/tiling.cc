@@ -9,10 +9,28 @@
 namespace weft::internal::network {
 namespace {
 
-using Visit = absl::FunctionRef<void(const Tiling&, const Work&)>;
+using Visit = absl::FunctionRef<void(const Choice&)>;
 
-double Trips(double reads, const Target& target) {
-  return std::ceil(reads / target.unrolled_reads);
+// The constants in this file are microseconds, fitted to random layers and tilings on an NVIDIA
+// H200. Other GPUs differ in scale, but wait and work in the same ways. Compilers keep only about
+// five loads of an item in flight, so most small layers wait more than they work.
+struct Work {
+  int64_t groups;
+  double waiting;  // Of one group, for memory. Other groups of its compute unit run meanwhile.
+  double working;  // Of one group, during which they do not.
+  int64_t group_vectors = 0;
+  int sums = 1;  // In each item's registers.
+};
+
+double Microseconds(const Work& work, const Target& target) {
+  constexpr double kRegisters = 65536, kVectors = 14'000;  // Of a compute unit.
+  const double resident =
+      std::min(std::floor(kRegisters / (target.group_size * (26 + 6 * work.sums))),
+               std::floor(kVectors / std::max<int64_t>(work.group_vectors, 1)));
+  const double groups = DivideUp(work.groups, target.compute_units);
+  const double waiting = work.waiting * std::max(groups / std::max(resident, 1.0), 1.0);
+  const double working = groups * (work.working + 6.8e-4 * target.group_size);
+  return std::sqrt(waiting * waiting + working * working);
 }
 
 // Calls `visit` with the sizes, up to `most`, that cut `count` into nearly equal pieces.
@@ -23,38 +41,42 @@ void ForEachShare(int64_t count, int64_t most, absl::FunctionRef<void(int)> visi
   }
 }
 
-Work WorkOfConv(const ConvSizes& conv, double epilogue_reads, const Tiling& tiling,
+Choice Estimate(const ConvSizes& conv, double epilogue_reads, const Tiling& tiling,
                 const Target& target) {
-  const double pixels = tiling.pixels.total(), outputs = pixels * tiling.slices.total();
+  const double outputs = tiling.pixels.total() * tiling.slices.total();
+  const double inputs = tiling.pixels.total() * conv.depth;
   const double steps = conv.taps * conv.Steps(tiling);
-  const double items = DivideUp(tiling.items(), 32) * 32;  // They run in warps.
-  const double weights = steps * conv.lanes * tiling.slices.each;
-  const double inputs = steps * tiling.pixels.each;
-  Work work = {.groups = DivideUp(conv.pixels, tiling.pixels.total()) *
-                         DivideUp(conv.slices, tiling.slices.total()),
-               .loads = items * weights + outputs * (epilogue_reads + 1),
-               .products = items * weights * tiling.pixels.each,
-               .fetches = weights * tiling.slices.items * tiling.parts + outputs +
-                          pixels * conv.depth * std::sqrt(conv.taps * conv.input_reads),
-               .trips = std::ceil(steps / conv.Unrolled(tiling)) + 1,
-               .item_loads = weights};
+  const double weights = steps * conv.lanes * tiling.slices.each;  // For one item.
+  const double warps = DivideUp(tiling.items(), 32);
+  Work work = {
+      .groups = DivideUp(conv.pixels, tiling.pixels.total()) *
+                DivideUp(conv.slices, tiling.slices.total()),
+      .waiting = 0.33 * steps,
+      .working = 1.5e-3 * warps * weights * tiling.pixels.each +
+                 6.4e-5 * weights * tiling.slices.items * tiling.parts + 3.2e-4 * inputs +
+                 outputs * (1.4e-3 / std::min(tiling.slices.items, 8) + 5e-5 * epilogue_reads),
+      .group_vectors = conv.GroupVectors(tiling),
+      .sums = tiling.pixels.each * tiling.slices.each};
+  double input_reads = steps * tiling.pixels.each * conv.input_reads;
   if (tiling.shares_input) {
-    const double turns = std::ceil(pixels * conv.depth / target.group_size);
-    work.loads += pixels * conv.depth * conv.input_reads;
-    work.shared_loads += items * inputs + pixels * conv.depth;
-    work.trips += Trips(turns * conv.input_reads, target);
-    work.item_loads += turns * conv.input_reads;
+    input_reads = std::ceil(inputs / target.group_size) * conv.input_reads;
+    work.waiting += 0.18;
+    work.working +=
+        7.7e-5 * inputs * conv.input_reads + 1.9e-3 * warps * steps * tiling.pixels.each;
   } else {
-    work.loads += items * inputs * conv.input_reads;
-    work.item_loads += inputs * conv.input_reads;
+    work.working += 2.5e-3 * warps * input_reads * (1 - 1 / std::max(conv.input_reads, 1.0));
   }
+  double epilogues = work.sums;
   if (tiling.parts > 1) {
-    const double turns = std::ceil(outputs / target.group_size);
-    work.shared_loads += 2 * outputs * tiling.parts;
-    work.trips += turns - 0.5;
-    work.item_loads += turns * tiling.parts / 2;
+    epilogues = std::ceil(outputs / target.group_size);
+    work.waiting += 0.011 * epilogues * tiling.parts;
+    work.working += outputs * tiling.parts * (tiling.slices.each > 1 ? 3.9e-4 : 1.4e-4);
   }
-  return work;
+  work.waiting += 0.042 * input_reads + 0.02 * epilogues * epilogue_reads;
+  const double compiling =
+      0.02 * work.sums;  // A large tile must earn the time it takes to compile.
+  return {tiling, Microseconds(work, target) + compiling,
+          weights + input_reads + epilogues * epilogue_reads};
 }
 
 void ForEachConvTiling(const ConvSizes& conv, double epilogue_reads, const Target& target,
@@ -63,7 +85,7 @@ void ForEachConvTiling(const ConvSizes& conv, double epilogue_reads, const Targe
   Tiling tiling;
   const auto try_it = [&] {
     if (conv.GroupVectors(tiling) > target.group_vectors) return;
-    visit(tiling, WorkOfConv(conv, epilogue_reads, tiling, target));
+    visit(Estimate(conv, epilogue_reads, tiling, target));
   };
   for (const auto& [pixels, slices] : kRegisterTiles) {
     if (pixels > conv.pixels || slices > conv.slices) continue;
@@ -128,31 +150,18 @@ void ForEachTiling(const Plan& plan, ValueId value, Visit visit) {
   for (int parts = 1; parts <= target.group_size && parts < 2 * terms; parts *= 2) {
     const int64_t outputs = std::min<int64_t>(target.group_size / parts, vectors);
     const double reads = head_reads / parts + epilogue_reads + 1;
-    const double loads = outputs * parts * reads;
-    visit({.parts = parts},
-          {.groups = DivideUp(vectors, outputs),
-           .loads = loads,
-           .shared_loads = parts > 1 ? 2.0 * outputs * parts : 0,
-           .fetches = terms > 1 ? loads * (outputs > 1 ? 1 : 2) : outputs * (std::sqrt(reads) + 1),
-           .trips = Trips(reads, target) + (parts > 1 ? 0.5 : 0),
-           .item_loads = reads});
+    const double waste = parts > 1 && outputs == 1 ? 2 : 1;  // Memory is read in pairs of float4s.
+    const Work work = {.groups = DivideUp(vectors, outputs),
+                       .waiting = 0.055 * reads + 0.06 * std::log2(parts),
+                       .working = 1.1e-4 * outputs * parts * reads * waste};
+    visit({{.parts = parts}, Microseconds(work, target), reads});
   }
-}
-
-double Microseconds(const Work& work, const Target& target) {
-  constexpr int kResidentItems = 1536;  // That a compute unit switches between while they wait.
-  const int64_t groups = DivideUp(work.groups, target.compute_units);
-  const int64_t waves = DivideUp(groups * target.group_size, kResidentItems);
-  return waves * (0.1 * work.trips + 0.04 * work.item_loads) +
-         groups * (1e-4 * work.loads + 6e-5 * work.shared_loads + 2e-5 * work.products +
-                   2e-4 * work.fetches);
 }
 
 Choice BestTiling(const Plan& plan, ValueId value) {
   Choice best = {.microseconds = INFINITY};
-  ForEachTiling(plan, value, [&](const Tiling& tiling, const Work& work) {
-    const double microseconds = Microseconds(work, plan.target);
-    if (microseconds < best.microseconds) best = {tiling, work, microseconds};
+  ForEachTiling(plan, value, [&](const Choice& choice) {
+    if (choice.microseconds < best.microseconds) best = choice;
   });
   return best;
 }

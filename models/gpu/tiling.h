@@ -8,28 +8,14 @@
 
 namespace weft::internal::network {
 
-// What a stage asks of a GPU. All but `groups` are for one group.
-struct Work {
-  int64_t groups = 1;
-  double loads = 0;         // Of float4s from buffers.
-  double shared_loads = 0;  // And from the group's memory.
-  double products = 0;      // Of float4s.
-  double fetches = 0;       // Loads that the compute unit's own cache cannot serve.
-  double trips = 0;         // How often an item waits for memory.
-  double item_loads = 0;    // Of its busiest item.
-};
-
-double Microseconds(const Work& work, const Target& target);
-
-// Each tiling that fits the target, for the stage that would store `value`.
-void ForEachTiling(const Plan& plan, ValueId value,
-                   absl::FunctionRef<void(const Tiling&, const Work&)> visit);
-
 struct Choice {
   Tiling tiling;
-  Work work;
-  double microseconds;
+  double microseconds;  // Beyond those of a dispatch that does nothing.
+  double item_reads;    // Of its busiest item.
 };
+
+// Each tiling that fits the target, for the stage that would store `value`.
+void ForEachTiling(const Plan& plan, ValueId value, absl::FunctionRef<void(const Choice&)> visit);
 Choice BestTiling(const Plan& plan, ValueId value);
 
 // The shape of a full convolution, as a product of matrices.

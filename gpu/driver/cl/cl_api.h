@@ -37,6 +37,7 @@
   X(clGetDeviceInfo)              \
   X(clGetEventInfo)               \
   X(clGetImageInfo)               \
+  X(clGetKernelInfo)              \
   X(clGetKernelWorkGroupInfo)     \
   X(clGetMemObjectInfo)           \
   X(clGetPlatformIDs)             \

@@ -103,11 +103,13 @@ absl::Status ClCommandQueue::Issue(const Launch& launch) {
   for (const Launch::Binding& binding : launch.bindings) {
     const cl_mem memory = binding.texture ? HandleOf(*binding.texture) : HandleOf(*binding.buffer);
     WEFT_RETURN_IF_ERROR(pass(sizeof(cl_mem), static_cast<const void*>(&memory)));
-    if (binding.texture != nullptr) continue;
+  }
+  for (const cl_uint value : launch.parameters) WEFT_RETURN_IF_ERROR(pass(sizeof value, &value));
+  for (const Launch::Binding& binding : launch.bindings) {
+    if (binding.texture != nullptr || next == program.kernels[launch.entry].arguments) continue;
     const cl_ulong offset = binding.offset / sizeof(cl_uint4);
     WEFT_RETURN_IF_ERROR(pass(sizeof offset, &offset));
   }
-  for (const cl_uint value : launch.parameters) WEFT_RETURN_IF_ERROR(pass(sizeof value, &value));
   const size_t items = launch.groups * program.group_size;
   return ClStatus(cl_->clEnqueueNDRangeKernel(handle_, kernel, 1, nullptr, &items,
                                               &program.group_size, 0, nullptr, nullptr),

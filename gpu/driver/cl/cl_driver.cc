@@ -186,6 +186,8 @@ class ClDriver final : public Driver {
     const cl_kernel kernel = cl_->clCreateKernel(program.handle, name.c_str(), &code);
     WEFT_RETURN_IF_ERROR(ClStatus(code, "clCreateKernel"));
     program.kernels.emplace_back(cl_).handle = kernel;
+    program.kernels.back().arguments =
+        ClInfo<cl_uint>(cl_->clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
     size_t limit = 0;
     code = cl_->clGetKernelWorkGroupInfo(kernel, cl_->device, CL_KERNEL_WORK_GROUP_SIZE,
                                          sizeof limit, &limit, nullptr);

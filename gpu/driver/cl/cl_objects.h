@@ -73,10 +73,17 @@ struct ClPinned final : PinnedMemory, ClMemory {
   std::byte* mapping = nullptr;
 };
 
+// Its arguments are the objects, the parameters, and then perhaps the offset of each buffer.
+struct ClKernel : ClObject<cl_kernel, &ClApi::clReleaseKernel> {
+  using ClObject::ClObject;
+
+  cl_uint arguments = 0;
+};
+
 struct ClProgram final : Program, ClObject<cl_program, &ClApi::clReleaseProgram> {
   using ClObject::ClObject;
 
-  std::deque<ClObject<cl_kernel, &ClApi::clReleaseKernel>> kernels;  // By Launch::entry.
+  std::deque<ClKernel> kernels;  // By Launch::entry.
   size_t group_size = 0;
   mutable std::mutex arguments;  // They are a kernel's state until it is queued.
 };

@@ -33,6 +33,7 @@ weft_library(
         "gl_queue.h",
     ],
     deps = [
+        "//framework:workers",
         "//gpu/driver",
         "//gpu/driver:lanes",
         "//gpu/driver:spin",

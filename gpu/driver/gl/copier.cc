@@ -184,7 +184,8 @@ absl::Status Copier::Use(ProgramSlot& slot, absl::FunctionRef<std::string()> sou
   if (slot == nullptr) {
     auto program = std::make_unique<GlName>(context_, glDeleteProgram);
     program->name = glCreateProgram();
-    WEFT_RETURN_IF_ERROR(Link(program->name, source().c_str()));
+    StartLinking(program->name, source().c_str());
+    WEFT_RETURN_IF_ERROR(LinkStatus(program->name));
     slot = std::move(program);
   }
   glUseProgram(slot->name);

@@ -9,17 +9,28 @@
 #include <array>
 #include <cstring>
 #include <limits>
+#include <thread>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "weft/framework/status.h"
+#include "weft/framework/workers.h"
 #include "weft/gpu/driver/gl/gl_queue.h"
 #include "weft/gpu/driver/spin.h"
 
 namespace weft::internal {
 namespace {
+
+constexpr char kParallelCompile[] = "GL_KHR_parallel_shader_compile";
+
+// NVIDIA's driver uses none unless it is asked.
+absl::Status AllowCompilerThreads() {
+  reinterpret_cast<PFNGLMAXSHADERCOMPILERTHREADSKHRPROC>(
+      eglGetProcAddress("glMaxShaderCompilerThreadsKHR"))(AvailableCores());
+  return absl::OkStatus();
+}
 
 void DeleteBuffer(GLuint name) { glDeleteBuffers(1, &name); }
 void DeleteTexture(GLuint name) { glDeleteTextures(1, &name); }
@@ -59,6 +70,7 @@ class GlDriver final : public Driver {
     const auto patience = info_.software ? std::chrono::microseconds() : kGpuPatience;
     WEFT_ASSIGN_OR_RETURN(auto context,
                           EglContext::Create(context_->display(), context_->handle(), patience));
+    if (Has(kParallelCompile)) WEFT_RETURN_IF_ERROR(context->Run(AllowCompilerThreads));
     return std::make_shared<GlQueue>(std::move(context), syncs_, limits_.binding_bytes);
   }
 
@@ -110,7 +122,22 @@ class GlDriver final : public Driver {
 
   absl::StatusOr<std::unique_ptr<Program>> Compile(const std::string& source, int /*group_size*/,
                                                    Queue& queue) override {
-    return NewProgram(queue, [&](GLuint name) { return Link(name, source.c_str()); });
+    const auto start = [&](GLuint name) {
+      StartLinking(name, source.c_str());
+      return absl::OkStatus();
+    };
+    WEFT_ASSIGN_OR_RETURN(std::unique_ptr<Program> program, NewProgram(queue, start));
+    const GLuint name = static_cast<const GlProgram&>(*program).name;
+    // A driver with threads of its own leaves the queue free for other programs, and for frames.
+    for (GLint is_done = !Has(kParallelCompile); !is_done;) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      WEFT_RETURN_IF_ERROR(queue.Run([&] {
+        glGetProgramiv(name, GL_COMPLETION_STATUS_KHR, &is_done);
+        return absl::OkStatus();
+      }));
+    }
+    WEFT_RETURN_IF_ERROR(queue.Run([name] { return LinkStatus(name); }));
+    return program;
   }
 
   // The binary's format comes first.
@@ -184,8 +211,12 @@ class GlDriver final : public Driver {
     return absl::OkStatus();
   }
 
+  bool Has(const char* extension) const {
+    return absl::StrContains(extensions_, absl::StrCat(extension, " "));
+  }
+
   absl::Status Require(const char* extension) const {
-    if (absl::StrContains(extensions_, absl::StrCat(extension, " "))) return absl::OkStatus();
+    if (Has(extension)) return absl::OkStatus();
     return Unavailable() << info_.name << " lacks " << extension;
   }
 

@@ -49,30 +49,32 @@ void BindImage(GLuint unit, const Texture* texture, Access access) {
                                  : GL_RGBA32UI);
 }
 
-absl::Status AttachShader(GLuint program, GLenum stage, const char* source) {
+void AttachShader(GLuint program, GLenum stage, const char* source) {
   const GLuint shader = glCreateShader(stage);
   glAttachShader(program, shader);
   glDeleteShader(shader);  // It now lives as long as the program.
   glShaderSource(shader, 1, &source, nullptr);
   glCompileShader(shader);
-  GLint ok = GL_FALSE;
-  glGetShaderiv(shader, GL_COMPILE_STATUS, &ok);
-  if (!ok) return InvalidArgument() << "cannot compile: " << InfoLog(shader, glGetShaderInfoLog);
-  return absl::OkStatus();
 }
 
-absl::Status LinkAttached(GLuint program) {
+void StartLinking(GLuint program, const char* source) {
+  AttachShader(program, GL_COMPUTE_SHADER, source);
+  glProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
   glLinkProgram(program);
+}
+
+absl::Status LinkStatus(GLuint program) {
   GLint ok = GL_FALSE;
   glGetProgramiv(program, GL_LINK_STATUS, &ok);
-  if (!ok) return InvalidArgument() << "cannot link: " << InfoLog(program, glGetProgramInfoLog);
-  return absl::OkStatus();
-}
-
-absl::Status Link(GLuint program, const char* source) {
-  WEFT_RETURN_IF_ERROR(AttachShader(program, GL_COMPUTE_SHADER, source));
-  glProgramParameteri(program, GL_PROGRAM_BINARY_RETRIEVABLE_HINT, GL_TRUE);
-  return LinkAttached(program);
+  if (ok) return absl::OkStatus();
+  GLuint shaders[2];
+  GLsizei count = 0;
+  glGetAttachedShaders(program, std::size(shaders), &count, shaders);
+  for (const GLuint shader : std::span(shaders, count)) {
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &ok);
+    if (!ok) return InvalidArgument() << "cannot compile: " << InfoLog(shader, glGetShaderInfoLog);
+  }
+  return InvalidArgument() << "cannot link: " << InfoLog(program, glGetProgramInfoLog);
 }
 
 }  // namespace weft::internal

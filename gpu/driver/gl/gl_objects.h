@@ -67,10 +67,10 @@ GLenum GlFormatOf(const TextureFormat& format);
 // unbinds.
 void BindImage(GLuint unit, const Texture* texture, Access access);
 
-// These work in the current context. Link does both of the others, for a compute shader.
-absl::Status AttachShader(GLuint program, GLenum stage, const char* source);
-absl::Status LinkAttached(GLuint program);
-absl::Status Link(GLuint program, const char* source);
+// These work in the current context. Only LinkStatus is sure to wait for the compiler.
+void AttachShader(GLuint program, GLenum stage, const char* source);
+void StartLinking(GLuint program, const char* source);  // Of a compute shader.
+absl::Status LinkStatus(GLuint program);
 
 }  // namespace weft::internal
 
