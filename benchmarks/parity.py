@@ -1,8 +1,10 @@
 """Holds Weft's results to the real MediaPipe's on the CPU, on every back end.
 
-Run it by `./dev mediapipe parity FOLDER [CASE...]`, where FOLDER has MediaPipe's graph files.
+Run it by `./dev mediapipe parity FOLDER [CASE...] [--models-on gl|cl]`, where FOLDER has
+MediaPipe's graph files. Without that flag, models run on the CPU whatever back end does the rest.
 """
 
+import argparse
 import io
 import math
 import sys
@@ -18,7 +20,6 @@ from real_mediapipe import FACES, HANDS, MESH, POSE, SELFIE, Module, results_of
 from scenes import Pixels, beside_its_mirror_image, clip_of, drawn_hand, photo, pillow, portrait
 from weft_runs import Weft
 
-BACK_ENDS = ["none", "gl", "cl"]
 SAMPLES = [
     "face_detection/face_detection_desktop_live",
     "face_detection/face_detection_mobile_gpu",
@@ -157,11 +158,13 @@ def cases() -> Iterator[tuple[str, Module, list[Pixels], list[Check]]]:
         yield f"{name}, clip", module, clip_of(subject), landmark_checks(module, tolerance, np.mean)
 
 
-def agrees(weft: Weft, module: Module, frames: list[Pixels], checks: list[Check]) -> bool:
+def agrees(
+    weft: Weft, module: Module, frames: list[Pixels], checks: list[Check], back_ends: list[str]
+) -> bool:
     theirs = results_of(module, frames)
     print(f"MediaPipe has results for {sum(len(r) > 0 for r in theirs['out'])} of {len(frames)}")
     is_near = True
-    for gpu in BACK_ENDS:
+    for gpu in back_ends:
         ours = weft.results_of(module, gpu)
         found = [(c, c.distance(ours[c.stream], theirs[c.stream])) for c in checks]
         notes = [f"{c.name} {d:.6f}{'' if d <= c.tolerance else ' TOO FAR'}" for c, d in found]
@@ -171,54 +174,74 @@ def agrees(weft: Weft, module: Module, frames: list[Pixels], checks: list[Check]
 
 
 def ready_graph_agrees(
-    command: str, name: str, module: Module, subject: Any, tolerance: float
+    command: str, gpu: str, name: str, module: Module, subject: Any, tolerance: float
 ) -> bool:
     """On a clip that is small and blocky, where tracks part soonest, and that changes its shape."""
     frames = [
         worn(frame[:, :480] if i % 40 > 30 else frame) for i, frame in enumerate(clip_of(subject))
     ]
     graph = Path(__file__).parent.parent / f"graphs/{name}.pbtxt"
-    weft = Weft(command, graph.parent, frames)
+    weft = Weft(command, graph.parent, frames, gpu_models=gpu != "none")
     # A ready graph starts afresh when the size changes, so MediaPipe is started afresh there too.
     shots = [results_of(module, list(shot)) for _, shot in groupby(frames, np.shape)]
     theirs = {stream: [r for shot in shots for r in shot[stream]] for stream in module.streams()}
-    ours = weft.messages_from(graph, "landmarks")
+    ours = weft.messages_from(graph, gpu, "landmarks")
     distance = message_distance(between_landmarks, np.mean, ours, theirs["out"])
     print(f"graphs/{name}: x and y {distance:.6f}")
     if "handedness" not in theirs:
         return distance <= tolerance
     # MediaPipe takes every picture to be mirrored.
-    sides = weft.messages_from(graph, "handedness", "--side=mirrored=true")
+    sides = weft.messages_from(graph, gpu, "handedness", "--side=mirrored=true")
     side_distance = message_distance(between_classes, np.mean, sides, theirs["handedness"])
     print(f"graphs/{name}: handedness {side_distance:.6f}")
     return distance <= tolerance and side_distance <= 0.02
 
 
-def main(command: str, graphs: Path, chosen: list[str]) -> bool:
-    passes = True
-    for name, module, frames, checks in cases():
-        if chosen and name.split(",")[0] not in chosen:
-            continue
-        print(name, end=": ")
-        passes &= agrees(Weft(command, graphs, frames), module, frames, checks)
-    if chosen:
-        return passes
-    passes &= ready_graph_agrees(command, "face_mesh", MESH, photo("astronaut"), 0.0005)
-    passes &= ready_graph_agrees(command, "hand_tracking", HANDS, drawn_hand(), 0.002)
+def ready_graphs_agree(command: str, gpu: str) -> bool:
+    agree = partial(ready_graph_agrees, command, gpu)
     unmasked = POSE.with_side_packets(ENABLE_SEGMENTATION=False)  # Its smoothing needs one size.
-    passes &= ready_graph_agrees(command, "pose_tracking", unmasked, photo("astronaut"), 0.004)
-    frames = clip_of(photo("astronaut"), 6) + clip_of(drawn_hand(), 6)
-    weft = Weft(command, graphs, frames)
+    return (
+        agree("face_mesh", MESH, photo("astronaut"), 0.0005)
+        & agree("hand_tracking", HANDS, drawn_hand(), 0.002)
+        & agree("pose_tracking", unmasked, photo("astronaut"), 0.004)
+    )
+
+
+def samples_run(weft: Weft, back_ends: list[str]) -> bool:
+    passes = True
     for sample in SAMPLES:
         counts = [
-            weft.frames_from(sample, gpu) for gpu in (BACK_ENDS if "gpu" in sample else ["none"])
+            weft.frames_from(sample, gpu) for gpu in back_ends if "gpu" in sample or gpu == "none"
         ]
-        print(f"{sample}: {counts} of {len(frames)} frames")
-        passes &= set(counts) == {len(frames)}
+        if counts:
+            print(f"{sample}: {counts} of {weft.count} frames", flush=True)
+            passes &= set(counts) == {weft.count}
     return passes
 
 
+def main(command: str, graphs: Path, chosen: list[str], models_on: str | None) -> bool:
+    back_ends = [models_on] if models_on else ["none", "gl", "cl"]
+    weft_for = partial(Weft, command, graphs, gpu_models=models_on is not None)
+    verdicts = []
+    for name, module, frames, checks in cases():
+        if not chosen or name.split(",")[0] in chosen:
+            print(name, end=": ")
+            verdicts.append(agrees(weft_for(frames), module, frames, checks, back_ends))
+    if not chosen or "ready" in chosen:
+        verdicts.append(ready_graphs_agree(command, back_ends[0]))
+    if not chosen or "samples" in chosen:
+        frames = clip_of(photo("astronaut"), 6) + clip_of(drawn_hand(), 6)
+        verdicts.append(samples_run(weft_for(frames), back_ends))
+    if not verdicts:
+        sys.exit(f"there is no case {', '.join(chosen)}")
+    return all(verdicts)
+
+
 if __name__ == "__main__":
-    sys.exit(
-        0 if main(sys.argv[1], Path(sys.argv[2]), sys.argv[3:]) else "Weft and MediaPipe disagree"
-    )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("command", help="the weft command")
+    parser.add_argument("graphs", type=Path, metavar="FOLDER")
+    parser.add_argument("chosen", nargs="*", metavar="CASE", help="such as hands, ready or samples")
+    parser.add_argument("--models-on", choices=["gl", "cl"])
+    if not main(**vars(parser.parse_intermixed_args())):
+        sys.exit("Weft and MediaPipe disagree")

@@ -19,8 +19,13 @@ UPLOADED = """node {
 
 
 class Weft:
-    def __init__(self, command: str, graphs: Path, frames: Sequence[Pixels]) -> None:
+    """Under `--gpu gl` or `cl`, it runs the models there only if `gpu_models` is set."""
+
+    def __init__(
+        self, command: str, graphs: Path, frames: Sequence[Pixels], gpu_models: bool
+    ) -> None:
         self.command, self.graphs, self.count = command, graphs, len(frames)
+        self.gpu_models = gpu_models
         self.scratch = tempfile.TemporaryDirectory()
         for i, pixels in enumerate(frames):
             np.save(f"{self.scratch.name}/in_{i}.npy", pixels)
@@ -28,12 +33,23 @@ class Weft:
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch.name))
 
-    def run(self, graph: Path, *flags: str) -> None:
-        inputs = [f"--graph-path={self.graphs}", f"--input={self.scratch.name}/in_%d.npy"]
-        command = [self.command, "run", str(graph), *flags, *inputs]
+    def engines_of_run(self, graph: Path, source: str, *flags: str) -> dict[str, str]:
+        """By node, what its model ran on."""
+        stats = self.new_folder() / "stats.json"
+        inputs = [f"--graph-path={self.graphs}", f"--input={self.scratch.name}/{source}"]
+        command = [self.command, "run", str(graph), *flags, *inputs, f"--stats-file={stats}"]
         result = subprocess.run(command, capture_output=True, text=True)
         if result.returncode != 0:
             sys.exit(result.stderr)
+        return {model["node"]: model["engine"] for model in json.loads(stats.read_text())["models"]}
+
+    def run(self, graph: Path, gpu: str, *flags: str) -> None:
+        if gpu != "none" and not self.gpu_models:
+            nodes = self.engines_of_run(graph, "in_0.npy", "--gpu=none")
+            flags += tuple(f"--set={node}.delegate.xnnpack={{}}" for node in nodes)
+        engines = self.engines_of_run(graph, "in_%d.npy", f"--gpu={gpu}", *flags)
+        if set(engines.values()) - {gpu if self.gpu_models else "litert"}:
+            sys.exit(f"{graph}: under --gpu {gpu}, the models ran on {engines}")
 
     def results_of(self, module: Module, gpu: str) -> Results:
         folder = self.new_folder()
@@ -44,17 +60,15 @@ class Weft:
             stream: folder / ("mask_%d.npy" if tag == "SEGMENTATION_MASK" else f"{stream}.jsonl")
             for tag, stream in zip(module.outputs, module.streams(), strict=True)
         }
-        self.run(
-            folder / "g.pbtxt", f"--gpu={gpu}", *(f"--output={s}={f}" for s, f in files.items())
-        )
+        self.run(folder / "g.pbtxt", gpu, *(f"--output={s}={f}" for s, f in files.items()))
         return {
             stream: self.messages_in(file) if file.suffix == ".jsonl" else self.masks_in(folder)
             for stream, file in files.items()
         }
 
-    def messages_from(self, graph: Path, stream: str, *flags: str) -> list[Any]:
+    def messages_from(self, graph: Path, gpu: str, stream: str, *flags: str) -> list[Any]:
         file = self.new_folder() / f"{stream}.jsonl"
-        self.run(graph, f"--output={stream}={file}", *flags)
+        self.run(graph, gpu, f"--output={stream}={file}", *flags)
         return self.messages_in(file)
 
     def messages_in(self, file: Path) -> list[Any]:
@@ -74,5 +88,5 @@ class Weft:
     def frames_from(self, sample: str, gpu: str) -> int:
         """How many pictures one of MediaPipe's whole graphs gives."""
         graph, output = self.graphs / f"graphs/{sample}.pbtxt", self.new_folder()
-        self.run(graph, f"--gpu={gpu}", f"--output=output_video={output}/%d.npy")
+        self.run(graph, gpu, f"--output=output_video={output}/%d.npy")
         return len(list(output.iterdir()))
