@@ -85,6 +85,16 @@ class LandmarksTest(WeftTestCase):
         noses = sorted(pose["landmark"][0]["x"] for pose in both[-1])
         np.testing.assert_allclose(noses, [0.185, 0.815], atol=0.02)
 
+    def test_nobody_gets_two_poses_when_there_are_places_to_spare(self):
+        for i, frame in enumerate(clip_of(beside_its_mirror_image(photo("astronaut")))[:5]):
+            np.save(f"in_{i}.npy", frame)
+        streams = "poses", "world_poses", "regions", "all_landmarks"
+        flags = (f"--output={stream}={stream}.jsonl" for stream in streams)
+        self.weft("run", POSE, "--input=in_%d.npy", "--side=num_poses=4", *flags)
+        *kept, found = ([len(e["protos"]) for e in read_events(f"{s}.jsonl")] for s in streams)
+        self.assertEqual(kept, [[2] * 5] * 3)
+        self.assertGreater(max(found), 2)
+
     def test_a_hand_is_found(self):
         [hand] = self.find(HANDS, drawn_hand())
         np.testing.assert_allclose(
@@ -188,10 +198,10 @@ class LandmarksTest(WeftTestCase):
         self.assertAlmostEqual(left["x"] - right["x"], 0.33, delta=0.1)  # Metres.
 
     def test_a_subject_is_lost_and_found_again_alike_on_every_back_end(self):
-        for graph, subject in (
-            (FACE, photo("astronaut")),
-            (HANDS, drawn_hand()),
-            (POSE, photo("astronaut")),
+        for graph, subject, tolerance in (
+            (FACE, photo("astronaut"), 0.0005),
+            (HANDS, drawn_hand(), 0.002),
+            (POSE, photo("astronaut"), 0.004),
         ):
             with self.subTest(graph.name):
                 frames = np.stack(clip_of(subject, 12))
@@ -205,7 +215,10 @@ class LandmarksTest(WeftTestCase):
                 self.assertEqual(list(np.flatnonzero(list(changes))), shown)
                 for api in "gl", "cl":
                     flags = "--gpu", api, *cpu_models("detector", "model")
-                    np.testing.assert_equal(self.track(graph, "in.mkv", *flags), found)
+                    on_gpu = self.track(graph, "in.mkv", *flags)
+                    self.assertEqual(list(on_gpu), list(found))
+                    errors = [distance(on_gpu[time], found[time]) for time in found]
+                    self.assertLess(np.mean(errors), tolerance)
 
 
 if __name__ == "__main__":

@@ -153,7 +153,8 @@ class SetTest(WeftTestCase):
         save(
             "door.pbtxt",
             """input_stream: "in" output_stream: "out"
-            node { name: "a.lock" calculator: "GateCalculator" input_stream: "in" output_stream: "hall" }
+            node { name: "a.lock" calculator: "GateCalculator"
+                   input_stream: "in" output_stream: "hall" }
             node { calculator: "MergeCalculator" input_stream: "hall" output_stream: "out" }""",
         )
         one = one_node("Door")

@@ -98,6 +98,15 @@ class VisionTest(WeftTestCase):
                     self.assertGreaterEqual(stats["dispatches"][api], nodes)
                     self.assertEqual([t["bytes"] // frame for t in stats["transfers"]], [1, 1])
 
+    def test_the_same_file_runs_its_model_on_the_gpu_when_that_is_named(self):
+        found = {}
+        for api, engine in ("none", "litert"), ("gl", "gl"):
+            [found[api]] = self.faces(ASTRONAUT, "--gpu", api, "--stats-file=stats.json")
+            [model] = json.loads(Path("stats.json").read_text())["models"]
+            self.assertEqual((model["node"], model["engine"]), ("faces__detector", engine))
+        self.assertEqual(len(found["none"]), 1)
+        np.testing.assert_allclose(found["gl"], found["none"], atol=0.0005)
+
     def test_the_picture_may_be_made_a_gpu_buffer_by_its_tags(self):
         Path("gpu.pbtxt").write_text(FACES.read_text().replace('"IMAGE:', '"IMAGE_GPU:'))
         for graph, output in (FACES, "frame.png"), ("gpu.pbtxt", "buffer.png"):

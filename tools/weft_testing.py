@@ -52,7 +52,7 @@ def read_events(path: str) -> list[Any]:
 
 
 def cpu_models(*nodes: str) -> list[str]:
-    """Flags that keep those nodes' models on the CPU, since software drivers compile them slowly."""
+    """Flags that keep those nodes' models on the CPU. Software drivers compile them slowly."""
     return [f"--set={node}.delegate.xnnpack={{}}" for node in nodes]
 
 

@@ -43,6 +43,16 @@ TEST_F(LoopTest, TheBodyRunsOnItsOwnClock) {
   EXPECT_EQ(Seen("out"), "[1,2]@100 [3]@300");
 }
 
+TEST_F(LoopTest, EachItemMayHaveItsCollectionsTime) {
+  Start("in",
+        NodeText("BeginLoopFloatCalculator", "ITERABLE:in -> ITEM:item TIME:time BATCH_END:end"),
+        "time");
+  Send("in", Floats{1, 2}, 100);
+  Send("in", Floats{}, 200);
+  Send("in", Floats{3}, 300);
+  EXPECT_EQ(Seen("time"), "t100@0 t100@1 t300@3");
+}
+
 TEST_F(LoopTest, AnEmptyOrAbsentCollectionOnlyMovesBounds) {
   StartLoop("Float", "item out");
   Close("extra");

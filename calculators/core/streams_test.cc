@@ -145,6 +145,19 @@ TEST_F(SidePacketTest, ConstantsHaveTheirFieldsTypes) {
   EXPECT_EQ(graph_->GetOutputSidePacket("c")->Get<std::vector<std::string>>().at(0), "x");
 }
 
+TEST_F(SidePacketTest, ADefaultStandsInForOneThatIsNotSuppliedOrNotConnected) {
+  const std::string name = "DefaultSidePacketCalculator";
+  Start("",
+        NodeText(name, "$OPTIONAL_VALUE:given $DEFAULT_VALUE:usual -> $VALUE:a") +
+            NodeText(name, "$OPTIONAL_VALUE:absent $DEFAULT_VALUE:usual -> $VALUE:b") +
+            NodeText(name, "$DEFAULT_VALUE:usual -> $VALUE:c"),
+        "", {{"given", MakePacket<int>(7)}, {"usual", MakePacket<int>(2)}});
+  Finish();
+  for (const auto& [side, value] : {std::pair("a", 7), {"b", 2}, {"c", 2}}) {
+    EXPECT_EQ(graph_->GetOutputSidePacket(side)->Get<int>(), value);
+  }
+}
+
 TEST_F(SidePacketTest, GoesOutAtTheTimeThatTheTagNames) {
   const std::string name = "SidePacketToStreamCalculator";
   Start("tick",

@@ -148,6 +148,23 @@ TEST(LandmarksSmoothing, StartsAfreshAfterAFrameWithoutLandmarks) {
   EXPECT_THAT(node(At(0), 4), HasSubstr("changed from 2 to 1"));
 }
 
+TEST(LandmarksSmoothing, KeepsSubjectsApartAndForgetsOneThatAFrameLacks) {
+  NodeUnderTest node = Smoother("one_euro_filter { min_cutoff: 1.5915494 }");
+  int64_t item = 0;
+  const auto smooth = [&](int frame, const std::string& subject, float x) {
+    NodeUnderTest::Inputs inputs = At(x);
+    inputs.emplace_back("SUBJECT", One("NormalizedRect", "rect_id: " + subject));
+    inputs.emplace_back("TIME", MakePacket<Timestamp>(frame * int64_t{100'000}));
+    return node(inputs, item++);
+  };
+  EXPECT_EQ(smooth(1, "1", 0), "(0 0 0)");
+  EXPECT_EQ(smooth(1, "2", 1), "(1 0 0)");
+  EXPECT_EQ(smooth(2, "2", 0.6), "(0.8 0 0)");
+  EXPECT_EQ(smooth(2, "1", 0.4), "(0.2 0 0)");
+  EXPECT_EQ(smooth(3, "1", 0.4), "(0.3 0 0)");
+  EXPECT_EQ(smooth(4, "2", 0.1), "(0.1 0 0)");
+}
+
 TEST(LandmarksSmoothing, PassesAnObjectWithoutSizeAndRefusesAnEmptyList) {
   const auto point = [](float x) { return Landmarks({{x, 0, 0}}, "LandmarkList"); };
   NodeUnderTest node("LandmarksSmoothing", "FILTERED_LANDMARKS", "velocity_filter {}");

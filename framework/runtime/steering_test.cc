@@ -46,6 +46,22 @@ TEST_F(OptionChanges, TakeEffectExactlyAtTheirTimestampsAndEndWithTheRun) {
   EXPECT_EQ(Noted("seen"), (Strings{"x5", "x5", "x8", "x8", "x9", "x5"}));
 }
 
+TEST_F(OptionChanges, FindANodeByTheLastPartsOfItsName) {
+  WEFT_ASSERT_OK(CloseAndWait());
+  script("inner__short") = script("tuned");
+  graph_ = std::make_unique<CalculatorGraph>();
+  WEFT_ASSERT_OK(Start(R"(input_stream: "a"
+      inner__short: a ->
+      one__twin: a ->
+      other__twin: a ->)"));
+  WEFT_ASSERT_OK(graph_->SetNodeOption("short", "size", "3", Timestamp(0)));
+  EXPECT_THAT(graph_->SetNodeOption("twin", "size", "3", Timestamp(0)),
+              StatusIs(StatusCode::kInvalidArgument, HasSubstr("one__twin, other__twin")));
+  WEFT_ASSERT_OK(Add("a", {0}));
+  WEFT_ASSERT_OK(CloseAndWait());
+  EXPECT_EQ(Noted("seen"), Strings{"3"});
+}
+
 TEST_F(OptionChanges, ThatCannotHoldAreRefusedAndTheRunGoesOn) {
   WEFT_ASSERT_OK(Add("a", {10}));
   WEFT_ASSERT_OK(Idle());

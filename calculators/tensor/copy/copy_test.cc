@@ -103,6 +103,39 @@ TEST(CopyTest, WithNoGpuAutoIsTheHostAndANamedStorageAnError) {
               StatusIs(absl::StatusCode::kFailedPrecondition, HasSubstr("never written")));
 }
 
+// Where PreferGPUCalculator puts a picture that starts at `home`.
+std::string PreferredHome(const std::shared_ptr<Gpu>& gpu,
+                          const Placement& home = Placement::Host()) {
+  Image image = *Image::Create(PixelFormat::kRgba, 16, 16);
+  std::ranges::fill(image.Write<HostView>()->bytes(), std::byte{9});
+  const Packet packet = MakePacket<Tensor>(*image.tensor().WithHome(home));
+  const absl::StatusOr<Packet> sent = RunNode(R"(calculator: "PreferGPUCalculator")", gpu, packet);
+  return std::string(sent.ok() ? sent->Get<Image>().tensor().home().storage->name()
+                               : sent.status().message());
+}
+
+TEST(PreferGpuTest, TakesTheApiThatIsNamedUnlessThePictureIsOnAGpuOrTooLarge) {
+  const std::shared_ptr<Gpu> gpu = *Gpu::Create({.api = GpuApi::kGl});
+  EXPECT_EQ(PreferredHome(gpu), "GL_BUFFER");
+  EXPECT_EQ(PreferredHome(gpu, *gpu->GetPlacement(GpuApi::kGl, GpuMemory::kTexture)), "GL_TEXTURE");
+  EXPECT_EQ(PreferredHome(*Gpu::Create({.api = GpuApi::kCl})), "CL_BUFFER");
+  EXPECT_EQ(PreferredHome(*Gpu::Create({.api = GpuApi::kNone})), "HOST");
+  EXPECT_EQ(PreferredHome(*Gpu::Create({.api = GpuApi::kGl, .budget = {.buffer_bytes = 256}})),
+            "HOST");
+}
+
+TEST(PreferGpuTest, TakesTheCpuRatherThanASoftwareDriver) {
+  // A library that is named makes it open the drivers, whatever device files there are.
+  for (const GpuOptions& options : {GpuOptions(), GpuOptions{.opencl_library = "libnone.so"}}) {
+    const bool is_software =
+        std::ranges::all_of(Gpu::ListDevices(options).devices, &DeviceInfo::software);
+    const std::shared_ptr<Gpu> gpu = *Gpu::Create(options);
+    EXPECT_EQ(PreferredHome(gpu) == "HOST", is_software);
+    EXPECT_EQ(gpu->DevicesInUse().empty(), is_software);
+    EXPECT_EQ(gpu->FallbackReason(), "");
+  }
+}
+
 TEST(CopyTest, TheOnlyWorkerRunsOtherNodesDuringADownload) {
   const auto slow = std::make_shared<SlowStorage>();
   CalculatorGraph graph;
