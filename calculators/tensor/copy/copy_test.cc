@@ -110,8 +110,8 @@ std::string PreferredHome(const std::shared_ptr<Gpu>& gpu,
   std::ranges::fill(image.Write<HostView>()->bytes(), std::byte{9});
   const Packet packet = MakePacket<Tensor>(*image.tensor().WithHome(home));
   const absl::StatusOr<Packet> sent = RunNode(R"(calculator: "PreferGPUCalculator")", gpu, packet);
-  return std::string(sent.ok() ? sent->Get<Image>().tensor().home().storage->name()
-                               : sent.status().message());
+  if (!sent.ok()) return sent.status().ToString();
+  return std::string(sent->Get<Image>().tensor().home().storage->name());
 }
 
 TEST(PreferGpuTest, TakesTheApiThatIsNamedUnlessThePictureIsOnAGpuOrTooLarge) {
