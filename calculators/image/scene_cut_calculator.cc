@@ -1,6 +1,8 @@
 // Tells where a video is cut, or a sequence goes on to an unrelated picture.
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -19,17 +21,43 @@ constexpr int kCells = kCellsPerSide * kCellsPerSide;
 // For each colour, each cell's level less the picture's mean, which exposure would change.
 using Thumbnail = std::array<std::array<float, kCells>, 3>;
 
-absl::StatusOr<Thumbnail> ThumbnailOf(const Image& samples) {
-  WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(samples));
-  const int channels = samples.channels();
+// Along one side of a picture, sample i is at the pixel nearest to (i + 0.5) * step.
+double StepOf(int side) { return 1.0 * side / kSamplesPerSide; }
+
+using Places = std::array<int, kSamplesPerSide>;
+
+Places PlacesAlong(int side) {
+  const auto step = static_cast<float>(StepOf(side));
+  Places places;
+  for (int i = 0; i < kSamplesPerSide; ++i) {
+    places[i] = std::min<int>(std::lrint(static_cast<float>(i) * step + step / 2), side - 1);
+  }
+  return places;
+}
+
+Places EveryPlace() {
+  Places places;
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
+absl::StatusOr<Thumbnail> ThumbnailOf(const Image& picture, const Places& across,
+                                      const Places& down) {
+  WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(picture));
+  const int channels = picture.channels();
+  // Every sample is a miss in the cache, so they are all asked for at once.
+  for (const int y : down) {
+    for (const int x : across) __builtin_prefetch(rows[y] + x * channels, 0, 2);
+  }
   Thumbnail thumbnail = {};
   for (int color = 0; auto& cells : thumbnail) {
     const int channel = color++ % channels;
     std::array<int, kCells> sums = {};
     for (int y = 0; y < kSamplesPerSide; ++y) {
+      const uint8_t* const row = rows[down[y]] + channel;
       for (int x = 0; x < kSamplesPerSide; ++x) {
         sums[y / kSamplesPerCellSide * kCellsPerSide + x / kSamplesPerCellSide] +=
-            rows[y][x * channels + channel];
+            row[across[x] * channels];
       }
     }
     const float mean = static_cast<float>(std::reduce(sums.begin(), sums.end())) / kCells;
@@ -68,27 +96,29 @@ class SceneCutCalculator : public Node {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    WEFT_ASSIGN_OR_RETURN(Image picture, PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
+    WEFT_ASSIGN_OR_RETURN(const Image picture,
+                          PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
     if (!picture) return absl::OkStatus();
-    // A picture that was uploaded is still on the host, where its samples need no round trip.
-    if (picture.UsesGpu() && picture.tensor().ready_on_cpu()) {
-      WEFT_ASSIGN_OR_RETURN(picture, WithHome(picture, Placement::Host()));
-    }
     const Size size = SizeOf(picture);
-    const double across = 1.0 * size.width / kSamplesPerSide;
-    const double down = 1.0 * size.height / kSamplesPerSide;
+    // A picture that was uploaded is still on the host, where its samples need no round trip.
+    if (!picture.UsesGpu() || picture.tensor().ready_on_cpu()) {
+      return Compare(cc, size,
+                     ThumbnailOf(picture, PlacesAlong(size.width), PlacesAlong(size.height)));
+    }
+    const double across = StepOf(size.width), down = StepOf(size.height);
     const Warp warp = {.size = {kSamplesPerSide, kSamplesPerSide},
                        .matrix = {across, 0, across / 2, 0, down, down / 2},
                        .sampling = Warp::kNearest};
     WEFT_ASSIGN_OR_RETURN(const Image samples, warper_.Run(picture, warp));
-    return readback_.Finish(cc, {&samples.tensor(), 1},
-                            [=, this] { return Compare(cc, size, samples); });
+    return readback_.Finish(cc, {&samples.tensor(), 1}, [=, this] {
+      return Compare(cc, size, ThumbnailOf(samples, EveryPlace(), EveryPlace()));
+    });
   }
 
  private:
-  absl::Status Compare(CalculatorContext* cc, Size size, const Image& samples) {
+  absl::Status Compare(CalculatorContext* cc, Size size, const absl::StatusOr<Thumbnail>& made) {
     constexpr float kMostWithinScene = 0.4f;
-    WEFT_ASSIGN_OR_RETURN(const Thumbnail thumbnail, ThumbnailOf(samples));
+    WEFT_ASSIGN_OR_RETURN(const Thumbnail thumbnail, made);
     kIsCut(cc).Send(size != last_size_ || Difference(thumbnail, last_) > kMostWithinScene);
     last_size_ = size;
     last_ = thumbnail;
