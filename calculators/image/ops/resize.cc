@@ -187,7 +187,7 @@ absl::StatusOr<Image> Resizer::Run(const Image& picture, Size size, Filter filte
   const Windows across(picture.width(), size.width, filter);
   const Windows down(picture.height(), size.height, filter);
   if (picture.UsesGpu()) {
-    if (across.length * down.length <= 256) {
+    if (across.length * down.length <= 32) {
       return WriteByKernel(result, runner_, {picture.tensor()},
                            {filter == Filter::kNearest ? 1.0f : 0.0f, across.step, across.start,
                             across.length, down.step, down.start, down.length});
