@@ -19,7 +19,9 @@ weft_library(
     deps = [
         "//formats:pool",
         "//framework:support",
+        "//framework:workers",
         "//gpu/driver",
+        "//gpu/driver:spin",
         "//gpu/driver:task_thread",
     ],
 )

@@ -1,19 +1,51 @@
 #include "weft/gpu/device/staging.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <mutex>
+#include <thread>
 #include <utility>
 
+#include "weft/formats/sizes.h"
 #include "weft/framework/status.h"
+#include "weft/framework/tracer.h"
+#include "weft/framework/workers.h"
+#include "weft/gpu/driver/spin.h"
 
 namespace weft::internal {
 namespace {
 
 // Small enough that the host's copy of one chunk overlaps the DMA of another.
 constexpr int64_t kChunk = int64_t{4} << 20;
-constexpr int64_t kLeastChunk = int64_t{512} << 10;
+constexpr int64_t kLeastChunk = int64_t{256} << 10;
 constexpr int64_t kIdleChunks = 6;
+
+// The caller pays for waking each helper, so more of them would end no sooner.
+constexpr int kMostCopiers = 3;
+constexpr int64_t kBytesForACopier = int64_t{768} << 10;
+constexpr int kChunksForACopier = 2;
+
+// Calls `step` for 0 to count - 1, on up to that many of the graph's workers.
+absl::Status ShareAmong(int workers, std::chrono::microseconds patience, int64_t count,
+                        absl::FunctionRef<absl::Status(int64_t)> step) {
+  const Tracer tracer = Tracer::Current();
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<int64_t> begun = 0, ended = 0;
+  std::array<absl::Status, kMostCopiers> statuses;
+  ParallelFor(workers, [&](int64_t worker) {
+    const Tracer::Scope tracing(tracer);
+    absl::Status& status = statuses[worker];
+    for (int64_t i = begun++; i < count; i = begun++) {
+      if (status.ok()) status = step(i);
+      ++ended;
+    }
+    // Or else the last helper would have to wake it.
+    if (std::this_thread::get_id() == caller) SpinUntil([&] { return ended == count; }, patience);
+  });
+  for (const absl::Status& status : statuses) WEFT_RETURN_IF_ERROR(status);
+  return absl::OkStatus();
+}
 
 }  // namespace
 
@@ -101,17 +133,21 @@ absl::Status Staging::Upload(const HostAllocation& from, const Buffer& to, int64
   if (loan != nullptr && loan->left_to_lend == left_to_lend_) {
     return bus_->Upload(*loan->memory, to, 0, bytes);
   }
-  // As many chunks as the pool lends without a wait, so that a single frame overlaps too.
-  const int64_t step =
-      std::clamp(SizeClass(bytes / Pool<PinnedMemory>::kMaxBusy + 1), kLeastChunk, kChunk);
-  for (int64_t offset = 0; offset < bytes; offset += step) {
+  // One core copies far slower than the bus does, so a graph's idle workers help.
+  const int copiers =
+      std::clamp<int64_t>(bytes / kBytesForACopier, 1, std::min(AvailableWorkers(), kMostCopiers));
+  // Alone, it takes as many chunks as the pool lends without a wait.
+  const int parts = std::max(Pool<PinnedMemory>::kMaxBusy, kChunksForACopier * copiers);
+  const int64_t step = std::clamp(SizeClass(DivideUp(bytes, parts)), kLeastChunk, kChunk);
+  const auto upload_chunk = [&](int64_t index) -> absl::Status {
     WEFT_ASSIGN_OR_RETURN(const auto chunk, Take(std::min(bytes, step)));
     WEFT_RETURN_IF_ERROR(chunk->WaitOnHost(Access::kWrite));
-    const int64_t size = std::min(bytes - offset, step);
+    const int64_t offset = index * step, size = std::min(bytes - offset, step);
     std::memcpy(chunk->data(), from.data() + offset, size);
-    WEFT_RETURN_IF_ERROR(bus_->Upload(*chunk, to, offset, size));
-  }
-  return absl::OkStatus();
+    return bus_->Upload(*chunk, to, offset, size);
+  };
+  return ShareAmong(copiers, PatienceFor(driver_->info().software), DivideUp(bytes, step),
+                    upload_chunk);
 }
 
 absl::StatusOr<std::shared_ptr<HostAllocation>> Staging::Download(std::shared_ptr<Buffer> from,

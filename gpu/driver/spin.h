@@ -10,8 +10,11 @@
 
 namespace weft::internal {
 
-// How long it pays to spin for a hardware GPU. After a longer wait, a wake-up hardly shows.
-inline constexpr std::chrono::microseconds kGpuPatience(1000);
+// How long it pays to spin for a GPU: after a longer wait, a wake-up hardly shows. A software
+// driver needs the cores itself.
+constexpr std::chrono::microseconds PatienceFor(bool is_software) {
+  return std::chrono::microseconds(is_software ? 0 : 1000);
+}
 
 // Asks `done` until it says yes, for at most `patience`, and returns its last answer. It asks only
 // once if the process already has as many spinning threads as it can afford.

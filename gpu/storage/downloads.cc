@@ -30,16 +30,20 @@ absl::StatusOr<Fenced::Fences> ReadersOf(const Tensor& tensor) {
 absl::StatusOr<bool> StartDownloads(std::span<const Tensor> tensors, bool may_spin) {
   Fenced::Fences awaited;
   bool can_tell = true;
+  std::chrono::microseconds patience{};
   for (const Tensor& tensor : tensors) {
     if (tensor.home().on_host()) continue;
+    const bool had_host_copy = tensor.ready_on_cpu();
     WEFT_RETURN_IF_ERROR(tensor.WithHome(Placement::Host()).status());
     WEFT_ASSIGN_OR_RETURN(const Fenced::Fences readers, ReadersOf(tensor));
+    if (had_host_copy && readers.empty() && Storages::Of(tensor.home())) continue;  // Uploaded.
     awaited.insert(awaited.end(), readers.begin(), readers.end());
     can_tell = can_tell && !readers.empty();
-    may_spin = may_spin && can_tell && !Storages::Of(tensor.home())->device()->info().software;
+    if (may_spin && can_tell)
+      patience = PatienceFor(Storages::Of(tensor.home())->device()->info().software);
   }
   const auto have_arrived = [&] { return std::ranges::all_of(awaited, &Fence::Passed); };
-  return can_tell && (may_spin ? SpinUntil(have_arrived, kGpuPatience) : have_arrived());
+  return can_tell && SpinUntil(have_arrived, patience);
 }
 
 }  // namespace weft::internal

@@ -63,6 +63,31 @@ TEST(CopyTest, MovesEveryTensorOfAVectorEachWayOnce) {
   }
 }
 
+TEST(CopyTest, WorkersShareALargeUploadFromOrdinaryMemory) {
+  const std::vector<uint8_t> bytes = RandomBytes(2'764'801, 1);
+  for (const std::string storage : {"GL_BUFFER", "CL_BUFFER"}) {
+    CalculatorGraph graph;
+    WEFT_ASSERT_OK(graph.Initialize(*ParseGraph(absl::StrCat(
+        "input_stream: 'in' num_threads: 3 node { input_stream: 'in' output_stream: 'out' ",
+        CopyTo(storage), "}"))));
+    WEFT_ASSERT_OK(graph.SetServiceObject(kGpuService, *Gpu::Create()));
+    int right = 0;
+    WEFT_ASSERT_OK(graph.ObserveOutputStream("out", [&](const Packet& packet) {
+      const Tensor& tensor = packet.Get<Tensor>();
+      right += ReadBytes(OnlyAt(tensor.home(), tensor)) == bytes;
+      return absl::OkStatus();
+    }));
+    WEFT_ASSERT_OK(graph.StartRun());
+    for (int time = 0; time < 4; ++time) {
+      WEFT_ASSERT_OK(graph.AddPacketToInputStream(
+          "in", MakePacket<Tensor>(TensorOf(bytes)).At(Timestamp(time))));
+    }
+    WEFT_ASSERT_OK(graph.CloseAllInputStreams());
+    WEFT_ASSERT_OK(graph.WaitUntilDone());
+    EXPECT_EQ(right, 4) << storage;
+  }
+}
+
 TEST(CopyTest, AnImageStaysAnImageOnTheSameContents) {
   const std::shared_ptr<Gpu> gpu = *Gpu::Create();
   WEFT_ASSERT_OK_AND_ASSIGN(Image image, Image::Create(PixelFormat::kBgra, 3, 2));

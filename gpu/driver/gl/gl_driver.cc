@@ -66,10 +66,8 @@ class GlDriver final : public Driver {
   }
 
   absl::StatusOr<std::shared_ptr<Queue>> NewQueue() override {
-    // A software driver needs the cores itself.
-    const auto patience = info_.software ? std::chrono::microseconds() : kGpuPatience;
-    WEFT_ASSIGN_OR_RETURN(auto context,
-                          EglContext::Create(context_->display(), context_->handle(), patience));
+    WEFT_ASSIGN_OR_RETURN(auto context, EglContext::Create(context_->display(), context_->handle(),
+                                                           PatienceFor(info_.software)));
     if (Has(kParallelCompile)) WEFT_RETURN_IF_ERROR(context->Run(AllowCompilerThreads));
     return std::make_shared<GlQueue>(std::move(context), syncs_, limits_.binding_bytes);
   }
