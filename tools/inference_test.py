@@ -1,6 +1,8 @@
 """InferenceCalculator on both engines, with small models that are made here."""
 
+import json
 import os
+import re
 import unittest
 from pathlib import Path
 
@@ -398,12 +400,78 @@ class InferenceTest(WeftTestCase):
             "INVALID_ARGUMENT: .*Landmarks2TransformMatrix: its attributes are corrupt", *TWO
         )
 
-    def test_a_gpu_delegate_is_answered_once(self):
+    def run_for_stats(self, gpu, *arguments):
+        """Gives the stats file and what was printed on standard error."""
+        result = self.weft("run", *(arguments or ONE), "--gpu", gpu, "--stats-file", "stats.json")
+        return json.loads(Path("stats.json").read_text()), result.stderr
+
+    def test_the_delegate_and_the_gpu_option_say_where_a_model_runs(self):
+        write_onnx([helper.make_node("Neg", ["p"], ["n"])], ["p"], ["n"])
+        on_gpu = "delegate { gpu {} }"
+        for options, gpu, engine, dispatches in [
+            (on_gpu, "gl", "gl", 1),
+            (on_gpu, "cl", "cl", 1),
+            ("use_gpu: true", "gl", "gl", 1),
+            (on_gpu, "none", "onnxruntime", 0),
+            ("delegate { xnnpack {} }", "gl", "onnxruntime", 0),
+            ("", "gl", "onnxruntime", 0),  # Its input is on the host.
+        ]:
+            with self.subTest(options=options, gpu=gpu):
+                write_graph("m.onnx", options=options)
+                stats, printed = self.run_for_stats(gpu)
+                self.assertEqual(printed, "")
+                node = "InferenceCalculator"
+                model = {"node": node, "engine": engine, "dispatches": dispatches}
+                self.assertEqual(stats["models"], [model])
+                self.assertEqual(sum(stats["dispatches"].values()), dispatches)
+                self.assertEqual(
+                    [k["name"] for k in stats["kernels"]], ["negate [1, 3]"] * dispatches
+                )
+                self.assertTrue(all(kernel["time_us"] > 0 for kernel in stats["kernels"]))
+                np.testing.assert_array_equal(np.load("out.npy"), -A)
+
+    def test_a_model_follows_its_input_but_not_to_a_software_driver_that_nobody_chose(self):
+        Tflite().write([floats("p"), floats("n")], [(Tflite.ADD, [0, 0], [1])], [0], [1])
+        write_graph("m.tflite", inputs=["uploaded"])
+        graph = Path("g.pbtxt").read_text().replace("['uploaded']", "'in'")
+        upload = "calculator: 'CopyToGPUCalculator' input_stream: 'in' output_stream: 'uploaded'"
+        Path("g.pbtxt").write_text(f"{graph} node {{ {upload} }}")
+        devices = self.weft("devices").stdout.splitlines()
+        has_hardware = any(re.search(r"device \d", d) and "software" not in d for d in devices)
+        for gpu, engines in ("gl", ["gl"]), ("auto", ["gl", "cl"] if has_hardware else ["litert"]):
+            stats, _ = self.run_for_stats(gpu)
+            self.assertIn(stats["models"][0]["engine"], engines)
+            np.testing.assert_array_equal(np.load("out.npy"), A + A)
+
+    def test_an_operator_that_the_compiler_lacks_is_named_once_and_runs_on_the_cpu(self):
+        write_onnx([helper.make_node("Atan", ["p"], ["n"])], ["p"], ["n"])
+        write_graph("m.onnx", options="delegate { gpu {} }")
+        stats, printed = self.run_for_stats("gl")
+        self.assertRegex(printed, r"\Awarning: .*m.onnx runs on the CPU because .*Atan.*\n\Z")
+        self.assertEqual(stats["models"][0]["engine"], "onnxruntime")
+        np.testing.assert_allclose(np.load("out.npy"), np.arctan(A), rtol=1e-5)
+
+    def test_shapes_that_keep_changing_move_to_the_cpu(self):
         write_onnx([helper.make_node("Neg", ["p"], ["n"])], ["p"], ["n"])
         write_graph("m.onnx", options="delegate { gpu {} }")
-        self.assertEqual(self.weft("run", *ONE).stderr.count("warning: models run on the CPU"), 1)
-        write_graph("m.onnx")
-        self.assertEqual(self.weft("run", *ONE).stderr, "")
+        batches = [np.full((rows, 3), rows, np.float32) for rows in (1, 2, 3, 4, 1, 5, 6)]
+        for i, batch in enumerate(batches):
+            np.save(f"in_{i}.npy", batch)
+        files = "--input", "in_%d.npy", "--output", "out_%d.npy"
+        stats, printed = self.run_for_stats("gl", "g.pbtxt", *files, "--threads", "1")
+        self.assertEqual(printed.count("the shapes of its inputs keep changing"), 1)
+        self.assertEqual(stats["dispatches"]["gl"], 5)
+        for i, batch in enumerate(batches):
+            np.testing.assert_array_equal(np.load(f"out_{i}.npy"), -batch)
+
+    def test_a_trace_has_a_span_for_each_kernel_of_a_model(self):
+        nodes = [helper.make_node("Softmax", ["p"], ["n"])]
+        write_onnx(nodes, ["p"], ["n"])
+        write_graph("m.onnx", options="delegate { gpu {} }")
+        stats, _ = self.run_for_stats("gl", *ONE, "--trace", "trace.json")
+        self.assertTrue(stats["kernels"])
+        for kernel in stats["kernels"]:
+            self.assertIn(kernel["name"], Path("trace.json").read_text())
 
     def test_an_input_that_does_not_fit_is_shown_beside_the_models(self):
         write_onnx([helper.make_node("Neg", ["p"], ["n"])], ["p"], ["n"])

@@ -127,7 +127,7 @@ class InferenceCalculator : public Node {
                             FitInput(given[i], model_->signature().inputs[input_order_[i]]));
     }
     const Placement& home = given[0].home();
-    const auto warn = [cc](const std::string& warning) { cc->Warn(warning); };
+    const auto warn = [&](const std::string& reason) { WarnOfCpu(cc, reason); };
     WEFT_ASSIGN_OR_RETURN(std::vector<Tensor> results,
                           model_->Run(inputs, follows_input_ ? GpuAt(home) : gpu_, warn));
     const std::shared_ptr<Storages> gpu = home.on_host() ? nullptr : Storages::Of(home);
@@ -152,7 +152,7 @@ class InferenceCalculator : public Node {
                             cc->Service(kGpuService).GetObject().GetPlacement());
       gpu_ = GpuAt(where);
     } else if (is_named ? delegate.has_nnapi() : options.use_nnapi()) {
-      cc->Warn("the model runs on the CPU because Weft has no NNAPI delegate");
+      WarnOfCpu(cc, "Weft has no NNAPI delegate");
     } else {
       follows_input_ = !is_named;
     }
@@ -180,6 +180,12 @@ class InferenceCalculator : public Node {
     WEFT_ASSIGN_OR_RETURN(model_, ModelRunner::Create(file, ThreadsOf(options), expected),
                           _ << path);
     return absl::OkStatus();
+  }
+
+  static void WarnOfCpu(CalculatorContext* cc, const std::string& reason) {
+    const std::string& path = cc->Options<Options>().model_path();
+    cc->Warn((path.empty() ? "the model of " + cc->NodeName() : path) +
+             " runs on the CPU because " + reason);
   }
 
   std::shared_ptr<ModelRunner> model_;

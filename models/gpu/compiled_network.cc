@@ -42,12 +42,15 @@ Target TargetOf(const Device& device) {
   // More of either would leave room for too few groups in a compute unit.
   constexpr int kGroupSize = 256, kGroupBytes = 48 << 10;
   const int group_vectors = std::min(limits.group_memory_bytes, kGroupBytes) / 16;
-  return {.group_size = std::min({limits.group_size, group_vectors, kGroupSize}),
-          .group_vectors = group_vectors,
-          .buffers = limits.kernel_buffers,
-          .compute_units = limits.compute_units,
-          .buffer_bytes = std::min(limits.buffer_bytes, device.window_bytes()),
-          .loop_turns = limits.cuts_loops ? 30'000 : INT64_MAX};
+  return {
+      .group_size = std::min({limits.group_size, group_vectors, kGroupSize}),
+      .group_vectors = group_vectors,
+      .buffers = limits.kernel_buffers,
+      .compute_units = limits.compute_units,
+      .buffer_bytes = std::min(limits.buffer_bytes, device.window_bytes()),
+      .loop_turns = limits.cuts_loops ? 30'000 : INT64_MAX,
+      // The host takes longer to launch an OpenCL kernel than the device takes to run a small one.
+      .dispatch_microseconds = device.info().api == GpuApi::kCl ? 7.0 : 4.0};
 }
 
 CompiledNetwork::Made CompiledNetwork::Create(const Network& network,

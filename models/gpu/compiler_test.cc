@@ -237,7 +237,7 @@ TEST_P(Compiler, FusesAWholeSeparableBlock) {
   random.Output(
       random.Apply(kPrelu, {random.Apply(kAdd, {side, main}), random.Constant({1, 1, 1, 30})}));
   EXPECT_THAT(ExpectPlainResults(random),
-              ElementsAre("depthwise3x3+conv1x1+pool+pad+add+prelu+copy [1, 8, 8, 30]"));
+              ElementsAre("depthwise3x3+conv1x1+pool+pad+add+prelu [1, 8, 8, 30]"));
 }
 
 TEST_P(Compiler, FusesSqueezeAndExcite) {
@@ -257,7 +257,7 @@ TEST_P(Compiler, WritesHeadsStraightIntoTheirOutputInOneDispatch) {
   const ValueId many = random.Add(Reshape{{1, 125, 3}}, {random.Convolve(x, 15)});
   random.Output(random.Add(Concat{1}, {few, many}));
   EXPECT_THAT(ExpectPlainResults(random),
-              ElementsAre("conv1x1+copy [1, 5, 5, 6] and conv1x1+copy [1, 5, 5, 15]"));
+              ElementsAre("conv1x1 [1, 5, 5, 6] and conv1x1 [1, 5, 5, 15]"));
 }
 
 TEST_P(Compiler, GivesOutputsThatAreInputsConstantsOrEachOther) {

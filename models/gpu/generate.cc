@@ -51,6 +51,7 @@ std::string NameOfStage(const Plan& plan, const Stage& stage) {
   CollectFused(plan, stage.value, fused);
   std::vector<std::string> names;
   for (const ValueId id : fused) {
+    if (plan.uses[id].is_result && fused.size() > 1) continue;  // A copy that costs nothing.
     const Conv* conv = plan[id].made_by<Conv>();
     std::string& name = names.emplace_back(NameOf(*plan[id].operation));
     if (conv == nullptr) continue;

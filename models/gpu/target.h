@@ -16,7 +16,7 @@ struct Target {
   int64_t buffer_bytes = int64_t{1} << 27;
   int64_t loop_turns = INT64_MAX;    // That one item can make.
   double dispatch_microseconds = 4;  // What one more dispatch adds to a run.
-  int unrolled_reads = 12;           // Loops are unrolled until they have about so many.
+  int unrolled_reads = 12;  // Loops are unrolled until they have about so many. More is no quicker.
 };
 
 constexpr int64_t DivideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }

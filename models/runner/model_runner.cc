@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "weft/framework/tracer.h"
 #include "weft/models/gpu/compiled_network.h"
 #include "weft/models/network/simplify.h"
@@ -84,7 +83,7 @@ network::CompiledNetwork* ModelRunner::CompiledFor(std::span<const Tensor> input
     if (status.ok()) return variant.compiled.get();
   }
   if (!std::exchange(has_warned_, true)) {
-    warn(absl::StrCat("the model runs on the CPU because ", status.message()));
+    warn(std::string(status.message()));
   }
   return nullptr;
 }

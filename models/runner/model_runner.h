@@ -43,7 +43,8 @@ class ModelRunner {
 
   const Model::Signature& signature() const { return signature_; }
 
-  // The inputs fit their slots. If the GPU cannot run the model, `warn` is told why, once.
+  // The inputs fit their slots. If the GPU cannot run the model, `warn` is told why, once, in words
+  // that follow "because".
   absl::StatusOr<std::vector<Tensor>> Run(std::span<const Tensor> inputs, const Gpu& gpu,
                                           Warn warn);
 

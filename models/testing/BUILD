@@ -32,6 +32,7 @@ weft_library(
     name = "models_fuzz_target",
     srcs = ["models_fuzzer.cc"],
     deps = [
+        "//models/gpu:compiler",
         "//models/network:simplify",
         "//models/onnx:read_onnx",
         "//models/tflite:read_tflite",

@@ -1,10 +1,12 @@
-// Any bytes must give an error, or a valid network that can be simplified and evaluated.
+// Any bytes must give an error, or a valid network that can be simplified, compiled and evaluated.
 
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <vector>
 
+#include "weft/models/gpu/generate.h"
+#include "weft/models/gpu/schedule.h"
 #include "weft/models/network/evaluate.h"
 #include "weft/models/network/simplify.h"
 #include "weft/models/onnx/read_onnx.h"
@@ -38,6 +40,12 @@ double CheckedCost(const network::Network& network) {
   return cost;
 }
 
+// As far as that needs no GPU.
+void Compile(const network::Network& network) {
+  const absl::StatusOr<network::Plan> plan = network::MakePlan(network, {.buffer_bytes = 1 << 22});
+  if (plan.ok()) network::Generate(*plan).IgnoreError();
+}
+
 void Fuzz(const ModelFile& file) {
   const auto source = file.IsTflite() ? ReadTflite(file) : ReadOnnx(file);
   if (!source.ok()) return;
@@ -55,6 +63,7 @@ void Fuzz(const ModelFile& file) {
   for (size_t i = 0; i < read->outputs.size(); ++i) {
     Check((*network)[network->outputs[i].value].extents == (*read)[read->outputs[i].value].extents);
   }
+  Compile(*network);
   if (CheckedCost(*network) > kMostWork) return;
   std::vector<std::vector<float>> inputs;
   inputs.reserve(shapes.size());
