@@ -29,11 +29,10 @@ constexpr int kChunksForACopier = 2;
 // Calls `step` for 0 to count - 1, on up to that many of the graph's workers.
 absl::Status ShareAmong(int workers, std::chrono::microseconds patience, int64_t count,
                         absl::FunctionRef<absl::Status(int64_t)> step) {
-  const Tracer tracer = Tracer::Current();
   const std::thread::id caller = std::this_thread::get_id();
   std::atomic<int64_t> begun = 0, ended = 0;
   std::array<absl::Status, kMostCopiers> statuses;
-  ParallelFor(workers, [&](int64_t worker) {
+  ParallelFor(workers, [&, tracer = Tracer::Current()](int64_t worker) {
     const Tracer::Scope tracing(tracer);
     absl::Status& status = statuses[worker];
     for (int64_t i = begun++; i < count; i = begun++) {
