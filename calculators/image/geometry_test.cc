@@ -78,16 +78,9 @@ TEST_P(ImageTest, ImageToTensorRoundsAsOpenCvDoesFromTheRegionsCorners) {
                         cv::INTER_LINEAR, cv::BORDER_REPLICATE);
     bytes.convertTo(expected, CV_64F, 2.0f / 255, -1);
     expected.convertTo(expected, CV_32F);
-    if (GetParam() == GpuApi::kNone) {
-      EXPECT_EQ(Distance(MatOf(out[0]), expected), 0) << angle;
-      continue;
-    }
-    // A GPU may round a position near a tie to the next 32nd, which is up to 8 levels on each axis.
-    EXPECT_LE(Distance(MatOf(out[0]), expected), 16 * 2.0 / 255) << angle;
-    if (angle != 0) {
-      EXPECT_LE(cv::countNonZero(cv::Mat(MatOf(out[0]) != expected).reshape(1)),
-                128 * 128 * 3 / 50);
-    }
+    // A GPU may round a tie to the other 32nd, which is up to 8 levels on each axis.
+    const bool may_differ = angle == 0 && GetParam() != GpuApi::kNone;
+    EXPECT_LE(Distance(MatOf(out[0]), expected), may_differ ? 16 * 2.0 / 255 : 0) << angle;
   }
 }
 

@@ -149,7 +149,7 @@ class InferenceCalculator : public Node {
     const bool is_named = delegate.delegate_case() != Options::Delegate::DELEGATE_NOT_SET;
     if (is_named ? delegate.has_gpu() : options.use_gpu()) {
       WEFT_ASSIGN_OR_RETURN(const Placement where,
-                            cc->Service(kGpuService).GetObject().GetPlacement());
+                            cc->Service(kGpuService).GetObject().GetFastestPlacement());
       gpu_ = GpuAt(where);
     } else if (is_named ? delegate.has_nnapi() : options.use_nnapi()) {
       WarnOfCpu(cc, "Weft has no NNAPI delegate");

@@ -46,7 +46,7 @@ absl::StatusOr<Image> WriteBands(Image result, absl::FunctionRef<void(const Band
 
 absl::StatusOr<Image> WriteByKernel(const Image& result, ElementRunner& runner,
                                     std::initializer_list<Tensor> inputs,
-                                    std::initializer_list<float> parameters) {
+                                    const std::vector<float>& parameters) {
   const Tensor& first = *inputs.begin();
   Tensor output = result.tensor();
   WEFT_RETURN_IF_ERROR(runner.Run(inputs, parameters,

@@ -84,7 +84,7 @@ absl::StatusOr<Image> WriteBands(Image result, absl::FunctionRef<void(const Band
 // Writes `result` on the GPU where the first input is.
 absl::StatusOr<Image> WriteByKernel(const Image& result, ElementRunner& runner,
                                     std::initializer_list<Tensor> inputs,
-                                    std::initializer_list<float> parameters);
+                                    const std::vector<float>& parameters);
 
 // Each element becomes float32(element) * scale + bias, as in Raster's cast.
 void ConvertElements(ElementType from, const void* in, ElementType to, void* out, int count,

@@ -4,7 +4,11 @@
 #include <bit>
 #include <cmath>
 #include <string>
+#include <utility>
 #include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 
 namespace weft::internal::image {
 namespace {
@@ -13,12 +17,33 @@ using enum ElementType;
 
 constexpr int kSteps = Positions::kSteps;
 
-// The matrix gives steps. With bytes and a reach of 1, every product is exact in a float, so this
-// rounds as SampleBytes.
-constexpr char kBody[] = R"(
+// These set u and v, in steps.
+constexpr char kLocateAffine[] = R"(
 float far = 16777216.0;
-float u = round(clamp(float(x) * m0 + (float(y) * m1 + m2), -far, far)) * unit * 0.03125;
-float v = round(clamp(float(x) * m3 + (float(y) * m4 + m5), -far, far)) * unit * 0.03125;
+float u = round(clamp(float(x) * m0 + (float(y) * m1 + m2), -far, far)) * unit;
+float v = round(clamp(float(x) * m3 + (float(y) * m4 + m5), -far, far)) * unit;
+)";
+// The CPU rounds a position from doubles, which GPUs lack. A float finds the whole steps, and
+// integers find the first 24 bits of the fraction, so both round alike but for an exact tie.
+constexpr char kLocateInPerspective[] = R"(
+float $;
+{
+  float along = float(x) * $_x + float(y) * $_y, bend = float(x) * w_x + float(y) * w_y;
+  int upper = x * int($_x_upper) + y * int($_y_upper) + int($_0_upper);
+  int lower = x * int($_x_lower) + y * int($_y_lower) + int($_0_lower);
+  int bits = (((upper & 4095) << 12) + lower) & 16777215;
+  float rest = float(x) * $_x_rest + float(y) * $_y_rest + $_0_rest - along * bend / (1.0 + bend);
+  float past_half = float(bits - 8388608) / 16777216.0;
+  float below = round(along + $_0 - 0.5 - past_half);
+  past_half += rest;
+  $ = abs(past_half) < 1e-10 ? 2.0 * round((below + 0.5) / 2.0) : below + floor(past_half) + 1.0;
+}
+)";
+
+// With bytes and a reach of 1, every product is exact in a float, so this rounds as SampleBytes.
+constexpr char kSample[] = R"(
+u *= 0.03125;
+v *= 0.03125;
 float border = c == 0 ? red : c == 1 ? green : c == 2 ? blue : alpha;
 float sum = 0.0;
 for (int tap = 0; tap < 4 * reach * reach; ++tap) {
@@ -37,14 +62,57 @@ if (bytes > 0.0) sum = floor(sum + 0.5);
 dst = max(sum * high + bias, -1e38) + sum * low;  // A compiler must not regroup the terms.
 )";
 
-// `reach` is how many pixels count on each side of a position.
-ElementKernel WarpKernel(int reach) {
+// `reach` is how many pixels count on each side of a position. `parameters` are those of `locate`.
+ElementKernel WarpKernel(int reach, const std::string& locate,
+                         std::vector<std::string> parameters) {
+  parameters.insert(parameters.end(),
+                    {"replicate", "red", "green", "blue", "alpha", "bytes", "high", "low", "bias"});
   return {.index = {"y", "x", "c"},
           .inputs = {{"src"}},
           .outputs = {{"dst"}},
-          .parameters = {"m0", "m1", "m2", "m3", "m4", "m5", "unit", "replicate", "red", "green",
-                         "blue", "alpha", "bytes", "high", "low", "bias"},
-          .body = "int reach = " + std::to_string(reach) + ";" + kBody};
+          .parameters = std::move(parameters),
+          .body = absl::StrCat("int reach = ", reach, ";", locate, kSample)};
+}
+
+ElementKernel AffineKernel(int reach) {
+  return WarpKernel(reach, kLocateAffine, {"m0", "m1", "m2", "m3", "m4", "m5", "unit"});
+}
+
+ElementKernel PerspectiveKernel() {
+  std::string locate;
+  std::vector<std::string> parameters = {"w_x", "w_y"};
+  for (const char* axis : {"u", "v"}) {
+    locate += absl::StrReplaceAll(kLocateInPerspective, {{"$", axis}});
+    for (const char* term : {"_x", "_y", "_0"}) {
+      for (const char* part : {"", "_upper", "_lower", "_rest"}) {
+        parameters.push_back(absl::StrCat(axis, term, part));
+      }
+    }
+  }
+  return WarpKernel(1, locate, std::move(parameters));
+}
+
+// For PerspectiveKernel, which computes c + (a x + b y) / (1 + w_x x + w_y y) on each axis. Empty
+// if a position is so far away that a float cannot tell its whole steps.
+std::vector<float> PerspectiveParameters(const Perspective& p, Size size) {
+  constexpr double kFarthest = 1 << 20;
+  const double w_x = p[6] / p[8], w_y = p[7] / p[8];
+  std::vector<float> parameters = {static_cast<float>(w_x), static_cast<float>(w_y)};
+  for (const int row : {0, 3}) {
+    const double scale = kSteps / p[8], c = p[row + 2] * scale;
+    const double a = p[row] * scale - c * w_x, b = p[row + 1] * scale - c * w_y;
+    if (!(std::abs(a) * size.width + std::abs(b) * size.height + std::abs(c) < kFarthest))
+      return {};
+    for (const double term : {a, b, c}) {
+      const double nearest = std::round(term * 0x1p24);
+      const auto bits = static_cast<int64_t>(nearest);
+      parameters.insert(
+          parameters.end(),
+          {static_cast<float>(term), static_cast<float>(bits >> 12 & 4095),
+           static_cast<float>(bits & 4095), static_cast<float>(term - nearest * 0x1p-24)});
+    }
+  }
+  return parameters;
 }
 
 // Whether the perspective differs from the matrix only by rounding.
@@ -184,7 +252,10 @@ class CpuWarp {
 
 }  // namespace
 
-Warper::Warper() : runner_(WarpKernel(1)), cubic_runner_(WarpKernel(2)) {}
+Warper::Warper()
+    : runner_(AffineKernel(1)),
+      cubic_runner_(AffineKernel(2)),
+      perspective_runner_(PerspectiveKernel()) {}
 
 absl::StatusOr<Image> Warper::Run(const Image& picture, const Warp& warp) {
   const bool is_bytes = picture.element_type() == kUInt8;
@@ -200,14 +271,22 @@ absl::StatusOr<Image> Warper::Run(const Image& picture, const Warp& warp) {
     return WriteBands(result, [&](const Band& band) { cpu.Write(locator, band); });
   }
 
-  const auto& m = locator.m;
+  const bool is_cubic = warp.sampling == Warp::kCubic;
+  ElementRunner* runner = &perspective_runner_;
+  std::vector<float> parameters;
+  if (locator.perspective && !is_cubic)
+    parameters = PerspectiveParameters(*locator.perspective, warp.size);
+  if (parameters.empty()) {
+    runner = is_cubic ? &cubic_runner_ : &runner_;
+    parameters.assign(locator.m.begin(), locator.m.end());
+    parameters.push_back(static_cast<float>(1 << locator.shift));
+  }
   const auto border = [&](int c) { return warp.border ? (*warp.border)[c] * 1.0f : 0.0f; };
   const FusedScale by(warp.scale, warp.bias);
-  return WriteByKernel(result, warp.sampling == Warp::kCubic ? cubic_runner_ : runner_,
-                       {picture.tensor()},
-                       {m[0], m[1], m[2], m[3], m[4], m[5], static_cast<float>(1 << locator.shift),
-                        warp.border ? 0.0f : 1.0f, border(0), border(1), border(2), border(3),
-                        is_bytes ? 1.0f : 0.0f, by.high, by.low, by.bias});
+  parameters.insert(parameters.end(),
+                    {warp.border ? 0.0f : 1.0f, border(0), border(1), border(2), border(3),
+                     is_bytes ? 1.0f : 0.0f, by.high, by.low, by.bias});
+  return WriteByKernel(result, *runner, {picture.tensor()}, parameters);
 }
 
 }  // namespace weft::internal::image

@@ -18,8 +18,8 @@ struct Warp {
   Size size;
   // The result's pixel (x, y) is the picture's at (m0 x + m1 y + m2, m3 x + m4 y + m5).
   std::array<double, 6> matrix;
-  // The same map with other rounding errors, for linear sampling. Ignored if they are not small,
-  // and on a GPU, which has no doubles: there a position may round to the next step.
+  // The same map with other rounding errors, for linear sampling. Ignored if they are not small.
+  // A GPU may round a position the other way if it lies exactly half-way between two steps.
   std::optional<Perspective> perspective;
   Sampling sampling = kLinear;
   std::optional<Color> border;  // Else the edge goes on.
@@ -41,6 +41,7 @@ class Warper {
  private:
   ElementRunner runner_;
   ElementRunner cubic_runner_;
+  ElementRunner perspective_runner_;
 };
 
 }  // namespace weft::internal::image

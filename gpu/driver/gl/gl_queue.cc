@@ -147,9 +147,10 @@ absl::Status GlQueue::Dispatch(std::span<const Launch> launches) {
   Launcher launcher;
   // The device starts nothing before a flush, and each flush costs the host several launches. So a
   // long list is flushed ever more seldom, as the device gets more to do meanwhile.
-  for (size_t issued = 0, next_flush = 2; const Launch& launch : launches) {
-    launcher.Issue(launch);
-    if (++issued == next_flush && launches.size() >= issued + 4) {
+  size_t next_flush = 2;
+  for (size_t issued = 1; issued <= launches.size(); ++issued) {
+    launcher.Issue(launches[issued - 1]);
+    if (issued == next_flush && launches.size() >= issued + 4) {
       glFlush();
       next_flush *= 3;
     }
