@@ -419,7 +419,8 @@ class InferenceTest(WeftTestCase):
             with self.subTest(options=options, gpu=gpu):
                 write_graph("m.onnx", options=options)
                 stats, printed = self.run_for_stats(gpu)
-                self.assertEqual(printed, "")
+                warning = "warning: m.onnx runs on the CPU because the graph has no hardware GPU\n"
+                self.assertEqual(printed, warning if gpu == "none" else "")
                 node = "InferenceCalculator"
                 model = {"node": node, "engine": engine, "dispatches": dispatches}
                 self.assertEqual(stats["models"], [model])
@@ -461,6 +462,7 @@ class InferenceTest(WeftTestCase):
         stats, printed = self.run_for_stats("gl", "g.pbtxt", *files, "--threads", "1")
         self.assertEqual(printed.count("the shapes of its inputs keep changing"), 1)
         self.assertEqual(stats["dispatches"]["gl"], 5)
+        self.assertEqual(stats["models"][0]["engine"], "gl")
         for i, batch in enumerate(batches):
             np.testing.assert_array_equal(np.load(f"out_{i}.npy"), -batch)
 

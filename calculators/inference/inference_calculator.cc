@@ -151,6 +151,7 @@ class InferenceCalculator : public Node {
       WEFT_ASSIGN_OR_RETURN(const Placement where,
                             cc->Service(kGpuService).GetObject().GetFastestPlacement());
       gpu_ = GpuAt(where);
+      if (gpu_ == nullptr) WarnOfCpu(cc, "the graph has no hardware GPU");
     } else if (is_named ? delegate.has_nnapi() : options.use_nnapi()) {
       WarnOfCpu(cc, "Weft has no NNAPI delegate");
     } else {

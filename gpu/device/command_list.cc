@@ -46,11 +46,12 @@ absl::StatusOr<std::vector<std::chrono::nanoseconds>> CommandList::Time(
   for (size_t i = 0; i < commands_.size(); ++i) {
     launches_[i].waits = true;  // For its own earlier runs.
     const absl::Cleanup restore = [&] { launches_[i].waits = commands_[i].waits; };
-    for (int repeats = 1; times[i] * (repeats / 4) < kLongEnough && repeats <= 256; repeats *= 4) {
+    for (const int repeats : {1, 4, 16, 64, 256}) {
       const Clock::time_point start = Clock::now();
       WEFT_RETURN_IF_ERROR(Submit(slots, i, i + 1, repeats, nullptr));
       WEFT_RETURN_IF_ERROR(device_->WaitUntilIdle());
       times[i] = (Clock::now() - start) / repeats;
+      if (times[i] * repeats >= kLongEnough) break;
     }
   }
   return times;

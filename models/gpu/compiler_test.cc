@@ -153,6 +153,10 @@ TEST_P(Compiler, RunsEveryFunction) {
     results.push_back(random.Apply(function, inputs));
   }
   results.push_back(random.Apply(kPower, {x, random.Apply(kCeil, {other})}));
+  for (const float power : {0.0f, 0.05f}) {
+    const ValueId exponent = random.Constant({1, 1}, power, power);
+    results.push_back(random.Apply(kPower, {random.Apply(kRelu, {x}), exponent}));
+  }
   const ValueId huge = random.Apply(kMultiply, {x, random.Constant({1, 1}, 300, 300)});
   for (const Function function : {kSigmoid, kTanh, kErf}) {
     results.push_back(random.Apply(function, {huge}));
@@ -305,6 +309,24 @@ TEST(Plan, KeepsWithinWhatPhonesPromise) {
   for (const Dispatch& dispatch : ValueOrThrow(Generate(plan)).dispatches) {
     EXPECT_LE(dispatch.objects.size(), 4);
     EXPECT_LE(dispatch.group_vectors * 16, 16 << 10);
+  }
+}
+
+TEST(Plan, KeepsTheKernelsOfAWideConcatSmall) {
+  RandomNetwork random(1);
+  const ValueId x = random.Input({5, 3});
+  std::vector<ValueId> parts(150);
+  for (ValueId& part : parts) part = random.Apply(kMultiply, {x, random.Constant({1, 3})});
+  const ValueId joined = random.Add(Concat{1}, parts);
+  random.Output(joined);
+  const Plan plan = ValueOrThrow(MakePlan(random.network, {}));
+  for (const Stage& stage : plan.stages) EXPECT_LE(BestTiling(plan, stage.value).item_reads, 210);
+
+  const std::vector<float> elements = random.Floats(15);
+  const std::vector<float> result = Evaluate(random.network, {&elements, 1})[0];
+  for (int i = 0; i < 5 * 450; ++i) {
+    const Value& factors = random.network[random.network[parts[i % 450 / 3]].inputs[1]];
+    ASSERT_EQ(result[i], elements[i / 450 * 3 + i % 3] * (*factors.elements)[i % 3]) << i;
   }
 }
 

@@ -48,6 +48,7 @@ uint pixel_item = local_index / ($slice_items * $parts);
     }
   }
 
+  // Fills in the names that hold throughout the kernel. Any others have been filled in before.
   std::string WithSizes(std::string_view pattern) const {
     return Fill(pattern, {{"$group_size", writer_.plan().target.group_size},
                           {"$pixels", sizes_.pixels},

@@ -110,9 +110,11 @@ void FormChains(Plan& plan, const Readers& readers) {
   // Where two heads lead to one sum, it goes to the one that is surer to have a kernel of its own,
   // or else to the later.
   std::ranges::stable_sort(heads, {}, [&](ValueId id) {
+    enum Claim { kFullConv, kOtherWork, kMap, kLayout };
     const Value& value = network[id];
-    if (value.made_by<Map>() || IsLayout(value)) return std::tuple(value.made_by<Map>() ? 2 : 3, 0);
-    return std::tuple(IsFullConv(value) ? 0 : 1, -depths[id]);
+    if (IsLayout(value)) return std::tuple(kLayout, 0);
+    if (value.made_by<Map>()) return std::tuple(kMap, 0);  // The earlier, which starts a chain.
+    return std::tuple(IsFullConv(value) ? kFullConv : kOtherWork, -depths[id]);
   });
   std::vector<bool> taken(depths.size());
   for (const ValueId head : heads) {
@@ -148,7 +150,12 @@ void InlineWhereQuicker(Plan& plan, const Readers& readers) {
     const double apart = plan.target.dispatch_microseconds + BestTiling(plan, id).microseconds +
                          time_of_dependents();
     use.reads = inlined;
-    use.is_stored = time_of_dependents() > apart;
+    // A Concat's text holds that of all its inputs.
+    const auto is_too_long = [&](ValueId dependent) {
+      return IsLayout(plan.HeadOf(dependent)) &&
+             ReadsOfChain(plan, plan.uses[dependent].chain).slice > kMostInlinedReads;
+    };
+    use.is_stored = std::ranges::any_of(dependents, is_too_long) || time_of_dependents() > apart;
     if (use.is_stored) use.reads = {};
   }
 }

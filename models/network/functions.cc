@@ -11,11 +11,13 @@ constexpr char kErfKernel[] = R"(float4 t = 1.0f / (1.0f + 0.3275911f * fabs(a))
 float4 p = (((1.061405429f * t - 1.453152027f) * t + 1.421413741f) * t - 0.284496736f) * t;
 return sign(a) * (1.0f - (p + 0.254829592f) * t * exp(-a * a));)";
 
-// GLSL's pow is undefined unless the base is positive.
-constexpr char kPowerKernel[] = R"(float4 odd = step(0.5f, fabs(b - 2.0f * rint(0.5f * b)));
-float4 negative = 1.0f - step(0.0f, a);
-float4 size = max(fabs(a), 1.2e-38f);
-return (1.0f - 2.0f * odd * negative) * exp2(b * log2(size));)";
+// GLSL's pow and log2 are undefined unless the base is positive. The root makes the NaN that a
+// fractional power of a negative number is.
+constexpr char kPowerKernel[] =
+    R"(float4 negative = 1.0f - step(0.0f, a), zero = step(fabs(a), splat4(0.0f));
+float4 odd = step(0.5f, fabs(b - 2.0f * rint(0.5f * b))), fractional = sign(fabs(b - rint(b)));
+float4 size = exp2(b * (log2(max(fabs(a), 1.2e-38f)) - zero * 1e30f));
+return (1.0f - 2.0f * odd * negative) * sqrt(1.0f - 2.0f * fractional * negative) * size;)";
 
 #define PLAIN(result) \
   [](float a, [[maybe_unused]] float b, [[maybe_unused]] float c) -> float { return result; }

@@ -9,6 +9,9 @@
 namespace weft::internal::network {
 namespace {
 
+// A wider one becomes a tree, since a kernel has a branch for each input.
+constexpr size_t kWidestConcat = 12;
+
 absl::Status CheckExtents(const Extents& extents) {
   return ResultExtents(Reshape{extents}, {&extents, 1}).status();
 }
@@ -58,6 +61,16 @@ absl::StatusOr<ValueId> Network::Add(Operation operation, std::vector<ValueId> i
   if (std::holds_alternative<Conv>(operation) &&
       !(values[inputs[1]].is_constant() && values[inputs[2]].is_constant())) {
     return Unimplemented() << "it computes the weights of a convolution as it runs";
+  }
+  if (const auto* concat = std::get_if<Concat>(&operation);
+      concat && inputs.size() > kWidestConcat) {
+    std::vector<ValueId> parts;
+    for (std::span rest = inputs; !rest.empty();) {
+      const std::span some = rest.first(std::min(rest.size(), kWidestConcat));
+      WEFT_ASSIGN_OR_RETURN(parts.emplace_back(), Add(*concat, {some.begin(), some.end()}));
+      rest = rest.subspan(some.size());
+    }
+    return Add(*concat, std::move(parts));
   }
   if (constants.size() < inputs.size()) {
     values.push_back({std::move(extents), std::move(operation), std::move(inputs)});

@@ -191,6 +191,10 @@ absl::StatusOr<Extents> ResultExtents(const Operation& operation, Inputs inputs)
   if (std::ranges::all_of(inputs, IsValid)) {
     Result result = std::visit([&](const auto& kind) { return ResultOf(kind, inputs); }, operation);
     if (result && IsValid(*result)) return *std::move(result);
+    if (result && std::ranges::min(*result) > 0) {
+      return ResourceExhausted() << "one of its tensors, or a product within an operator, has over "
+                                 << kMaxElements << " elements";
+    }
   }
   const auto print = [](std::string* out, const Extents& extents) {
     absl::StrAppend(out, "[", absl::StrJoin(extents, ", "), "]");

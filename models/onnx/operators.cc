@@ -46,12 +46,12 @@ Terms NonZero(Node& node) {
   return {node.draft().IntegerConstant({1, std::ssize(places)}, places)};
 }
 
-// Doubles are worked out as floats.
+// Constant doubles, such as the scales of a Resize, are worked out as floats.
 Terms Cast(Node& node) {
   node.Has("saturate");  // These two are for types of 8 bits.
   node.Has("round_mode");
   const int64_t type = node.Integer("to", 0);
-  if (type == kFloat || type == kDouble) return {ToFloats(node[0])};
+  if (type == kFloat || (type == kDouble && node[0].is_constant())) return {ToFloats(node[0])};
   if (type == kInt32 || type == kInt64) return {ToIntegers(node[0], type == kInt32 ? 32 : 64)};
   if (type == kBool) return {ToBooleans(node[0])};
   Refuse("it computes in a type other than float32");

@@ -22,7 +22,7 @@ absl::StatusOr<std::unique_ptr<ModelRunner>> ModelRunner::Create(ModelFile file,
   std::unique_ptr<ModelRunner> runner(new ModelRunner(std::move(file), threads));
   if (expected != nullptr && runner->ReadSource().ok()) {
     runner->signature_ = runner->source_->signature();
-    runner->latest_gpu_ = expected;
+    runner->expected_ = expected;
   } else {
     WEFT_RETURN_IF_ERROR(runner->LoadEngine());
     runner->signature_ = runner->engine_->signature();
@@ -37,9 +37,9 @@ ModelRunner::~ModelRunner() = default;
 absl::StatusOr<std::vector<Tensor>> ModelRunner::Run(std::span<const Tensor> inputs, const Gpu& gpu,
                                                      Warn warn) {
   std::unique_lock lock(mutex_);
-  network::CompiledNetwork* const compiled = gpu ? CompiledFor(inputs, gpu, warn) : nullptr;
-  latest_compiled_ = compiled;
-  latest_gpu_ = compiled != nullptr ? gpu : nullptr;
+  Variant* const variant = gpu != nullptr ? VariantFor(inputs, gpu, warn) : nullptr;
+  network::CompiledNetwork* const compiled = variant != nullptr ? variant->compiled.get() : nullptr;
+  ++(compiled != nullptr ? variant->runs : runs_on_cpu_);
   if (compiled == nullptr) WEFT_RETURN_IF_ERROR(LoadEngine());
   lock.unlock();
   return compiled != nullptr ? compiled->Run(inputs) : engine_->Run(inputs);
@@ -47,13 +47,16 @@ absl::StatusOr<std::vector<Tensor>> ModelRunner::Run(std::span<const Tensor> inp
 
 ModelRunner::Report ModelRunner::MakeReport() {
   const std::lock_guard lock(mutex_);
-  if (latest_gpu_ == nullptr) return {file_.IsTflite() ? "litert" : "onnxruntime"};
-  Report report = {latest_gpu_->device()->info().api == GpuApi::kGl ? "gl" : "cl"};
-  if (latest_compiled_ != nullptr) {
-    report.dispatches = latest_compiled_->dispatches();
-    report.kernels = latest_compiled_->TimeKernels().value_or(report.kernels);
-  }
-  return report;
+  int64_t runs_on_gpu = 0;
+  for (const Variant& variant : variants_) runs_on_gpu += variant.runs;
+  const auto name_of = [](const Gpu& gpu) {
+    return gpu->device()->info().api == GpuApi::kGl ? "gl" : "cl";
+  };
+  if (runs_on_gpu + runs_on_cpu_ == 0 && expected_ != nullptr) return {name_of(expected_)};
+  if (runs_on_gpu <= runs_on_cpu_) return {file_.IsTflite() ? "litert" : "onnxruntime"};
+  const Variant& most = *std::ranges::max_element(variants_, {}, &Variant::runs);
+  return {name_of(most.gpu), most.compiled->dispatches(),
+          most.compiled->TimeKernels().value_or(std::vector<KernelTime>())};
 }
 
 absl::Status ModelRunner::LoadEngine() {
@@ -69,18 +72,18 @@ absl::Status ModelRunner::ReadSource() {
   return absl::OkStatus();
 }
 
-network::CompiledNetwork* ModelRunner::CompiledFor(std::span<const Tensor> inputs, const Gpu& gpu,
-                                                   Warn warn) {
-  for (const Variant& variant : variants_) {
+ModelRunner::Variant* ModelRunner::VariantFor(std::span<const Tensor> inputs, const Gpu& gpu,
+                                              Warn warn) {
+  for (Variant& variant : variants_) {
     if (variant.gpu == gpu && std::ranges::equal(inputs, variant.shapes, {}, &Tensor::shape))
-      return variant.compiled.get();
+      return &variant;
   }
   absl::Status status = FailedPrecondition() << "the shapes of its inputs keep changing";
   if (variants_.size() < kMostVariants) {
     Variant& variant = variants_.emplace_back(Variant{gpu});
     for (const Tensor& input : inputs) variant.shapes.push_back(input.shape());
     status = Compile(variant);
-    if (status.ok()) return variant.compiled.get();
+    if (status.ok()) return &variant;
   }
   if (!std::exchange(has_warned_, true)) {
     warn(std::string(status.message()));

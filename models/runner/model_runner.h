@@ -28,7 +28,7 @@ class ModelRunner {
   using Gpu = std::shared_ptr<Storages>;  // Null is the CPU.
   using Warn = absl::FunctionRef<void(const std::string&)>;
 
-  // Where its latest run was.
+  // Where it has run most often, or else is expected to.
   struct Report {
     std::string engine;  // "gl", "cl", "litert" or "onnxruntime".
     int dispatches = 0;
@@ -56,6 +56,7 @@ class ModelRunner {
     Gpu gpu;
     std::vector<Shape> shapes;
     std::unique_ptr<network::CompiledNetwork> compiled;  // Null if it runs on the CPU.
+    int64_t runs = 0;                                    // Of `compiled`.
   };
 
   ModelRunner(ModelFile file, int threads);
@@ -63,7 +64,7 @@ class ModelRunner {
   // These need the lock.
   absl::Status LoadEngine();
   absl::Status ReadSource();
-  network::CompiledNetwork* CompiledFor(std::span<const Tensor> inputs, const Gpu& gpu, Warn warn);
+  Variant* VariantFor(std::span<const Tensor> inputs, const Gpu& gpu, Warn warn);
   absl::Status Compile(Variant& variant);
 
   const ModelFile file_;
@@ -75,8 +76,8 @@ class ModelRunner {
   std::unique_ptr<ModelSource> source_;
   std::vector<Variant> variants_;
   bool has_warned_ = false;
-  Gpu latest_gpu_;
-  network::CompiledNetwork* latest_compiled_ = nullptr;
+  int64_t runs_on_cpu_ = 0;
+  Gpu expected_;
 };
 
 }  // namespace weft::internal

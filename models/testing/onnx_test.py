@@ -494,6 +494,11 @@ def computed_indices(m):
     return m.op("Gather", m.weights(4), m.op("Cast", m.input(2), to=TensorProto.INT64))
 
 
+@CASES.refused("UNIMPLEMENTED: it computes in a type other than float32, in the operator Cast")
+def computed_doubles(m):
+    return m.op("Cast", m.op("Cast", m.input(2), to=TensorProto.DOUBLE), to=TensorProto.FLOAT)
+
+
 @CASES.refused("UNIMPLEMENTED: its tensor .* has no supported source")
 def indices_of_a_pool(m):
     indices = m.op("MaxPool", m.input(1, 1, 4), kernel_shape=[2], count=2)[1]
