@@ -47,7 +47,7 @@ class DescribeTest(WeftTestCase):
 
     def test_a_subgraph_on_the_graph_path(self):
         Path("any.pbtxt").write_text(LIMITED)
-        self.assert_describes(["--graph-path=."], "Subgraphs\nCopy\nLimited")
+        self.assert_describes(["--graph-path=."], "Subgraphs\nCopy", "Limited")
         self.assert_describes(
             ["Limited", "--graph-path=."], "Input streams\nIMAGE in", "max_in_queue int32 7"
         )

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import unittest
 from pathlib import Path
 
@@ -419,7 +418,9 @@ class InferenceTest(WeftTestCase):
             with self.subTest(options=options, gpu=gpu):
                 write_graph("m.onnx", options=options)
                 stats, printed = self.run_for_stats(gpu)
-                warning = "warning: m.onnx runs on the CPU because the graph has no hardware GPU\n"
+                warning = (
+                    "weft: warning: m.onnx runs on the CPU because the graph has no hardware GPU\n"
+                )
                 self.assertEqual(printed, warning if gpu == "none" else "")
                 node = "InferenceCalculator"
                 model = {"node": node, "engine": engine, "dispatches": dispatches}
@@ -438,7 +439,7 @@ class InferenceTest(WeftTestCase):
         upload = "calculator: 'CopyToGPUCalculator' input_stream: 'in' output_stream: 'uploaded'"
         Path("g.pbtxt").write_text(f"{graph} node {{ {upload} }}")
         devices = self.weft("devices").stdout.splitlines()
-        has_hardware = any(re.search(r"device \d", d) and "software" not in d for d in devices)
+        has_hardware = any(d.startswith("Open") and "software" not in d for d in devices)
         for gpu, engines in ("gl", ["gl"]), ("auto", ["gl", "cl"] if has_hardware else ["litert"]):
             stats, _ = self.run_for_stats(gpu)
             self.assertIn(stats["models"][0]["engine"], engines)
@@ -448,7 +449,7 @@ class InferenceTest(WeftTestCase):
         write_onnx([helper.make_node("Atan", ["p"], ["n"])], ["p"], ["n"])
         write_graph("m.onnx", options="delegate { gpu {} }")
         stats, printed = self.run_for_stats("gl")
-        self.assertRegex(printed, r"\Awarning: .*m.onnx runs on the CPU because .*Atan.*\n\Z")
+        self.assertRegex(printed, r"\Aweft: warning: m.onnx runs on the CPU because .*Atan.*\n\Z")
         self.assertEqual(stats["models"][0]["engine"], "onnxruntime")
         np.testing.assert_allclose(np.load("out.npy"), np.arctan(A), rtol=1e-5)
 

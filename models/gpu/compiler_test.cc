@@ -205,7 +205,7 @@ TEST_P(Compiler, RunsRandomNetworksHoweverTheyAreFused) {
   }
 }
 
-TEST_P(Compiler, FindsTheFirstLargestElementOfAWindow) {
+TEST_P(Compiler, BreaksTiesBetweenTheLargestElementsOfAWindow) {
   RandomNetwork random(1);
   const ValueId ties = random.Apply(kRound, {random.Input({1, 7, 9, 6})});
   for (const Window& window : {kHalving, kSame3x3, random.WindowFor(ties)}) {

@@ -127,23 +127,30 @@ std::string TextOf(const Conv& conv, const Node& node, KernelWriter& writer) {
 
 double ReadsOf(const Pool& pool, const Node& node) { return TapsOf(pool.window) * node.reads(); }
 
+// Column by column, as LiteRT breaks ties.
+std::string ArgMaxText(const Window& window, const std::string& element) {
+  const std::string step = Fill(R"(float4 x = $x;
+head += (1.0f - step(x, largest)) * (to_float(dy * $width + dx) - head);
+largest = max(largest, x);
+)",
+                                {{"$x", element}, {"$width", window[1].size}});
+  return Fill("head = splat4(0.0f);\nfloat4 largest = splat4($least);\n", {{"$least", -INFINITY}}) +
+         Repeat("dx", window[1].size, 1, Repeat("dy", window[0].size, 2, step));
+}
+
 std::string TextOf(const Pool& pool, const Node& node, KernelWriter& writer) {
   using enum Pool::Kind;
   const Tap tap(pool.window, node.source(), node.at);
   const bool adds = pool.kind == kSum || pool.kind == kAverage;
   const float nothing = adds ? 0 : -INFINITY;
-  const char* const step = adds ? "total += $x;\nif ($inside) count += 1.0f;\n" : R"(float4 x = $x;
-head += (1.0f - step(x, total)) * (to_float(tap) - head);
-total = max(total, x);
-)";
-  return Fill("head = splat4(0.0f);\nfloat4 total = splat4($nothing);\nfloat count = 0.0f;\n",
-              {{"$nothing", nothing}}) +
-         ForEachTap(pool.window, node.Copies(node.reads()),
-                    Fill(step, {{"$x", tap.Or(writer.Read(node.value.inputs[0], tap.at), nothing)},
-                                {"$inside", tap.inside.empty() ? "true" : tap.inside}})) +
-         (pool.kind == kArgMax    ? ""
-          : pool.kind == kAverage ? "head = total / count;\n"
-                                  : "head = total;\n");
+  const std::string element = tap.Or(writer.Read(node.value.inputs[0], tap.at), nothing);
+  if (pool.kind == kArgMax) return ArgMaxText(pool.window, element);
+  const std::string step =
+      Fill(adds ? "head += $x;\nif ($inside) count += 1.0f;\n" : "head = max(head, $x);\n",
+           {{"$x", element}, {"$inside", tap.inside.empty() ? "true" : tap.inside}});
+  return Fill("head = splat4($nothing);\nfloat count = 0.0f;\n", {{"$nothing", nothing}}) +
+         ForEachTap(pool.window, node.Copies(node.reads()), step) +
+         (pool.kind == kAverage ? "head /= count;\n" : "");
 }
 
 double ReadsOf(const Reduce& /*reduce*/, const Node& node) {

@@ -83,7 +83,9 @@ float ElementOf(const Pool& pool, Inputs in, const Index& index) {
   double sum = 0, count = 0;
   ForEachTap(pool.window, in[0].extents, index, [&](int64_t tap, const Index& at) {
     const float element = At(in[0], at);
-    if (element > largest) {
+    const int64_t width = pool.window[1].size;
+    if (element > largest ||
+        (element == largest && tap % width < static_cast<int64_t>(where) % width)) {
       largest = element;
       where = tap;
     }

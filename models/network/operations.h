@@ -58,7 +58,7 @@ struct Pool {
     kMax,
     kAverage,  // Of the elements that are inside the picture.
     kSum,
-    kArgMax,  // The first largest element's index in the window, row by row.
+    kArgMax,  // The largest's index in the window, row by row. A tie goes left, and then up.
   };
   bool operator==(const Pool&) const = default;
   Kind kind;

@@ -259,9 +259,7 @@ def pool(m, name):
 def unpool(m):
     small, down, across = m.shape(4), m.integer(2, 3), m.integer(2, 3)
     large = small[0], small[1] * down, small[2] * across, small[3]
-    # Equal rows or columns make ties. Of two on a rising diagonal, LiteRT would take the lower.
-    repeats = m.pick([1, 1, 1, 1], [1, large[1], 1, 1], [1, 1, large[2], 1])
-    x = m.op("TILE", [m.input(*np.floor_divide(large, repeats)), repeats], shape=large)
+    x = m.op("ROUND", [m.input(*large)], shape=large)  # It makes ties.
     custom = ints([2, across, down, across, down, 0, 0, 0, 0, 0]).tobytes()
     largest, places = m.op("MaxPoolingWithArgmax2D", [x], count=2, shape=small, custom=custom)
     return [largest, m.op("MaxUnpooling2D", [m.input(*small), places], shape=large, custom=custom)]

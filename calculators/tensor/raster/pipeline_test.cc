@@ -9,6 +9,7 @@
 #include "weft/framework/calculator_graph.h"
 #include "weft/framework/testing/status_matchers.h"
 #include "weft/gpu/gpu_service.h"
+#include "weft/gpu/storage/storages.h"
 #include "weft/gpu/testing/spy.h"
 
 namespace weft::internal::raster {
@@ -93,11 +94,19 @@ TEST_P(PipelineTest, FiveHundredGraphsLeaveNoDriverObjectBehind) {
   const ObjectCounts at_start = LiveObjects();
   gpu_ = ValueOrThrow(Gpu::Create(SpiedOptions({.idle_bytes = 0})));
   const Tensor input = RandomTensor(ElementType::kUInt8, {4, 6, 3}, 1);
+  // GL deletes spent fences as it makes the next, and how many there are depends on timing.
+  const auto delete_spent_fences = [&] {
+    return internal::Storages::Of(ValueOrThrow(gpu_->GetPlacement(gpu_->DevicesInUse()[0].api)))
+        ->device()
+        ->WaitUntilIdle();
+  };
   WEFT_ASSERT_OK(Run(Storage(), input));
+  WEFT_ASSERT_OK(delete_spent_fences());
   const ObjectCounts after_one = LiveObjects();
   EXPECT_NE(after_one, at_start);
   const int64_t finishes = Finishes();
   for (int graph = 0; graph < 500; ++graph) WEFT_ASSERT_OK(Run(Storage(), input));
+  WEFT_ASSERT_OK(delete_spent_fences());
   EXPECT_EQ(LiveObjects(&after_one), after_one);
   EXPECT_EQ(Finishes(), finishes);
   gpu_ = nullptr;

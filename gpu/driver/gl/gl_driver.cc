@@ -69,6 +69,7 @@ class GlDriver final : public Driver {
     WEFT_ASSIGN_OR_RETURN(auto context, EglContext::Create(context_->display(), context_->handle(),
                                                            PatienceFor(info_.software)));
     if (Has(kParallelCompile)) WEFT_RETURN_IF_ERROR(context->Run(AllowCompilerThreads));
+    WEFT_RETURN_IF_ERROR(syncs_->PrepareToWait());
     return std::make_shared<GlQueue>(std::move(context), syncs_, limits_.binding_bytes);
   }
 

@@ -46,6 +46,13 @@ absl::Status GlSyncs::Wait(GLsync sync) {
   return status;
 }
 
+absl::Status GlSyncs::PrepareToWait() {
+  WEFT_ASSIGN_OR_RETURN(std::shared_ptr<EglContext> waiter, TakeWaiter());
+  const std::lock_guard lock(mutex_);
+  idle_waiters_.push_back(std::move(waiter));
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::shared_ptr<EglContext>> GlSyncs::TakeWaiter() {
   std::unique_lock lock(mutex_);
   if (idle_waiters_.empty()) {

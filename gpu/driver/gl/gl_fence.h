@@ -28,6 +28,10 @@ class GlSyncs {
   // In a context that does nothing else meanwhile. There are as many as ever waited at once.
   absl::Status Wait(GLsync sync);
 
+  // Makes the first such context. Many waits need none, so it would otherwise delay some later
+  // frame.
+  absl::Status PrepareToWait();
+
   // Deletion is put off until DeleteDropped, to save waking a thread for each.
   void Drop(GLsync sync);
   // Requires that a context of the group is current.
