@@ -72,11 +72,11 @@ Dispatch WriteDispatch(const Plan& plan, std::span<const Stage> stages, Weights&
     const StageText text = WriteStage(writer, stage);
     phases.resize(std::max(phases.size(), text.phases.size()));
     for (size_t i = 0; i < text.phases.size(); ++i) {
-      phases[i] +=
-          Fill("{\nuint group = group_index - $start;\nif ($is_own) {\n$phase}\n}\n",
-               {{"$start", dispatch.groups},
-                {"$is_own", stages.size() == 1 ? "true" : "group < " + Term(text.groups).text},
-                {"$phase", text.phases[i]}});
+      phases[i] += Fill(
+          "{\nuint group = group_index - $start;\nif ($is_own) {\n$phase}\n}\n",
+          {{"$start", dispatch.groups},
+           {"$is_own", stages.size() == 1 ? "true" : "group < " + Expression(text.groups).text},
+           {"$phase", text.phases[i]}});
     }
     absl::StrAppend(&dispatch.name, dispatch.name.empty() ? "" : " and ", NameOfStage(plan, stage));
     dispatch.groups += text.groups;

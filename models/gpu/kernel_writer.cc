@@ -154,7 +154,7 @@ std::string KernelWriter::Access(int object, const std::string& index, const std
 std::string KernelWriter::ReadConstant(ValueId id, const At& at) {
   const Extents& extents = plan_[id].extents;
   const std::vector<float>& elements = *plan_[id].elements;
-  if (elements.size() == 1) return "splat4(" + Term(elements[0]).text + ")";
+  if (elements.size() == 1) return "splat4(" + Expression(elements[0]).text + ")";
   const int64_t length = extents.back(), slices = SlicesOf(extents);
   return Table(id, VectorsOf(extents), Flat(at, extents, slices), [&](std::span<float> table) {
     for (int64_t row = 0; row < RowsOf(extents); ++row) {

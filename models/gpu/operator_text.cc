@@ -201,7 +201,7 @@ double ReadsOf(const RegionMatrix& region, const Node& node) {
 }
 
 std::string TextOf(const RegionMatrix& region, const Node& node, KernelWriter& writer) {
-  const auto point = [&](const Term& index) {
+  const auto point = [&](const Expression& index) {
     return writer.Read(node.value.inputs[0], At::InRow(index.text, "0u", node.source()));
   };
   // The hull is kept as (least x, least y, -greatest x, -greatest y).
@@ -371,7 +371,7 @@ std::string Reduction::Result(const std::string& total) const {
   }
   if (reduce_.kind != Reduce::Kind::kMean) return result;
   const double count = Product(source_) / Product(value_.extents);
-  return absl::StrCat("(", result, " * ", Term(static_cast<float>(1 / count)).text, ")");
+  return absl::StrCat("(", result, " * ", Expression(static_cast<float>(1 / count)).text, ")");
 }
 
 }  // namespace weft::internal::network

@@ -18,13 +18,13 @@ WEFT_INLINE float4 first_lanes(float4 v, uint count, float other) {
 }
 )";
 
-Term::Term(float number)
+Expression::Expression(float number)
     : text(std::isnormal(number) || number == 0
                ? absl::StrFormat("(%.8ef)", number)
                : absl::StrCat("as_float(", std::bit_cast<uint32_t>(number), "u)")) {}
 
 std::string Fill(std::string_view pattern,
-                 std::initializer_list<std::pair<std::string_view, Term>> terms) {
+                 std::initializer_list<std::pair<std::string_view, Expression>> terms) {
   const auto view = [](std::string_view text) {
     return absl::string_view(text.data(), text.size());
   };
@@ -45,10 +45,10 @@ std::string Repeat(std::string_view index, int64_t count, int64_t copies, std::s
   if (looped > 0) {
     text = Fill("rolled_for (uint $start = 0u; $start < $end; $start += $length) {\n",
                 {{"$start", start}, {"$end", looped}, {"$length", length}});
-    for (int64_t i = 0; i < length; ++i) text += copy_at(start + " + " + Term(i).text);
+    for (int64_t i = 0; i < length; ++i) text += copy_at(start + " + " + Expression(i).text);
     text += "}\n";
   }
-  for (int64_t i = looped; i < count; ++i) text += copy_at(Term(i).text);
+  for (int64_t i = looped; i < count; ++i) text += copy_at(Expression(i).text);
   return text;
 }
 
@@ -118,7 +118,7 @@ Tap::Tap(const Window& window, const Extents& picture, const At& at) : at(at) {
 
 std::string Tap::Or(const std::string& read, float padding) const {
   if (inside.empty()) return read;
-  return absl::StrCat("pick(", inside, ", ", read, ", ", Term(padding).text, ")");
+  return absl::StrCat("pick(", inside, ", ", read, ", ", Expression(padding).text, ")");
 }
 
 std::string Masked(const std::string& read, const std::string& slice, const Extents& extents,

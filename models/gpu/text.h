@@ -23,19 +23,20 @@ inline int64_t SlicesOf(const Extents& extents) { return DivideUp(extents.back()
 inline int64_t RowsOf(const Extents& extents) { return Product(extents) / extents.back(); }
 inline int64_t VectorsOf(const Extents& extents) { return RowsOf(extents) * SlicesOf(extents); }
 
-// An expression. Integers become uints.
-struct Term {
-  Term(std::integral auto number) : text(std::to_string(static_cast<uint32_t>(number)) + "u") {}
-  Term(float number);
-  Term(std::string text) : text(std::move(text)) {}
-  Term(const char* text) : text(text) {}
+// Integers become uints.
+struct Expression {
+  Expression(std::integral auto number)
+      : text(std::to_string(static_cast<uint32_t>(number)) + "u") {}
+  Expression(float number);
+  Expression(std::string text) : text(std::move(text)) {}
+  Expression(const char* text) : text(text) {}
 
   std::string text;
 };
 
-// Replaces each name, such as "$count", with its term.
+// Replaces each name, such as "$count", with its expression.
 std::string Fill(std::string_view pattern,
-                 std::initializer_list<std::pair<std::string_view, Term>> terms);
+                 std::initializer_list<std::pair<std::string_view, Expression>> terms);
 
 // Runs `body` with the uint `index` from 0 to count - 1, in a loop that holds `copies` of it.
 std::string Repeat(std::string_view index, int64_t count, int64_t copies, std::string_view body);
