@@ -26,6 +26,9 @@ class HostPart final : public HostAllocation {
 }  // namespace
 
 struct BundlePart::Whole {
+  Whole(std::shared_ptr<Device> device, Surface surface)
+      : device(std::move(device)), surface(std::move(surface)) {}
+
   const std::shared_ptr<Device> device;
   const Surface surface;
   std::mutex mutex;
@@ -34,7 +37,7 @@ struct BundlePart::Whole {
 
 absl::StatusOr<std::vector<Tensor>> AdoptBundle(Storages& storages, const Surface& written,
                                                 std::span<const BundledTensor> tensors) {
-  const std::shared_ptr<BundlePart::Whole> whole(new BundlePart::Whole{storages.device(), written});
+  const auto whole = std::make_shared<BundlePart::Whole>(storages.device(), written);
   std::vector<Tensor> adopted;
   for (const auto& [type, shape, offset] : tensors) {
     WEFT_ASSIGN_OR_RETURN(Tensor tensor, Tensor::Create(type, shape));

@@ -109,12 +109,12 @@ void FormChains(Plan& plan, const Readers& readers) {
   }
   // Where two heads lead to one sum, it goes to the one that is surer to have a kernel of its own,
   // or else to the later.
-  std::ranges::stable_sort(heads, {}, [&](ValueId id) {
+  std::ranges::sort(heads, {}, [&](ValueId id) {
     enum Claim { kFullConv, kOtherWork, kMap, kLayout };
     const Value& value = network[id];
-    if (IsLayout(value)) return std::tuple(kLayout, 0);
-    if (value.made_by<Map>()) return std::tuple(kMap, 0);  // The earlier, which starts a chain.
-    return std::tuple(IsFullConv(value) ? kFullConv : kOtherWork, -depths[id]);
+    if (IsLayout(value)) return std::tuple(kLayout, 0, id);
+    if (value.made_by<Map>()) return std::tuple(kMap, 0, id);  // The earlier, which starts a chain.
+    return std::tuple(IsFullConv(value) ? kFullConv : kOtherWork, -depths[id], id);
   });
   std::vector<bool> taken(depths.size());
   for (const ValueId head : heads) {

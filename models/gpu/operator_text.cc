@@ -370,8 +370,8 @@ std::string Reduction::Result(const std::string& total) const {
              ")";
   }
   if (reduce_.kind != Reduce::Kind::kMean) return result;
-  const double count = Product(source_) / Product(value_.extents);
-  return absl::StrCat("(", result, " * ", Expression(static_cast<float>(1 / count)).text, ")");
+  const int64_t count = Product(source_) / Product(value_.extents);
+  return absl::StrCat("(", result, " * ", Expression(static_cast<float>(1.0 / count)).text, ")");
 }
 
 }  // namespace weft::internal::network

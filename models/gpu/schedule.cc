@@ -44,7 +44,8 @@ absl::Status MakeStages(Plan& plan) {
     for (const ValueId source : sources) levels[id] = std::max(levels[id], levels[source] + 1);
     plan.stages.push_back({id, choice.tiling, {sources.begin(), sources.end()}, levels[id]});
   }
-  std::ranges::stable_sort(plan.stages, {}, &Stage::level);
+  std::ranges::sort(plan.stages, {},
+                    [](const Stage& stage) { return std::pair(stage.level, stage.value); });
   return absl::OkStatus();
 }
 

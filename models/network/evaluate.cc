@@ -218,7 +218,10 @@ void Fill(const Kind& operation, Inputs inputs, const Extents& extents, float* r
     } else {
       *result++ = ElementOf(operation, inputs, index);
     }
-    for (size_t axis = axes; axis-- > 0 && ++index[axis] == extents[axis];) index[axis] = 0;
+    for (size_t axis = axes; axis-- > 0;) {
+      if (++index[axis] < extents[axis]) break;
+      index[axis] = 0;
+    }
   }
 }
 

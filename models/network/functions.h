@@ -41,6 +41,7 @@ enum class Function {
   kClamp,  // The first, but at least the second and then at most the third.
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order suits the table's reader.
 struct FunctionDefinition {
   Function function;
   const char* name;

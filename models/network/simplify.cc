@@ -150,8 +150,9 @@ absl::StatusOr<Network> JoinChains(const Network& network) {
 std::optional<Term> AsConv(Function function, const Term& result, const Term& operand) {
   using enum Function;
   const bool scales = function == kMultiply || function == kDivide;
+  const bool shifts = function == kAdd || function == kSubtract;
   const auto conv = StepTo<Conv>(result);
-  if (!conv || !(scales || function == kAdd || function == kSubtract) || !IsPerChannel(operand) ||
+  if (!conv || (!scales && !shifts) || !IsPerChannel(operand) ||
       operand.size() > result.extent(-1)) {
     return std::nullopt;
   }

@@ -5,9 +5,11 @@
 // --shapes gives the inputs' shapes for the next model; otherwise an open extent is 1. --print
 // lists each network's operations. There is a line for each model, with tabs between its columns:
 //
-//   MODEL  ok       ERROR  OPERATIONS   The error is the worst max|x - engine| / max(1,
-//   max|engine|). MODEL  refused  WHY                 By the reader. MODEL  failed   WHY The engine
-//   did, or the signatures or shapes differ.
+//   MODEL  ok       ERROR  OPERATIONS
+//   MODEL  refused  WHY                 The reader did.
+//   MODEL  failed   WHY                 The engine did, or the signatures or shapes differ.
+//
+// The error is the worst max|x - engine| / max(1, max|engine|).
 
 #include <algorithm>
 #include <cmath>
@@ -111,6 +113,7 @@ absl::StatusOr<double> Compare(const ModelFile& file, const ModelSource& source,
   const std::string theirs = Describe(engine->signature(), file.IsTflite());
   if (ours != theirs) return Internal() << "the signature " << ours << "is not " << theirs;
 
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must be repeatable.
   std::mt19937 random(1);
   std::vector<Elements> inputs;
   std::vector<Tensor> tensors;
