@@ -261,6 +261,17 @@ TEST_F(MediaTest, VideoKeepsUnevenTimesAndOddSizes) {
   }
 }
 
+TEST_F(MediaTest, AWritersComplaintIsNotHeldAgainstAReaderOnItsThread) {
+  WEFT_ASSERT_OK(WriteAll("good.mkv", {Picture(0), Picture(40'000)}));
+  WEFT_ASSERT_OK_AND_ASSIGN(const auto reader, OpenReader("good.mkv"));
+  OutputStaging staging;
+  WEFT_ASSERT_OK_AND_ASSIGN(const auto writer, OpenWriter("a.webm", staging, {.codec = "mp4v"}));
+  absl::Status refusal = writer->Write(Picture());
+  refusal.Update(writer->Finish());
+  EXPECT_THAT(refusal, FailsWith("a.webm", "cannot hold mpeg4"));
+  for (int read = 0; read < 3; ++read) WEFT_EXPECT_OK(reader->Next());
+}
+
 TEST_F(MediaTest, SequenceStartsAnywhereAndHasNoGap) {
   const std::vector<Packet> items = {Picture(1), Picture(2), Picture(3), Picture(4)};
   WEFT_ASSERT_OK(WriteAll("5%_%02d.npy", items));

@@ -59,6 +59,10 @@ absl::Status CheckIndex(AVFormatContext& format, int64_t file_size) {
   return absl::OkStatus();
 }
 
+absl::Status DemuxStatus(const Demuxed& call) {
+  return call.damage.empty() ? ReadStatus(call.result) : Damaged(call.damage);
+}
+
 }  // namespace
 
 // Gives FFmpeg a file's bytes. It never sees the path, so it cannot take that for a URL.
@@ -111,17 +115,12 @@ class Container::Source {
 };
 
 absl::Status ReadStatus(int result) {
-  const std::string report = TakeDamageReport();
-  if (!report.empty()) return Damaged(report);
   if (result >= 0 || result == AVERROR(ENOMEM)) return AvStatus(result);
   return DataLoss() << "the file is cut short or damaged, or is of a kind that cannot be decoded ("
                     << AvStatus(result).message() << ")";
 }
 
-Container::Container() {
-  CaptureAvLog();
-  TakeDamageReport();
-}
+Container::Container() = default;
 Container::Container(Container&&) noexcept = default;
 Container::~Container() = default;
 
@@ -137,15 +136,17 @@ absl::StatusOr<Container> Container::Open(const std::string& path, Kind kind) {
       AvStatus(av_opt_set(unopened.get(), "format_whitelist", readable.demuxers, 0)));
 
   // CheckIndex needs an FLV's size.
-  const int opened = container.OpenFormat(unopened.release(), "", nullptr, "flv_full_metadata=1");
+  const auto [opened, report] =
+      container.OpenFormat(unopened.release(), "", nullptr, "flv_full_metadata=1");
   AVFormatContext* const format = container.format_.get();
-  const std::string report = TakeDamageReport();  // A header that can be read is good enough.
   if (opened == AVERROR(EISDIR)) return AvStatus(opened);
   if (source.stopped()) return absl::CancelledError("stopped while waiting for it to begin");
+  // A header that can be read is good enough, whatever was reported.
   if (opened < 0 && !report.empty() && opened != AVERROR(EINVAL)) return Damaged(report);
   if (opened < 0) return InvalidArgument() << "not a " << readable.noun << " that Weft can read";
 
-  const absl::Status probed = ReadStatus(avformat_find_stream_info(format, nullptr));
+  const absl::Status probed =
+      DemuxStatus(Demux([format] { return avformat_find_stream_info(format, nullptr); }));
   if (source.size() >= 0) WEFT_RETURN_IF_ERROR(CheckIndex(*format, source.size()));
   WEFT_RETURN_IF_ERROR(probed);
   container.clock_ = ContinuousClock(/*closes_gaps=*/container.starts_anywhere());
@@ -158,19 +159,18 @@ absl::StatusOr<Container> Container::OpenDevice(const char* driver, const std::s
   const AVInputFormat* input = av_find_input_format(driver);
   if (input == nullptr) return Unimplemented() << "this FFmpeg lacks " << driver;
   Container container;
-  const int opened = container.OpenFormat(nullptr, path.c_str(), input, options);
-  TakeDamageReport();
+  const int opened = container.OpenFormat(nullptr, path.c_str(), input, options).result;
   WEFT_RETURN_IF_ERROR(AvStatus(opened));
   container.ChooseVideo();
   return container;
 }
 
 // Takes over `unopened`, which may be null.
-int Container::OpenFormat(AVFormatContext* unopened, const char* path, const AVInputFormat* kind,
-                          const char* options) {
+Demuxed Container::OpenFormat(AVFormatContext* unopened, const char* path,
+                              const AVInputFormat* kind, const char* options) {
   AVDictionary* dictionary = nullptr;
   av_dict_parse_string(&dictionary, options, "=", " ", 0);
-  const int opened = avformat_open_input(&unopened, path, kind, &dictionary);
+  Demuxed opened = Demux([&] { return avformat_open_input(&unopened, path, kind, &dictionary); });
   av_dict_free(&dictionary);
   format_.reset(unopened);
   return opened;
@@ -196,11 +196,10 @@ bool Container::starts_anywhere() const {
 absl::StatusOr<AvPtr<AVPacket>> Container::Next() {
   while (true) {
     AvPtr<AVPacket> packet = Own(av_packet_alloc());
-    const int read = av_read_frame(format_.get(), packet.get());
-    const absl::Status status = ReadStatus(read == AVERROR_EOF ? 0 : read);
+    const auto [read, report] = Demux([&] { return av_read_frame(format_.get(), packet.get()); });
     if (source_ != nullptr && source_->stopped()) return nullptr;
     if (source_ == nullptr && read < 0) return AvStatus(read);
-    WEFT_RETURN_IF_ERROR(status);
+    WEFT_RETURN_IF_ERROR(DemuxStatus({read == AVERROR_EOF ? 0 : read, report}));
     if (read == AVERROR_EOF) {
       WEFT_RETURN_IF_ERROR(CheckEnd());
       return nullptr;

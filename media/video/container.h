@@ -56,8 +56,8 @@ class Container {
 
   Container();
 
-  int OpenFormat(AVFormatContext* unopened, const char* path, const AVInputFormat* kind,
-                 const char* options);
+  Demuxed OpenFormat(AVFormatContext* unopened, const char* path, const AVInputFormat* kind,
+                     const char* options);
   void ChooseVideo();
   void NoteVideoPacket(const AVPacket& packet);
   bool HasVideoBeforeOrAfter() const;
@@ -73,7 +73,7 @@ class Container {
   std::map<int, Extent> videos_;       // By track.
 };
 
-// The result of a call that reads or decodes, together with what the call logged.
+// The result of a call that reads or decodes.
 absl::Status ReadStatus(int result);
 
 }  // namespace weft::internal

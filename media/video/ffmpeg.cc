@@ -114,6 +114,11 @@ void CaptureAvLog() {
   std::call_once(once, av_log_set_callback, Log);
 }
 
-std::string TakeDamageReport() { return std::exchange(damage_report, {}); }
+Demuxed Demux(absl::FunctionRef<int()> call) {
+  CaptureAvLog();
+  damage_report.clear();
+  const int result = call();
+  return {result, std::move(damage_report)};
+}
 
 }  // namespace weft::internal

@@ -88,9 +88,14 @@ class AvOutput {
 // Takes over FFmpeg's log for the whole process, so that it prints nothing.
 void CaptureAvLog();
 
-// The first error that a demuxer logged on this thread since the last call, or "". A cut Matroska
-// file shows in no other way.
-std::string TakeDamageReport();
+struct Demuxed {
+  int result;
+  // The first error that was logged meanwhile, or "". A cut Matroska file shows in no other way.
+  std::string damage;
+};
+
+// Makes one call to a demuxer. What other calls log, even on this thread, is not held against it.
+Demuxed Demux(absl::FunctionRef<int()> call);
 
 }  // namespace weft::internal
 
