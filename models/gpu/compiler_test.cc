@@ -214,6 +214,25 @@ TEST_P(Compiler, BreaksTiesBetweenTheLargestElementsOfAWindow) {
   ExpectPlainResults(random);
 }
 
+TEST_P(Compiler, KeepsAnInfinityWithinItsGroup) {
+  RandomNetwork random(1);
+  for (const auto& [inputs, outputs] : {std::pair(1, 2), {3, 3}, {5, 2}, {4, 4}, {6, 8}}) {
+    const int64_t channels = 3 * inputs;
+    std::vector<float> offsets(channels);
+    offsets[inputs] = INFINITY;  // In the second of three groups.
+    const ValueId x = random.Apply(
+        kAdd, {random.Input({1, 2, 3, channels}),
+               ValueOrThrow(random.network.AddConstant({1, 1, 1, channels}, offsets))});
+    const ValueId y = random.Convolve(x, 3 * outputs, {}, 3);
+    std::vector<int32_t> others;
+    for (int channel = 0; channel < 3 * outputs; ++channel) {
+      if (channel / outputs != 1) others.push_back(channel);
+    }
+    random.Output(random.Add(Gather{3, others}, {y}));
+  }
+  ExpectPlainResults(random, AnyPlan(random, 100));
+}
+
 TEST_P(Compiler, RunsTheOperationsOfAttention) {
   for (int seed = 0; seed < Rounds(); ++seed) {
     RandomNetwork random(seed);

@@ -128,8 +128,8 @@ return index < $extent ? inside : $outside($value);
 }  // namespace
 
 bool IsLayout(const Value& value) {
-  return value.made_by<Reshape>() || value.made_by<Transpose>() || value.made_by<Gather>() ||
-         value.made_by<Pad>() || value.made_by<Concat>();
+  const auto is_layout = []<typename Kind>(const Kind&) { return Layout<Kind>; };
+  return value.operation && std::visit(is_layout, *value.operation);
 }
 
 bool KeepsSlices(const Plan& plan, const Value& layout) {

@@ -3,11 +3,17 @@
 #ifndef WEFT_MODELS_GPU_LAYOUT_TEXT_H_
 #define WEFT_MODELS_GPU_LAYOUT_TEXT_H_
 
+#include <concepts>
 #include <string>
 
 #include "weft/models/gpu/kernel_writer.h"
 
 namespace weft::internal::network {
+
+template <typename Kind>
+concept Layout =
+    std::same_as<Kind, Reshape> || std::same_as<Kind, Transpose> || std::same_as<Kind, Gather> ||
+    std::same_as<Kind, Pad> || std::same_as<Kind, Concat>;
 
 bool IsLayout(const Value& value);
 

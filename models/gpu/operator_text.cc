@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "weft/models/gpu/layout_text.h"
 
 namespace weft::internal::network {
@@ -43,7 +44,7 @@ std::string TextOf(const Map& /*map*/, const Node& node, KernelWriter& writer) {
 }
 
 // A slice of a grouped convolution's result reads a run of the input's slices, with zeros for the
-// weights between different groups. So no channel count needs a case of its own.
+// weights between different groups. So no channel count needs a kernel of its own.
 struct Groups {
   Groups(const Conv& conv, const Node& node)
       : inputs(node.source().back() / conv.groups),
@@ -57,6 +58,7 @@ struct Groups {
   }
 
   bool is_depthwise() const { return inputs == 1 && outputs == 1; }
+  bool share_slices() const { return inputs % 4 != 0 || outputs % 4 != 0; }
   int64_t FirstSlice(int64_t slice) const { return 4 * slice / outputs * inputs / 4; }
 
   int64_t inputs;  // Channels of each group.
@@ -85,6 +87,24 @@ std::string DepthwiseTap(const Conv& conv, const Node& node, KernelWriter& write
               {{"$x", tap.Or(writer.Read(node.value.inputs[0], tap.at), 0)}, {"$weight", weight}});
 }
 
+// One lane of the input's slice, in those lanes of the result that belong to its group. A weight of
+// zero would not keep an infinity out of the others.
+std::string WithinItsGroup(const Groups& groups, int lane) {
+  const std::string element = Fill("lane4(x, $lane)", {{"$lane", lane}});
+  if (!groups.share_slices()) return "splat4(" + element + ")";
+  std::vector<std::string> lanes(4);
+  for (int output = 0; std::string & text : lanes) {
+    text = Fill(
+        "(4u * i3 + $output_lane) / $outputs == (4u * run_slice + $lane) / $inputs ? $x : 0.0f",
+        {{"$output_lane", output++},
+         {"$outputs", groups.outputs},
+         {"$lane", lane},
+         {"$inputs", groups.inputs},
+         {"$x", element}});
+  }
+  return "make_float4(" + absl::StrJoin(lanes, ", ") + ")";
+}
+
 std::string GroupedTap(const Conv& conv, const Groups& groups, const Node& node,
                        KernelWriter& writer) {
   const int64_t taps = TapsOf(conv.window), slices = SlicesOf(node.value.extents);
@@ -100,18 +120,19 @@ std::string GroupedTap(const Conv& conv, const Groups& groups, const Node& node,
   };
   const Tap tap(conv.window, node.source(), node.at.With(3, "from"));
   const std::string read = writer.Read(node.value.inputs[0], tap.at);
-  std::string step =
-      Fill("uint from = min(4u * i3 / $outputs * $inputs / 4u + k, $last);\nfloat4 x = $x;\n",
-           {{"$outputs", groups.outputs},
-            {"$inputs", groups.inputs},
-            {"$last", SlicesOf(node.source()) - 1},
-            {"$x", tap.Or(Masked(read, "from", node.source(), 0), 0)}});
+  std::string step = Fill(
+      "uint run_slice = 4u * i3 / $outputs * $inputs / 4u + k, from = min(run_slice, $last);\n"
+      "float4 x = $x;\n",
+      {{"$outputs", groups.outputs},
+       {"$inputs", groups.inputs},
+       {"$last", SlicesOf(node.source()) - 1},
+       {"$x", tap.Or(Masked(read, "from", node.source(), 0), 0)}});
   for (int lane = 0; lane < 4; ++lane) {
     const std::string index = Fill("((tap * $run + k) * 4u + $lane) * $slices + i3",
                                    {{"$run", groups.run}, {"$lane", lane}, {"$slices", slices}});
     step +=
-        Fill("head = mad(splat4(lane4(x, $lane)), $weight, head);\n",
-             {{"$lane", lane},
+        Fill("head = mad($x, $weight, head);\n",
+             {{"$x", WithinItsGroup(groups, lane)},
               {"$weight", writer.Table(node.id, taps * groups.run * 4 * slices, index, arrange)}});
   }
   return Repeat("k", groups.run, node.Copies(node.reads() + 4), step);
@@ -265,12 +286,7 @@ std::string TextOf(const MapPoints& /*map*/, const Node& node, KernelWriter& wri
          "head = " + node.at.last() + " == 0u ? make_float4(x, y, p.z, p.w) : p;\n";
 }
 
-// The others are in layout_text.h.
-template <typename Kind>
-concept Layout =
-    std::same_as<Kind, Reshape> || std::same_as<Kind, Transpose> || std::same_as<Kind, Gather> ||
-    std::same_as<Kind, Pad> || std::same_as<Kind, Concat>;
-
+// The text of the others is in layout_text.h.
 double ReadsOf(const Layout auto& /*layout*/, const Node& node) { return ReadsOf(Map(), node); }
 std::string TextOf(const Layout auto& /*layout*/, const Node& /*node*/, KernelWriter& /*writer*/) {
   return "";

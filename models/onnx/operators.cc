@@ -61,6 +61,8 @@ Terms CastLike(Node& node) {
   node.Has("saturate");
   node.Has("round_mode");
   if (node[1].is_integer) Refuse("it casts to the type of an integer");
+  // A constant may have been a double or a half, which are read as floats.
+  if (node[1].is_constant() && !node[0].is_constant()) Refuse("it casts to the type of a constant");
   return {ToFloats(node[0])};
 }
 

@@ -499,6 +499,13 @@ def computed_doubles(m):
     return m.op("Cast", m.op("Cast", m.input(2), to=TensorProto.DOUBLE), to=TensorProto.FLOAT)
 
 
+@CASES.refused("UNIMPLEMENTED: it casts to the type of a constant, in the operator CastLike")
+def computed_like_a_double(m):
+    m.at_least(15)
+    double = m.op("Cast", m.weights(2), to=TensorProto.DOUBLE)
+    return m.op("Cast", m.op("CastLike", m.input(2), double), to=TensorProto.FLOAT)
+
+
 @CASES.refused("UNIMPLEMENTED: its tensor .* has no supported source")
 def indices_of_a_pool(m):
     indices = m.op("MaxPool", m.input(1, 1, 4), kernel_shape=[2], count=2)[1]
