@@ -2,6 +2,8 @@ load("//framework:version.bzl", "SONAME")
 
 exports_files([
     ".clang-tidy",
+    "LICENSE",
+    "NOTICE",
     "README.md",
 ])
 

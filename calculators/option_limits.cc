@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "google/protobuf/message.h"
 #include "google/protobuf/text_format.h"
 
@@ -26,7 +27,7 @@ int CountValues(const pb::Message& message, const pb::FieldDescriptor* field) {
 }
 
 absl::Status CheckField(const pb::Message& message, const pb::FieldDescriptor* field,
-                        const std::string& path, const Limit& limit) {
+                        std::string_view path, const Limit& limit) {
   const pb::Reflection& reflection = *message.GetReflection();
   for (int i = 0; i < CountValues(message, field); ++i) {
     if (field->message_type() != nullptr) {
@@ -36,7 +37,8 @@ absl::Status CheckField(const pb::Message& message, const pb::FieldDescriptor* f
       std::vector<const pb::FieldDescriptor*> parts;
       inner.GetReflection()->ListFields(inner, &parts);
       for (const pb::FieldDescriptor* part : parts) {
-        WEFT_RETURN_IF_ERROR(CheckField(inner, part, path + "." + part->name(), limit));
+        WEFT_RETURN_IF_ERROR(
+            CheckField(inner, part, absl::StrCat(std::string(path), ".", part->name()), limit));
       }
       continue;
     }

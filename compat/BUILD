@@ -1,4 +1,5 @@
 # What MediaPipe's sources include, on top of Weft. This folder is the include root.
+# A header in absl/ hands over to the system's Abseil if that has it.
 
 package(default_visibility = ["//visibility:public"])
 
@@ -15,7 +16,8 @@ cc_library(
     name = "compat",
     hdrs = [":headers"],
     defines = ["MEDIAPIPE_DISABLE_GPU=1"],
-    includes = ["."],
+    # Unlike `includes`, this comes before the system's Abseil whatever the order of `deps`.
+    strip_include_prefix = "/compat",
     deps = [
         "//calculators/core:loop_calculators",
         "//formats:gpu_buffer",
@@ -43,5 +45,6 @@ cc_library(
     deps = [
         ":compat",
         "//framework/testing:status_matchers",
+        "//third_party:absl_for_ported_tests",
     ],
 )

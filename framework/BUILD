@@ -69,6 +69,13 @@ weft_library(
     deps = [":status"],
 )
 
+weft_library(
+    name = "protobuf_versions",
+    hdrs = ["protobuf_versions.h"],
+    visibility = ["//:from_framework"],
+    deps = ["//third_party:protobuf"],
+)
+
 # For writing calculators, subgraphs and input stream handlers.
 weft_library(
     name = "calculator",
@@ -111,6 +118,7 @@ weft_library(
     deps = [
         ":graph_service",
         ":packet",
+        ":protobuf_versions",
         ":support",
         "//framework/proto:calculator_proto",
     ],

@@ -1,5 +1,6 @@
 #include "weft/framework/builder.h"
 
+#include <tuple>
 #include <unordered_map>
 
 namespace weft {
@@ -92,7 +93,8 @@ class Graph::Writer {
   // All but its lists of ports.
   static NodeConfig Settings(const Node& node) {
     NodeConfig config = node.config_;
-    for (const auto& options : node.any_options_) config.add_node_options()->PackFrom(*options);
+    for (const auto& options : node.any_options_)
+      std::ignore = config.add_node_options()->PackFrom(*options);
     if (node.handler_) {
       mediapipe::InputStreamHandlerConfig& handler = *config.mutable_input_stream_handler();
       handler.set_input_stream_handler(node.handler_->type_);

@@ -65,7 +65,7 @@ std::vector<int> LinesOf(const InfoTree& tree, const pb::Message& message, int f
   const pb::FieldDescriptor* field = message.GetDescriptor()->FindFieldByNumber(field_number);
   std::vector<int> lines(message.GetReflection()->FieldSize(message, field));
   for (size_t i = 0; i < lines.size(); ++i) {
-    lines[i] = tree.GetLocation(field, static_cast<int>(i)).line + 1;
+    lines[i] = internal::LineOf(tree, field, static_cast<int>(i));
   }
   if (!lines.empty() && lines.back() == 0) std::ranges::fill(lines, int{lines.front()});
   return lines;
@@ -83,7 +83,7 @@ internal::GraphLines LinesOf(const InfoTree& tree, const CalculatorGraphConfig& 
     const InfoTree& inner = *tree.GetTreeForNested(node_field, index);
     lines.nodes.push_back(
         {.node = line,
-         .calculator = inner.GetLocation(calculator, -1).line + 1,
+         .calculator = internal::LineOf(inner, calculator, -1),
          .ports = {LinesOf(inner, node, NodeConfig::kInputStreamFieldNumber),
                    LinesOf(inner, node, NodeConfig::kOutputStreamFieldNumber),
                    LinesOf(inner, node, NodeConfig::kInputSidePacketFieldNumber),

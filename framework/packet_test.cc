@@ -54,6 +54,10 @@ TEST(Timestamp, StepsOverTheSpecialValues) {
   EXPECT_EQ(Timestamp::Unstarted().NextAllowedInStream(), Timestamp::Min());
   EXPECT_EQ(Timestamp::PreStream().NextAllowedInStream(), Timestamp::OneOverPostStream());
   EXPECT_EQ(Timestamp::Max().NextAllowedInStream(), Timestamp::OneOverPostStream());
+  EXPECT_TRUE((Timestamp::Max() - 1).HasNextAllowedInStream());
+  EXPECT_TRUE(Timestamp::Unstarted().HasNextAllowedInStream());
+  EXPECT_FALSE(Timestamp::PreStream().HasNextAllowedInStream());
+  EXPECT_FALSE(Timestamp::Max().HasNextAllowedInStream());
   EXPECT_EQ(Timestamp::Min().PreviousAllowedInStream(), Timestamp::Unstarted());
   EXPECT_EQ(Timestamp::PostStream().PreviousAllowedInStream(), Timestamp::Unstarted());
   EXPECT_EQ(Timestamp::Done().PreviousAllowedInStream(), Timestamp::Max());

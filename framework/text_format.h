@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 #include "absl/strings/match.h"
-#include "google/protobuf/io/tokenizer.h"
+#include "weft/framework/protobuf_versions.h"
 
 namespace weft::internal {
 
@@ -24,9 +25,9 @@ struct TextError {
   std::string message;  // Empty if there is no error.
 };
 
-struct TextErrorCatcher final : google::protobuf::io::ErrorCollector {
-  void AddError(int line, int /*column*/, const std::string& message) override {
-    if (first.message.empty()) first = {std::max(line, 0), message};
+struct TextErrorCatcher final : ErrorCollector {
+  void Collect(int line, std::string_view message) override {
+    if (first.message.empty()) first = {std::max(line, 0), std::string(message)};
   }
 
   TextError first;

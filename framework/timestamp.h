@@ -81,6 +81,8 @@ class Timestamp {
     if (value_ >= Min().value_ && value_ < Max().value_) return CreateNoErrorChecking(value_ + 1);
     return value_ < PreStream().value_ ? Min() : OneOverPostStream();
   }
+  // Whether another packet may follow one at this timestamp.
+  constexpr bool HasNextAllowedInStream() const { return NextAllowedInStream() <= Max(); }
   // The latest timestamp that this bound has settled.
   constexpr Timestamp PreviousAllowedInStream() const {
     if (value_ > Min().value_ && value_ <= Max().value_) return CreateNoErrorChecking(value_ - 1);

@@ -5,10 +5,17 @@
 #include <cstdlib>
 #include <memory>
 
+#include "absl/status/status.h"
 #include "absl/strings/str_replace.h"
 
 namespace weft {
 namespace {
+
+std::string Demangled(const std::type_info& type) {
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), &std::free);
+  return demangled ? demangled.get() : type.name();
+}
 
 // Removes each ", std::allocator<...>" argument, which nobody wrote.
 void DropAllocators(std::string& name) {
@@ -22,11 +29,12 @@ void DropAllocators(std::string& name) {
 }  // namespace
 
 std::string TypeId::name() const {
-  const std::unique_ptr<char, decltype(&std::free)> demangled(
-      abi::__cxa_demangle(info_->type->name(), nullptr, nullptr, nullptr), &std::free);
-  std::string name = demangled ? demangled.get() : info_->type->name();
+  std::string name = Demangled(*info_->type);
   // The inline namespaces of libstdc++, libc++ and the NDK's libc++.
   absl::StrReplaceAll({{"::__cxx11::", "::"}, {"::__1::", "::"}, {"::__ndk1::", "::"}}, &name);
+  // And Abseil's, which is named after its version.
+  const std::string abseil = Demangled(typeid(absl::StatusCode));
+  absl::StrReplaceAll({{abseil.substr(0, abseil.rfind("::") + 2), "absl::"}}, &name);
   DropAllocators(name);
   absl::StrReplaceAll({{" >", ">"}}, &name);
   absl::StrReplaceAll({{"std::basic_string<char, std::char_traits<char>>", "std::string"}}, &name);

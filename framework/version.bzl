@@ -7,12 +7,18 @@ ABI_VERSION = "1"
 
 SONAME = "libweft.so." + ABI_VERSION
 
-def versioned_file(name, template, out, **kwargs):
-    """Copies `template` to `out`, with @VERSION@ and @ABI_VERSION@ filled in."""
+def versioned_file(name, template, out, texts = {}, **kwargs):
+    """Copies `template` to `out`, with @VERSION@ and @ABI_VERSION@ filled in.
+
+    `texts` maps further such names to the files that hold their values.
+    """
+    values = {key: "$$(cat $(location %s))" % file for key, file in texts.items()}
+    values.update(VERSION = VERSION, ABI_VERSION = ABI_VERSION)
+    script = "; ".join(["s/@%s@/%s/g" % item for item in values.items()])
     native.genrule(
         name = name,
-        srcs = [template],
+        srcs = [template] + texts.values(),
         outs = [out],
-        cmd = "sed 's/@VERSION@/%s/g; s/@ABI_VERSION@/%s/g' $< > $@" % (VERSION, ABI_VERSION),
+        cmd = 'sed "%s" $(location %s) > $@' % (script, template),
         **kwargs
     )

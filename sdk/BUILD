@@ -35,6 +35,7 @@ cc_binary(
     name = "fill_" + template,
     out = template[:-len(".in")],
     template = template,
+    texts = {"ABSEIL": "@weft_absl_for_ported_code//:packages.txt"},
 ) for template in glob(["*.in"])]
 
 sdk_archive(
@@ -48,6 +49,8 @@ sdk_archive(
         "weft-config.cmake": "lib/cmake/weft/",
         "weft-mediapipe.pc": "lib/pkgconfig/",
         "weft.pc": "lib/pkgconfig/",
+        "//:LICENSE": "share/doc/weft/LICENSE",
+        "//:NOTICE": "share/doc/weft/NOTICE",
         "//compat:headers": "include/weft/compat/",
         "//examples/classifier:export_resnet.py": "share/weft/examples/classifier/",
         "//graphs": "share/weft/graphs/",

@@ -134,10 +134,12 @@ class InstalledTreeTest(unittest.TestCase):
     def test_the_debian_package_has_the_tree_and_names_what_it_needs(self):
         package = run(ROOT / "sdk/package.sh", ROOT / "sdk/weft.tar", ".").stdout.strip()
         depends = re.findall(r"(?:^|, )([^ ,]+)", run("dpkg-deb", "-f", package, "Depends").stdout)
-        for needed in ["libprotobuf32", "libavcodec59", "libegl1", "libabsl-dev", "graphviz"]:
-            self.assertIn(needed, map(str.strip, depends))
+        for needed in [r"libprotobuf\d+", r"libavcodec\d+", "libegl1", "libabsl-dev", "graphviz"]:
+            self.assertRegex(" ".join(depends), rf"\b{needed}(t64)?(\s|$)")
         self.assertNotIn("weft", depends)
         run("dpkg-deb", "-x", package, "root")
+        self.assertIn("GPL", Path("root/usr/share/doc/weft/NOTICE").read_text())
+        self.assertIn("Apache License", Path("root/usr/share/doc/weft/copyright").read_text())
         run("root/usr/bin/weft", "check", GRAPH, "--plugin", PLUGIN)
 
 

@@ -3,7 +3,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "google/protobuf/stubs/common.h"
+#include "weft/framework/protobuf_versions.h"
 #include "weft/framework/read_file.h"
 
 namespace weft::internal {
@@ -14,8 +14,7 @@ absl::StatusOr<std::vector<std::string>> ParseLabelFile(std::string_view content
   std::vector<std::string> labels = absl::StrSplit(text, '\n');
   for (int line = 1; std::string & label : labels) {
     // UTF-16's zero bytes would pass for UTF-8.
-    if (!google::protobuf::internal::IsStructurallyValidUTF8(label) ||
-        label.find('\0') != std::string::npos) {
+    if (!IsUtf8(label) || label.find('\0') != std::string::npos) {
       return InvalidArgument() << "line " << line << " is not UTF-8; save the file with the "
                                << "encoding UTF-8, rather than Windows-1252, UTF-16 or another";
     }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <tuple>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -37,7 +38,7 @@ std::string TextOf(const Message& message) {
   printer.SetSingleLineMode(true);
   printer.SetDefaultFieldValuePrinter(new RoundingPrinter);
   std::string text;
-  printer.PrintToString(message, &text);
+  std::ignore = printer.PrintToString(message, &text);
   if (message.GetDescriptor()->name().ends_with("LandmarkList")) {
     text = absl::StrReplaceAll(text, {{"landmark { x: ", "("},
                                       {"y: ", ""},

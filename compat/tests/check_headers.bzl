@@ -5,13 +5,14 @@ _CHECK = """
 stamp=$1 header=$2
 shift 2
 if grep -q '^#ifndef' "$header"; then step=-fsyntax-only; else step=-M; fi
-g++ -std=c++20 -Wall -Werror "$step" "$@" -include "$header" -xc++ /dev/null >"$stamp"
+g++ -std=c++20 -Wall -Werror "$step" "$@" -include "${header#*compat/}" -xc++ /dev/null >"$stamp"
 """
 
 def _check_headers_impl(ctx):
     cc_info = cc_common.merge_cc_infos(cc_infos = [dep[CcInfo] for dep in ctx.attr.deps])
     context = cc_info.compilation_context
     flags = ctx.actions.args()
+    flags.add_all(context.defines, format_each = "-D%s")
     flags.add_all(context.includes, before_each = "-I")
     flags.add_all(context.system_includes, before_each = "-isystem")
     stamps = []

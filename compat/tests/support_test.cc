@@ -37,6 +37,10 @@
 #include "mediapipe/framework/port/threadpool.h"
 #include "mediapipe/util/resource_util.h"
 
+#if __has_include("absl/log/log_sink_registry.h")
+#include "absl/log/log_sink_registry.h"
+#endif
+
 ABSL_FLAG(int, ported_limit, 3, "Shows that Abseil's flags link.");
 
 namespace mediapipe {
@@ -155,6 +159,24 @@ TEST(StringView, MixesWithTheStandardOne) {
   EXPECT_EQ(::testing::PrintToString(kAbseil), "\"text\"");
 }
 
+// Abseil has had a log of its own since 2023. Before that, its macros write to glog.
+#if ABSL_LTS_RELEASE_VERSION >= 20230125
+
+class Logging : public ::testing::Test, public absl::LogSink {
+ protected:
+  Logging() { absl::AddLogSink(this); }
+  ~Logging() override { absl::RemoveLogSink(this); }
+
+  void Send(const absl::LogEntry& entry) override {
+    lines_.push_back(absl::LogSeverityName(entry.log_severity())[0] +
+                     std::string(entry.text_message()));
+  }
+
+  std::vector<std::string> lines_;
+};
+
+#else
+
 class Logging : public ::testing::Test, public google::LogSink {
  protected:
   Logging() { google::AddLogSink(this); }
@@ -167,6 +189,8 @@ class Logging : public ::testing::Test, public google::LogSink {
 
   std::vector<std::string> lines_;
 };
+
+#endif
 
 TEST_F(Logging, EachStatementCountsItsOwnTurns) {
   for (int i = 1; i <= 5; ++i) {
@@ -189,7 +213,6 @@ TEST_F(Logging, FollowsLevels) {
 }
 
 TEST(CheckDeathTest, EndsTheProcessWithTheOperands) {
-  enum class Side { kLeft, kRight };
   int evaluations = 0;
   ABSL_CHECK_EQ(++evaluations, 1) << ++evaluations;
   CHECK_OK(Half(2));
@@ -198,11 +221,27 @@ TEST(CheckDeathTest, EndsTheProcessWithTheOperands) {
   EXPECT_EQ(evaluations, 1 + DCHECK_IS_ON());
 
   GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_DEATH(CHECK_EQ(evaluations, 7) << "why", "\\(. vs. 7\\) why");
+#if ABSL_LTS_RELEASE_VERSION != 20240722  // Its own checks cannot print an enum.
+  enum class Side { kLeft, kRight };
   EXPECT_DEATH(CHECK_EQ(Side::kLeft, Side::kRight) << "why", "\\(0 vs. 1\\) why");
+#endif
   EXPECT_DEATH(ABSL_CHECK_OK(Half(1)), "1 is odd");
   EXPECT_DEATH(ParseTextProtoOrDie<Rect>("depth: 1"), "not a mediapipe.Rect");
-  EXPECT_DEATH((absl::InitializeLog(), ABSL_LOG(QFATAL) << "the end"), "the end");
+  const auto quit = [] {
+    absl::InitializeLog();
+    ABSL_LOG(QFATAL) << "the end";
+  };
+  EXPECT_DEATH(quit(), "the end");
 }
+
+#if ABSL_LTS_RELEASE_VERSION >= 20260107
+TEST(Abseil, TakesTodaysSpellings) {
+  absl::Mutex mutex;
+  const absl::MutexLock lock(mutex);
+  EXPECT_FALSE(mutex.try_lock());
+}
+#endif
 
 TEST(Files, SplitAndJoinPaths) {
   EXPECT_EQ(file::JoinPath("./", std::string("/a/"), "", absl::string_view("b.txt")), "./a/b.txt");

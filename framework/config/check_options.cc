@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "google/protobuf/reflection.h"
 
 namespace weft::internal {
@@ -63,13 +64,13 @@ std::string FindNan(const pb::Message& message) {
   reflection.ListFields(message, &fields);
   for (const pb::FieldDescriptor* field : fields) {
     if (HoldsData(*field)) continue;
-    if (HasNan(message, field)) return field->name();
+    if (HasNan(message, field)) return std::string(field->name());
     if (field->message_type() == nullptr) continue;
     for (int i = 0; i < (field->is_repeated() ? reflection.FieldSize(message, field) : 1); ++i) {
       const std::string inner =
           FindNan(field->is_repeated() ? reflection.GetRepeatedMessage(message, field, i)
                                        : reflection.GetMessage(message, field));
-      if (!inner.empty()) return field->name() + "." + inner;
+      if (!inner.empty()) return absl::StrCat(field->name(), ".", inner);
     }
   }
   return "";

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <tuple>
 
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -170,7 +171,7 @@ class Sieve {
     parser.RecordErrorsTo(&catcher);
     parser.AllowPartialMessage(true);
     CalculatorGraphConfig config;
-    parser.ParseFromString(before + Join(field, field[0].line) + after, &config);
+    std::ignore = parser.ParseFromString(before + Join(field, field[0].line) + after, &config);
     return catcher.first;
   }
 

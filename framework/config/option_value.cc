@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "google/protobuf/text_format.h"
 #include "weft/framework/suggestion.h"
@@ -42,10 +44,11 @@ struct Place {
     if (field->is_repeated()) return reflection.FieldSize(*message, field);
     return reflection.HasField(*message, field) ? 1 : 0;
   }
-  std::string TypeName() const {
-    if (field == nullptr) return message->GetTypeName();
+  std::string_view TypeName() const {
+    if (field == nullptr) return message->GetDescriptor()->full_name();
     if (field->message_type() != nullptr) return field->message_type()->full_name();
-    return field->enum_type() != nullptr ? field->enum_type()->full_name() : field->cpp_type_name();
+    if (field->enum_type() != nullptr) return field->enum_type()->full_name();
+    return field->cpp_type_name();
   }
   // Requires IsMessage(). Makes the field present.
   pb::Message& MutableMessage() const {
@@ -103,13 +106,13 @@ void CopyValues(const Place& from, const Place& to) {
   for (int i = 0; i < from.Count(); ++i) {
     std::string text;
     if (from.field == nullptr) {
-      pb::TextFormat::PrintToString(*from.message, &text);
+      std::ignore = pb::TextFormat::PrintToString(*from.message, &text);
     } else {
       const int index = from.IsList() ? i : from.index;
       pb::TextFormat::PrintFieldValueToString(*from.message, from.field, index, &text);
     }
     if (to.field->message_type() != nullptr) text = "{" + text.append("}");
-    parser.ParseFieldValueFromString(text, to.field, to.message);
+    std::ignore = parser.ParseFieldValueFromString(text, to.field, to.message);
   }
 }
 
@@ -176,7 +179,7 @@ absl::Status ApplyOptionValues(const NodeOptions::Messages& graph_options, NodeC
   node.clear_node_options();
   for (const auto& message : targets) {
     pb::Any& any = *node.add_node_options();
-    any.set_type_url("type.googleapis.com/" + message->GetTypeName());
+    any.set_type_url(absl::StrCat("type.googleapis.com/", message->GetTypeName()));
     any.set_value(message->SerializePartialAsString());
   }
   return absl::OkStatus();

@@ -6,6 +6,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "google/protobuf/text_format.h"
@@ -114,7 +115,7 @@ absl::StatusOr<std::unique_ptr<pb::Message>> ParseValue(const pb::Message& model
   const bool is_list = field.is_repeated() && !step.index;
   std::unique_ptr<pb::Message> parsed(model.New());
   const bool is_well_formed = parser.ParseFromString(
-      field.name() + ": " + AsTextFormat(value, field, is_list), parsed.get());
+      absl::StrCat(field.name(), ": ", AsTextFormat(value, field, is_list)), parsed.get());
   std::vector<const Field*> others;
   parsed->GetReflection()->ListFields(*parsed, &others);
   std::erase(others, &field);

@@ -8,6 +8,7 @@ weft_library(
     linkopts = ["-ldl"],
     visibility = ["//framework:__pkg__"],
     deps = [
+        "//framework:protobuf_versions",
         "//framework:support",
         "//third_party:protobuf",
     ],

@@ -9,7 +9,7 @@
 #include "google/protobuf/descriptor.h"
 #include "google/protobuf/descriptor.pb.h"
 #include "google/protobuf/io/coded_stream.h"
-#include "google/protobuf/stubs/logging.h"
+#include "weft/framework/protobuf_versions.h"
 
 namespace weft::internal {
 namespace {
@@ -21,7 +21,7 @@ namespace pb = google::protobuf;
 std::vector<pb::FileDescriptorProto> FindFiles(std::string_view image) {
   constexpr std::string_view kSuffix = ".proto";
   constexpr char kNameTag = '\n';
-  const pb::LogSilencer false_starts_are_no_errors;
+  const QuietParsing false_starts_are_no_errors;
   std::vector<pb::FileDescriptorProto> files;
   for (size_t end = 0; (end = image.find(kSuffix, end)) != std::string_view::npos;) {
     end += kSuffix.size();
@@ -106,7 +106,8 @@ absl::StatusOr<int> CheckEmbeddedProtos(std::span<const SharedObject> libraries)
         const auto [first, added] = claimed_by.emplace(what, file.name() + " in " + path);
         if (added && loaded_by == nullptr) continue;
         return AlreadyExists() << path << ": " << file.name() << " has " << what << ", and so has "
-                               << (added ? "the loaded " + loaded_by->name() : first->second);
+                               << (added ? absl::StrCat("the loaded ", loaded_by->name())
+                                         : first->second);
       }
     }
   }

@@ -1,6 +1,7 @@
 #include "weft/framework/runtime/option_changes.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "absl/strings/str_join.h"
 #include "google/protobuf/message.h"
@@ -45,10 +46,10 @@ absl::Status OptionChanges::Check(const google::protobuf::Message& changed) cons
   WEFT_ASSIGN_OR_RETURN(const NodeOptions initial, NodeOptions::Unpack(config));
   config.clear_options();
   config.clear_node_options();
-  config.add_node_options()->PackFrom(changed);
+  std::ignore = config.add_node_options()->PackFrom(changed);
   for (const auto& other : initial.messages()) {
     if (other->GetDescriptor() != changed.GetDescriptor())
-      config.add_node_options()->PackFrom(*other);
+      std::ignore = config.add_node_options()->PackFrom(*other);
   }
   WEFT_ASSIGN_OR_RETURN(NodeOptions options, NodeOptions::Unpack(config));
   CalculatorContract trial(

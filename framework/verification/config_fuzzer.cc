@@ -11,9 +11,9 @@
 
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "google/protobuf/stubs/logging.h"
 #include "weft/framework/config/expand.h"
 #include "weft/framework/config/validate.h"
+#include "weft/framework/protobuf_versions.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
 
@@ -105,7 +105,7 @@ void Examine(std::span<const GraphSource> sources) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   constexpr int kLeaveOutOfCorpus = -1;
-  const google::protobuf::LogSilencer quiet;
+  const QuietParsing quiet;
   std::vector<GraphSource> sources;
   for (const std::string& part : Split(data, size)) {
     std::optional<GraphSource> source = Load(part);
@@ -121,7 +121,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size,
                                           unsigned seed) {
   if (seed % 32 != 0) return LLVMFuzzerMutate(data, size, max_size);
-  const google::protobuf::LogSilencer quiet;
+  const QuietParsing quiet;
   std::vector<std::string> parts = Split(data, size);
   for (std::string& part : parts) {
     if (const auto source = Load(part)) part = kBinaryMark + source->config.SerializeAsString();

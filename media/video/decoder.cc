@@ -9,6 +9,7 @@ extern "C" {
 }
 
 #include "weft/media/io/file.h"
+#include "weft/media/video/ffmpeg_versions.h"
 
 namespace weft::internal {
 namespace {
@@ -48,7 +49,7 @@ bool HasIdrPicture(const AVPacket& packet, const AVCodecContext& codec) {
 // The other profiles of Dolby Vision, which phones record, are also plain HLG, PQ or SDR.
 bool NeedsDolbyVision(const AVStream& track) {
   const auto* record = reinterpret_cast<const AVDOVIDecoderConfigurationRecord*>(
-      av_stream_get_side_data(&track, AV_PKT_DATA_DOVI_CONF, nullptr));
+      SideDataOf(track, AV_PKT_DATA_DOVI_CONF));
   return record != nullptr && record->dv_profile == 5;
 }
 
@@ -89,7 +90,7 @@ absl::StatusOr<AvPtr<AVFrame>> Decoder::Next() {
       WEFT_ASSIGN_OR_RETURN(frame, Decode());
     }
     if (!deinterlacer_) {
-      if (frame == nullptr || !frame->interlaced_frame) return frame;
+      if (frame == nullptr || !IsInterlaced(*frame)) return frame;
       WEFT_ASSIGN_OR_RETURN(deinterlacer_,
                             FilterGraph::Create(*frame, "bwdif=mode=send_frame:deint=interlaced"));
     }

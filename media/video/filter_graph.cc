@@ -9,6 +9,7 @@ extern "C" {
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "weft/media/video/ffmpeg_versions.h"
 
 namespace weft::internal {
 namespace {
@@ -17,8 +18,8 @@ bool IsSound(const AVFrame& frame) { return frame.nb_samples > 0; }
 
 std::string SourceText(const AVFrame& frame) {
   if (!IsSound(frame)) {
-    return absl::StrFormat("buffer@source=video_size=%dx%d:pix_fmt=%d:time_base=1/1000000",
-                           frame.width, frame.height, frame.format);
+    return absl::StrFormat("buffer@source=video_size=%dx%d:pix_fmt=%d:time_base=1/1000000%s",
+                           frame.width, frame.height, frame.format, ColorOptionsOf(frame));
   }
   return absl::StrFormat(
       "abuffer@source=sample_rate=%1$d:time_base=1/%1$d:sample_fmt=%2$d:channel_layout=%3$s",

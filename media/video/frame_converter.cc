@@ -10,6 +10,7 @@ extern "C" {
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "weft/media/video/ffmpeg_versions.h"
 #include "weft/media/video/frames.h"
 #include "weft/media/video/srgb.h"
 
@@ -50,7 +51,7 @@ void CompleteColorTags(AVFrame& frame) {
 
 FrameConverter::FrameConverter(const AVStream& track, Pixels pixels, Mirroring mirroring)
     : aspect_(track.sample_aspect_ratio),
-      turning_(TurningFilters(av_stream_get_side_data(&track, AV_PKT_DATA_DISPLAYMATRIX, nullptr))),
+      turning_(TurningFilters(SideDataOf(track, AV_PKT_DATA_DISPLAYMATRIX))),
       pixels_(pixels),
       mirroring_(mirroring) {}
 

@@ -1,6 +1,7 @@
 #include <cerrno>
 
 #include "absl/strings/str_format.h"
+#include "weft/media/video/ffmpeg_versions.h"
 #include "weft/media/video/filter_graph.h"
 #include "weft/media/video/track_writer.h"
 
@@ -23,7 +24,7 @@ class SoundConverter final : public TrackWriter {
     const bool keeps_rate = stored.sample_rate == 44'100 && encoder_->codec_id != AV_CODEC_ID_OPUS;
     encoder_->sample_rate = keeps_rate ? stored.sample_rate : 48'000;
     encoder_->time_base = {1, encoder_->sample_rate};
-    encoder_->sample_fmt = encoder_->codec->sample_fmts[0];
+    encoder_->sample_fmt = SampleFormatsOf(*encoder_->codec)[0];
     av_channel_layout_default(&encoder_->ch_layout, UsualChannels(stored.ch_layout.nb_channels));
     encoder_->bit_rate = kBitsPerChannelSecond * encoder_->ch_layout.nb_channels;
     return OpenConverting(*encoder_);

@@ -7,6 +7,7 @@ extern "C" {
 }
 
 #include "absl/strings/str_format.h"
+#include "weft/media/video/ffmpeg_versions.h"
 #include "weft/media/video/frames.h"
 
 namespace weft::internal {
@@ -17,8 +18,9 @@ AVPixelFormat ChoosePixelFormat(const AVCodec& codec, const Image& image) {
   const bool odd = image.width() % 2 != 0 || image.height() % 2 != 0;
   if (codec.id == AV_CODEC_ID_MJPEG) return odd ? AV_PIX_FMT_YUVJ444P : AV_PIX_FMT_YUVJ420P;
   const AVPixelFormat wanted = odd ? AV_PIX_FMT_YUV444P : AV_PIX_FMT_YUV420P;
-  if (codec.pix_fmts == nullptr) return wanted;
-  return avcodec_find_best_pix_fmt_of_list(codec.pix_fmts, wanted, /*has_alpha=*/0, nullptr);
+  const AVPixelFormat* formats = PixelFormatsOf(codec);
+  if (formats == nullptr) return wanted;
+  return avcodec_find_best_pix_fmt_of_list(formats, wanted, /*has_alpha=*/0, nullptr);
 }
 
 // Players that ignore the tags assume the same.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "weft/media/video/ffmpeg_versions.h"
 
 namespace weft::internal {
 
@@ -74,7 +75,7 @@ void VideoReader::Advance(const AVFrame& frame) {
         "one before",
         time / 1e6));
   }
-  const int64_t duration = TimeOf(frame.pkt_duration).value_or(0);
+  const int64_t duration = TimeOf(DurationOf(frame)).value_or(0);
   latest_ = {.time = std::max(time, latest_.time + 1),
              .duration = duration > 0 ? duration : std::llround(1e6 / info_.frames_per_second)};
 }

@@ -10,6 +10,7 @@ extern "C" {
 }
 
 #include "weft/media/io/pixels.h"
+#include "weft/media/video/ffmpeg_versions.h"
 #include "weft/media/video/side_track_copier.h"
 #include "weft/media/video/video_encoder.h"
 #include "weft/media/video/video_source.h"
@@ -96,7 +97,7 @@ class VideoWriter final : public PacketWriter {
 
   // AVI spends a slot on every tick, and MPEG-1 and -2 know only the rates of television.
   bool TicksByFrame() const {
-    return codec_.encoder->supported_framerates != nullptr ||
+    return FrameRatesOf(*codec_.encoder) != nullptr ||
            std::string_view(output_.format().oformat->name) == "avi";
   }
 

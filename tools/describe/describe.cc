@@ -60,8 +60,8 @@ std::string CountText(const CalculatorSurvey::Port& port) {
 }
 
 Row FieldRow(const pb::Message& defaults, const pb::FieldDescriptor& field, int depth) {
-  std::string type = field.message_type() != nullptr ? field.message_type()->name()
-                                                     : std::string(field.type_name());
+  std::string type(field.message_type() != nullptr ? field.message_type()->name()
+                                                   : field.type_name());
   if (field.is_repeated()) type.insert(0, "repeated ");
   std::string value;
   if (!field.is_repeated() && field.message_type() == nullptr && !field.real_containing_oneof()) {
@@ -69,12 +69,13 @@ Row FieldRow(const pb::Message& defaults, const pb::FieldDescriptor& field, int 
   }
   std::vector<std::string> notes;
   if (const pb::OneofDescriptor* oneof = field.real_containing_oneof()) {
-    notes.push_back("oneof " + oneof->name());
+    notes.push_back(absl::StrCat("oneof ", oneof->name()));
   }
   for (int i = 0; field.enum_type() != nullptr && i < field.enum_type()->value_count(); ++i) {
-    notes.push_back(field.enum_type()->value(i)->name());
+    notes.emplace_back(field.enum_type()->value(i)->name());
   }
-  return {std::string(2 * depth, ' ') + field.name(), type, value, absl::StrJoin(notes, ", ")};
+  return {std::string(2 * depth, ' ').append(field.name()), type, value,
+          absl::StrJoin(notes, ", ")};
 }
 
 // A message's fields go below it, the first time that it comes up.
@@ -93,10 +94,10 @@ void AddFieldRows(const pb::Message& defaults, int depth, std::set<const pb::Des
 }
 
 void PrintOptions(const pb::Message& defaults) {
-  std::string title =
-      "Options, as node_options { [type.googleapis.com/" + defaults.GetTypeName() + "] { ... } }";
+  std::string title = absl::StrCat("Options, as node_options { [type.googleapis.com/",
+                                   defaults.GetTypeName(), "] { ... } }");
   if (const pb::FieldDescriptor* extension = ExtensionOf(*defaults.GetDescriptor())) {
-    title += "\n      or options { [" + extension->full_name() + "] { ... } }";
+    absl::StrAppend(&title, "\n      or options { [", extension->full_name(), "] { ... } }");
   }
   std::vector<Row> rows = {{"Field", "Type", "Default"}};
   std::set<const pb::Descriptor*> needs_no_showing = {NodeConfig::descriptor()};

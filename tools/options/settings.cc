@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "weft/framework/config/set_field.h"
@@ -25,7 +26,7 @@ absl::Status SetOption(NodeConfig& node, const pb::Descriptor& type, const std::
   const pb::Reflection& reflection = *CalculatorOptions::GetReflection();
   auto& anys = *node.mutable_node_options();
   const auto any = std::ranges::find_if(anys, [&](const pb::Any& candidate) {
-    return candidate.type_url().ends_with("/" + type.full_name());
+    return candidate.type_url().ends_with(absl::StrCat("/", type.full_name()));
   });
   const bool has_any = any != anys.end();
 
@@ -41,7 +42,7 @@ absl::Status SetOption(NodeConfig& node, const pb::Descriptor& type, const std::
   }
   WEFT_RETURN_IF_ERROR(SetField(*options, path, value));
   pb::Any& packed = has_any ? *any : *anys.Add();
-  packed.set_type_url("type.googleapis.com/" + type.full_name());
+  packed.set_type_url(absl::StrCat("type.googleapis.com/", type.full_name()));
   packed.set_value(options->SerializePartialAsString());
   return absl::OkStatus();
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <tuple>
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
@@ -32,7 +33,7 @@ const pb::Descriptor* FindType(const std::type_info& type) {
 // In any package.
 OptionTypes TypesNamed(const std::string& name) {
   std::vector<std::string> full_names;
-  pb::DescriptorPool::internal_generated_database()->FindAllMessageNames(&full_names);
+  std::ignore = pb::DescriptorPool::internal_generated_database()->FindAllMessageNames(&full_names);
   OptionTypes types;
   for (const std::string& full_name : full_names) {
     if (full_name == name || full_name.ends_with("." + name)) types.push_back(FindType(full_name));

@@ -69,6 +69,7 @@ def _aar_impl(ctx):
 
     files = [("classes.jar", ctx.file._classes)] + [(file.basename, file) for file in ctx.files._metadata]
     files += [("assets/" + file.basename, file) for file in ctx.files.graphs]
+    files += [("licenses/weft/" + file.basename, file) for file in ctx.files._own_notices]
     files += [("licenses/" + file.basename, file) for file in ctx.files._notices + ctx.files.notices]
     for pair in files:
         arguments.add_all("--file", pair)
@@ -94,6 +95,7 @@ _aar = rule(_aar_impl, attrs = {
     "_font": attr.label(default = "@weft_font//:files"),
     "_metadata": attr.label(default = "//bindings/java/aar:metadata"),
     "_notices": attr.label(default = "@weft_notices//:files"),
+    "_own_notices": attr.label_list(default = ["//:LICENSE", "//:NOTICE"], allow_files = True),
     "_pack": attr.label(default = "//bindings/java/aar:pack.py", allow_single_file = True),
 })
 

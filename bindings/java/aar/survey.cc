@@ -7,6 +7,7 @@
 #include <iostream>
 #include <span>
 #include <string>
+#include <tuple>
 
 #include "google/protobuf/text_format.h"
 #include "weft/framework/config/expand.h"
@@ -24,7 +25,7 @@ absl::Status Survey(const std::string& file, std::ostream& out) {
   printer.SetExpandAny(true);
   printer.SetUseUtf8StringEscaping(true);
   std::string text;
-  printer.PrintToString(graph->expanded.config, &text);
+  std::ignore = printer.PrintToString(graph->expanded.config, &text);
   out << text;
   for (const NodeOrigin& origin : graph->expanded.origins) {
     for (const Instance* use = origin.instance.get(); use->outer; use = use->outer.get()) {

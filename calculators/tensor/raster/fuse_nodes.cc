@@ -1,5 +1,6 @@
 // Turns each chain of Raster nodes into one node, so that the tensors between them are never made.
 
+#include <tuple>
 #include <vector>
 
 #include "weft/calculators/tensor/raster/fused_rasters.pb.h"
@@ -59,7 +60,7 @@ std::vector<Replacement> FuseRasterNodes(const ValidatedGraph& graph,
       later.set_place(graph.nodes[id].Place());
       *chain.node.mutable_output_stream() = graph.nodes[id].config().output_stream();
     }
-    chain.node.add_node_options()->PackFrom(fused);
+    std::ignore = chain.node.add_node_options()->PackFrom(fused);
   }
   return chains;
 }

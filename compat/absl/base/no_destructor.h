@@ -3,6 +3,10 @@
 #ifndef WEFT_COMPAT_ABSL_BASE_NO_DESTRUCTOR_H_
 #define WEFT_COMPAT_ABSL_BASE_NO_DESTRUCTOR_H_
 
+#if __has_include_next("absl/base/no_destructor.h")
+#include_next "absl/base/no_destructor.h"
+#else
+
 #include <new>
 #include <utility>
 
@@ -36,4 +40,5 @@ NoDestructor(T) -> NoDestructor<T>;
 
 }  // namespace absl
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_BASE_NO_DESTRUCTOR_H_

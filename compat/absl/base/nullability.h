@@ -3,9 +3,9 @@
 #ifndef WEFT_COMPAT_ABSL_BASE_NULLABILITY_H_
 #define WEFT_COMPAT_ABSL_BASE_NULLABILITY_H_
 
-#define absl_nonnull
-#define absl_nullable
-#define absl_nullability_unknown
+#if __has_include_next("absl/base/nullability.h")
+#include_next "absl/base/nullability.h"
+#else
 
 namespace absl {
 
@@ -17,5 +17,14 @@ template <typename T>
 using NullabilityUnknown = T;
 
 }  // namespace absl
+
+#endif
+
+// Abseil gained these after the templates.
+#ifndef absl_nonnull
+#define absl_nonnull
+#define absl_nullable
+#define absl_nullability_unknown
+#endif
 
 #endif  // WEFT_COMPAT_ABSL_BASE_NULLABILITY_H_

@@ -3,6 +3,10 @@
 #ifndef WEFT_COMPAT_ABSL_FUNCTIONAL_OVERLOAD_H_
 #define WEFT_COMPAT_ABSL_FUNCTIONAL_OVERLOAD_H_
 
+#if __has_include_next("absl/functional/overload.h")
+#include_next "absl/functional/overload.h"
+#else
+
 namespace absl {
 
 template <typename... Functions>
@@ -13,4 +17,5 @@ struct Overload : Functions... {
 
 }  // namespace absl
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_FUNCTIONAL_OVERLOAD_H_

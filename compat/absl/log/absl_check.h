@@ -3,6 +3,10 @@
 #ifndef WEFT_COMPAT_ABSL_LOG_ABSL_CHECK_H_
 #define WEFT_COMPAT_ABSL_LOG_ABSL_CHECK_H_
 
+#if __has_include_next("absl/log/absl_check.h")
+#include_next "absl/log/absl_check.h"
+#else
+
 #include <optional>
 #include <ostream>
 #include <sstream>
@@ -20,7 +24,7 @@ void PrintOperand(std::ostream& out, const T& value) {
   if constexpr (requires { out << value; }) {
     google::MakeCheckOpValueString(&out, value);
   } else if constexpr (std::is_enum_v<T>) {
-    out << +static_cast<std::underlying_type_t<T>>(value);
+    out << +static_cast<std::underlying_type_t<T> >(value);
   } else {
     out << "(unprintable)";
   }
@@ -90,4 +94,5 @@ std::optional<std::string> CheckFailure(const char* text, const Result& result) 
 #define ABSL_DCHECK_GT WEFT_INTERNAL_IF_DEBUG ABSL_CHECK_GT
 #define ABSL_DCHECK_GE WEFT_INTERNAL_IF_DEBUG ABSL_CHECK_GE
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_LOG_ABSL_CHECK_H_

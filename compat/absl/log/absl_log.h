@@ -3,6 +3,10 @@
 #ifndef WEFT_COMPAT_ABSL_LOG_ABSL_LOG_H_
 #define WEFT_COMPAT_ABSL_LOG_ABSL_LOG_H_
 
+#if __has_include_next("absl/log/absl_log.h")
+#include_next "absl/log/absl_log.h"
+#else
+
 #include <atomic>
 #include <bit>
 #include <chrono>
@@ -77,4 +81,5 @@ class LogSite {
 #define ABSL_VLOG_EVERY_N_SEC(level, seconds) \
   ABSL_LOG_IF_EVERY_N_SEC(INFO, VLOG_IS_ON(level), seconds)
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_LOG_ABSL_LOG_H_

@@ -3,6 +3,10 @@
 #ifndef WEFT_COMPAT_ABSL_LOG_CHECK_H_
 #define WEFT_COMPAT_ABSL_LOG_CHECK_H_
 
+#if __has_include_next("absl/log/check.h")
+#include_next "absl/log/check.h"
+#else
+
 #include "absl/log/absl_check.h"
 
 // glog's CHECK_EQ and the like go through this, and would need operands that can be printed.
@@ -20,4 +24,5 @@
 #define QCHECK_GT ABSL_CHECK_GT
 #define QCHECK_GE ABSL_CHECK_GE
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_LOG_CHECK_H_

@@ -3,8 +3,13 @@
 #ifndef WEFT_COMPAT_ABSL_LOG_DIE_IF_NULL_H_
 #define WEFT_COMPAT_ABSL_LOG_DIE_IF_NULL_H_
 
+#if __has_include_next("absl/log/die_if_null.h")
+#include_next "absl/log/die_if_null.h"
+#else
+
 #include "glog/logging.h"
 
 #define ABSL_DIE_IF_NULL CHECK_NOTNULL
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_LOG_DIE_IF_NULL_H_

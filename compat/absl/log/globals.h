@@ -3,6 +3,10 @@
 #ifndef WEFT_COMPAT_ABSL_LOG_GLOBALS_H_
 #define WEFT_COMPAT_ABSL_LOG_GLOBALS_H_
 
+#if __has_include_next("absl/log/globals.h")
+#include_next "absl/log/globals.h"
+#else
+
 #include <utility>
 
 #include "absl/base/log_severity.h"
@@ -24,4 +28,5 @@ inline int SetGlobalVLogLevel(int level) { return std::exchange(FLAGS_v, level);
 
 }  // namespace absl
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_LOG_GLOBALS_H_

@@ -3,6 +3,10 @@
 #ifndef WEFT_COMPAT_ABSL_LOG_INITIALIZE_H_
 #define WEFT_COMPAT_ABSL_LOG_INITIALIZE_H_
 
+#if __has_include_next("absl/log/initialize.h")
+#include_next "absl/log/initialize.h"
+#else
+
 #include <cerrno>
 
 #include "glog/logging.h"
@@ -19,4 +23,5 @@ inline void InitializeLog() {
 
 }  // namespace absl
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_LOG_INITIALIZE_H_

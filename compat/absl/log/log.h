@@ -3,6 +3,10 @@
 #ifndef WEFT_COMPAT_ABSL_LOG_LOG_H_
 #define WEFT_COMPAT_ABSL_LOG_LOG_H_
 
+#if __has_include_next("absl/log/log.h")
+#include_next "absl/log/log.h"
+#else
+
 #include "absl/log/absl_log.h"
 
 // glog's are several statements, and so cannot follow an `if`.
@@ -21,4 +25,5 @@
 #define VLOG_FIRST_N ABSL_VLOG_FIRST_N
 #define VLOG_EVERY_N_SEC ABSL_VLOG_EVERY_N_SEC
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_LOG_LOG_H_

@@ -3,6 +3,10 @@
 #ifndef WEFT_COMPAT_ABSL_STATUS_STATUS_BUILDER_H_
 #define WEFT_COMPAT_ABSL_STATUS_STATUS_BUILDER_H_
 
+#if __has_include_next("absl/status/status_builder.h")
+#include_next "absl/status/status_builder.h"
+#else
+
 #include <memory>
 #include <ostream>
 #include <sstream>
@@ -111,4 +115,5 @@ class [[nodiscard]] StatusBuilder {
 
 }  // namespace absl
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_STATUS_STATUS_BUILDER_H_

@@ -9,6 +9,13 @@
 
 #pragma GCC system_header
 
+#include "absl/base/config.h"
+
+#if !defined(ABSL_OPTION_USE_STD_STRING_VIEW) || defined(ABSL_USES_STD_STRING_VIEW)
+#include_next "absl/strings/string_view.h"
+#else
+#define WEFT_INTERNAL_ABSL_HAS_OWN_STRING_VIEW
+
 // All that Abseil's header includes comes first, out of the macro's reach.
 #include <algorithm>
 #include <cassert>
@@ -21,6 +28,7 @@
 
 #include "absl/base/internal/throw_delegate.h"
 #include "absl/base/macros.h"
+#include "absl/base/nullability.h"
 
 // The templates take exact types, so that no call with a std::string or a literal turns ambiguous.
 #define value_type                                                                         \
@@ -36,4 +44,5 @@
 #include_next "absl/strings/string_view.h"
 #undef value_type
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_STRINGS_STRING_VIEW_H_

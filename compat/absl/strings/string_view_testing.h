@@ -9,6 +9,8 @@
 #include "absl/strings/string_view.h"
 #include "gmock/gmock.h"
 
+#ifdef WEFT_INTERNAL_ABSL_HAS_OWN_STRING_VIEW
+
 namespace absl {
 ABSL_NAMESPACE_BEGIN
 
@@ -44,4 +46,5 @@ inline bool MatchesRegexMatcher::MatchAndExplain(const absl::string_view& text,
 
 }  // namespace testing::internal
 
+#endif
 #endif  // WEFT_COMPAT_ABSL_STRINGS_STRING_VIEW_TESTING_H_

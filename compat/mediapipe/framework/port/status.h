@@ -3,12 +3,11 @@
 #ifndef WEFT_COMPAT_MEDIAPIPE_FRAMEWORK_PORT_STATUS_H_
 #define WEFT_COMPAT_MEDIAPIPE_FRAMEWORK_PORT_STATUS_H_
 
-#include "absl/log/absl_check.h"
 #include "absl/status/status.h"
 #include "absl/status/status_builder.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/statusor.h"
-#include "mediapipe/framework/port.h"
+#include "mediapipe/framework/port/logging.h"
 
 namespace mediapipe {
 
@@ -20,12 +19,12 @@ using ::absl::StatusOr;
 using source_location = ::absl::SourceLocation;
 
 // As NotFoundError("text"), IsNotFound(status) and NotFoundErrorBuilder(MEDIAPIPE_LOC) << "text".
-#define WEFT_INTERNAL_CANONICAL_ERROR(Code)                             \
-  using ::absl::Code##Error;                                            \
-  using ::absl::Is##Code;                                               \
-  inline StatusBuilder Code##ErrorBuilder(source_location where = {}) { \
-    return StatusBuilder(StatusCode::k##Code, where);                   \
-  }                                                                     \
+#define WEFT_INTERNAL_CANONICAL_ERROR(Code)                                                     \
+  using ::absl::Code##Error;                                                                    \
+  using ::absl::Is##Code;                                                                       \
+  inline StatusBuilder Code##ErrorBuilder(source_location where = source_location::current()) { \
+    return StatusBuilder(StatusCode::k##Code, where);                                           \
+  }                                                                                             \
   static_assert(true)
 
 WEFT_INTERNAL_CANONICAL_ERROR(Aborted);

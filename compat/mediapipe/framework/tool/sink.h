@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -73,7 +74,7 @@ class CallbackSink final : public CalculatorBase {
   static void SetOption(NodeConfig& node, auto value) {
     Option option;
     option.set_value(value);
-    node.add_node_options()->PackFrom(option);
+    std::ignore = node.add_node_options()->PackFrom(option);
   }
 
   static NodeConfig& AddNode(CalculatorGraphConfig& config,

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Compiles the code that depends on FFmpeg's and Abseil's versions against Debian 13's headers.
+# It takes a minute, where `./dev test --debian 13` takes most of an hour. Build //compat first.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+(
+  cd "$work"
+  mkdir -p lists/partial
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+    "http://deb.debian.org/debian trixie main" >sources.list
+  apt=(apt-get -qq -o Dir::Etc::SourceList="$work/sources.list" -o Dir::Etc::SourceParts=-
+    -o Dir::State::Lists="$work/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$work"
+    -o APT::Sandbox::User="$(id -un)")
+  "${apt[@]}" update
+  "${apt[@]}" download lib{absl,avcodec,avdevice,avfilter,avformat,avutil,gmock,gtest}-dev
+  for package in ./*.deb; do dpkg-deb --extract "$package" .; done
+)
+
+ln -s "$PWD" "$work/weft"
+flags=(-std=c++20 -fsyntax-only -Wall -Wextra -Wno-missing-field-initializers -Werror
+  -I"$work" -Icompat -Ibazel-bin/framework/_virtual_includes/version)
+for folder in "$work"/usr/include{,/"$(g++ -print-multiarch)"} /usr/include/opencv4 \
+  bazel-bin/{framework/proto,formats/proto,compat/tests}/generated; do
+  flags+=(-isystem "$folder")
+done
+printf '%s\n' compat/tests/*.cc media/video/*.cc | xargs -P "$(nproc)" -n 1 g++ "${flags[@]}"
+echo "The code that depends on versions compiles against Debian 13's headers."
