@@ -3,6 +3,7 @@
 #include "mediapipe/util/render_data.pb.h"
 #include "opencv2/imgproc.hpp"
 #include "weft/calculators/image/test_fixture.h"
+#include "weft/framework/testing/one_line.h"
 
 namespace weft {
 namespace {
@@ -148,7 +149,7 @@ TEST_P(ImageTest, ADetectionBecomesItsLabelsBoxAndKeypoints) {
   EXPECT_EQ(label.display_text(), "0,0.93,4,0.5,");
   EXPECT_DOUBLE_EQ(label.baseline(), 0.45);
   EXPECT_DOUBLE_EQ(label.font_height(), 0.09);
-  EXPECT_EQ(data.render_annotations(3).rectangle().ShortDebugString(),
+  EXPECT_EQ(internal::OneLine(data.render_annotations(3).rectangle()),
             "left: 0 top: 0.25 right: 0.5 bottom: 1 normalized: true");
 
   const Inputs none = {{"DETECTIONS", MakePacket<std::vector<mediapipe::Detection>>()}};

@@ -7,6 +7,7 @@
 #include "weft/formats/gpu_buffer.h"
 #include "weft/formats/image_frame.h"
 #include "weft/formats/tensor.h"
+#include "weft/framework/testing/one_line.h"
 
 namespace weft {
 namespace {
@@ -166,7 +167,7 @@ TEST_F(ListTest, ListMessagesAreCutAndJoinedLikeVectors) {
   mediapipe::NormalizedLandmarkList list;
   for (const float x : {1, 2, 3}) list.add_landmark()->set_x(x);
   Send("in", list, 0);
-  EXPECT_EQ(Packets("out").at(0).Get<decltype(list)>().ShortDebugString(),
+  EXPECT_EQ(internal::OneLine(Packets("out").at(0).Get<decltype(list)>()),
             "landmark { x: 2 } landmark { x: 3 } landmark { x: 1 }");
 }
 

@@ -74,8 +74,10 @@ TEST(StatusMacros, AddTextAfterTheMessageUnlessToldOtherwise) {
   MP_EXPECT_OK(annotated(2));
   EXPECT_EQ(annotated(3), absl::InvalidArgumentError("3 is odd; while halving"));
   EXPECT_EQ(prepended().status(), absl::InvalidArgumentError("size: 3 is odd"));
-  EXPECT_EQ(Status(StatusBuilder(Half(3).status()).SetAppend() << "!" << std::flush).message(),
-            "3 is odd!");
+  EXPECT_EQ(Status(StatusBuilder(Half(3).status()).SetAppend() << "!").message(), "3 is odd!");
+#ifndef ABSL_STATUS_STATUS_BUILDER_H_  // Abseil's own builder takes no manipulators.
+  EXPECT_EQ(Status(StatusBuilder(kAborted) << "text" << std::flush).message(), "text");
+#endif
   MP_EXPECT_OK(StatusBuilder(OkStatus(), MEDIAPIPE_LOC) << "ignored");
 }
 
@@ -235,14 +237,6 @@ TEST(CheckDeathTest, EndsTheProcessWithTheOperands) {
   EXPECT_DEATH(quit(), "the end");
 }
 
-#if ABSL_LTS_RELEASE_VERSION >= 20260107
-TEST(Abseil, TakesTodaysSpellings) {
-  absl::Mutex mutex;
-  const absl::MutexLock lock(mutex);
-  EXPECT_FALSE(mutex.try_lock());
-}
-#endif
-
 TEST(Files, SplitAndJoinPaths) {
   EXPECT_EQ(file::JoinPath("./", std::string("/a/"), "", absl::string_view("b.txt")), "./a/b.txt");
   EXPECT_EQ(file::Dirname("/a"), "/");
@@ -336,7 +330,11 @@ TEST(Utilities, AThreadPoolFinishesItsTasks) {
 
 TEST(Utilities, TheRestOfAbseilLinks) {
   absl::Mutex mutex;
+#if ABSL_LTS_RELEASE_VERSION >= 20250814
+  const absl::MutexLock lock(mutex);
+#else
   const absl::MutexLock lock(&mutex);
+#endif
   absl::BitGen bits;
   EXPECT_LT(absl::Uniform(bits, 0, absl::GetFlag(FLAGS_ported_limit)), 3);
 }

@@ -5,6 +5,7 @@
 #include "weft/framework/conversion.h"
 #include "weft/framework/graph_path.h"
 #include "weft/framework/subgraph.h"
+#include "weft/framework/testing/one_line.h"
 #include "weft/framework/testing/scripted_graph.h"
 
 namespace weft {
@@ -69,7 +70,7 @@ class Config : public ScriptedGraphTest {
                      "{size: 3 weights: 9}}");
     if (!status.ok()) return std::string(status.message());
     const auto options = internal::NodeOptions::Unpack(graph_->Config().node(0));
-    return options->Get<TestOptions>().ShortDebugString();
+    return internal::OneLine(options->Get<TestOptions>());
   }
 };
 
@@ -176,7 +177,7 @@ TEST_F(Config, PortIdsFollowTagsNotTheConfigsOrder) {
 
 TEST_F(Config, TheExtensionWinsOverTheAnyAndTheyAreNeverMerged) {
   script("n").contract = [this](CalculatorContract* cc) {
-    Note("options", cc->Options<TestOptions>().ShortDebugString());
+    Note("options", internal::OneLine(cc->Options<TestOptions>()));
   };
   WEFT_ASSERT_OK(
       Load("n: -> | node_options { [type.googleapis.com/weft.TestOptions] { label: 'any' } } "
@@ -209,7 +210,7 @@ TEST_F(Config, SubgraphNamesNestAndUnconnectedInputsAreDeleted) {
          node { calculator: "Chain" input_stream: "middle" output_stream: "result"
                 options { [weft.TestOptions.ext] { size: 2 } } })"));
   EXPECT_EQ(
-      graph_->Config().node(0).ShortDebugString(),
+      internal::OneLine(graph_->Config().node(0)),
       R"(name: "sub__first" calculator: "Scripted" input_stream: "a" output_stream: "sub__middle")");
   EXPECT_EQ(graph_->Config().node(2).name(), "sub__chain__link_2");
   WEFT_ASSERT_OK(Observe("sub__chain__s1"));

@@ -5,7 +5,10 @@ package(default_visibility = ["//visibility:public"])
 weft_library(
     name = "status_matchers",
     testonly = True,
-    hdrs = ["status_matchers.h"],
+    hdrs = [
+        "one_line.h",
+        "status_matchers.h",
+    ],
     deps = [
         "//framework:status",
         "//third_party:gtest",
