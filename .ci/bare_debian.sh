@@ -3,15 +3,16 @@
 #
 # Follows the README in a fresh clone of HEAD on a bare Debian 12 or 13, and makes a package there.
 # Then installs that package on a second bare system, and runs the mosaic with it. Needs root.
-# FOLDER keeps the downloads and Bazel's cache, so delete it to time a first build.
+# FOLDER/debian-RELEASE keeps the downloads and Bazel's cache, so a second run is quicker.
 set -euo pipefail
 case $1 in
   12) suite=bookworm ;;
   13) suite=trixie ;;
   *) echo "dev: the release of Debian must be 12 or 13" >&2 && exit 2 ;;
 esac
-mkdir -p "$2"/{cache,debs/partial}
-kept=$(realpath "$2") checkout=$(realpath "$(dirname "$0")/..")
+kept=$(realpath -m "${2:?}/debian-$1")
+checkout=$(realpath "$(dirname "$0")/..")
+mkdir -p "$kept"/{cache,debs/partial}
 
 # The mounts vanish with the namespace, so that removing a system never reaches into them.
 enter() {

@@ -30,7 +30,7 @@ from pages import blocks, pages, prose
 from PIL import Image
 
 ROOT = Path.cwd()
-CLIP = "/usr/lib/python3/dist-packages/imageio/resources/images/realshort.mp4"
+CLIP = Path(os.environ["XDG_CACHE_HOME"], "weft/clips/realshort.mp4")
 QUOTED_FOLDERS = ["docs/examples", "examples", "compat", "bindings"]
 
 RASTER_NODE = """node {

@@ -90,7 +90,11 @@ def fetch(wheel: Wheel, cache: Path) -> None:
         place(receipt, "\n".join([wheel.requirement, *placed]).encode())
 
 
+def default_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weft"
+
+
 if __name__ == "__main__":
     argparse.ArgumentParser(description=__doc__).parse_args()
     for each in WHEELS:
-        fetch(each, Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weft")
+        fetch(each, default_cache())

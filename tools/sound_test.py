@@ -121,6 +121,12 @@ class ThroughFlags(WeftTestCase):
                     self.assert_in_step(target, lag=lag)
                     self.assertAlmostEqual(beeps(target)[0], beep, delta=0.03)
 
+    def test_an_encoders_delay_does_not_delay_the_sound(self):
+        ffmpeg(*FLASH, *BEEP, "-c:a", "pcm_s16le", "exact.mkv")
+        for target in "out.mp4", "out.webm":
+            self.pass_through("exact.mkv", target)
+            self.assertAlmostEqual(beeps(target)[0], 2, delta=0.003, msg=target)
+
     def test_joined_recordings(self):
         for offset in 0, 9000:
             ffmpeg(*FLASH, *BEEP, "-c:v", "libx264", "-c:a", "aac", "a.ts")

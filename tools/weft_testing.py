@@ -18,7 +18,7 @@ MOSAIC = ROOT / "graphs/mosaic.pbtxt"
 IMAGENET = ROOT / "graphs/imagenet_tensor.pbtxt"
 PHOTO = ROOT / "graphs/photos/chelsea.png"
 MODELS = Path(os.environ["XDG_CACHE_HOME"], "weft/models")
-VIDEOS = Path("/usr/lib/python3/dist-packages/imageio/resources/images")
+VIDEOS = Path(os.environ["XDG_CACHE_HOME"], "weft/clips")
 SHORT_VIDEO = VIDEOS / "realshort.mp4"
 LONG_VIDEO = VIDEOS / "cockatoo.mp4"  # It decodes to 770 MB of frames.
 

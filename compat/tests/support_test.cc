@@ -10,13 +10,16 @@
 #include <vector>
 
 #include "absl/base/no_destructor.h"
+#include "absl/base/nullability.h"
 #include "absl/flags/flag.h"
 #include "absl/functional/overload.h"
 #include "absl/log/absl_check.h"
 #include "absl/log/absl_log.h"
+#include "absl/log/check.h"
 #include "absl/log/die_if_null.h"
 #include "absl/log/globals.h"
 #include "absl/log/initialize.h"
+#include "absl/log/log.h"
 #include "absl/random/random.h"
 #include "absl/status/status_macros.h"
 #include "absl/status/status_matchers.h"
@@ -218,7 +221,9 @@ TEST(CheckDeathTest, EndsTheProcessWithTheOperands) {
   int evaluations = 0;
   ABSL_CHECK_EQ(++evaluations, 1) << ++evaluations;
   CHECK_OK(Half(2));
-  EXPECT_EQ(*ABSL_DIE_IF_NULL(&evaluations), 1);
+  const absl::Nonnull<int*> counted = CHECK_NOTNULL(&evaluations);
+  int* absl_nonnull same = ABSL_DIE_IF_NULL(counted);
+  EXPECT_EQ(*same, 1);
   ABSL_DCHECK_EQ(++evaluations, 2);
   EXPECT_EQ(evaluations, 1 + DCHECK_IS_ON());
 
@@ -232,7 +237,7 @@ TEST(CheckDeathTest, EndsTheProcessWithTheOperands) {
   EXPECT_DEATH(ParseTextProtoOrDie<Rect>("depth: 1"), "not a mediapipe.Rect");
   const auto quit = [] {
     absl::InitializeLog();
-    ABSL_LOG(QFATAL) << "the end";
+    LOG(QFATAL) << "the end";
   };
   EXPECT_DEATH(quit(), "the end");
 }

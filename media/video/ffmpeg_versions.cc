@@ -63,6 +63,12 @@ const AVRational* FrameRatesOf(const AVCodec& encoder) { return encoder.supporte
 
 #endif
 
+int64_t EarliestTimeIn(const AVStream& track) {
+  const AVCodecParameters& codec = *track.codecpar;
+  if (avformat_version() < AV_VERSION_INT(60, 0, 0) || codec.initial_padding <= 0) return 0;
+  return -av_rescale_q(codec.initial_padding, {1, codec.sample_rate}, track.time_base);
+}
+
 std::string ColorOptionsOf(const AVFrame& frame) {
   if (avfilter_version() < AV_VERSION_INT(9, 16, 100)) return "";
   return absl::StrFormat(":colorspace=%d:range=%d", frame.colorspace, frame.color_range);

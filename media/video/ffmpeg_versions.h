@@ -24,6 +24,10 @@ const AVSampleFormat* SampleFormatsOf(const AVCodec& encoder);
 // This list ends in zero.
 const AVRational* FrameRatesOf(const AVCodec& encoder);
 
+// The earliest time that a Matroska track's packets may have without delaying the other tracks.
+// Since FFmpeg 6, the samples that prime a decoder belong before 0.
+int64_t EarliestTimeIn(const AVStream& track);
+
 // The options that tell a `buffer` filter the frame's colour matrix and range, each after a colon.
 // There are none before FFmpeg 7, whose filters look only at the frames.
 std::string ColorOptionsOf(const AVFrame& frame);

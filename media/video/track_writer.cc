@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "weft/media/video/ffmpeg_versions.h"
+
 namespace weft::internal {
 
 absl::Status TrackWriter::Open() {
@@ -48,9 +50,9 @@ absl::Status TrackWriter::Store(AVPacket& packet, AVRational time_base) {
   if (packet.pts == AV_NOPTS_VALUE) packet.pts = last_time_.value_or(0) + last_duration_;
   // MP4 can hide the sound before 0, which primes the decoder. Others would delay every frame.
   const bool hides_start = input_.is_sound() && (kind.flags & AVFMT_TS_NEGATIVE) != 0;
-  if (packet.pts < 0 && !hides_start) {
-    packet.duration += packet.pts;
-    packet.pts = 0;
+  if (const int64_t earliest = EarliestTimeIn(*output_); packet.pts < earliest && !hides_start) {
+    packet.duration -= earliest - packet.pts;
+    packet.pts = earliest;
     if (packet.duration <= 0) return absl::OkStatus();
   }
   const int least_step = (kind.flags & AVFMT_TS_NONSTRICT) != 0 ? 0 : 1;

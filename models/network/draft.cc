@@ -122,7 +122,8 @@ std::span<const float> Term::floats() const {
 Integers Term::integers() const {
   Require(is_integer || size() == 0, "it has floats in place of integers");
   Integers numbers;
-  for (const float place : Term{draft, id, shape}.floats()) {
+  const Term places = {draft, id, shape};
+  for (const float place : places.floats()) {
     numbers.push_back(draft->integers_[static_cast<size_t>(place)]);
   }
   return numbers;

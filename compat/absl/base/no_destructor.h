@@ -4,6 +4,7 @@
 #define WEFT_COMPAT_ABSL_BASE_NO_DESTRUCTOR_H_
 
 #if __has_include_next("absl/base/no_destructor.h")
+#pragma GCC system_header
 #include_next "absl/base/no_destructor.h"
 #else
 

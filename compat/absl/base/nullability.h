@@ -4,8 +4,13 @@
 #define WEFT_COMPAT_ABSL_BASE_NULLABILITY_H_
 
 #if __has_include_next("absl/base/nullability.h")
+#pragma GCC system_header
 #include_next "absl/base/nullability.h"
-#else
+#endif
+
+// Abseil had these templates only for some years, and then the macros.
+#if !__has_include("absl/base/internal/nullability_impl.h") && \
+                   !__has_include("absl/base/internal/nullability_deprecated.h")
 
 namespace absl {
 
@@ -20,7 +25,6 @@ using NullabilityUnknown = T;
 
 #endif
 
-// Abseil gained these after the templates.
 #ifndef absl_nonnull
 #define absl_nonnull
 #define absl_nullable

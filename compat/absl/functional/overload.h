@@ -4,6 +4,7 @@
 #define WEFT_COMPAT_ABSL_FUNCTIONAL_OVERLOAD_H_
 
 #if __has_include_next("absl/functional/overload.h")
+#pragma GCC system_header
 #include_next "absl/functional/overload.h"
 #else
 

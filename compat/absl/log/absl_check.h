@@ -4,6 +4,7 @@
 #define WEFT_COMPAT_ABSL_LOG_ABSL_CHECK_H_
 
 #if __has_include_next("absl/log/absl_check.h")
+#pragma GCC system_header
 #include_next "absl/log/absl_check.h"
 #else
 

@@ -4,6 +4,7 @@
 #define WEFT_COMPAT_ABSL_LOG_DIE_IF_NULL_H_
 
 #if __has_include_next("absl/log/die_if_null.h")
+#pragma GCC system_header
 #include_next "absl/log/die_if_null.h"
 #else
 

@@ -4,6 +4,7 @@
 #define WEFT_COMPAT_ABSL_LOG_GLOBALS_H_
 
 #if __has_include_next("absl/log/globals.h")
+#pragma GCC system_header
 #include_next "absl/log/globals.h"
 #else
 

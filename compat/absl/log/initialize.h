@@ -4,6 +4,7 @@
 #define WEFT_COMPAT_ABSL_LOG_INITIALIZE_H_
 
 #if __has_include_next("absl/log/initialize.h")
+#pragma GCC system_header
 #include_next "absl/log/initialize.h"
 #else
 

@@ -4,6 +4,9 @@
 #define WEFT_COMPAT_ABSL_LOG_LOG_H_
 
 #if __has_include_next("absl/log/log.h")
+#pragma GCC system_header
+#include "glog/logging.h"
+// After glog, so that Abseil's macros replace its namesakes.
 #include_next "absl/log/log.h"
 #else
 

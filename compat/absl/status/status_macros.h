@@ -4,6 +4,7 @@
 #define WEFT_COMPAT_ABSL_STATUS_STATUS_MACROS_H_
 
 #if __has_include_next("absl/status/status_macros.h")
+#pragma GCC system_header
 #include_next "absl/status/status_macros.h"
 #else
 

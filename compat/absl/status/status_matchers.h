@@ -6,6 +6,7 @@
 #include "mediapipe/framework/port/status_matchers.h"
 
 #if __has_include_next("absl/status/status_matchers.h")
+#pragma GCC system_header
 #include_next "absl/status/status_matchers.h"
 #else
 
