@@ -1,5 +1,6 @@
 """Pictures as cameras, phones and editors save them."""
 
+import io
 import os
 import struct
 import subprocess
@@ -250,16 +251,9 @@ class PicturesTest(WeftTestCase):
             self.assert_same(self.read("in.tif"), pixels)
 
     def test_an_avif_may_name_its_colours_by_number(self):
-        tags = [
-            "-color_primaries",
-            "smpte432",
-            "-color_trc",
-            "iec61966-2-1",
-            "-colorspace",
-            "bt470bg",
-        ]
-        stored = ["-vf", "scale=out_range=pc,format=yuv444p", "-color_range", "pc", "-crf", 0]
-        encode(np.full((1, 16, 16, 3), IN_P3, np.uint8), *stored, *tags, "in.avif")
+        tags = "setparams=color_primaries=smpte432:color_trc=iec61966-2-1:colorspace=bt470bg"
+        stored = ["-vf", f"scale=out_range=pc,format=yuv444p,{tags}", "-color_range", "pc"]
+        encode(np.full((1, 16, 16, 3), IN_P3, np.uint8), *stored, "-crf", 0, "in.avif")
         np.testing.assert_allclose(self.read("in.avif")[8, 8], IN_SRGB, atol=4)
 
     def test_a_png_may_name_its_colours_by_number(self):
@@ -282,7 +276,11 @@ class PicturesTest(WeftTestCase):
             )
         Image.open(PHOTO).save("in.png")
         vips("icc_transform", "in.png", "press.tif", "cmyk", "--input-profile=srgb")
-        self.assertLess(distance(self.read("press.tif"), np.array(Image.open(PHOTO))), 5)
+        # Each version of libvips has its own profile for inks, so Pillow applies the same one.
+        press = Image.open("press.tif")
+        profile, srgb = io.BytesIO(press.info["icc_profile"]), ImageCms.createProfile("sRGB")
+        expected = ImageCms.profileToProfile(press, profile, srgb, outputMode="RGB")
+        self.assertLess(distance(self.read("press.tif"), np.array(expected)), 1)
 
     def test_what_is_transparent_is_laid_over_white(self):
         pixels = np.zeros((32, 96, 4), np.uint8)

@@ -18,6 +18,7 @@ from weft_testing import (
     ffmpeg,
     probe,
     sound,
+    tag_as_turned,
     timing,
 )
 
@@ -111,7 +112,7 @@ class VideoCalculatorsTest(WeftTestCase):
 
     def test_header_carries_the_upright_size_and_the_rate(self):
         encode(decode(SHORT_VIDEO, 5), "-r", 25, "plain.mp4")
-        ffmpeg("-i", "plain.mp4", "-c", "copy", "-metadata:s:v", "rotate=90", "in.mp4")
+        tag_as_turned("plain.mp4", "in.mp4", 1)
         self.weft("run", *transcoding("in.mp4", "out.mp4"))
         self.assertEqual(timing("out.mp4"), timing("in.mp4"))
         self.assertLess(distance(decode("out.mp4"), np.rot90(decode("plain.mp4"), axes=(1, 2))), 4)

@@ -18,6 +18,7 @@ from weft_testing import (
     ffmpeg,
     noise,
     probe,
+    tag_as_turned,
     timing,
 )
 
@@ -44,6 +45,7 @@ def encode_signal(signal, primaries, transfer, name):
     """Stores one frame of values from 0 to 1 in 10 bits, with those tags."""
     raw = ["-f", "rawvideo", "-pix_fmt", "rgb48le", "-s", f"{signal.shape[1]}x{signal.shape[0]}"]
     yuv = "format=gbrp16,zscale=m=bt2020nc:r=tv,format=yuv444p10"
+    yuv += f",setparams=color_primaries={primaries}:color_trc={transfer}"
     tags = ["-colorspace", "bt2020nc", "-color_primaries", primaries, "-color_trc", transfer]
     samples = np.round(signal * 65535).astype("<u2").tobytes()
     ffmpeg(*raw, "-i", "-", "-vf", yuv, *tags, "-qp", 0, name, stdin=samples)
@@ -84,10 +86,8 @@ class VideoTest(WeftTestCase):
     def test_video_arrives_upright(self):
         for turns in range(4):
             with self.subTest(degrees=90 * turns):
-                # This tag asks the player to turn the picture anticlockwise.
                 encode(np.rot90(CORNERS, -turns)[None], "plain.mp4")
-                tag = ["-metadata:s:v", f"rotate={90 * turns}"]
-                ffmpeg("-i", "plain.mp4", "-c", "copy", *tag, "in.mp4")
+                tag_as_turned("plain.mp4", "in.mp4", turns)
                 self.assertLess(distance(self.read("in.mp4"), CORNERS), 4)
 
     def test_video_colour_matrix_and_range(self):
@@ -113,6 +113,7 @@ class VideoTest(WeftTestCase):
 
     def test_variable_frame_rate(self):
         times = ["-vf", "settb=1/90000,setpts=N*N*1001+9000", "-enc_time_base", "1/90000"]
+        times += ["-bsf:v", "setts=pts=PTS:dts=DTS:duration=3000"]
         for b_frames in 3, 0:
             encode(noise(9, 16, 16, 3), *times, *EVERY_FRAME, "-bf", b_frames, "in.mp4")
             self.assertEqual(len(set(np.diff(timing("in.mp4")[0]))), 8)
@@ -181,7 +182,7 @@ class VideoTest(WeftTestCase):
     def test_pixels_are_made_square_before_the_frame_is_turned(self):
         encode(CORNERS[None], "-vf", "scale=48:64,setsar=2", "squeezed.mp4")
         self.assertLess(distance(self.read("squeezed.mp4"), CORNERS), 6)
-        ffmpeg("-i", "squeezed.mp4", "-c", "copy", "-metadata:s:v", "rotate=90", "turned.mp4")
+        tag_as_turned("squeezed.mp4", "turned.mp4", 1)
         self.assertLess(distance(self.read("turned.mp4"), np.rot90(CORNERS)), 6)
         ffmpeg("-i", "squeezed.mp4", "-c", "copy", "-aspect", "3:1", "overruled.mkv")
         self.assertEqual(self.read("overruled.mkv").shape, (64, 192, 3))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import struct
 import subprocess
 import tempfile
 import unittest
@@ -89,6 +90,18 @@ def encode(frames: npt.NDArray[np.uint8], *arguments: object) -> None:
     """Has the ffmpeg program write [frames, height, width, 3]. The last argument is the file."""
     size = f"{frames.shape[2]}x{frames.shape[1]}"
     ffmpeg(*RAW_RGB, "-s", size, "-i", "-", *arguments, stdin=frames.tobytes())
+
+
+def tag_as_turned(source: str, target: str, turns: int) -> None:
+    """Copies an MP4 or MOV file, with a tag that asks for so many quarter turns anticlockwise.
+
+    The ffmpeg program has no option for this that all of its versions share.
+    """
+    cos, sin = [(1, 0), (0, 1), (-1, 0), (0, -1)][turns]
+    data = bytearray(Path(source).read_bytes())
+    matrix = data.rindex(b"tkhd") + 44
+    struct.pack_into(">5i", data, matrix, *(part << 16 for part in (cos, -sin, 0, sin, cos)))
+    Path(target).write_bytes(data)
 
 
 def distance(a: npt.NDArray[Any], b: npt.NDArray[Any]) -> float:

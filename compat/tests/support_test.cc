@@ -85,9 +85,9 @@ TEST(StatusMacros, AddTextAfterTheMessageUnlessToldOtherwise) {
 }
 
 TEST(StatusMacros, ABuilderKeepsPayloadsAndItsCopiesAreIndependent) {
-  absl::Status cause = absl::NotFoundError("gone");
+  absl::Status cause = absl::AbortedError("gone");
   cause.SetPayload("url", absl::Cord("data"));
-  StatusBuilder builder = StatusBuilder(cause).SetCode(kAborted) << "a";
+  StatusBuilder builder = StatusBuilder(cause) << "a";
   const StatusBuilder copy = builder;
   builder << "b";
   EXPECT_THAT(Status(copy), StatusIs(kAborted, "gone; a"));

@@ -26,6 +26,7 @@ from weft_testing import (
     ffmpeg,
     probe,
     sound,
+    tag_as_turned,
     timing,
 )
 
@@ -152,7 +153,7 @@ class FileTest(DemoTestCase):
         uneven = "settb=1/90000,setpts=N*N*1001,scale=out_color_matrix=bt709:out_range=pc"
         tags = ["-colorspace", "bt709", "-color_range", "pc", "-enc_time_base", "1/90000"]
         encode(frames, "-vf", uneven, *tags, *EVERY_FRAME, "-qp", 0, "plain.mov")
-        ffmpeg("-i", "plain.mov", "-c", "copy", "-metadata:s:v", "rotate=90", "Été 5%.MOV")
+        tag_as_turned("plain.mov", "Été 5%.MOV", 1)
         Path(COPY).write_text(Path(COPY).read_text(), "utf-8-sig", newline="\r\n")
         for demo in DEMOS:
             self.demo(demo, *flags(COPY, "Été 5%.MOV", "Été 5%d.MP4"))

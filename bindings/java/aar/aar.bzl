@@ -11,7 +11,6 @@ _LINK_FLAGS = [
     "-Wl,--no-undefined",
     "-Wl,--as-needed",
     "-Wl,--gc-sections",
-    "-Wl,--icf=safe",
     "-Wl,-z,max-page-size=16384",
 ]
 

@@ -48,7 +48,9 @@ class ArchiveTest(Case):
 
     def test_layout(self):
         licenses = {name for name in self.names if name.startswith("licenses/")}
-        self.assertLessEqual({"licenses/abseil.txt", "licenses/protobuf.txt", "licenses/weft/LICENSE"}, licenses)
+        self.assertLessEqual(
+            {"licenses/abseil.txt", "licenses/protobuf.txt", "licenses/weft/LICENSE"}, licenses
+        )
         self.assertCountEqual(
             set(self.names) - licenses,
             ["AndroidManifest.xml", "R.txt", "classes.jar", "proguard.txt", LIBRARY]

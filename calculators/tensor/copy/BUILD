@@ -5,6 +5,7 @@ package(default_visibility = ["//visibility:public"])
 weft_proto_library(
     name = "copy_to_gpu_calculator_proto",
     srcs = ["copy_to_gpu_calculator.proto"],
+    macros = ["GL_TEXTURE"],
 )
 
 weft_library(
