@@ -7,10 +7,12 @@ load(":link_kit.bzl", "LinkKitInfo", "android_link_kit", "link_kit")
 _HOST_ONLY = "host-only"
 
 _LINK_FLAGS = [
+    "-fuse-ld=lld",  # The NDK's linker, also for the host: GNU ld has no --start-lib.
     "-Wl,-soname,libweft_jni.so",
     "-Wl,--no-undefined",
     "-Wl,--as-needed",
     "-Wl,--gc-sections",
+    "-Wl,--icf=safe",
     "-Wl,-z,max-page-size=16384",
 ]
 
