@@ -276,10 +276,11 @@ class PicturesTest(WeftTestCase):
             )
         Image.open(PHOTO).save("in.png")
         vips("icc_transform", "in.png", "press.tif", "cmyk", "--input-profile=srgb")
-        # Each version of libvips has its own profile for inks, so Pillow applies the same one.
-        press = Image.open("press.tif")
-        profile, srgb = io.BytesIO(press.info["icc_profile"]), ImageCms.createProfile("sRGB")
-        expected = ImageCms.profileToProfile(press, profile, srgb, outputMode="RGB")
+        # Each version of libvips has its own profiles, so Pillow applies the same two.
+        vips("icc_transform", "in.png", "screen.tif", "srgb", "--input-profile=srgb")
+        press, screen = Image.open("press.tif"), Image.open("screen.tif")
+        profiles = [io.BytesIO(picture.info["icc_profile"]) for picture in (press, screen)]
+        expected = ImageCms.profileToProfile(press, *profiles, outputMode="RGB")
         self.assertLess(distance(self.read("press.tif"), np.array(expected)), 1)
 
     def test_what_is_transparent_is_laid_over_white(self):
