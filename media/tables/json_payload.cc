@@ -130,11 +130,18 @@ std::string PayloadKeys() {
   return keys + "proto and protos";
 }
 
+absl::Status CheckRequiredFields(const MessageType& type, const Message& message) {
+  if (message.IsInitialized()) return absl::OkStatus();
+  return InvalidArgument() << "a " << type.name() << " lacks its required fields "
+                           << message.InitializationErrorString();
+}
+
 absl::StatusOr<std::unique_ptr<Message>> ParseMessage(const MessageType& type, const json& value) {
   if (!value.is_object()) return Expected("an object", value);
   std::unique_ptr<Message> message = type.New();
   const auto parsed = google::protobuf::util::JsonStringToMessage(value.dump(), message.get());
   if (!parsed.ok()) return InvalidArgument() << "not a " << type.name() << ": " << parsed.message();
+  WEFT_RETURN_IF_ERROR(CheckRequiredFields(type, *message));  // Newer parsers let these pass.
   return message;
 }
 
@@ -163,10 +170,7 @@ absl::StatusOr<std::string> PrintMessages(const MessageType& type, const Packet&
   options.preserve_proto_field_names = true;
   std::vector<std::string> texts;
   for (const Message* message : type.Messages(packet)) {
-    if (!message->IsInitialized()) {
-      return InvalidArgument() << "a " << type.name() << " lacks its required fields "
-                               << message->InitializationErrorString();
-    }
+    WEFT_RETURN_IF_ERROR(CheckRequiredFields(type, *message));
     const auto printed = MessageToJsonString(*message, &texts.emplace_back(), options);
     if (!printed.ok()) return InvalidArgument() << printed.message();
   }
