@@ -24,6 +24,8 @@ class CalculatorGraph : public weft::CalculatorGraph {
 
   using weft::CalculatorGraph::CalculatorGraph;
 
+  // Hides Weft's form with subgraphs, beside which `Initialize(config, {})` would be ambiguous.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   absl::Status Initialize(weft::GraphSource source, const weft::PacketMap& side_packets = {}) {
     return weft::CalculatorGraph::Initialize(std::move(source), side_packets);
   }
