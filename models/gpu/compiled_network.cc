@@ -58,13 +58,13 @@ CompiledNetwork::Made CompiledNetwork::Create(const Network& network,
   for (Target target = TargetOf(*storages->device());; target.group_size /= 2) {
     WEFT_RET_CHECK(target.group_size > 0);
     WEFT_ASSIGN_OR_RETURN(const Plan plan, MakePlan(network, target));
-    Made made = Create(plan, storages);
+    Made made = CreateIfGroupsFit(plan, storages);
     if (!made.ok() || *made != nullptr) return made;
   }
 }
 
-CompiledNetwork::Made CompiledNetwork::Create(const Plan& plan,
-                                              const std::shared_ptr<Storages>& storages) {
+CompiledNetwork::Made CompiledNetwork::CreateIfGroupsFit(
+    const Plan& plan, const std::shared_ptr<Storages>& storages) {
   Device& device = *storages->device();
   WEFT_ASSIGN_OR_RETURN(const Code code, Generate(plan));
   std::vector<Kernel> kernels;

@@ -89,7 +89,7 @@ class Compiler : public testing::TestWithParam<GpuApi> {
           elements.emplace_back(random.Floats(Product(extents), -2, 2)),
           inputs.emplace_back(ElementType::kFloat32, extents).GetCpuWriteView().buffer<float>());
     }
-    const auto compiled = ValueOrThrow(CompiledNetwork::Create(plan, storages_));
+    const auto compiled = ValueOrThrow(CompiledNetwork::CreateIfGroupsFit(plan, storages_));
     std::vector<Tensor> outputs = ValueOrThrow(compiled->Run(inputs));
     const std::vector<std::vector<float>> expected = Evaluate(random.network, elements);
     EXPECT_EQ(outputs.size(), expected.size());

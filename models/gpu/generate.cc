@@ -37,21 +37,10 @@ size_t CountJoinable(const Plan& plan, std::span<const Stage> stages) {
   return count;
 }
 
-void CollectFused(const Plan& plan, ValueId id, std::set<ValueId>& fused) {
-  for (const ValueId member : plan.uses[id].chain) {
-    if (!fused.insert(member).second) continue;
-    for (const ValueId input : plan[member].inputs) {
-      if (!plan.uses[input].is_stored) CollectFused(plan, input, fused);
-    }
-  }
-}
-
 std::string NameOfStage(const Plan& plan, const Stage& stage) {
-  std::set<ValueId> fused;
-  CollectFused(plan, stage.value, fused);
   std::vector<std::string> names;
-  for (const ValueId id : fused) {
-    if (plan.uses[id].is_result && fused.size() > 1) continue;  // A copy that costs nothing.
+  for (const ValueId id : stage.fused) {
+    if (plan.uses[id].is_result && stage.fused.size() > 1) continue;  // A copy that costs nothing.
     const Conv* conv = plan[id].made_by<Conv>();
     std::string& name = names.emplace_back(NameOf(*plan[id].operation));
     if (conv == nullptr) continue;

@@ -5,6 +5,7 @@
 #define WEFT_MODELS_GPU_PLAN_H_
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "weft/models/gpu/target.h"
@@ -44,9 +45,10 @@ struct Tiling {
 // The work that stores one value.
 struct Stage {
   ValueId value;
-  Tiling tiling;  // If its head is a full convolution. A reduction uses only `parts`.
-  std::vector<ValueId> sources;  // The stored values and the inputs that it loads.
-  int level = 0;                 // Stages of one level do not depend on each other.
+  Tiling tiling;              // If its head is a full convolution. A reduction uses only `parts`.
+  std::set<ValueId> fused;    // All the values that it computes.
+  std::set<ValueId> sources;  // The stored values and the inputs that it loads.
+  int level = 0;              // Stages of one level do not depend on each other.
 };
 
 struct Plan {

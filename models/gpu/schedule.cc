@@ -14,18 +14,23 @@ namespace {
 
 constexpr size_t kMostValues = 20'000;
 
-void CollectSources(const Plan& plan, ValueId id, std::set<ValueId>& sources) {
-  const Chain& chain = plan.uses[id].chain;
-  for (const ValueId member : chain) {
+void CollectFused(const Plan& plan, ValueId id, std::set<ValueId>& fused) {
+  for (const ValueId member : plan.uses[id].chain) {
+    if (!fused.insert(member).second) continue;
     for (const ValueId input : plan[member].inputs) {
-      if (plan[input].is_constant() || std::ranges::count(chain, input) > 0) continue;
-      if (plan.uses[input].is_stored) {
-        sources.insert(input);
-      } else {
-        CollectSources(plan, input, sources);
-      }
+      if (!plan.uses[input].is_stored) CollectFused(plan, input, fused);
     }
   }
+}
+
+std::set<ValueId> SourcesOf(const Plan& plan, const std::set<ValueId>& fused) {
+  std::set<ValueId> sources;
+  for (const ValueId member : fused) {
+    for (const ValueId input : plan[member].inputs) {
+      if (!plan[input].is_constant() && !fused.contains(input)) sources.insert(input);
+    }
+  }
+  return sources;
 }
 
 // Each runs as early as it can, so a side branch shares the dispatches of the trunk.
@@ -38,11 +43,12 @@ absl::Status MakeStages(Plan& plan) {
       return ResourceExhausted() << "its " << NameOf(*plan.HeadOf(id).operation)
                                  << " needs a longer loop than this driver can run";
     }
-    std::set<ValueId> sources;
-    CollectSources(plan, id, sources);
+    std::set<ValueId> fused;
+    CollectFused(plan, id, fused);
+    std::set<ValueId> sources = SourcesOf(plan, fused);
     levels[id] = 0;
     for (const ValueId source : sources) levels[id] = std::max(levels[id], levels[source] + 1);
-    plan.stages.push_back({id, choice.tiling, {sources.begin(), sources.end()}, levels[id]});
+    plan.stages.push_back({id, choice.tiling, std::move(fused), std::move(sources), levels[id]});
   }
   std::ranges::sort(plan.stages, {},
                     [](const Stage& stage) { return std::pair(stage.level, stage.value); });

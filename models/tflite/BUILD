@@ -32,12 +32,15 @@ weft_library(
     srcs = [
         "operator_names.cc",
         "operators.cc",
+        "picture_operators.cc",
         "read_tflite.cc",
         "tensors.cc",
     ],
     hdrs = [
+        "node.h",
         "operator_names.h",
         "operators.h",
+        "picture_operators.h",
         "read_tflite.h",
         "tensors.h",
     ],
