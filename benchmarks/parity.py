@@ -17,7 +17,16 @@ from typing import Any
 
 import numpy as np
 from real_mediapipe import FACES, HANDS, MESH, POSE, SELFIE, Module, results_of
-from scenes import Pixels, beside_its_mirror_image, clip_of, drawn_hand, photo, pillow, portrait
+from scenes import (
+    Pixels,
+    beside_its_mirror_image,
+    clip_of,
+    drawn_hand,
+    drawn_person,
+    photo,
+    pillow,
+    portrait,
+)
 from weft_runs import Weft
 
 SAMPLES = [
@@ -156,6 +165,7 @@ def cases() -> Iterator[tuple[str, Module, list[Pixels], list[Check]]]:
             still = still.with_side_packets(SMOOTH_LANDMARKS=False, SMOOTH_SEGMENTATION=False)
         yield f"{name}, pictures", still, pictures, landmark_checks(module, tolerance, max)
         yield f"{name}, clip", module, clip_of(subject), landmark_checks(module, tolerance, np.mean)
+    yield "pose, whole body", POSE, clip_of(drawn_person()), landmark_checks(POSE, 0.004, np.mean)
 
 
 def agrees(
@@ -204,6 +214,7 @@ def ready_graphs_agree(command: str, gpu: str) -> bool:
         agree("face_mesh", MESH, photo("astronaut"), 0.0005)
         & agree("hand_tracking", HANDS, drawn_hand(), 0.002)
         & agree("pose_tracking", unmasked, photo("astronaut"), 0.004)
+        & agree("pose_tracking", unmasked, drawn_person(), 0.004)
     )
 
 
