@@ -6,18 +6,10 @@ cd "$(dirname "$0")/.."
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-(
-  cd "$work"
-  mkdir -p lists/partial
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-    "http://deb.debian.org/debian trixie main" >sources.list
-  apt=(apt-get -qq -o Dir::Etc::SourceList="$work/sources.list" -o Dir::Etc::SourceParts=-
-    -o Dir::State::Lists="$work/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$work"
-    -o APT::Sandbox::User="$(id -un)")
-  "${apt[@]}" update
-  "${apt[@]}" download lib{absl,avcodec,avdevice,avfilter,avformat,avutil,gmock,gtest}-dev
-  for package in ./*.deb; do dpkg-deb --extract "$package" .; done
-)
+echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
+  "http://deb.debian.org/debian trixie main" >"$work/sources.list"
+third_party/unpack_debs.sh "$work" -oDir::Etc::SourceList="$work/sources.list" \
+  -oDir::Etc::SourceParts=- lib{absl,avcodec,avdevice,avfilter,avformat,avutil,gmock,gtest}-dev
 
 ln -s "$PWD" "$work/weft"
 flags=(-std=c++20 -fsyntax-only -Wall -Wextra -Wno-missing-field-initializers -Werror
