@@ -235,6 +235,13 @@ TEST_F(MediaTest, NpyHeaderIsCheckedAgainstTheFile) {
   }
 }
 
+// The fault is in the last rows to be decoded, where threads would race to the end.
+TEST_F(MediaTest, APictureThatIsCutShortIsRefusedEveryTime) {
+  WEFT_ASSERT_OK(WriteAll("a.png", {Noise(ElementType::kUInt16, {16, 16, 4})}));
+  fs::resize_file("a.png", fs::file_size("a.png") / 2);
+  for (int i = 0; i < 1000; ++i) ASSERT_THAT(ReadAll("a.png"), FailsWith("a.png", "cut short"));
+}
+
 TEST_F(MediaTest, PngKeepsEveryBit) {
   for (const ElementType type : {ElementType::kUInt8, ElementType::kUInt16}) {
     for (const Shape& shape : {Shape{1, 1, 1}, Shape{3, 5, 3}, Shape{2, 541, 4}}) {

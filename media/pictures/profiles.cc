@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "weft/framework/status.h"
+#include "weft/media/pictures/vips.h"
 
 namespace weft::internal {
 namespace {
@@ -89,15 +90,12 @@ absl::StatusOr<VImage> InSrgb(const VImage& picture) {
     return Unimplemented() << "it has " << picture.bands()
                            << " channels, more than colour and alpha; save it as .npy";
   }
-  VImage colors = Bands(picture, 0, count);
-  if (HasFittingProfile(colors) && (is_inks || !ProfileIsSrgb(colors))) {
-    colors = ApplyProfile(colors);
-  } else if (is_inks) {
-    colors = InksAsLight(colors);
-  } else {
-    return picture;
-  }
-  return picture.bands() == count ? colors : colors.bandjoin(picture[count]);
+  const VImage stored = Bands(picture, 0, count);
+  const bool needs_profile = HasFittingProfile(stored) && (is_inks || !ProfileIsSrgb(stored));
+  if (!needs_profile && !is_inks) return picture;
+  const VImage decoded = DecodeForAllCores(picture);
+  const VImage colors = (needs_profile ? ApplyProfile : InksAsLight)(Bands(decoded, 0, count));
+  return picture.bands() == count ? colors : colors.bandjoin(decoded[count]);
 }
 
 }  // namespace weft::internal

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_format.h"
@@ -13,6 +14,11 @@
 #include "weft/framework/status.h"
 
 namespace weft::internal {
+namespace {
+
+int threads = 1;  // That libvips would use by itself.
+
+}  // namespace
 
 void StartVips() {
   static std::once_flag once;
@@ -21,7 +27,16 @@ void StartVips() {
     g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, ignore, nullptr);
     if (VIPS_INIT("weft") != 0) throw StatusError(Internal() << TakeVipsReports());
     vips_cache_set_max(0);
+    threads = vips_concurrency_get();
+    // Before 8.16, an error is lost if another thread has already run out of rows to compute.
+    if (std::pair(vips_version(0), vips_version(1)) < std::pair(8, 16)) vips_concurrency_set(1);
   });
+}
+
+vips::VImage DecodeForAllCores(const vips::VImage& picture) {
+  vips::VImage decoded = picture.copy_memory().copy();
+  decoded.set(VIPS_META_CONCURRENCY, threads);
+  return decoded;
 }
 
 absl::Status NeedVipsModule(const char* module, const std::string& operation) {

@@ -11,8 +11,12 @@
 namespace weft::internal {
 
 // Call it before any other use of libvips. For the whole process, it silences the library's
-// warnings and turns off its cache, which would keep old pictures in memory.
+// warnings, turns off its cache, which would keep old pictures in memory, and keeps a version that
+// loses its threads' errors to one thread.
 void StartVips();
+
+// Computes `picture` into memory. What is made from that cannot fail, and so may use every core.
+vips::VImage DecodeForAllCores(const vips::VImage& picture);
 
 // Loads one of libvips' optional modules, such as "heif", unless it has the operation already.
 absl::Status NeedVipsModule(const char* module, const std::string& operation);
