@@ -303,10 +303,14 @@ class PicturesTest(WeftTestCase):
         self.assert_refused("in.png", "RESOURCE_EXHAUSTED: in.png: .*32769x1.*limit of 32768")
 
     def test_a_claimed_size_costs_no_memory(self):
-        Path("in.png").write_bytes(png(16000, 16000, 16, 6, bytes(100)))
-        self.assert_refused("in.png", "DATA_LOSS: in.png")
-        process = self.start(COPY, "--input", "in.png", stderr=subprocess.DEVNULL)
-        self.assertLess(os.wait4(process.pid, 0)[2].ru_maxrss * 1024, 500e6)
+        def bytes_to_refuse(side):
+            Path("in.png").write_bytes(png(side, side, 16, 6, bytes(100)))
+            self.assert_refused("in.png", "DATA_LOSS: in.png")
+            process = self.start(COPY, "--input", "in.png", stderr=subprocess.DEVNULL)
+            return os.wait4(process.pid, 0)[2].ru_maxrss * 1024
+
+        # The pixels would take 2 GB, of which AddressSanitizer shadows an eighth.
+        self.assertLess(bytes_to_refuse(16000) - bytes_to_refuse(16), 300e6)
 
     def test_a_jpeg_that_lost_a_part_is_refused_but_stray_bytes_are_fine(self):
         Image.open(PHOTO).save("in.jpg")
