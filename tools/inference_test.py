@@ -4,7 +4,6 @@ import json
 import os
 import unittest
 from pathlib import Path
-from unittest import mock
 
 import flatbuffers
 import numpy as np
@@ -403,11 +402,7 @@ class InferenceTest(WeftTestCase):
     def run_for_stats(self, gpu, *arguments):
         """Gives the stats file and what was printed on standard error."""
         flags = "--gpu", gpu, "--stats-file", "stats.json"
-        # PoCL never frees its compiler.
-        leaks = Path("leaks.txt").absolute()
-        leaks.write_text("leak:libpocl\nleak:libLLVM\n")
-        with mock.patch.dict(os.environ, LSAN_OPTIONS=f"suppressions={leaks}:print_suppressions=0"):
-            result = self.weft("run", *(arguments or ONE), *flags)
+        result = self.weft("run", *(arguments or ONE), *flags)
         return json.loads(Path("stats.json").read_text()), result.stderr
 
     def test_the_delegate_and_the_gpu_option_say_where_a_model_runs(self):
