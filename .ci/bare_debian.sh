@@ -33,13 +33,16 @@ make_systems() {
   mkdir -p "$kept"/builder/{root/.cache/weft,usr/local/share}
   cp /etc/hosts "$kept/builder/etc/"
   # A network that has its own certificates needs them inside, too.
-  cp -r /usr/local/share/ca-certificates "$kept/builder/usr/local/share/"
+  if [[ -d /usr/local/share/ca-certificates ]]; then
+    cp -r /usr/local/share/ca-certificates "$kept/builder/usr/local/share/"
+  fi
   cp -a "$kept/builder" "$kept/user"
 }
 
 make_systems
 git -c safe.directory='*' clone --quiet "$checkout" "$kept/builder/root/weft"
-mapfile -t commands < <(awk '/^```/ { if (inside++) exit; next } inside' "$checkout/README.md")
+readme=$kept/builder/root/weft/README.md
+mapfile -t commands < <(awk '/^```/ { if (inside++) exit; next } inside' "$readme")
 for command in "${commands[@]}" "./dev package /root"; do
   SECONDS=0
   enter builder "cd /root/weft && $command"

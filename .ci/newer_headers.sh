@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Compiles the code that depends on FFmpeg's and Abseil's versions against Debian 13's headers.
-# It takes a minute, where `./dev test --debian 13` takes most of an hour. Build //compat first.
+# It takes a minute, where `./dev test --debian 13` takes half an hour. Build //compat/... first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 work=$(mktemp -d)

@@ -23,7 +23,8 @@ version=$(sed -n 's/^Version: //p' $tree/usr/lib/pkgconfig/weft.pc)
 library=$tree/usr/lib/libweft.so.$version
 strip --strip-unneeded $tree/usr/bin/weft "$library"
 
-cat $tree/usr/share/doc/weft/{NOTICE,LICENSE} >$tree/usr/share/doc/weft/copyright
+gpl=$'\nThe text of the GPL, version 3, is in /usr/share/common-licenses/GPL-3.\n'
+cat $tree/usr/share/doc/weft/{NOTICE,LICENSE} - <<<"$gpl" >$tree/usr/share/doc/weft/copyright
 echo 'activate-noawait ldconfig' >$tree/DEBIAN/triggers
 echo "libweft $(readlink $tree/usr/lib/libweft.so | cut -d. -f3) weft (>= $version)" >$tree/DEBIAN/shlibs
 echo 'Source: weft' >debian/control
