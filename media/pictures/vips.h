@@ -11,11 +11,11 @@
 namespace weft::internal {
 
 // Call it before any other use of libvips. For the whole process, it silences the library's
-// warnings, turns off its cache, which would keep old pictures in memory, and keeps a version that
-// loses its threads' errors to one thread.
+// warnings and turns off its cache, which would keep old pictures in memory. It also limits libvips
+// before 8.16 to one thread, since errors get lost otherwise.
 void StartVips();
 
-// Computes `picture` into memory. What is made from that cannot fail, and so may use every core.
+// Computes `picture` into memory. Later steps then meet no damage, and so may use every core.
 vips::VImage DecodeForAllCores(const vips::VImage& picture);
 
 // Loads one of libvips' optional modules, such as "heif", unless it has the operation already.
