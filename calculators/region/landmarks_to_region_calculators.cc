@@ -59,19 +59,52 @@ class LandmarksToDetectionCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(LandmarksToDetectionCalculator);
 
-// The least rectangle around the palm that has the fingers at its top.
-class HandLandmarksToRectCalculator : public Node {
+class LandmarksToRect : public Node {
  public:
   static constexpr Input<NormalizedLandmarkList> kIn{"NORM_LANDMARKS"};
   static constexpr Input<ImageSize> kSize{"IMAGE_SIZE"};
   static constexpr Output<NormalizedRect> kOut{"NORM_RECT"};
   WEFT_NODE_CONTRACT(kIn, kSize, kOut);
 
-  absl::Status Process(CalculatorContext* cc) override {
+  absl::Status Process(CalculatorContext* cc) final {
     if (kIn(cc).IsEmpty()) return absl::OkStatus();
     WEFT_ASSIGN_OR_RETURN(const ImageSize size, ImageSizeIn(kSize(cc)));
-    const Vec2 picture = Vec2::Sides(size);
-    const std::vector<Vec2> palm = PalmOf(*kIn(cc));
+    WEFT_ASSIGN_OR_RETURN(NormalizedRect rect, Enclose(*kIn(cc), Vec2::Sides(size)));
+    kOut(cc).Send(std::move(rect));
+    return absl::OkStatus();
+  }
+
+ private:
+  // `picture` is its size in pixels.
+  virtual absl::StatusOr<NormalizedRect> Enclose(const NormalizedLandmarkList& landmarks,
+                                                 Vec2 picture) const = 0;
+};
+
+// The hull of a face's landmarks, turned to be level with the outer corners of the eyes.
+class FaceLandmarksToRectCalculator : public LandmarksToRect {
+  absl::StatusOr<NormalizedRect> Enclose(const NormalizedLandmarkList& face,
+                                         Vec2 picture) const override {
+    constexpr int kFirstCorner = 33, kSecondCorner = 263;
+    if (face.landmark_size() <= kSecondCorner) {
+      return InvalidArgument() << "a face cannot have only " << face.landmark_size()
+                               << " landmarks";
+    }
+    Box hull = Box::ReachingZero();
+    for (const auto& landmark : face.landmark()) hull.Include(Vec2::Of(landmark));
+    const auto pixel = [&](int index) { return Vec2::Of(face.landmark(index)) * picture; };
+    NormalizedRect rect;
+    Place(rect, hull.corner() + hull.size() / 2, hull.size());
+    rect.set_rotation(RotationFor(pixel(kSecondCorner) - pixel(kFirstCorner), 0));
+    return rect;
+  }
+};
+WEFT_REGISTER_CALCULATOR(FaceLandmarksToRectCalculator);
+
+// The least rectangle around the palm that has the fingers at its top.
+class HandLandmarksToRectCalculator : public LandmarksToRect {
+  absl::StatusOr<NormalizedRect> Enclose(const NormalizedLandmarkList& hand,
+                                         Vec2 picture) const override {
+    const std::vector<Vec2> palm = PalmOf(hand);
     if (palm.size() <= kRingKnuckle) {
       return InvalidArgument() << "a hand cannot have only " << palm.size() << " landmarks";
     }
@@ -88,11 +121,9 @@ class HandLandmarksToRectCalculator : public Node {
     Place(rect, (upright.center() * picture + Turn(rotation)(turned.center())) / picture,
           turned.size() / picture);
     rect.set_rotation(rotation);
-    kOut(cc).Send(std::move(rect));
-    return absl::OkStatus();
+    return rect;
   }
 
- private:
   // Indices into what PalmOf gives.
   static constexpr size_t kWrist = 0, kIndexKnuckle = 4, kMiddleKnuckle = 6, kRingKnuckle = 8;
 

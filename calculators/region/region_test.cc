@@ -110,6 +110,19 @@ TEST(LandmarksToDetection, EnclosesTheChosenOnes) {
       HasSubstr("landmark 3, but there are 3"));
 }
 
+TEST(FaceLandmarksToRect, EnclosesEveryPointAndTurnsWithTheEyes) {
+  std::vector<std::vector<float>> face(468, {0.5, 0.5});
+  face[33] = {0.25, 0.25};
+  face[263] = {0.5, 0.75};  // 50 pixels to the right, and 50 down.
+  face[467] = {0.75, 1};
+  NodeUnderTest node("FaceLandmarksToRect", "NORM_RECT");
+  EXPECT_EQ(node({{"NORM_LANDMARKS", Landmarks(face)}, {"IMAGE_SIZE", SizePacket(200, 100)}}),
+            "x_center: 0.5 y_center: 0.625 height: 0.75 width: 0.5 rotation: 0.7854");
+  face.resize(263);
+  EXPECT_THAT(node({{"NORM_LANDMARKS", Landmarks(face)}, {"IMAGE_SIZE", SizePacket(9, 9)}}, 1),
+              HasSubstr("only 263 landmarks"));
+}
+
 TEST(HandLandmarksToRect, TurnsTheFingersUpAndLeavesOutTheirTips) {
   std::vector<std::vector<float>> hand(21, {0.6, 0.5});  // It points to the right.
   hand[0] = {0.2, 0.5};
