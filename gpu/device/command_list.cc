@@ -21,6 +21,7 @@ void CommandList::Record(Command command) {
   Launch& launch = launches_.emplace_back();
   launch.program = command.program.get();
   launch.bindings.resize(command.operands.size());
+  launch.parameters.assign(command.parameters.begin(), command.parameters.end());
   launch.groups = command.groups;
   launch.entry = command.entry;
   launch.waits = command.waits;

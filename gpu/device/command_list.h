@@ -29,7 +29,8 @@ class CommandList {
     int entry = 0;
     uint32_t groups = 1;
     std::vector<Operand> operands;  // One for each of the kernel's objects.
-    bool waits = true;              // For the commands before it.
+    std::vector<uint32_t> parameters;
+    bool waits = true;  // For the commands before it.
   };
 
   explicit CommandList(std::shared_ptr<Device> device) : device_(std::move(device)) {}

@@ -21,12 +21,13 @@ CommandList::Operand OperandOf(int object) {
           object == kArenaOut ? Access::kWrite : Access::kRead};
 }
 
-Kernel KernelOf(const Plan& plan, const Dispatch& dispatch) {
-  Kernel kernel = {.group_size = plan.target.group_size,
-                   .group_vectors = static_cast<int>(dispatch.group_vectors),
-                   .functions = dispatch.functions,
-                   .body = dispatch.body};
-  for (const int object : dispatch.objects) {
+Kernel KernelOf(const Plan& plan, const KernelText& text) {
+  Kernel kernel = {.parameters = text.parameters,
+                   .group_size = plan.target.group_size,
+                   .group_vectors = static_cast<int>(text.group_vectors),
+                   .functions = text.functions,
+                   .body = text.body};
+  for (const int object : text.objects) {
     kernel.objects.push_back({.name = NameOfObject(object),
                               .access = OperandOf(object).access,
                               .widths = {WidthOfObject(plan, object)},
@@ -68,18 +69,19 @@ CompiledNetwork::Made CompiledNetwork::CreateIfGroupsFit(
   Device& device = *storages->device();
   WEFT_ASSIGN_OR_RETURN(const Code code, Generate(plan));
   std::vector<Kernel> kernels;
-  kernels.reserve(code.dispatches.size());
-  for (const Dispatch& dispatch : code.dispatches) kernels.push_back(KernelOf(plan, dispatch));
+  kernels.reserve(code.kernels.size());
+  for (const KernelText& text : code.kernels) kernels.push_back(KernelOf(plan, text));
   WEFT_ASSIGN_OR_RETURN(const std::vector<Entry> entries, CompileAll(kernels, device));
 
   std::unique_ptr<CompiledNetwork> made(new CompiledNetwork(storages));
-  for (size_t i = 0; i < entries.size(); ++i) {
-    if (entries[i].program->group_limit < plan.target.group_size) return nullptr;
-    const Dispatch& dispatch = code.dispatches[i];
-    std::vector<CommandList::Operand> operands(dispatch.objects.size());
-    std::ranges::transform(dispatch.objects, operands.begin(), OperandOf);
-    made->commands_.Record({dispatch.name, entries[i].program, entries[i].index,
-                            static_cast<uint32_t>(dispatch.groups), operands, dispatch.waits});
+  for (const Dispatch& dispatch : code.dispatches) {
+    const auto& [program, entry] = entries[dispatch.kernel];
+    if (program->group_limit < plan.target.group_size) return nullptr;
+    const std::vector<int>& objects = code.kernels[dispatch.kernel].objects;
+    std::vector<CommandList::Operand> operands(objects.size());
+    std::ranges::transform(objects, operands.begin(), OperandOf);
+    made->commands_.Record({dispatch.name, program, entry, static_cast<uint32_t>(dispatch.groups),
+                            operands, dispatch.arguments, dispatch.waits});
   }
   WEFT_ASSIGN_OR_RETURN(made->weights_, device.NewConstant(std::as_bytes(std::span(code.weights))));
   WEFT_ASSIGN_OR_RETURN(made->arena_, device.TakeSurface(16 * plan.arena_vectors, std::nullopt));

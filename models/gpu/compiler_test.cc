@@ -263,6 +263,26 @@ TEST_P(Compiler, FusesAWholeSeparableBlock) {
               ElementsAre("depthwise3x3+conv1x1+pool+pad+add+prelu [1, 8, 8, 30]"));
 }
 
+TEST_P(Compiler, GivesRepeatedLayersOneKernel) {
+  RandomNetwork random(1);
+  const ValueId slopes = random.Constant({1, 1, 1, 10});  // Some layers share these.
+  ValueId x = random.Input({1, 9, 9, 10});
+  for (int layer = 0; layer < 5; ++layer) {
+    const ValueId sum = random.Apply(kAdd, {x, random.Convolve(x, 10, kSame3x3)});
+    x = random.Apply(kPrelu, {sum, layer % 2 == 0 ? slopes : random.Constant({1, 1, 1, 10})});
+  }
+  random.Output(x);
+  const Plan plan = ValueOrThrow(MakePlan(random.network, TargetOf(*storages_->device())));
+  ExpectPlainResults(random, plan);
+  std::vector<int> kernels;
+  for (const Dispatch& dispatch : ValueOrThrow(Generate(plan)).dispatches) {
+    kernels.push_back(dispatch.kernel);
+  }
+  ASSERT_EQ(kernels.size(), 5);
+  // The first reads the input, and the last writes the result.
+  EXPECT_EQ(std::ranges::count(kernels, kernels[1]), 3);
+}
+
 TEST_P(Compiler, FusesSqueezeAndExcite) {
   RandomNetwork random(1);
   const ValueId x = random.Input({1, 24, 24, 16});
@@ -325,9 +345,9 @@ TEST(Plan, KeepsWithinWhatPhonesPromise) {
   }
   const Plan plan = ValueOrThrow(MakePlan(random.network, {}));
   for (const Stage& stage : plan.stages) EXPECT_LE(stage.tiling.items(), 128);
-  for (const Dispatch& dispatch : ValueOrThrow(Generate(plan)).dispatches) {
-    EXPECT_LE(dispatch.objects.size(), 4);
-    EXPECT_LE(dispatch.group_vectors * 16, 16 << 10);
+  for (const KernelText& kernel : ValueOrThrow(Generate(plan)).kernels) {
+    EXPECT_LE(kernel.objects.size(), 4);
+    EXPECT_LE(kernel.group_vectors * 16, 16 << 10);
   }
 }
 

@@ -1,10 +1,12 @@
 #include "weft/models/gpu/generate.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "weft/framework/status.h"
 #include "weft/models/gpu/kernel_writer.h"
 #include "weft/models/gpu/stage_text.h"
@@ -51,11 +53,19 @@ std::string NameOfStage(const Plan& plan, const Stage& stage) {
                       absl::StrJoin(plan[stage.value].extents, ", "), "]");
 }
 
+// A dispatch with a kernel of its own, whose text still has the KernelWriter's blanks.
+struct Draft {
+  Dispatch dispatch;
+  KernelText kernel;
+  std::vector<int64_t> offsets;
+};
+
 // Each stage takes a range of the groups. The barriers stay outside the branches between stages,
 // where some compilers get them wrong.
-Dispatch WriteDispatch(const Plan& plan, std::span<const Stage> stages, Weights& weights) {
-  KernelWriter writer(plan, weights, absl::StrCat("k", stages[0].value, "_"));
+Draft WriteDispatch(const Plan& plan, std::span<const Stage> stages, Weights& weights) {
+  KernelWriter writer(plan, weights);
   Dispatch dispatch;
+  KernelText kernel;
   std::vector<std::string> phases;
   for (const Stage& stage : stages) {
     const StageText text = WriteStage(writer, stage);
@@ -69,30 +79,61 @@ Dispatch WriteDispatch(const Plan& plan, std::span<const Stage> stages, Weights&
     }
     absl::StrAppend(&dispatch.name, dispatch.name.empty() ? "" : " and ", NameOfStage(plan, stage));
     dispatch.groups += text.groups;
-    dispatch.group_vectors = std::max(dispatch.group_vectors, text.group_vectors);
+    kernel.group_vectors = std::max(kernel.group_vectors, text.group_vectors);
   }
-  dispatch.body = absl::StrJoin(phases, "group_barrier();\n");
+  kernel.body = absl::StrJoin(phases, "group_barrier();\n");
   // Kernels may share a program.
-  dispatch.functions = absl::StrCat("#ifndef HAS_HELPERS\n#define HAS_HELPERS", kTextHelpers,
-                                    "#endif\n", writer.functions());
-  dispatch.objects.assign(writer.objects().begin(), writer.objects().end());
-  return dispatch;
+  kernel.functions = absl::StrCat("#ifndef HAS_HELPERS\n#define HAS_HELPERS", kTextHelpers,
+                                  "#endif\n", writer.functions());
+  kernel.objects.assign(writer.objects().begin(), writer.objects().end());
+  return {std::move(dispatch), std::move(kernel), writer.offsets()};
+}
+
+// Makes one kernel for drafts that have the same text, and points their dispatches to it.
+KernelText ShareKernel(int index, std::span<Draft* const> drafts) {
+  KernelText kernel = drafts[0]->kernel;
+  std::vector<std::pair<std::string, std::string>> blanks = {
+      {KernelWriter::kPrefixBlank, absl::StrCat("k", index, "_")}};
+  for (size_t i = 0; i < drafts[0]->offsets.size(); ++i) {
+    const int64_t first = drafts[0]->offsets[i];
+    std::string offset = Expression(first).text;
+    if (std::ranges::any_of(drafts, [&](Draft* draft) { return draft->offsets[i] != first; })) {
+      offset = kernel.parameters.emplace_back(absl::StrCat("offset", i));
+      for (Draft* draft : drafts) draft->dispatch.arguments.push_back(draft->offsets[i]);
+    }
+    blanks.emplace_back(KernelWriter::OffsetBlank(i), offset);
+  }
+  absl::StrReplaceAll(blanks, &kernel.functions);
+  absl::StrReplaceAll(blanks, &kernel.body);
+  for (Draft* draft : drafts) draft->dispatch.kernel = index;
+  return kernel;
+}
+
+std::vector<KernelText> ShareKernels(std::span<Draft> drafts) {
+  std::map<KernelText, std::vector<Draft*>> alike;
+  for (Draft& draft : drafts) alike[draft.kernel].push_back(&draft);
+  std::vector<KernelText> kernels;
+  kernels.reserve(alike.size());
+  for (const auto& [text, sharers] : alike) {
+    kernels.push_back(ShareKernel(static_cast<int>(kernels.size()), sharers));
+  }
+  return kernels;
 }
 
 }  // namespace
 
 absl::StatusOr<Code> Generate(const Plan& plan) {
   Weights weights(plan.target.buffer_bytes);
-  Code code;
+  std::vector<Draft> drafts;
   int level = -1;
   for (std::span stages = plan.stages; !stages.empty();) {
     const size_t count = CountJoinable(plan, stages);
-    Dispatch& dispatch =
-        code.dispatches.emplace_back(WriteDispatch(plan, stages.first(count), weights));
+    auto& [dispatch, kernel, offsets] =
+        drafts.emplace_back(WriteDispatch(plan, stages.first(count), weights));
     dispatch.waits = level >= 0 && level != stages[0].level;
     level = stages[0].level;
     stages = stages.subspan(count);
-    if (std::ssize(dispatch.objects) > plan.target.buffers) {
+    if (std::ssize(kernel.objects) > plan.target.buffers) {
       return ResourceExhausted() << "one of its operators reads more inputs than the GPU can bind";
     }
     if (dispatch.groups > INT32_MAX) return ResourceExhausted() << "one of its layers is too large";
@@ -101,7 +142,8 @@ absl::StatusOr<Code> Generate(const Plan& plan) {
                                  << plan.target.buffer_bytes << " bytes";
     }
   }
-  code.weights = std::move(weights).Release();
+  Code code = {.kernels = ShareKernels(drafts), .weights = std::move(weights).Release()};
+  for (Draft& draft : drafts) code.dispatches.push_back(std::move(draft.dispatch));
   return code;
 }
 

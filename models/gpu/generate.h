@@ -10,18 +10,29 @@
 
 namespace weft::internal::network {
 
-// One dispatch. It holds as many stages of one level as it can.
-struct Dispatch {
-  std::string name;          // Such as "depthwise+conv+add+relu [1, 32, 32, 48]".
-  std::vector<int> objects;  // Each an Object of kernel_writer.h.
+// Layers that differ only in their weights and in their places in memory share one, since a
+// driver takes far longer to compile a kernel than to run it.
+struct KernelText {
+  friend auto operator<=>(const KernelText&, const KernelText&) = default;
+
+  std::vector<int> objects;             // Each an Object of kernel_writer.h.
+  std::vector<std::string> parameters;  // The offsets that differ among its dispatches.
   std::string functions;
   std::string body;
-  int64_t groups = 0;
   int64_t group_vectors = 0;
+};
+
+// It holds as many stages of one level as it can.
+struct Dispatch {
+  std::string name;  // Such as "depthwise+conv+add+relu [1, 32, 32, 48]".
+  int kernel = 0;
+  std::vector<uint32_t> arguments;  // One for each of the kernel's parameters.
+  int64_t groups = 0;
   bool waits = true;  // For those before it.
 };
 
 struct Code {
+  std::vector<KernelText> kernels;
   std::vector<Dispatch> dispatches;
   std::vector<float> weights;
 };

@@ -41,14 +41,16 @@ int WidthOfObject(const Plan& plan, int object) {
   return plan[plan.network.inputs[object - kFirstInput]].extents.back() % 4 == 0 ? 128 : 32;
 }
 
+std::string KernelWriter::OffsetBlank(size_t index) { return absl::StrCat("@", index, "@"); }
+
 std::string KernelWriter::Read(ValueId id, const At& at) {
   const Value& value = plan_[id];
   const Plan::Use& use = plan_.uses[id];
   if (value.is_constant()) return ReadConstant(id, at);
   if (!value.operation) return ReadInput(id, at, /*lane=*/false);
   if (!use.is_stored) return Compute(id, at);
-  return Access(kArena,
-                absl::StrCat(use.offset, "u + ", Flat(at, value.extents, SlicesOf(value.extents))));
+  return Access(
+      kArena, absl::StrCat(OffsetOf(id), " + ", Flat(at, value.extents, SlicesOf(value.extents))));
 }
 
 std::string KernelWriter::ReadLane(ValueId id, const At& at) {
@@ -57,7 +59,7 @@ std::string KernelWriter::ReadLane(ValueId id, const At& at) {
     return ReadInput(id, at, /*lane=*/true);
   }
   if (!plan_.uses[id].is_stored && IsLayout(plan_.HeadOf(id))) {
-    return Call("float", absl::StrCat("lane", id), at, [&] { return LaneText(*this, id); });
+    return Call("float", NameFor("lane", id), at, [&] { return LaneText(*this, id); });
   }
   const At slice = at.With(at.axes.size() - 1, "(" + at.last() + " / 4u)");
   return absl::StrCat("lane4(", Read(id, slice), ", ", at.last(), " % 4u)");
@@ -74,12 +76,12 @@ std::string KernelWriter::Compute(ValueId id, const At& at) {
     }
     if (KeepsSlices(plan_, head)) return SliceText(*this, id);
     const auto lane = [&](const At& element) {
-      return Call("float", absl::StrCat("lane", id), element, [&] { return LaneText(*this, id); });
+      return Call("float", NameFor("lane", id), element, [&] { return LaneText(*this, id); });
     };
     return absl::StrCat("return ", JoinLanes(head.extents, own, lane), ";\n");
   };
   const Extents& extents = plan_[id].extents;
-  return Call("float4", absl::StrCat("value", id),
+  return Call("float4", NameFor("value", id),
               extents == head.extents ? at : At::InRow(at.Row(extents), at.last(), head.extents),
               body);
 }
@@ -87,7 +89,7 @@ std::string KernelWriter::Compute(ValueId id, const At& at) {
 std::string KernelWriter::Apply(const Value& map,
                                 absl::FunctionRef<std::string(ValueId)> argument) {
   const FunctionDefinition& function = DefinitionOf(map.made_by<Map>()->function);
-  const std::string name = prefix_ + function.name;
+  const std::string name = absl::StrCat(kPrefixBlank, function.name);
   if (defined_.insert(name).second) {
     constexpr const char* kParameters[] = {"float4 a", "float4 b", "float4 c"};
     absl::StrAppend(&functions_, "WEFT_INLINE float4 ", name, "(",
@@ -111,7 +113,7 @@ std::string KernelWriter::ReadRepeated(ValueId id, const Extents& extents, const
 
 std::string KernelWriter::Finish(ValueId id, const std::string& row, const std::string& slice,
                                  const std::string& head) {
-  const std::string name = absl::StrCat(prefix_, "finish", id);
+  const std::string name = kPrefixBlank + NameFor("finish", id);
   if (defined_.insert(name).second) {
     const std::string body =
         Epilogue(plan_.uses[id].chain, At::InRow("row", "slice", plan_.HeadOf(id).extents));
@@ -126,7 +128,7 @@ std::string KernelWriter::Store(ValueId id, const std::string& row, const std::s
   const Plan::Use& use = plan_.uses[id];
   const Extents& extents = plan_[id].extents;
   const auto index = [&](int64_t length, const std::string& within) {
-    return absl::StrCat(use.offset, "u + ", row, " * ", length, "u + ", within);
+    return absl::StrCat(OffsetOf(id), " + ", row, " * ", length, "u + ", within);
   };
   if (!use.is_result) return Access(kArenaOut, index(SlicesOf(extents), slice), value) + ";\n";
   std::string text;
@@ -141,7 +143,18 @@ std::string KernelWriter::Store(ValueId id, const std::string& row, const std::s
 
 std::string KernelWriter::Table(ValueId owner, int64_t vectors, const std::string& index,
                                 Weights::Make make) {
-  return Access(kWeights, absl::StrCat(weights_.Place(owner, vectors, make), "u + ", index));
+  if (!tables_.contains(owner)) tables_[owner] = weights_.Append(vectors, make) - offsets_[0];
+  return Access(kWeights, absl::StrCat(OffsetBlank(0), " + ", tables_[owner], "u + ", index));
+}
+
+std::string KernelWriter::NameFor(const char* stem, ValueId id) {
+  return absl::StrCat(stem, numbers_.try_emplace(id, numbers_.size()).first->second);
+}
+
+std::string KernelWriter::OffsetOf(ValueId id) {
+  const auto [known, is_new] = value_offsets_.try_emplace(id, offsets_.size());
+  if (is_new) offsets_.push_back(plan_.uses[id].offset);
+  return OffsetBlank(known->second);
 }
 
 std::string KernelWriter::Access(int object, const std::string& index, const std::string& written) {
@@ -188,7 +201,7 @@ std::string KernelWriter::Epilogue(const Chain& chain, const At& at) {
     const std::string result = Apply(value, [&](ValueId input) {
       return names.contains(input) ? names[input] : ReadRepeated(input, value.extents, here);
     });
-    names[id] = absl::StrCat("v", id);
+    names[id] = NameFor("v", id);
     absl::StrAppend(&text, "float4 ", names[id], " = ", result, ";\n");
   }
   return absl::StrCat(text, "return ", names[chain.back()], ";\n");
@@ -198,13 +211,13 @@ std::string KernelWriter::Call(const char* type, const std::string& name, const 
                                absl::FunctionRef<std::string()> body) {
   if (defined_.insert(name).second) {
     const std::string statements = body();  // It may define other functions, which must come first.
-    absl::StrAppend(&functions_, "WEFT_INLINE ", type, " ", prefix_, name, "(WEFT_SCOPE");
+    absl::StrAppend(&functions_, "WEFT_INLINE ", type, " ", kPrefixBlank, name, "(WEFT_SCOPE");
     for (size_t axis = 0; axis < at.axes.size(); ++axis) {
       absl::StrAppend(&functions_, ", uint i", axis);
     }
     absl::StrAppend(&functions_, ") {\n", statements, "}\n");
   }
-  return absl::StrCat(prefix_, name, "(WEFT_IN_SCOPE, ", absl::StrJoin(at.axes, ", "), ")");
+  return absl::StrCat(kPrefixBlank, name, "(WEFT_IN_SCOPE, ", absl::StrJoin(at.axes, ", "), ")");
 }
 
 }  // namespace weft::internal::network

@@ -3,8 +3,10 @@
 #ifndef WEFT_MODELS_GPU_KERNEL_WRITER_H_
 #define WEFT_MODELS_GPU_KERNEL_WRITER_H_
 
+#include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "weft/models/gpu/plan.h"
@@ -24,11 +26,17 @@ int WidthOfObject(const Plan& plan, int object);
 
 // A stored value becomes a load. Any other becomes a call of a function that computes it, which the
 // driver's compiler inlines: that is all there is to fusion.
+//
+// So that like layers get the same text, it has blanks for all that would tell them apart.
 class KernelWriter {
  public:
-  // `prefix` sets the kernel's function names apart from those of others.
-  KernelWriter(const Plan& plan, Weights& weights, std::string prefix)
-      : plan_(plan), weights_(weights), prefix_(std::move(prefix)) {}
+  // For what sets the kernel's function names apart from those of other kernels.
+  static constexpr char kPrefixBlank[] = "@prefix@";
+  // For a uint, which is offsets()[index].
+  static std::string OffsetBlank(size_t index);
+
+  KernelWriter(const Plan& plan, Weights& weights)
+      : plan_(plan), weights_(weights), offsets_{weights.vectors()} {}
 
   const Plan& plan() const { return plan_; }
 
@@ -50,14 +58,19 @@ class KernelWriter {
   std::string Store(ValueId id, const std::string& row, const std::string& slice,
                     const std::string& value);
 
-  // The float4 at `index` of the table that `owner` needs. `make` is called once for each owner.
+  // The float4 at `index` of the table that `owner` needs. Each kernel has tables of its own.
   std::string Table(ValueId owner, int64_t vectors, const std::string& index, Weights::Make make);
 
   // What the expressions so far need.
   const std::string& functions() const { return functions_; }
   const std::set<int>& objects() const { return objects_; }
+  const std::vector<int64_t>& offsets() const { return offsets_; }
 
  private:
+  // The stem, and a number that stands for the value within this kernel.
+  std::string NameFor(const char* stem, ValueId id);
+  // The blank for where a stored value starts.
+  std::string OffsetOf(ValueId id);
   std::string Access(int object, const std::string& index, const std::string& written = "");
   std::string ReadConstant(ValueId id, const At& at);
   std::string ReadInput(ValueId id, const At& at, bool lane);
@@ -69,7 +82,10 @@ class KernelWriter {
 
   const Plan& plan_;
   Weights& weights_;
-  const std::string prefix_;
+  std::map<ValueId, size_t> numbers_;
+  std::vector<int64_t> offsets_;             // Of its first table, and then of stored values.
+  std::map<ValueId, size_t> value_offsets_;  // Indices into `offsets_`.
+  std::map<ValueId, int64_t> tables_;        // By owner, how far each starts past the first.
   std::set<std::string> defined_;
   std::string functions_;
   std::set<int> objects_;

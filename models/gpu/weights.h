@@ -3,12 +3,11 @@
 #ifndef WEFT_MODELS_GPU_WEIGHTS_H_
 #define WEFT_MODELS_GPU_WEIGHTS_H_
 
-#include <map>
+#include <cstdint>
 #include <span>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "weft/models/network/network.h"
 
 namespace weft::internal::network {
 
@@ -18,26 +17,25 @@ class Weights {
 
   explicit Weights(int64_t most_bytes) : most_bytes_(most_bytes) {}
 
-  // Where the owner's table starts, in float4s. Past the limit, tables are only counted.
-  int64_t Place(ValueId owner, int64_t vectors, Make make) {
+  // Returns where the table starts, in float4s. Past the limit, tables are only counted.
+  int64_t Append(int64_t vectors, Make make) {
     constexpr int64_t kAlignment = 8;  // A cache line.
-    const auto [place, is_new] = offsets_.try_emplace(owner, vectors_);
-    if (!is_new) return place->second;
+    const int64_t start = vectors_;
     vectors_ += (vectors + kAlignment - 1) / kAlignment * kAlignment;
     if (fits()) {
       floats_.resize(4 * vectors_);
-      make(std::span(floats_).subspan(4 * place->second, 4 * vectors));
+      make(std::span(floats_).subspan(4 * start, 4 * vectors));
     }
-    return place->second;
+    return start;
   }
 
+  int64_t vectors() const { return vectors_; }
   bool fits() const { return vectors_ <= most_bytes_ / 16; }
   std::vector<float> Release() && { return std::move(floats_); }
 
  private:
   const int64_t most_bytes_;
   int64_t vectors_ = 0;
-  std::map<ValueId, int64_t> offsets_;
   std::vector<float> floats_;
 };
 
