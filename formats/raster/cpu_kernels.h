@@ -60,6 +60,9 @@ MoveKernel TransposeKernel(int64_t item);
 // Makes each row with block.shuffle.
 MoveKernel ShuffleKernel(int windows);
 
+// As memcpy, for a target that this core will not read again, so that it need not be fetched first.
+void CopyPastCache(const std::byte* src, std::byte* dst, int64_t bytes);
+
 inline constexpr int64_t kMaxConvertRow = 4096;
 
 // The terms of a conversion for one row: none, the same throughout, or one for each element.

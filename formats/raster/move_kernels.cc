@@ -303,6 +303,15 @@ MoveKernel ChooseShuffle(int windows) {
   return std::array{Shuffle<1>, Shuffle<2>, Shuffle<3>, Shuffle<4>}[windows - 1];
 }
 
+void StreamBytes(const std::byte* src, std::byte* dst, int64_t bytes) {
+  constexpr int64_t kStep = 256, kAhead = 2048;
+  for (int64_t done = 0; done < bytes; done += kStep) {
+    if (done + kAhead + kStep <= bytes) Prefetch(src + done + kAhead, kStep);
+    StreamRow(src + done, dst + done, std::min(kStep, bytes - done));
+  }
+  hwy::FlushStream();
+}
+
 }  // namespace weft::internal::raster::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -314,6 +323,7 @@ HWY_EXPORT(ChooseInterleave);
 HWY_EXPORT(ChooseDeinterleave);
 HWY_EXPORT(ChooseTranspose);
 HWY_EXPORT(ChooseShuffle);
+HWY_EXPORT(StreamBytes);
 
 MoveKernel CopyKernel(int64_t item) { return HWY_DYNAMIC_DISPATCH(ChooseCopy)(item); }
 
@@ -328,6 +338,10 @@ MoveKernel DeinterleaveKernel(int64_t item, int64_t channels) {
 MoveKernel TransposeKernel(int64_t item) { return HWY_DYNAMIC_DISPATCH(ChooseTranspose)(item); }
 
 MoveKernel ShuffleKernel(int windows) { return HWY_DYNAMIC_DISPATCH(ChooseShuffle)(windows); }
+
+void CopyPastCache(const std::byte* src, std::byte* dst, int64_t bytes) {
+  HWY_DYNAMIC_DISPATCH(StreamBytes)(src, dst, bytes);
+}
 
 }  // namespace weft::internal::raster
 #endif  // HWY_ONCE

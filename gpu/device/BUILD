@@ -18,10 +18,10 @@ weft_library(
     ],
     deps = [
         "//formats:pool",
+        "//formats/raster:cpu_kernels",
         "//framework:support",
         "//framework:workers",
         "//gpu/driver",
-        "//gpu/driver:spin",
         "//gpu/driver:task_thread",
     ],
 )

@@ -4,14 +4,14 @@
 #include <array>
 #include <cstring>
 #include <mutex>
-#include <thread>
 #include <utility>
+#include <vector>
 
+#include "weft/formats/raster/cpu_kernels.h"
 #include "weft/formats/sizes.h"
 #include "weft/framework/status.h"
 #include "weft/framework/tracer.h"
 #include "weft/framework/workers.h"
-#include "weft/gpu/driver/spin.h"
 
 namespace weft::internal {
 namespace {
@@ -24,23 +24,17 @@ constexpr int64_t kIdleChunks = 6;
 // The caller pays for waking each helper, so more of them would end no sooner.
 constexpr int kMostCopiers = 3;
 constexpr int64_t kBytesForACopier = int64_t{768} << 10;
-constexpr int kChunksForACopier = 2;
+// What a copier takes at a time. One that joins late still gets its share of the last chunk.
+constexpr int64_t kPiece = int64_t{128} << 10;
 
 // Calls `step` for 0 to count - 1, on up to that many of the graph's workers.
-absl::Status ShareAmong(int workers, std::chrono::microseconds patience, int64_t count,
-                        absl::FunctionRef<absl::Status(int64_t)> step) {
-  const std::thread::id caller = std::this_thread::get_id();
-  std::atomic<int64_t> begun = 0, ended = 0;
+absl::Status ShareAmong(int workers, int64_t count, absl::FunctionRef<absl::Status(int64_t)> step) {
+  std::atomic<int64_t> begun = 0;
   std::array<absl::Status, kMostCopiers> statuses;
   ParallelFor(workers, [&, tracer = Tracer::Current()](int64_t worker) {
     const Tracer::Scope tracing(tracer);
     absl::Status& status = statuses[worker];
-    for (int64_t i = begun++; i < count; i = begun++) {
-      if (status.ok()) status = step(i);
-      ++ended;
-    }
-    // Or else the last helper would have to wake it.
-    if (std::this_thread::get_id() == caller) SpinUntil([&] { return ended == count; }, patience);
+    for (int64_t i = begun++; i < count && status.ok(); i = begun++) status = step(i);
   });
   for (const absl::Status& status : statuses) WEFT_RETURN_IF_ERROR(status);
   return absl::OkStatus();
@@ -132,21 +126,7 @@ absl::Status Staging::Upload(const HostAllocation& from, const Buffer& to, int64
   if (loan != nullptr && loan->left_to_lend == left_to_lend_) {
     return bus_->Upload(*loan->memory, to, 0, bytes);
   }
-  // One core copies far slower than the bus does, so a graph's idle workers help.
-  const int copiers =
-      std::clamp<int64_t>(bytes / kBytesForACopier, 1, std::min(AvailableWorkers(), kMostCopiers));
-  // Alone, it takes as many chunks as the pool lends without a wait.
-  const int parts = std::max(Pool<PinnedMemory>::kMaxBusy, kChunksForACopier * copiers);
-  const int64_t step = std::clamp(SizeClass(DivideUp(bytes, parts)), kLeastChunk, kChunk);
-  const auto upload_chunk = [&](int64_t index) -> absl::Status {
-    WEFT_ASSIGN_OR_RETURN(const auto chunk, Take(std::min(bytes, step)));
-    WEFT_RETURN_IF_ERROR(chunk->WaitOnHost(Access::kWrite));
-    const int64_t offset = index * step, size = std::min(bytes - offset, step);
-    std::memcpy(chunk->data(), from.data() + offset, size);
-    return bus_->Upload(*chunk, to, offset, size);
-  };
-  return ShareAmong(copiers, PatienceFor(driver_->info().software), DivideUp(bytes, step),
-                    upload_chunk);
+  return UploadInChunks(from.data(), to, bytes);
 }
 
 absl::StatusOr<std::shared_ptr<HostAllocation>> Staging::Download(std::shared_ptr<Buffer> from,
@@ -169,6 +149,39 @@ absl::StatusOr<std::shared_ptr<PinnedMemory>> Staging::Take(int64_t bytes) {
     return driver_->NewPinned(size);
   };
   return pool_.Take(size, size, make, [](const PinnedMemory& idle) { return idle.IsBusy(); });
+}
+
+// One core copies far slower than the bus does, so a graph's idle workers help. Whichever of them
+// completes a chunk sends it.
+absl::Status Staging::UploadInChunks(const std::byte* from, const Buffer& to, int64_t bytes) {
+  struct Chunk {
+    std::once_flag taken;
+    absl::StatusOr<std::shared_ptr<PinnedMemory>> memory;
+    std::atomic<int64_t> copied = 0;
+  };
+  // As many chunks as the pool lends without a wait, each of whole pieces.
+  const int64_t pieces = DivideUp(bytes, kPiece);
+  const int64_t step =
+      std::clamp(DivideUp(pieces, Pool<PinnedMemory>::kMaxBusy) * kPiece, kLeastChunk, kChunk);
+  std::vector<Chunk> chunks(DivideUp(bytes, step));
+  const auto take_idle = [&]() -> absl::StatusOr<std::shared_ptr<PinnedMemory>> {
+    WEFT_ASSIGN_OR_RETURN(auto memory, Take(std::min(bytes, step)));
+    WEFT_RETURN_IF_ERROR(memory->WaitOnHost(Access::kWrite));
+    return memory;
+  };
+  const auto copy_piece = [&](int64_t piece) -> absl::Status {
+    const int64_t at = piece * kPiece, size = std::min(bytes - at, kPiece), start = at - at % step;
+    Chunk& chunk = chunks[at / step];
+    std::call_once(chunk.taken, [&] { chunk.memory = take_idle(); });
+    WEFT_RETURN_IF_ERROR(chunk.memory.status());
+    raster::CopyPastCache(from + at, (*chunk.memory)->data() + (at - start), size);
+    const int64_t whole = std::min(bytes - start, step);
+    if ((chunk.copied += size) < whole) return absl::OkStatus();
+    return bus_->Upload(*std::exchange(*chunk.memory, nullptr), to, start, whole);
+  };
+  const int copiers =
+      std::clamp<int64_t>(bytes / kBytesForACopier, 1, std::min(AvailableWorkers(), kMostCopiers));
+  return ShareAmong(copiers, pieces, copy_piece);
 }
 
 absl::Status Staging::DownloadInChunks(const Buffer& from, std::byte* to, int64_t bytes) {

@@ -41,6 +41,7 @@ class Staging : public std::enable_shared_from_this<Staging> {
   Staging(std::shared_ptr<Driver> driver, const GpuBudget& budget);
 
   absl::StatusOr<std::shared_ptr<PinnedMemory>> Take(int64_t bytes);
+  absl::Status UploadInChunks(const std::byte* from, const Buffer& to, int64_t bytes);
   absl::Status DownloadInChunks(const Buffer& from, std::byte* to, int64_t bytes);
 
   const std::shared_ptr<Driver> driver_;
