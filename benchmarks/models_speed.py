@@ -239,7 +239,7 @@ class Bench:
         if folder := self.options.trace:
             folder.mkdir(parents=True, exist_ok=True)
             traces = {f"{folder}/{name}.json": job for name, job in jobs.items()}
-            list(self.run([replace(job, count=5, trace=file) for file, job in traces.items()]))
+            list(self.run([replace(self.timed(job, 5), trace=f) for f, job in traces.items()]))
 
     def time_peer(self, models: Sequence[Model]) -> list[float]:
         if not mediapipe_delegate.is_installed():

@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "weft/framework/threads/spin.h"
 #include "weft/framework/tracer.h"
 #include "weft/framework/workers.h"
-#include "weft/gpu/driver/spin.h"
 #include "weft/gpu/driver/task_thread.h"
 #include "weft/gpu/storage/downloads.h"
 

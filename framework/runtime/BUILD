@@ -17,6 +17,7 @@ weft_library(
         "//framework:workers",
         "//framework/config",
         "//framework/handlers",
+        "//framework/threads:spin",
         "//third_party:json",
     ],
 )

@@ -1,12 +1,14 @@
-// Ends a nap early, without the sleeper having to take a lock that others are busy with.
+// Wakes one thread, without that thread having to take a lock that others are busy with.
 
 #ifndef WEFT_FRAMEWORK_RUNTIME_BELL_H_
 #define WEFT_FRAMEWORK_RUNTIME_BELL_H_
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
-#include <utility>
+
+#include "weft/framework/threads/spin.h"
 
 namespace weft::internal {
 
@@ -20,17 +22,28 @@ class Bell {
     rung_.notify_one();
   }
 
-  // Returns whether it has rung since the last call, as soon as it has.
+  // Returns once it has rung since the last wait. It first spins for about as long as being woken
+  // would take.
+  void Wait() {
+    const auto has_rung = [this] { return has_rung_.load(); };
+    if (!SpinOnSpareCoreUntil(has_rung, std::chrono::microseconds(100))) {
+      std::unique_lock lock(mutex_);
+      rung_.wait(lock, has_rung);
+    }
+    has_rung_ = false;
+  }
+
+  // Returns whether it has rung since the last wait, as soon as it has.
   bool WaitFor(std::chrono::nanoseconds time) {
     std::unique_lock lock(mutex_);
-    rung_.wait_for(lock, time, [this] { return has_rung_; });
-    return std::exchange(has_rung_, false);
+    rung_.wait_for(lock, time, [this] { return has_rung_.load(); });
+    return has_rung_.exchange(false);
   }
 
  private:
   std::mutex mutex_;
   std::condition_variable rung_;
-  bool has_rung_ = false;
+  std::atomic<bool> has_rung_ = false;
 };
 
 }  // namespace weft::internal

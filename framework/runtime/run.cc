@@ -78,7 +78,8 @@ void Run::ResetPoller(int tap) {
 absl::Status Run::WaitUntilIdle(Deadline deadline) {
   WEFT_RETURN_IF_ERROR(CheckMayWait());
   Lock lock = scheduler_.Acquire();
-  if (!scheduler_.Await(lock, deadline, [this] { return scheduler_.IsIdle(); })) {
+  const auto is_idle = [this] { return scheduler_.IsIdle(); };
+  if (!scheduler_.Await(lock, deadline, is_idle, {.for_latency = true})) {
     return TimedOut("the graph to be idle");
   }
   return dataflow_.status();
@@ -89,7 +90,7 @@ absl::Status Run::WaitForObservedOutput(Deadline deadline) {
   Lock lock = scheduler_.Acquire();
   const auto has_output = [this] { return dataflow_.observed_packets() > awaited_observations_; };
   const auto done = [&] { return has_output() || dataflow_.IsOver(); };
-  if (!scheduler_.Await(lock, deadline, done, /*after_every_call=*/true)) {
+  if (!scheduler_.Await(lock, deadline, done, {.after_every_call = true})) {
     return TimedOut("an observed packet");
   }
   if (has_output()) {

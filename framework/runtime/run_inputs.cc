@@ -160,7 +160,8 @@ absl::StatusOr<std::map<std::string, Packet>> Run::Process(Timestamp timestamp,
              scheduler_.IsIdle();
     };
     const bool has_loops = !network_.back_edges.empty();
-    if (!scheduler_.Await(lock, deadline, done, /*after_every_call=*/has_loops))
+    if (!scheduler_.Await(lock, deadline, done,
+                          {.after_every_call = has_loops, .for_latency = true}))
       return TimedOut("the outputs");
     WEFT_RETURN_IF_ERROR(dataflow_.status());
     return collector.Take();
@@ -217,7 +218,7 @@ absl::Status Run::WaitForRoom(RunNode& input, bool wait, Deadline deadline, Lock
       scheduler_.Await(lock, drained, may_go_on);
     }
     ++input.waiting_threads;
-    scheduler_.Await(lock, deadline, may_go_on, /*after_every_call=*/is_lossless);
+    scheduler_.Await(lock, deadline, may_go_on, {.after_every_call = is_lossless});
     --input.waiting_threads;
   }
   dataflow_.SetWaiting(input, --blocked_adders_[input.id] > 0);

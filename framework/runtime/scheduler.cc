@@ -97,8 +97,8 @@ bool Scheduler::IsOwnThread() const { return OwnThread::Of(this); }
 void Scheduler::Stop(Lock& lock) {
   stopping_ = true;
   for (Pool& pool : pools_) {
-    pool.sleep.notify_all();
-    pool.bell.Ring();
+    for (Bell& bell : pool.bells) bell.Ring();
+    pool.watchdog_bell.Ring();
   }
   lock.unlock();
   for (const Pool& pool : pools_) {
@@ -126,12 +126,13 @@ void Scheduler::Work(Pool& pool) {
   const OwnThread scope(this);
   Lock lock(mutex_);
   --pool.waking;
+  Bell& own = pool.bells.emplace_back();
   while (!stopping_) {
     // Two workers that share quick calls only fight over the lock.
     const bool is_needed = HasWork(pool) && (pool.in_quick_calls == 0 || IsSlow(pool.ready->Top()));
     if (is_needed && pool.has_watchdog && CanRunUntimed(pool)) {
       RunQuickCalls(pool, lock);
-    } else if (RunNode* const node = is_needed ? &pool.ready->Pop() : Rest(pool, lock)) {
+    } else if (RunNode* const node = is_needed ? &pool.ready->Pop() : Rest(pool, own, lock)) {
       RunCall(pool, *node, lock);
     }
   }
@@ -242,7 +243,7 @@ bool Scheduler::ExecuteTimed(Invocation& call, Lock& lock) {
 }
 
 // Returns a node only if it is slow or overdue.
-RunNode* Scheduler::Rest(Pool& pool, Lock& lock) {
+RunNode* Scheduler::Rest(Pool& pool, Bell& own, Lock& lock) {
   if (HasWork(pool)) {
     if (RunNode* const node = pool.ready->PopIf(IsSlow)) return node;
   }
@@ -250,13 +251,14 @@ RunNode* Scheduler::Rest(Pool& pool, Lock& lock) {
     Help(pool, lock);
     return nullptr;
   }
-  const bool others_work = std::ssize(pool.threads) > pool.sleeping + pool.waking + 1;
+  const bool others_work = std::ssize(pool.threads) > std::ssize(pool.sleepers) + pool.waking + 1;
   const bool lingers = others_work && pool.quiet_naps < kMostQuietNaps;
   if ((pool.in_quick_calls > 0 || lingers) && !pool.has_watchdog) return Watch(pool, lock);
-  ++pool.sleeping;
-  pool.sleep.wait(lock, [&] { return pool.wake_ups > 0 || stopping_; });
+  pool.sleepers.push_back(&own);
+  lock.unlock();
+  own.Wait();
+  lock.lock();
   pool.quiet_naps = 0;
-  --pool.wake_ups;
   --pool.waking;
   return nullptr;
 }
@@ -271,7 +273,7 @@ RunNode* Scheduler::Watch(Pool& pool, Lock& lock) {
   bool was_called = false;
   for (int naps = 0; naps < most_naps; ++naps) {
     mark = pool.ready->pops();
-    was_called = pool.bell.WaitFor(kNap);
+    was_called = pool.watchdog_bell.WaitFor(kNap);
     if (was_called || pool.ready->pops() - mark < kQuickCallsPerNap) break;
   }
   lock.lock();
@@ -300,9 +302,11 @@ void Scheduler::Share(Pool& pool, int64_t count, Part part) {
   lock.unlock();
   Wake(pool, helpers);
   job.DoParts();
+  const auto is_alone = [&job] { return job.helpers == 0; };
+  SpinUntil(is_alone, kDearestWake);  // Or else the last helper would have to wake it.
   lock.lock();
   std::erase(pool.jobs, &job);
-  job.helped.wait(lock, [&job] { return job.helpers == 0; });
+  job.helped.wait(lock, is_alone);
 }
 
 void Scheduler::Help(Pool& pool, Lock& lock) {
@@ -328,7 +332,7 @@ Scheduler::Recruits Scheduler::Recruit(Pool& pool) {
       }
       break;
     case ExecutorKind::kApplicationThread:
-      if (HasWork(pool)) changed_.notify_all();
+      if (HasWork(pool)) WakeWaiters();
       break;
     case ExecutorKind::kSupplied:
       for (; !paused() && pool.waking < pool.ready->size(); ++pool.waking) {
@@ -340,22 +344,22 @@ Scheduler::Recruits Scheduler::Recruit(Pool& pool) {
 }
 
 // Best done without the lock: a thread that wakes to find it taken has to be woken a second time.
-void Scheduler::Wake(Pool& pool, Recruits recruits) {
+void Scheduler::Wake(Pool& pool, const Recruits& recruits) {
   if (!recruits.Any()) return;
   const Clock::time_point start = Clock::now();
-  if (recruits.watchdog) pool.bell.Ring();
-  for (int i = 0; i < recruits.sleepers; ++i) pool.sleep.notify_one();
-  const Clock::duration each = (Clock::now() - start) / (recruits.sleepers + recruits.watchdog);
+  if (recruits.watchdog) pool.watchdog_bell.Ring();
+  for (Bell* const bell : recruits.sleepers) bell->Ring();
+  const Clock::duration each =
+      (Clock::now() - start) / (std::ssize(recruits.sleepers) + recruits.watchdog);
   pool.wake_time.store((3 * pool.WakeTime() + std::min<Clock::duration>(each, kDearestWake)) / 4,
                        std::memory_order_relaxed);
 }
 
 // Threads are started when they are first needed.
 bool Scheduler::AddWorker(Pool& pool, Recruits& recruits) {
-  if (pool.sleeping > 0) {
-    --pool.sleeping;
-    ++pool.wake_ups;
-    ++recruits.sleepers;
+  if (!pool.sleepers.empty()) {
+    recruits.sleepers.push_back(pool.sleepers.back());
+    pool.sleepers.pop_back();
   } else if (std::ssize(pool.threads) < pool.max_threads) {
     absl::StatusOr<pthread_t> thread = StartThread(*pool.spec, [this, &pool] { Work(pool); });
     if (!thread.ok()) {
@@ -404,7 +408,7 @@ void Scheduler::ReactExcept(const Pool* own_pool, Lock& lock) {
     const bool releases =
         waiters_ > 0 && own_pool != nullptr && own_pool->spec->kind == ExecutorKind::kThreads;
     if (releases) lock.unlock();
-    changed_.notify_all();
+    WakeWaiters();
     if (releases) lock.lock();
   }
   if (HasChores()) DoChores(lock);
@@ -454,17 +458,33 @@ void Scheduler::DoChores(Lock& lock) {
     dataflow_.Fail(thrown);
     reported_errors_ = dataflow_.errors().size();
   }
-  if (IsIdle()) changed_.notify_all();
+  if (IsIdle()) WakeWaiters();
 }
 
-bool Scheduler::Await(Lock& lock, Deadline deadline, Condition done, bool after_every_call) {
-  if (after_every_call) close_watchers_.push_back(&done);
-  eager_reactions_ += after_every_call;
+bool Scheduler::Await(Lock& lock, Deadline deadline, Condition done, Waiting how) {
+  if (how.after_every_call) close_watchers_.push_back(&done);
+  eager_reactions_ += how.after_every_call;
+  if (how.for_latency && pools_.front().spec->kind != ExecutorKind::kApplicationThread) {
+    const Deadline soon = std::min(Deadline(kLongestSpin).time(), deadline.time());
+    while (!done() && SpinForChange(lock, soon)) {
+    }
+  }
   while (!done() && WaitForChange(lock, deadline)) {
   }
   std::erase(close_watchers_, &done);
-  eager_reactions_ -= after_every_call;
+  eager_reactions_ -= how.after_every_call;
   return done();
+}
+
+bool Scheduler::SpinForChange(Lock& lock, Deadline deadline) {
+  const auto left = std::chrono::ceil<std::chrono::microseconds>(deadline.time() - Clock::now());
+  const uint32_t seen = changes_;
+  ++waiters_;
+  lock.unlock();
+  const bool has_changed = SpinOnSpareCoreUntil([&] { return changes_ != seen; }, left);
+  lock.lock();
+  --waiters_;
+  return has_changed && !deadline.HasPassed();
 }
 
 bool Scheduler::WaitForChange(Lock& lock, Deadline deadline) {

@@ -5,12 +5,14 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <memory>
 #include <mutex>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "weft/framework/deadline.h"
 #include "weft/framework/runtime/bell.h"
 #include "weft/framework/runtime/dataflow.h"
@@ -56,12 +58,24 @@ class Scheduler final : public CompletionSink {
   // Whether this thread is in one of the run's calls or callbacks, where waiting for it would hang.
   bool IsOwnThread() const;
 
+  struct Waiting {
+    // Whichever thread ends a call also asks whether the wait is over, under the lock.
+    bool after_every_call = false;
+    // The caller has nothing to do but wait for one input's results, so it spins at first.
+    bool for_latency = false;
+  };
   // Waits until `done` or the deadline, and returns `done()`. That is asked again when the dataflow
-  // has news. With `after_every_call`, whichever thread ends a call also asks, under the lock. If
-  // the default executor is the application's thread, this is where its calls are made.
+  // has news. If the default executor is the application's thread, this is where its calls are
+  // made.
   using Condition = absl::FunctionRef<bool()>;
-  bool Await(Lock& lock, Deadline deadline, Condition done, bool after_every_call = false);
-  void WakeWaiters() { changed_.notify_all(); }
+  bool Await(Lock& lock, Deadline deadline, Condition done, Waiting how);
+  bool Await(Lock& lock, Deadline deadline, Condition done) {
+    return Await(lock, deadline, done, {});
+  }
+  void WakeWaiters() {
+    ++changes_;
+    changed_.notify_all();
+  }
 
   // Once the run is over. Joins the workers.
   void Stop(Lock& lock);
@@ -80,7 +94,7 @@ class Scheduler final : public CompletionSink {
     const int64_t count;
     const Part part;
     std::atomic<int64_t> next = 0;
-    int helpers = 0;
+    std::atomic<int> helpers = 0;  // Changed under the lock.
     std::condition_variable helped;
   };
 
@@ -98,25 +112,24 @@ class Scheduler final : public CompletionSink {
     int max_threads = 1;    // Until a job is shared, a small graph has fewer than `size`.
     bool is_plain = false;  // Its one thread is the run's only worker, and nothing is timed.
     int waking = 0;         // Threads woken, or tasks posted, that have not yet looked for work.
-    int sleeping = 0;
     int in_quick_calls = 0;
     uint32_t epoch = 0;  // Advanced when the quick calls in progress have turned out to be slow.
     bool has_watchdog = false;
     int naps_in_a_row = 1;  // The watchdog's. More while it finds nothing left waiting.
     int quiet_naps = 0;     // Those in a row in which no call began.
     std::atomic<std::chrono::nanoseconds> wake_time = {};
-    int wake_ups = 0;  // Given to sleepers and not yet taken.
-    std::condition_variable sleep;
-    Bell bell;  // For the watchdog.
+    Bell watchdog_bell;
+    std::deque<Bell> bells;       // One for each thread.
+    std::vector<Bell*> sleepers;  // The last to rest is woken first, since its caches are warm.
     std::vector<pthread_t> threads;
     std::vector<SharedJob*> jobs;  // Those that may have parts left.
   };
 
   // Threads that have been counted on, and have yet to be woken.
   struct Recruits {
-    bool Any() const { return sleepers > 0 || watchdog; }
+    bool Any() const { return !sleepers.empty() || watchdog; }
 
-    int sleepers = 0;
+    absl::InlinedVector<Bell*, 2> sleepers;
     bool watchdog = false;
   };
 
@@ -139,28 +152,30 @@ class Scheduler final : public CompletionSink {
   bool Execute(Invocation& call);
   bool ExecuteInCompany(Pool& pool, Invocation& call, Lock& lock);
   bool ExecuteTimed(Invocation& call, Lock& lock);
-  RunNode* Rest(Pool& pool, Lock& lock);
+  RunNode* Rest(Pool& pool, Bell& own, Lock& lock);
   RunNode* Watch(Pool& pool, Lock& lock);
   void Share(Pool& pool, int64_t count, Part part);
   static void Help(Pool& pool, Lock& lock);
   [[nodiscard]] Recruits Recruit(Pool& pool);
   bool AddWorker(Pool& pool, Recruits& recruits);
-  static void Wake(Pool& pool, Recruits recruits);
+  static void Wake(Pool& pool, const Recruits& recruits);
   void Abandon(Pool& pool, const absl::Status& error);
   void ReactExcept(const Pool* own_pool, Lock& lock);
   void Post(Pool& pool);
   void DoChores(Lock& lock);
+  bool SpinForChange(Lock& lock, Deadline deadline);
   bool WaitForChange(Lock& lock, Deadline deadline);
 
   std::mutex mutex_;
   std::condition_variable changed_;
+  std::atomic<uint32_t> changes_ = 0;  // What a spinning waiter watches in its place.
   Network network_;
   const std::unique_ptr<Profiler> profiler_;
   Dataflow dataflow_;
   std::deque<Pool> pools_;
   bool paused_ = false;
   bool stopping_ = false;
-  int waiters_ = 0;  // On `changed_`.
+  int waiters_ = 0;  // For a change.
   std::vector<const Condition*> close_watchers_;
   // Reasons to React after every call: one for each close watcher, and one for other pools.
   int eager_reactions_ = 0;

@@ -45,21 +45,7 @@ weft_library(
     srcs = ["task_thread.cc"],
     hdrs = ["task_thread.h"],
     deps = [
-        ":spin",
         "//framework:status",
+        "//framework/threads:spin",
     ],
-)
-
-weft_library(
-    name = "spin",
-    srcs = ["spin.cc"] + platform_source("spinners"),
-    hdrs = ["spin.h"],
-    deps = ["//framework:workers"],
-)
-
-# So that every build compiles and lints it.
-weft_library(
-    name = "android_source",
-    srcs = ["spinners_android.cc"],
-    deps = [":spin"],
 )

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "weft/framework/status.h"
-#include "weft/gpu/driver/spin.h"
+#include "weft/framework/threads/spin.h"
 
 namespace weft::internal {
 namespace {

@@ -25,7 +25,7 @@ weft_library(
     hdrs = ["downloads.h"],
     deps = [
         ":storages",
-        "//gpu/driver:spin",
+        "//framework/threads:spin",
     ],
 )
 

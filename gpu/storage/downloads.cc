@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "weft/gpu/driver/spin.h"
+#include "weft/framework/threads/spin.h"
 #include "weft/gpu/storage/bundle.h"
 #include "weft/gpu/storage/storages.h"
 

@@ -36,7 +36,7 @@ weft_library(
         "//framework:workers",
         "//gpu/driver",
         "//gpu/driver:lanes",
-        "//gpu/driver:spin",
+        "//framework/threads:spin",
         "//gpu/driver:task_thread",
         "//third_party:gles",
     ],

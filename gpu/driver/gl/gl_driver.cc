@@ -16,9 +16,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "weft/framework/status.h"
+#include "weft/framework/threads/spin.h"
 #include "weft/framework/workers.h"
 #include "weft/gpu/driver/gl/gl_queue.h"
-#include "weft/gpu/driver/spin.h"
 
 namespace weft::internal {
 namespace {

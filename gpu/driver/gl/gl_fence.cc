@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "weft/framework/status.h"
-#include "weft/gpu/driver/spin.h"
+#include "weft/framework/threads/spin.h"
 
 namespace weft::internal {
 namespace {

@@ -1,4 +1,4 @@
-#include "weft/gpu/driver/spin.h"
+#include "weft/framework/threads/spin.h"
 
 #include <atomic>
 #include <thread>
@@ -15,13 +15,11 @@ constexpr std::chrono::microseconds kBetweenYields(5);
 
 std::atomic<int> spinners = 0;
 
-}  // namespace
-
-bool SpinUntil(absl::FunctionRef<bool()> done, std::chrono::microseconds patience) {
+bool Spin(absl::FunctionRef<bool()> done, std::chrono::microseconds patience, int most_spinners) {
   if (done()) return true;
-  if (patience.count() == 0) return false;
+  if (patience.count() <= 0 || most_spinners <= 0) return false;
   const absl::Cleanup leave = [] { --spinners; };
-  if (++spinners > AffordableSpinners()) return false;
+  if (++spinners > most_spinners) return false;
 
   const Clock::time_point start = Clock::now();
   for (Clock::time_point yielded = start; !done();) {
@@ -32,6 +30,16 @@ bool SpinUntil(absl::FunctionRef<bool()> done, std::chrono::microseconds patienc
     yielded = now;
   }
   return true;
+}
+
+}  // namespace
+
+bool SpinUntil(absl::FunctionRef<bool()> done, std::chrono::microseconds patience) {
+  return Spin(done, patience, AffordableSpinners());
+}
+
+bool SpinOnSpareCoreUntil(absl::FunctionRef<bool()> done, std::chrono::microseconds patience) {
+  return Spin(done, patience, AffordableSpinners() - kSpinnersForAGpu);
 }
 
 }  // namespace weft::internal

@@ -1,4 +1,4 @@
-#include "weft/gpu/driver/spin.h"
+#include "weft/framework/threads/spin.h"
 
 namespace weft::internal {
 
