@@ -233,6 +233,7 @@ weft_test(
             "config",
             "handlers",
             "runtime",
+            "threads",
         ]
     ],
     deps = [

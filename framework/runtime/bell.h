@@ -12,7 +12,7 @@
 
 namespace weft::internal {
 
-// Thread-safe.
+// Any thread may ring, and one at a time may wait.
 class Bell {
  public:
   void Ring() {
@@ -22,11 +22,11 @@ class Bell {
     rung_.notify_one();
   }
 
-  // Returns once it has rung since the last wait. It first spins for about as long as being woken
-  // would take.
+  // Returns once it has rung since the last wait. Rings that come before it returns count as one.
   void Wait() {
+    constexpr std::chrono::microseconds kSpin(100);  // About as long as being woken would take.
     const auto has_rung = [this] { return has_rung_.load(); };
-    if (!SpinOnSpareCoreUntil(has_rung, std::chrono::microseconds(100))) {
+    if (!SpinOnSpareCoreUntil(has_rung, kSpin)) {
       std::unique_lock lock(mutex_);
       rung_.wait(lock, has_rung);
     }

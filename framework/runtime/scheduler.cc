@@ -303,7 +303,8 @@ void Scheduler::Share(Pool& pool, int64_t count, Part part) {
   Wake(pool, helpers);
   job.DoParts();
   const auto is_alone = [&job] { return job.helpers == 0; };
-  SpinUntil(is_alone, kDearestWake);  // Or else the last helper would have to wake it.
+  // Or else the last helper would have to wake it.
+  SpinOnSpareCoreUntil(is_alone, kDearestWake);
   lock.lock();
   std::erase(pool.jobs, &job);
   job.helped.wait(lock, is_alone);
@@ -477,6 +478,7 @@ bool Scheduler::Await(Lock& lock, Deadline deadline, Condition done, Waiting how
 }
 
 bool Scheduler::SpinForChange(Lock& lock, Deadline deadline) {
+  if (deadline.HasPassed()) return false;
   const auto left = std::chrono::ceil<std::chrono::microseconds>(deadline.time() - Clock::now());
   const uint32_t seen = changes_;
   ++waiters_;
@@ -484,7 +486,7 @@ bool Scheduler::SpinForChange(Lock& lock, Deadline deadline) {
   const bool has_changed = SpinOnSpareCoreUntil([&] { return changes_ != seen; }, left);
   lock.lock();
   --waiters_;
-  return has_changed && !deadline.HasPassed();
+  return has_changed;
 }
 
 bool Scheduler::WaitForChange(Lock& lock, Deadline deadline) {

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "weft/framework/testing/scripted_graph.h"
+#include "weft/framework/threads/spin.h"
 #include "weft/framework/workers.h"
 
 namespace weft {
@@ -62,6 +63,31 @@ TEST_F(Threads, ACallBorrowsIdleWorkersAndNoMore) {
     EXPECT_THAT(runs, testing::Each(5));
     EXPECT_EQ(std::ssize(helpers), threads);
   }
+}
+
+TEST_F(Threads, NoWakeUpIsLostWhetherOrNotThreadsAreStillSpinning) {
+  const internal::ScopedSpinnerLimit limit(8);
+  const auto pause = [](int64_t t) {  // Mostly about as long as a worker's or a waiter's spin.
+    std::this_thread::sleep_for(std::chrono::microseconds(t % 50 == 0 ? 1000 : t % 7 * 20));
+  };
+  std::atomic<int> parts = 0;
+  script("left").process = script("right").process = [&](CalculatorContext* cc) {
+    internal::ParallelFor(3, [&](int64_t part) {
+      pause(cc->InputTimestamp().Value() + part);
+      ++parts;
+    });
+    return Forward(cc);
+  };
+  options_.threads = 4;
+  WEFT_ASSERT_OK(
+      Start("input_stream: 'a' output_stream: ['b', 'c']\n left: a -> b\n right: a -> c"));
+  for (int t = 0; t < 300; ++t) {
+    WEFT_ASSERT_OK(graph_->Process(Timestamp(t), {{"a", MakePacket<int>(t)}}, kPatience).status());
+    ASSERT_EQ(parts, 6 * (t + 1));
+    WEFT_ASSERT_OK(graph_->WaitUntilIdle(kPatience));
+    pause(3 * t);
+  }
+  WEFT_EXPECT_OK(CloseAndWait());
 }
 
 TEST_F(Threads, AnEndlessLoopOfQuickCallsDoesNotStarveAnotherNode) {

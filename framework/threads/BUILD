@@ -3,10 +3,17 @@ load("//third_party:build_defs.bzl", "platform_source", "weft_library")
 package(default_visibility = ["//:from_framework"])
 
 weft_library(
+    name = "fast_cores",
+    srcs = ["fast_cores.cc"],
+    hdrs = ["fast_cores.h"],
+    deps = ["//third_party:absl"],
+)
+
+weft_library(
     name = "spin",
     srcs = ["spin.cc"] + platform_source("spinners"),
     hdrs = ["spin.h"],
-    deps = ["//framework:workers"],
+    deps = [":fast_cores"],
 )
 
 # So that every build compiles and lints it.
@@ -14,4 +21,10 @@ weft_library(
     name = "android_source",
     srcs = ["spinners_android.cc"],
     deps = [":spin"],
+)
+
+filegroup(
+    name = "tests",
+    srcs = ["threads_test.cc"],
+    visibility = ["//framework:__pkg__"],
 )

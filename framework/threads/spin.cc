@@ -14,12 +14,20 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::microseconds kBetweenYields(5);
 
 std::atomic<int> spinners = 0;
+std::atomic<int> on_spare_cores = 0;  // Of those.
 
-bool Spin(absl::FunctionRef<bool()> done, std::chrono::microseconds patience, int most_spinners) {
+std::atomic<int>& Limit() {
+  static std::atomic<int> limit = SpinnersForThisMachine();
+  return limit;
+}
+
+}  // namespace
+
+bool SpinUntil(absl::FunctionRef<bool()> done, std::chrono::microseconds patience) {
   if (done()) return true;
-  if (patience.count() <= 0 || most_spinners <= 0) return false;
+  if (patience.count() <= 0) return false;
   const absl::Cleanup leave = [] { --spinners; };
-  if (++spinners > most_spinners) return false;
+  if (++spinners > AffordableSpinners()) return false;
 
   const Clock::time_point start = Clock::now();
   for (Clock::time_point yielded = start; !done();) {
@@ -32,14 +40,16 @@ bool Spin(absl::FunctionRef<bool()> done, std::chrono::microseconds patience, in
   return true;
 }
 
-}  // namespace
-
-bool SpinUntil(absl::FunctionRef<bool()> done, std::chrono::microseconds patience) {
-  return Spin(done, patience, AffordableSpinners());
-}
-
 bool SpinOnSpareCoreUntil(absl::FunctionRef<bool()> done, std::chrono::microseconds patience) {
-  return Spin(done, patience, AffordableSpinners() - kSpinnersForAGpu);
+  const absl::Cleanup leave = [] { --on_spare_cores; };
+  if (++on_spare_cores > AffordableSpinners() - kSpinnersForAGpu) return done();
+  return SpinUntil(done, patience);
 }
+
+int AffordableSpinners() { return Limit(); }
+
+ScopedSpinnerLimit::ScopedSpinnerLimit(int limit) : outer_(Limit().exchange(limit)) {}
+
+ScopedSpinnerLimit::~ScopedSpinnerLimit() { Limit() = outer_; }
 
 }  // namespace weft::internal

@@ -28,8 +28,22 @@ bool SpinOnSpareCoreUntil(absl::FunctionRef<bool()> done, std::chrono::microseco
 // A GL context's thread, and the worker that feeds it.
 inline constexpr int kSpinnersForAGpu = 2;
 
-// How many threads may spin at once. Bazel picks the definition.
+// How many threads may spin at once.
 int AffordableSpinners();
+// What that is outside tests. Bazel picks the definition.
+int SpinnersForThisMachine();
+
+// Lets a test spin on a machine of any size.
+class ScopedSpinnerLimit {
+ public:
+  explicit ScopedSpinnerLimit(int limit);
+  ScopedSpinnerLimit(const ScopedSpinnerLimit&) = delete;
+  ScopedSpinnerLimit& operator=(const ScopedSpinnerLimit&) = delete;
+  ~ScopedSpinnerLimit();
+
+ private:
+  const int outer_;
+};
 
 }  // namespace weft::internal
 

@@ -3,6 +3,6 @@
 namespace weft::internal {
 
 // A phone has cores to spare, but no energy.
-int AffordableSpinners() { return 0; }
+int SpinnersForThisMachine() { return 0; }
 
 }  // namespace weft::internal

@@ -1,10 +1,10 @@
+#include "weft/framework/threads/fast_cores.h"
 #include "weft/framework/threads/spin.h"
-#include "weft/framework/workers.h"
 
 namespace weft::internal {
 
-int AffordableSpinners() {
-  static const int third = AvailableCores() / 3;
+int SpinnersForThisMachine() {
+  const int third = FastCores() / 3;
   return third >= kSpinnersForAGpu ? third : 0;
 }
 

@@ -26,6 +26,7 @@ constexpr int kMostCopiers = 3;
 constexpr int64_t kBytesForACopier = int64_t{768} << 10;
 // What a copier takes at a time. One that joins late still gets its share of the last chunk.
 constexpr int64_t kPiece = int64_t{128} << 10;
+static_assert(kLeastChunk % kPiece == 0 && kChunk % kPiece == 0);
 
 // Calls `step` for 0 to count - 1, on up to that many of the graph's workers.
 absl::Status ShareAmong(int workers, int64_t count, absl::FunctionRef<absl::Status(int64_t)> step) {

@@ -4,18 +4,19 @@ weft_library(
     name = "cores",
     srcs = [
         "crowd.cc",
-        "fast_cores.cc",
         "thread_chooser.cc",
         "threaded_model.cc",
     ],
     hdrs = [
         "crowd.h",
-        "fast_cores.h",
         "thread_chooser.h",
         "threaded_model.h",
     ],
     visibility = ["//models:__subpackages__"],
-    deps = ["//models:model"],
+    deps = [
+        "//framework/threads:fast_cores",
+        "//models:model",
+    ],
 )
 
 weft_test(

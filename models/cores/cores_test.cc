@@ -3,8 +3,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <deque>
-#include <filesystem>
-#include <fstream>
 #include <functional>
 #include <map>
 #include <string>
@@ -14,60 +12,12 @@
 #include "gtest/gtest.h"
 #include "weft/framework/resources.h"
 #include "weft/models/cores/crowd.h"
-#include "weft/models/cores/fast_cores.h"
 #include "weft/models/cores/thread_chooser.h"
 #include "weft/models/cores/threaded_model.h"
 #include "weft/models/model.h"
 
 namespace weft::internal {
 namespace {
-
-class FastCoresTest : public testing::Test {
- protected:
-  ~FastCoresTest() override { std::filesystem::remove_all(root_); }
-
-  void Write(const std::string& path, const std::string& line) {
-    std::filesystem::create_directories((root_ / path).parent_path());
-    std::ofstream(root_ / path) << line << '\n';
-  }
-
-  int Among(const std::vector<int>& cores = {0, 1, 2, 3, 4, 5, 6, 7}) {
-    return FastCoresAmong(cores, root_);
-  }
-
- private:
-  const std::filesystem::path root_ = testing::TempDir() + "/machine";
-};
-
-TEST_F(FastCoresTest, AllCountWhereTheSystemSaysNothing) { EXPECT_EQ(Among(), 8); }
-
-TEST_F(FastCoresTest, LittleCoresCountOnlyWhenThereAreNoOthers) {
-  int core = 0;
-  for (const char* capacity : {"280", "280", "280", "280", "850", "850", "850", "1024"})
-    Write("sys/devices/system/cpu/cpu" + std::to_string(core++) + "/cpu_capacity", capacity);
-  EXPECT_EQ(Among(), 4);
-  EXPECT_EQ(Among({0, 1, 2}), 3);
-}
-
-TEST_F(FastCoresTest, TheLeastQuotaOfTheGroupAndThoseAboveItHolds) {
-  Write("proc/self/cgroup", "1:cpu:/other\n0::/outer/inner");
-  Write("sys/fs/cgroup/outer/inner/cpu.max", "max 100000");
-  EXPECT_EQ(Among(), 8);
-  Write("sys/fs/cgroup/outer/inner/cpu.max", "650000 100000");
-  EXPECT_EQ(Among(), 6);
-  Write("sys/fs/cgroup/outer/cpu.max", "300000 100000");
-  EXPECT_EQ(Among(), 3);
-  Write("sys/fs/cgroup/cpu.max", "50000 100000");
-  EXPECT_EQ(Among(), 1);
-}
-
-TEST_F(FastCoresTest, AQuotaOfTheFirstVersionHolds) {
-  Write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000");
-  Write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1");
-  EXPECT_EQ(Among(), 8);
-  Write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000");
-  EXPECT_EQ(Among(), 2);
-}
 
 TEST(CrowdTest, RunsThatOverlapShareTheCores) {
   Crowd crowd(4);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "weft/models/cores/fast_cores.h"
+#include "weft/framework/threads/fast_cores.h"
 
 namespace weft::internal {
 

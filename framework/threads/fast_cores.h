@@ -1,7 +1,7 @@
 // How many threads can work on one job in step.
 
-#ifndef WEFT_MODELS_CORES_FAST_CORES_H_
-#define WEFT_MODELS_CORES_FAST_CORES_H_
+#ifndef WEFT_FRAMEWORK_THREADS_FAST_CORES_H_
+#define WEFT_FRAMEWORK_THREADS_FAST_CORES_H_
 
 #include <span>
 #include <string>
@@ -17,4 +17,4 @@ int FastCoresAmong(std::span<const int> cores, const std::string& root);
 
 }  // namespace weft::internal
 
-#endif  // WEFT_MODELS_CORES_FAST_CORES_H_
+#endif  // WEFT_FRAMEWORK_THREADS_FAST_CORES_H_

@@ -1,4 +1,4 @@
-#include "weft/models/cores/fast_cores.h"
+#include "weft/framework/threads/fast_cores.h"
 
 #include <sched.h>
 
