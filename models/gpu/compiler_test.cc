@@ -283,6 +283,20 @@ TEST_P(Compiler, GivesRepeatedLayersOneKernel) {
   EXPECT_EQ(std::ranges::count(kernels, kernels[1]), 3);
 }
 
+TEST_P(Compiler, KeepsOneCopyOfALargeConstantThatManyLayersRead) {
+  RandomNetwork random(1);
+  const Extents picture = {1, 40, 40, 4};
+  const ValueId shared = random.Constant(picture);
+  ValueId x = random.Input(picture);
+  for (int layer = 0; layer < 4; ++layer) {
+    x = random.Apply(kAdd, {random.Convolve(x, 4, kSame3x3), shared});
+  }
+  random.Output(x);
+  const Plan plan = ValueOrThrow(MakePlan(random.network, TargetOf(*storages_->device())));
+  ExpectPlainResults(random, plan);
+  EXPECT_LT(ValueOrThrow(Generate(plan)).weights.size(), 2 * Product(picture));
+}
+
 TEST_P(Compiler, FusesSqueezeAndExcite) {
   RandomNetwork random(1);
   const ValueId x = random.Input({1, 24, 24, 16});

@@ -110,8 +110,8 @@ KernelText ShareKernel(int index, std::span<Draft* const> drafts) {
 }
 
 std::vector<KernelText> ShareKernels(std::span<Draft> drafts) {
-  std::map<KernelText, std::vector<Draft*>> alike;
-  for (Draft& draft : drafts) alike[draft.kernel].push_back(&draft);
+  std::map<std::pair<KernelText, size_t>, std::vector<Draft*>> alike;
+  for (Draft& draft : drafts) alike[{draft.kernel, draft.offsets.size()}].push_back(&draft);
   std::vector<KernelText> kernels;
   kernels.reserve(alike.size());
   for (const auto& [text, sharers] : alike) {

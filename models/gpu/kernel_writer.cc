@@ -143,8 +143,22 @@ std::string KernelWriter::Store(ValueId id, const std::string& row, const std::s
 
 std::string KernelWriter::Table(ValueId owner, int64_t vectors, const std::string& index,
                                 Weights::Make make) {
-  if (!tables_.contains(owner)) tables_[owner] = weights_.Append(vectors, make) - offsets_[0];
-  return Access(kWeights, absl::StrCat(OffsetBlank(0), " + ", tables_[owner], "u + ", index));
+  if (!table_starts_.contains(owner)) table_starts_[owner] = PlaceTable(owner, vectors, make);
+  return Access(kWeights, table_starts_[owner] + " + " + index);
+}
+
+// A kernel's tables lie together, so that one offset finds them all. That is worth a copy of a
+// small one that an earlier kernel has too.
+std::string KernelWriter::PlaceTable(ValueId owner, int64_t vectors, Weights::Make make) {
+  constexpr int64_t kMostCopied = 1024;
+  const std::optional<int64_t> earlier = weights_.Find(owner);
+  if (earlier && vectors > kMostCopied) return NewOffset(*earlier);
+  const int64_t start = weights_.Append(owner, vectors, make);
+  if (!first_table_) {
+    first_table_ = offsets_.size();
+    return NewOffset(start);
+  }
+  return absl::StrCat(OffsetBlank(*first_table_), " + ", start - offsets_[*first_table_], "u");
 }
 
 std::string KernelWriter::NameFor(const char* stem, ValueId id) {
@@ -152,9 +166,13 @@ std::string KernelWriter::NameFor(const char* stem, ValueId id) {
 }
 
 std::string KernelWriter::OffsetOf(ValueId id) {
-  const auto [known, is_new] = value_offsets_.try_emplace(id, offsets_.size());
-  if (is_new) offsets_.push_back(plan_.uses[id].offset);
-  return OffsetBlank(known->second);
+  if (!value_starts_.contains(id)) value_starts_[id] = NewOffset(plan_.uses[id].offset);
+  return value_starts_[id];
+}
+
+std::string KernelWriter::NewOffset(int64_t offset) {
+  offsets_.push_back(offset);
+  return OffsetBlank(offsets_.size() - 1);
 }
 
 std::string KernelWriter::Access(int object, const std::string& index, const std::string& written) {

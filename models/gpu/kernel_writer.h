@@ -4,6 +4,7 @@
 #define WEFT_MODELS_GPU_KERNEL_WRITER_H_
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -35,8 +36,7 @@ class KernelWriter {
   // For a uint, which is offsets()[index].
   static std::string OffsetBlank(size_t index);
 
-  KernelWriter(const Plan& plan, Weights& weights)
-      : plan_(plan), weights_(weights), offsets_{weights.vectors()} {}
+  KernelWriter(const Plan& plan, Weights& weights) : plan_(plan), weights_(weights) {}
 
   const Plan& plan() const { return plan_; }
 
@@ -58,7 +58,7 @@ class KernelWriter {
   std::string Store(ValueId id, const std::string& row, const std::string& slice,
                     const std::string& value);
 
-  // The float4 at `index` of the table that `owner` needs. Each kernel has tables of its own.
+  // The float4 at `index` of the table that `owner` needs.
   std::string Table(ValueId owner, int64_t vectors, const std::string& index, Weights::Make make);
 
   // What the expressions so far need.
@@ -71,6 +71,9 @@ class KernelWriter {
   std::string NameFor(const char* stem, ValueId id);
   // The blank for where a stored value starts.
   std::string OffsetOf(ValueId id);
+  // An expression for where the table starts.
+  std::string PlaceTable(ValueId owner, int64_t vectors, Weights::Make make);
+  std::string NewOffset(int64_t offset);
   std::string Access(int object, const std::string& index, const std::string& written = "");
   std::string ReadConstant(ValueId id, const At& at);
   std::string ReadInput(ValueId id, const At& at, bool lane);
@@ -83,9 +86,10 @@ class KernelWriter {
   const Plan& plan_;
   Weights& weights_;
   std::map<ValueId, size_t> numbers_;
-  std::vector<int64_t> offsets_;             // Of its first table, and then of stored values.
-  std::map<ValueId, size_t> value_offsets_;  // Indices into `offsets_`.
-  std::map<ValueId, int64_t> tables_;        // By owner, how far each starts past the first.
+  std::vector<int64_t> offsets_;
+  std::map<ValueId, std::string> value_starts_;
+  std::map<ValueId, std::string> table_starts_;
+  std::optional<size_t> first_table_;  // Its index in `offsets_`.
   std::set<std::string> defined_;
   std::string functions_;
   std::set<int> objects_;

@@ -4,10 +4,13 @@
 #define WEFT_MODELS_GPU_WEIGHTS_H_
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "weft/models/network/network.h"
 
 namespace weft::internal::network {
 
@@ -18,9 +21,9 @@ class Weights {
   explicit Weights(int64_t most_bytes) : most_bytes_(most_bytes) {}
 
   // Returns where the table starts, in float4s. Past the limit, tables are only counted.
-  int64_t Append(int64_t vectors, Make make) {
+  int64_t Append(ValueId owner, int64_t vectors, Make make) {
     constexpr int64_t kAlignment = 8;  // A cache line.
-    const int64_t start = vectors_;
+    const int64_t start = starts_[owner] = vectors_;
     vectors_ += (vectors + kAlignment - 1) / kAlignment * kAlignment;
     if (fits()) {
       floats_.resize(4 * vectors_);
@@ -29,13 +32,18 @@ class Weights {
     return start;
   }
 
-  int64_t vectors() const { return vectors_; }
+  // Where the owner's latest table starts.
+  std::optional<int64_t> Find(ValueId owner) const {
+    return starts_.contains(owner) ? std::optional(starts_.at(owner)) : std::nullopt;
+  }
+
   bool fits() const { return vectors_ <= most_bytes_ / 16; }
   std::vector<float> Release() && { return std::move(floats_); }
 
  private:
   const int64_t most_bytes_;
   int64_t vectors_ = 0;
+  std::map<ValueId, int64_t> starts_;
   std::vector<float> floats_;
 };
 
