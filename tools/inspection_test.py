@@ -12,6 +12,7 @@ from weft_testing import (
     COPY_TEXT,
     MOSAIC,
     PHOTO,
+    PLUGIN,
     WEFT,
     WeftTestCase,
     read_events,
@@ -143,6 +144,16 @@ class InspectionTest(WeftTestCase):
             self.assertRegex(process.stderr.readline(), 'graph input "[ab]" is open at bound 5')
         self.assertEqual(process.wait(timeout=60), 0)
         self.assertEqual(read_events("x.jsonl"), read_events("a.jsonl"))
+
+    def test_a_long_computation_is_not_called_a_stall(self):
+        Path("busy.pbtxt").write_text(
+            'input_stream: "in" node { calculator: "BusyCalculator" input_stream: "in" }'
+        )
+        flags = ["--plugin", PLUGIN, "--input=a.jsonl"]
+        process = self.start("busy.pbtxt", *flags, stderr=subprocess.PIPE, text=True)
+        self.assertIn("for 5 s, but the run is still computing", process.stderr.readline())
+        Path("enough").touch()
+        self.assertEqual(process.wait(timeout=60), 0)
 
     def test_packets_left_waiting_are_reported(self):
         Path("loop.pbtxt").write_text(UNPRIMED_LOOP)

@@ -6,6 +6,7 @@ namespace weft::internal {
 namespace {
 
 constexpr std::chrono::seconds kPatience{5};
+constexpr std::chrono::seconds kPatienceWhileBusy{60};
 
 }  // namespace
 
@@ -20,13 +21,20 @@ std::optional<std::string> StallAlarm::Check() {
   if (const int64_t calls = graph_->CompletedCalls(); calls != calls_) {
     calls_ = calls;
     last_change_ = Clock::now();
+    processor_time_ = std::clock();
     reported_ = false;
   }
-  if (Clock::now() - last_change_ < kPatience || std::exchange(reported_, true)) {
-    return std::nullopt;
+  const auto quiet = std::chrono::floor<std::chrono::seconds>(Clock::now() - last_change_);
+  if (quiet < kPatience || reported_) return std::nullopt;
+  const std::string fact = "no call has ended for " + std::to_string(quiet.count()) + " s";
+  const bool is_busy = (std::clock() - processor_time_) / CLOCKS_PER_SEC >= quiet.count() / 4;
+  if (is_busy && quiet < kPatienceWhileBusy) {
+    if (std::exchange(reported_busy_, true)) return std::nullopt;
+    return fact + ", but the run is still computing. A GPU's driver can take this long to compile" +
+           " a model that it has not run before";
   }
-  return "the run has stalled: no call has ended for " + std::to_string(kPatience.count()) +
-         " s\n" + graph_->Diagnose();
+  reported_ = true;
+  return "the run has stalled: " + fact + "\n" + graph_->Diagnose();
 }
 
 }  // namespace weft::internal

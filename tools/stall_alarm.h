@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <ctime>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -19,7 +20,8 @@ class StallAlarm {
   // Null stops the watch, and the earlier graph may then be destroyed.
   void Watch(const CalculatorGraph* graph);
 
-  // To be called now and then. Gives a warning with the diagnosis, once for each stall.
+  // To be called now and then. Gives a warning with the diagnosis, once for each stall. A process
+  // that is computing gets a milder one at first, once in all.
   std::optional<std::string> Check();
 
  private:
@@ -29,7 +31,9 @@ class StallAlarm {
   const CalculatorGraph* graph_ = nullptr;
   int64_t calls_ = -1;
   Clock::time_point last_change_;
+  std::clock_t processor_time_ = 0;  // At the last change.
   bool reported_ = false;
+  bool reported_busy_ = false;
 };
 
 }  // namespace weft::internal

@@ -7,7 +7,10 @@ package(
 
 weft_calculator(
     name = "repeat",
-    srcs = ["repeat_calculator.cc"],
+    srcs = [
+        "busy_calculator.cc",
+        "repeat_calculator.cc",
+    ],
     copts = ["-O0"],
     protos = ["repeat.proto"],
 )
