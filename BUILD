@@ -14,22 +14,22 @@ cc_library(
     deps = [
         "//bindings/c",
         "//calculators/core:loop_calculators",
-        "//formats:dlpack",
-        "//formats:gpu_buffer",
-        "//formats:video_header",
+        "//formats/images:gpu_buffer",
+        "//formats/images:video_header",
+        "//formats/memory:dlpack",
         "//formats/proto:anchor_proto",
         "//formats/proto:classification_proto",
         "//formats/proto:detection_proto",
         "//formats/proto:landmark_proto",
         "//formats/proto:rect_proto",
         "//formats/proto:render_data_proto",
-        "//framework:builder",
-        "//framework:calculator_graph",
-        "//framework:graph_path",
-        "//framework:plugin",
+        "//framework/authoring:builder",
+        "//framework/embedding:calculator_graph",
+        "//framework/embedding:graph_path",
+        "//framework/plugins",
         "//framework/testing:calculator_runner",
         "//framework/testing:harness",
-        "//gpu:gpu_service",
+        "//gpu/api:gpu_service",
         "//gpu/cl:cl_views",
         "//gpu/gl:gl_views",
     ],
@@ -57,26 +57,3 @@ cc_library(
     visibility = ["//visibility:public"],
     deps = [":weft"],
 )
-
-# The layers, lowest first. A package is visible to its own layer and those after it.
-LAYERS = [
-    "framework",
-    "formats",
-    "gpu",
-    "models",
-    "media",
-    "calculators",
-    "graphs",
-    "compat",
-    "bindings",
-    "tools",
-    "examples",
-    "sdk",
-    "benchmarks",
-    "docs",
-]
-
-[package_group(
-    name = "from_" + layer,
-    packages = ["//%s/..." % user for user in LAYERS[index:]],
-) for index, layer in enumerate(LAYERS)]

@@ -13,7 +13,7 @@ third_party/unpack_debs.sh "$work" -oDir::Etc::SourceList="$work/sources.list" \
 
 ln -s "$PWD" "$work/weft"
 flags=(-std=c++20 -fsyntax-only -Wall -Wextra -Wno-missing-field-initializers -Werror
-  -I"$work" -Icompat -Ibazel-bin/framework/_virtual_includes/version)
+  -I"$work" -Icompat -Ibazel-bin/framework/support/_virtual_includes/status)
 for folder in "$work"/usr/include{,/"$(g++ -print-multiarch)"} /usr/include/opencv4 \
   bazel-bin/{framework/proto,formats/proto,compat/tests}/generated; do
   flags+=(-isystem "$folder")

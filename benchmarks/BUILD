@@ -14,7 +14,7 @@ weft_library(
     srcs = ["plain_copy.cc"],
     hdrs = ["plain_copy.h"],
     deps = [
-        "//formats:tensor",
+        "//formats/memory:tensor",
         "//gpu/kernel",
         "//gpu/testing:buffer_view",
     ],
@@ -36,7 +36,7 @@ weft_binary(
         ":timing",
         "//calculators/tensor/raster:runner",
         "//formats/raster/testing:random_case",
-        "//gpu",
+        "//gpu/api:gpu",
         "//third_party:benchmark",
     ],
 )
@@ -50,7 +50,7 @@ weft_library(
     hdrs = ["trivial_graphs.h"],
     deps = [
         "//calculators/core",
-        "//framework:calculator_graph",
+        "//framework/embedding:calculator_graph",
         "//third_party:tbb",
     ],
 )
@@ -79,7 +79,7 @@ weft_binary(
         "//calculators/tensor/copy",
         "//calculators/tensor/raster",
         "//formats/testing:tensors",
-        "//framework:calculator_graph",
+        "//framework/embedding:calculator_graph",
         "//gpu/storage:storages",
         "//third_party:benchmark",
     ],
@@ -91,12 +91,12 @@ weft_binary(
     deps = [
         ":timing",
         "//calculators:portable",
-        "//formats:image",
+        "//formats/images:image",
         "//formats/proto:detection_proto",
         "//formats/proto:landmark_proto",
-        "//framework:graph_path",
-        "//framework:resource_path",
-        "//gpu:gpu_service",
+        "//framework/authoring:calculator",
+        "//framework/embedding:graph_path",
+        "//gpu/api:gpu_service",
         "//graphs/modules",
         "//models/litert",
         "//models/onnxruntime",

@@ -19,11 +19,11 @@
 #include "nlohmann/json.hpp"
 #include "weft/benchmarks/timing.h"
 #include "weft/formats/image.h"
+#include "weft/framework/authoring/resource_path.h"
 #include "weft/framework/calculator_graph.h"
 #include "weft/framework/graph_path.h"
-#include "weft/framework/resource_path.h"
 #include "weft/framework/resources.h"
-#include "weft/framework/value_or_throw.h"
+#include "weft/framework/support/value_or_throw.h"
 #include "weft/gpu/gpu_service.h"
 #include "weft/models/model.h"
 

@@ -1,5 +1,3 @@
-load("//third_party:build_defs.bzl", "weft_library")
-
 package(default_visibility = ["//visibility:public"])
 
 # Every built-in calculator.
@@ -25,32 +23,5 @@ cc_library(
         "//calculators/tensor/copy",
         "//calculators/tensor/kernel",
         "//calculators/tensor/raster",
-    ],
-)
-
-weft_library(
-    name = "ports",
-    srcs = ["ports.cc"],
-    hdrs = ["ports.h"],
-    visibility = [":__subpackages__"],
-    deps = ["//framework:calculator"],
-)
-
-weft_library(
-    name = "option_limits",
-    srcs = ["option_limits.cc"],
-    hdrs = ["option_limits.h"],
-    visibility = [":__subpackages__"],
-    deps = ["//framework:calculator"],
-)
-
-weft_library(
-    name = "readback",
-    srcs = ["readback.cc"],
-    hdrs = ["readback.h"],
-    visibility = [":__subpackages__"],
-    deps = [
-        "//framework:calculator",
-        "//gpu/storage:downloads",
     ],
 )

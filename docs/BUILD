@@ -1,3 +1,5 @@
+load("//third_party:build_defs.bzl", "weft_python_test")
+
 exports_files(["reference.md"])
 
 # The files that the pages may quote. A test compiles and runs each of them.
@@ -9,12 +11,9 @@ QUOTED = [
     "//examples/custom_calculator:project",
 ]
 
-[sh_test(
+[weft_python_test(
     name = name,
-    srcs = ["//tools:run_python_test.sh"],
-    args = ["$(location %s.py)" % name],
     data = data + glob(["*.md"]) + [
-        name + ".py",
         "pages.py",
         "//:README.md",
     ],

@@ -49,14 +49,32 @@ CalculatorType TypeOfCalculator() {
           []() -> std::unique_ptr<CalculatorBase> { return std::make_unique<T>(); }};
 }
 
+struct Declaration;
+
+// The code of a calculator or a subgraph that declares itself.
+struct Declarer {
+  Declaration (*declare)() = nullptr;
+  const char* source_file = "";  // The one that registers it. An Android archive chooses by this.
+};
+
+template <typename T>
+concept DeclaresItself = requires { &T::GetDeclaration; };
+
 bool AddCalculatorType(std::string_view name, CalculatorType type);
+bool AddCalculatorType(std::string_view name, CalculatorType type, Declarer declarer);
 
 }  // namespace internal
 
 // Makes T available to graphs under `name`. Always true, so that it can initialise a static.
 template <typename T>
-bool RegisterCalculator(std::string_view name) noexcept {
-  return internal::AddCalculatorType(name, internal::TypeOfCalculator<T>());
+bool RegisterCalculator(std::string_view name,
+                        const char* source_file = __builtin_FILE()) noexcept {
+  const internal::CalculatorType type = internal::TypeOfCalculator<T>();
+  if constexpr (internal::DeclaresItself<T>) {
+    return internal::AddCalculatorType(name, type, {&T::GetDeclaration, source_file});
+  } else {
+    return internal::AddCalculatorType(name, type);
+  }
 }
 
 }  // namespace weft

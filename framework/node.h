@@ -1,11 +1,11 @@
-// Calculators with typed ports: each port's tag and type are written once.
+// Calculators that declare themselves: each port's tag, type and meaning are written once.
 //
 //   class ScaleCalculator : public Node {
 //    public:
-//     static constexpr Input<float> kIn{"VALUE"};
-//     static constexpr SideInput<float>::Optional kGain{"GAIN"};
-//     static constexpr Output<float> kOut{"VALUE"};
-//     WEFT_NODE_CONTRACT(kIn, kGain, kOut);
+//     static constexpr Input<float> kIn{"VALUE", "The number to scale."};
+//     static constexpr SideInput<float>::Optional kGain{"GAIN", "The factor. By default, 2."};
+//     static constexpr Output<float> kOut{"VALUE", "The product."};
+//     WEFT_NODE_CONTRACT(Summary("Multiplies a number."), kIn, kGain, kOut);
 //
 //     absl::Status Process(CalculatorContext* cc) override {
 //       kOut(cc).Send(*kIn(cc) * kGain(cc).GetOr(2));
@@ -18,15 +18,15 @@
 #define WEFT_FRAMEWORK_NODE_H_
 
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "weft/framework/calculator.h"
+#include "weft/framework/declaration.h"
 #include "weft/framework/port_access.h"
 
 namespace weft {
 namespace internal {
-
-enum class PortKind { kInput, kOutput, kSideInput, kSideOutput };
-enum class Arity { kOne, kOptional, kMultiple };
 
 // The collection of that kind in a contract or a context.
 template <PortKind kKind, typename Owner>
@@ -38,27 +38,20 @@ auto& PortsOf(Owner* cc) {
 }
 
 template <typename T>
-void DeclareType(CalculatorContract* /*cc*/, PacketType& type, const T* /*declared*/) {
-  if constexpr (std::is_same_v<T, AnyType>) {
-    type.SetAny();
-  } else if constexpr (std::is_same_v<T, NoneType>) {
-    type.SetNone();
-  } else {
-    type.Set<T>();
+void DeclareType(Declaration::Port& port, const T* /*declared*/) {
+  if constexpr (std::is_same_v<T, NoneType>) {
+    port.types = {TypeId()};
+  } else if constexpr (!std::is_same_v<T, AnyType>) {
+    port.types = {kTypeId<T>};
   }
 }
 template <typename... T>
-void DeclareType(CalculatorContract* /*cc*/, PacketType& type, const OneOf<T...>* /*declared*/) {
-  type.SetOneOf<T...>();
+void DeclareType(Declaration::Port& port, const OneOf<T...>* /*declared*/) {
+  port.types = {kTypeId<T>...};
 }
 template <const auto& kPort>
-void DeclareType(CalculatorContract* cc, PacketType& type, const SameType<kPort>* /*declared*/) {
-  auto& ports = PortsOf<kPort.kind>(cc);
-  if (ports.HasTag(kPort.Tag())) {
-    type.SetSameAs(&ports.Tag(kPort.Tag()));
-  } else {
-    type.SetAny();
-  }
+void DeclareType(Declaration::Port& port, const SameType<kPort>* /*declared*/) {
+  port.same_type_as = {kPort.kind, kPort.Tag()};
 }
 
 template <typename T>
@@ -77,7 +70,9 @@ class Port {
   // An input that is either a stream or a side packet, or neither.
   using SideFallback = SideFallbackPort<T>;
 
-  constexpr explicit Port(const char* tag) : tag_(tag), hash_(HashTag(tag)) {}
+  // `meaning` is for `weft describe`.
+  constexpr explicit Port(const char* tag, const char* meaning = "")
+      : tag_(tag), meaning_(meaning), hash_(HashTag(tag)) {}
   constexpr const char* Tag() const { return tag_; }
 
   // In Open, Process and Close: see port_access.h.
@@ -105,18 +100,20 @@ class Port {
     return {PortsOf<kKind>(cc).NumEntries(tag_)};
   }
 
-  absl::Status Declare(CalculatorContract* cc) const {
-    const int count = kArity == Arity::kMultiple ? (*this)(cc).Count() : 1;
-    for (int index = 0; index < count; ++index) {
-      PacketType& type = PortsOf<kKind>(cc).Get(tag_, index);
-      DeclareType(cc, type, static_cast<const T*>(nullptr));
-      if (kArity == Arity::kOptional) type.Optional();
-    }
-    return absl::OkStatus();
+  Declaration::Port Declared() const {
+    Declaration::Port port = {kKind, kArity, tag_, meaning_};
+    DeclareType(port, static_cast<const T*>(nullptr));
+    return port;
   }
+  // For code that serves many types, and is told which only as it runs.
+  Declaration::Port Carrying(std::vector<TypeId> types) const {
+    return {kKind, kArity, tag_, meaning_, std::move(types)};
+  }
+  void AddTo(Declaration& declaration) const { declaration.ports.push_back(Declared()); }
 
  private:
   const char* tag_;
+  const char* meaning_;
   uint64_t hash_;
 };
 
@@ -127,7 +124,9 @@ class SideFallbackPort {
   using Optional = SideFallbackPort;
   static constexpr PortKind kind = PortKind::kInput;
 
-  constexpr explicit SideFallbackPort(const char* tag) : stream_(tag), side_(tag) {}
+  constexpr explicit SideFallbackPort(const char* tag, const char* meaning = "")
+      : stream_(tag, meaning),
+        side_(tag, "The same as the input stream, given once in its place.") {}
   constexpr const char* Tag() const { return stream_.Tag(); }
 
   InputAccess<T> operator()(CalculatorContext* cc) const {
@@ -137,30 +136,16 @@ class SideFallbackPort {
     return typename decltype(stream_)::Connections{stream_(cc).Count() + side_(cc).Count()};
   }
 
-  absl::Status Declare(CalculatorContract* cc) const {
-    if (stream_(cc).IsConnected() && side_(cc).IsConnected()) {
-      return InvalidArgument() << Tag() << " may be a stream or a side packet, but not both";
-    }
-    WEFT_RETURN_IF_ERROR(stream_.Declare(cc));
-    return side_.Declare(cc);
+  void AddTo(Declaration& declaration) const {
+    stream_.AddTo(declaration);
+    side_.AddTo(declaration);
+    declaration.ports.back().excludes_stream = true;
   }
 
  private:
   Port<T, PortKind::kInput, Arity::kOptional> stream_;
   Port<T, PortKind::kSideInput, Arity::kOptional> side_;
 };
-
-template <typename... Items>
-absl::Status DeclareAll(CalculatorContract* cc, const Items&... items) {
-  cc->SetTimestampOffset(0);
-  absl::Status status;
-  (status.Update(items.Declare(cc)), ...);
-  return status;
-}
-
-inline auto Declarer(CalculatorContract* cc) {
-  return [cc](const auto&... items) { return DeclareAll(cc, items...); };
-}
 
 }  // namespace internal
 
@@ -174,27 +159,6 @@ template <typename T>
 using SideInput = internal::Port<T, internal::PortKind::kSideInput>;
 template <typename T>
 using SideOutput = internal::Port<T, internal::PortKind::kSideOutput>;
-
-// In WEFT_NODE_CONTRACT: CalculatorContract::SetInputStreamHandler.
-struct StreamHandler {
-  constexpr explicit StreamHandler(const char* name) : name(name) {}
-  absl::Status Declare(CalculatorContract* cc) const {
-    cc->SetInputStreamHandler(name);
-    return absl::OkStatus();
-  }
-  const char* name;
-};
-
-// In WEFT_NODE_CONTRACT: CalculatorContract::SetTimestampOffset. The default is Offset(0).
-struct TimestampChange {
-  static constexpr TimestampChange Offset(TimestampDiff offset) { return {offset}; }
-  static constexpr TimestampChange Arbitrary() { return {TimestampDiff::Unset()}; }
-  absl::Status Declare(CalculatorContract* cc) const {
-    cc->SetTimestampOffset(offset);
-    return absl::OkStatus();
-  }
-  TimestampDiff offset;
-};
 
 class Node : public CalculatorBase {
  public:
@@ -210,7 +174,7 @@ template <typename Intf, typename Impl>
 class NodeImpl : public Intf, public Node {
  public:
   static absl::Status GetContract(CalculatorContract* cc) {
-    WEFT_RETURN_IF_ERROR(Intf::ApplyToContract(internal::Declarer(cc)));
+    WEFT_RETURN_IF_ERROR(Intf::GetDeclaration().ApplyTo(cc));
     return Impl::UpdateContract(cc);
   }
 
@@ -225,23 +189,23 @@ class NodeImpl : public Intf, public Node {
 
 }  // namespace weft
 
-// Lists a Node's ports, and optionally a StreamHandler and a TimestampChange.
-#define WEFT_NODE_CONTRACT(...)                                            \
-  static ::absl::Status GetContract(::weft::CalculatorContract* cc) {      \
-    WEFT_RETURN_IF_ERROR(ApplyToContract(::weft::internal::Declarer(cc))); \
-    return UpdateContract(cc);                                             \
-  }                                                                        \
-  WEFT_INTERNAL_CONTRACT(__VA_ARGS__)
+// Lists a Node's ports and, from declaration.h, any of Summary, ReadsOptions, RunsOn, StreamHandler
+// and TimestampChange.
+#define WEFT_NODE_CONTRACT(...)                                       \
+  static ::absl::Status GetContract(::weft::CalculatorContract* cc) { \
+    WEFT_RETURN_IF_ERROR(GetDeclaration().ApplyTo(cc));               \
+    return UpdateContract(cc);                                        \
+  }                                                                   \
+  WEFT_INTERNAL_DECLARATION(__VA_ARGS__)
 
 #define WEFT_NODE_INTERFACE(Name, ...)             \
   static constexpr char kCalculatorName[] = #Name; \
-  WEFT_INTERNAL_CONTRACT(__VA_ARGS__)
+  WEFT_INTERNAL_DECLARATION(__VA_ARGS__)
 
-#define WEFT_INTERNAL_CONTRACT(...)                          \
-  template <typename Function>                               \
-  static ::absl::Status ApplyToContract(Function function) { \
-    return function(__VA_ARGS__);                            \
-  }                                                          \
+#define WEFT_INTERNAL_DECLARATION(...)                     \
+  static ::weft::internal::Declaration GetDeclaration() {  \
+    return ::weft::internal::Declaration::Of(__VA_ARGS__); \
+  }                                                        \
   static_assert(true)
 
 #endif  // WEFT_FRAMEWORK_NODE_H_

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "weft/framework/calculator.h"
 #include "weft/framework/graph_service.h"
 #include "weft/framework/graph_source.h"
 
@@ -61,26 +62,26 @@ namespace internal {
 using SubgraphFactory = std::function<absl::StatusOr<GraphSource>(SubgraphContext*)>;
 
 bool RegisterSubgraph(std::string_view name, SubgraphFactory factory);
+bool RegisterSubgraph(std::string_view name, SubgraphFactory factory, Declarer declarer);
 
 }  // namespace internal
 
 // Makes T, a Subgraph, available under `name`. Always true, so that it can initialise a static.
 template <typename T>
-bool RegisterSubgraph(std::string_view name) noexcept {
-  return internal::RegisterSubgraph(name,
-                                    [](SubgraphContext* context) -> absl::StatusOr<GraphSource> {
-                                      T subgraph;
-                                      return static_cast<Subgraph&>(subgraph).GetConfig(context);
-                                    });
+bool RegisterSubgraph(std::string_view name, const char* source_file = __builtin_FILE()) noexcept {
+  const auto factory = [](SubgraphContext* context) -> absl::StatusOr<GraphSource> {
+    T subgraph;
+    return static_cast<Subgraph&>(subgraph).GetConfig(context);
+  };
+  if constexpr (internal::DeclaresItself<T>) {
+    return internal::RegisterSubgraph(name, factory, {&T::GetDeclaration, source_file});
+  } else {
+    return internal::RegisterSubgraph(name, factory);
+  }
 }
 
 // Likewise for a graph in text format, which is parsed when used. Errors in it name `file`.
-inline bool RegisterSubgraph(std::string_view name, std::string text, std::string file) {
-  return internal::RegisterSubgraph(
-      name, [text = std::move(text), file = std::move(file)](SubgraphContext* /*context*/) {
-        return ParseGraph(text, file);
-      });
-}
+bool RegisterSubgraph(std::string_view name, std::string text, std::string file);
 
 // Implements a NodeIntf (see node.h) as a subgraph, and registers itself.
 template <typename Intf, typename Impl>

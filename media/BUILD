@@ -1,4 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library", "weft_test")
+
+package(default_visibility = later_folders())
 
 weft_library(
     name = "media",
@@ -10,9 +13,8 @@ weft_library(
         "files.h",
         "run_files.h",
     ],
-    visibility = ["//:from_media"],
     deps = [
-        "//framework:graph_service",
+        "//framework/support:graph_service",
         "//media/io:items",
         "//media/pictures",
         "//media/tables:jsonl",
@@ -27,7 +29,7 @@ weft_test(
     srcs = ["media_test.cc"],
     deps = [
         ":media",
-        "//formats:image",
+        "//formats/images:image",
         "//formats/proto:detection_proto",
         "//framework/testing:status_matchers",
     ],

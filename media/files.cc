@@ -101,12 +101,12 @@ absl::StatusOr<std::unique_ptr<PacketReader>> NewReader(const std::string& path,
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> NewWriter(const std::string& path,
-                                                        OutputStaging& staging,
+                                                        PendingOutputs& pending,
                                                         VideoOptions video) {
   WEFT_ASSIGN_OR_RETURN(const Format format, FindFormat(path, /*writing=*/true));
-  if (format.kind == Kind::kEvents) return OpenJsonlWriter(path, staging);
-  if (format.kind == Kind::kVideo) return OpenVideoWriter(path, staging, std::move(video));
-  return OpenItemWriter(path, format.write_item, staging);
+  if (format.kind == Kind::kEvents) return OpenJsonlWriter(path, pending);
+  if (format.kind == Kind::kVideo) return OpenVideoWriter(path, pending, std::move(video));
+  return OpenItemWriter(path, format.write_item, pending);
 }
 
 }  // namespace
@@ -120,9 +120,9 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path,
-                                                         OutputStaging& staging,
+                                                         PendingOutputs& pending,
                                                          VideoOptions video) {
-  WEFT_ASSIGN_OR_RETURN(auto writer, NewWriter(path, staging, std::move(video)), _ << path);
+  WEFT_ASSIGN_OR_RETURN(auto writer, NewWriter(path, pending, std::move(video)), _ << path);
   return writer;
 }
 

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "weft/media/io/packet_io.h"
+#include "weft/media/io/pending_outputs.h"
 #include "weft/media/io/pixels.h"
-#include "weft/media/io/staging.h"
 #include "weft/media/video/video_writer.h"
 
 namespace weft::internal {
@@ -23,9 +23,9 @@ struct ReadOptions {
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path,
                                                          const ReadOptions& options = {});
 
-// Nothing appears at `path` until `staging` is committed, which must outlive the writer.
+// Nothing appears at `path` until `pending` is committed, which must outlive the writer.
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path,
-                                                         OutputStaging& staging,
+                                                         PendingOutputs& pending,
                                                          VideoOptions video = {});
 
 // Whether it names a video that can be written.

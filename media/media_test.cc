@@ -66,11 +66,11 @@ absl::StatusOr<std::vector<Packet>> ReadAll(const std::string& path) {
 }
 
 absl::Status WriteAll(const std::string& path, const std::vector<Packet>& packets) {
-  OutputStaging staging;
-  WEFT_ASSIGN_OR_RETURN(const auto writer, OpenWriter(path, staging));
+  PendingOutputs pending;
+  WEFT_ASSIGN_OR_RETURN(const auto writer, OpenWriter(path, pending));
   for (const Packet& packet : packets) WEFT_RETURN_IF_ERROR(writer->Write(packet));
   WEFT_RETURN_IF_ERROR(writer->Finish());
-  return staging.Commit();
+  return pending.Commit();
 }
 
 std::vector<int64_t> Times(const std::vector<Packet>& packets) {
@@ -271,8 +271,8 @@ TEST_F(MediaTest, VideoKeepsUnevenTimesAndOddSizes) {
 TEST_F(MediaTest, AWritersComplaintIsNotHeldAgainstAReaderOnItsThread) {
   WEFT_ASSERT_OK(WriteAll("good.mkv", {Picture(0), Picture(40'000)}));
   WEFT_ASSERT_OK_AND_ASSIGN(const auto reader, OpenReader("good.mkv"));
-  OutputStaging staging;
-  WEFT_ASSERT_OK_AND_ASSIGN(const auto writer, OpenWriter("a.webm", staging, {.codec = "mp4v"}));
+  PendingOutputs pending;
+  WEFT_ASSERT_OK_AND_ASSIGN(const auto writer, OpenWriter("a.webm", pending, {.codec = "mp4v"}));
   absl::Status refusal = writer->Write(Picture());
   refusal.Update(writer->Finish());
   EXPECT_THAT(refusal, FailsWith("a.webm", "cannot hold mpeg4"));

@@ -50,12 +50,12 @@ absl::StatusOr<std::unique_ptr<PacketWriter>> RunFiles::OpenOutput(const std::st
   }
   if (!video.sound_path.empty()) WEFT_RETURN_IF_ERROR(NoteInput("sound file", video.sound_path));
   WEFT_RETURN_IF_ERROR(NoteOutput("output", path));
-  return OpenWriter(path, staging_, std::move(video));
+  return OpenWriter(path, pending_, std::move(video));
 }
 
 absl::StatusOr<std::string> RunFiles::Stage(const char* role, const std::string& path) {
   WEFT_RETURN_IF_ERROR(NoteOutput(role, path));
-  WEFT_ASSIGN_OR_RETURN(std::string staged, staging_.Stage(path), _ << path);
+  WEFT_ASSIGN_OR_RETURN(std::string staged, pending_.Stage(path), _ << path);
   return staged;
 }
 
@@ -77,7 +77,7 @@ void RunFiles::NoteStop(PacketReader& reader, bool holds_a_packet) {
 }
 
 absl::Status RunFiles::CommitPartial() {
-  return staging_.CommitAside([this](const fs::path& place) { return PartialName(place); });
+  return pending_.CommitAside([this](const fs::path& place) { return PartialName(place); });
 }
 
 std::string RunFiles::PartialName(const std::string& path) const {

@@ -51,7 +51,7 @@ class RunFiles {
   bool is_cut_short() const { return is_cut_short_; }
 
   // Moves the outputs into place.
-  absl::Status Commit() { return staging_.Commit(); }
+  absl::Status Commit() { return pending_.Commit(); }
   // Instead, leaves older outputs as they are, and moves each new one to its PartialName.
   absl::Status CommitPartial();
   // NAME.partial.EXT, unless the run uses that file for something else.
@@ -67,7 +67,7 @@ class RunFiles {
   absl::Status Note(Use use);
 
   const bool drops_sound_;
-  OutputStaging staging_;
+  PendingOutputs pending_;
   std::atomic<bool> is_cut_short_ = false;
   mutable std::mutex mutex_;
   std::vector<Use> uses_;

@@ -1,11 +1,12 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//:from_models"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "model",
     hdrs = ["model.h"],
-    deps = ["//formats:tensor"],
+    deps = ["//formats/memory:tensor"],
 )
 
 weft_library(
@@ -13,11 +14,10 @@ weft_library(
     srcs = ["engine_library.cc"],
     hdrs = ["engine_library.h"],
     linkopts = ["-ldl"],
-    visibility = ["//models:__subpackages__"],
     deps = [
-        "//framework:cache_folder",
-        "//framework:platform",
-        "//framework:status",
+        "//framework/support:cache_folder",
+        "//framework/support:platform",
+        "//framework/support:status",
     ],
 )
 

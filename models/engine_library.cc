@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
-#include "weft/framework/platform.h"
 #include "weft/framework/status.h"
+#include "weft/framework/support/platform.h"
 
 namespace weft::internal {
 

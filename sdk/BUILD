@@ -1,7 +1,10 @@
+load("//:folders.bzl", "later_folders")
 load("//framework:version.bzl", "SONAME", "VERSION", "versioned_file")
 load(":archive.bzl", "sdk_archive")
 load(":headers.bzl", "PUBLIC_HEADERS")
 load(":linking.bzl", "without_weft")
+
+package(default_visibility = later_folders())
 
 LIBRARY = "libweft.so." + VERSION
 
@@ -73,20 +76,4 @@ sdk_archive(
     },
 )
 
-sh_test(
-    name = "sdk_test",
-    size = "large",
-    srcs = ["//tools:run_python_test.sh"],
-    args = ["$(location sdk_test.py)"],
-    data = [
-        "package.sh",
-        "sdk_test.py",
-        "weft.tar",
-        "//bindings/c:example.c",
-        "//examples/custom_calculator:libposterize.so",
-        "//examples/custom_calculator:posterize_ramp",
-        "//examples/custom_calculator:project",
-        "//examples/hello_world:hello_world.cc",
-        "//tools:weft",
-    ],
-)
+exports_files(["package.sh"])

@@ -9,16 +9,16 @@
 #include "CLI/CLI.hpp"
 #include "absl/strings/match.h"
 #include "weft/framework/status.h"
-#include "weft/framework/suggestion.h"
+#include "weft/framework/support/suggestion.h"
 #include "weft/framework/version.h"
 #include "weft/media/pictures/pictures.h"
-#include "weft/tools/check.h"
-#include "weft/tools/console.h"
+#include "weft/tools/check/check.h"
 #include "weft/tools/describe/describe.h"
-#include "weft/tools/devices.h"
 #include "weft/tools/draw/draw.h"
-#include "weft/tools/options/settings.h"
-#include "weft/tools/run.h"
+#include "weft/tools/loading/settings.h"
+#include "weft/tools/run/run.h"
+#include "weft/tools/terminal/console.h"
+#include "weft/tools/terminal/devices.h"
 
 // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): CLI11 owns the callbacks that it copies.
 namespace weft::internal {

@@ -1,4 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library", "weft_test")
+
+package(default_visibility = later_folders())
 
 exports_files(["example.c"])
 
@@ -17,15 +20,15 @@ weft_library(
     visibility = ["//visibility:public"],
     deps = [
         ":boundary",
-        "//formats:dlpack",
-        "//formats:gpu_buffer",
-        "//formats:image_frame",
-        "//formats:wrap",
+        "//formats/images:gpu_buffer",
+        "//formats/images:image_frame",
+        "//formats/memory:dlpack",
+        "//formats/memory:wrap",
         "//formats/proto:message_types",
-        "//framework:calculator_graph",
-        "//framework:plugin",
-        "//framework:version",
-        "//gpu:gpu_service",
+        "//framework/embedding:calculator_graph",
+        "//framework/plugins",
+        "//framework/support:status",
+        "//gpu/api:gpu_service",
         "//gpu/gl:external_texture",
         "//gpu/gl:gl_views",
     ],
@@ -41,9 +44,9 @@ weft_library(
         "weft.h",
     ],
     deps = [
-        "//formats:tensor",
-        "//framework:calculator",
-        "//gpu",
+        "//formats/memory:tensor",
+        "//framework/authoring:calculator",
+        "//gpu/api:gpu",
     ],
 )
 
@@ -64,7 +67,6 @@ cc_library(
 weft_test(
     name = "c_test",
     srcs = ["c_test.cc"],
-    copts = ["-O0"],  # Test code takes long to optimise and no time to run.
     deps = [
         ":c",
         ":example",

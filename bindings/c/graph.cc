@@ -12,7 +12,7 @@
 #include "weft/bindings/c/handles.h"
 #include "weft/bindings/c/options.h"
 #include "weft/framework/calculator_graph.h"
-#include "weft/framework/text_format.h"
+#include "weft/framework/support/text_format.h"
 #include "weft/gpu/gpu_service.h"
 
 namespace weft::internal {

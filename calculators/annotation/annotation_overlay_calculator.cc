@@ -7,8 +7,8 @@
 
 #include "mediapipe/calculators/util/annotation_overlay_calculator.pb.h"
 #include "weft/calculators/annotation/draw.h"
-#include "weft/calculators/image/pictures.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/common/option_limits.h"
+#include "weft/calculators/image/picture_ports.h"
 
 namespace weft::internal::image {
 namespace {

@@ -10,7 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "mediapipe/calculators/util/detections_to_render_data_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <vector>
 
-#include "weft/calculators/image/pictures.h"
+#include "weft/calculators/image/picture_ports.h"
 
 namespace weft::internal::image {
 namespace {

@@ -11,8 +11,8 @@
 #include "mediapipe/calculators/util/labels_to_render_data_calculator.pb.h"
 #include "mediapipe/framework/formats/classification.pb.h"
 #include "mediapipe/util/render_data.pb.h"
-#include "weft/calculators/option_limits.h"
-#include "weft/calculators/ports.h"
+#include "weft/calculators/common/option_limits.h"
+#include "weft/calculators/common/ports.h"
 #include "weft/formats/video_header.h"
 
 namespace weft::internal {

@@ -9,8 +9,8 @@
 #include "mediapipe/calculators/util/landmarks_to_render_data_calculator.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
 #include "mediapipe/util/render_data.pb.h"
-#include "weft/calculators/option_limits.h"
-#include "weft/calculators/ports.h"
+#include "weft/calculators/common/option_limits.h"
+#include "weft/calculators/common/ports.h"
 
 namespace weft::internal {
 namespace {

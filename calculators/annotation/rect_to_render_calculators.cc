@@ -7,7 +7,7 @@
 #include "mediapipe/calculators/util/rect_to_render_data_calculator.pb.h"
 #include "mediapipe/calculators/util/rect_to_render_scale_calculator.pb.h"
 #include "mediapipe/util/render_data.pb.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {

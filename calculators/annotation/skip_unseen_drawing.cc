@@ -134,7 +134,7 @@ std::vector<Replacement> SkipUnseenDrawing(const ValidatedGraph& graph,
                                            const std::set<std::string>& kept) {
   return Skipper(graph, kept).Run();
 }
-WEFT_REGISTER_REWRITE(SkipUnseenDrawing);
+WEFT_REGISTER_REWRITE(SkipUnseenDrawing, "AnnotationOverlayCalculator");
 
 }  // namespace
 }  // namespace weft::internal

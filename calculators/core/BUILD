@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library", "weft_test")
 
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = later_folders())
 
 # Every core calculator.
 weft_library(
@@ -19,23 +20,24 @@ weft_library(
         "switch_container.cc",
         "typed_calculators.cc",
     ],
+    visibility = ["//visibility:public"],
     deps = [
         ":internal",
         ":loop_calculators",
-        "//calculators:option_limits",
-        "//calculators:ports",
+        "//calculators/common:option_limits",
+        "//calculators/common:ports",
         "//calculators/core/proto:collection_has_min_size_calculator_proto",
         "//calculators/core/proto:options_proto",
         "//calculators/core/proto:switch_container_proto",
-        "//formats:gpu_buffer",
-        "//formats:image",
-        "//formats:image_frame",
+        "//formats/images:gpu_buffer",
+        "//formats/images:image",
+        "//formats/images:image_frame",
         "//formats/proto:classification_proto",
         "//formats/proto:detection_proto",
         "//formats/proto:landmark_proto",
         "//formats/proto:rect_proto",
         "//formats/proto:render_data_proto",
-        "//framework:calculator",
+        "//framework/authoring:calculator",
     ],
 )
 
@@ -46,7 +48,7 @@ weft_library(
     hdrs = ["loop_calculators.h"],
     deps = [
         ":internal",
-        "//framework:calculator",
+        "//framework/authoring:calculator",
     ],
 )
 
@@ -62,8 +64,8 @@ weft_library(
     ],
     visibility = ["//visibility:private"],
     deps = [
-        "//formats:video_header",
-        "//framework:calculator",
+        "//formats/images:video_header",
+        "//framework/authoring:calculator",
     ],
 )
 
@@ -75,7 +77,7 @@ weft_library(
     copts = ["-O0"],
     visibility = ["//visibility:private"],
     deps = [
-        "//framework:calculator_graph",
+        "//framework/embedding:calculator_graph",
         "//framework/testing:status_matchers",
     ],
 )
@@ -83,7 +85,6 @@ weft_library(
 weft_test(
     name = "core_test",
     srcs = glob(["*_test.cc"]),
-    copts = ["-O0"],  # Test code takes long to optimise and no time to run.
     deps = [
         ":core",
         ":graph_fixture",

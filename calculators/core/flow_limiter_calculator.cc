@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "mediapipe/calculators/core/flow_limiter_calculator.pb.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/core/backlog.h"
-#include "weft/calculators/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {

@@ -7,8 +7,8 @@
 #include "mediapipe/calculators/core/concatenate_vector_calculator.pb.h"
 #include "mediapipe/calculators/core/split_vector_calculator.pb.h"
 #include "mediapipe/calculators/util/collection_has_min_size_calculator.pb.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/core/forwarding.h"
-#include "weft/calculators/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {
@@ -21,7 +21,7 @@ using Pieces = absl::InlinedVector<ListPiece, 16>;
 constexpr SideInput<int>::Optional kSizeOverride{""};
 
 absl::Status DeclareSizeOverride(CalculatorContract* cc) {
-  WEFT_RETURN_IF_ERROR(DeclareAll(cc, kSizeOverride));
+  WEFT_RETURN_IF_ERROR(Declaration::Of(kSizeOverride).ApplyTo(cc));
   RequireConnectedSidePackets(cc);
   return absl::OkStatus();
 }

@@ -25,7 +25,8 @@ absl::Status BeginLoop::Declare(CalculatorContract* cc, TypeId iterable, TypeId 
   cc->SetProcessTimestampBounds(true);
   cc->Inputs().Tag(kIterableIn.Tag()).SetOneOf({iterable});
   cc->Outputs().Tag(kItemOut.Tag()).SetOneOf({item});
-  WEFT_RETURN_IF_ERROR(DeclareAll(cc, kTick, kTimeOut, kBatchEndOut, TimestampChange::Arbitrary()));
+  WEFT_RETURN_IF_ERROR(
+      Declaration::Of(kTick, kTimeOut, kBatchEndOut, TimestampChange::Arbitrary()).ApplyTo(cc));
   WEFT_RETURN_IF_ERROR(MirrorTypes(PortsTagged(cc->Inputs(), kClonesIn.Tag()),
                                    PortsTagged(cc->Outputs(), kClonesOut.Tag())))
       << kClonesIn.Tag();
@@ -55,7 +56,7 @@ Timestamp BeginLoop::SendItem(CalculatorContext* cc, Packet item) {
 absl::Status EndLoop::Declare(CalculatorContract* cc, TypeId iterable, TypeId item) {
   cc->Inputs().Tag(kItemIn.Tag()).SetOneOf({item});
   cc->Outputs().Tag(kIterableOut.Tag()).SetOneOf({iterable});
-  return kBatchEndIn.Declare(cc);
+  return Declaration::Of(kBatchEndIn, TimestampChange::Arbitrary()).ApplyTo(cc);
 }
 
 absl::Status EndLoop::Process(CalculatorContext* cc) {

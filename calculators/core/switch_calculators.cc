@@ -107,7 +107,8 @@ class Switch : public CalculatorBase {
     if (kSelect(cc).IsConnected() && kEnable(cc).IsConnected()) {
       return InvalidArgument() << "give SELECT or ENABLE, but not both";
     }
-    return DeclareAll(cc, kSelect, kEnable, kSideSelect, kSideEnable, TimestampChange::Arbitrary());
+    return Declaration::Of(kSelect, kEnable, kSideSelect, kSideEnable, TimestampChange::Arbitrary())
+        .ApplyTo(cc);
   }
 
   // Returns the initial channel.

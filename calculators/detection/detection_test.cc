@@ -8,7 +8,7 @@
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/object_detection/anchor.pb.h"
 #include "weft/calculators/detection/label_file.h"
-#include "weft/calculators/detection/relative_box.h"
+#include "weft/calculators/region/relative_box.h"
 #include "weft/formats/testing/slow_storage.h"
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/testing/harness.h"

@@ -3,8 +3,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "weft/framework/protobuf_versions.h"
-#include "weft/framework/read_file.h"
+#include "weft/framework/support/protobuf_versions.h"
+#include "weft/framework/support/read_file.h"
 
 namespace weft::internal {
 

@@ -11,8 +11,8 @@
 
 #include "mediapipe/calculators/util/non_max_suppression_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
-#include "weft/calculators/detection/relative_box.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/common/option_limits.h"
+#include "weft/calculators/region/relative_box.h"
 #include "weft/formats/image.h"
 #include "weft/framework/node.h"
 

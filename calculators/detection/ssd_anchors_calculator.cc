@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "mediapipe/calculators/tflite/ssd_anchors_calculator.pb.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {

@@ -9,12 +9,12 @@
 
 #include "mediapipe/calculators/tensor/tensors_to_classification_calculator.pb.h"
 #include "mediapipe/framework/formats/classification.pb.h"
+#include "weft/calculators/common/decoder_node.h"
+#include "weft/calculators/common/model_output.h"
+#include "weft/calculators/common/option_limits.h"
+#include "weft/calculators/common/read_resource.h"
 #include "weft/calculators/detection/class_filter.h"
-#include "weft/calculators/detection/decoder_node.h"
 #include "weft/calculators/detection/label_file.h"
-#include "weft/calculators/detection/model_output.h"
-#include "weft/calculators/inference/read_resource.h"
-#include "weft/calculators/option_limits.h"
 
 namespace weft::internal {
 namespace {

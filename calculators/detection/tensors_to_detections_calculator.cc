@@ -12,11 +12,11 @@
 #include "mediapipe/calculators/tensor/tensors_to_detections_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/object_detection/anchor.pb.h"
+#include "weft/calculators/common/decoder_node.h"
+#include "weft/calculators/common/model_output.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/detection/class_filter.h"
-#include "weft/calculators/detection/decoder_node.h"
-#include "weft/calculators/detection/model_output.h"
-#include "weft/calculators/detection/relative_box.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/region/relative_box.h"
 
 namespace weft::internal {
 namespace {

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "mediapipe/calculators/tensor/tensors_to_floats_calculator.pb.h"
-#include "weft/calculators/detection/decoder_node.h"
-#include "weft/calculators/detection/model_output.h"
-#include "weft/calculators/ports.h"
+#include "weft/calculators/common/decoder_node.h"
+#include "weft/calculators/common/model_output.h"
+#include "weft/calculators/common/ports.h"
 
 namespace weft::internal {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "weft/calculators/detection/decoder_node.h"
-#include "weft/calculators/detection/model_output.h"
+#include "weft/calculators/common/decoder_node.h"
+#include "weft/calculators/common/model_output.h"
 
 namespace weft::internal {
 namespace {

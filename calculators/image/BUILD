@@ -1,18 +1,20 @@
-load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_test")
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = later_folders())
 
 weft_library(
-    name = "pictures",
-    srcs = ["pictures.cc"],
-    hdrs = ["pictures.h"],
-    visibility = ["//calculators:__subpackages__"],
+    name = "picture_ports",
+    srcs = ["picture_ports.cc"],
+    hdrs = ["picture_ports.h"],
     deps = [
-        "//calculators:ports",
-        "//calculators:readback",
+        "//calculators/common:ports",
+        "//calculators/common:readback",
         "//calculators/image/ops",
-        "//formats:gpu_buffer",
-        "//formats:image_frame",
+        "//formats/images:gpu_buffer",
+        "//formats/images:image_frame",
         "//formats/proto:color_proto",
-        "//gpu:gpu_service",
+        "//gpu/api:gpu_service",
     ],
 )
 
@@ -23,9 +25,8 @@ weft_library(
         "model_region.h",
         "region.h",
     ],
-    copts = NO_FMA,
     deps = [
-        "//calculators:ports",
+        "//calculators/common:ports",
         "//calculators/image/ops",
         "//calculators/region:geometry",
         "//formats/proto:rect_proto",
@@ -41,9 +42,9 @@ weft_library(
     visibility = ["//visibility:public"],
     deps = [
         ":model_region",
-        ":pictures",
-        "//calculators:option_limits",
-        "//calculators/detection:model_output",
+        ":picture_ports",
+        "//calculators/common:model_output",
+        "//calculators/common:option_limits",
         "//calculators/image/proto:background_blur_calculator_proto",
         "//calculators/image/proto:image_cropping_calculator_proto",
         "//calculators/image/proto:image_to_tensor_calculator_proto",
@@ -54,34 +55,7 @@ weft_library(
         "//calculators/image/proto:tensors_to_segmentation_calculator_proto",
         "//calculators/image/proto:warp_affine_calculator_proto",
         "//calculators/tensor/raster:runner",
-        "//formats:video_header",
+        "//formats/images:video_header",
         "//formats/proto:rect_proto",
-    ],
-)
-
-weft_test(
-    name = "image_test",
-    srcs = glob(["*_test.cc"]) + ["//calculators/annotation:annotation_test.cc"],
-    copts = ["-O0"],
-    shard_count = 2,
-    deps = [
-        ":image",
-        ":test_fixture",
-        "//calculators/annotation",
-    ],
-)
-
-weft_library(
-    name = "test_fixture",
-    testonly = True,
-    srcs = ["test_fixture.cc"],
-    hdrs = ["test_fixture.h"],
-    copts = ["-O0"],
-    deps = [
-        ":pictures",
-        "//formats:wrap",
-        "//framework/testing:harness",
-        "//framework/testing:status_matchers",
-        "//third_party:opencv",
     ],
 )

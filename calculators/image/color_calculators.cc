@@ -5,12 +5,12 @@
 #include <utility>
 
 #include "mediapipe/calculators/image/set_alpha_calculator.pb.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/image/ops/blend.h"
 #include "weft/calculators/image/ops/channels.h"
 #include "weft/calculators/image/ops/edges.h"
 #include "weft/calculators/image/ops/resize.h"
-#include "weft/calculators/image/pictures.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/image/picture_ports.h"
 #include "weft/calculators/tensor/raster/runner.h"
 #include "weft/gpu/gpu_service.h"
 

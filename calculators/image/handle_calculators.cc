@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "weft/calculators/image/pictures.h"
+#include "weft/calculators/image/picture_ports.h"
 #include "weft/gpu/gpu_service.h"
 
 namespace weft::internal::image {

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "mediapipe/calculators/image/image_cropping_calculator.pb.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/image/ops/warp.h"
-#include "weft/calculators/image/pictures.h"
+#include "weft/calculators/image/picture_ports.h"
 #include "weft/calculators/image/region.h"
-#include "weft/calculators/option_limits.h"
 
 namespace weft::internal::image {
 namespace {

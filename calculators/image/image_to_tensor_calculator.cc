@@ -5,9 +5,9 @@
 
 #include "mediapipe/calculators/tensor/image_to_tensor_calculator.pb.h"
 #include "mediapipe/framework/formats/rect.pb.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/image/model_region.h"
-#include "weft/calculators/image/pictures.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/image/picture_ports.h"
 
 namespace weft::internal::image {
 namespace {

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "mediapipe/calculators/image/image_transformation_calculator.pb.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/image/ops/resize.h"
 #include "weft/calculators/image/ops/warp.h"
-#include "weft/calculators/image/pictures.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/image/picture_ports.h"
 #include "weft/calculators/tensor/raster/runner.h"
 #include "weft/formats/video_header.h"
 

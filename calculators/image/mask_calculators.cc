@@ -8,13 +8,13 @@
 #include "mediapipe/calculators/image/recolor_calculator.pb.h"
 #include "mediapipe/calculators/image/segmentation_smoothing_calculator.pb.h"
 #include "mediapipe/calculators/tensor/tensors_to_segmentation_calculator.pb.h"
-#include "weft/calculators/detection/model_output.h"
+#include "weft/calculators/common/model_output.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/image/background_blur_calculator.pb.h"
 #include "weft/calculators/image/ops/blend.h"
 #include "weft/calculators/image/ops/probability.h"
 #include "weft/calculators/image/ops/steady.h"
-#include "weft/calculators/image/pictures.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/image/picture_ports.h"
 #include "weft/gpu/gpu_service.h"
 
 namespace weft::internal::image {

@@ -7,9 +7,9 @@
 #ifndef WEFT_CALCULATORS_IMAGE_MODEL_REGION_H_
 #define WEFT_CALCULATORS_IMAGE_MODEL_REGION_H_
 
+#include "weft/calculators/common/ports.h"
 #include "weft/calculators/image/ops/warp.h"
-#include "weft/calculators/ports.h"
-#include "weft/formats/geometry.h"
+#include "weft/formats/shapes/geometry.h"
 
 namespace weft::internal::image {
 

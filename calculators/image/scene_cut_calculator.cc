@@ -6,9 +6,9 @@
 #include <numeric>
 #include <utility>
 
+#include "weft/calculators/common/readback.h"
 #include "weft/calculators/image/ops/warp.h"
-#include "weft/calculators/image/pictures.h"
-#include "weft/calculators/readback.h"
+#include "weft/calculators/image/picture_ports.h"
 
 namespace weft::internal::image {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "mediapipe/calculators/image/warp_affine_calculator.pb.h"
 #include "weft/calculators/image/ops/warp.h"
-#include "weft/calculators/image/pictures.h"
+#include "weft/calculators/image/picture_ports.h"
 #include "weft/gpu/gpu_service.h"
 
 namespace weft::internal::image {

@@ -1,23 +1,18 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
-weft_library(
-    name = "read_resource",
-    hdrs = ["read_resource.h"],
-    visibility = ["//calculators:__subpackages__"],
-    deps = ["//framework:calculator"],
-)
+package(default_visibility = later_folders())
 
 weft_library(
     name = "model_list",
     hdrs = ["model_list.h"],
-    visibility = ["//:from_calculators"],
     deps = [
-        "//framework:graph_service",
+        "//framework/support:graph_service",
         "//models/runner:model_runner",
     ],
 )
 
-# Tested through the command, in tools/inference_test.py.
+# Tested through the command, in tools/tests/inference_test.py.
 weft_library(
     name = "inference",
     srcs = [
@@ -29,17 +24,16 @@ weft_library(
     visibility = ["//visibility:public"],
     deps = [
         ":model_list",
-        ":read_resource",
+        "//calculators/common:read_resource",
         "//calculators/inference/proto:inference_calculator_proto",
         "//calculators/inference/proto:local_file_contents_calculator_proto",
         "//calculators/inference/proto:resource_provider_calculator_proto",
         "//calculators/inference/proto:tflite_custom_op_resolver_calculator_proto",
-        "//formats/raster:cpu_executor",
+        "//formats/memory:cpu_executor",
         "//formats/raster:planner",
-        "//framework:calculator",
-        "//framework:resource_path",
-        "//framework:workers",
-        "//gpu:gpu_service",
+        "//framework/authoring:calculator",
+        "//framework/threads:workers",
+        "//gpu/api:gpu_service",
         "//gpu/storage:storages",
     ],
 )

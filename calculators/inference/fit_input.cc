@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "weft/formats/raster/cpu_executor.h"
+#include "weft/formats/memory/cpu_executor.h"
 #include "weft/formats/raster/planner.h"
 
 namespace weft::internal {

@@ -8,7 +8,7 @@
 #include "mediapipe/calculators/tflite/tflite_custom_op_resolver_calculator.pb.h"
 #include "mediapipe/calculators/util/local_file_contents_calculator.pb.h"
 #include "mediapipe/calculators/util/resource_provider_calculator.pb.h"
-#include "weft/calculators/inference/read_resource.h"
+#include "weft/calculators/common/read_resource.h"
 #include "weft/framework/node.h"
 #include "weft/models/model.h"
 

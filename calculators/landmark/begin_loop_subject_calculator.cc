@@ -22,7 +22,7 @@ class BeginLoopSubjectCalculator : public BeginLoop {
 
   static absl::Status GetContract(CalculatorContract* cc) {
     WEFT_RETURN_IF_ERROR(Declare(cc, kTypeId<Subjects>, kTypeId<NormalizedLandmarkList>));
-    return DeclareAll(cc, kRegions, kRegion, TimestampChange::Arbitrary());
+    return Declaration::Of(kRegions, kRegion, TimestampChange::Arbitrary()).ApplyTo(cc);
   }
 
  private:

@@ -1,7 +1,7 @@
 // Tells whether a model is sure enough of its subject.
 
 #include "mediapipe/calculators/util/thresholding_calculator.pb.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/framework/node.h"
 
 namespace weft::internal {

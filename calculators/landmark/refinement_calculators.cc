@@ -11,10 +11,10 @@
 #include "mediapipe/calculators/util/refine_landmarks_from_heatmap_calculator.pb.h"
 #include "mediapipe/calculators/util/visibility_copy_calculator.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
-#include "weft/calculators/detection/decoder_node.h"
-#include "weft/calculators/detection/model_output.h"
-#include "weft/calculators/option_limits.h"
-#include "weft/calculators/ports.h"
+#include "weft/calculators/common/decoder_node.h"
+#include "weft/calculators/common/model_output.h"
+#include "weft/calculators/common/option_limits.h"
+#include "weft/calculators/common/ports.h"
 
 namespace weft::internal {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "mediapipe/calculators/util/visibility_smoothing_calculator.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/landmark/filters.h"
-#include "weft/calculators/option_limits.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {

@@ -6,9 +6,9 @@
 
 #include "mediapipe/calculators/tensor/tensors_to_landmarks_calculator.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
-#include "weft/calculators/detection/decoder_node.h"
-#include "weft/calculators/detection/model_output.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/common/decoder_node.h"
+#include "weft/calculators/common/model_output.h"
+#include "weft/calculators/common/option_limits.h"
 
 namespace weft::internal {
 namespace {

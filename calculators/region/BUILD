@@ -1,22 +1,12 @@
-load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_proto_library")
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//calculators:__subpackages__"])
-
-weft_proto_library(
-    name = "options_proto",
-    srcs = glob(["*.proto"]),
-    import_dir = "mediapipe/calculators/util",
-    visibility = ["//visibility:public"],
-    deps = ["//framework/proto:calculator_proto"],
-)
-
-# For //calculators/landmark:landmark_test.
-exports_files(["region_test.cc"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "geometry",
     hdrs = ["solve.h"],
-    deps = ["//formats:geometry"],
+    deps = ["//formats/shapes:geometry"],
 )
 
 weft_library(
@@ -24,7 +14,7 @@ weft_library(
     hdrs = ["rects.h"],
     deps = [
         ":geometry",
-        "//calculators:ports",
+        "//calculators/common:ports",
         "//formats/proto:rect_proto",
     ],
 )
@@ -36,13 +26,21 @@ weft_library(
         "*_calculator.cc",
         "*_calculators.cc",
     ]),
-    copts = NO_FMA,
     visibility = ["//visibility:public"],
     deps = [
-        ":options_proto",
         ":rects",
-        "//calculators:option_limits",
-        "//calculators/detection:relative_box",
+        ":relative_box",
+        "//calculators/common:option_limits",
+        "//calculators/region/proto:options_proto",
         "//formats/proto:landmark_proto",
+    ],
+)
+
+weft_library(
+    name = "relative_box",
+    hdrs = ["relative_box.h"],
+    deps = [
+        ":geometry",
+        "//formats/proto:detection_proto",
     ],
 )

@@ -7,7 +7,7 @@
 
 #include "mediapipe/calculators/util/detections_to_rects_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {

@@ -4,7 +4,7 @@
 #include <array>
 #include <limits>
 
-#include "weft/calculators/ports.h"
+#include "weft/calculators/common/ports.h"
 #include "weft/calculators/region/solve.h"
 
 namespace weft::internal {

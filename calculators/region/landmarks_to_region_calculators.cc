@@ -7,8 +7,8 @@
 #include "mediapipe/calculators/util/landmarks_to_detection_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
-#include "weft/calculators/detection/relative_box.h"
 #include "weft/calculators/region/rects.h"
+#include "weft/calculators/region/relative_box.h"
 
 namespace weft::internal {
 namespace {

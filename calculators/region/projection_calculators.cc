@@ -5,8 +5,8 @@
 #include "mediapipe/calculators/util/landmark_projection_calculator.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
-#include "weft/calculators/detection/relative_box.h"
 #include "weft/calculators/region/rects.h"
+#include "weft/calculators/region/relative_box.h"
 
 namespace weft::internal {
 namespace {

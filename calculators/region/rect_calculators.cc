@@ -6,7 +6,7 @@
 
 #include "mediapipe/calculators/util/association_calculator.pb.h"
 #include "mediapipe/calculators/util/rect_transformation_calculator.pb.h"
-#include "weft/calculators/option_limits.h"
+#include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/region/rects.h"
 
 namespace weft::internal {

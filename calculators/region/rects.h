@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "mediapipe/framework/formats/rect.pb.h"
-#include "weft/calculators/ports.h"
-#include "weft/formats/geometry.h"
+#include "weft/calculators/common/ports.h"
+#include "weft/formats/shapes/geometry.h"
 
 namespace weft::internal {
 

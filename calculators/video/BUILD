@@ -1,13 +1,7 @@
-load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library", "weft_test")
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library", "weft_test")
 
-package(default_visibility = ["//visibility:public"])
-
-weft_proto_library(
-    name = "options_proto",
-    srcs = ["opencv_video_encoder_calculator.proto"],
-    import_dir = "mediapipe/calculators/video",
-    deps = ["//framework/proto:calculator_proto"],
-)
+package(default_visibility = later_folders())
 
 weft_library(
     name = "video",
@@ -15,11 +9,12 @@ weft_library(
         "video_decoder_calculator.cc",
         "video_encoder_calculator.cc",
     ],
+    visibility = ["//visibility:public"],
     deps = [
-        ":options_proto",
-        "//formats:image_frame",
-        "//formats:video_header",
-        "//framework:calculator",
+        "//calculators/video/proto:options_proto",
+        "//formats/images:image_frame",
+        "//formats/images:video_header",
+        "//framework/authoring:calculator",
         "//media",
         "//media/io:file_system",
         "//media/video",
@@ -32,7 +27,7 @@ weft_test(
     srcs = ["video_test.cc"],
     deps = [
         ":video",
-        "//framework:calculator_graph",
+        "//framework/embedding:calculator_graph",
         "//framework/testing:status_matchers",
     ],
 )

@@ -39,7 +39,6 @@ check_headers(
 weft_test(
     name = "compat_test",
     srcs = glob(["*.cc"]),
-    copts = ["-O0"],  # Test code takes long to optimise and no time to run.
     data = [":headers_compile_alone"],
     deps = [
         ":options_proto",

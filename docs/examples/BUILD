@@ -10,19 +10,10 @@ filegroup(
 weft_test(
     name = "examples_test",
     srcs = [":sources"],
-    copts = ["-O0"],
     data = ["//graphs"],
     deps = [
-        "//calculators",
-        "//formats:image",
-        "//formats:wrap",
-        "//framework:builder",
-        "//framework:calculator_graph",
-        "//framework/testing:harness",
+        "//:weft",
         "//framework/testing:status_matchers",
-        "//gpu:gpu_service",
-        "//gpu/cl:cl_views",
-        "//gpu/gl:gl_views",
         "//third_party:opencl_loader",
     ],
 )

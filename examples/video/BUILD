@@ -1,4 +1,4 @@
-load("//third_party:build_defs.bzl", "weft_binary", "weft_library")
+load("//third_party:build_defs.bzl", "weft_binary", "weft_library", "weft_python_test")
 
 package(default_visibility = ["//visibility:private"])
 
@@ -8,7 +8,7 @@ weft_binary(
     visibility = ["//visibility:public"],
     deps = [
         ":demo",
-        "//formats:image_frame",
+        "//formats/images:image_frame",
     ],
 )
 
@@ -18,7 +18,7 @@ weft_binary(
     visibility = ["//visibility:public"],
     deps = [
         ":demo",
-        "//formats:gpu_buffer",
+        "//formats/images:gpu_buffer",
     ],
 )
 
@@ -36,7 +36,7 @@ weft_library(
     ],
     deps = [
         "//:plugin_host",
-        "//gpu:gpu_service",
+        "//gpu/api:gpu_service",
         "//media",
         "//media/io:file_system",
         "//media/io:tensor_packet",
@@ -44,9 +44,8 @@ weft_library(
         "//media/video:camera",
         "//third_party:sdl",
         "//third_party:sdl_font",
-        "//tools:environment",
-        "//tools:options",
-        "//tools:watcher",
+        "//tools/loading",
+        "//tools/terminal:watcher",
     ],
 )
 
@@ -57,19 +56,16 @@ weft_binary(
     linkshared = True,
 )
 
-sh_test(
+weft_python_test(
     name = "demo_test",
-    srcs = ["//tools:run_python_test.sh"],
-    args = ["$(location demo_test.py)"],
     data = [
-        "demo_test.py",
         ":demo_cpu",
         ":demo_gpu",
         ":fake_camera.so",
         "//examples/custom_calculator:libposterize.so",
         "//graphs",
         "//graphs:photos",
-        "//tools:weft_testing.py",
+        "//tools/tests:weft_testing.py",
     ],
-    env = {"PYTHONPATH": "tools"},
+    env = {"PYTHONPATH": "tools/tests"},
 )

@@ -21,8 +21,8 @@
 #include "weft/media/pictures/pictures.h"
 #include "weft/media/run_files.h"
 #include "weft/media/video/camera.h"
-#include "weft/tools/options/settings.h"
-#include "weft/tools/watcher.h"
+#include "weft/tools/loading/settings.h"
+#include "weft/tools/terminal/watcher.h"
 
 namespace video_demo {
 namespace {
@@ -245,7 +245,7 @@ class Demo {
                              [this] {
                                if (watcher_.interrupted()) Stop();
                              },
-                             internal::OutputStaging::DiscardAll};
+                             internal::PendingOutputs::DiscardAll};
   const std::shared_ptr<internal::RunFiles> files_ = std::make_shared<internal::RunFiles>();
   std::shared_ptr<weft::Gpu> gpu_;
   weft::CalculatorGraph graph_;

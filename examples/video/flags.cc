@@ -2,7 +2,7 @@
 
 #include <getopt.h>
 
-#include "weft/tools/options/settings.h"
+#include "weft/tools/loading/settings.h"
 
 namespace video_demo {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "weft/framework/status.h"
-#include "weft/tools/environment.h"
+#include "weft/tools/loading/environment.h"
 
 namespace video_demo {
 

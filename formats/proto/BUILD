@@ -1,8 +1,9 @@
 # MediaPipe's result messages, under its package, field numbers and import paths.
 
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
 
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = later_folders())
 
 weft_proto_library(
     name = "anchor_proto",
@@ -47,7 +48,6 @@ weft_library(
     name = "message_types",
     srcs = ["message_types.cc"],
     hdrs = ["message_types.h"],
-    visibility = ["//:from_formats"],
     deps = [
         ":anchor_proto",
         ":classification_proto",
@@ -55,6 +55,6 @@ weft_library(
         ":landmark_proto",
         ":rect_proto",
         ":render_data_proto",
-        "//framework:packet",
+        "//framework/packets",
     ],
 )

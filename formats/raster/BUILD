@@ -1,6 +1,7 @@
-load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_simd_library", "weft_test")
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library", "weft_simd_library")
 
-package(default_visibility = ["//:from_formats"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "plan",
@@ -9,8 +10,8 @@ weft_library(
         "plan.h",
     ],
     deps = [
-        "//formats:element_type",
-        "//formats:shape",
+        "//formats/shapes:element_type",
+        "//formats/shapes:shape",
     ],
 )
 
@@ -18,7 +19,6 @@ weft_library(
     name = "element",
     srcs = ["element.cc"],
     hdrs = ["element.h"],
-    copts = NO_FMA,
     deps = [":plan"],
 )
 
@@ -34,18 +34,18 @@ weft_library(
     srcs = [
         "check.cc",
         "coverage.cc",
-        "describe.cc",
         "fuse.cc",
         "lower.cc",
+        "plan_text.cc",
         "rearrange.cc",
         "regions_op.cc",
         "split.cc",
     ],
     hdrs = [
         "coverage.h",
-        "describe.h",
         "fuse.h",
         "lower.h",
+        "plan_text.h",
         "rearrange.h",
         "regions_op.h",
         "split.h",
@@ -64,7 +64,7 @@ weft_library(
     hdrs = ["planner.h"],
     deps = [
         ":planner_steps",
-        "//framework:tracer",
+        "//framework/tracing",
     ],
 )
 
@@ -102,28 +102,6 @@ weft_library(
     deps = [
         ":cpu_kernels",
         ":cpu_steps",
-        "//framework:workers",
-    ],
-)
-
-weft_library(
-    name = "cpu_executor",
-    srcs = ["cpu_executor.cc"],
-    hdrs = ["cpu_executor.h"],
-    deps = [
-        ":cpu_pass",
-        "//formats:tensor",
-    ],
-)
-
-weft_test(
-    name = "raster_test",
-    srcs = glob(["*_test.cc"]),
-    deps = [
-        ":cpu_executor",
-        ":planner",
-        "//formats/raster/testing:random_case",
-        "//framework/testing:status_matchers",
-        "//third_party:highway",
+        "//framework/threads:workers",
     ],
 )

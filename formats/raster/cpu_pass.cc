@@ -6,7 +6,7 @@
 #include "weft/formats/raster/cpu_convert.h"
 #include "weft/formats/raster/cpu_move.h"
 #include "weft/formats/raster/region.h"
-#include "weft/framework/workers.h"
+#include "weft/framework/threads/workers.h"
 
 namespace weft::internal::raster {
 namespace {

@@ -4,12 +4,12 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "weft/formats/raster/describe.h"
 #include "weft/formats/raster/fuse.h"
 #include "weft/formats/raster/lower.h"
+#include "weft/formats/raster/plan_text.h"
 #include "weft/formats/raster/region.h"
 #include "weft/framework/status.h"
-#include "weft/framework/tracer.h"
+#include "weft/framework/tracing/tracer.h"
 
 namespace weft::internal::raster {
 namespace {

@@ -1,4 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = later_folders())
 
 weft_library(
     name = "storage_contract",
@@ -9,7 +12,7 @@ weft_library(
     visibility = ["//visibility:public"],
     deps = [
         ":tensors",
-        "//formats:wrap",
+        "//formats/memory:wrap",
         "//framework/testing:status_matchers",
     ],
 )
@@ -22,8 +25,7 @@ weft_library(
         "slow_storage.h",
         "tensors.h",
     ],
-    visibility = ["//visibility:public"],
-    deps = ["//formats:tensor"],
+    deps = ["//formats/memory:tensor"],
 )
 
 weft_library(
@@ -31,7 +33,6 @@ weft_library(
     testonly = True,
     srcs = ["layouts.cc"],
     hdrs = ["layouts.h"],
-    visibility = ["//:from_formats"],
     deps = [
         ":tensors",
         "//formats/raster:element",

@@ -4,7 +4,7 @@
 #include <ostream>
 
 #include "weft/formats/raster/element.h"
-#include "weft/formats/sizes.h"
+#include "weft/formats/shapes/sizes.h"
 
 namespace weft {
 namespace {

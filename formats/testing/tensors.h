@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "weft/formats/tensor.h"
-#include "weft/framework/value_or_throw.h"
+#include "weft/framework/support/value_or_throw.h"
 
 namespace weft {
 

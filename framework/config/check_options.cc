@@ -14,21 +14,15 @@ namespace {
 
 namespace pb = google::protobuf;
 
-bool IsBuiltIn(const CalculatorType& calculator) try {
-  // As mangled: whatever is in weft::internal, and the two public templates.
-  constexpr std::string_view kOwnNames[] = {"N4weft8internal", "N4weft19BeginLoopCalculator",
-                                            "N4weft17EndLoopCalculator"};
-  const std::unique_ptr<CalculatorBase> instance = calculator.create();
-  const CalculatorBase& object = *instance;
-  const std::string_view name = typeid(object).name();
-  return std::ranges::any_of(kOwnNames, [&](auto own) { return name.starts_with(own); });
-} catch (...) {
-  return false;  // The run reports it.
+bool WasLookedUp(const pb::Message& options, const OptionLookups& lookups) {
+  return std::ranges::any_of(lookups.types(),
+                             [&](const std::type_info* type) { return *type == typeid(options); });
 }
 
-bool WasLookedUp(const pb::Message& options, const LookupLog& log) {
-  return std::ranges::any_of(log.options,
-                             [&](const std::type_info* type) { return *type == typeid(options); });
+bool IsDeclared(const pb::Message& options, const Declaration& declaration) {
+  return std::ranges::any_of(declaration.options, [&](const Declaration::Options& declared) {
+    return declared.defaults->GetDescriptor() == options.GetDescriptor();
+  });
 }
 
 absl::Status NotItsOptions(const std::string& name, const pb::Message& options) {
@@ -95,27 +89,25 @@ bool MayBeCopiedFrom(const pb::Message& options, const CalculatorGraphConfig& gr
 
 }  // namespace
 
-absl::Status CheckCalculatorOptions(const CalculatorType& calculator, const std::string& name,
-                                    const NodeOptions& options, const LookupLog& log) {
+absl::Status CheckCalculatorOptions(const RegisteredCalculator& calculator, const std::string& name,
+                                    const NodeOptions& options) {
+  if (options.messages().empty() || calculator.declarer.declare == nullptr) return absl::OkStatus();
+  const Declaration declaration = calculator.declarer.declare();
+  if (!declaration.is_complete()) return absl::OkStatus();
   for (const auto& message : options.messages()) {
-    const pb::Descriptor& type = *message->GetDescriptor();
-    const bool is_from_rewrite = type.file()->package() == "weft.internal";
-    const bool is_read =
-        WasLookedUp(*message, log) || type.name() == name + "Options" || is_from_rewrite;
+    if (!IsDeclared(*message, declaration)) return NotItsOptions(name, *message);
     const std::string nan = FindNan(*message);
-    if ((is_read && nan.empty()) || !IsBuiltIn(calculator)) continue;
-    if (!is_read) return NotItsOptions(name, *message);
-    return InvalidArgument() << nan << " must be a number, not NaN";
+    if (!nan.empty()) return InvalidArgument() << nan << " must be a number, not NaN";
   }
   return absl::OkStatus();
 }
 
 absl::Status CheckSubgraphOptions(const GraphSource& body, const std::string& name,
-                                  const NodeOptions& options, const LookupLog& log) {
+                                  const NodeOptions& options, const OptionLookups& lookups) {
   // Code that looked nothing up may have read the node itself.
-  if (body.file.empty() && log.options.empty()) return absl::OkStatus();
+  if (body.file.empty() && lookups.types().empty()) return absl::OkStatus();
   for (const auto& message : options.messages()) {
-    if (WasLookedUp(*message, log) || MayBeCopiedFrom(*message, body.config)) continue;
+    if (WasLookedUp(*message, lookups) || MayBeCopiedFrom(*message, body.config)) continue;
     return NotItsOptions(name, *message);
   }
   return absl::OkStatus();

@@ -5,22 +5,20 @@
 
 #include <string>
 
-#include "weft/framework/calculator.h"
+#include "weft/framework/authoring/option_lookups.h"
+#include "weft/framework/authoring/registries.h"
 #include "weft/framework/graph_source.h"
-#include "weft/framework/lookup_log.h"
 
 namespace weft::internal {
 
-// Fails if a node of a built-in calculator has another calculator's options, or a setting of NaN.
-// `log` has heard its GetContract. A built-in calculator is a class in `weft::internal`, and
-// reads no options but those that it looks up there and the message named after it. Any other
-// calculator passes, since it may read anything in Open.
-absl::Status CheckCalculatorOptions(const CalculatorType& calculator, const std::string& name,
-                                    const NodeOptions& options, const LookupLog& log);
+// Fails if the node has options that its calculator does not declare, or a setting of NaN. A
+// calculator without a complete declaration passes, since it may read anything in Open.
+absl::Status CheckCalculatorOptions(const RegisteredCalculator& calculator, const std::string& name,
+                                    const NodeOptions& options);
 
-// Fails if a subgraph's node has options that nothing reads. `log` has heard `body` being made.
+// Fails if a subgraph's node has options that nothing reads. `lookups` are from making `body`.
 absl::Status CheckSubgraphOptions(const GraphSource& body, const std::string& name,
-                                  const NodeOptions& options, const LookupLog& log);
+                                  const NodeOptions& options, const OptionLookups& lookups);
 
 }  // namespace weft::internal
 

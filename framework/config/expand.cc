@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "weft/framework/authoring/registries.h"
 #include "weft/framework/config/check_options.h"
 #include "weft/framework/config/graph_files.h"
 #include "weft/framework/config/option_value.h"
-#include "weft/framework/registries.h"
-#include "weft/framework/suggestion.h"
+#include "weft/framework/support/suggestion.h"
 
 namespace weft::internal {
 namespace {
@@ -118,19 +118,20 @@ class Expander {
       : services_(services), editor_(Bind(kNodeEditorService, services)) {
     for (const GraphSource& source : offered) {
       if (source.config.type().empty()) continue;
-      bodies_.emplace(source.config.type(), [&source](SubgraphContext*) { return Draft{source}; });
+      bodies_.emplace(source.config.type(),
+                      [&source](SubgraphContext*) { return PartialGraph{source}; });
       graph_.offered_names.push_back(source.config.type());
     }
   }
 
-  absl::StatusOr<ExpandedGraph> Run(Draft draft) && {
-    GraphSource& source = draft.source;
+  absl::StatusOr<ExpandedGraph> Run(PartialGraph partial) && {
+    GraphSource& source = partial.source;
     graph_.file = source.file;
     if (const auto files = Bind(kGraphFilesService, services_); files.IsAvailable()) {
       std::ranges::move(files.GetObject().Names(graph_.file),
                         std::back_inserter(graph_.offered_names));
     }
-    WEFT_ASSIGN_OR_RETURN(graph_.origins, Instantiate(draft, {source.file}, {}));
+    WEFT_ASSIGN_OR_RETURN(graph_.origins, Instantiate(partial, {source.file}, {}));
     graph_.config = std::move(source.config);
     graph_.input_lines = std::move(source.lines.inputs);
     graph_.executor_lines = std::move(source.lines.executors);
@@ -189,10 +190,10 @@ class Expander {
   }
 
   // Readies one use of a graph: applies its option values and says where each node came from.
-  absl::StatusOr<std::vector<NodeOrigin>> Instantiate(Draft& draft, Instance use,
+  absl::StatusOr<std::vector<NodeOrigin>> Instantiate(PartialGraph& partial, Instance use,
                                                       const NodeOptions& overrides) {
-    GraphSource& source = draft.source;
-    for (const absl::Status& fault : draft.faults) graph_.faults.Add("", fault);
+    GraphSource& source = partial.source;
+    for (const absl::Status& fault : partial.faults) graph_.faults.Add("", fault);
     graph_.faults.Add(source.file, RefuseLegacyFields(source.config));
     const absl::StatusOr<NodeOptions::Messages> merged =
         MergeGraphOptions(source.config, overrides);
@@ -213,7 +214,7 @@ class Expander {
           origins.emplace_back(NodeOrigin{instance, std::move(source.lines.nodes[index])});
       const auto place = [&] { return origin.Place(CanonicalNames(source.config)[index]); };
       WEFT_RETURN_IF_ERROR(budget_.Spend(options_bytes * node.option_value_size())) << place();
-      const bool is_incomplete = draft.incomplete_nodes.contains(index);
+      const bool is_incomplete = partial.incomplete_nodes.contains(index);
       const absl::Status applied = ApplyOptionValues(options, node);
       if (!applied.ok() && !is_incomplete && !graph_.faults.full()) {
         graph_.faults.Add(place(), applied);
@@ -228,7 +229,7 @@ class Expander {
     const std::string place = use.origin.Place(use.name);
     graph_.faults.Add(place, RefuseCalculatorFields(use.node));
     const absl::StatusOr<NodeOptions> options = NodeOptions::Unpack(use.node);
-    absl::StatusOr<Draft> body = options.ok() ? Generate(use, *options) : options.status();
+    absl::StatusOr<PartialGraph> body = options.ok() ? Generate(use, *options) : options.status();
     absl::Status status = body.status();
     Renamer renamer(use.name);
     NodeConfig unmatched;
@@ -248,9 +249,9 @@ class Expander {
     return AppendNodes(use, *body, *options, renamer, is_damaged);
   }
 
-  absl::Status AppendNodes(const Use& use, Draft& draft, const NodeOptions& options,
+  absl::Status AppendNodes(const Use& use, PartialGraph& partial, const NodeOptions& options,
                            const Renamer& renamer, bool is_damaged) {
-    GraphSource& body = draft.source;
+    GraphSource& body = partial.source;
     const Instance& outer = *use.origin.instance;
     std::string used_at = "in " + use.node.calculator();
     const bool is_generated = body.file.empty();
@@ -269,7 +270,7 @@ class Expander {
                       .type = use.node.calculator(),
                       .prefix = renamer.prefix()};
     WEFT_ASSIGN_OR_RETURN(std::vector<NodeOrigin> origins,
-                          Instantiate(draft, std::move(instance), options));
+                          Instantiate(partial, std::move(instance), options));
 
     const std::vector<std::string> names = CanonicalNames(body.config);
     for (int i = 0; i < body.config.node_size(); ++i) {
@@ -299,14 +300,15 @@ class Expander {
         {use.origin.instance, {.node = use.origin.lines.node}, Damage::kUnexpanded});
   }
 
-  absl::StatusOr<Draft> Generate(const Use& use, const NodeOptions& options) const {
+  absl::StatusOr<PartialGraph> Generate(const Use& use, const NodeOptions& options) const {
     SubgraphContext context(use.node, options, services_);
-    LookupLog log;
-    WEFT_ASSIGN_OR_RETURN(Draft draft, (*use.body)(&context));
-    if (draft.faults.empty()) {
-      WEFT_RETURN_IF_ERROR(CheckSubgraphOptions(draft.source, use.node.calculator(), options, log));
+    OptionLookups lookups;
+    WEFT_ASSIGN_OR_RETURN(PartialGraph partial, (*use.body)(&context));
+    if (partial.faults.empty()) {
+      WEFT_RETURN_IF_ERROR(
+          CheckSubgraphOptions(partial.source, use.node.calculator(), options, lookups));
     }
-    return draft;
+    return partial;
   }
 
   absl::Status CheckSize() const {
@@ -330,30 +332,31 @@ SubgraphBody FindSubgraph(const std::string& type, const ExpandedGraph& user,
   const absl::StatusOr<std::string> file =
       files.IsAvailable() ? files.GetObject().Find(type, user.file) : std::string();
   if (!file.ok() || !file->empty()) {
-    return
-        [draft = file.ok() ? LoadDraft(*file) : file.status()](SubgraphContext*) { return draft; };
+    return [partial = file.ok() ? LoadPartialGraph(*file) : file.status()](SubgraphContext*) {
+      return partial;
+    };
   }
-  const auto factory = Subgraphs().Find(type, user.config.package());
-  if (factory.ok() && *factory == nullptr) return nullptr;
-  return [factory](SubgraphContext* context) -> absl::StatusOr<Draft> {
-    WEFT_RETURN_IF_ERROR(factory.status());
+  const auto found = Subgraphs().Find(type, user.config.package());
+  if (found.ok() && *found == nullptr) return nullptr;
+  return [found](SubgraphContext* context) -> absl::StatusOr<PartialGraph> {
+    WEFT_RETURN_IF_ERROR(found.status());
     try {
-      WEFT_ASSIGN_OR_RETURN(GraphSource source, (**factory)(context));
-      return Draft{std::move(source)};
+      WEFT_ASSIGN_OR_RETURN(GraphSource source, (*found)->factory(context));
+      return PartialGraph{std::move(source)};
     } catch (...) {
       return CurrentExceptionStatus();
     }
   };
 }
 
-absl::StatusOr<ExpandedGraph> Expand(Draft draft, std::span<const GraphSource> offered,
+absl::StatusOr<ExpandedGraph> Expand(PartialGraph partial, std::span<const GraphSource> offered,
                                      const ServiceObjects& services) {
-  return Expander(offered, services).Run(std::move(draft));
+  return Expander(offered, services).Run(std::move(partial));
 }
 
 absl::StatusOr<ExpandedGraph> Expand(GraphSource source, std::span<const GraphSource> offered,
                                      const ServiceObjects& services) {
-  return Expand(Draft{std::move(source)}, offered, services);
+  return Expand(PartialGraph{std::move(source)}, offered, services);
 }
 
 }  // namespace weft::internal

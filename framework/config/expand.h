@@ -7,8 +7,8 @@
 #include <span>
 #include <string>
 
-#include "weft/framework/config/draft.h"
 #include "weft/framework/config/expanded_graph.h"
+#include "weft/framework/config/partial_graph.h"
 #include "weft/framework/graph_service.h"
 #include "weft/framework/subgraph.h"
 
@@ -26,7 +26,7 @@ class NodeEditor {
 };
 inline constexpr GraphService<NodeEditor> kNodeEditorService{"weft.NodeEditor"};
 
-using SubgraphBody = std::function<absl::StatusOr<Draft>(SubgraphContext*)>;
+using SubgraphBody = std::function<absl::StatusOr<PartialGraph>(SubgraphContext*)>;
 
 // Looks in kGraphFilesService, then in the registry. Empty unless `type` is a subgraph; a fault in
 // finding or reading one shows when it is called.
@@ -36,7 +36,8 @@ SubgraphBody FindSubgraph(const std::string& type, const ExpandedGraph& user,
 // Subgraphs are looked for among `offered` by their `type`, and then by FindSubgraph.
 // Inner nodes, streams and side packets are renamed "<subgraph node>__<name>".
 // Fails only at a limit; other faults are in the result.
-absl::StatusOr<ExpandedGraph> Expand(Draft draft, std::span<const GraphSource> offered = {},
+absl::StatusOr<ExpandedGraph> Expand(PartialGraph partial,
+                                     std::span<const GraphSource> offered = {},
                                      const ServiceObjects& services = {});
 absl::StatusOr<ExpandedGraph> Expand(GraphSource source, std::span<const GraphSource> offered = {},
                                      const ServiceObjects& services = {});

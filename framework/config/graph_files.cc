@@ -7,8 +7,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
-#include "weft/framework/config/draft.h"
-#include "weft/framework/registries.h"
+#include "weft/framework/authoring/registries.h"
+#include "weft/framework/config/partial_graph.h"
 
 namespace weft::internal {
 namespace {

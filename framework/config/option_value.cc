@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "google/protobuf/text_format.h"
-#include "weft/framework/suggestion.h"
+#include "weft/framework/support/suggestion.h"
 
 namespace weft::internal {
 namespace {

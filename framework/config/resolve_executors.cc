@@ -1,6 +1,6 @@
 #include "mediapipe/framework/thread_pool_executor.pb.h"
 #include "weft/framework/config/validation_steps.h"
-#include "weft/framework/suggestion.h"
+#include "weft/framework/support/suggestion.h"
 
 namespace weft::internal {
 namespace {

@@ -1,8 +1,8 @@
 #include "absl/strings/str_join.h"
+#include "weft/framework/authoring/registries.h"
 #include "weft/framework/config/check_options.h"
 #include "weft/framework/config/validation_steps.h"
-#include "weft/framework/registries.h"
-#include "weft/framework/suggestion.h"
+#include "weft/framework/support/suggestion.h"
 
 namespace weft::internal {
 namespace {
@@ -112,14 +112,13 @@ class NodeResolver {
 
   bool RunGetContract() {
     absl::Status status;
-    LookupLog log;
     try {
       status = node_.calculator->get_contract(node_.contract.get());
     } catch (...) {
       status = CurrentExceptionStatus();
     }
     // Another calculator's options would be why its own are missing, so they come first.
-    if (!Note(CheckCalculatorOptions(*node_.calculator, config_.calculator(), options_, log))) {
+    if (!Note(CheckCalculatorOptions(*node_.calculator, config_.calculator(), options_))) {
       return false;
     }
     return status.ok() || Note(StatusBuilder(status) << Signature());

@@ -1,12 +1,18 @@
 #include "weft/framework/config/rewrite.h"
 
-#include "weft/framework/registry.h"
+#include "weft/framework/support/registry.h"
 
 namespace weft::internal {
 namespace {
 
-Registry<Rewrite>& Rewrites() {
-  static auto* const registry = new Registry<Rewrite>("rewrite");
+struct RegisteredRewrite {
+  Rewrite propose;
+  const char* calculator;
+  const char* source_file;
+};
+
+Registry<RegisteredRewrite>& Rewrites() {
+  static auto* const registry = new Registry<RegisteredRewrite>("rewrite");
   return *registry;
 }
 
@@ -53,16 +59,28 @@ ExpandedGraph Replace(const ValidatedGraph& graph, const std::vector<const Repla
 
 }  // namespace
 
-bool RegisterRewrite(std::string_view name, Rewrite rewrite) noexcept {
-  return Rewrites().Add(name, rewrite);
+bool RegisterRewrite(std::string_view name, Rewrite rewrite, const char* calculator,
+                     const char* source_file) noexcept {
+  return Rewrites().Add(name, {rewrite, calculator, source_file});
+}
+
+std::vector<std::string> RewriteFilesFor(std::string_view calculator) {
+  std::vector<std::string> files;
+  for (const std::string& name : Rewrites().Names()) {
+    const RegisteredRewrite* const rewrite = Rewrites().Find(name).value_or(nullptr);
+    if (rewrite != nullptr && rewrite->calculator == calculator) {
+      files.emplace_back(rewrite->source_file);
+    }
+  }
+  return files;
 }
 
 absl::StatusOr<std::shared_ptr<const ValidatedGraph>> ApplyRewrites(
     std::shared_ptr<const ValidatedGraph> graph, const std::set<std::string>& kept,
     const SuppliedExecutors& executors) {
   for (const std::string& name : Rewrites().Names()) {
-    WEFT_ASSIGN_OR_RETURN(const Rewrite* rewrite, Rewrites().Find(name));
-    const std::vector<Replacement> proposals = (*rewrite)(*graph, kept);
+    WEFT_ASSIGN_OR_RETURN(const RegisteredRewrite* rewrite, Rewrites().Find(name));
+    const std::vector<Replacement> proposals = rewrite->propose(*graph, kept);
     const std::vector<const Replacement*> chosen = Choose(*graph, proposals, kept);
     if (std::ranges::count(chosen, nullptr) == std::ssize(chosen)) continue;
     WEFT_ASSIGN_OR_RETURN(graph, Validate(Replace(*graph, chosen), executors),

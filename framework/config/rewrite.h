@@ -25,7 +25,12 @@ struct Replacement {
 using Rewrite = std::vector<Replacement> (*)(const ValidatedGraph& graph,
                                              const std::set<std::string>& kept);
 
-bool RegisterRewrite(std::string_view name, Rewrite rewrite) noexcept;
+// The rewrite is only of use to graphs that have a node of `calculator`.
+bool RegisterRewrite(std::string_view name, Rewrite rewrite, const char* calculator,
+                     const char* source_file = __builtin_FILE()) noexcept;
+
+// The source files of the rewrites that are of use to a graph with that calculator.
+std::vector<std::string> RewriteFilesFor(std::string_view calculator);
 
 // Applies each registered rewrite once, in order of name. Gives `graph` back if none has anything
 // to do.
@@ -35,7 +40,7 @@ absl::StatusOr<std::shared_ptr<const ValidatedGraph>> ApplyRewrites(
 
 }  // namespace weft::internal
 
-#define WEFT_REGISTER_REWRITE(function) \
-  WEFT_INTERNAL_AT_STARTUP(::weft::internal::RegisterRewrite(#function, function))
+#define WEFT_REGISTER_REWRITE(function, calculator) \
+  WEFT_INTERNAL_AT_STARTUP(::weft::internal::RegisterRewrite(#function, function, calculator))
 
 #endif  // WEFT_FRAMEWORK_CONFIG_REWRITE_H_

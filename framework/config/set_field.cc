@@ -11,8 +11,8 @@
 #include "absl/strings/str_split.h"
 #include "google/protobuf/text_format.h"
 #include "weft/framework/status.h"
-#include "weft/framework/suggestion.h"
-#include "weft/framework/text_format.h"
+#include "weft/framework/support/suggestion.h"
+#include "weft/framework/support/text_format.h"
 
 namespace weft::internal {
 namespace {

@@ -1,6 +1,6 @@
 #include "weft/framework/config/validated_graph.h"
 
-#include "weft/framework/suggestion.h"
+#include "weft/framework/support/suggestion.h"
 
 namespace weft::internal {
 

@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "weft/framework/calculator.h"
+#include "weft/framework/authoring/registries.h"
 #include "weft/framework/config/expanded_graph.h"
 #include "weft/framework/executor.h"
 #include "weft/framework/input_stream_handler.h"
@@ -85,7 +85,7 @@ struct ValidatedNode {
   }
 
   const NodeOrigin* origin = nullptr;
-  const CalculatorType* calculator = nullptr;
+  const RegisteredCalculator* calculator = nullptr;
   std::unique_ptr<CalculatorContract> contract;
   // Null for the default rule with no options, which the runtime has built in.
   InputStreamHandlerFactory handler = nullptr;

@@ -1,18 +1,15 @@
+# The built-in input stream handlers.
+
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
-# The built-in input stream handlers.
+package(default_visibility = later_folders())
+
 weft_library(
     name = "handlers",
-    srcs = glob(["*_handlers.cc"]),
-    visibility = ["//framework:__subpackages__"],
+    srcs = glob(["*.cc"]),
     deps = [
-        "//framework:calculator",
+        "//framework/authoring:calculator",
         "//framework/proto:stream_handler_options_proto",
     ],
-)
-
-filegroup(
-    name = "tests",
-    srcs = glob(["*_test.cc"]),
-    visibility = ["//framework:__pkg__"],
 )

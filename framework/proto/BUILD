@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_proto_library")
 
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = later_folders())
 
 weft_proto_library(
     name = "calculator_proto",

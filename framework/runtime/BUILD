@@ -1,29 +1,21 @@
+# Runs a validated graph. docs/architecture.md is the map.
+
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
-# Runs a validated graph. docs/architecture.md is the map.
+package(default_visibility = later_folders(within = "framework/"))
+
 weft_library(
     name = "runtime",
-    srcs = glob(
-        ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["*.h"]),
-    visibility = ["//framework:__subpackages__"],
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]) + ["//framework:output_stream_poller.h"],
     deps = [
-        "//framework:calculator",
-        "//framework:run_types",
-        "//framework:support",
-        "//framework:tracer",
-        "//framework:workers",
         "//framework/config",
         "//framework/handlers",
+        "//framework/threads:deadline",
         "//framework/threads:spin",
+        "//framework/threads:workers",
+        "//framework/tracing",
         "//third_party:json",
     ],
-)
-
-filegroup(
-    name = "tests",
-    srcs = glob(["*_test.cc"]),
-    visibility = ["//framework:__pkg__"],
 )

@@ -18,11 +18,11 @@ bool Blocks(const PollerLimit& limit) {
 
 }  // namespace
 
-BackPressure::BackPressure(Network& network, std::function<void(RunNode&)> released)
-    : network_(network),
-      budget_(network.plan.options.queue_budget),
+BackPressure::BackPressure(RunState& run_state, std::function<void(RunNode&)> released)
+    : run_state_(run_state),
+      budget_(run_state.plan.options.queue_budget),
       released_(std::move(released)) {
-  for (RunQueue& queue : network.queues) SetLimit(queue, queue.limit);
+  for (RunQueue& queue : run_state.queues) SetLimit(queue, queue.limit);
 }
 
 absl::Status BackPressure::OnGrowth(RunQueue& queue) {
@@ -50,10 +50,10 @@ absl::Status BackPressure::ResolveDeadlock() {
   for (size_t i = full_.size(); i-- > 0;) {
     RunQueue& queue = *full_[i];
     if (IsPoller(&queue) || !HoldsBackANode(queue)) continue;
-    if (network_.plan.graph->expanded.config.report_deadlock()) {
+    if (run_state_.plan.graph->expanded.config.report_deadlock()) {
       return Unavailable() << "deadlock: " << queue.Describe() << " is full at " << queue.size()
                            << " packets, and report_deadlock forbids it to grow. "
-                           << ExplainWait(network_, *queue.consumer);
+                           << ExplainWait(run_state_, *queue.consumer);
     }
     if (!queue.over_budget) {
       SetLimit(queue, queue.size() + 1);
@@ -156,7 +156,7 @@ absl::Status BackPressure::BudgetError(const RunQueue& queue) const {
                              << " packets of " << queue.bytes_ << " bytes (queue_budget allows "
                              << budget_.packets << " and " << budget_.bytes << "). "
                              << (IsPoller(&queue) ? "The application is not reading it."
-                                                  : ExplainWait(network_, *queue.consumer));
+                                                  : ExplainWait(run_state_, *queue.consumer));
 }
 
 }  // namespace weft::internal

@@ -6,7 +6,7 @@
 #include <functional>
 #include <vector>
 
-#include "weft/framework/runtime/network.h"
+#include "weft/framework/runtime/run_state.h"
 
 namespace weft::internal {
 
@@ -16,7 +16,7 @@ namespace weft::internal {
 class BackPressure {
  public:
   // `released` is called for each node that is no longer throttled.
-  BackPressure(Network& network, std::function<void(RunNode&)> released);
+  BackPressure(RunState& run_state, std::function<void(RunNode&)> released);
 
   // Whether a queue that has just grown must be given to OnGrowth.
   bool NeedsAttention(const RunQueue& queue) const {
@@ -53,7 +53,7 @@ class BackPressure {
   bool HoldsBackANode(RunQueue& queue);
   absl::Status BudgetError(const RunQueue& queue) const;
 
-  Network& network_;
+  RunState& run_state_;
   const QueueBudget budget_;
   const std::function<void(RunNode&)> released_;
   std::vector<RunQueue*> full_;

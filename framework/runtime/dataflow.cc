@@ -116,7 +116,7 @@ void Dataflow::PassBoundOn(RunNode& node, Timestamp input_bound) {
 
 Invocation& Dataflow::StartCall(RunNode& node, Kind kind, Timestamp input_timestamp) {
   if (node.in_flight++ == std::ssize(node.all_calls)) {
-    Invocation* const added = node.all_calls.emplace_back(new Invocation(node, network_)).get();
+    Invocation* const added = node.all_calls.emplace_back(new Invocation(node, run_state_)).get();
     if (node.oldest_call == nullptr) node.oldest_call = node.newest_call = added;
     added->next = node.oldest_call;
     node.newest_call->next = added;
@@ -173,7 +173,7 @@ void Dataflow::PublishOutput(const Invocation& call, Stream& stream, OutputStrea
 void Dataflow::Publish(Stream& stream, std::span<Packet> packets, Timestamp bound) {
   if (packets.empty() && bound <= stream.bound) return;
   if (!AdvancePastPackets(stream, packets)) [[unlikely]] {
-    std::ranges::move(packets, std::back_inserter(network_.discarded));
+    std::ranges::move(packets, std::back_inserter(run_state_.discarded));
     return;
   }
   stream.bound = std::max(stream.bound, bound);
@@ -212,7 +212,7 @@ void Dataflow::Deliver(Stream& stream, std::span<Packet> packets) {
     }
     if (is_last) return;
   }
-  std::ranges::move(packets, std::back_inserter(network_.discarded));
+  std::ranges::move(packets, std::back_inserter(run_state_.discarded));
 }
 
 void Dataflow::NoticeArrival(RunQueue& queue) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "weft/framework/runtime/back_pressure.h"
-#include "weft/framework/runtime/network.h"
+#include "weft/framework/runtime/run_state.h"
 
 namespace weft::internal {
 
@@ -15,11 +15,11 @@ class Profiler;
 
 // Knows nothing of threads, and calls no calculator. It puts nodes into their ready sets; the
 // scheduler takes them out, and brackets each call with Begin and Commit. All of it runs under the
-// scheduler's lock, and every method leaves the network settled: all that can be ready is.
+// scheduler's lock, and every method leaves the run settled: all that can be ready is.
 class Dataflow {
  public:
   // `profiler` may be null.
-  Dataflow(Network& network, Profiler* profiler);
+  Dataflow(RunState& run_state, Profiler* profiler);
 
   // Readies the first Opens.
   void Start();
@@ -98,7 +98,7 @@ class Dataflow {
   [[gnu::cold]] void RecordMisordered(const Stream& stream, Timestamp timestamp, bool is_packet);
   [[gnu::cold]] void RecordEndlessBounds(const RunNode& node);
 
-  Network& network_;
+  RunState& run_state_;
   Profiler* const profiler_;
   BackPressure back_pressure_;
   RunNode* dirty_ = nullptr;  // A stack.

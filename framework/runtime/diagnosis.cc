@@ -20,9 +20,10 @@ const Invocation* BacklogOf(const RunNode& node) {
 }
 
 // The latest timestamp that every open graph input has settled, or Unset.
-Timestamp FedUpTo(const Network& network) {
+Timestamp FedUpTo(const RunState& run_state) {
   Timestamp bound = Timestamp::Done();
-  for (const RunNode& input : network.graph_inputs) bound = std::min(bound, input.outputs[0].bound);
+  for (const RunNode& input : run_state.graph_inputs)
+    bound = std::min(bound, input.outputs[0].bound);
   return bound.IsRangeValue() && bound > Timestamp::Min() ? bound.PreviousAllowedInStream()
                                                           : Timestamp::Unset();
 }
@@ -38,8 +39,8 @@ bool HasWaitingPackets(const RunNode& node) {
 // Follows waits upstream, writing one sentence for each node that it has not described before.
 class Explainer {
  public:
-  Explainer(const Network& network, const char* separator)
-      : network_(network), separator_(separator) {}
+  Explainer(const RunState& run_state, const char* separator)
+      : run_state_(run_state), separator_(separator) {}
 
   // `needed` is what the node that we came from is waiting to have settled.
   void Explain(const RunNode& start, Timestamp needed = Timestamp::Unset()) {
@@ -140,9 +141,9 @@ class Explainer {
 
   const RunNode* DescribeUnopened(const RunNode& node) {
     for (const int id : node.config->channels[kSideInputs]) {
-      const Channel& channel = network_.plan.graph->side_packets[id];
-      if (channel.producer == kNoNode || !network_.side_packets[id].packet.IsEmpty()) continue;
-      const RunNode& producer = network_.nodes[channel.producer];
+      const Channel& channel = run_state_.plan.graph->side_packets[id];
+      if (channel.producer == kNoNode || !run_state_.side_packets[id].packet.IsEmpty()) continue;
+      const RunNode& producer = run_state_.nodes[channel.producer];
       out_ << "cannot open until " << producer.Describe() << " sets side packet \"" << channel.name
            << "\".";
       return &producer;
@@ -194,7 +195,7 @@ class Explainer {
     out_ << ")";
   }
 
-  const Network& network_;
+  const RunState& run_state_;
   const char* separator_;
   std::ostringstream out_;
   std::vector<std::string> findings_;
@@ -203,32 +204,32 @@ class Explainer {
 
 }  // namespace
 
-std::string ExplainWait(const Network& network, const RunNode& node) {
-  Explainer explainer(network, " ");
+std::string ExplainWait(const RunState& run_state, const RunNode& node) {
+  Explainer explainer(run_state, " ");
   explainer.Explain(node);
   return explainer.Text();
 }
 
-bool HasWaitingPackets(const Network& network) {
-  return std::ranges::any_of(network.nodes,
+bool HasWaitingPackets(const RunState& run_state) {
+  return std::ranges::any_of(run_state.nodes,
                              [](const auto& node) { return HasWaitingPackets(node); });
 }
 
-std::string Diagnose(const Network& network, std::span<RunQueue* const> full_queues) {
-  Explainer explainer(network, "\n");
+std::string Diagnose(const RunState& run_state, std::span<RunQueue* const> full_queues) {
+  Explainer explainer(run_state, "\n");
   // From the end of the graph, so that each chain is told whole.
-  for (const RunNode& node : std::views::reverse(network.nodes)) {
+  for (const RunNode& node : std::views::reverse(run_state.nodes)) {
     if (HasWaitingPackets(node) || node.in_flight > 0 || node.state == State::kUnopened) {
       explainer.Explain(node);
     }
   }
-  const Timestamp fed = FedUpTo(network);
-  for (const RunQueue* back_edge : network.back_edges) explainer.ExplainLag(*back_edge, fed);
-  for (const RunNode& tap : network.taps) {
+  const Timestamp fed = FedUpTo(run_state);
+  for (const RunQueue* back_edge : run_state.back_edges) explainer.ExplainLag(*back_edge, fed);
+  for (const RunNode& tap : run_state.taps) {
     tap.in_flight > 0 ? explainer.Explain(tap) : explainer.ExplainLag(InputOf(tap, 0), fed);
   }
   for (const RunQueue* queue : full_queues) explainer.DescribeFull(*queue);
-  for (const RunNode& input : network.graph_inputs) {
+  for (const RunNode& input : run_state.graph_inputs) {
     if (input.state == State::kOpen) explainer.Explain(input);
   }
   return explainer.Text();

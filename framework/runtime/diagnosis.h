@@ -6,18 +6,18 @@
 #include <span>
 #include <string>
 
-#include "weft/framework/runtime/network.h"
+#include "weft/framework/runtime/run_state.h"
 
 namespace weft::internal {
 
 // What the node waits for, what that waits for, and so on to the root cause, as sentences.
-std::string ExplainWait(const Network& network, const RunNode& node);
+std::string ExplainWait(const RunState& run_state, const RunNode& node);
 
 // Whether packets wait at a node, other than on a back edge, where that is normal.
-bool HasWaitingPackets(const Network& network);
+bool HasWaitingPackets(const RunState& run_state);
 
 // One line for each finding. Empty if there is none.
-std::string Diagnose(const Network& network, std::span<RunQueue* const> full_queues);
+std::string Diagnose(const RunState& run_state, std::span<RunQueue* const> full_queues);
 
 }  // namespace weft::internal
 

@@ -76,7 +76,7 @@ namespace weft::internal {
 [[gnu::always_inline]] inline void Dataflow::DeliverOne(RunQueue& queue, Packet&& packet,
                                                         Timestamp bound) {
   if (queue.closed) [[unlikely]] {
-    return network_.discarded.push_back(std::move(packet));
+    return run_state_.discarded.push_back(std::move(packet));
   }
   const Timestamp timestamp = packet.Timestamp();
   queue.bound_ = bound;

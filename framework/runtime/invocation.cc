@@ -1,15 +1,15 @@
 #include "weft/framework/runtime/invocation.h"
 
-#include "weft/framework/runtime/network.h"
+#include "weft/framework/runtime/run_state.h"
 
 namespace weft::internal {
 namespace {
 
 // The node's side inputs, less the tags that are optional and were not supplied.
-absl::Status GatherSideInputs(RunNode& node, const Network& network) {
+absl::Status GatherSideInputs(RunNode& node, const RunState& run_state) {
   const PacketTypeSet& types = node.contract->InputSidePackets();
   const auto packet_at = [&](CollectionItemId id) -> const Packet& {
-    return network.side_packets[node.config->channels[kSideInputs][id.value()]].packet;
+    return run_state.side_packets[node.config->channels[kSideInputs][id.value()]].packet;
   };
   std::vector<std::string> present;
   for (const std::string& tag : types.GetTags()) {
@@ -50,17 +50,17 @@ class Invocation::Token {
     Invocation* const call = call_.exchange(nullptr);
     if (call == nullptr) return;
     call->completed_ = std::move(status);
-    if (call->Arrive()) call->network_.completion_sink->Complete(*call);
+    if (call->Arrive()) call->run_state_.completion_sink->Complete(*call);
   }
 
  private:
   std::atomic<Invocation*> call_;
 };
 
-Invocation::Invocation(RunNode& node, Network& network)
-    : CalculatorContext(*node.contract, node.id, network.plan.environment),
+Invocation::Invocation(RunNode& node, RunState& run_state)
+    : CalculatorContext(*node.contract, node.id, run_state.plan.environment),
       node(node),
-      network_(network) {
+      run_state_(run_state) {
   for (size_t port = 0; port < node.inputs.size(); ++port) {
     inputs_.begin()[port].port_ = &node.input_ports[port];
   }
@@ -121,7 +121,7 @@ void Invocation::ExecuteLateClose(const absl::Status& graph_status) {
 }
 
 absl::Status Invocation::Open() {
-  WEFT_RETURN_IF_ERROR(GatherSideInputs(node, network_));
+  WEFT_RETURN_IF_ERROR(GatherSideInputs(node, run_state_));
   side_inputs_ = &*node.side_inputs;
   node.calculator = node.config->calculator->create();
   return node.calculator->Open(this);
@@ -154,7 +154,7 @@ void Invocation::SerializeCalls() {
 }
 
 void Invocation::Warn(const std::string& text) {
-  network_.warnings.Add(text, network_.plan.options);
+  run_state_.warnings.Add(text, run_state_.plan.options);
 }
 
 void Invocation::AddCommit(std::function<absl::Status()> commit) {

@@ -11,7 +11,7 @@
 
 namespace weft::internal {
 
-struct Network;
+struct RunState;
 struct RunNode;
 
 // Told when a deferred call has ended.
@@ -28,7 +28,7 @@ class Invocation final : public CalculatorContext {
  public:
   enum class Kind : uint8_t { kOpen, kProcess, kClose };
 
-  Invocation(RunNode& node, Network& network);
+  Invocation(RunNode& node, RunState& run_state);
   ~Invocation();
 
   // Under the lock, before the inputs are filled in.
@@ -89,7 +89,7 @@ class Invocation final : public CalculatorContext {
   void NoteFailure(absl::Status result);
   void ReleaseInputs();
 
-  Network& network_;
+  RunState& run_state_;
   bool deferred_ = false;  // Touched only by the thread that calls Process.
   std::atomic<int> awaited_arrivals_ = 0;
   absl::Status returned_;

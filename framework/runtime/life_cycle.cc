@@ -19,28 +19,28 @@ int LayerOf(const RunNode* source) { return source->config->config().source_laye
 
 }  // namespace
 
-Dataflow::Dataflow(Network& network, Profiler* profiler)
-    : network_(network), profiler_(profiler), back_pressure_(network, [this](RunNode& node) {
+Dataflow::Dataflow(RunState& run_state, Profiler* profiler)
+    : run_state_(run_state), profiler_(profiler), back_pressure_(run_state, [this](RunNode& node) {
         if (node.role == Role::kGraphInput) {
           has_news |= node.waiting_threads > 0;
         } else if (node.held) {
           MarkDirty(node);
         }
       }) {
-  for (RunNode& node : network.nodes) {
+  for (RunNode& node : run_state.nodes) {
     if (node.role == Role::kSource) sources_.push_back(&node);
   }
   std::ranges::sort(sources_, {}, [](RunNode* node) { return std::pair(LayerOf(node), node->id); });
   open_sources_ = static_cast<int>(sources_.size());
-  open_origins_ = open_sources_ + static_cast<int>(network.graph_inputs.size());
+  open_origins_ = open_sources_ + static_cast<int>(run_state.graph_inputs.size());
 }
 
 void Dataflow::Start() {
   --busy_;
-  for (RunNode& node : network_.nodes) {
+  for (RunNode& node : run_state_.nodes) {
     if (node.open_waits == 0) Enqueue(node, node.open_rank);
   }
-  for (RunNode& tap : network_.taps) {
+  for (RunNode& tap : run_state_.taps) {
     if (tap.role == Role::kObserver) MarkDirty(tap);
   }
   Settle();
@@ -91,10 +91,10 @@ void Dataflow::Fill(RunNode& node, Invocation& call) {
 
 bool Dataflow::ReplayConstants(RunNode& node) {
   if (node.HasStreams()) return false;
-  const auto earlier = network_.plan.constants.find(ConstantKey(*node.config));
-  if (earlier == network_.plan.constants.end() ||
+  const auto earlier = run_state_.plan.constants.find(ConstantKey(*node.config));
+  if (earlier == run_state_.plan.constants.end() ||
       !std::ranges::equal(earlier->second.inputs, node.config->channels[kSideInputs], {}, {},
-                          [this](int id) { return network_.side_packets[id].packet; })) {
+                          [this](int id) { return run_state_.side_packets[id].packet; })) {
     return false;
   }
   node.state = State::kClosed;
@@ -143,7 +143,7 @@ void Dataflow::AfterPublishing(Invocation& call) {
 
 void Dataflow::FailCall(Invocation& call) {
   Record(call.status());
-  call.DiscardOutputs(network_.discarded);
+  call.DiscardOutputs(run_state_.discarded);
   // Any other node is still owed its Close.
   if (call.kind != Kind::kProcess || call.node.role == Role::kObserver) {
     call.node.state = State::kClosed;
@@ -151,11 +151,11 @@ void Dataflow::FailCall(Invocation& call) {
 }
 
 void Dataflow::SetSidePacket(int id, const Packet& packet) {
-  SidePacket& side_packet = network_.side_packets[id];
+  SidePacket& side_packet = run_state_.side_packets[id];
   if (packet.IsEmpty() || packet == side_packet.packet) return;
   if (!side_packet.packet.IsEmpty()) {  // By two calls that overlapped.
-    const Channel& channel = network_.plan.graph->side_packets[id];
-    return Record(AlreadyExists() << network_.nodes[channel.producer].Place()
+    const Channel& channel = run_state_.plan.graph->side_packets[id];
+    return Record(AlreadyExists() << run_state_.nodes[channel.producer].Place()
                                   << ": output side packet \"" << channel.name
                                   << "\" is set twice");
   }
@@ -248,7 +248,7 @@ void Dataflow::StartNextSourceLayer() {
   }
   if (!sources_stopped_) {
     return Record(Unknown() << layer[0]->Place() << ": the source can never open. "
-                            << ExplainWait(network_, *layer[0]));
+                            << ExplainWait(run_state_, *layer[0]));
   }
   for (RunNode* source : sources_) {
     if (source->state == State::kUnopened) OnClosed(*source);
@@ -270,7 +270,7 @@ absl::Status Dataflow::status() const { return CombineErrors(errors_); }
 void Dataflow::Record(absl::Status error) {
   if (error.ok() || errors_.size() >= kMostErrors) return;
   errors_.push_back(std::move(error));
-  for (RunNode& node : network_.nodes) node.express = false;
+  for (RunNode& node : run_state_.nodes) node.express = false;
   has_news = true;
 }
 

@@ -17,10 +17,10 @@ int64_t Dropped(const RunNode& node) {
 }
 
 // By node, over all the graph's runs.
-std::vector<int64_t> CountedDrops(const Network& network) {
-  const auto counters = network.plan.environment.counters->GetCountersValues();
+std::vector<int64_t> CountedDrops(const RunState& run_state) {
+  const auto counters = run_state.plan.environment.counters->GetCountersValues();
   std::vector<int64_t> drops;
-  for (const RunNode& node : network.nodes) {
+  for (const RunNode& node : run_state.nodes) {
     const auto counted = counters.find(node.config->name() + "-" + kDroppedCounter);
     drops.push_back(counted != counters.end() ? counted->second : 0);
   }
@@ -57,12 +57,12 @@ nanoseconds Histogram::Percentile(int percent) const {
   return {};
 }
 
-Profiler::Profiler(const Network& network)
-    : network_(network),
-      earlier_drops_(CountedDrops(network)),
-      process_times_(network.nodes.size()),
-      latencies_(network.taps.size()) {
-  if (const size_t capacity = network.plan.options.trace_events; capacity > 0) {
+Profiler::Profiler(const RunState& run_state)
+    : run_state_(run_state),
+      earlier_drops_(CountedDrops(run_state)),
+      process_times_(run_state.nodes.size()),
+      latencies_(run_state.taps.size()) {
+  if (const size_t capacity = run_state.plan.options.trace_events; capacity > 0) {
     spans_ = std::make_shared<SpanLog>(start_, capacity);
   }
 }
@@ -101,7 +101,7 @@ void Profiler::NoteCall(const Invocation& call, Clock::time_point ended) {
   const bool is_process = call.kind == Invocation::Kind::kProcess;
   if (is_process && !is_observer) process_times_[call.node.id].Add(ended - call.started);
 
-  const size_t capacity = network_.plan.options.trace_events;
+  const size_t capacity = run_state_.plan.options.trace_events;
   if (capacity == 0 || (is_observer && !is_process)) return;
   if (events_.size() == capacity) events_.pop_front();
   using Call = TraceEvent::Call;
@@ -122,15 +122,15 @@ void Profiler::NoteCall(const Invocation& call, Clock::time_point ended) {
 
 GraphProfile Profiler::Profile() const {
   GraphProfile profile;
-  const std::vector<int64_t> counted = CountedDrops(network_);
-  for (const RunNode& node : network_.nodes) {
+  const std::vector<int64_t> counted = CountedDrops(run_state_);
+  for (const RunNode& node : run_state_.nodes) {
     profile.nodes.push_back(
         {.name = node.config->name(),
          .process = process_times_[node.id].Summary(),
          .queue_peak = QueuePeak(node),
          .dropped = Dropped(node) + counted[node.id] - earlier_drops_[node.id]});
   }
-  for (const RunNode& tap : network_.taps) {
+  for (const RunNode& tap : run_state_.taps) {
     profile.outputs.push_back({.stream = *tap.input_ports[0].name,
                                .latency = latencies_[tap.id].Summary(),
                                .queue_peak = QueuePeak(tap),

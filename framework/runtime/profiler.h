@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "weft/framework/profile.h"
-#include "weft/framework/runtime/network.h"
-#include "weft/framework/tracer.h"
+#include "weft/framework/runtime/run_state.h"
+#include "weft/framework/tracing/tracer.h"
 
 namespace weft::internal {
 
@@ -35,7 +35,7 @@ class Profiler {
  public:
   using Clock = std::chrono::steady_clock;
 
-  explicit Profiler(const Network& network);
+  explicit Profiler(const RunState& run_state);
 
   // Before packets leave the node's queues. Returns how many there are.
   int64_t NoteQueues(const RunNode& node);
@@ -51,7 +51,7 @@ class Profiler {
   std::vector<TraceSpan> Spans() const;
 
  private:
-  const Network& network_;
+  const RunState& run_state_;
   const std::vector<int64_t> earlier_drops_;
   const Clock::time_point start_ = Clock::now();
   std::vector<Histogram> process_times_;  // By node.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "weft/framework/runtime/network.h"
+#include "weft/framework/runtime/run_state.h"
 
 namespace weft::internal {
 namespace {

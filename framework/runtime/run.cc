@@ -16,12 +16,12 @@ absl::Status Commit(const RunNode& node, const std::function<absl::Status()>& co
 
 }  // namespace
 
-Run::Run(Plan plan)
+Run::Run(RunPlan plan)
     : scheduler_(std::move(plan)),
-      network_(scheduler_.network()),
+      run_state_(scheduler_.run_state()),
       dataflow_(scheduler_.dataflow()),
-      blocked_adders_(network_.graph_inputs.size()),
-      unsettled_(network_.plan.options.lossless ? network_.graph_inputs.size() : 0) {}
+      blocked_adders_(run_state_.graph_inputs.size()),
+      unsettled_(run_state_.plan.options.lossless ? run_state_.graph_inputs.size() : 0) {}
 
 void Run::Start() {
   Lock lock = scheduler_.Acquire();
@@ -30,7 +30,7 @@ void Run::Start() {
 
 absl::StatusOr<Packet> Run::Poll(int tap, Deadline deadline) {
   Lock lock = scheduler_.Acquire();
-  RunNode& poller = network_.taps[tap];
+  RunNode& poller = run_state_.taps[tap];
   const auto has_answer = [&] {
     return poller.sync.GetReadiness(poller.inputs).state != Readiness::State::kWait ||
            dataflow_.HasFailed() || dataflow_.IsOver();
@@ -59,19 +59,19 @@ absl::StatusOr<Packet> Run::Poll(int tap, Deadline deadline) {
 
 int Run::PollerQueueSize(int tap) {
   const Lock lock = scheduler_.Acquire();
-  return static_cast<int>(network_.taps[tap].inputs[0]->size());
+  return static_cast<int>(run_state_.taps[tap].inputs[0]->size());
 }
 
 void Run::SetPollerLimit(int tap, PollerLimit limit) {
   Lock lock = scheduler_.Acquire();
-  dataflow_.SetPollerLimit(network_.taps[tap], limit);
+  dataflow_.SetPollerLimit(run_state_.taps[tap], limit);
   scheduler_.React(lock);
 }
 
 void Run::ResetPoller(int tap) {
   Lock lock = scheduler_.Acquire();
-  RunNode& poller = network_.taps[tap];
-  while (!poller.inputs[0]->empty()) network_.discarded.push_back(dataflow_.Poll(poller));
+  RunNode& poller = run_state_.taps[tap];
+  while (!poller.inputs[0]->empty()) run_state_.discarded.push_back(dataflow_.Poll(poller));
   scheduler_.React(lock);
 }
 
@@ -137,7 +137,7 @@ bool Run::IsFinished() {
 bool Run::IsStalled() {
   const Lock lock = scheduler_.Acquire();
   if (phase_ != Phase::kRunning) return !stranded_.empty();
-  return dataflow_.IsIdle() && !dataflow_.HasFailed() && HasWaitingPackets(network_);
+  return dataflow_.IsIdle() && !dataflow_.HasFailed() && HasWaitingPackets(run_state_);
 }
 
 int64_t Run::CompletedCalls() {
@@ -162,16 +162,16 @@ GraphProfile Run::Profile() {
 
 Packet Run::SidePacket(int id) {
   const Lock lock = scheduler_.Acquire();
-  return network_.side_packets[id].packet;
+  return run_state_.side_packets[id].packet;
 }
 
 absl::StatusOr<Packet> Run::Header(std::string_view stream) {
   const Lock lock = scheduler_.Acquire();
   const int id = plan().graph->streams.Find(stream);
-  if (id < 0 || network_.streams[id].producer->state < RunNode::State::kOpen) {
+  if (id < 0 || run_state_.streams[id].producer->state < RunNode::State::kOpen) {
     return Unavailable() << "the producer of stream \"" << stream << "\" has not opened";
   }
-  return network_.streams[id].port.header;
+  return run_state_.streams[id].port.header;
 }
 
 absl::Status Run::CheckMayWait() const {
@@ -189,33 +189,33 @@ std::string Run::DiagnoseLocked() {
   }
   if (phase_ != Phase::kRunning) return stranded_.empty() ? "The run is over." : stranded_;
   const std::string findings =
-      internal::Diagnose(network_, dataflow_.back_pressure().full_queues());
+      internal::Diagnose(run_state_, dataflow_.back_pressure().full_queues());
   if (scheduler_.paused()) return "The graph is paused.\n" + findings;
   return findings.empty() ? "No node is waiting." : findings;
 }
 
 void Run::Finish(Lock& lock) {
   const absl::Status status = dataflow_.status();
-  if (status.ok() && HasWaitingPackets(network_)) stranded_ = DiagnoseLocked();
+  if (status.ok() && HasWaitingPackets(run_state_)) stranded_ = DiagnoseLocked();
   phase_ = Phase::kFinishing;
   scheduler_.Stop(lock);
   absl::Status committed;
   scheduler_.RunUnlocked(lock, [&] { committed = EndNodes(status); });
   if (!committed.ok()) dataflow_.Fail(committed);
 
-  for (RunNode& node : network_.nodes) {
+  for (RunNode& node : run_state_.nodes) {
     if (node.all_calls.empty()) continue;
     for (int port = 0; port < std::ssize(node.config->channels[kSideOutputs]); ++port) {
-      Packet& packet = network_.side_packets[node.config->channels[kSideOutputs][port]].packet;
+      Packet& packet = run_state_.side_packets[node.config->channels[kSideOutputs][port]].packet;
       if (packet.IsEmpty() && status.ok()) packet = node.all_calls[0]->side_packet(port);
     }
-    for (const auto& call : node.all_calls) call->DiscardOutputs(network_.discarded);
+    for (const auto& call : node.all_calls) call->DiscardOutputs(run_state_.discarded);
   }
   if (status.ok()) RememberConstants();
-  for (RunQueue& queue : network_.queues) {
+  for (RunQueue& queue : run_state_.queues) {
     if (queue.consumer->role == RunNode::Role::kPoller) continue;
     queue.peak = std::max(queue.peak, static_cast<int64_t>(queue.size()));
-    while (!queue.empty()) network_.discarded.push_back(queue.Pop());
+    while (!queue.empty()) run_state_.discarded.push_back(queue.Pop());
   }
   scheduler_.React(lock);
   phase_ = Phase::kFinished;
@@ -225,7 +225,7 @@ void Run::Finish(Lock& lock) {
 // Nothing else touches the nodes any more, so this needs no lock. Gives the error of a commit.
 absl::Status Run::EndNodes(const absl::Status& status) {
   absl::Status committed;
-  for (RunNode& node : network_.nodes) {
+  for (RunNode& node : run_state_.nodes) {
     if (node.state != RunNode::State::kOpen) continue;
     Invocation& call = *node.all_calls[0];
     call.ExecuteLateClose(status);
@@ -235,25 +235,25 @@ absl::Status Run::EndNodes(const absl::Status& status) {
       committed.Update(call.status());
     }
   }
-  for (RunNode& node : network_.nodes) {
+  for (RunNode& node : run_state_.nodes) {
     for (const auto& call : node.all_calls) {
       for (const auto& commit : std::exchange(call->commits, {})) {
         if (status.ok() && committed.ok()) committed = Commit(node, commit);
       }
     }
   }
-  for (RunNode& node : network_.nodes) node.calculator.reset();
+  for (RunNode& node : run_state_.nodes) node.calculator.reset();
   return committed;
 }
 
 void Run::RememberConstants() {
-  for (const RunNode& node : network_.nodes) {
+  for (const RunNode& node : run_state_.nodes) {
     if (node.HasStreams() || node.state == RunNode::State::kUnopened) continue;
     ConstantOutputs& entry = constants_[ConstantKey(*node.config)] = {};
     for (const PortList list : {kSideInputs, kSideOutputs}) {
       for (const int id : node.config->channels[list]) {
         (list == kSideInputs ? entry.inputs : entry.outputs)
-            .push_back(network_.side_packets[id].packet);
+            .push_back(run_state_.side_packets[id].packet);
       }
     }
   }

@@ -15,9 +15,9 @@ namespace weft::internal {
 // Thread-safe. It outlives its end, for the sake of pollers, side packets and the profile.
 class Run {
  public:
-  explicit Run(Plan plan);
+  explicit Run(RunPlan plan);
 
-  const Plan& plan() const { return network_.plan; }
+  const RunPlan& plan() const { return run_state_.plan; }
 
   void Start();
 
@@ -76,7 +76,7 @@ class Run {
   void RememberConstants();
 
   Scheduler scheduler_;
-  Network& network_;
+  RunState& run_state_;
   Dataflow& dataflow_;
 
   // Guarded by the scheduler's lock.

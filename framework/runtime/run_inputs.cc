@@ -1,7 +1,7 @@
 // The part of Run that feeds the graph.
 
 #include "weft/framework/runtime/run.h"
-#include "weft/framework/suggestion.h"
+#include "weft/framework/support/suggestion.h"
 
 namespace weft::internal {
 namespace {
@@ -31,7 +31,8 @@ Timestamp EarliestWork(const RunNode& node, Timestamp floor) {
 // Listens to the graph's output streams for the length of one Process call. Requires the lock.
 class Collector {
  public:
-  Collector(Network& network, Timestamp timestamp) : network_(network), timestamp_(timestamp) {
+  Collector(RunState& run_state, Timestamp timestamp)
+      : run_state_(run_state), timestamp_(timestamp) {
     node_.role = Role::kPoller;
     node_.id = -1;
     node_.waiting_threads = 1;
@@ -44,14 +45,14 @@ class Collector {
   }
 
   absl::Status Connect() {
-    const ValidatedGraph& graph = *network_.plan.graph;
+    const ValidatedGraph& graph = *run_state_.plan.graph;
     for (const std::string& name : graph.output_names) {
       const int id = graph.streams.Find(name);
       if (id < 0) {
         return NotFound() << "no node produces output stream \"" << name << "\""
                           << graph.streams.DidYouMean(name);
       }
-      network_.Connect(network_.streams[id], queues_.emplace_back(), node_);
+      run_state_.Connect(run_state_.streams[id], queues_.emplace_back(), node_);
     }
     return absl::OkStatus();
   }
@@ -72,7 +73,7 @@ class Collector {
   }
 
  private:
-  Network& network_;
+  RunState& run_state_;
   const Timestamp timestamp_;
   RunNode node_;
   std::deque<RunQueue> queues_;
@@ -81,7 +82,7 @@ class Collector {
 }  // namespace
 
 absl::Status Run::AddPacket(int input, Packet packet, bool wait_for_room, Deadline deadline) {
-  RunNode& node = network_.graph_inputs[input];
+  RunNode& node = run_state_.graph_inputs[input];
   const Timestamp timestamp = packet.Timestamp();
   absl::Status validity = CheckPacket(node, packet);
   Lock lock = scheduler_.Acquire();
@@ -102,7 +103,7 @@ absl::Status Run::AddPacket(int input, Packet packet, bool wait_for_room, Deadli
 
 absl::Status Run::SetBound(int input, Timestamp bound) {
   Lock lock = scheduler_.Acquire();
-  RunNode& node = network_.graph_inputs[input];
+  RunNode& node = run_state_.graph_inputs[input];
   const Timestamp current = node.outputs[0].bound;
   WEFT_RETURN_IF_ERROR(CheckAddable(node, Timestamp::Done()));
   if (bound < current || bound == Timestamp::Done()) {
@@ -117,7 +118,7 @@ absl::Status Run::SetBound(int input, Timestamp bound) {
 void Run::CloseInput(int input) {
   Lock lock = scheduler_.Acquire();
   if (phase_ != Phase::kRunning) return;
-  dataflow_.CloseGraphInput(network_.graph_inputs[input]);
+  dataflow_.CloseGraphInput(run_state_.graph_inputs[input]);
   scheduler_.React(lock);
 }
 
@@ -137,29 +138,29 @@ absl::StatusOr<std::map<std::string, Packet>> Run::Process(Timestamp timestamp,
   const auto takes_part = [&](const RunNode& node) {
     return node.state == RunNode::State::kOpen || !inputs[node.id].IsEmpty();
   };
-  for (RunNode& node : network_.graph_inputs) {
+  for (RunNode& node : run_state_.graph_inputs) {
     inputs[node.id] = std::move(inputs[node.id]).At(timestamp);
     WEFT_RETURN_IF_ERROR(CheckPacket(node, inputs[node.id]));
     if (takes_part(node)) WEFT_RETURN_IF_ERROR(WaitForRoom(node, /*wait=*/true, deadline, lock));
   }
-  for (const RunNode& node : network_.graph_inputs) {
+  for (const RunNode& node : run_state_.graph_inputs) {
     if (takes_part(node)) WEFT_RETURN_IF_ERROR(CheckAddable(node, timestamp));
   }
 
   const auto feed_and_collect = [&]() -> absl::StatusOr<std::map<std::string, Packet>> {
-    Collector collector(network_, timestamp);
+    Collector collector(run_state_, timestamp);
     WEFT_RETURN_IF_ERROR(collector.Connect());
-    for (RunNode& node : network_.graph_inputs) {
+    for (RunNode& node : run_state_.graph_inputs) {
       if (takes_part(node)) Feed(node, inputs[node.id], timestamp);
     }
     scheduler_.React(lock);
     // A flow limiter would drop the next frame if it had not yet heard that this one is finished.
     const auto is_past = [timestamp](const RunQueue* queue) { return queue->bound() > timestamp; };
     const auto done = [&] {
-      return (collector.IsSettled() && std::ranges::all_of(network_.back_edges, is_past)) ||
+      return (collector.IsSettled() && std::ranges::all_of(run_state_.back_edges, is_past)) ||
              scheduler_.IsIdle();
     };
-    const bool has_loops = !network_.back_edges.empty();
+    const bool has_loops = !run_state_.back_edges.empty();
     if (!scheduler_.Await(lock, deadline, done,
                           {.after_every_call = has_loops, .for_latency = true}))
       return TimedOut("the outputs");
@@ -234,11 +235,11 @@ bool Run::HasRoomInWindow(const RunNode& input) {
   if (window.size() < capacity) return true;
 
   // This is asked after every call. The oldest timestamp is mostly where it was, or just after.
-  const size_t nodes = network_.nodes.size(), all = nodes + network_.taps.size();
+  const size_t nodes = run_state_.nodes.size(), all = nodes + run_state_.taps.size();
   Timestamp earliest = Timestamp::Done();
   for (size_t step = 0; step < all; ++step, last_holder_ = (last_holder_ + 1) % all) {
-    const RunNode& node =
-        last_holder_ < nodes ? network_.nodes[last_holder_] : network_.taps[last_holder_ - nodes];
+    const RunNode& node = last_holder_ < nodes ? run_state_.nodes[last_holder_]
+                                               : run_state_.taps[last_holder_ - nodes];
     earliest = std::min(earliest, EarliestWork(node, window.front()));
     if (earliest == window.front()) break;
   }
@@ -258,7 +259,7 @@ absl::Status Run::SetNodeOption(std::string_view name, const std::string& field,
                                 const std::string& value, Timestamp from) {
   if (IsFinished()) return FailedPrecondition() << "the run is over";
   std::vector<std::string> others;
-  for (const RunNode& node : network_.nodes) {
+  for (const RunNode& node : run_state_.nodes) {
     if (node.config->name() != name) {
       others.push_back(node.config->name());
       continue;

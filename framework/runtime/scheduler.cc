@@ -46,13 +46,13 @@ class OwnThread {
 bool IsSlow(const RunNode& node) { return node.slow_calls > 0; }
 
 // `unless_told` is for a pool whose size nobody has set.
-int CountThreads(const Plan& plan, const ExecutorSpec& spec, int unless_told) {
+int CountThreads(const RunPlan& plan, const ExecutorSpec& spec, int unless_told) {
   if (spec.kind != ExecutorKind::kThreads) return 1;
   if (spec.name.empty() && plan.options.threads > 0) return plan.options.threads;
   return spec.threads > 0 ? spec.threads : unless_told;
 }
 
-int ThreadsForCalls(const Plan& plan) {
+int ThreadsForCalls(const RunPlan& plan) {
   const size_t callers = plan.graph->nodes.size() + plan.taps.size();
   const bool calls_overlap = std::ranges::any_of(
       plan.graph->nodes, [](const auto& node) { return node.contract->GetMaxInFlight() > 1; });
@@ -62,18 +62,18 @@ int ThreadsForCalls(const Plan& plan) {
 
 }  // namespace
 
-Scheduler::Scheduler(Plan plan)
-    : network_(std::move(plan)),
-      profiler_(network_.plan.options.profile ? std::make_unique<Profiler>(network_) : nullptr),
-      dataflow_(network_, profiler_.get()) {
-  for (const ExecutorSpec& spec : network_.plan.graph->executors) {
-    ReadySet& ready = network_.ready_sets[pools_.size()];
+Scheduler::Scheduler(RunPlan plan)
+    : run_state_(std::move(plan)),
+      profiler_(run_state_.plan.options.profile ? std::make_unique<Profiler>(run_state_) : nullptr),
+      dataflow_(run_state_, profiler_.get()) {
+  for (const ExecutorSpec& spec : run_state_.plan.graph->executors) {
+    ReadySet& ready = run_state_.ready_sets[pools_.size()];
     Pool& pool = pools_.emplace_back();
     pool.spec = &spec;
     pool.ready = &ready;
     pool.scheduler = this;
-    pool.size = CountThreads(network_.plan, spec, AvailableCores());
-    pool.max_threads = CountThreads(network_.plan, spec, ThreadsForCalls(network_.plan));
+    pool.size = CountThreads(run_state_.plan, spec, AvailableCores());
+    pool.max_threads = CountThreads(run_state_.plan, spec, ThreadsForCalls(run_state_.plan));
   }
   eager_reactions_ = pools_.size() > 1;
   pools_[0].is_plain = pools_.size() == 1 && pools_[0].max_threads == 1 && profiler_ == nullptr;
@@ -82,7 +82,7 @@ Scheduler::Scheduler(Plan plan)
 Scheduler::~Scheduler() = default;
 
 void Scheduler::Start(Lock& lock) {
-  network_.completion_sink = this;
+  run_state_.completion_sink = this;
   dataflow_.Start();
   React(lock);
 }
@@ -431,7 +431,7 @@ void Scheduler::Post(Pool& pool) {
 }
 
 void Scheduler::DoChores(Lock& lock) {
-  std::vector<Packet> discarded = std::exchange(network_.discarded, {});
+  std::vector<Packet> discarded = std::exchange(run_state_.discarded, {});
   const std::vector<Pool*> tasks = std::exchange(tasks_to_post_, {});
   const std::vector<absl::Status> errors(dataflow_.errors().begin() + reported_errors_,
                                          dataflow_.errors().end());
@@ -446,7 +446,8 @@ void Scheduler::DoChores(Lock& lock) {
     for (Pool* pool : tasks) Post(*pool);
     discarded.clear();
     try {
-      if (network_.plan.error_callback) std::ranges::for_each(errors, network_.plan.error_callback);
+      if (run_state_.plan.error_callback)
+        std::ranges::for_each(errors, run_state_.plan.error_callback);
     } catch (...) {
       thrown = StatusBuilder(CurrentExceptionStatus()) << "the error callback failed";
     }
@@ -454,7 +455,7 @@ void Scheduler::DoChores(Lock& lock) {
   lock.lock();
   --threads_in_chores_;
 
-  if (network_.discarded.capacity() == 0) network_.discarded = std::move(discarded);
+  if (run_state_.discarded.capacity() == 0) run_state_.discarded = std::move(discarded);
   if (!thrown.ok()) {
     dataflow_.Fail(thrown);
     reported_errors_ = dataflow_.errors().size();

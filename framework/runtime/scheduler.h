@@ -17,7 +17,7 @@
 #include "weft/framework/runtime/bell.h"
 #include "weft/framework/runtime/dataflow.h"
 #include "weft/framework/runtime/profiler.h"
-#include "weft/framework/workers.h"
+#include "weft/framework/threads/workers.h"
 
 namespace weft::internal {
 
@@ -32,14 +32,14 @@ class Scheduler final : public CompletionSink {
  public:
   using Lock = std::unique_lock<std::mutex>;
 
-  explicit Scheduler(Plan plan);
+  explicit Scheduler(RunPlan plan);
   ~Scheduler();
 
   Lock Acquire() { return Lock(mutex_); }
 
   // All the rest requires the lock, and may release it for a while.
 
-  Network& network() { return network_; }
+  RunState& run_state() { return run_state_; }
   Dataflow& dataflow() { return dataflow_; }
   Profiler* profiler() { return profiler_.get(); }
   int default_threads() const { return pools_.front().max_threads; }
@@ -138,10 +138,10 @@ class Scheduler final : public CompletionSink {
     return HasWork(pool) && pool.ready->Top().untimed_calls > 0;
   }
   bool MustReact() const {
-    return dataflow_.has_news || eager_reactions_ > 0 || !network_.discarded.empty();
+    return dataflow_.has_news || eager_reactions_ > 0 || !run_state_.discarded.empty();
   }
   bool HasChores() const {
-    return !network_.discarded.empty() || !tasks_to_post_.empty() ||
+    return !run_state_.discarded.empty() || !tasks_to_post_.empty() ||
            reported_errors_ < dataflow_.errors().size();
   }
   void Work(Pool& pool);
@@ -169,7 +169,7 @@ class Scheduler final : public CompletionSink {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::atomic<uint32_t> changes_ = 0;  // What a spinning waiter watches in its place.
-  Network network_;
+  RunState run_state_;
   const std::unique_ptr<Profiler> profiler_;
   Dataflow dataflow_;
   std::deque<Pool> pools_;

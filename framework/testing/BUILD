@@ -1,6 +1,9 @@
-load("//third_party:build_defs.bzl", "weft_library")
+# What tests of calculators and graphs are written with.
 
-package(default_visibility = ["//visibility:public"])
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
+
+package(default_visibility = later_folders())
 
 weft_library(
     name = "status_matchers",
@@ -9,8 +12,9 @@ weft_library(
         "one_line.h",
         "status_matchers.h",
     ],
+    visibility = ["//visibility:public"],
     deps = [
-        "//framework:status",
+        "//framework/support:status",
         "//third_party:gtest",
     ],
 )
@@ -19,7 +23,6 @@ weft_library(
     name = "node_text",
     srcs = ["node_text.cc"],
     hdrs = ["node_text.h"],
-    visibility = ["//visibility:private"],
     deps = ["//framework/config"],
 )
 
@@ -27,9 +30,10 @@ weft_library(
     name = "calculator_runner",
     srcs = ["calculator_runner.cc"],
     hdrs = ["calculator_runner.h"],
+    visibility = ["//visibility:public"],
     deps = [
         ":node_text",
-        "//framework:calculator_graph",
+        "//framework/embedding:calculator_graph",
     ],
 )
 
@@ -37,9 +41,10 @@ weft_library(
     name = "harness",
     srcs = ["harness.cc"],
     hdrs = ["harness.h"],
+    visibility = ["//visibility:public"],
     deps = [
         ":node_text",
-        "//framework:calculator_graph",
+        "//framework/embedding:calculator_graph",
     ],
 )
 
@@ -48,9 +53,16 @@ weft_library(
     testonly = True,
     srcs = ["scripted_graph.cc"],
     hdrs = ["scripted_graph.h"],
-    visibility = ["//framework:__subpackages__"],
+    copts = ["-O0"],
     deps = [
         ":status_matchers",
-        "//framework:calculator_graph",
+        "//framework/embedding:calculator_graph",
     ],
+)
+
+weft_proto_library(
+    name = "test_options_proto",
+    testonly = True,
+    srcs = ["test_options.proto"],
+    deps = ["//framework/proto:calculator_proto"],
 )

@@ -109,13 +109,9 @@ class Harness : public internal::HarnessBase {
   static std::vector<Declared> DeclaredPorts() {
     std::vector<Declared> ports;
     if constexpr (std::is_base_of_v<Node, Calculator>) {
-      const auto note = [&](const auto& item) {
-        if constexpr (requires { item.kind; }) ports.push_back({item.kind, item.Tag()});
-      };
-      Calculator::ApplyToContract([&](const auto&... items) {
-        (note(items), ...);
-        return absl::OkStatus();
-      }).IgnoreError();
+      for (const internal::Declaration::Port& port : Calculator::GetDeclaration().ports) {
+        if (port.tag != std::string_view(kAnyTag)) ports.push_back({port.kind, port.tag});
+      }
     }
     return ports;
   }

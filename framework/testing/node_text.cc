@@ -3,7 +3,7 @@
 #include <set>
 
 #include "weft/framework/config/expanded_graph.h"
-#include "weft/framework/value_or_throw.h"
+#include "weft/framework/support/value_or_throw.h"
 
 namespace weft::internal {
 

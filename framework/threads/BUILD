@@ -1,6 +1,9 @@
+# Counting cores, sharing work, and waiting.
+
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "platform_source", "weft_library")
 
-package(default_visibility = ["//:from_framework"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "fast_cores",
@@ -23,8 +26,19 @@ weft_library(
     deps = [":spin"],
 )
 
-filegroup(
-    name = "tests",
-    srcs = ["threads_test.cc"],
-    visibility = ["//framework:__pkg__"],
+weft_library(
+    name = "workers",
+    srcs = ["workers.cc"],
+    hdrs = ["workers.h"],
+    deps = ["//third_party:absl"],
+)
+
+weft_library(
+    name = "deadline",
+    hdrs = ["//framework:deadline.h"],
+)
+
+weft_library(
+    name = "executor",
+    hdrs = ["//framework:executor.h"],
 )

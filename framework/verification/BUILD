@@ -9,8 +9,8 @@ weft_library(
     ],
     deps = [
         "//framework/config",
-        "//framework/config:test_options_proto",
         "//framework/handlers",
+        "//framework/testing:test_options_proto",
     ],
 )
 
@@ -40,12 +40,11 @@ weft_library(
         "trial.h",
     ],
     copts = ["-O1"],
-    deps = ["//framework:calculator_graph"],
+    deps = ["//framework/embedding:calculator_graph"],
 )
 
 weft_test(
     name = "verification_test",
     srcs = glob(["*_test.cc"]),
-    copts = ["-O0"],
     deps = [":trial"],
 )

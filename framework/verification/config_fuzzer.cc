@@ -13,7 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "weft/framework/config/expand.h"
 #include "weft/framework/config/validate.h"
-#include "weft/framework/protobuf_versions.h"
+#include "weft/framework/support/protobuf_versions.h"
 
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
 

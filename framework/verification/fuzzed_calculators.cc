@@ -1,9 +1,9 @@
 // Calculators for fuzzed graphs to name. They are never run, so only their contracts differ.
 
-#include "weft/framework/config/test_options.pb.h"
 #include "weft/framework/conversion.h"
 #include "weft/framework/node.h"
 #include "weft/framework/subgraph.h"
+#include "weft/framework/testing/test_options.pb.h"
 
 namespace weft {
 namespace {

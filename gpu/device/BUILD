@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//:from_gpu"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "device",
@@ -17,10 +18,10 @@ weft_library(
         "staging.h",
     ],
     deps = [
-        "//formats:pool",
+        "//formats/memory:pool",
         "//formats/raster:cpu_kernels",
-        "//framework:support",
-        "//framework:workers",
+        "//framework/support",
+        "//framework/threads:workers",
         "//gpu/driver",
         "//gpu/driver:task_thread",
     ],

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "weft/framework/status.h"
-#include "weft/framework/tracer.h"
+#include "weft/framework/tracing/tracer.h"
 
 namespace weft::internal {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "weft/framework/status.h"
-#include "weft/framework/tracer.h"
+#include "weft/framework/tracing/tracer.h"
 
 namespace weft::internal {
 

@@ -14,7 +14,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "weft/formats/pool.h"
+#include "weft/formats/memory/pool.h"
 #include "weft/gpu/device/program_cache.h"
 #include "weft/gpu/device/staging.h"
 #include "weft/gpu/driver/driver.h"

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "weft/framework/read_file.h"
 #include "weft/framework/status.h"
-#include "weft/framework/tracer.h"
+#include "weft/framework/support/read_file.h"
+#include "weft/framework/tracing/tracer.h"
 
 namespace weft::internal {
 namespace {

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "weft/formats/raster/cpu_kernels.h"
-#include "weft/formats/sizes.h"
+#include "weft/formats/shapes/sizes.h"
 #include "weft/framework/status.h"
-#include "weft/framework/tracer.h"
-#include "weft/framework/workers.h"
+#include "weft/framework/threads/workers.h"
+#include "weft/framework/tracing/tracer.h"
 
 namespace weft::internal {
 namespace {

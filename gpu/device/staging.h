@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "weft/formats/pool.h"
+#include "weft/formats/memory/pool.h"
 #include "weft/formats/storage.h"
 #include "weft/gpu/device/bus.h"
 

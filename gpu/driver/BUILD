@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "platform_source", "weft_library")
 
-package(default_visibility = ["//:from_gpu"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "driver",
@@ -15,10 +16,10 @@ weft_library(
         "stopwatch.h",
     ],
     deps = [
+        ":device_info",
         ":task_thread",
-        "//formats:storage",
-        "//framework:tracer",
-        "//gpu:device_info",
+        "//formats/memory:storage",
+        "//framework/tracing",
     ],
 )
 
@@ -34,9 +35,9 @@ weft_library(
 )
 
 weft_library(
-    name = "survey",
-    srcs = ["survey.cc"],
-    hdrs = ["survey.h"],
+    name = "device_choice",
+    srcs = ["device_choice.cc"],
+    hdrs = ["device_choice.h"],
     deps = [":driver"],
 )
 
@@ -45,7 +46,13 @@ weft_library(
     srcs = ["task_thread.cc"],
     hdrs = ["task_thread.h"],
     deps = [
-        "//framework:status",
+        "//framework/support:status",
         "//framework/threads:spin",
     ],
+)
+
+weft_library(
+    name = "device_info",
+    srcs = ["device_info.cc"],
+    hdrs = ["//gpu:device_info.h"],
 )

@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "weft/framework/tracer.h"
+#include "weft/framework/tracing/tracer.h"
 #include "weft/gpu/driver/fence.h"
 #include "weft/gpu/driver/task_thread.h"
 

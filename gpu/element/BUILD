@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//:from_gpu"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "element_kernel",

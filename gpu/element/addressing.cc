@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
-#include "weft/formats/packing.h"
+#include "weft/formats/memory/packing.h"
 
 namespace weft::internal {
 

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "weft/formats/sizes.h"
+#include "weft/formats/shapes/sizes.h"
 #include "weft/framework/status.h"
 #include "weft/gpu/element/loop_guard.h"
 

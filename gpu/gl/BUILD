@@ -1,13 +1,15 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = later_folders())
 
 weft_library(
     name = "gl_views",
     srcs = ["gl_views.cc"],
     hdrs = ["gl_views.h"],
-    visibility = ["//visibility:public"],
     deps = [
-        "//gpu",
-        "//gpu:gpu_view",
+        "//gpu/api:gpu",
+        "//gpu/api:gpu_view",
         "//gpu/driver/gl:gl_queue",
     ],
 )
@@ -16,7 +18,6 @@ weft_library(
     name = "external_texture",
     srcs = ["external_texture.cc"],
     hdrs = ["external_texture.h"],
-    visibility = ["//:from_gpu"],
     deps = [
         ":gl_views",
         "//gpu/driver/gl:gl_queue",

@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//:from_gpu"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "kernel",
@@ -13,7 +14,7 @@ weft_library(
         "kernel.h",
     ],
     deps = [
-        "//framework:workers",
+        "//framework/threads:workers",
         "//gpu/device",
         "//gpu/driver:lanes",
     ],

@@ -8,8 +8,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "weft/framework/status.h"
-#include "weft/framework/tracer.h"
-#include "weft/framework/workers.h"
+#include "weft/framework/threads/workers.h"
+#include "weft/framework/tracing/tracer.h"
 #include "weft/gpu/driver/lanes.h"
 #include "weft/gpu/kernel/accessors.h"
 

@@ -1,10 +1,12 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = later_folders(within = "gpu/"))
 
 weft_library(
     name = "device_plan",
     srcs = ["device_plan.cc"],
     hdrs = ["device_plan.h"],
-    visibility = ["//gpu/storage:__pkg__"],
     deps = [":batches"],
 )
 

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "weft/formats/sizes.h"
+#include "weft/formats/shapes/sizes.h"
 
 namespace weft::internal::raster {
 namespace {

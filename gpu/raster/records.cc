@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "weft/formats/raster/region.h"
-#include "weft/formats/sizes.h"
+#include "weft/formats/shapes/sizes.h"
 #include "weft/gpu/raster/windows.h"
 
 namespace weft::internal::raster {

@@ -9,7 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "weft/formats/raster/plan.h"
-#include "weft/formats/sizes.h"
+#include "weft/formats/shapes/sizes.h"
 
 namespace weft::internal::raster {
 

@@ -1,6 +1,7 @@
-load("//third_party:build_defs.bzl", "weft_library", "weft_test")
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//:from_gpu"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "storages",
@@ -13,8 +14,8 @@ weft_library(
         "storages.h",
     ],
     deps = [
-        "//formats:packing",
-        "//formats:tensor",
+        "//formats/memory:packing",
+        "//formats/memory:tensor",
         "//gpu/raster:device_plan",
     ],
 )
@@ -36,19 +37,5 @@ weft_library(
     deps = [
         ":storages",
         "//gpu/raster:device_plan",
-    ],
-)
-
-weft_test(
-    name = "raster_executor_test",
-    srcs = ["raster_executor_test.cc"],
-    shard_count = 2,  # One for each API: their compilers take nearly all the time.
-    deps = [
-        ":raster_executor",
-        "//formats/raster:cpu_executor",
-        "//formats/raster:planner",
-        "//formats/raster/testing:random_case",
-        "//framework/testing:status_matchers",
-        "//gpu",
     ],
 )

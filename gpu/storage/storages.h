@@ -10,7 +10,7 @@
 #include <optional>
 #include <utility>
 
-#include "weft/formats/packing.h"
+#include "weft/formats/memory/packing.h"
 #include "weft/formats/tensor.h"
 #include "weft/gpu/device/device.h"
 #include "weft/gpu/raster/device_plan.h"

@@ -1,8 +1,9 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
 package(
     default_testonly = True,
-    default_visibility = ["//:from_gpu"],
+    default_visibility = later_folders(),
 )
 
 weft_library(
@@ -30,7 +31,7 @@ weft_library(
     hdrs = ["spy.h"],
     linkopts = ["-rdynamic"],  # So that dlsym finds the OpenCL functions here.
     deps = [
-        "//gpu",
+        "//gpu/api:gpu",
         "//third_party:gtest",
         "//third_party:opencl_loader",
     ],

@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
 
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = later_folders())
 
 filegroup(
     name = "files",
@@ -26,9 +27,10 @@ genrule(
 weft_library(
     name = "modules",
     srcs = [":embed"],
+    visibility = ["//visibility:public"],
     deps = [
         ":module_options_proto",
         "//calculators:portable",
-        "//framework:calculator",
+        "//framework/authoring:calculator",
     ],
 )

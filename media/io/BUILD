@@ -1,13 +1,14 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//:from_media"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "packet_io",
     hdrs = ["packet_io.h"],
     deps = [
-        "//formats:storage",
-        "//framework:packet",
+        "//formats/memory:storage",
+        "//framework/packets",
     ],
 )
 
@@ -16,18 +17,18 @@ weft_library(
     srcs = [
         "file.cc",
         "overlap.cc",
+        "pending_outputs.cc",
         "pipes.cc",
         "sequence.cc",
-        "staging.cc",
     ],
     hdrs = [
         "file.h",
         "overlap.h",
+        "pending_outputs.h",
         "pipes.h",
         "sequence.h",
-        "staging.h",
     ],
-    deps = ["//framework:status"],
+    deps = ["//framework/support:status"],
 )
 
 weft_library(
@@ -44,8 +45,8 @@ weft_library(
     name = "tensor_packet",
     hdrs = ["tensor_packet.h"],
     deps = [
-        "//formats:image",
-        "//framework:packet",
+        "//formats/images:image",
+        "//framework/packets",
     ],
 )
 

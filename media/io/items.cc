@@ -66,15 +66,15 @@ class LoneWriter final : public PacketWriter {
 
 class SequenceWriter final : public PacketWriter {
  public:
-  SequenceWriter(std::string name, Sequence sequence, WriteItem write, OutputStaging& staging)
+  SequenceWriter(std::string name, Sequence sequence, WriteItem write, PendingOutputs& pending)
       : PacketWriter(std::move(name)),
         sequence_(std::move(sequence)),
         write_(write),
-        staging_(staging) {}
+        pending_(pending) {}
 
  private:
   absl::Status Append(const Packet& packet) override {
-    WEFT_ASSIGN_OR_RETURN(const std::string staged, staging_.Stage(sequence_.Path(packets())),
+    WEFT_ASSIGN_OR_RETURN(const std::string staged, pending_.Stage(sequence_.Path(packets())),
                           _ << "item " << packets());
     WEFT_RETURN_IF_ERROR(write_(packet, staged)) << "item " << packets();
     return absl::OkStatus();
@@ -93,7 +93,7 @@ class SequenceWriter final : public PacketWriter {
 
   const Sequence sequence_;
   const WriteItem write_;
-  OutputStaging& staging_;
+  PendingOutputs& pending_;
 };
 
 }  // namespace
@@ -114,10 +114,10 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenItemReader(const std::string& 
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenItemWriter(const std::string& path,
                                                              WriteItem write,
-                                                             OutputStaging& staging) {
+                                                             PendingOutputs& pending) {
   const std::optional<Sequence> sequence = Sequence::Parse(path);
-  WEFT_ASSIGN_OR_RETURN(std::string first, staging.Stage(sequence ? sequence->Path(0) : path));
-  if (sequence) return std::make_unique<SequenceWriter>(path, *sequence, write, staging);
+  WEFT_ASSIGN_OR_RETURN(std::string first, pending.Stage(sequence ? sequence->Path(0) : path));
+  if (sequence) return std::make_unique<SequenceWriter>(path, *sequence, write, pending);
   return std::make_unique<LoneWriter>(path, std::move(first), write);
 }
 

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "weft/media/io/packet_io.h"
-#include "weft/media/io/staging.h"
+#include "weft/media/io/pending_outputs.h"
 
 namespace weft::internal {
 
@@ -22,7 +22,7 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenItemReader(const std::string& 
 // A sequence is numbered from 0. A lone file takes exactly one packet.
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenItemWriter(const std::string& path,
                                                              WriteItem write,
-                                                             OutputStaging& staging);
+                                                             PendingOutputs& pending);
 
 }  // namespace weft::internal
 

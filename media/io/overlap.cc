@@ -7,8 +7,8 @@
 #include <set>
 #include <variant>
 
+#include "weft/media/io/pending_outputs.h"
 #include "weft/media/io/sequence.h"
-#include "weft/media/io/staging.h"
 
 namespace weft::internal {
 namespace {

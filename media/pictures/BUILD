@@ -1,10 +1,12 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = later_folders())
 
 weft_library(
     name = "pictures",
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
-    visibility = ["//:from_media"],
     deps = [
         "//media/io:file_system",
         "//media/io:packet_io",

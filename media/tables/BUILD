@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//media:__pkg__"])
+package(default_visibility = later_folders(within = "media"))
 
 weft_library(
     name = "jsonl",
@@ -14,7 +15,7 @@ weft_library(
     ],
     deps = [
         "//formats/proto:message_types",
-        "//framework:support",
+        "//framework/support",
         "//media/io:file_system",
         "//media/io:packet_io",
         "//third_party:json",
@@ -26,7 +27,7 @@ weft_library(
     srcs = ["npy.cc"],
     hdrs = ["npy.h"],
     deps = [
-        "//formats/raster:cpu_executor",
+        "//formats/memory:cpu_executor",
         "//formats/raster:planner",
         "//media/io:file_system",
         "//media/io:tensor_packet",

@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "nlohmann/json.hpp"
-#include "weft/framework/read_file.h"
+#include "weft/framework/support/read_file.h"
 #include "weft/media/io/file.h"
 #include "weft/media/tables/json_payload.h"
 
@@ -177,8 +177,8 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenJsonlReader(const std::string&
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenJsonlWriter(const std::string& path,
-                                                              OutputStaging& staging) {
-  WEFT_ASSIGN_OR_RETURN(const std::string staged, staging.Stage(path));
+                                                              PendingOutputs& pending) {
+  WEFT_ASSIGN_OR_RETURN(const std::string staged, pending.Stage(path));
   WEFT_ASSIGN_OR_RETURN(File file, File::Create(staged));
   return std::make_unique<JsonlWriter>(path, std::move(file));
 }

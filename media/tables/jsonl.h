@@ -7,14 +7,14 @@
 #include <string>
 
 #include "weft/media/io/packet_io.h"
-#include "weft/media/io/staging.h"
+#include "weft/media/io/pending_outputs.h"
 
 namespace weft::internal {
 
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenJsonlReader(const std::string& path);
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenJsonlWriter(const std::string& path,
-                                                              OutputStaging& staging);
+                                                              PendingOutputs& pending);
 
 }  // namespace weft::internal
 

@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "weft/formats/raster/cpu_executor.h"
+#include "weft/formats/memory/cpu_executor.h"
 #include "weft/formats/raster/planner.h"
 #include "weft/media/io/file.h"
 #include "weft/media/io/tensor_packet.h"

@@ -1,4 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = later_folders())
 
 weft_library(
     name = "video",
@@ -10,7 +13,6 @@ weft_library(
         ["*.h"],
         exclude = ["camera.h"],
     ),
-    visibility = ["//:from_media"],
     deps = [
         "//media/io:file_system",
         "//media/io:packet_io",
@@ -24,7 +26,6 @@ weft_library(
     name = "camera",
     srcs = ["camera.cc"],
     hdrs = ["camera.h"],
-    visibility = ["//examples:__subpackages__"],
     deps = [
         ":video",
         "//third_party:avdevice",

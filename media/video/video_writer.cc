@@ -182,13 +182,13 @@ class VideoWriter final : public PacketWriter {
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenVideoWriter(const std::string& path,
-                                                              OutputStaging& staging,
+                                                              PendingOutputs& pending,
                                                               VideoOptions options) {
   const double rate = options.frames_per_second;
   if (options.is_steady && (av_d2q(rate, kFinestMpeg4Clock).num <= 0 || rate > kFinestMpeg4Clock)) {
     return InvalidArgument() << "a video cannot have " << rate << " frames a second";
   }
-  WEFT_ASSIGN_OR_RETURN(const std::string staged, staging.Stage(path));
+  WEFT_ASSIGN_OR_RETURN(const std::string staged, pending.Stage(path));
   WEFT_ASSIGN_OR_RETURN(AvOutput output,
                         AvOutput::Create(staged, std::filesystem::path(path).extension()));
   WEFT_ASSIGN_OR_RETURN(const VideoCodec codec,

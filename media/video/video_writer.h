@@ -8,7 +8,7 @@
 #include <string>
 
 #include "weft/media/io/packet_io.h"
-#include "weft/media/io/staging.h"
+#include "weft/media/io/pending_outputs.h"
 
 namespace weft::internal {
 
@@ -26,7 +26,7 @@ struct VideoOptions {
 
 // Each packet is one frame. The extension chooses the container.
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenVideoWriter(const std::string& path,
-                                                              OutputStaging& staging,
+                                                              PendingOutputs& pending,
                                                               VideoOptions options);
 
 }  // namespace weft::internal

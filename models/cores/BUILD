@@ -1,4 +1,7 @@
-load("//third_party:build_defs.bzl", "weft_library", "weft_test")
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = later_folders())
 
 weft_library(
     name = "cores",
@@ -12,19 +15,8 @@ weft_library(
         "thread_chooser.h",
         "threaded_model.h",
     ],
-    visibility = ["//models:__subpackages__"],
     deps = [
         "//framework/threads:fast_cores",
         "//models:model",
-    ],
-)
-
-weft_test(
-    name = "cores_test",
-    srcs = ["cores_test.cc"],
-    deps = [
-        ":cores",
-        "//framework:calculator",
-        "//models/litert",
     ],
 )

@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library", "weft_test")
 
-package(default_visibility = ["//:from_models"])
+package(default_visibility = later_folders())
 
 # From a network to kernel text. It needs no GPU.
 weft_library(
@@ -21,10 +22,10 @@ weft_library(
         "conv_text.h",
         "fuse.h",
         "generate.h",
+        "kernel_plan.h",
         "kernel_writer.h",
         "layout_text.h",
         "operator_text.h",
-        "plan.h",
         "schedule.h",
         "stage_text.h",
         "target.h",
@@ -63,11 +64,10 @@ weft_library(
 weft_test(
     name = "compiler_test",
     srcs = ["compiler_test.cc"],
-    copts = ["-O0"],
     shard_count = 2,  # The drivers' compilers take nearly all the time.
     deps = [
         ":compiled_network",
         ":random_network",
-        "//gpu",
+        "//gpu/api:gpu",
     ],
 )

@@ -21,7 +21,7 @@ CommandList::Operand OperandOf(int object) {
           object == kArenaOut ? Access::kWrite : Access::kRead};
 }
 
-Kernel KernelOf(const Plan& plan, const KernelText& text) {
+Kernel KernelOf(const KernelPlan& plan, const KernelText& text) {
   Kernel kernel = {.parameters = text.parameters,
                    .group_size = plan.target.group_size,
                    .group_vectors = static_cast<int>(text.group_vectors),
@@ -58,14 +58,14 @@ CompiledNetwork::Made CompiledNetwork::Create(const Network& network,
                                               const std::shared_ptr<Storages>& storages) {
   for (Target target = TargetOf(*storages->device());; target.group_size /= 2) {
     WEFT_RET_CHECK(target.group_size > 0);
-    WEFT_ASSIGN_OR_RETURN(const Plan plan, MakePlan(network, target));
+    WEFT_ASSIGN_OR_RETURN(const KernelPlan plan, MakePlan(network, target));
     Made made = CreateIfGroupsFit(plan, storages);
     if (!made.ok() || *made != nullptr) return made;
   }
 }
 
 CompiledNetwork::Made CompiledNetwork::CreateIfGroupsFit(
-    const Plan& plan, const std::shared_ptr<Storages>& storages) {
+    const KernelPlan& plan, const std::shared_ptr<Storages>& storages) {
   Device& device = *storages->device();
   WEFT_ASSIGN_OR_RETURN(const Code code, Generate(plan));
   std::vector<Kernel> kernels;

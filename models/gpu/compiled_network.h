@@ -9,8 +9,8 @@
 
 #include "weft/gpu/device/command_list.h"
 #include "weft/gpu/storage/bundle.h"
+#include "weft/models/gpu/kernel_plan.h"
 #include "weft/models/gpu/kernel_time.h"
-#include "weft/models/gpu/plan.h"
 
 namespace weft::internal::network {
 
@@ -24,7 +24,7 @@ class CompiledNetwork {
   // Plans for the device, and again with smaller groups if a kernel turns out to need them.
   static Made Create(const Network& network, const std::shared_ptr<Storages>& storages);
   // Null if the plan's groups are too large for one of its kernels.
-  static Made CreateIfGroupsFit(const Plan& plan, const std::shared_ptr<Storages>& storages);
+  static Made CreateIfGroupsFit(const KernelPlan& plan, const std::shared_ptr<Storages>& storages);
 
   // The inputs are float32, with as many elements as the network's. It does not wait for the
   // device.

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "weft/framework/value_or_throw.h"
+#include "weft/framework/support/value_or_throw.h"
 #include "weft/gpu/gpu.h"
 #include "weft/models/gpu/compiled_network.h"
 #include "weft/models/gpu/fuse.h"
@@ -41,7 +41,7 @@ int Rounds() {
   return rounds != nullptr ? std::stoi(rounds) : 1;
 }
 
-std::vector<std::string> DispatchNames(const Plan& plan) {
+std::vector<std::string> DispatchNames(const KernelPlan& plan) {
   std::vector<std::string> names;
   for (const Dispatch& dispatch : ValueOrThrow(Generate(plan)).dispatches) {
     names.push_back(dispatch.name);
@@ -62,11 +62,11 @@ class Compiler : public testing::TestWithParam<GpuApi> {
 
   // Every plan must give the same result, not only the quickest. So this stores a value with a
   // chance of `stored_percent`, else fuses it if it can, and takes any tiling.
-  Plan AnyPlan(RandomNetwork& random, int stored_percent) const {
+  KernelPlan AnyPlan(RandomNetwork& random, int stored_percent) const {
     Target target = SmallTarget(random);
     target.dispatch_microseconds = 1e9;
-    Plan plan = Fuse(random.network, target);
-    for (Plan::Use& use : plan.uses) {
+    KernelPlan plan = Fuse(random.network, target);
+    for (KernelPlan::Use& use : plan.uses) {
       use.is_stored |= use.reads.slice > 40 || random.Between(0, 99) < stored_percent;
     }
     EXPECT_EQ(Schedule(plan), absl::OkStatus());
@@ -80,7 +80,7 @@ class Compiler : public testing::TestWithParam<GpuApi> {
     return plan;
   }
 
-  std::vector<Tensor> ExpectPlainResults(RandomNetwork& random, const Plan& plan) {
+  std::vector<Tensor> ExpectPlainResults(RandomNetwork& random, const KernelPlan& plan) {
     std::vector<std::vector<float>> elements;
     std::vector<Tensor> inputs;
     for (const ValueId input : random.network.inputs) {
@@ -113,7 +113,7 @@ class Compiler : public testing::TestWithParam<GpuApi> {
   std::vector<std::string> ExpectPlainResults(RandomNetwork& random) {
     Target target = TargetOf(*storages_->device());
     target.compute_units = 128;
-    const Plan plan = ValueOrThrow(MakePlan(random.network, target));
+    const KernelPlan plan = ValueOrThrow(MakePlan(random.network, target));
     ExpectPlainResults(random, plan);
     return DispatchNames(plan);
   }
@@ -272,7 +272,7 @@ TEST_P(Compiler, GivesRepeatedLayersOneKernel) {
     x = random.Apply(kPrelu, {sum, layer % 2 == 0 ? slopes : random.Constant({1, 1, 1, 10})});
   }
   random.Output(x);
-  const Plan plan = ValueOrThrow(MakePlan(random.network, TargetOf(*storages_->device())));
+  const KernelPlan plan = ValueOrThrow(MakePlan(random.network, TargetOf(*storages_->device())));
   ExpectPlainResults(random, plan);
   std::vector<int> kernels;
   for (const Dispatch& dispatch : ValueOrThrow(Generate(plan)).dispatches) {
@@ -292,7 +292,7 @@ TEST_P(Compiler, KeepsOneCopyOfALargeConstantThatManyLayersRead) {
     x = random.Apply(kAdd, {random.Convolve(x, 4, kSame3x3), shared});
   }
   random.Output(x);
-  const Plan plan = ValueOrThrow(MakePlan(random.network, TargetOf(*storages_->device())));
+  const KernelPlan plan = ValueOrThrow(MakePlan(random.network, TargetOf(*storages_->device())));
   ExpectPlainResults(random, plan);
   EXPECT_LT(ValueOrThrow(Generate(plan)).weights.size(), 2 * Product(picture));
 }
@@ -350,14 +350,14 @@ TEST_P(Compiler, BringsAllOutputsBackInOneTransferAndAlsoKeepsThemOnTheDevice) {
 INSTANTIATE_TEST_SUITE_P(Models, Compiler, testing::Values(GpuApi::kGl, GpuApi::kCl),
                          [](const auto& api) { return api.param == GpuApi::kGl ? "Gl" : "Cl"; });
 
-TEST(Plan, KeepsWithinWhatPhonesPromise) {
+TEST(KernelPlan, KeepsWithinWhatPhonesPromise) {
   RandomNetwork random(1);
   ValueId x = random.Input({1, 56, 56, 3});
   for (const int64_t channels : {64, 2048, 7, 512}) {
     x = random.Convolve(x, channels, channels == 7 ? kSame3x3 : Window());
     random.Output(random.Add(Reduce{Reduce::Kind::kMax, 1, 2}, {x}));
   }
-  const Plan plan = ValueOrThrow(MakePlan(random.network, {}));
+  const KernelPlan plan = ValueOrThrow(MakePlan(random.network, {}));
   for (const Stage& stage : plan.stages) EXPECT_LE(stage.tiling.items(), 128);
   for (const KernelText& kernel : ValueOrThrow(Generate(plan)).kernels) {
     EXPECT_LE(kernel.objects.size(), 4);
@@ -365,14 +365,14 @@ TEST(Plan, KeepsWithinWhatPhonesPromise) {
   }
 }
 
-TEST(Plan, KeepsTheKernelsOfAWideConcatSmall) {
+TEST(KernelPlan, KeepsTheKernelsOfAWideConcatSmall) {
   RandomNetwork random(1);
   const ValueId x = random.Input({5, 3});
   std::vector<ValueId> parts(150);
   for (ValueId& part : parts) part = random.Apply(kMultiply, {x, random.Constant({1, 3})});
   const ValueId joined = random.Add(Concat{1}, parts);
   random.Output(joined);
-  const Plan plan = ValueOrThrow(MakePlan(random.network, {}));
+  const KernelPlan plan = ValueOrThrow(MakePlan(random.network, {}));
   for (const Stage& stage : plan.stages) EXPECT_LE(BestTiling(plan, stage.value).item_reads, 210);
 
   const std::vector<float> elements = random.Floats(15);
@@ -383,7 +383,7 @@ TEST(Plan, KeepsTheKernelsOfAWideConcatSmall) {
   }
 }
 
-TEST(Plan, ReusesTheArena) {
+TEST(KernelPlan, ReusesTheArena) {
   RandomNetwork random(1);
   ValueId x = random.Input({1, 32, 32, 64});
   for (int i = 0; i < 20; ++i) x = random.Convolve(x, 64, kSame3x3);
@@ -391,14 +391,14 @@ TEST(Plan, ReusesTheArena) {
   EXPECT_EQ(ValueOrThrow(MakePlan(random.network, {})).arena_vectors, 2 * 32 * 32 * 16);
 }
 
-TEST(Plan, RefusesWhatTheTargetCannotHold) {
+TEST(KernelPlan, RefusesWhatTheTargetCannotHold) {
   RandomNetwork random(1);
   random.Output(random.Convolve(random.Input({1, 1, 1, 256}), 256));
   EXPECT_THAT(MakePlan(random.network, {.buffer_bytes = 512}).status().ToString(),
               HasSubstr("a buffer of 1024 bytes"));
   EXPECT_THAT(MakePlan(random.network, {.loop_turns = 2}).status().ToString(),
               HasSubstr("a longer loop"));
-  const Plan plan = ValueOrThrow(MakePlan(random.network, {.buffer_bytes = 4096}));
+  const KernelPlan plan = ValueOrThrow(MakePlan(random.network, {.buffer_bytes = 4096}));
   EXPECT_THAT(Generate(plan).status().ToString(), HasSubstr("its weights are over"));
 }
 

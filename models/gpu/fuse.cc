@@ -44,7 +44,7 @@ std::vector<ValueId> PiecesOf(const Network& network, ValueId output) {
 
 // Each piece gets a copy that nothing reads, which mostly ends up in the chain that makes the
 // piece.
-void PlaceResults(Plan& plan) {
+void PlaceResults(KernelPlan& plan) {
   Network& network = plan.network;
   plan.uses.resize(network.values.size());
   for (const Network::Output& output : network.outputs) {
@@ -59,7 +59,7 @@ void PlaceResults(Plan& plan) {
 }
 
 // Only those that lead to a result.
-Readers LiveReadersOf(const Plan& plan) {
+Readers LiveReadersOf(const KernelPlan& plan) {
   Readers readers = ReadersOf(plan.network);
   for (ValueId id = std::ssize(readers) - 1; id >= 0; --id) {
     std::erase_if(readers[id], [&](ValueId reader) {
@@ -96,7 +96,7 @@ Chain LongestChain(const Network& network, const Readers& readers, const std::ve
   return chain;
 }
 
-void FormChains(Plan& plan, const Readers& readers) {
+void FormChains(KernelPlan& plan, const Readers& readers) {
   const Network& network = plan.network;
   std::vector<int> depths(network.values.size());
   std::vector<ValueId> heads;
@@ -129,14 +129,14 @@ void FormChains(Plan& plan, const Readers& readers) {
 
 // Weighs a dispatch against the work that its readers would repeat. Values that are still undecided
 // count as stored.
-void InlineWhereQuicker(Plan& plan, const Readers& readers) {
+void InlineWhereQuicker(KernelPlan& plan, const Readers& readers) {
   std::vector<ValueId> chain_ends(readers.size());
   for (ValueId id = 0; id < std::ssize(readers); ++id) {
     for (const ValueId member : plan.uses[id].chain) chain_ends[member] = id;
     if (!plan[id].operation) plan.uses[id].reads = ReadsOfGiven(plan[id]);
   }
   for (ValueId id = 0; id < std::ssize(readers); ++id) {
-    Plan::Use& use = plan.uses[id];
+    KernelPlan::Use& use = plan.uses[id];
     if (use.chain.empty() || use.is_result) continue;
     const Reads inlined = ReadsOfChain(plan, use.chain);
     std::set<ValueId> dependents;
@@ -162,8 +162,8 @@ void InlineWhereQuicker(Plan& plan, const Readers& readers) {
 
 }  // namespace
 
-Plan Fuse(Network network, const Target& target) {
-  Plan plan = {target, std::move(network)};
+KernelPlan Fuse(Network network, const Target& target) {
+  KernelPlan plan = {target, std::move(network)};
   PlaceResults(plan);
   const Readers readers = LiveReadersOf(plan);
   FormChains(plan, readers);

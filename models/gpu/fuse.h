@@ -3,12 +3,12 @@
 #ifndef WEFT_MODELS_GPU_FUSE_H_
 #define WEFT_MODELS_GPU_FUSE_H_
 
-#include "weft/models/gpu/plan.h"
+#include "weft/models/gpu/kernel_plan.h"
 
 namespace weft::internal::network {
 
 // Gives a plan with its uses and the places of its results, but no stages yet.
-Plan Fuse(Network network, const Target& target);
+KernelPlan Fuse(Network network, const Target& target);
 
 }  // namespace weft::internal::network
 

@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kMostStagesInOne = 6;
 
 // At the most. An input is counted by its value.
-int BuffersFor(const Plan& plan, std::span<const Stage> stages) {
+int BuffersFor(const KernelPlan& plan, std::span<const Stage> stages) {
   std::set<int> buffers = {kWeights};
   for (const Stage& stage : stages) {
     buffers.insert(plan.uses[stage.value].is_result ? kResults : kArenaOut);
@@ -29,7 +29,7 @@ int BuffersFor(const Plan& plan, std::span<const Stage> stages) {
 }
 
 // How many of the first stages can share a dispatch.
-size_t CountJoinable(const Plan& plan, std::span<const Stage> stages) {
+size_t CountJoinable(const KernelPlan& plan, std::span<const Stage> stages) {
   size_t count = 1;
   while (count < std::min(stages.size(), kMostStagesInOne) &&
          stages[count].level == stages[0].level &&
@@ -39,7 +39,7 @@ size_t CountJoinable(const Plan& plan, std::span<const Stage> stages) {
   return count;
 }
 
-std::string NameOfStage(const Plan& plan, const Stage& stage) {
+std::string NameOfStage(const KernelPlan& plan, const Stage& stage) {
   std::vector<std::string> names;
   for (const ValueId id : stage.fused) {
     if (plan.uses[id].is_result && stage.fused.size() > 1) continue;  // A copy that costs nothing.
@@ -62,7 +62,7 @@ struct Draft {
 
 // Each stage takes a range of the groups. The barriers stay outside the branches between stages,
 // where some compilers get them wrong.
-Draft WriteDispatch(const Plan& plan, std::span<const Stage> stages, Weights& weights) {
+Draft WriteDispatch(const KernelPlan& plan, std::span<const Stage> stages, Weights& weights) {
   KernelWriter writer(plan, weights);
   Dispatch dispatch;
   KernelText kernel;
@@ -122,7 +122,7 @@ std::vector<KernelText> ShareKernels(std::span<Draft> drafts) {
 
 }  // namespace
 
-absl::StatusOr<Code> Generate(const Plan& plan) {
+absl::StatusOr<Code> Generate(const KernelPlan& plan) {
   Weights weights(plan.target.buffer_bytes);
   std::vector<Draft> drafts;
   int level = -1;

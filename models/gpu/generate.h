@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "weft/models/gpu/plan.h"
+#include "weft/models/gpu/kernel_plan.h"
 
 namespace weft::internal::network {
 
@@ -37,7 +37,7 @@ struct Code {
   std::vector<float> weights;
 };
 
-absl::StatusOr<Code> Generate(const Plan& plan);
+absl::StatusOr<Code> Generate(const KernelPlan& plan);
 
 }  // namespace weft::internal::network
 

@@ -36,7 +36,7 @@ std::string NameOfObject(int object) {
   return object < kFirstInput ? kNames[object] : absl::StrCat("input", object - kFirstInput);
 }
 
-int WidthOfObject(const Plan& plan, int object) {
+int WidthOfObject(const KernelPlan& plan, int object) {
   if (object < kFirstInput) return object == kResults ? 32 : 128;
   return plan[plan.network.inputs[object - kFirstInput]].extents.back() % 4 == 0 ? 128 : 32;
 }
@@ -45,7 +45,7 @@ std::string KernelWriter::OffsetBlank(size_t index) { return absl::StrCat("@", i
 
 std::string KernelWriter::Read(ValueId id, const At& at) {
   const Value& value = plan_[id];
-  const Plan::Use& use = plan_.uses[id];
+  const KernelPlan::Use& use = plan_.uses[id];
   if (value.is_constant()) return ReadConstant(id, at);
   if (!value.operation) return ReadInput(id, at, /*lane=*/false);
   if (!use.is_stored) return Compute(id, at);
@@ -125,7 +125,7 @@ std::string KernelWriter::Finish(ValueId id, const std::string& row, const std::
 
 std::string KernelWriter::Store(ValueId id, const std::string& row, const std::string& slice,
                                 const std::string& value) {
-  const Plan::Use& use = plan_.uses[id];
+  const KernelPlan::Use& use = plan_.uses[id];
   const Extents& extents = plan_[id].extents;
   const auto index = [&](int64_t length, const std::string& within) {
     return absl::StrCat(OffsetOf(id), " + ", row, " * ", length, "u + ", within);

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "weft/models/gpu/plan.h"
+#include "weft/models/gpu/kernel_plan.h"
 #include "weft/models/gpu/text.h"
 #include "weft/models/gpu/weights.h"
 
@@ -23,7 +23,7 @@ enum Object { kWeights, kArena, kArenaOut, kResults, kFirstInput };
 // "weights", "input0".
 std::string NameOfObject(int object);
 // An input is read by the slice if it has whole slices. Results are dense, so they have no slices.
-int WidthOfObject(const Plan& plan, int object);
+int WidthOfObject(const KernelPlan& plan, int object);
 
 // A stored value becomes a load. Any other becomes a call of a function that computes it, which the
 // driver's compiler inlines: that is all there is to fusion.
@@ -36,9 +36,9 @@ class KernelWriter {
   // For a uint, which is offsets()[index].
   static std::string OffsetBlank(size_t index);
 
-  KernelWriter(const Plan& plan, Weights& weights) : plan_(plan), weights_(weights) {}
+  KernelWriter(const KernelPlan& plan, Weights& weights) : plan_(plan), weights_(weights) {}
 
-  const Plan& plan() const { return plan_; }
+  const KernelPlan& plan() const { return plan_; }
 
   // A float4. The last axis counts slices.
   std::string Read(ValueId id, const At& at);
@@ -83,7 +83,7 @@ class KernelWriter {
   std::string Call(const char* type, const std::string& name, const At& at,
                    absl::FunctionRef<std::string()> body);
 
-  const Plan& plan_;
+  const KernelPlan& plan_;
   Weights& weights_;
   std::map<ValueId, size_t> numbers_;
   std::vector<int64_t> offsets_;

@@ -132,7 +132,7 @@ bool IsLayout(const Value& value) {
   return value.operation && std::visit(is_layout, *value.operation);
 }
 
-bool KeepsSlices(const Plan& plan, const Value& layout) {
+bool KeepsSlices(const KernelPlan& plan, const Value& layout) {
   const int last = std::ssize(layout.extents) - 1;
   const auto has_whole_slices = [&](ValueId id) { return plan[id].extents.back() % 4 == 0; };
   if (const auto* transpose = layout.made_by<Transpose>()) return transpose->order[last] == last;

@@ -18,7 +18,7 @@ concept Layout =
 bool IsLayout(const Value& value);
 
 // Whether each slice of the result is one slice of an input. Otherwise it is put together by lanes.
-bool KeepsSlices(const Plan& plan, const Value& layout);
+bool KeepsSlices(const KernelPlan& plan, const Value& layout);
 
 // Statements that return the slice, or the element, at the indices i0, i1 and so on.
 std::string SliceText(KernelWriter& writer, ValueId layout);

@@ -22,7 +22,7 @@ struct Node {
     return static_cast<int64_t>(plan.target.unrolled_reads / std::max(body_reads, 1.0));
   }
 
-  const Plan& plan;
+  const KernelPlan& plan;
   ValueId id;
   const Value& value = plan[id];
   At at = At::Parameters(value.extents);
@@ -305,7 +305,7 @@ Reads ReadsOfGiven(const Value& value) {
   return {value.extents.back() % 4 == 0 ? 1 : std::min<double>(value.extents.back(), 4), 1};
 }
 
-Reads ReadsOfChain(const Plan& plan, const Chain& chain) {
+Reads ReadsOfChain(const KernelPlan& plan, const Chain& chain) {
   const Node head = {plan, chain.front()};
   const double slice =
       kArithmetic + ReadsOfEpilogue(plan, chain) +
@@ -317,7 +317,7 @@ Reads ReadsOfChain(const Plan& plan, const Chain& chain) {
   return {KeepsSlices(plan, head.value) ? slice : lanes * lane, lane};
 }
 
-double ReadsOfEpilogue(const Plan& plan, const Chain& chain) {
+double ReadsOfEpilogue(const KernelPlan& plan, const Chain& chain) {
   double reads = 0;
   for (const ValueId id : std::span(chain).subspan(1)) {
     reads += kArithmetic;
@@ -328,7 +328,7 @@ double ReadsOfEpilogue(const Plan& plan, const Chain& chain) {
   return reads;
 }
 
-int64_t TermsOf(const Plan& plan, const Value& reduce) {
+int64_t TermsOf(const KernelPlan& plan, const Value& reduce) {
   return VectorsOf(plan[reduce.inputs[0]].extents) / VectorsOf(reduce.extents);
 }
 
@@ -341,7 +341,7 @@ Reduction::Reduction(KernelWriter& writer, const Value& reduce)
 
 std::string Reduction::Total(const std::string& output, const std::string& part, int parts) {
   using enum Reduce::Kind;
-  const Plan& plan = writer_.plan();
+  const KernelPlan& plan = writer_.plan();
   const float nothing = reduce_.kind == kMax ? -INFINITY : reduce_.kind == kMin ? INFINITY : 0;
   const int64_t terms = TermsOf(plan, value_), slices = SlicesOf(source_);
   const int64_t inner =

@@ -16,9 +16,9 @@ std::string HeadText(KernelWriter& writer, ValueId head);
 
 // Of a constant, or of one of the network's inputs.
 Reads ReadsOfGiven(const Value& value);
-Reads ReadsOfChain(const Plan& plan, const Chain& chain);
+Reads ReadsOfChain(const KernelPlan& plan, const Chain& chain);
 // The part of that which is not the head's.
-double ReadsOfEpilogue(const Plan& plan, const Chain& chain);
+double ReadsOfEpilogue(const KernelPlan& plan, const Chain& chain);
 
 inline int64_t TapsOf(const Window& window) { return window[0].size * window[1].size; }
 
@@ -28,7 +28,7 @@ inline bool IsFullConv(const Value& value) {
 }
 
 // How many slices of its input a Reduce combines into each of its own.
-int64_t TermsOf(const Plan& plan, const Value& reduce);
+int64_t TermsOf(const KernelPlan& plan, const Value& reduce);
 
 // The pieces of a Reduce's text.
 class Reduction {

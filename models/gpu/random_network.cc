@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "weft/framework/value_or_throw.h"
+#include "weft/framework/support/value_or_throw.h"
 
 namespace weft::internal::network {
 

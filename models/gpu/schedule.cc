@@ -14,7 +14,7 @@ namespace {
 
 constexpr size_t kMostValues = 20'000;
 
-void CollectFused(const Plan& plan, ValueId id, std::set<ValueId>& fused) {
+void CollectFused(const KernelPlan& plan, ValueId id, std::set<ValueId>& fused) {
   for (const ValueId member : plan.uses[id].chain) {
     if (!fused.insert(member).second) continue;
     for (const ValueId input : plan[member].inputs) {
@@ -23,7 +23,7 @@ void CollectFused(const Plan& plan, ValueId id, std::set<ValueId>& fused) {
   }
 }
 
-std::set<ValueId> SourcesOf(const Plan& plan, const std::set<ValueId>& fused) {
+std::set<ValueId> SourcesOf(const KernelPlan& plan, const std::set<ValueId>& fused) {
   std::set<ValueId> sources;
   for (const ValueId member : fused) {
     for (const ValueId input : plan[member].inputs) {
@@ -34,7 +34,7 @@ std::set<ValueId> SourcesOf(const Plan& plan, const std::set<ValueId>& fused) {
 }
 
 // Each runs as early as it can, so a side branch shares the dispatches of the trunk.
-absl::Status MakeStages(Plan& plan) {
+absl::Status MakeStages(KernelPlan& plan) {
   std::vector<int> levels(plan.uses.size(), -1);
   for (ValueId id = 0; id < std::ssize(levels); ++id) {
     if (plan.uses[id].chain.empty() || !plan.uses[id].is_stored) continue;
@@ -56,7 +56,7 @@ absl::Status MakeStages(Plan& plan) {
 }
 
 // Each value takes the first gap among those that are still needed at its level.
-void PlanArena(Plan& plan) {
+void PlanArena(KernelPlan& plan) {
   constexpr int64_t kAlignment = 8;  // A cache line.
   std::vector<int> last_read(plan.uses.size());
   for (const Stage& stage : plan.stages) {
@@ -69,7 +69,7 @@ void PlanArena(Plan& plan) {
   };
   std::vector<Block> blocks;  // In order.
   for (const Stage& stage : plan.stages) {
-    Plan::Use& use = plan.uses[stage.value];
+    KernelPlan::Use& use = plan.uses[stage.value];
     if (use.is_result) continue;
     std::erase_if(blocks, [&](const Block& block) { return block.last_read < stage.level; });
     const int64_t size = DivideUp(VectorsOf(plan[stage.value].extents), kAlignment) * kAlignment;
@@ -82,7 +82,7 @@ void PlanArena(Plan& plan) {
 
 }  // namespace
 
-absl::Status Schedule(Plan& plan) {
+absl::Status Schedule(KernelPlan& plan) {
   WEFT_RETURN_IF_ERROR(MakeStages(plan));
   PlanArena(plan);
   int64_t bytes = std::max(16 * plan.arena_vectors, 4 * plan.result_floats);
@@ -96,12 +96,12 @@ absl::Status Schedule(Plan& plan) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Plan> MakePlan(Network network, const Target& target) {
+absl::StatusOr<KernelPlan> MakePlan(Network network, const Target& target) {
   if (network.outputs.empty()) return InvalidArgument() << "it has no outputs";
   if (network.values.size() + network.outputs.size() > kMostValues) {
     return ResourceExhausted() << "it has more than " << kMostValues << " tensors";
   }
-  Plan plan = Fuse(std::move(network), target);
+  KernelPlan plan = Fuse(std::move(network), target);
   WEFT_RETURN_IF_ERROR(Schedule(plan));
   return plan;
 }

@@ -3,15 +3,15 @@
 #ifndef WEFT_MODELS_GPU_SCHEDULE_H_
 #define WEFT_MODELS_GPU_SCHEDULE_H_
 
-#include "weft/models/gpu/plan.h"
+#include "weft/models/gpu/kernel_plan.h"
 
 namespace weft::internal::network {
 
 // Gives a fused plan its stages, in order of level. Fails if it is too large for its target.
-absl::Status Schedule(Plan& plan);
+absl::Status Schedule(KernelPlan& plan);
 
 // Fuses and schedules.
-absl::StatusOr<Plan> MakePlan(Network network, const Target& target);
+absl::StatusOr<KernelPlan> MakePlan(Network network, const Target& target);
 
 }  // namespace weft::internal::network
 

@@ -111,7 +111,7 @@ void ForEachConvTiling(const ConvSizes& conv, double epilogue_reads, const Targe
 
 }  // namespace
 
-ConvSizes::ConvSizes(const Plan& plan, const Value& conv)
+ConvSizes::ConvSizes(const KernelPlan& plan, const Value& conv)
     : pixels(RowsOf(conv.extents)),
       slices(SlicesOf(conv.extents)),
       depth(SlicesOf(plan[conv.inputs[0]].extents)),
@@ -136,7 +136,7 @@ int64_t ConvSizes::GroupVectors(const Tiling& tiling) const {
   return SharedInputVectors(tiling) + (tiling.parts > 1 ? sums : 0);
 }
 
-void ForEachTiling(const Plan& plan, ValueId value, Visit visit) {
+void ForEachTiling(const KernelPlan& plan, ValueId value, Visit visit) {
   const Target& target = plan.target;
   const Chain& chain = plan.uses[value].chain;
   const Value& head = plan.HeadOf(value);
@@ -158,7 +158,7 @@ void ForEachTiling(const Plan& plan, ValueId value, Visit visit) {
   }
 }
 
-Choice BestTiling(const Plan& plan, ValueId value) {
+Choice BestTiling(const KernelPlan& plan, ValueId value) {
   Choice best = {.microseconds = INFINITY};
   ForEachTiling(plan, value, [&](const Choice& choice) {
     if (choice.microseconds < best.microseconds) best = choice;

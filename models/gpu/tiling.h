@@ -4,7 +4,7 @@
 #define WEFT_MODELS_GPU_TILING_H_
 
 #include "absl/functional/function_ref.h"
-#include "weft/models/gpu/plan.h"
+#include "weft/models/gpu/kernel_plan.h"
 
 namespace weft::internal::network {
 
@@ -15,12 +15,13 @@ struct Choice {
 };
 
 // Each tiling that fits the target, for the stage that would store `value`.
-void ForEachTiling(const Plan& plan, ValueId value, absl::FunctionRef<void(const Choice&)> visit);
-Choice BestTiling(const Plan& plan, ValueId value);
+void ForEachTiling(const KernelPlan& plan, ValueId value,
+                   absl::FunctionRef<void(const Choice&)> visit);
+Choice BestTiling(const KernelPlan& plan, ValueId value);
 
 // The shape of a full convolution, as a product of matrices.
 struct ConvSizes {
-  ConvSizes(const Plan& plan, const Value& conv);
+  ConvSizes(const KernelPlan& plan, const Value& conv);
 
   int64_t Steps(const Tiling& tiling) const { return DivideUp(depth, tiling.parts); }
   // Odd, so that the pixels of a shared input start in different banks.

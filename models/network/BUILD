@@ -1,6 +1,7 @@
-load("//third_party:build_defs.bzl", "NO_FMA", "weft_library")
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//:from_models"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "network",
@@ -16,10 +17,9 @@ weft_library(
         "network.h",
         "operations.h",
     ],
-    copts = NO_FMA,
     deps = [
-        "//formats:geometry",
-        "//framework:status",
+        "//formats/shapes:geometry",
+        "//framework/support:status",
     ],
 )
 
@@ -47,7 +47,7 @@ weft_library(
         "simplify.cc",
     ],
     hdrs = [
-        "rewrite.h",
+        "pass.h",
         "simplify.h",
     ],
     deps = [":draft"],

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "weft/models/network/rewrite.h"
+#include "weft/models/network/pass.h"
 
 namespace weft::internal::network {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "weft/framework/status.h"
-#include "weft/framework/value_or_throw.h"
+#include "weft/framework/support/value_or_throw.h"
 
 namespace weft::internal::network {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "weft/formats/geometry.h"
+#include "weft/formats/shapes/geometry.h"
 
 namespace weft::internal::network {
 namespace {

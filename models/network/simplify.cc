@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "weft/framework/status.h"
-#include "weft/models/network/rewrite.h"
+#include "weft/models/network/pass.h"
 
 namespace weft::internal::network {
 namespace {

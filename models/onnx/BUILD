@@ -1,6 +1,7 @@
-load("//third_party:build_defs.bzl", "NO_FMA", "weft_library", "weft_proto_library")
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
 
-package(default_visibility = ["//:from_models"])
+package(default_visibility = later_folders())
 
 weft_proto_library(
     name = "onnx_file_proto",
@@ -25,7 +26,6 @@ weft_library(
         "read_onnx.h",
         "tensors.h",
     ],
-    copts = NO_FMA,
     deps = [
         ":onnx_file_proto",
         "//models:model_source",

@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//:from_models"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "onnxruntime",
@@ -10,7 +11,7 @@ weft_library(
     ],
     hdrs = ["onnx_api.h"],
     deps = [
-        "//formats:wrap",
+        "//formats/memory:wrap",
         "//models:engine_library",
         "//models:model",
         "//models/cores",

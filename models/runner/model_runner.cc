@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "weft/framework/tracer.h"
+#include "weft/framework/tracing/tracer.h"
 #include "weft/models/gpu/compiled_network.h"
 #include "weft/models/network/simplify.h"
 #include "weft/models/onnx/read_onnx.h"

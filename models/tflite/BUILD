@@ -1,6 +1,7 @@
-load("//third_party:build_defs.bzl", "NO_FMA", "weft_library")
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//:from_models"])
+package(default_visibility = later_folders())
 
 weft_library(
     name = "check_tflite",
@@ -10,7 +11,7 @@ weft_library(
         "tflite_reader.h",
     ],
     deps = [
-        "//framework:status",
+        "//framework/support:status",
         "//third_party:flatbuffers",
     ],
 )
@@ -44,7 +45,6 @@ weft_library(
         "read_tflite.h",
         "tensors.h",
     ],
-    copts = NO_FMA,
     deps = [
         ":attention_operators",
         ":check_tflite",

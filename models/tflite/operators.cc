@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "weft/framework/value_or_throw.h"
+#include "weft/framework/support/value_or_throw.h"
 #include "weft/models/network/composites.h"
 #include "weft/models/tflite/attention_operators.h"
 #include "weft/models/tflite/picture_operators.h"

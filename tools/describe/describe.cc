@@ -3,40 +3,29 @@
 #include <algorithm>
 #include <iostream>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "google/protobuf/text_format.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "weft/framework/authoring/registries.h"
 #include "weft/framework/config/graph_files.h"
-#include "weft/framework/registries.h"
-#include "weft/framework/suggestion.h"
-#include "weft/tools/describe/survey.h"
+#include "weft/framework/support/read_file.h"
+#include "weft/framework/support/suggestion.h"
+#include "weft/tools/describe/options.h"
+#include "weft/tools/describe/page.h"
+#include "weft/tools/loading/lone_node.h"
+#include "weft/tools/loading/option_types.h"
 
 namespace weft::internal {
 namespace {
 
-namespace pb = google::protobuf;
-using Row = std::vector<std::string>;
-
-// Indented under the title, in columns. Nothing if there are no rows.
-void PrintSection(const std::string& title, const std::vector<Row>& rows) {
-  if (rows.empty()) return;
-  std::vector<int> widths;
-  for (const Row& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max<int>(widths[i], row[i].size());
-  }
-  std::cout << '\n' << title << '\n';
-  for (const Row& row : rows) {
-    std::string line;
-    for (size_t i = 0; i < row.size(); ++i)
-      absl::StrAppendFormat(&line, "  %-*s", widths[i], row[i]);
-    std::cout << absl::StripTrailingAsciiWhitespace(line) << '\n';
-  }
-}
+// The two enums have the same order.
+PortList ListOf(PortKind kind) { return static_cast<PortList>(kind); }
 
 std::string TitleOf(PortList list) {
   std::string title = absl::StrCat(PortKindName(list), "s");
@@ -45,121 +34,128 @@ std::string TitleOf(PortList list) {
 }
 
 std::string TagText(std::string_view tag) {
-  return tag.empty()                        ? "(untagged)"
-         : tag == CalculatorSurvey::kAnyTag ? "(any tag)"
-                                            : std::string(tag);
+  return tag.empty() ? "(untagged)" : tag == kAnyTag ? "(any tag)" : std::string(tag);
 }
 
-std::string CountText(const CalculatorSurvey::Port& port) {
-  if (port.most >= CalculatorSurvey::kMany) {
-    return port.least == 0 ? "any number" : absl::StrCat(port.least, " or more");
-  }
-  if (port.most == 1) return port.least == 0 ? "optional" : "required";
-  return port.least == port.most ? absl::StrCat(port.most)
-                                 : absl::StrCat(port.least, " to ", port.most);
+std::string TypeText(const PacketType& type) {
+  return absl::StrReplaceAll(type.DebugTypeName(), {{"weft::", ""}});
 }
 
-Row FieldRow(const pb::Message& defaults, const pb::FieldDescriptor& field, int depth) {
-  std::string type(field.message_type() != nullptr ? field.message_type()->name()
-                                                   : field.type_name());
-  if (field.is_repeated()) type.insert(0, "repeated ");
-  std::string value;
-  if (!field.is_repeated() && field.message_type() == nullptr && !field.real_containing_oneof()) {
-    pb::TextFormat::PrintFieldValueToString(defaults, &field, -1, &value);
-  }
-  std::vector<std::string> notes;
-  if (const pb::OneofDescriptor* oneof = field.real_containing_oneof()) {
-    notes.push_back(absl::StrCat("oneof ", oneof->name()));
-  }
-  for (int i = 0; field.enum_type() != nullptr && i < field.enum_type()->value_count(); ++i) {
-    notes.emplace_back(field.enum_type()->value(i)->name());
-  }
-  return {std::string(2 * depth, ' ').append(field.name()), type, value,
-          absl::StrJoin(notes, ", ")};
+std::string TypeText(const Declaration::Port& port) {
+  if (!port.same_type_as) return TypeText(PacketType().SetOneOf(port.types));
+  const auto [kind, tag] = *port.same_type_as;
+  return absl::StrCat("the type of the ", PortKindName(ListOf(kind)), " ", TagText(tag));
 }
 
-// A message's fields go below it, the first time that it comes up.
-void AddFieldRows(const pb::Message& defaults, int depth, std::set<const pb::Descriptor*>& shown,
-                  std::vector<Row>& rows) {
-  const pb::Descriptor& type = *defaults.GetDescriptor();
-  if (!shown.insert(&type).second) return;
-  for (int i = 0; i < type.field_count(); ++i) {
-    const pb::FieldDescriptor* field = type.field(i);
-    rows.push_back(FieldRow(defaults, *field, depth));
-    if (field->message_type() == nullptr) continue;
-    AddFieldRows(field->is_repeated() ? DefaultsOf(*field->message_type())
-                                      : defaults.GetReflection()->GetMessage(defaults, field),
-                 depth + 1, shown, rows);
+void PrintDeclaration(const Declaration& declaration) {
+  constexpr const char* kBackEnds[] = {"CPU", "OpenGL ES, OpenCL", "CPU, OpenGL ES, OpenCL"};
+  constexpr const char* kArities[] = {"", ", optional", ", any number"};
+  if (declaration.is_complete()) {
+    PrintParagraph(declaration.summary);
+    std::cout << "\nBack ends: " << kBackEnds[static_cast<int>(declaration.back_ends)] << '\n';
   }
-}
-
-void PrintOptions(const pb::Message& defaults) {
-  std::string title = absl::StrCat("Options, as node_options { [type.googleapis.com/",
-                                   defaults.GetTypeName(), "] { ... } }");
-  if (const pb::FieldDescriptor* extension = ExtensionOf(*defaults.GetDescriptor())) {
-    absl::StrAppend(&title, "\n      or options { [", extension->full_name(), "] { ... } }");
+  if (declaration.input_stream_handler != nullptr) {
+    std::cout << "Input stream handler: " << declaration.input_stream_handler << '\n';
   }
-  std::vector<Row> rows = {{"Field", "Type", "Default"}};
-  std::set<const pb::Descriptor*> needs_no_showing = {NodeConfig::descriptor()};
-  AddFieldRows(defaults, 0, needs_no_showing, rows);
-  PrintSection(title, rows);
-}
-
-void DescribeCalculator(const std::string& name, const CalculatorType& calculator) {
-  const CalculatorSurvey survey = SurveyCalculator(name, calculator);
-  std::cout << name << "\n\nBack ends: "
-            << (!survey.runs_on_gpu  ? "CPU"
-                : survey.runs_on_cpu ? "CPU, OpenGL ES, OpenCL"
-                                     : "OpenGL ES, OpenCL")
-            << '\n';
-  if (!survey.input_stream_handler.empty()) {
-    std::cout << "Input stream handler: " << survey.input_stream_handler << '\n';
-  }
-  if (!survey.changeable.empty()) {
-    std::cout << "May change during a run: " << absl::StrJoin(survey.changeable, ", ") << '\n';
+  for (const Declaration::Options& options : declaration.options) {
+    if (options.changeable.empty()) continue;
+    std::cout << "May change during a run: " << absl::StrJoin(options.changeable, ", ") << '\n';
   }
   for (const PortList list : kPortLists) {
-    std::vector<Row> rows;
-    for (const CalculatorSurvey::Port& port : survey.ports) {
-      if (port.list == list) rows.push_back({TagText(port.tag), CountText(port), port.type});
+    std::vector<PageEntry> entries;
+    for (const Declaration::Port& port : declaration.ports) {
+      if (ListOf(port.kind) != list) continue;
+      const char* const arity = kArities[static_cast<int>(port.arity)];
+      entries.push_back(
+          {absl::StrCat(TagText(port.tag), ": ", TypeText(port), arity), port.meaning});
     }
-    PrintSection(TitleOf(list), rows);
+    PrintSection(TitleOf(list), entries);
   }
-  for (const pb::Descriptor* type : survey.options) PrintOptions(DefaultsOf(*type));
 }
 
-absl::Status DescribeSubgraph(const std::string& name, const SubgraphBody& body,
-                              const Environment& environment) {
-  NodeConfig node;
-  node.set_calculator(name);
-  LookupLog log;
-  const absl::StatusOr<Draft> draft = TrySubgraph(body, node, environment.services());
-  OptionTypes types = OptionTypesOf(name, log);
-  if (!draft.ok()) {
-    // A file is faulty, whereas code may only be refusing a node with no ports or options.
-    if (std::ranges::count(environment.graph_files().Names(), name) > 0) return draft.status();
-    std::cout << name << "\n\nA subgraph, whose ports depend on its node.\n";
-  } else {
-    const GraphSource& source = draft->source;
-    std::cout << name << "\n\nA subgraph" << (source.file.empty() ? "" : ", in ") << source.file
-              << ".\n";
-    for (const PortList list : kPortLists) {
-      std::vector<Row> rows;
-      for (const std::string& entry : PortEntries(source.config, list)) {
-        const size_t colon = entry.rfind(':');
-        rows.push_back({TagText(colon == std::string::npos ? "" : entry.substr(0, colon)),
-                        entry.substr(colon + 1)});
-      }
-      PrintSection(TitleOf(list), rows);
+void PrintUndeclared(const CalculatorType& calculator, const NodeConfig& node) {
+  PrintParagraph("This calculator does not declare itself, so it may have more ports than these.");
+  const absl::StatusOr<ValidatedNode> lone = ContractOf(calculator, node);
+  if (!lone.ok()) return;
+  for (const PortList list : kPortLists) {
+    std::vector<PageEntry> entries;
+    for (const auto& [port, type] : UnconnectedOf(lone->types(list))) {
+      if (!type.IsInitialized()) continue;
+      entries.push_back({absl::StrCat(TagText(port.first), ": ", TypeText(type),
+                                      type.IsOptional() ? ", optional" : "")});
     }
-    WEFT_ASSIGN_OR_RETURN(const NodeOptions own, NodeOptions::Unpack(source.config));
-    for (const auto& defaults : own.messages()) {
-      PrintOptions(*defaults);
-      std::erase(types, defaults->GetDescriptor());
-    }
+    PrintSection(TitleOf(list), entries);
   }
-  for (const pb::Descriptor* type : types) PrintOptions(DefaultsOf(*type));
-  return absl::OkStatus();
+}
+
+// A graph file's first comment is its summary, and the comment after a port is that port's meaning.
+class GraphComments {
+ public:
+  explicit GraphComments(const std::string& text) : lines_(absl::StrSplit(text, '\n')) {}
+
+  std::string Summary() const {
+    std::string summary;
+    for (const std::string& line : lines_) {
+      if (!line.starts_with('#')) break;
+      summary += line.substr(1) + "\n";
+    }
+    return summary;
+  }
+
+  // A graph's own ports are not indented, as those of its nodes are.
+  std::string MeaningOf(PortList list, const std::string& entry) const {
+    constexpr const char* kFields[] = {"input_stream", "output_stream", "input_side_packet",
+                                       "output_side_packet"};
+    for (const std::string& line : lines_) {
+      const std::pair<std::string, std::string> parts =
+          absl::StrSplit(line, absl::MaxSplits('#', 1));
+      const auto& [code, comment] = parts;
+      if (code.starts_with(kFields[list]) && absl::StrContains(code, '"' + entry + '"')) {
+        return comment;
+      }
+    }
+    return "";
+  }
+
+ private:
+  std::vector<std::string> lines_;
+};
+
+void PrintGraph(const GraphSource& source, const std::string& text) {
+  const GraphComments comments(text);
+  PrintParagraph(comments.Summary());
+  std::cout << "\nA subgraph" << (source.file.empty() ? "" : ", in ") << source.file << ".\n";
+  for (const PortList list : kPortLists) {
+    std::vector<PageEntry> entries;
+    for (const std::string& entry : PortEntries(source.config, list)) {
+      const size_t colon = entry.rfind(':');
+      const std::string tag = TagText(colon == std::string::npos ? "" : entry.substr(0, colon));
+      entries.push_back({tag + ": " + entry.substr(colon + 1), comments.MeaningOf(list, entry)});
+    }
+    PrintSection(TitleOf(list), entries);
+  }
+}
+
+// Gives the options that the subgraph has defaults of its own for.
+absl::StatusOr<NodeOptions> PrintSubgraph(const NodeConfig& node, const SubgraphBody& body,
+                                          const Environment& environment) {
+  const bool is_file = std::ranges::count(environment.graph_files().Names(), node.calculator()) > 0;
+  const RegisteredSubgraph* const registered =
+      is_file ? nullptr : Subgraphs().Find(node.calculator()).value_or(nullptr);
+  if (registered != nullptr && registered->declarer.declare != nullptr) {
+    PrintDeclaration(registered->declarer.declare());
+    return NodeOptions();
+  }
+  const absl::StatusOr<PartialGraph> graph = GraphOf(body, node, environment.services());
+  if (!graph.ok()) {
+    // A file is faulty, whereas code may only be refusing a node with no ports or options.
+    if (is_file) return graph.status();
+    PrintParagraph("A subgraph, whose ports depend on its node.");
+    return NodeOptions();
+  }
+  const GraphSource& source = graph->source;
+  PrintGraph(source, registered != nullptr ? registered->text : ReadFile(source.file).value_or(""));
+  return NodeOptions::Unpack(source.config);
 }
 
 std::set<std::string> SubgraphNames(const Environment& environment) {
@@ -170,6 +166,13 @@ std::set<std::string> SubgraphNames(const Environment& environment) {
   return names;
 }
 
+absl::Status NoSuchName(const std::string& name, const Environment& environment) {
+  std::set<std::string> known = SubgraphNames(environment);
+  for (const std::string& other : Calculators().Names()) known.insert(other);
+  return NotFound() << "there is no calculator or subgraph \"" << name << "\""
+                    << DidYouMean(name, known);
+}
+
 }  // namespace
 
 absl::Status DescribeCommand(const std::string& name, const Environment& environment) {
@@ -178,18 +181,28 @@ absl::Status DescribeCommand(const std::string& name, const Environment& environ
               << "\n\nSubgraphs\n  " << absl::StrJoin(SubgraphNames(environment), "\n  ") << '\n';
     return absl::OkStatus();
   }
-  if (const SubgraphBody body = FindSubgraph(name, {}, environment.services())) {
-    return DescribeSubgraph(name, body, environment);
+  const SubgraphBody body = FindSubgraph(name, {}, environment.services());
+  WEFT_ASSIGN_OR_RETURN(const RegisteredCalculator* calculator, Calculators().Find(name));
+  if (!body && calculator == nullptr) return NoSuchName(name, environment);
+
+  NodeConfig node;
+  node.set_calculator(name);
+  std::cout << name << '\n';
+  NodeOptions own_defaults;
+  if (body) {
+    WEFT_ASSIGN_OR_RETURN(own_defaults, PrintSubgraph(node, body, environment));
+  } else if (calculator->declarer.declare != nullptr) {
+    PrintDeclaration(calculator->declarer.declare());
+  } else {
+    PrintUndeclared(*calculator, node);
   }
-  WEFT_ASSIGN_OR_RETURN(const CalculatorType* calculator, Calculators().Find(name));
-  if (calculator != nullptr) {
-    DescribeCalculator(name, *calculator);
-    return absl::OkStatus();
+  OptionTypes types = OptionTypesOf(node, {}, environment.services());
+  for (const auto& defaults : own_defaults.messages()) {
+    PrintOptions(*defaults);
+    std::erase(types, defaults->GetDescriptor());
   }
-  std::set<std::string> known = SubgraphNames(environment);
-  for (const std::string& other : Calculators().Names()) known.insert(other);
-  return NotFound() << "there is no calculator or subgraph \"" << name << "\""
-                    << DidYouMean(name, known);
+  for (const google::protobuf::Descriptor* type : types) PrintOptions(DefaultsOf(*type));
+  return absl::OkStatus();
 }
 
 }  // namespace weft::internal

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "weft/tools/environment.h"
+#include "weft/tools/loading/environment.h"
 
 namespace weft::internal {
 

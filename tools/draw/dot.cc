@@ -12,8 +12,8 @@
 #include "absl/strings/str_replace.h"
 #include "nlohmann/json.hpp"
 #include "weft/framework/config/validated_graph.h"
-#include "weft/tools/console.h"
 #include "weft/tools/draw/homes.h"
+#include "weft/tools/terminal/console.h"
 
 namespace weft::internal {
 namespace {

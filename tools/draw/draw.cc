@@ -5,11 +5,11 @@
 #include "weft/framework/config/validated_graph.h"
 #include "weft/media/io/file.h"
 #include "weft/media/io/overlap.h"
-#include "weft/media/io/staging.h"
-#include "weft/tools/console.h"
+#include "weft/media/io/pending_outputs.h"
 #include "weft/tools/draw/dot.h"
 #include "weft/tools/draw/graphviz.h"
 #include "weft/tools/draw/node_times.h"
+#include "weft/tools/terminal/console.h"
 
 namespace weft::internal {
 namespace {
@@ -32,12 +32,12 @@ absl::StatusOr<NodeTimes> TimesFor(const ValidatedGraph& graph, const std::strin
 }
 
 absl::Status Save(const std::string& text, const std::string& path) {
-  OutputStaging staging;
-  WEFT_ASSIGN_OR_RETURN(const std::string staged, staging.Stage(path));
+  PendingOutputs pending;
+  WEFT_ASSIGN_OR_RETURN(const std::string staged, pending.Stage(path));
   WEFT_ASSIGN_OR_RETURN(File file, File::Create(staged));
   WEFT_RETURN_IF_ERROR(file.Write(text));
   WEFT_RETURN_IF_ERROR(file.Close());
-  return staging.Commit();
+  return pending.Commit();
 }
 
 }  // namespace

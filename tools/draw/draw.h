@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "weft/tools/graph_file.h"
+#include "weft/tools/loading/graph_file.h"
 
 namespace weft::internal {
 

@@ -1,6 +1,5 @@
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "weft_library", "weft_python_test")
 load(":aar.bzl", "weft_aar")
-load(":link_kit.bzl", "calculator_sources")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -18,10 +17,10 @@ filegroup(
 )
 
 weft_library(
-    name = "survey",
-    srcs = ["survey.cc"],
+    name = "inventory",
+    srcs = ["inventory.cc"],
     deps = [
-        "//framework:calculator_graph",  # With the input stream handlers.
+        "//framework/embedding:calculator_graph",  # With the input stream handlers.
         "//framework/config",
         "//graphs/modules",
     ],
@@ -48,36 +47,26 @@ weft_aar(
     tags = ["manual"],
 )
 
-sh_test(
+weft_python_test(
     name = "aar_test",
-    srcs = ["//tools:run_python_test.sh"],
-    args = ["$(location aar_test.py)"] + select({
+    args = select({
         "//third_party/cross": ["ArchiveTest"],
         "//conditions:default": [],
     }),
     data = [
-        "aar_test.py",
         "choose.py",
         ":host.aar",
     ] + select({
         "//third_party/cross": [],
         "//conditions:default": [
             "pack.py",
-            ":calculator_sources",
-            ":host.survey",
+            ":host.inventory",
             "//bindings/java:libweft_jni.so",
             "//bindings/java:weft",
             "//bindings/java/tests",
-            "//docs:reference.md",
             "//graphs",
             "//graphs:photos",
             "@weft_font//:files",
         ],
     }),
-)
-
-calculator_sources(
-    name = "calculator_sources",
-    testonly = True,
-    kit = ":host.host-only",
 )

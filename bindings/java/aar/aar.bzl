@@ -30,19 +30,18 @@ def _run(ctx, mnemonic, executable, arguments, inputs, output):
 def _declare(ctx, path):
     return ctx.actions.declare_file("%s.parts/%s" % (ctx.label.name, path))
 
-def _survey(ctx):
-    survey = _declare(ctx, "survey.txt")
-    program = ctx.files.emulator + [ctx.executable.surveyor]
-    arguments = ctx.actions.args().add_all(program[1:] + [survey] + ctx.files.graphs)
-    return _run(ctx, "AarSurvey", program[0], arguments, program + ctx.files.graphs, survey)
+def _inventory(ctx):
+    inventory = _declare(ctx, "inventory.txt")
+    program = ctx.files.emulator + [ctx.executable.lister]
+    arguments = ctx.actions.args().add_all(program[1:] + [inventory] + ctx.files.graphs)
+    return _run(ctx, "AarInventory", program[0], arguments, program + ctx.files.graphs, inventory)
 
-def _choose(ctx, abi, kit, survey):
+def _choose(ctx, abi, kit, inventory):
     chosen = _declare(ctx, abi + "/calculators.params")
-    arguments = ctx.actions.args().add("--survey", survey).add("--output", chosen)
+    arguments = ctx.actions.args().add("--inventory", inventory).add("--output", chosen)
     for pair in kit.calculators:
         arguments.add_all("--file", pair)
-    sources = [source for source, _ in kit.calculators]
-    return _run(ctx, "AarChoose", ctx.file._choose, arguments, [survey] + sources, chosen)
+    return _run(ctx, "AarChoose", ctx.file._choose, arguments, [inventory], chosen)
 
 def _link(ctx, abi, kit, chosen):
     library = _declare(ctx, abi + "/libweft_jni.so")
@@ -59,12 +58,12 @@ def _strip(ctx, abi, kit, library):
     return _run(ctx, "AarStrip", kit.strip, arguments, [library], stripped)
 
 def _aar_impl(ctx):
-    survey = _survey(ctx)
-    arguments = ctx.actions.args().add("--survey", survey).add("--output", ctx.outputs.out)
-    inputs, unstripped = [survey], []
+    inventory = _inventory(ctx)
+    arguments = ctx.actions.args().add("--inventory", inventory).add("--output", ctx.outputs.out)
+    inputs, unstripped = [inventory], []
     for target, abi in ctx.attr.kits.items():
         kit = target[LinkKitInfo]
-        unstripped.append(_link(ctx, abi, kit, _choose(ctx, abi, kit, survey)))
+        unstripped.append(_link(ctx, abi, kit, _choose(ctx, abi, kit, inventory)))
         inputs.append(_strip(ctx, abi, kit, unstripped[-1]))
         arguments.add_all("--library", [abi, inputs[-1]])
 
@@ -89,7 +88,7 @@ _aar = rule(_aar_impl, attrs = {
     "out": attr.output(),
     "resources": attr.label_list(allow_files = True),
     # Not in Bazel's own configuration for tools, where all of Weft would be compiled once more.
-    "surveyor": attr.label(executable = True, cfg = "target"),
+    "lister": attr.label(executable = True, cfg = "target"),
     "_choose": attr.label(default = "//bindings/java/aar:choose.py", allow_single_file = True),
     "_classes": attr.label(default = "//bindings/java:weft", allow_single_file = True),
     "_exports": attr.label(default = "//bindings/java:jni/exports.lds", allow_single_file = True),
@@ -114,7 +113,7 @@ def weft_aar(name, graphs, deps = [], resources = [], engines = [], notices = []
       **kwargs: common attributes, such as `visibility`.
     """
     part = {"tags": ["manual"], "testonly": kwargs.get("testonly", False), "visibility": ["//visibility:private"]}
-    native.cc_binary(name = name + ".survey", deps = deps + [Label("//bindings/java/aar:survey")], **part)
+    native.cc_binary(name = name + ".inventory", deps = deps + [Label("//bindings/java/aar:inventory")], **part)
     link_kit(name = name + "." + _HOST_ONLY, deps = deps, **part)
     for abi in abis:
         if abi in ANDROID_TRIPLES:
@@ -129,7 +128,7 @@ def weft_aar(name, graphs, deps = [], resources = [], engines = [], notices = []
         engines = engines,
         notices = notices,
         kits = {name + "." + abi: abi for abi in abis},
-        surveyor = name + ".survey",
+        lister = name + ".inventory",
         emulator = select({
             str(Label("//third_party/cross")): [Label("//third_party/cross:emulate.sh")],
             "//conditions:default": [],

@@ -132,24 +132,32 @@ class RunTest(Case):
         shutil.copy("graphs/face_mesh.pbtxt", self.folder / "assets")
         error = self.run_asset("face_mesh.pbtxt", "chelsea", status=1)
         self.assertRegex(error, "modules/face_detector.pbtxt.*SsdAnchorsCalculator")
-        run(HERE / "host.survey", self.folder / "survey.txt", "graphs/face_mesh.pbtxt")
-        chosen = choose.calculators((self.folder / "survey.txt").read_text())
-        self.assertIn("SsdAnchorsCalculator", chosen)
+        chosen = self.sources_for("graphs/face_mesh.pbtxt")
+        self.assertIn("calculators/detection/ssd_anchors_calculator.cc", chosen)
 
-    def test_every_calculator_can_be_chosen(self):
-        sources = [file for file in Path("calculators").rglob("*.cc") if "_test" not in file.name]
-        found = set().union(*(choose.registered_or_quoted(f.read_text("utf-8")) for f in sources))
-        listed = re.findall(r"(?m)^## (\w+)$", Path("docs/reference.md").read_text("utf-8"))
-        self.assertGreater(len(listed), 100)
+    def sources_for(self, graph):
+        run(HERE / "host.inventory", self.folder / "inventory.txt", graph)
+        return choose.source_files((self.folder / "inventory.txt").read_text())
+
+    def test_chooses_rewrites_and_subgraphs_with_their_calculators(self):
+        (self.folder / "g.pbtxt").write_text("""input_stream: "in" node {
+            calculator: "SwitchContainer" input_stream: "in" output_stream: "out"
+            options { [mediapipe.SwitchContainerOptions.ext] {
+                contained_node { calculator: "PassThroughCalculator" }
+            } }
+        }""")
+        names = ["switch_container", "switch_calculators", "pass_through_calculator"]
         self.assertEqual(
-            {n for n in listed if not re.search("^OpenCvVideo|Module$", n)} - found, set()
+            self.sources_for(self.folder / "g.pbtxt"), {f"calculators/core/{n}.cc" for n in names}
         )
+        rewrite = "calculators/tensor/raster/fuse_nodes.cc"
+        self.assertIn(rewrite, self.sources_for("graphs/mosaic.pbtxt"))
 
     def pack(self, graph, abi, library, *more, status=0):
-        survey = self.folder / "survey.txt"
-        run(HERE / "host.survey", survey, f"graphs/{graph}")
+        inventory = self.folder / "inventory.txt"
+        run(HERE / "host.inventory", inventory, f"graphs/{graph}")
         return run(
-            *[HERE / "pack.py", "--survey", survey, "--output", self.folder / "out.aar"],
+            *[HERE / "pack.py", "--inventory", inventory, "--output", self.folder / "out.aar"],
             *["--library", abi, library, "--file", f"assets/{graph}", f"graphs/{graph}"],
             *["--file", "classes.jar", "bindings/java/weft.jar", *more],
             status=status,
@@ -206,7 +214,7 @@ class RunTest(Case):
 
     def test_a_faulty_graph_stops_the_build(self):
         (self.folder / "bad.pbtxt").write_text('\nnode { calculator: "RastaCalculator" }')
-        error = run(HERE / "host.survey", self.folder / "out", self.folder / "bad.pbtxt", status=1)
+        error = run(HERE / "host.inventory", self.folder / "out", self.folder / "bad.pbtxt", status=1)
         self.assertRegex(error, "bad.pbtxt:2.*RasterCalculator")
 
 

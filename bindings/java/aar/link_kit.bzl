@@ -100,8 +100,3 @@ android_link_kit = rule(_android_link_kit_impl, doc = "A link_kit, built with th
     "kit": attr.label(cfg = _to_android, providers = [LinkKitInfo]),
     "_allowlist_function_transition": attr.label(default = "@bazel_tools//tools/allowlists/function_transition_allowlist"),
 })
-
-def _calculator_sources_impl(ctx):
-    return [DefaultInfo(runfiles = ctx.runfiles([source for source, _ in ctx.attr.kit[LinkKitInfo].calculators]))]
-
-calculator_sources = rule(_calculator_sources_impl, doc = "For tests.", attrs = {"kit": attr.label()})

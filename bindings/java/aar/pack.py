@@ -45,9 +45,9 @@ def check_library(abi: str, name: str, library: bytes) -> None:
         raise Refusal(f"{name} for {abi} is not aligned for 16 KB pages")
 
 
-def named_files(survey: str) -> set[str]:
+def named_files(inventory: str) -> set[str]:
     """The strings among the options that look like paths of files."""
-    return set(re.findall(r'^ *\w+: "([^"\\\n]+\.[A-Za-z]\w*)"$', survey, re.MULTILINE))
+    return set(re.findall(r'^ *\w+: "([^"\\\n]+\.[A-Za-z]\w*)"$', inventory, re.MULTILINE))
 
 
 def add_resources(contents: Contents, names: set[str], offered: list[Path]) -> None:
@@ -93,13 +93,13 @@ def gather(arguments: argparse.Namespace) -> Contents:
         check_library(abi, "libweft_jni.so", Path(file).read_bytes())
         contents.add(f"jni/{abi}/libweft_jni.so", Path(file).read_bytes())
 
-    survey = arguments.survey.read_text("utf-8")
-    names = named_files(survey)
-    if 'calculator: "AnnotationOverlayCalculator"' in survey:
+    inventory = arguments.inventory.read_text("utf-8")
+    names = named_files(inventory)
+    if 'calculator: "AnnotationOverlayCalculator"' in inventory:
         names.add(FONT)
     add_resources(contents, names, arguments.resource)
 
-    if re.search(r'calculator: "InferenceCalculator\w*"', survey):
+    if re.search(r'calculator: "InferenceCalculator\w*"', inventory):
         # A model that arrives as a side packet is most likely MediaPipe's kind.
         for extension in {Path(name).suffix for name in names} & set(ENGINES) or {".tflite"}:
             add_engine(contents, extension, [abi for abi, _ in arguments.library], arguments.engine)
@@ -109,7 +109,7 @@ def gather(arguments: argparse.Namespace) -> Contents:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, fromfile_prefix_chars="@")
     parser.add_argument("--output", type=Path, required=True)
-    parser.add_argument("--survey", type=Path, required=True)
+    parser.add_argument("--inventory", type=Path, required=True)
     parser.add_argument("--file", nargs=2, action="append", default=[], metavar=("PATH", "FILE"))
     parser.add_argument("--library", nargs=2, action="append", metavar=("ABI", "FILE"))
     parser.add_argument("--resource", type=Path, action="append", default=[])

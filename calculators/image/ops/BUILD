@@ -1,8 +1,9 @@
 # What the image calculators do to pixels, on the CPU and on a GPU. Nothing here knows of graphs.
 
-load("//third_party:build_defs.bzl", "weft_library", "weft_simd_library", "weft_test")
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library", "weft_simd_library")
 
-package(default_visibility = ["//calculators:__subpackages__"])
+package(default_visibility = later_folders(within = "calculators/"))
 
 SIMD = [
     "rows",
@@ -19,7 +20,7 @@ weft_library(
     name = "ops",
     srcs = glob(
         ["*.cc"],
-        exclude = [name + ".cc" for name in SIMD] + ["*_test.cc"],
+        exclude = [name + ".cc" for name in SIMD],
     ),
     hdrs = glob(
         ["*.h"],
@@ -27,21 +28,9 @@ weft_library(
     ),
     deps = [
         ":rows",
-        "//formats:image",
+        "//formats/images:image",
         "//formats/raster:cpu_kernels",
-        "//framework:workers",
+        "//framework/threads:workers",
         "//gpu/element:element_kernel",
-    ],
-)
-
-weft_test(
-    name = "resize_test",
-    srcs = ["resize_test.cc"],
-    copts = ["-O0"],
-    deps = [
-        ":ops",
-        "//formats/testing:tensors",
-        "//framework/testing:status_matchers",
-        "//gpu",
     ],
 )

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "weft/formats/raster/cpu_kernels.h"
-#include "weft/framework/workers.h"
+#include "weft/framework/threads/workers.h"
 
 namespace weft::internal::image {
 

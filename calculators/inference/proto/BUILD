@@ -1,8 +1,9 @@
 # Options, under MediaPipe's package, field numbers and import paths where it has them.
 
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_proto_library")
 
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = later_folders())
 
 [weft_proto_library(
     name = name + "_proto",

@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library", "weft_test")
 
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = later_folders())
 
 weft_proto_library(
     name = "copy_to_gpu_calculator_proto",
@@ -12,23 +13,23 @@ weft_library(
     name = "placement",
     srcs = ["placement.cc"],
     hdrs = ["placement.h"],
-    visibility = ["//calculators:__subpackages__"],
     deps = [
         ":copy_to_gpu_calculator_proto",
-        "//gpu",
+        "//gpu/api:gpu",
     ],
 )
 
 weft_library(
     name = "copy",
     srcs = ["copy_calculators.cc"],
+    visibility = ["//visibility:public"],
     deps = [
         ":placement",
-        "//formats:gpu_buffer",
-        "//formats:image",
-        "//formats:image_frame",
-        "//framework:calculator",
-        "//gpu:gpu_service",
+        "//formats/images:gpu_buffer",
+        "//formats/images:image",
+        "//formats/images:image_frame",
+        "//framework/authoring:calculator",
+        "//gpu/api:gpu_service",
         "//gpu/driver:task_thread",
     ],
 )

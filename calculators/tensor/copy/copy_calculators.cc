@@ -11,7 +11,7 @@
 #include "weft/formats/image_frame.h"
 #include "weft/formats/tensor.h"
 #include "weft/framework/node.h"
-#include "weft/framework/tracer.h"
+#include "weft/framework/tracing/tracer.h"
 #include "weft/gpu/driver/task_thread.h"
 #include "weft/gpu/gpu_service.h"
 

@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library", "weft_test")
 
-package(default_visibility = ["//visibility:public"])
+package(default_visibility = later_folders())
 
 weft_proto_library(
     name = "kernel_calculator_proto",
@@ -11,13 +12,14 @@ weft_proto_library(
 weft_library(
     name = "kernel",
     srcs = ["kernel_calculator.cc"],
+    visibility = ["//visibility:public"],
     deps = [
         ":kernel_calculator_proto",
         "//calculators/tensor/copy:placement",
         "//calculators/tensor/raster:options",
-        "//formats:image",
-        "//framework:calculator",
-        "//gpu:gpu_service",
+        "//formats/images:image",
+        "//framework/authoring:calculator",
+        "//gpu/api:gpu_service",
         "//gpu/element:element_kernel",
     ],
 )
@@ -25,17 +27,16 @@ weft_library(
 weft_test(
     name = "kernel_calculator_test",
     srcs = ["kernel_calculator_test.cc"],
-    copts = ["-O0"],
     data = ["//graphs:blur.pbtxt"],
     shard_count = 2,  # One for each API.
     deps = [
         ":kernel",
         "//calculators/tensor/copy",
         "//calculators/tensor/raster",
-        "//formats:gpu_buffer",
+        "//formats/images:gpu_buffer",
         "//formats/raster/testing:random_case",
         "//formats/testing:tensors",
-        "//framework:calculator_graph",
+        "//framework/embedding:calculator_graph",
         "//framework/testing:status_matchers",
     ],
 )

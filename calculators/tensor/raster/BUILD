@@ -1,9 +1,11 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library", "weft_test")
+
+package(default_visibility = later_folders())
 
 weft_proto_library(
     name = "raster_calculator_proto",
     srcs = ["raster_calculator.proto"],
-    visibility = ["//visibility:public"],
     deps = ["//calculators/tensor/copy:copy_to_gpu_calculator_proto"],
 )
 
@@ -17,7 +19,6 @@ weft_library(
     name = "options",
     srcs = ["options.cc"],
     hdrs = ["options.h"],
-    visibility = ["//calculators:__subpackages__"],
     deps = [
         ":raster_calculator_proto",
         "//formats/raster:plan",
@@ -28,9 +29,8 @@ weft_library(
     name = "runner",
     srcs = ["runner.cc"],
     hdrs = ["runner.h"],
-    visibility = ["//:from_calculators"],
     deps = [
-        "//formats/raster:cpu_executor",
+        "//formats/memory:cpu_executor",
         "//formats/raster:planner",
         "//gpu/storage:raster_executor",
     ],
@@ -48,17 +48,16 @@ weft_library(
         ":options",
         ":runner",
         "//calculators/tensor/copy:placement",
-        "//formats:image",
-        "//framework:calculator",
+        "//formats/images:image",
+        "//framework/authoring:calculator",
         "//framework/config",
-        "//gpu:gpu_service",
+        "//gpu/api:gpu_service",
     ],
 )
 
 weft_test(
     name = "raster_calculator_test",
     srcs = glob(["*_test.cc"]),
-    copts = ["-O0"],
     data = ["//graphs"],
     deps = [
         ":raster",

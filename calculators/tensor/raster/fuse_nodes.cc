@@ -64,7 +64,7 @@ std::vector<Replacement> FuseRasterNodes(const ValidatedGraph& graph,
   }
   return chains;
 }
-WEFT_REGISTER_REWRITE(FuseRasterNodes);
+WEFT_REGISTER_REWRITE(FuseRasterNodes, "RasterCalculator");
 
 }  // namespace
 }  // namespace weft::internal

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/container/inlined_vector.h"
-#include "weft/formats/raster/cpu_executor.h"
+#include "weft/formats/memory/cpu_executor.h"
 #include "weft/framework/status.h"
 #include "weft/gpu/storage/storages.h"
 

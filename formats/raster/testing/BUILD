@@ -1,8 +1,9 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_binary", "weft_library")
 
 package(
     default_testonly = True,
-    default_visibility = ["//:from_formats"],
+    default_visibility = later_folders(),
 )
 
 weft_library(
@@ -10,7 +11,7 @@ weft_library(
     srcs = ["naive.cc"],
     hdrs = ["naive.h"],
     deps = [
-        "//formats:tensor",
+        "//formats/memory:tensor",
         "//formats/raster:plan",
     ],
 )
@@ -27,7 +28,7 @@ weft_library(
     srcs = ["planner_fuzzer.cc"],
     deps = [
         ":random_case",
-        "//formats/raster:cpu_executor",
+        "//formats/memory:cpu_executor",
         "//formats/raster:planner",
     ],
 )

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "weft/formats/raster/cpu_executor.h"
+#include "weft/formats/memory/cpu_executor.h"
 #include "weft/formats/raster/planner.h"
 #include "weft/formats/raster/testing/random_case.h"
 

@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "weft_library")
 
-package(default_visibility = ["//gpu:__subpackages__"])
+package(default_visibility = later_folders(within = "gpu/"))
 
 weft_library(
     name = "cl_driver",
@@ -24,7 +25,7 @@ weft_library(
         "cl_objects.h",
     ],
     deps = [
-        "//framework:platform",
+        "//framework/support:platform",
         "//gpu/driver",
         "//third_party:opencl",
     ],

@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "weft/framework/platform.h"
 #include "weft/framework/status.h"
+#include "weft/framework/support/platform.h"
 
 namespace weft::internal {
 

@@ -1,6 +1,7 @@
+load("//:folders.bzl", "later_folders")
 load("//third_party:build_defs.bzl", "platform_source", "weft_library")
 
-package(default_visibility = ["//gpu:__subpackages__"])
+package(default_visibility = later_folders(within = "gpu/"))
 
 weft_library(
     name = "gl_driver",
@@ -33,10 +34,10 @@ weft_library(
         "gl_queue.h",
     ],
     deps = [
-        "//framework:workers",
+        "//framework/threads:spin",
+        "//framework/threads:workers",
         "//gpu/driver",
         "//gpu/driver:lanes",
-        "//framework/threads:spin",
         "//gpu/driver:task_thread",
         "//third_party:gles",
     ],

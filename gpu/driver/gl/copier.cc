@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/strings/substitute.h"
-#include "weft/formats/sizes.h"
+#include "weft/formats/shapes/sizes.h"
 #include "weft/framework/status.h"
 #include "weft/gpu/driver/lanes.h"
 

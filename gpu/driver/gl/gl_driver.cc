@@ -17,7 +17,7 @@
 #include "absl/strings/str_cat.h"
 #include "weft/framework/status.h"
 #include "weft/framework/threads/spin.h"
-#include "weft/framework/workers.h"
+#include "weft/framework/threads/workers.h"
 #include "weft/gpu/driver/gl/gl_queue.h"
 
 namespace weft::internal {

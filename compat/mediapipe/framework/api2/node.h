@@ -74,11 +74,11 @@ class SubgraphImpl
 
 }  // namespace mediapipe::api2
 
-#define MEDIAPIPE_NODE_CONTRACT(...)                                    \
-  struct Contract {                                                     \
-    static ::absl::Status GetContract(::weft::CalculatorContract* cc) { \
-      return ::weft::internal::Declarer(cc)(__VA_ARGS__);               \
-    }                                                                   \
+#define MEDIAPIPE_NODE_CONTRACT(...)                                     \
+  struct Contract {                                                      \
+    static ::absl::Status GetContract(::weft::CalculatorContract* cc) {  \
+      return ::weft::internal::Declaration::Of(__VA_ARGS__).ApplyTo(cc); \
+    }                                                                    \
   };
 
 #define MEDIAPIPE_NODE_INTERFACE(Name, ...)        \

@@ -1,0 +1,78 @@
+// A model's output, for the calculators that decode one.
+
+#ifndef WEFT_CALCULATORS_COMMON_MODEL_OUTPUT_H_
+#define WEFT_CALCULATORS_COMMON_MODEL_OUTPUT_H_
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <utility>
+
+#include "weft/formats/tensor.h"
+
+namespace weft::internal {
+
+inline float Sigmoid(float logit) { return 1 / (1 + std::exp(-logit)); }
+
+// The shape of an output that has `channels` maps of the picture, without its batch of one.
+inline absl::StatusOr<Shape> ShapeOfMaps(const Tensor& tensor, int channels) {
+  const Dims& dims = tensor.shape().dims;
+  const bool has_batch = dims.size() == 4 && dims[0] == 1;
+  if (tensor.element_type() != ElementType::kFloat32 || (dims.size() != 3 && !has_batch) ||
+      dims.back() != channels) {
+    return InvalidArgument() << "the tensor must be float32 [1, height, width, " << channels
+                             << "], but is " << tensor.element_type() << " " << tensor.shape();
+  }
+  return Shape{dims[dims.size() - 3], dims[dims.size() - 2], channels};
+}
+
+class ModelOutput {
+ public:
+  // `what` names it in errors. It has `count` elements, unless that is negative. A quantised tensor
+  // gives the numbers that it stands for.
+  static absl::StatusOr<ModelOutput> Read(const Tensor& tensor, const char* what,
+                                          int64_t count = -1) {
+    if (count >= 0 && tensor.shape().num_elements() != count) {
+      return InvalidArgument() << "the " << what << " are " << tensor.shape()
+                               << ", but the options call for " << count << " values";
+    }
+    WEFT_ASSIGN_OR_RETURN(const Tensor floats, AsFloats(tensor, what));
+    WEFT_ASSIGN_OR_RETURN(auto view, floats.Read<HostView>());
+    return ModelOutput(std::move(view));
+  }
+
+  std::span<const float> values() const { return view_.elements<float>(); }
+
+ private:
+  explicit ModelOutput(HostView::Reader view) : view_(std::move(view)) {}
+
+  static absl::StatusOr<Tensor> AsFloats(const Tensor& tensor, const char* what) {
+    const ElementType type = tensor.element_type();
+    if (type == ElementType::kFloat32) return tensor;
+    if (tensor.quantization_parameters() != QuantizationParameters()) {
+      if (type == ElementType::kUInt8) return Dequantize<uint8_t>(tensor);
+      if (type == ElementType::kInt8) return Dequantize<int8_t>(tensor);
+      if (type == ElementType::kInt16) return Dequantize<int16_t>(tensor);
+    }
+    return InvalidArgument() << "the " << what << " must be float32, not " << type
+                             << ", unless they are quantised";
+  }
+
+  template <typename T>
+  static absl::StatusOr<Tensor> Dequantize(const Tensor& tensor) {
+    const QuantizationParameters terms = tensor.quantization_parameters();
+    WEFT_ASSIGN_OR_RETURN(Tensor floats, Tensor::Create(ElementType::kFloat32, tensor.shape()));
+    WEFT_ASSIGN_OR_RETURN(const HostView::Reader source, tensor.Read<HostView>());
+    WEFT_ASSIGN_OR_RETURN(const HostView::Writer target, floats.Write<HostView>());
+    std::ranges::transform(source.elements<T>(), target.elements<float>().begin(), [&](T level) {
+      return terms.scale * static_cast<float>(int64_t{level} - terms.zero_point);
+    });
+    return floats;
+  }
+
+  HostView::Reader view_;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_CALCULATORS_COMMON_MODEL_OUTPUT_H_

@@ -1,0 +1,136 @@
+"""The order of Weft's folders. A folder may use only those before it."""
+
+# The tops of framework/, formats/ and gpu/ hold only installed headers. Each of those is built with
+# the folder that implements it.
+FOLDERS = [
+    "framework",
+    "framework/proto",
+    "framework/support",
+    "framework/threads",
+    "framework/packets",
+    "framework/tracing",
+    "framework/authoring",
+    "framework/handlers",
+    "framework/plugins",
+    "framework/config",
+    "framework/runtime",
+    "framework/embedding",
+    "framework/testing",
+    "framework/tests",
+    "framework/verification",
+    #
+    "formats",
+    "formats/proto",
+    "formats/shapes",
+    "formats/raster",
+    "formats/memory",
+    "formats/images",
+    "formats/raster/testing",
+    "formats/testing",
+    "formats/tests",
+    #
+    "gpu",
+    "gpu/driver",
+    "gpu/driver/gl",
+    "gpu/driver/cl",
+    "gpu/device",
+    "gpu/kernel",
+    "gpu/raster",
+    "gpu/storage",
+    "gpu/element",
+    "gpu/api",
+    "gpu/gl",
+    "gpu/cl",
+    "gpu/testing",
+    "gpu/tests",
+    #
+    "models/network",
+    "models",
+    "models/cores",
+    "models/tflite",
+    "models/onnx",
+    "models/litert",
+    "models/onnxruntime",
+    "models/gpu",
+    "models/runner",
+    "models/tests",
+    #
+    "media/io",
+    "media/tables",
+    "media/video",
+    "media/pictures",
+    "media",
+    #
+    "calculators/common",
+    "calculators/core/proto",
+    "calculators/core",
+    "calculators/tensor/copy",
+    "calculators/tensor/raster",
+    "calculators/tensor/kernel",
+    "calculators/region/proto",
+    "calculators/region",
+    "calculators/inference/proto",
+    "calculators/inference",
+    "calculators/image/proto",
+    "calculators/image/ops",
+    "calculators/image",
+    "calculators/detection/proto",
+    "calculators/detection",
+    "calculators/landmark/proto",
+    "calculators/landmark",
+    "calculators/annotation/proto",
+    "calculators/annotation",
+    "calculators/video/proto",
+    "calculators/video",
+    "calculators",
+    "calculators/tests",
+    #
+    "graphs/modules",
+    "graphs",
+    "graphs/tests",
+    #
+    "compat",
+    "compat/tests",
+    #
+    "bindings/c",
+    "bindings/java",
+    "bindings/java/tests",
+    "bindings/java/aar",
+    "",  # The whole library, as //:api and //:weft.
+    #
+    "tools/terminal",
+    "tools/loading",
+    "tools/check",
+    "tools/describe",
+    "tools/draw",
+    "tools/run",
+    "tools",
+    "sdk",
+    "tools/tests",
+    #
+    "examples/classifier",
+    "examples/custom_calculator",
+    "examples/hello_world",
+    "examples/video",
+    "sdk/tests",
+    "benchmarks",
+    "docs/examples",
+    "docs",
+]
+
+def _later():
+    here = native.package_name()
+    if here not in FOLDERS:
+        fail("Add \"%s\" to //:folders.bzl, after the folders that it uses." % here)
+    return FOLDERS[FOLDERS.index(here) + 1:]
+
+def later_folders(within = ""):
+    """A visibility: the folders after this one, or those of them whose path starts with `within`."""
+    return ["//%s:__pkg__" % folder for folder in _later() if folder.startswith(within)]
+
+def check_order(deps):
+    """Holds the order for the few targets that are public, and so visible to earlier folders too."""
+    later = _later()
+    for dep in deps if type(deps) == "list" else []:
+        if type(dep) == "string" and dep.startswith("//") and dep[2:].split(":")[0] in later:
+            fail("%s cannot use %s, which comes later in //:folders.bzl." % (native.package_name(), dep))

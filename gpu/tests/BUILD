@@ -1,0 +1,55 @@
+# The tests of devices, storages, views and Raster on a GPU.
+
+load("//third_party:build_defs.bzl", "weft_test")
+
+weft_test(
+    name = "gpu_test",
+    srcs = [
+        "gpu_test.cc",
+        "limits_test.cc",
+        "shared_fence_test.cc",
+        "storages_test.cc",
+        "views_test.cc",
+    ],
+    shard_count = 2,
+    deps = [
+        "//formats/raster:planner",
+        "//formats/raster/testing:random_case",
+        "//formats/testing:storage_contract",
+        "//gpu/api:gpu",
+        "//gpu/driver:device_choice",
+        "//gpu/element:element_kernel",
+        "//gpu/kernel",
+        "//gpu/storage:raster_executor",
+        "//gpu/testing:buffer_view",
+        "//gpu/testing:raw_access",
+        "//gpu/testing:spy",
+    ],
+)
+
+# Loads no driver, so that it suits the sanitizers.
+weft_test(
+    name = "ordering_test",
+    srcs = ["ordering_test.cc"],
+    deps = [
+        "//formats/testing:tensors",
+        "//framework/testing:status_matchers",
+        "//gpu/api:gpu_view",
+        "//gpu/driver:device_choice",
+        "//gpu/testing:simulated_driver",
+    ],
+)
+
+weft_test(
+    name = "raster_executor_test",
+    srcs = ["raster_executor_test.cc"],
+    shard_count = 2,  # One for each API: their compilers take nearly all the time.
+    deps = [
+        "//formats/memory:cpu_executor",
+        "//formats/raster:planner",
+        "//formats/raster/testing:random_case",
+        "//framework/testing:status_matchers",
+        "//gpu/api:gpu",
+        "//gpu/storage:raster_executor",
+    ],
+)

@@ -1,0 +1,121 @@
+#include "weft/media/io/pending_outputs.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <set>
+
+#include "weft/media/io/file.h"
+
+namespace weft::internal {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Census {
+  std::mutex mutex;
+  std::set<PendingOutputs*> members;
+};
+
+Census& AllPending() {
+  static auto& census = *new Census;
+  return census;
+}
+
+}  // namespace
+
+bool IsStandardOutput(const std::string& path) {
+  struct stat file, output;
+  return stat(path.c_str(), &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+         file.st_dev == output.st_dev && file.st_ino == output.st_ino;
+}
+
+fs::path FollowLinks(const fs::path& path) {
+  constexpr int kMaxLinks = 40;  // As in Linux.
+  std::error_code error;
+  fs::path target = fs::absolute(path, error);
+  // weakly_canonical stops at a link whose target does not exist yet.
+  for (int i = 0; i < kMaxLinks && fs::is_symlink(target, error); ++i) {
+    target = target.parent_path() / fs::read_symlink(target, error);
+  }
+  fs::path canonical = fs::weakly_canonical(target, error);
+  return error ? target : canonical;
+}
+
+PendingOutputs::PendingOutputs() {
+  const std::lock_guard lock(AllPending().mutex);
+  AllPending().members.insert(this);
+}
+
+PendingOutputs::~PendingOutputs() {
+  Discard();
+  const std::lock_guard lock(AllPending().mutex);
+  AllPending().members.erase(this);
+}
+
+absl::StatusOr<std::string> PendingOutputs::Stage(const std::string& destination) {
+  std::error_code error;
+  const fs::file_status existing = fs::status(destination, error);
+  if (fs::is_directory(existing)) return SystemError(EISDIR);
+  if (access(destination.c_str(), W_OK) != 0 && errno != ENOENT) return SystemError(errno);
+  if (fs::is_other(existing)) return destination;
+  if (IsStandardOutput(destination)) {
+    return FailedPrecondition() << "standard output goes to this file too";
+  }
+
+  const fs::path target = FollowLinks(destination);
+  const fs::path folder = target.parent_path();
+  const std::lock_guard lock(mutex_);
+  WEFT_RET_CHECK(!discarded_);
+  if (!hidden_by_folder_.contains(folder)) {
+    std::string hidden = folder / ".weft-XXXXXX";
+    if (mkdtemp(hidden.data()) == nullptr) {
+      return StatusBuilder(SystemError(errno)) << "cannot write in " << folder.string();
+    }
+    hidden_by_folder_.emplace(folder, hidden);
+  }
+  return hidden_by_folder_.at(folder) / target.filename();
+}
+
+absl::Status PendingOutputs::Commit() {
+  return MoveFiles([](const fs::path& place) { return place; }, /*even_empty=*/true);
+}
+
+absl::Status PendingOutputs::CommitAside(Rename rename) {
+  return MoveFiles(rename, /*even_empty=*/false);
+}
+
+absl::Status PendingOutputs::MoveFiles(Rename rename, bool even_empty) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [folder, hidden] : hidden_by_folder_) {
+    std::error_code error;
+    for (const fs::directory_entry& staged : fs::directory_iterator(hidden, error)) {
+      if (!even_empty && staged.file_size(error) == 0) continue;
+      const fs::path place = folder / staged.path().filename();
+      const fs::file_status older = fs::status(place, error);
+      if (fs::exists(older)) fs::permissions(staged, older.permissions(), error);
+      const fs::path destination = rename(place);
+      fs::rename(staged, destination, error);
+      if (error) return StatusBuilder(SystemError(error.value())) << destination.string();
+    }
+    if (error) return StatusBuilder(SystemError(error.value())) << hidden.string();
+  }
+  return absl::OkStatus();
+}
+
+void PendingOutputs::Discard() {
+  const std::lock_guard lock(mutex_);
+  std::error_code ignored;
+  for (const auto& [folder, hidden] : hidden_by_folder_) fs::remove_all(hidden, ignored);
+  hidden_by_folder_.clear();
+  discarded_ = true;
+}
+
+void PendingOutputs::DiscardAll() {
+  const std::lock_guard lock(AllPending().mutex);
+  for (PendingOutputs* pending : AllPending().members) pending->Discard();
+}
+
+}  // namespace weft::internal

@@ -1,0 +1,37 @@
+// From the GRAPH argument to a graph, or to all that is wrong with it.
+
+#ifndef WEFT_TOOLS_LOADING_GRAPH_FILE_H_
+#define WEFT_TOOLS_LOADING_GRAPH_FILE_H_
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "weft/tools/loading/environment.h"
+
+namespace weft::internal {
+
+class Faults;
+struct ValidatedGraph;
+
+struct GraphFlags {
+  std::string file;
+  std::vector<std::string> settings;  // --set
+};
+
+// As Examine: it fails only if there is no graph to speak of.
+absl::StatusOr<std::shared_ptr<const ValidatedGraph>> ExamineGraph(const GraphFlags& flags,
+                                                                   const Environment& environment);
+
+// A graph with faults gives AllFaults. `adjust` changes the file's config first.
+absl::Status InitializeGraph(CalculatorGraph& graph, const GraphFlags& flags,
+                             const Environment& environment,
+                             absl::FunctionRef<void(CalculatorGraphConfig&)> adjust);
+
+// An error whose ErrorLine is a line of that form for each fault, in order of file and line.
+absl::Status AllFaults(const Faults& faults);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_TOOLS_LOADING_GRAPH_FILE_H_

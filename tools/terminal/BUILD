@@ -1,0 +1,28 @@
+# What the command prints, and the signals that it takes.
+
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library")
+
+package(default_visibility = later_folders())
+
+weft_library(
+    name = "terminal",
+    srcs = [
+        "console.cc",
+        "devices.cc",
+    ],
+    hdrs = [
+        "console.h",
+        "devices.h",
+    ],
+    deps = [
+        "//framework/support:status",
+        "//gpu/api:gpu",
+    ],
+)
+
+weft_library(
+    name = "watcher",
+    srcs = ["watcher.cc"],
+    hdrs = ["watcher.h"],
+)
