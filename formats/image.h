@@ -5,12 +5,12 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <utility>
 
 #include "absl/status/statusor.h"
 #include "weft/formats/pixel_format.h"
 #include "weft/formats/tensor.h"
+#include "weft/framework/mutex.h"
 
 namespace mediapipe {
 enum ImageFormat_Format : int;
@@ -81,8 +81,8 @@ class Image {
  private:
   // Filled when it is first asked for.
   struct FrameSlot {
-    std::mutex mutex;
-    std::shared_ptr<ImageFrame> frame;
+    internal::Mutex mutex;
+    std::shared_ptr<ImageFrame> frame ABSL_GUARDED_BY(mutex);
   };
 
   explicit Image(Tensor tensor) : tensor_(std::move(tensor)) { ForgetFrame(); }

@@ -412,7 +412,7 @@ Image::Image(std::shared_ptr<ImageFrame> frame) {
 
 std::shared_ptr<ImageFrame> Image::GetImageFrameSharedPtr() const {
   if (!*this || slot_ == nullptr) return nullptr;
-  const std::lock_guard lock(slot_->mutex);
+  const internal::MutexLock lock(slot_->mutex);
   if (slot_->frame == nullptr) {
     slot_->frame = std::make_shared<ImageFrame>(ValueOrThrow(ImageFrame::FromImage(*this)));
   }

@@ -73,33 +73,31 @@ absl::StatusOr<Lease> Contents::WriteInPlace(const std::shared_ptr<Contents>& ha
   WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> allocation,
                         handle->AllocationToWrite(spec, where, old, /*shared=*/false));
   WEFT_ASSIGN_OR_RETURN(Lease lease, handle->Overwrite(spec, where, std::move(allocation)));
-  const Lock lock(handle->mutex_);
+  const MutexLock lock(handle->mutex_);
   handle->writer_ = Writer::kInPlace;
   return lease;
 }
 
 bool Contents::IsWritten() const {
-  const Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return !replicas_.empty();
 }
 
 bool Contents::IsCurrent(const TensorSpec& spec, const Placement& where) const {
-  const Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return Find(spec, where) != nullptr;
 }
 
 bool Contents::WouldNarrow(const Placement& where) const {
   if (!where.layout.half_precision) return false;
-  const Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return !replicas_.empty() && !replicas_.front().placement.layout.half_precision;
 }
 
 absl::StatusOr<Lease> Contents::Enter(const TensorSpec& spec, Access access, Writer tolerated) {
   const std::thread::id self = std::this_thread::get_id();
-  Lock lock(mutex_);
-  const auto is_free = [&] { return writer_ == Writer::kNone || writer_ == tolerated; };
-  if (!is_free() &&
-      (openers_.front() == self || !changed_.wait_for(lock, kWriterPatience, is_free))) {
+  const MutexLock lock(mutex_);
+  if (!IsFree(tolerated) && !AwaitWriter(tolerated)) {
     return FailedPrecondition() << "cannot use a tensor while a write view of it is open";
   }
   if (access == Access::kRead && replicas_.empty()) {
@@ -114,12 +112,25 @@ absl::StatusOr<Lease> Contents::Enter(const TensorSpec& spec, Access access, Wri
   return Lease(shared_from_this(), access, spec.bytes);
 }
 
+bool Contents::IsFree(Writer tolerated) const {
+  return writer_ == Writer::kNone || writer_ == tolerated;
+}
+
+bool Contents::AwaitWriter(Writer tolerated) {
+  if (openers_.front() == std::this_thread::get_id()) return false;
+  const auto deadline = std::chrono::steady_clock::now() + kWriterPatience;
+  while (!IsFree(tolerated)) {
+    if (!changed_.WaitUntil(mutex_, deadline)) return IsFree(tolerated);
+  }
+  return true;
+}
+
 void Contents::Leave(Access access, std::thread::id opener) {
-  const Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   openers_.erase(absl::c_find(openers_, opener));
   if (access == Access::kWrite) {
     writer_ = Writer::kNone;
-    changed_.notify_all();
+    changed_.NotifyAll();
   }
 }
 
@@ -134,7 +145,7 @@ absl::Status Contents::Open(Lease& lease, const TensorSpec& spec, const Replica&
 }
 
 absl::StatusOr<bool> Contents::IsShared(const std::shared_ptr<Contents>& handle) {
-  const Lock lock(handle->mutex_);
+  const MutexLock lock(handle->mutex_);
   const size_t others = handle.use_count() - 1;
   if (others == handle->openers_.size() &&
       absl::c_linear_search(handle->openers_, std::this_thread::get_id())) {
@@ -147,10 +158,11 @@ absl::StatusOr<bool> Contents::IsShared(const std::shared_ptr<Contents>& handle)
 Contents::Made Contents::AllocationToWrite(const TensorSpec& spec, const Placement& where, Old old,
                                            bool shared) {
   if (!shared) {
-    Lock lock(mutex_);
-    const Replica* const current = Find(spec, where);
-    std::shared_ptr<Allocation> own = current != nullptr ? current->allocation : nullptr;
-    lock.unlock();
+    std::shared_ptr<Allocation> own;
+    {
+      const MutexLock lock(mutex_);
+      if (const Replica* current = Find(spec, where)) own = current->allocation;
+    }
     if (own != nullptr && own->IsWritable()) return own;
   }
   if (old == Old::kPreserve) {
@@ -169,15 +181,16 @@ absl::StatusOr<Lease> Contents::Overwrite(const TensorSpec& spec, const Placemen
   Replicas swapped = {Replica{where, std::move(allocation), spec.shape}};
   WEFT_ASSIGN_OR_RETURN(Lease lease, Enter(spec, Access::kWrite));
   WEFT_RETURN_IF_ERROR(Open(lease, spec, swapped.front()));
-  const Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   replicas_.swap(swapped);
   return lease;
 }
 
 absl::StatusOr<Replica> Contents::Fetch(const TensorSpec& spec, const Placement& where) {
-  Lock lock(mutex_);
-  if (const Replica* current = Find(spec, where)) return *current;
-  lock.unlock();
+  {
+    const MutexLock lock(mutex_);
+    if (const Replica* current = Find(spec, where)) return *current;
+  }
   if (WouldNarrow(where)) {
     return FailedPrecondition() << "reading a float32 tensor in half precision would change its "
                                    "elements; WithHome makes such a tensor";
@@ -186,25 +199,23 @@ absl::StatusOr<Replica> Contents::Fetch(const TensorSpec& spec, const Placement&
 
   {
     // Readers that want the same place share one transfer.
-    Lock waiting(mutex_);
-    changed_.wait(waiting, [&] { return !absl::c_linear_search(arriving_, where); });
+    const MutexLock lock(mutex_);
+    while (absl::c_linear_search(arriving_, where)) changed_.Wait(mutex_);
     if (const Replica* current = Find(spec, where)) return *current;
     arriving_.push_back(where);
   }
   const absl::Cleanup arrived = [&] {
-    const Lock relock(mutex_);
+    const MutexLock lock(mutex_);
     arriving_.erase(absl::c_find(arriving_, where));
-    changed_.notify_all();
+    changed_.NotifyAll();
   };
   WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> made, Transfer(spec, source, where));
-  const Lock relock(mutex_);
+  const MutexLock lock(mutex_);
   return replicas_.emplace_back(Replica{where, std::move(made), spec.shape});
 }
 
 absl::StatusOr<Replica> Contents::SourceFor(const TensorSpec& spec, const Placement& where) {
-  Lock lock(mutex_);
-  const Replicas replicas = replicas_;
-  lock.unlock();
+  const Replicas replicas = CopyOfReplicas();
   const auto is_direct = [&](const Replica& replica) {
     return where.storage->CanCopyFrom(*replica.placement.storage);
   };
@@ -244,7 +255,7 @@ absl::Status Contents::Begin(const std::shared_ptr<Allocation>& allocation, Acce
   absl::Status status = allocation->BeginAccess(access);
   if (status.ok()) return status;
   Replica failed;
-  const Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto found = absl::c_find_if(
       replicas_, [&](const Replica& replica) { return replica.allocation == allocation; });
   // The written replica stays: it is the source of any second attempt.
@@ -261,6 +272,11 @@ const Replica* Contents::Find(const TensorSpec& spec, const Placement& where) co
     if (!where.layout.DependsOnShape() || replica.shape == spec.shape) return &replica;
   }
   return nullptr;
+}
+
+Contents::Replicas Contents::CopyOfReplicas() const {
+  const MutexLock lock(mutex_);
+  return replicas_;
 }
 
 }  // namespace internal

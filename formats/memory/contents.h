@@ -3,15 +3,14 @@
 #ifndef WEFT_FORMATS_MEMORY_CONTENTS_H_
 #define WEFT_FORMATS_MEMORY_CONTENTS_H_
 
-#include <condition_variable>
 #include <memory>
-#include <mutex>
 #include <thread>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "weft/formats/lease.h"
 #include "weft/formats/storage.h"
+#include "weft/framework/mutex.h"
 
 namespace weft::internal {
 
@@ -55,13 +54,16 @@ class Contents : public std::enable_shared_from_this<Contents> {
  private:
   friend class weft::Lease;
 
-  using Lock = std::unique_lock<std::mutex>;
   using Replicas = absl::InlinedVector<Replica, 2>;
   using Made = absl::StatusOr<std::shared_ptr<Allocation>>;
 
   // Registers a lease that has no allocation yet.
   absl::StatusOr<Lease> Enter(const TensorSpec& spec, Access access,
                               Writer tolerated = Writer::kNone);
+  // Whether no writer is open, other than of the `tolerated` kind.
+  bool IsFree(Writer tolerated) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Waits for the open writer until IsFree. False if it is this thread, or stays open too long.
+  bool AwaitWriter(Writer tolerated) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Leave(Access access, std::thread::id opener);
   // Gives the lease its allocation.
   absl::Status Open(Lease& lease, const TensorSpec& spec, const Replica& replica);
@@ -83,16 +85,18 @@ class Contents : public std::enable_shared_from_this<Contents> {
   // BeginAccess, forgetting a replica whose transfer turns out to have failed.
   absl::Status Begin(const std::shared_ptr<Allocation>& allocation, Access access);
 
-  // Needs the lock.
-  const Replica* Find(const TensorSpec& spec, const Placement& where) const;
+  const Replica* Find(const TensorSpec& spec, const Placement& where) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Replicas CopyOfReplicas() const;
 
   const std::shared_ptr<Storage> destination_;
-  mutable std::mutex mutex_;
-  std::condition_variable changed_;
-  Replicas replicas_;                                // The one that was written comes first.
-  absl::InlinedVector<Placement, 1> arriving_;       // Where some thread is starting a transfer to.
-  absl::InlinedVector<std::thread::id, 2> openers_;  // One for each lease.
-  Writer writer_ = Writer::kNone;
+  mutable Mutex mutex_;
+  CondVar changed_;
+  Replicas replicas_ ABSL_GUARDED_BY(mutex_);  // The one that was written comes first.
+  // Where some thread is starting a transfer to.
+  absl::InlinedVector<Placement, 1> arriving_ ABSL_GUARDED_BY(mutex_);
+  absl::InlinedVector<std::thread::id, 2> openers_ ABSL_GUARDED_BY(mutex_);  // One for each lease.
+  Writer writer_ ABSL_GUARDED_BY(mutex_) = Writer::kNone;
 };
 
 }  // namespace weft::internal

@@ -8,10 +8,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <utility>
 #include <vector>
 
+#include "weft/framework/mutex.h"
 #include "weft/framework/status.h"
 
 namespace weft::internal {
@@ -68,7 +68,7 @@ class Pool {
     // Newest first, since that is the likeliest to be in a cache.
     template <typename Busy>
     std::unique_ptr<Block> Remove(const Key& key, Busy busy) {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       int busy_count = 0;
       auto oldest = idle_.end();
       for (auto idle = idle_.end(); idle != idle_.begin();) {
@@ -83,7 +83,7 @@ class Pool {
     void Add(Idle idle) {
       if (idle.bytes > budget_) return;
       std::vector<std::unique_ptr<Block>> dropped;
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       bytes_ += idle.bytes;
       idle_.push_back(std::move(idle));
       while (bytes_ > budget_ || idle_.size() > kMaxIdleBlocks) {
@@ -93,7 +93,7 @@ class Pool {
 
     bool Clear() {
       std::vector<Idle> dropped;
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       dropped.swap(idle_);
       bytes_ = 0;
       return !dropped.empty();
@@ -102,7 +102,8 @@ class Pool {
    private:
     static constexpr size_t kMaxIdleBlocks = 128;  // Keeps the search short.
 
-    std::unique_ptr<Block> Erase(typename std::vector<Idle>::iterator idle) {
+    std::unique_ptr<Block> Erase(typename std::vector<Idle>::iterator idle)
+        ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
       std::unique_ptr<Block> block = std::move(idle->block);
       bytes_ -= idle->bytes;
       idle_.erase(idle);
@@ -110,9 +111,9 @@ class Pool {
     }
 
     const int64_t budget_;
-    std::mutex mutex_;
-    std::vector<Idle> idle_;  // Oldest first.
-    int64_t bytes_ = 0;
+    Mutex mutex_;
+    std::vector<Idle> idle_ ABSL_GUARDED_BY(mutex_);  // Oldest first.
+    int64_t bytes_ ABSL_GUARDED_BY(mutex_) = 0;
   };
 
   const std::shared_ptr<Shelf> shelf_;

@@ -64,6 +64,7 @@ weft_library(
     hdrs = ["planner.h"],
     deps = [
         ":planner_steps",
+        "//framework/support:mutex",
         "//framework/tracing",
     ],
 )

@@ -89,7 +89,7 @@ bool ReadThrough(const Pass& view, int input, Plan& plan) {
 }
 
 absl::StatusOr<std::shared_ptr<const Plan>> PlanCache::Get(std::span<const Operand> inputs) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   auto entry = std::ranges::find_if(
       entries_, [&](const Entry& known) { return std::ranges::equal(known.inputs, inputs); });
   if (entry == entries_.end()) {

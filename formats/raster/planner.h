@@ -5,7 +5,6 @@
 #define WEFT_FORMATS_RASTER_PLANNER_H_
 
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <utility>
@@ -14,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "weft/formats/raster/ops.h"
 #include "weft/formats/raster/plan.h"
+#include "weft/framework/mutex.h"
 
 namespace weft::internal::raster {
 
@@ -55,8 +55,8 @@ class PlanCache {
 
   const std::vector<Op> ops_;
   const std::vector<std::string> labels_;
-  std::mutex mutex_;
-  std::vector<Entry> entries_;  // Most recently used first.
+  Mutex mutex_;
+  std::vector<Entry> entries_ ABSL_GUARDED_BY(mutex_);  // Most recently used first.
 };
 
 }  // namespace weft::internal::raster

@@ -5,6 +5,7 @@
 #include <sstream>
 #include <utility>
 
+#include "weft/framework/mutex.h"
 #include "weft/framework/status.h"
 #include "weft/framework/support/cache_folder.h"
 #include "weft/gpu/driver/cl/cl_driver.h"
@@ -69,7 +70,7 @@ class Gpu::State {
     if (api == GpuApi::kAuto) {
       WEFT_ASSIGN_OR_RETURN(const Choice choice, ChooseOnce());
       api = choice.api;
-      const std::lock_guard lock(mutex_);
+      const internal::MutexLock lock(mutex_);
       fallback_reason_ = choice.fallback_reason;
     }
     if (api == GpuApi::kNone) return Placement::Host();
@@ -77,7 +78,7 @@ class Gpu::State {
       return FailedPrecondition() << api << " is needed, but the GPU option is none";
     }
     WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<Storages> device, Open(api));
-    const std::lock_guard lock(mutex_);
+    const internal::MutexLock lock(mutex_);
     if (std::ranges::count(in_use_, device) == 0) in_use_.push_back(device);
     return device->At(memory);
   }
@@ -92,12 +93,12 @@ class Gpu::State {
   }
 
   std::vector<std::shared_ptr<Storages>> in_use() const {
-    const std::lock_guard lock(mutex_);
+    const internal::MutexLock lock(mutex_);
     return in_use_;
   }
 
   std::string fallback_reason() const {
-    const std::lock_guard lock(mutex_);
+    const internal::MutexLock lock(mutex_);
     return fallback_reason_;
   }
 
@@ -150,9 +151,9 @@ class Gpu::State {
   std::once_flag choice_made_;
   absl::StatusOr<Choice> choice_;
 
-  mutable std::mutex mutex_;
-  std::vector<std::shared_ptr<Storages>> in_use_;
-  std::string fallback_reason_;
+  mutable internal::Mutex mutex_;
+  std::vector<std::shared_ptr<Storages>> in_use_ ABSL_GUARDED_BY(mutex_);
+  std::string fallback_reason_ ABSL_GUARDED_BY(mutex_);
 };
 
 Gpu::Listing Gpu::ListDevices(const GpuOptions& options) {

@@ -62,13 +62,13 @@ absl::Status HeldDownload::Start() {
 }
 
 std::shared_ptr<Queue> HeldDownload::AwaitedQueue() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return queue_;
 }
 
 void HeldDownload::NoteStarted() {
   from_ = nullptr;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   queue_ = nullptr;
 }
 

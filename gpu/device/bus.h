@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
-#include <mutex>
 
 #include "absl/status/statusor.h"
+#include "weft/framework/mutex.h"
 #include "weft/gpu/driver/driver.h"
 
 namespace weft::internal {
@@ -32,8 +32,8 @@ class HeldDownload {
   const std::shared_ptr<PinnedMemory> to_;
   const int64_t bytes_;
   std::shared_ptr<Buffer> from_;  // Only within the queue's Run. Null once it has started.
-  std::mutex mutex_;
-  std::shared_ptr<Queue> queue_;
+  Mutex mutex_;
+  std::shared_ptr<Queue> queue_ ABSL_GUARDED_BY(mutex_);
 };
 
 // Where a device's queues overlap, each direction has its own. Elsewhere the directions overlap

@@ -29,7 +29,7 @@ void CommandList::Record(Command command) {
 }
 
 absl::Status CommandList::Run(std::span<const Surface> slots) {
-  const std::lock_guard lock(running_);
+  const MutexLock lock(running_);
   if (!Tracer::Current()) return Submit(slots, 0, commands_.size(), 1, nullptr);
   for (size_t i = 0; i < commands_.size(); ++i) {
     WEFT_RETURN_IF_ERROR(Submit(slots, i, i + 1, 1, commands_[i].name.c_str()));
@@ -41,12 +41,13 @@ absl::StatusOr<std::vector<std::chrono::nanoseconds>> CommandList::Time(
     std::span<const Surface> slots) {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::microseconds kLongEnough(500);  // To hide the wait for the fence.
-  const std::lock_guard lock(running_);
+  const MutexLock lock(running_);
   WEFT_RETURN_IF_ERROR(device_->WaitUntilIdle());
   std::vector<std::chrono::nanoseconds> times(commands_.size());
   for (size_t i = 0; i < commands_.size(); ++i) {
-    launches_[i].waits = true;  // For its own earlier runs.
-    const absl::Cleanup restore = [&] { launches_[i].waits = commands_[i].waits; };
+    Launch& launch = launches_[i];
+    launch.waits = true;  // For its own earlier runs.
+    const absl::Cleanup restore = [&] { launch.waits = commands_[i].waits; };
     for (const int repeats : {1, 4, 16, 64, 256}) {
       const Clock::time_point start = Clock::now();
       WEFT_RETURN_IF_ERROR(Submit(slots, i, i + 1, repeats, nullptr));

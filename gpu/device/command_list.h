@@ -5,11 +5,11 @@
 
 #include <chrono>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "weft/framework/mutex.h"
 #include "weft/gpu/device/device.h"
 
 namespace weft::internal {
@@ -35,7 +35,8 @@ class CommandList {
 
   explicit CommandList(std::shared_ptr<Device> device) : device_(std::move(device)) {}
 
-  void Record(Command command);
+  // Takes no lock, since no other thread may have the list until it is recorded.
+  void Record(Command command) ABSL_NO_THREAD_SAFETY_ANALYSIS;
   std::span<const Command> commands() const { return commands_; }
 
   // Does not wait for the device. In a traced run each command has a fence and a span of its own.
@@ -47,13 +48,13 @@ class CommandList {
  private:
   // Queues commands `first` to `last`, with the latter left out, `repeats` times over.
   absl::Status Submit(std::span<const Surface> slots, size_t first, size_t last, int repeats,
-                      const char* name);
+                      const char* name) ABSL_EXCLUSIVE_LOCKS_REQUIRED(running_);
 
   const std::shared_ptr<Device> device_;
   std::vector<Command> commands_;
   std::vector<Operand> slots_in_use_;
-  std::vector<Launch> launches_;  // One for each command.
-  std::mutex running_;            // Runs share the buffers that lie between their commands.
+  Mutex running_;  // Held for a whole run, since runs share the buffers between their commands.
+  std::vector<Launch> launches_ ABSL_GUARDED_BY(running_);  // One for each command.
 };
 
 }  // namespace weft::internal

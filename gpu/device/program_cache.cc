@@ -60,14 +60,15 @@ void WriteBinary(const fs::path& file, const std::string& key, const std::string
 
 absl::StatusOr<std::shared_ptr<const Program>> ProgramCache::Get(const std::string& source,
                                                                  int group_size) {
-  std::unique_lock lock(mutex_);
-  if (const auto found = programs_.find(source); found != programs_.end()) return found->second;
-  lock.unlock();
+  {
+    const MutexLock lock(mutex_);
+    if (const auto found = programs_.find(source); found != programs_.end()) return found->second;
+  }
   const auto start = Tracer::Clock::now();
   WEFT_ASSIGN_OR_RETURN(std::shared_ptr<const Program> program, LoadOrCompile(source, group_size));
   if (const Tracer& tracer = Tracer::Current())
     tracer.Record(TraceSpan::Kind::kPlan, "making a program", start);
-  lock.lock();
+  const MutexLock lock(mutex_);
   // Whoever uses a program holds it, so eviction costs a running graph nothing.
   if (programs_.size() >= kMaxInMemory) programs_.erase(programs_.begin());
   return programs_.try_emplace(source, std::move(program)).first->second;

@@ -6,11 +6,11 @@
 #include <atomic>
 #include <filesystem>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <unordered_map>
 #include <utility>
 
+#include "weft/framework/mutex.h"
 #include "weft/gpu/driver/driver.h"
 
 namespace weft::internal {
@@ -33,8 +33,8 @@ class ProgramCache {
   Driver& driver_;
   Queue& queue_;
   const std::filesystem::path directory_;
-  std::mutex mutex_;
-  std::unordered_map<std::string, std::shared_ptr<const Program>> programs_;
+  Mutex mutex_;
+  std::unordered_map<std::string, std::shared_ptr<const Program>> programs_ ABSL_GUARDED_BY(mutex_);
   std::atomic<int64_t> compiled_ = 0;
 };
 

@@ -46,6 +46,7 @@ weft_library(
     srcs = ["task_thread.cc"],
     hdrs = ["task_thread.h"],
     deps = [
+        "//framework/support:mutex",
         "//framework/support:status",
         "//framework/threads:spin",
     ],

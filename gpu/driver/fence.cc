@@ -7,7 +7,7 @@
 namespace weft::internal {
 
 absl::StatusOr<Fenced::Fences> Fenced::FencesBefore(Access access) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (access == Access::kRead) WEFT_RETURN_IF_ERROR(write_.status()) << "the last write failed";
   Fences fences = access == Access::kWrite ? reads_ : Fences();
   if (write_.ok() && *write_ != nullptr) fences.push_back(*write_);
@@ -15,7 +15,7 @@ absl::StatusOr<Fenced::Fences> Fenced::FencesBefore(Access access) const {
 }
 
 void Fenced::Record(Access access, const absl::StatusOr<FencePtr>& fence) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (access == Access::kWrite) {
     if (fence.ok()) reads_.clear();
     // The next writer must still come after the work that went wrong.

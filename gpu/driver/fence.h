@@ -5,11 +5,11 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/status/statusor.h"
 #include "weft/formats/storage.h"
+#include "weft/framework/mutex.h"
 
 namespace weft::internal {
 
@@ -54,9 +54,9 @@ class Fenced {
   bool IsBusy(QueueId queue = QueueId::kNone) const;
 
  private:
-  mutable std::mutex mutex_;
-  mutable absl::StatusOr<FencePtr> write_ = FencePtr();
-  mutable Fences reads_;
+  mutable Mutex mutex_;
+  mutable absl::StatusOr<FencePtr> write_ ABSL_GUARDED_BY(mutex_) = FencePtr();
+  mutable Fences reads_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace weft::internal

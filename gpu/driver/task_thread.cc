@@ -1,11 +1,10 @@
 #include "weft/gpu/driver/task_thread.h"
 
 #include <atomic>
-#include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <utility>
 
+#include "weft/framework/mutex.h"
 #include "weft/framework/status.h"
 #include "weft/framework/threads/spin.h"
 
@@ -28,11 +27,11 @@ struct TaskThread::Queue {
   std::function<void()> Pop() {
     const auto has_task = [this] { return announced > 0; };
     if (pastime && !has_task()) pastime(has_task);
-    std::unique_lock lock(mutex);
+    const MutexLock lock(mutex);
     while (tasks.empty()) {
       if (closed) return nullptr;
       is_asleep = true;
-      changed.wait(lock);
+      changed.Wait(mutex);
       is_asleep = false;
     }
     std::function<void()> task = std::move(tasks.front());
@@ -41,11 +40,11 @@ struct TaskThread::Queue {
     return task;
   }
 
-  std::mutex mutex;
-  std::condition_variable changed;
-  std::condition_variable finished;  // Some call of Run has its result.
-  std::deque<std::function<void()>> tasks;
-  bool closed = false;
+  Mutex mutex;
+  CondVar changed;
+  CondVar finished;  // Some call of Run has its result.
+  std::deque<std::function<void()>> tasks ABSL_GUARDED_BY(mutex);
+  bool closed ABSL_GUARDED_BY(mutex) = false;
   std::atomic<int> announced = 0;  // The tasks whose posters have released the mutex.
   std::atomic<bool> is_asleep = false;
   Pastime pastime;  // Touched only by the thread.
@@ -58,10 +57,10 @@ TaskThread::TaskThread()
 
 TaskThread::~TaskThread() {
   {
-    const std::lock_guard lock(queue_->mutex);
+    const MutexLock lock(queue_->mutex);
     queue_->closed = true;
   }
-  queue_->changed.notify_one();
+  queue_->changed.NotifyOne();
   if (IsCurrent()) {
     thread_.detach();
   } else {
@@ -72,11 +71,11 @@ TaskThread::~TaskThread() {
 void TaskThread::Post(std::function<void()> task) {
   const std::shared_ptr<Queue> queue = queue_;  // The task may end this object's life.
   {
-    const std::lock_guard lock(queue->mutex);
+    const MutexLock lock(queue->mutex);
     queue->tasks.push_back(std::move(task));
   }
   ++queue->announced;
-  queue->changed.notify_one();
+  queue->changed.NotifyOne();
 }
 
 absl::Status TaskThread::Run(absl::FunctionRef<absl::Status()> task,
@@ -92,14 +91,14 @@ absl::Status TaskThread::Run(absl::FunctionRef<absl::Status()> task,
   Post([&queue, &call] {
     call.result = Guarded(call.task);
     if (call.state.exchange(State::kFinished) == State::kCallerSpins) return;
-    const std::lock_guard lock(queue.mutex);
-    queue.finished.notify_all();
+    const MutexLock lock(queue.mutex);
+    queue.finished.NotifyAll();
   });
   const auto is_finished = [&call] { return call.state == State::kFinished; };
   if (!SpinUntil(is_finished, patience)) {
-    std::unique_lock lock(queue.mutex);
+    const MutexLock lock(queue.mutex);
     if (call.state.exchange(State::kCallerSleeps) != State::kFinished) {
-      queue.finished.wait(lock, is_finished);
+      while (!is_finished()) queue.finished.Wait(queue.mutex);
     }
   }
   return std::move(call.result);

@@ -271,7 +271,7 @@ absl::Status ElementRunner::CheckShapes(std::span<const Tensor> inputs,
 
 absl::StatusOr<std::shared_ptr<const ElementRunner::Compiled>> ElementRunner::CompiledFor(
     const std::shared_ptr<Device>& device, std::span<const ObjectForm> forms) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const std::shared_ptr<const Compiled>& known : compiled_) {
     if (known->device == device && std::ranges::equal(known->forms, forms)) return known;
   }

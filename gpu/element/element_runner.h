@@ -5,11 +5,11 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "weft/framework/mutex.h"
 #include "weft/gpu/element/element_text.h"
 #include "weft/gpu/storage/storages.h"
 
@@ -42,8 +42,8 @@ class ElementRunner {
 
   const ElementKernel kernel_;
   std::atomic<bool> needs_stand_in_ = false;  // Then later runs skip the attempt that failed.
-  std::mutex mutex_;
-  std::vector<std::shared_ptr<const Compiled>> compiled_;  // Oldest first.
+  Mutex mutex_;
+  std::vector<std::shared_ptr<const Compiled>> compiled_ ABSL_GUARDED_BY(mutex_);  // Oldest first.
 };
 
 }  // namespace weft::internal

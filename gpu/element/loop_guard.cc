@@ -32,16 +32,22 @@ void LoopGuard::AddTo(Kernel& kernel) {
 }
 
 absl::StatusOr<std::unique_ptr<LoopGuard>> LoopGuard::Create(std::shared_ptr<Device> device) {
-  auto guard = std::make_unique<LoopGuard>();
-  WEFT_ASSIGN_OR_RETURN(guard->last_cut_,
-                        device->NewConstant(std::as_bytes(std::span(&guard->run_, 1))));
-  WEFT_ASSIGN_OR_RETURN(guard->last_cut_on_host_, device->driver().NewPinned(sizeof guard->run_));
-  guard->device_ = std::move(device);
-  return guard;
+  static constexpr uint32_t kNoRun = 0;
+  WEFT_ASSIGN_OR_RETURN(Surface last_cut,
+                        device->NewConstant(std::as_bytes(std::span(&kNoRun, 1))));
+  WEFT_ASSIGN_OR_RETURN(auto on_host, device->driver().NewPinned(sizeof kNoRun));
+  return std::unique_ptr<LoopGuard>(
+      new LoopGuard(std::move(device), std::move(last_cut), std::move(on_host)));
 }
 
+LoopGuard::LoopGuard(std::shared_ptr<Device> device, Surface last_cut,
+                     std::unique_ptr<PinnedMemory> last_cut_on_host)
+    : device_(std::move(device)),
+      last_cut_(std::move(last_cut)),
+      last_cut_on_host_(std::move(last_cut_on_host)) {}
+
 absl::Status LoopGuard::Dispatch(std::span<Launch> launches) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   ++run_;
   for (Launch& launch : launches) {
     launch.bindings.push_back(last_cut_.binding(Access::kWrite));
@@ -51,14 +57,13 @@ absl::Status LoopGuard::Dispatch(std::span<Launch> launches) {
 
   uint32_t last_cut = 0;
   Queue& queue = device_->queue();
-  const Use uses[] = {{last_cut_.buffer.get(), Access::kRead},
-                      {last_cut_on_host_.get(), Access::kWrite}};
-  const auto download = [&] {
-    return queue.Download(*last_cut_.buffer, 0, *last_cut_on_host_, sizeof last_cut);
-  };
+  const Buffer& on_device = *last_cut_.buffer;
+  const PinnedMemory& on_host = *last_cut_on_host_;
+  const Use uses[] = {{&on_device, Access::kRead}, {&on_host, Access::kWrite}};
+  const auto download = [&] { return queue.Download(on_device, 0, on_host, sizeof last_cut); };
   WEFT_RETURN_IF_ERROR(queue.Submit(uses, download).status());
-  WEFT_RETURN_IF_ERROR(last_cut_on_host_->WaitOnHost(Access::kRead));
-  std::memcpy(&last_cut, last_cut_on_host_->data(), sizeof last_cut);
+  WEFT_RETURN_IF_ERROR(on_host.WaitOnHost(Access::kRead));
+  std::memcpy(&last_cut, on_host.data(), sizeof last_cut);
   if (last_cut != run_) return absl::OkStatus();
   return ResourceExhausted() << device_->info()
                              << " cut the kernel's loops short: it allows 65,535 turns for every "

@@ -9,10 +9,10 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 
+#include "weft/framework/mutex.h"
 #include "weft/gpu/kernel/kernel.h"
 
 namespace weft::internal {
@@ -33,11 +33,15 @@ class LoopGuard {
   absl::Status Dispatch(std::span<Launch> launches);
 
  private:
-  std::shared_ptr<Device> device_;
-  std::mutex mutex_;  // Held for a whole Dispatch.
-  uint32_t run_ = 0;
-  Surface last_cut_;  // The number of the latest run that was cut short.
-  std::unique_ptr<PinnedMemory> last_cut_on_host_;
+  LoopGuard(std::shared_ptr<Device> device, Surface last_cut,
+            std::unique_ptr<PinnedMemory> last_cut_on_host);
+
+  const std::shared_ptr<Device> device_;
+  Mutex mutex_;  // Held for a whole Dispatch.
+  uint32_t run_ ABSL_GUARDED_BY(mutex_) = 0;
+  // The number of the latest run that was cut short.
+  const Surface last_cut_ ABSL_GUARDED_BY(mutex_);
+  const std::unique_ptr<PinnedMemory> last_cut_on_host_ ABSL_PT_GUARDED_BY(mutex_);
 };
 
 }  // namespace weft::internal

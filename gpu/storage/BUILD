@@ -7,10 +7,14 @@ weft_library(
     name = "storages",
     srcs = [
         "bundle.cc",
+        "device_allocation.cc",
+        "repacker.cc",
         "storages.cc",
     ],
     hdrs = [
         "bundle.h",
+        "device_allocation.h",
+        "repacker.h",
         "storages.h",
     ],
     deps = [

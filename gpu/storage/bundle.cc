@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "weft/framework/mutex.h"
 #include "weft/framework/status.h"
 #include "weft/gpu/kernel/kernel.h"
 
@@ -31,8 +32,8 @@ struct BundlePart::Whole {
 
   const std::shared_ptr<Device> device;
   const Surface surface;
-  std::mutex mutex;
-  std::shared_ptr<HostAllocation> on_host;
+  Mutex mutex;
+  std::shared_ptr<HostAllocation> on_host ABSL_GUARDED_BY(mutex);
 };
 
 absl::StatusOr<std::vector<Tensor>> AdoptBundle(Storages& storages, const Surface& written,
@@ -60,7 +61,7 @@ const Buffer& BundlePart::whole_buffer() const { return *whole_->surface.buffer;
 
 absl::StatusOr<std::shared_ptr<HostAllocation>> BundlePart::Download(
     absl::FunctionRef<void(int64_t)> count) {
-  const std::lock_guard lock(whole_->mutex);
+  const MutexLock lock(whole_->mutex);
   if (whole_->on_host == nullptr) {
     const Surface& surface = whole_->surface;
     const TensorSpec spec = {ElementType::kUInt8, {surface.bytes}, surface.bytes};
@@ -72,7 +73,7 @@ absl::StatusOr<std::shared_ptr<HostAllocation>> BundlePart::Download(
 }
 
 absl::Status BundlePart::CopyOnce(const Buffer& to) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (is_copied_) return absl::OkStatus();
   const Kernel kernel = {
       .objects = {{"whole", Access::kRead, {128}}, {"part", Access::kWrite, {128}}},

@@ -5,11 +5,11 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "weft/framework/mutex.h"
 #include "weft/gpu/storage/storages.h"
 
 namespace weft::internal {
@@ -47,8 +47,8 @@ class BundlePart {
   const std::shared_ptr<Whole> whole_;
   const int64_t offset_;
   const int64_t bytes_;
-  std::mutex mutex_;
-  bool is_copied_ = false;
+  Mutex mutex_;
+  bool is_copied_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace weft::internal

@@ -67,7 +67,7 @@ absl::StatusOr<Tensor> GpuExecutor::Run(std::span<const Tensor> inputs) {
 absl::StatusOr<std::shared_ptr<const GpuExecutor::Prepared>> GpuExecutor::PreparedFor(
     std::span<const Form> forms, std::span<const Tensor> inputs, const TensorSpec& result) {
   constexpr size_t kMaxPrepared = 4;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const auto& known : prepared_) {
     if (std::ranges::equal(known->forms, forms)) return known;
   }

@@ -5,13 +5,13 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "weft/formats/raster/plan.h"
 #include "weft/formats/tensor.h"
+#include "weft/framework/mutex.h"
 
 namespace weft::internal {
 class Storages;
@@ -47,8 +47,8 @@ class GpuExecutor {
   const Placement where_;
   const std::shared_ptr<Storages> storages_;
   const int64_t binding_limit_;
-  std::mutex mutex_;
-  std::vector<std::shared_ptr<const Prepared>> prepared_;  // Oldest first.
+  Mutex mutex_;
+  std::vector<std::shared_ptr<const Prepared>> prepared_ ABSL_GUARDED_BY(mutex_);  // Oldest first.
 };
 
 }  // namespace weft::internal::raster

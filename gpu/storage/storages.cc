@@ -1,6 +1,7 @@
 #include "weft/gpu/storage/storages.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "weft/framework/status.h"
 #include "weft/gpu/storage/bundle.h"
@@ -8,31 +9,11 @@
 namespace weft::internal {
 namespace {
 
-constexpr size_t kMaxRepackers = 64;
-
 const DeviceAllocation& OnDevice(const Replica& replica) {
   return static_cast<const DeviceAllocation&>(*replica.allocation);
 }
 
 }  // namespace
-
-absl::InlinedVector<Use, 2> DeviceAllocation::Uses(Access access) const {
-  absl::InlinedVector<Use, 2> uses;
-  if (buffer != nullptr) uses.push_back({buffer.get(), access});
-  for (const auto& texture : textures) uses.push_back({texture.get(), access});
-  return uses;
-}
-
-absl::Status DeviceAllocation::Unbundle() const {
-  return part != nullptr ? part->CopyOnce(*buffer) : absl::OkStatus();
-}
-
-absl::Status DeviceAllocation::CheckBufferSize(int64_t bytes) const {
-  const int64_t needed = PaddedSize(arrangement.footprint.bytes);
-  if (bytes >= needed) return absl::OkStatus();
-  return InvalidArgument() << "the buffer has " << bytes << " bytes, but the tensor needs "
-                           << needed << ": its own, rounded up to a multiple of " << kBufferPadding;
-}
 
 class Storages::Place final : public Storage {
  public:
@@ -63,7 +44,7 @@ class Storages::Place final : public Storage {
                           device_.TakeBuffer(spec.bytes, device_.staging().upload_queue()));
     WEFT_RETURN_IF_ERROR(device_.staging().Upload(source, *dense.buffer, spec.bytes));
     owner_.Count(*Placement::Host().storage, *this, spec.bytes);
-    WEFT_ASSIGN_OR_RETURN(Surface packed, owner_.Repack(dense, spec.shape, memory_, to));
+    WEFT_ASSIGN_OR_RETURN(Surface packed, owner_.repacker_.Repack(dense, spec.shape, memory_, to));
     return Keep(std::move(packed), to);
   }
 
@@ -78,8 +59,8 @@ class Storages::Place final : public Storage {
           [&](int64_t bytes) { owner_.Count(*this, *Placement::Host().storage, bytes); });
     }
     WEFT_ASSIGN_OR_RETURN(const Arrangement dense, Arrangement::Of(spec, Layout()));
-    WEFT_ASSIGN_OR_RETURN(Surface unpacked,
-                          owner_.Repack(OnDevice(source), spec.shape, GpuMemory::kBuffer, dense));
+    WEFT_ASSIGN_OR_RETURN(Surface unpacked, owner_.repacker_.Repack(OnDevice(source), spec.shape,
+                                                                    GpuMemory::kBuffer, dense));
     WEFT_ASSIGN_OR_RETURN(std::shared_ptr<HostAllocation> made,
                           device_.staging().Download(std::move(unpacked.buffer), spec));
     owner_.Count(*this, *Placement::Host().storage, spec.bytes);
@@ -89,7 +70,8 @@ class Storages::Place final : public Storage {
   Made Copy(const TensorSpec& spec, const Replica& source, const Layout& layout) override {
     WEFT_ASSIGN_OR_RETURN(const Arrangement to, owner_.Arrange(memory_, spec, layout));
     if (spec.bytes == 0) return Make(to);
-    WEFT_ASSIGN_OR_RETURN(Surface copy, owner_.Repack(OnDevice(source), spec.shape, memory_, to));
+    WEFT_ASSIGN_OR_RETURN(Surface copy,
+                          owner_.repacker_.Repack(OnDevice(source), spec.shape, memory_, to));
     if (memory_ == GpuMemory::kBuffer && copy.buffer == OnDevice(source).buffer) {
       WEFT_ASSIGN_OR_RETURN(copy.buffer, device_.TakeBuffer(to.footprint.bytes));
       WEFT_RETURN_IF_ERROR(
@@ -135,7 +117,7 @@ class Storages::Place final : public Storage {
                             device_.TakeTexture(FormatOf(arrangement)));
     }
     if (arrangement.footprint.linearized && arrangement.layout.kind == Layout::Kind::kAligned) {
-      const std::lock_guard lock(owner_.mutex_);
+      const MutexLock lock(owner_.mutex_);
       ++owner_.counts_.linearized_textures;
     }
     return made;
@@ -151,7 +133,8 @@ Storages::Storages(std::shared_ptr<Device> device, StandIn stand_in, bool is_las
       stand_in_(std::move(stand_in)),
       is_last_resort_(is_last_resort),
       buffers_(std::make_unique<Place>(*this, GpuMemory::kBuffer)),
-      textures_(std::make_unique<Place>(*this, GpuMemory::kTexture)) {}
+      textures_(std::make_unique<Place>(*this, GpuMemory::kTexture)),
+      repacker_(device_) {}
 
 Storages::~Storages() = default;
 
@@ -175,19 +158,6 @@ absl::StatusOr<Arrangement> Storages::Arrange(GpuMemory memory, const TensorSpec
   return Arrangement::Of(spec, layout, side);
 }
 
-TextureFormat Storages::FormatOf(const Arrangement& arrangement) {
-  const Footprint& footprint = arrangement.footprint;
-  TextureFormat format = {footprint.type, arrangement.layout.normalized, footprint.width,
-                          footprint.height};
-  if (format.lane == ElementType::kBool || format.lane == ElementType::kChar) {
-    format.lane = ElementType::kUInt8;
-  } else if (ElementSize(format.lane) == 8) {
-    format.lane = ElementType::kUInt32;
-    format.width *= 2;
-  }
-  return format;
-}
-
 GpuMemory Storages::KindOf(const Placement& placement) const {
   return placement.storage.get() == buffers_.get() ? GpuMemory::kBuffer : GpuMemory::kTexture;
 }
@@ -198,81 +168,14 @@ absl::StatusOr<Lease> Storages::ReadInPlace(const Tensor& tensor) {
   return tensor.Read<PlacementView>(is_here ? home : At(GpuMemory::kBuffer));
 }
 
-std::optional<TextureFormat> Storages::BindableTexture(GpuMemory memory,
-                                                       const Arrangement& arrangement) const {
-  using enum ElementType;
-  const auto& [layout, footprint] = arrangement;
-  // As floats, -128 is -127, and a NaN need not keep its payload.
-  const bool is_lossy =
-      (layout.normalized && (footprint.type == kInt8 || footprint.type == kInt16)) ||
-      (footprint.type == kFloat16 && !layout.half_precision);
-  if (memory != GpuMemory::kTexture || footprint.textures != 1 || ElementSize(footprint.type) > 4 ||
-      footprint.bytes > device_->window_bytes() ||
-      (is_lossy && device_->limits().converts_texels)) {
-    return std::nullopt;
-  }
-  return FormatOf(arrangement);
-}
-
-std::optional<TextureFormat> Storages::BindableTexture(const DeviceAllocation& allocation) const {
-  if (allocation.textures.empty() || !allocation.textures[0]->suits_kernels) return std::nullopt;
-  return BindableTexture(GpuMemory::kTexture, allocation.arrangement);
-}
-
-absl::StatusOr<Surface> Storages::SurfaceOf(const DeviceAllocation& allocation) {
-  if (!BindableTexture(allocation)) return BufferOf(allocation);
-  return Surface{.texture = allocation.textures[0],
-                 .bytes = allocation.arrangement.footprint.bytes};
-}
-
 absl::StatusOr<std::shared_ptr<Allocation>> Storages::Keep(Surface written, GpuMemory memory,
                                                            const Arrangement& arrangement) {
   return (memory == GpuMemory::kBuffer ? buffers_ : textures_)
       ->Keep(std::move(written), arrangement);
 }
 
-absl::StatusOr<Surface> Storages::BufferOf(const DeviceAllocation& allocation) {
-  WEFT_RETURN_IF_ERROR(allocation.Unbundle());
-  Surface surface = {.buffer = allocation.buffer, .bytes = allocation.arrangement.footprint.bytes};
-  if (allocation.textures.empty()) return surface;
-  WEFT_ASSIGN_OR_RETURN(surface.buffer, device_->TakeBuffer(surface.bytes));
-  WEFT_RETURN_IF_ERROR(device_->CopyFromTextures(allocation.textures, *surface.buffer));
-  return surface;
-}
-
-absl::StatusOr<Surface> Storages::Repack(const DeviceAllocation& source, const Shape& shape,
-                                         GpuMemory memory, const Arrangement& to) {
-  if (source.arrangement == to) return BufferOf(source);
-  WEFT_ASSIGN_OR_RETURN(const auto plan,
-                        PlanFor({shape,
-                                 source.arrangement,
-                                 to,
-                                 {{BindableTexture(source)}, BindableTexture(memory, to)}}));
-  if (plan->empty()) return BufferOf(source);
-  WEFT_ASSIGN_OR_RETURN(const Surface input, SurfaceOf(source));
-  return plan->Run({&input, 1});
-}
-
-absl::StatusOr<std::shared_ptr<const raster::DevicePlan>> Storages::PlanFor(
-    const Repacking& repacking) {
-  std::unique_lock lock(mutex_);
-  const auto known = std::ranges::find(repackers_, repacking, &Repacker::repacking);
-  if (known != repackers_.end()) {
-    repackers_.splice(repackers_.begin(), repackers_, known);
-    return known->plan;
-  }
-  lock.unlock();
-  WEFT_ASSIGN_OR_RETURN(const raster::Plan plan,
-                        PlanRepacking(repacking.shape, repacking.from, repacking.to));
-  WEFT_ASSIGN_OR_RETURN(auto ready, raster::DevicePlan::Create(plan, repacking.textures, device_));
-  lock.lock();
-  repackers_.push_front({repacking, ready});
-  if (repackers_.size() > kMaxRepackers) repackers_.pop_back();
-  return ready;
-}
-
 void Storages::Count(const Storage& from, const Storage& to, int64_t bytes) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   auto& routes = to.CanCopyFrom(from) ? counts_.conversions : counts_.transfers;
   auto route = std::ranges::find_if(routes, [&](const GpuStats::Transfer& known) {
     return known.from == from.name() && known.to == to.name();
@@ -286,7 +189,7 @@ void Storages::Count(const Storage& from, const Storage& to, int64_t bytes) {
 
 void Storages::AddStatsTo(GpuStats& stats) const {
   device_->AddStatsTo(stats);
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::ranges::copy(counts_.transfers, std::back_inserter(stats.transfers));
   std::ranges::copy(counts_.conversions, std::back_inserter(stats.conversions));
   stats.linearized_textures += counts_.linearized_textures;

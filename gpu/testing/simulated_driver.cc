@@ -8,6 +8,7 @@
 #include <random>
 #include <vector>
 
+#include "weft/framework/mutex.h"
 #include "weft/framework/status.h"
 
 namespace weft::internal {
@@ -27,18 +28,18 @@ class Machine {
   explicit Machine(const Simulation& simulation) : options(simulation), random_(simulation.seed) {}
 
   Commands& AddQueue() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return queues_.emplace_back();
   }
 
   void Push(Commands& queue, Command command) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     queue.push_back(std::move(command));
     if (random_() % 4 == 0) Step();
   }
 
   bool Reached(const Signal& signal, bool wait) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     while (wait && !*signal) Step();
     return *signal;
   }
@@ -51,16 +52,16 @@ class Machine {
   const Simulation options;
 
  private:
-  void Step() {
+  void Step() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     Commands& queue = *std::next(queues_.begin(), random_() % queues_.size());
     if (queue.empty() || (queue.front().awaited != nullptr && !*queue.front().awaited)) return;
     if (queue.front().run) queue.front().run();
     queue.pop_front();
   }
 
-  std::mutex mutex_;
-  std::minstd_rand random_;
-  std::list<Commands> queues_;
+  Mutex mutex_;
+  std::minstd_rand random_ ABSL_GUARDED_BY(mutex_);
+  std::list<Commands> queues_ ABSL_GUARDED_BY(mutex_);
   std::atomic<int> calls_ = 0;
 };
 
@@ -174,7 +175,7 @@ class SimulatedQueue final : public Queue {
 
   const std::shared_ptr<Machine> machine_;
   Commands& commands_;
-  std::recursive_mutex running_;
+  std::recursive_mutex running_;  // Serialises the tasks of Run, which may nest.
   std::vector<std::function<void()>> kernels_;
 };
 

@@ -9,16 +9,16 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <mutex>
 #include <thread>
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "weft/framework/mutex.h"
 
 namespace {
 
-std::mutex mutex;
-weft::ObjectCounts live;
+weft::internal::Mutex mutex;
+weft::ObjectCounts live ABSL_GUARDED_BY(mutex);
 std::atomic<int64_t> finishes = 0;
 std::atomic<int64_t> device_waits = 0;
 std::atomic<int> expected_messages = -1;  // Counts them, while it is not negative.
@@ -26,7 +26,7 @@ weft::SpiedLimits spied_limits;
 thread_local bool needs_barrier = false;
 
 void Count(const char* kind, int64_t change) {
-  const std::lock_guard lock(mutex);
+  const weft::internal::MutexLock lock(mutex);
   live[kind] += change;
   if (live[kind] == 0) live.erase(kind);
 }
@@ -227,7 +227,7 @@ ScopedLimits::~ScopedLimits() { spied_limits = {}; }
 ObjectCounts LiveObjects(const ObjectCounts* expected) {
   for (int tries = 0;; ++tries) {
     std::this_thread::sleep_for(std::chrono::milliseconds(expected != nullptr ? 10 : 200));
-    const std::lock_guard lock(mutex);
+    const weft::internal::MutexLock lock(mutex);
     if (expected == nullptr || live == *expected || tries == 1000) return live;
   }
 }

@@ -30,7 +30,7 @@ std::array<size_t, 3> RegionOf(const Texture& image) {
 }  // namespace
 
 absl::Status ClCommandQueue::Run(absl::FunctionRef<absl::Status()> task) {
-  const std::lock_guard lock(running_);
+  const MutexLock lock(running_);
   return task();
 }
 
@@ -95,7 +95,7 @@ absl::StatusOr<FencePtr> ClCommandQueue::InsertFence() {
 absl::Status ClCommandQueue::Issue(const Launch& launch) {
   const auto& program = static_cast<const ClProgram&>(*launch.program);
   const cl_kernel kernel = program.kernels[launch.entry].handle;
-  const std::lock_guard lock(program.arguments);
+  const MutexLock lock(program.arguments);
   cl_uint next = 0;
   const auto pass = [&](size_t size, const void* value) {
     return ClStatus(cl_->clSetKernelArg(kernel, next++, size, value), "clSetKernelArg");

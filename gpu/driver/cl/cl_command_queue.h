@@ -4,8 +4,8 @@
 #define WEFT_GPU_DRIVER_CL_CL_COMMAND_QUEUE_H_
 
 #include <memory>
-#include <mutex>
 
+#include "weft/framework/mutex.h"
 #include "weft/gpu/driver/cl/cl_objects.h"
 
 namespace weft::internal {
@@ -40,7 +40,7 @@ class ClCommandQueue final : public Queue {
 
   const std::shared_ptr<const ClContext> cl_;
   const cl_command_queue handle_;
-  std::mutex running_;
+  Mutex running_;  // Serialises the tasks of Run.
 };
 
 }  // namespace weft::internal

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
-#include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "weft/framework/mutex.h"
 #include "weft/framework/status.h"
 #include "weft/gpu/driver/cl/cl_command_queue.h"
 #include "weft/gpu/driver/cl/signal_guard.h"
@@ -225,9 +225,9 @@ std::vector<T> GetList(Query query) {
 }
 
 std::vector<cl_device_id> QueryDevices(const ClApi& cl) {
-  // Some drivers set themselves up in these calls, and are not ready for two at once.
-  static std::mutex discovery;
-  const std::lock_guard lock(discovery);
+  // Serialises these calls: some drivers set themselves up in them, and cannot take two at once.
+  static Mutex discovery;
+  const MutexLock lock(discovery);
   const SignalGuard signals;
   std::vector<cl_device_id> gpus;
   std::vector<cl_device_id> others;

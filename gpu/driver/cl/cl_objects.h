@@ -5,9 +5,9 @@
 
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <utility>
 
+#include "weft/framework/mutex.h"
 #include "weft/gpu/driver/cl/cl_api.h"
 #include "weft/gpu/driver/driver.h"
 
@@ -85,7 +85,8 @@ struct ClProgram final : Program, ClObject<cl_program, &ClApi::clReleaseProgram>
 
   std::deque<ClKernel> kernels;  // By Launch::entry.
   size_t group_size = 0;
-  mutable std::mutex arguments;  // They are a kernel's state until it is queued.
+  // Serialises launches, since the driver keeps the arguments in the kernel until it is queued.
+  mutable Mutex arguments;
 };
 
 inline cl_mem HandleOf(const Buffer& buffer) { return static_cast<const ClBuffer&>(buffer).handle; }

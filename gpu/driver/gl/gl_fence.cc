@@ -41,38 +41,38 @@ GlSyncs::~GlSyncs() {
 absl::Status GlSyncs::Wait(GLsync sync) {
   WEFT_ASSIGN_OR_RETURN(std::shared_ptr<EglContext> waiter, TakeWaiter());
   absl::Status status = waiter->Run([sync] { return WaitHere(sync); });
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   idle_waiters_.push_back(std::move(waiter));
   return status;
 }
 
 absl::Status GlSyncs::PrepareToWait() {
   WEFT_ASSIGN_OR_RETURN(std::shared_ptr<EglContext> waiter, TakeWaiter());
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   idle_waiters_.push_back(std::move(waiter));
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::shared_ptr<EglContext>> GlSyncs::TakeWaiter() {
-  std::unique_lock lock(mutex_);
-  if (idle_waiters_.empty()) {
-    lock.unlock();
-    return EglContext::Create(home_->display(), home_->handle());
+  if (const MutexLock lock(mutex_); !idle_waiters_.empty()) {
+    std::shared_ptr<EglContext> waiter = std::move(idle_waiters_.back());
+    idle_waiters_.pop_back();
+    return waiter;
   }
-  std::shared_ptr<EglContext> waiter = std::move(idle_waiters_.back());
-  idle_waiters_.pop_back();
-  return waiter;
+  return EglContext::Create(home_->display(), home_->handle());
 }
 
 void GlSyncs::Drop(GLsync sync) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   dropped_.push_back(sync);
 }
 
 void GlSyncs::DeleteDropped() {
-  std::unique_lock lock(mutex_);
-  const std::vector<GLsync> dropped = std::exchange(dropped_, {});
-  lock.unlock();
+  std::vector<GLsync> dropped;
+  {
+    const MutexLock lock(mutex_);
+    dropped.swap(dropped_);
+  }
   Delete(dropped);
 }
 

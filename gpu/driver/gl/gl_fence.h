@@ -9,10 +9,10 @@
 #include <atomic>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <utility>
 #include <vector>
 
+#include "weft/framework/mutex.h"
 #include "weft/gpu/driver/fence.h"
 #include "weft/gpu/driver/gl/egl_context.h"
 
@@ -41,9 +41,9 @@ class GlSyncs {
   absl::StatusOr<std::shared_ptr<EglContext>> TakeWaiter();
 
   const std::shared_ptr<EglContext> home_;
-  std::mutex mutex_;
-  std::vector<std::shared_ptr<EglContext>> idle_waiters_;
-  std::vector<GLsync> dropped_;
+  Mutex mutex_;
+  std::vector<std::shared_ptr<EglContext>> idle_waiters_ ABSL_GUARDED_BY(mutex_);
+  std::vector<GLsync> dropped_ ABSL_GUARDED_BY(mutex_);
 };
 
 // It starts as a promise, and is placed after the commands that its context has been given by then.
