@@ -6,8 +6,9 @@
 #include <atomic>
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <string>
+
+#include "weft/framework/mutex.h"
 
 namespace weft {
 
@@ -28,20 +29,20 @@ class CounterFactory {
  public:
   // Starts at 0 and lives as long as the factory.
   Counter* GetCounter(const std::string& name) {
-    const std::lock_guard lock(mutex_);
+    const internal::MutexLock lock(mutex_);
     return &counters_[name];
   }
 
   std::map<std::string, int64_t> GetCountersValues() const {
-    const std::lock_guard lock(mutex_);
+    const internal::MutexLock lock(mutex_);
     std::map<std::string, int64_t> values;
     for (const auto& [name, counter] : counters_) values.emplace(name, counter.Get());
     return values;
   }
 
  private:
-  mutable std::mutex mutex_;
-  std::map<std::string, Counter> counters_;
+  mutable internal::Mutex mutex_;
+  std::map<std::string, Counter> counters_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace weft

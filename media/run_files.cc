@@ -18,7 +18,7 @@ absl::Status RunFiles::NoteOutput(const char* role, const std::string& path) {
 }
 
 absl::Status RunFiles::Note(Use use) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const Use& other : uses_) {
     if ((!use.is_written && !other.is_written) || !Overlap(use.path, other.path)) continue;
     const Use& written = use.is_written ? use : other;
@@ -36,7 +36,7 @@ absl::StatusOr<std::unique_ptr<PacketReader>> RunFiles::OpenInput(const std::str
   WEFT_RETURN_IF_ERROR(NoteInput("input", path));
   WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, OpenReader(path, options));
   if (std::shared_ptr<VideoSource> video = reader->video()) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     videos_.push_back({stream, std::move(video)});
   }
   return reader;
@@ -60,12 +60,12 @@ absl::StatusOr<std::string> RunFiles::Stage(const char* role, const std::string&
 }
 
 std::vector<RunFiles::Video> RunFiles::videos() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return videos_;
 }
 
 void RunFiles::SetHeaderRate(const std::string& stream, double rate) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (Video& video : videos_) {
     if (video.stream == stream) video.header_rate = rate;
   }
@@ -84,7 +84,7 @@ std::string RunFiles::PartialName(const std::string& path) const {
   std::error_code error;
   fs::path name = fs::is_symlink(path, error) ? FollowLinks(path) : fs::path(path);
   const std::string extension = ".partial" + name.extension().string();
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   do {
     name.replace_extension(extension);
   } while (std::ranges::any_of(uses_, [&](const Use& use) { return Overlap(name, use.path); }));
@@ -93,7 +93,7 @@ std::string RunFiles::PartialName(const std::string& path) const {
 
 std::shared_ptr<RunFiles> RunFilesService::Join() {
   if (given_ != nullptr) return given_;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::shared_ptr<RunFiles> files = current_.lock();
   if (files == nullptr) current_ = files = std::make_shared<RunFiles>();
   return files;

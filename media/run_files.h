@@ -7,11 +7,11 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "weft/framework/graph_service.h"
+#include "weft/framework/mutex.h"
 #include "weft/media/files.h"
 
 namespace weft::internal {
@@ -69,9 +69,9 @@ class RunFiles {
   const bool drops_sound_;
   PendingOutputs pending_;
   std::atomic<bool> is_cut_short_ = false;
-  mutable std::mutex mutex_;
-  std::vector<Use> uses_;
-  std::vector<Video> videos_;
+  mutable Mutex mutex_;
+  std::vector<Use> uses_ ABSL_GUARDED_BY(mutex_);
+  std::vector<Video> videos_ ABSL_GUARDED_BY(mutex_);
 };
 
 // How a graph's nodes find their run's RunFiles. Thread-safe.
@@ -88,8 +88,8 @@ class RunFilesService {
 
  private:
   const std::shared_ptr<RunFiles> given_;
-  std::mutex mutex_;
-  std::weak_ptr<RunFiles> current_;
+  Mutex mutex_;
+  std::weak_ptr<RunFiles> current_ ABSL_GUARDED_BY(mutex_);
 };
 
 inline constexpr GraphService<RunFilesService> kRunFilesService{"run files",

@@ -4,7 +4,6 @@
 #define WEFT_BINDINGS_C_HANDLES_H_
 
 #include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "absl/functional/function_ref.h"
 #include "weft/bindings/c/weft.h"
 #include "weft/formats/tensor.h"
+#include "weft/framework/mutex.h"
 #include "weft/framework/packet.h"
 
 namespace weft::internal {
@@ -27,8 +27,8 @@ class ViewedTensor {
 
  private:
   const Tensor tensor_;
-  mutable std::mutex mutex_;
-  mutable std::optional<HostView::Reader> view_;
+  mutable Mutex mutex_;
+  mutable std::optional<HostView::Reader> view_ ABSL_GUARDED_BY(mutex_);
 };
 
 // Makes a tensor of a type and shape from the caller's memory or texture.

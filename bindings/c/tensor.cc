@@ -97,7 +97,7 @@ absl::StatusOr<Tensor> ImportPixels(weft_pixel_format format, weft_element_type 
 }
 
 absl::StatusOr<std::span<const std::byte>> ViewedTensor::Bytes(int64_t row_stride) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (!view_) {
     WEFT_ASSIGN_OR_RETURN(view_, tensor_.Read<HostView>(Layout{.row_stride = row_stride}));
   }

@@ -54,6 +54,7 @@ weft_binary(
     testonly = True,
     srcs = ["fake_camera.cc"],
     linkshared = True,
+    deps = ["//framework/support:mutex"],
 )
 
 weft_python_test(

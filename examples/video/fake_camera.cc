@@ -10,37 +10,40 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdarg>
 #include <cstdlib>
 #include <fstream>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "weft/framework/mutex.h"
 
 namespace {
 
 constexpr int kBuffers = 8;
 constexpr int kBufferSpacing = 1 << 20;
 
-std::mutex mutex;
-int camera = -1;
-int frames = 0;
-v4l2_pix_format format = {.width = 160, .height = 120, .pixelformat = V4L2_PIX_FMT_GREY};
-std::vector<unsigned> queued;
+std::atomic<int> camera = -1;
+weft::internal::Mutex mutex;
+int frames ABSL_GUARDED_BY(mutex) = 0;
+v4l2_pix_format format ABSL_GUARDED_BY(mutex) = {
+    .width = 160, .height = 120, .pixelformat = V4L2_PIX_FMT_GREY};
+std::vector<unsigned> queued ABSL_GUARDED_BY(mutex);
 
 int Fail(int error) {
   errno = error;
   return -1;
 }
 
-bool IsUnplugged() {
+bool IsUnplugged() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex) {
   const char* limit = std::getenv("FRAMES");
   return limit != nullptr && std::to_string(frames) == limit;
 }
 
-int Capture(v4l2_buffer& buffer) {
+int Capture(v4l2_buffer& buffer) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex) {
   if (IsUnplugged()) return Fail(ENODEV);
   if (queued.empty()) return Fail(EINVAL);
   buffer.index = queued.front();
@@ -57,7 +60,7 @@ int Capture(v4l2_buffer& buffer) {
 
 int Control(unsigned request, void* argument) {
   if (request == VIDIOC_DQBUF) usleep(10'000);
-  const std::lock_guard lock(mutex);
+  const weft::internal::MutexLock lock(mutex);
   auto* buffer = static_cast<v4l2_buffer*>(argument);
   switch (request) {
     case VIDIOC_QUERYCAP:
@@ -106,6 +109,7 @@ int Ioctl(int descriptor, unsigned long request, ...) asm("ioctl");
 
 int Open(const char* path, int flags, ...) {
   if (std::string_view(path) == "/dev/video0") {
+    const weft::internal::MutexLock lock(mutex);
     return IsUnplugged() ? Fail(ENOENT) : camera = memfd_create("camera", 0);
   }
   va_list arguments;

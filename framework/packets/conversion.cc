@@ -1,7 +1,8 @@
 #include "weft/framework/conversion.h"
 
 #include <forward_list>
-#include <mutex>
+
+#include "weft/framework/mutex.h"
 
 namespace weft::internal {
 namespace {
@@ -12,8 +13,8 @@ struct Table {
     TypeId to;
     Conversion conversion;
   };
-  std::mutex mutex;
-  std::forward_list<Entry> entries;
+  Mutex mutex;
+  std::forward_list<Entry> entries ABSL_GUARDED_BY(mutex);
 };
 
 Table& Conversions() {
@@ -24,13 +25,15 @@ Table& Conversions() {
 }  // namespace
 
 void RegisterConversion(TypeId from, TypeId to, Conversion conversion) {
-  const std::lock_guard lock(Conversions().mutex);
-  Conversions().entries.push_front({from, to, std::move(conversion)});
+  Table& table = Conversions();
+  const MutexLock lock(table.mutex);
+  table.entries.push_front({from, to, std::move(conversion)});
 }
 
 const Conversion* FindConversion(TypeId from, TypeId to) {
-  const std::lock_guard lock(Conversions().mutex);
-  for (const Table::Entry& entry : Conversions().entries) {
+  Table& table = Conversions();
+  const MutexLock lock(table.mutex);
+  for (const Table::Entry& entry : table.entries) {
     if (entry.from == from && entry.to == to) return &entry.conversion;
   }
   return nullptr;

@@ -28,7 +28,7 @@ void NameTable::Add(std::string_view name, const void* entry) {
 }
 
 void NameTable::Insert(const std::string& key, const void* entry) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto [position, added] = entries_.emplace(key, entry);
   if (!added) position->second = nullptr;
 }
@@ -39,7 +39,7 @@ absl::StatusOr<const void*> NameTable::Find(std::string_view name, std::string_v
     dotted.erase(0, 1);
     package = "";
   }
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   while (true) {
     const auto found =
         entries_.find(package.empty() ? dotted : std::string(package) + "." + dotted);
@@ -54,7 +54,7 @@ absl::StatusOr<const void*> NameTable::Find(std::string_view name, std::string_v
 }
 
 std::vector<std::string> NameTable::Names() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::vector<std::string> names;
   names.reserve(entries_.size());
   for (const auto& [name, entry] : entries_) names.push_back(name);
@@ -75,7 +75,7 @@ std::vector<std::string> HeldNames::Names() const {
 absl::Status HeldNames::Release() {
   std::set<std::pair<const NameTable*, std::string_view>> seen;
   for (const auto& [table, key, entry] : held_) {
-    const std::lock_guard lock(table->mutex_);
+    const MutexLock lock(table->mutex_);
     if (table->entries_.contains(key) || !seen.emplace(table, key).second) {
       return AlreadyExists() << table->kind_ << " \"" << key << "\" is already registered";
     }

@@ -4,11 +4,11 @@
 #define WEFT_FRAMEWORK_SUPPORT_REGISTRY_H_
 
 #include <map>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "weft/framework/mutex.h"
 #include "weft/framework/status.h"
 
 namespace weft::internal {
@@ -32,8 +32,9 @@ class NameTable {
   void Insert(const std::string& key, const void* entry);
 
   const char* kind_;
-  mutable std::mutex mutex_;
-  std::map<std::string, const void*, std::less<>> entries_;  // Null where added twice.
+  mutable Mutex mutex_;
+  // Null where added twice.
+  std::map<std::string, const void*, std::less<>> entries_ ABSL_GUARDED_BY(mutex_);
 };
 
 // While one lives, whatever its thread adds to any table is held back, so that a plug-in's names

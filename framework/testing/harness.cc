@@ -2,11 +2,11 @@
 
 #include <atomic>
 #include <deque>
-#include <mutex>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "weft/framework/config/expanded_graph.h"
+#include "weft/framework/mutex.h"
 #include "weft/framework/testing/node_text.h"
 
 namespace weft::internal {
@@ -23,23 +23,25 @@ bool IsTimeout(const absl::Status& status) {
 class HeldTasks : public Executor {
  public:
   void Schedule(std::function<void()> task) override {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     tasks_.push_back(std::move(task));
   }
 
   bool RunOne() {
-    std::unique_lock lock(mutex_);
-    if (tasks_.empty()) return false;
-    const std::function<void()> task = std::move(tasks_.front());
-    tasks_.pop_front();
-    lock.unlock();
+    std::function<void()> task;
+    {
+      const MutexLock lock(mutex_);
+      if (tasks_.empty()) return false;
+      task = std::move(tasks_.front());
+      tasks_.pop_front();
+    }
     task();
     return true;
   }
 
  private:
-  std::mutex mutex_;
-  std::deque<std::function<void()>> tasks_;
+  Mutex mutex_;
+  std::deque<std::function<void()>> tasks_ ABSL_GUARDED_BY(mutex_);
 };
 
 struct Tapped {

@@ -152,13 +152,18 @@ absl::Status ScriptedGraphTest::CloseAndWait() {
 }
 
 void ScriptedGraphTest::Note(const std::string& key, std::string entry) {
-  const std::lock_guard lock(mutex_);
+  const internal::MutexLock lock(mutex_);
   notes_[key].push_back(std::move(entry));
 }
 
 Strings ScriptedGraphTest::Noted(const std::string& key) {
-  const std::lock_guard lock(mutex_);
+  const internal::MutexLock lock(mutex_);
   return notes_[key];
+}
+
+Strings ScriptedGraphTest::TakeNoted(const std::string& key) {
+  const internal::MutexLock lock(mutex_);
+  return std::exchange(notes_[key], {});
 }
 
 Script::Step ScriptedGraphTest::Noting(const std::string& key, const std::string& entry,

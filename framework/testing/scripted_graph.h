@@ -6,12 +6,12 @@
 #include <chrono>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "weft/framework/calculator.h"
 #include "weft/framework/calculator_graph.h"
+#include "weft/framework/mutex.h"
 #include "weft/framework/testing/status_matchers.h"
 
 namespace weft {
@@ -69,6 +69,7 @@ class ScriptedGraphTest : public ::testing::Test {
   // Thread-safe records, under any key. Observe notes each packet under its stream's name.
   void Note(const std::string& key, std::string entry);
   Strings Noted(const std::string& key);
+  Strings TakeNoted(const std::string& key);  // Also forgets them.
   // A step that notes `entry` and then does `then`.
   Script::Step Noting(const std::string& key, const std::string& entry,
                       const Script::Step& then = EmitNothing);
@@ -76,8 +77,8 @@ class ScriptedGraphTest : public ::testing::Test {
   Script::Step NotingInputs(const std::string& key);
 
   GraphOptions options_{.threads = 1};
-  std::mutex mutex_;
-  std::map<std::string, Strings> notes_;
+  internal::Mutex mutex_;
+  std::map<std::string, Strings> notes_ ABSL_GUARDED_BY(mutex_);
   std::unique_ptr<CalculatorGraph> graph_ = std::make_unique<CalculatorGraph>();
 };
 

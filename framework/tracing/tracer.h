@@ -4,14 +4,13 @@
 #define WEFT_FRAMEWORK_TRACING_TRACER_H_
 
 #include <chrono>
-#include <condition_variable>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "weft/framework/mutex.h"
 #include "weft/framework/profile.h"
 
 namespace weft::internal {
@@ -31,10 +30,10 @@ class SpanLog {
 
   const Clock::time_point start_;
   const size_t capacity_;
-  std::mutex mutex_;
-  std::condition_variable kept_;
-  std::deque<TraceSpan> spans_;
-  int promises_ = 0;
+  Mutex mutex_;
+  CondVar kept_;
+  std::deque<TraceSpan> spans_ ABSL_GUARDED_BY(mutex_);
+  int promises_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 // Records spans on behalf of one node. A cheap value, which is false when nothing is traced.

@@ -92,7 +92,7 @@ class ModelCalculator final : public CalculatorBase {
       history_ = digest;
       record().calls.emplace_back(time, digest);
     } else {
-      const std::lock_guard lock(record().overlapping_calls);
+      const internal::MutexLock lock(record().overlapping_calls);
       Samples& calls = record().calls;
       calls.emplace(std::ranges::lower_bound(calls, Sample(time, digest)), time, digest);
     }

@@ -5,10 +5,10 @@
 
 #include <atomic>
 #include <functional>
-#include <mutex>
 #include <vector>
 
 #include "weft/framework/executor.h"
+#include "weft/framework/mutex.h"
 #include "weft/framework/packet.h"
 #include "weft/framework/verification/graph_model.h"
 
@@ -39,7 +39,8 @@ struct Probe {
     int opens = 0;  // Those that succeeded.
     int closes = 0;
     std::atomic<int> in_flight = 0;
-    std::mutex overlapping_calls;
+    // Serialises the writes to `calls` of a node whose calls may overlap. Others take no lock.
+    internal::Mutex overlapping_calls;
     Samples calls;
   };
 

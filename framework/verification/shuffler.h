@@ -3,12 +3,11 @@
 #ifndef WEFT_FRAMEWORK_VERIFICATION_SHUFFLER_H_
 #define WEFT_FRAMEWORK_VERIFICATION_SHUFFLER_H_
 
-#include <condition_variable>
-#include <mutex>
 #include <thread>
 #include <vector>
 
 #include "weft/framework/executor.h"
+#include "weft/framework/mutex.h"
 #include "weft/framework/verification/graph_model.h"
 
 namespace weft::verification {
@@ -24,9 +23,9 @@ class Shuffler final : public Executor {
   }
 
   void Schedule(std::function<void()> task) override {
-    const std::lock_guard lock(mutex_);
+    const internal::MutexLock lock(mutex_);
     tasks_.push_back(std::move(task));
-    has_tasks_.notify_one();
+    has_tasks_.NotifyOne();
   }
 
  private:
@@ -35,18 +34,18 @@ class Shuffler final : public Executor {
   }
 
   std::function<void()> Take() {
-    std::unique_lock lock(mutex_);
-    has_tasks_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
+    const internal::MutexLock lock(mutex_);
+    while (!stopping_ && tasks_.empty()) has_tasks_.Wait(mutex_);
     if (tasks_.empty()) return nullptr;
     std::function<void()> task = std::exchange(tasks_[dice_.Below(tasks_.size())], tasks_.back());
     tasks_.pop_back();
     return task;
   }
 
-  std::mutex mutex_;
-  std::condition_variable has_tasks_;
-  std::vector<std::function<void()>> tasks_;
-  Dice dice_;
+  internal::Mutex mutex_;
+  internal::CondVar has_tasks_;
+  std::vector<std::function<void()>> tasks_ ABSL_GUARDED_BY(mutex_);
+  Dice dice_ ABSL_GUARDED_BY(mutex_);
   bool stopping_ = false;  // Only the thread touches it.
   std::thread thread_;
 };

@@ -28,7 +28,10 @@ weft_library(
         "pipes.h",
         "sequence.h",
     ],
-    deps = ["//framework/support:status"],
+    deps = [
+        "//framework/support:mutex",
+        "//framework/support:status",
+    ],
 )
 
 weft_library(

@@ -15,8 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Census {
-  std::mutex mutex;
-  std::set<PendingOutputs*> members;
+  Mutex mutex;
+  std::set<PendingOutputs*> members ABSL_GUARDED_BY(mutex);
 };
 
 Census& AllPending() {
@@ -45,14 +45,16 @@ fs::path FollowLinks(const fs::path& path) {
 }
 
 PendingOutputs::PendingOutputs() {
-  const std::lock_guard lock(AllPending().mutex);
-  AllPending().members.insert(this);
+  Census& census = AllPending();
+  const MutexLock lock(census.mutex);
+  census.members.insert(this);
 }
 
 PendingOutputs::~PendingOutputs() {
   Discard();
-  const std::lock_guard lock(AllPending().mutex);
-  AllPending().members.erase(this);
+  Census& census = AllPending();
+  const MutexLock lock(census.mutex);
+  census.members.erase(this);
 }
 
 absl::StatusOr<std::string> PendingOutputs::Stage(const std::string& destination) {
@@ -67,7 +69,7 @@ absl::StatusOr<std::string> PendingOutputs::Stage(const std::string& destination
 
   const fs::path target = FollowLinks(destination);
   const fs::path folder = target.parent_path();
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   WEFT_RET_CHECK(!discarded_);
   if (!hidden_by_folder_.contains(folder)) {
     std::string hidden = folder / ".weft-XXXXXX";
@@ -88,7 +90,7 @@ absl::Status PendingOutputs::CommitAside(Rename rename) {
 }
 
 absl::Status PendingOutputs::MoveFiles(Rename rename, bool even_empty) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const auto& [folder, hidden] : hidden_by_folder_) {
     std::error_code error;
     for (const fs::directory_entry& staged : fs::directory_iterator(hidden, error)) {
@@ -106,7 +108,7 @@ absl::Status PendingOutputs::MoveFiles(Rename rename, bool even_empty) {
 }
 
 void PendingOutputs::Discard() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::error_code ignored;
   for (const auto& [folder, hidden] : hidden_by_folder_) fs::remove_all(hidden, ignored);
   hidden_by_folder_.clear();
@@ -114,8 +116,9 @@ void PendingOutputs::Discard() {
 }
 
 void PendingOutputs::DiscardAll() {
-  const std::lock_guard lock(AllPending().mutex);
-  for (PendingOutputs* pending : AllPending().members) pending->Discard();
+  Census& census = AllPending();
+  const MutexLock lock(census.mutex);
+  for (PendingOutputs* pending : census.members) pending->Discard();
 }
 
 }  // namespace weft::internal

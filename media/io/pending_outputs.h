@@ -5,10 +5,10 @@
 
 #include <filesystem>
 #include <map>
-#include <mutex>
 #include <string>
 
 #include "absl/functional/function_ref.h"
+#include "weft/framework/mutex.h"
 #include "weft/framework/status.h"
 
 namespace weft::internal {
@@ -43,9 +43,9 @@ class PendingOutputs {
   absl::Status MoveFiles(Rename rename, bool even_empty);
   void Discard();
 
-  std::mutex mutex_;
-  bool discarded_ = false;
-  std::map<std::filesystem::path, std::filesystem::path> hidden_by_folder_;
+  Mutex mutex_;
+  bool discarded_ ABSL_GUARDED_BY(mutex_) = false;
+  std::map<std::filesystem::path, std::filesystem::path> hidden_by_folder_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace weft::internal

@@ -1,10 +1,10 @@
 #include "weft/media/pictures/picture_file.h"
 
-#include <mutex>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
+#include "weft/framework/mutex.h"
 #include "weft/media/io/file.h"
 #include "weft/media/io/pixels.h"
 #include "weft/media/pictures/damage.h"
@@ -63,9 +63,9 @@ absl::StatusOr<VImage> LoadLazily(const std::string& loader, std::string_view by
 
 // Reports go to one list for the whole process, so files are decoded one at a time.
 absl::Status Decoding(absl::FunctionRef<absl::Status()> work) {
-  static std::mutex& mutex = *new std::mutex;
+  static Mutex& mutex = *new Mutex;  // Serialises decoding.
   StartVips();
-  const std::lock_guard lock(mutex);
+  const MutexLock lock(mutex);
   TakeVipsReports();
   try {
     return work();

@@ -40,7 +40,7 @@ int64_t VideoSource::Origin(bool with_sound) const {
 }
 
 std::optional<VideoSource::Frame> VideoSource::last_frame() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return last_frame_;
 }
 
@@ -52,7 +52,7 @@ absl::StatusOr<std::optional<SideTracks>> VideoSource::OpenSideTracksAt(int64_t 
 }
 
 absl::StatusOr<SideTracks> VideoSource::ListenToPipe() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (!backlog_ && !listed_.tracks.empty()) {
     return FailedPrecondition() << "the sound of the pipe " << path_
                                 << " is gone by now; read it with --input, or give --no-audio";
@@ -65,7 +65,7 @@ absl::StatusOr<SideTracks> VideoSource::ListenToPipe() {
   SideTracks side = listed_;
   side.path = path_;
   side.next = [self = shared_from_this(), queue]() -> AvPtr<AVPacket> {
-    const std::lock_guard taking(self->mutex_);
+    const MutexLock taking(self->mutex_);
     if (queue->empty()) return nullptr;
     AvPtr<AVPacket> packet = std::move(queue->front());
     queue->pop_front();
@@ -80,13 +80,13 @@ void VideoSource::SetFirstFrame(int64_t file_time, int64_t time) {
 }
 
 void VideoSource::SetLastFrame(Frame frame) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   last_frame_ = frame;
 }
 
 void VideoSource::Offer(const AVPacket& packet) {
   if (!is_pipe_) return;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (backlog_) backlog_->push_back(Own(av_packet_clone(&packet)));
   for (const std::weak_ptr<Queue>& writer : queues_) {
     if (const auto queue = writer.lock()) queue->push_back(Own(av_packet_clone(&packet)));
@@ -94,7 +94,7 @@ void VideoSource::Offer(const AVPacket& packet) {
 }
 
 void VideoSource::RefuseLaterWriters() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   backlog_.reset();
 }
 

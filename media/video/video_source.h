@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "weft/framework/mutex.h"
 #include "weft/media/video/side_tracks.h"
 
 namespace weft::internal {
@@ -72,10 +72,11 @@ class VideoSource : public std::enable_shared_from_this<VideoSource> {
   int64_t first_frame_ = 0;
   int64_t file_time_at_zero_ = 0;
 
-  mutable std::mutex mutex_;
-  std::optional<Frame> last_frame_;
-  std::optional<Queue> backlog_{std::in_place};  // For writers to come.
-  std::vector<std::weak_ptr<Queue>> queues_;
+  mutable Mutex mutex_;
+  std::optional<Frame> last_frame_ ABSL_GUARDED_BY(mutex_);
+  std::optional<Queue> backlog_ ABSL_GUARDED_BY(mutex_){std::in_place};  // For writers to come.
+  // The mutex guards what is in each queue too.
+  std::vector<std::weak_ptr<Queue>> queues_ ABSL_GUARDED_BY(mutex_);
 };
 
 // The time at which an output begins, if what it shows begins at `start`. A short delay is kept. A

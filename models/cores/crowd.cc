@@ -14,7 +14,7 @@ Crowd& Crowd::OfProcess() {
 
 Crowd::Member::Member(Crowd& crowd, int fixed_threads)
     : crowd_(crowd), weight_(std::max(1, fixed_threads)) {
-  const std::lock_guard lock(crowd.mutex_);
+  const MutexLock lock(crowd.mutex_);
   crowd.size_ += weight_;
   if (++crowd.runs_ == kMemory) {
     crowd.runs_ = 0;
@@ -25,7 +25,7 @@ Crowd::Member::Member(Crowd& crowd, int fixed_threads)
 }
 
 Crowd::Member::~Member() {
-  const std::lock_guard lock(crowd_.mutex_);
+  const MutexLock lock(crowd_.mutex_);
   crowd_.size_ -= weight_;
 }
 

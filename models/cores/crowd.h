@@ -3,7 +3,7 @@
 #ifndef WEFT_MODELS_CORES_CROWD_H_
 #define WEFT_MODELS_CORES_CROWD_H_
 
-#include <mutex>
+#include "weft/framework/mutex.h"
 
 namespace weft::internal {
 
@@ -39,11 +39,11 @@ class Crowd {
 
  private:
   const int cores_;
-  std::mutex mutex_;
-  int size_ = 0;
-  int runs_ = 0;  // In this period of kMemory.
-  int peak_ = 0;
-  int earlier_peak_ = 0;
+  Mutex mutex_;
+  int size_ ABSL_GUARDED_BY(mutex_) = 0;
+  int runs_ ABSL_GUARDED_BY(mutex_) = 0;  // In this period of kMemory.
+  int peak_ ABSL_GUARDED_BY(mutex_) = 0;
+  int earlier_peak_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace weft::internal

@@ -1,13 +1,13 @@
 #include "weft/models/cores/threaded_model.h"
 
 #include <algorithm>
-#include <mutex>
 #include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "absl/hash/hash.h"
+#include "weft/framework/mutex.h"
 #include "weft/models/cores/thread_chooser.h"
 
 namespace weft::internal {
@@ -97,25 +97,29 @@ class ChangingThreads final : public Model {
 
   absl::StatusOr<std::vector<Tensor>> Run(std::span<const Tensor> inputs) override {
     const Crowd::Member member(crowd_);
-    std::unique_lock lock(mutex_);
-    chooser_.NoteOverlap(++running_);
-    ChangeThreads(inputs, member.share());
-    const std::shared_ptr<Model> model = model_;
-    const int threads = threads_;
-    lock.unlock();
+    std::shared_ptr<Model> model;
+    int threads;
+    {
+      const MutexLock lock(mutex_);
+      chooser_.NoteOverlap(++running_);
+      ChangeThreads(inputs, member.share());
+      model = model_;
+      threads = threads_;
+    }
 
     const auto start = now_();
     absl::StatusOr<std::vector<Tensor>> outputs = model->Run(inputs);
     const auto time = now_() - start;
 
-    const std::lock_guard relock(mutex_);
+    const MutexLock lock(mutex_);
     --running_;
     if (outputs.ok()) chooser_.NoteRun(threads, time);
     return outputs;
   }
 
  private:
-  void ChangeThreads(std::span<const Tensor> inputs, int cores) {
+  void ChangeThreads(std::span<const Tensor> inputs, int cores)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (!shapes_) {
       shapes_.emplace();
       for (const Tensor& input : inputs) shapes_->push_back(input.shape());
@@ -128,7 +132,8 @@ class ChangingThreads final : public Model {
     is_stuck_ = wanted == 1;
   }
 
-  absl::Status Reload(std::span<const Tensor> inputs, int threads) {
+  absl::Status Reload(std::span<const Tensor> inputs, int threads)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     if (!sample_) {
       WEFT_ASSIGN_OR_RETURN(sample_, Sample::Take(*model_, inputs));
     }
@@ -145,15 +150,17 @@ class ChangingThreads final : public Model {
   Crowd& crowd_;
   const Now now_;
 
-  std::mutex mutex_;              // Guards the rest.
-  std::shared_ptr<Model> model_;  // Runs that are under way may hold an earlier one.
-  int threads_ = 1;
-  int running_ = 0;
-  ThreadChooser chooser_;
-  std::optional<std::vector<Shape>> shapes_;  // Of the first run's inputs.
-  std::optional<Sample> sample_;
-  bool keeps_to_one_ = false;
-  bool is_stuck_ = false;  // Not even a copy with one thread would do: the file has changed.
+  Mutex mutex_;
+  // Runs that are under way may hold an earlier one.
+  std::shared_ptr<Model> model_ ABSL_GUARDED_BY(mutex_);
+  int threads_ ABSL_GUARDED_BY(mutex_) = 1;
+  int running_ ABSL_GUARDED_BY(mutex_) = 0;
+  ThreadChooser chooser_ ABSL_GUARDED_BY(mutex_);
+  std::optional<std::vector<Shape>> shapes_ ABSL_GUARDED_BY(mutex_);  // Of the first run's inputs.
+  std::optional<Sample> sample_ ABSL_GUARDED_BY(mutex_);
+  bool keeps_to_one_ ABSL_GUARDED_BY(mutex_) = false;
+  // Not even a copy with one thread would do: the file has changed.
+  bool is_stuck_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace

@@ -20,6 +20,7 @@ constexpr size_t kMostVariants = 4;
 absl::StatusOr<std::unique_ptr<ModelRunner>> ModelRunner::Create(ModelFile file, int threads,
                                                                  const Gpu& expected) {
   std::unique_ptr<ModelRunner> runner(new ModelRunner(std::move(file), threads));
+  const MutexLock lock(runner->mutex_);
   if (expected != nullptr && runner->ReadSource().ok()) {
     runner->signature_ = runner->source_->signature();
     runner->expected_ = expected;
@@ -36,17 +37,21 @@ ModelRunner::~ModelRunner() = default;
 
 absl::StatusOr<std::vector<Tensor>> ModelRunner::Run(std::span<const Tensor> inputs, const Gpu& gpu,
                                                      Warn warn) {
-  std::unique_lock lock(mutex_);
-  Variant* const variant = gpu != nullptr ? VariantFor(inputs, gpu, warn) : nullptr;
-  network::CompiledNetwork* const compiled = variant != nullptr ? variant->compiled.get() : nullptr;
-  ++(compiled != nullptr ? variant->runs : runs_on_cpu_);
-  if (compiled == nullptr) WEFT_RETURN_IF_ERROR(LoadEngine());
-  lock.unlock();
-  return compiled != nullptr ? compiled->Run(inputs) : engine_->Run(inputs);
+  network::CompiledNetwork* compiled = nullptr;
+  Model* engine = nullptr;
+  {
+    const MutexLock lock(mutex_);
+    Variant* const variant = gpu != nullptr ? VariantFor(inputs, gpu, warn) : nullptr;
+    if (variant != nullptr) compiled = variant->compiled.get();
+    ++(compiled != nullptr ? variant->runs : runs_on_cpu_);
+    if (compiled == nullptr) WEFT_RETURN_IF_ERROR(LoadEngine());
+    engine = engine_.get();
+  }
+  return compiled != nullptr ? compiled->Run(inputs) : engine->Run(inputs);
 }
 
 ModelRunner::Report ModelRunner::MakeReport() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   int64_t runs_on_gpu = 0;
   for (const Variant& variant : variants_) runs_on_gpu += variant.runs;
   const auto name_of = [](const Gpu& gpu) {

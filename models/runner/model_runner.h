@@ -4,12 +4,12 @@
 #define WEFT_MODELS_RUNNER_MODEL_RUNNER_H_
 
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "weft/framework/mutex.h"
 #include "weft/models/gpu/kernel_time.h"
 #include "weft/models/model.h"
 
@@ -61,23 +61,24 @@ class ModelRunner {
 
   ModelRunner(ModelFile file, int threads);
 
-  // These need the lock.
-  absl::Status LoadEngine();
-  absl::Status ReadSource();
-  Variant* VariantFor(std::span<const Tensor> inputs, const Gpu& gpu, Warn warn);
-  absl::Status Compile(Variant& variant);
+  absl::Status LoadEngine() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status ReadSource() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Variant* VariantFor(std::span<const Tensor> inputs, const Gpu& gpu, Warn warn)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status Compile(Variant& variant) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const ModelFile file_;
   const int threads_;
   Model::Signature signature_;
 
-  std::mutex mutex_;
-  std::unique_ptr<Model> engine_;
-  std::unique_ptr<ModelSource> source_;
-  std::vector<Variant> variants_;
-  bool has_warned_ = false;
-  int64_t runs_on_cpu_ = 0;
-  Gpu expected_;
+  Mutex mutex_;
+  // Never replaced once it is loaded, so a run uses it without the lock.
+  std::unique_ptr<Model> engine_ ABSL_GUARDED_BY(mutex_);
+  std::unique_ptr<ModelSource> source_ ABSL_GUARDED_BY(mutex_);
+  std::vector<Variant> variants_ ABSL_GUARDED_BY(mutex_);
+  bool has_warned_ ABSL_GUARDED_BY(mutex_) = false;
+  int64_t runs_on_cpu_ ABSL_GUARDED_BY(mutex_) = 0;
+  Gpu expected_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace weft::internal

@@ -11,12 +11,12 @@ constexpr std::chrono::seconds kPatienceWhileBusy{60};
 }  // namespace
 
 void StallAlarm::Watch(const CalculatorGraph* graph) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   graph_ = graph;
 }
 
 std::optional<std::string> StallAlarm::Check() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (graph_ == nullptr) return std::nullopt;
   if (const int64_t calls = graph_->CompletedCalls(); calls != calls_) {
     calls_ = calls;

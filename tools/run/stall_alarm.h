@@ -6,11 +6,11 @@
 #include <chrono>
 #include <cstdint>
 #include <ctime>
-#include <mutex>
 #include <optional>
 #include <string>
 
 #include "weft/framework/calculator_graph.h"
+#include "weft/framework/mutex.h"
 
 namespace weft::internal {
 
@@ -27,13 +27,13 @@ class StallAlarm {
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::mutex mutex_;
-  const CalculatorGraph* graph_ = nullptr;
-  int64_t calls_ = -1;
-  Clock::time_point last_change_;
-  std::clock_t processor_time_ = 0;  // At the last change.
-  bool reported_ = false;
-  bool reported_busy_ = false;
+  Mutex mutex_;
+  const CalculatorGraph* graph_ ABSL_GUARDED_BY(mutex_) = nullptr;
+  int64_t calls_ ABSL_GUARDED_BY(mutex_) = -1;
+  Clock::time_point last_change_ ABSL_GUARDED_BY(mutex_);
+  std::clock_t processor_time_ ABSL_GUARDED_BY(mutex_) = 0;  // At the last change.
+  bool reported_ ABSL_GUARDED_BY(mutex_) = false;
+  bool reported_busy_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace weft::internal

@@ -5,7 +5,6 @@
 
 #include <functional>
 #include <map>
-#include <mutex>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -14,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "google/protobuf/wrappers.pb.h"
 #include "mediapipe/framework/calculator_base.h"
+#include "weft/framework/mutex.h"
 
 namespace weft::internal {
 
@@ -34,7 +34,7 @@ class CallbackSink final : public CalculatorBase {
 
   // A config cannot hold a function. So the process keeps it, and the node has its number.
   static void AddBound(CalculatorGraphConfig& config, const std::string& stream, ForOne callback) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     SetOption<CallbackNumber>(AddNode(config, {stream}), bound_.size());
     bound_.push_back(MakePacket<ForOne>(std::move(callback)));
   }
@@ -48,7 +48,7 @@ class CallbackSink final : public CalculatorBase {
   }
 
   absl::Status Open(CalculatorContext* cc) override {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     callback_ = cc->HasOptions<CallbackNumber>() ? bound_.at(cc->Options<CallbackNumber>().value())
                                                  : cc->InputSidePackets().Index(0);
     return absl::OkStatus();
@@ -88,8 +88,8 @@ class CallbackSink final : public CalculatorBase {
     return node;
   }
 
-  static inline std::mutex mutex_;
-  static inline std::vector<Packet> bound_;
+  static inline Mutex mutex_;
+  static inline std::vector<Packet> bound_ ABSL_GUARDED_BY(mutex_);
 
   Packet callback_;
 };
