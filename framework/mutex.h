@@ -10,14 +10,20 @@
 
 #include "absl/base/thread_annotations.h"
 
+// Abseil's annotation for unlocking does not say that the lock was exclusive, which a scope that
+// takes it again needs to know.
+#ifdef __clang__
+#define WEFT_INTERNAL_RELEASES(...) __attribute__((release_capability(__VA_ARGS__)))
+#else
+#define WEFT_INTERNAL_RELEASES(...)
+#endif
+
 namespace weft::internal {
 
 class ABSL_LOCKABLE Mutex {
  public:
   void Lock() ABSL_EXCLUSIVE_LOCK_FUNCTION() { mutex_.lock(); }
   void Unlock() ABSL_UNLOCK_FUNCTION() { mutex_.unlock(); }
-  // Tells the analysis what it cannot see, as in a callback. It checks nothing at run time.
-  void AssumeHeld() const ABSL_ASSERT_EXCLUSIVE_LOCK() {}
 
  private:
   friend class CondVar;
@@ -41,7 +47,7 @@ class ABSL_SCOPED_LOCKABLE MutexLock {
 // Lets go of a held mutex for a scope.
 class ABSL_SCOPED_LOCKABLE MutexUnlock {
  public:
-  explicit MutexUnlock(Mutex& mutex) ABSL_UNLOCK_FUNCTION(mutex) : mutex_(mutex) {
+  explicit MutexUnlock(Mutex& mutex) WEFT_INTERNAL_RELEASES(mutex) : mutex_(mutex) {
     mutex_.Unlock();
   }
   MutexUnlock(const MutexUnlock&) = delete;

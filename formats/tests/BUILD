@@ -5,6 +5,7 @@ load("//third_party:build_defs.bzl", "weft_test")
 weft_test(
     name = "tensor_test",
     srcs = [
+        "accessors_test.cc",
         "image_frame_test.cc",
         "layout_test.cc",
         "tensor_test.cc",

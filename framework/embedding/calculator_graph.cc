@@ -1,13 +1,13 @@
 #include "weft/framework/calculator_graph.h"
 
 #include <atomic>
-#include <mutex>
 
 #include "weft/framework/config/expand.h"
 #include "weft/framework/config/misspelt_side_packets.h"
 #include "weft/framework/config/rewrite.h"
 #include "weft/framework/config/short_names.h"
 #include "weft/framework/config/validate.h"
+#include "weft/framework/mutex.h"
 #include "weft/framework/runtime/poller_link.h"
 #include "weft/framework/runtime/run.h"
 #include "weft/framework/runtime/warnings.h"
@@ -33,7 +33,7 @@ struct CalculatorGraph::State {
   }
 
   RunPointer LatestRun() const {
-    const std::lock_guard lock(run_mutex);
+    const internal::MutexLock lock(run_mutex);
     return run;
   }
   absl::StatusOr<RunPointer> StartedRun() const {
@@ -90,8 +90,8 @@ struct CalculatorGraph::State {
   std::vector<std::shared_ptr<internal::PollerLink>> pollers;
   std::atomic<GraphInputStreamAddMode> add_mode = GraphInputStreamAddMode::WAIT_TILL_NOT_FULL;
 
-  mutable std::mutex run_mutex;
-  RunPointer run;
+  mutable internal::Mutex run_mutex;
+  RunPointer run ABSL_GUARDED_BY(run_mutex);
 };
 
 absl::StatusOr<internal::RunPlan> CalculatorGraph::State::MakePlan(
@@ -220,7 +220,7 @@ absl::Status CalculatorGraph::StartRun(const PacketMap& side_packets,
   const auto run = std::make_shared<internal::Run>(std::move(plan));
   const RunPointer previous = state_->LatestRun();  // To be destroyed with no lock held.
   {
-    const std::lock_guard lock(state_->run_mutex);
+    const internal::MutexLock lock(state_->run_mutex);
     state_->run = run;
   }
   for (const auto& poller : state_->pollers) poller->Attach(run);

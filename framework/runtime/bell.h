@@ -5,9 +5,8 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
-#include <mutex>
 
+#include "weft/framework/mutex.h"
 #include "weft/framework/threads/spin.h"
 
 namespace weft::internal {
@@ -16,10 +15,11 @@ namespace weft::internal {
 class Bell {
  public:
   void Ring() {
-    std::unique_lock lock(mutex_);
-    has_rung_ = true;
-    lock.unlock();
-    rung_.notify_one();
+    {
+      const MutexLock lock(mutex_);
+      has_rung_ = true;
+    }
+    rung_.NotifyOne();
   }
 
   // Returns once it has rung since the last wait. Rings that come before it returns count as one.
@@ -27,22 +27,24 @@ class Bell {
     constexpr std::chrono::microseconds kSpin(100);  // About as long as being woken would take.
     const auto has_rung = [this] { return has_rung_.load(); };
     if (!SpinOnSpareCoreUntil(has_rung, kSpin)) {
-      std::unique_lock lock(mutex_);
-      rung_.wait(lock, has_rung);
+      const MutexLock lock(mutex_);
+      while (!has_rung_) rung_.Wait(mutex_);
     }
     has_rung_ = false;
   }
 
   // Returns whether it has rung since the last wait, as soon as it has.
   bool WaitFor(std::chrono::nanoseconds time) {
-    std::unique_lock lock(mutex_);
-    rung_.wait_for(lock, time, [this] { return has_rung_.load(); });
+    const auto end = std::chrono::steady_clock::now() + time;
+    const MutexLock lock(mutex_);
+    while (!has_rung_ && rung_.WaitUntil(mutex_, end)) {
+    }
     return has_rung_.exchange(false);
   }
 
  private:
-  std::mutex mutex_;
-  std::condition_variable rung_;
+  Mutex mutex_;  // Keeps a ring from coming between a waiter's check and its sleep.
+  CondVar rung_;
   std::atomic<bool> has_rung_ = false;
 };
 

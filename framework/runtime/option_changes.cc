@@ -23,7 +23,7 @@ absl::Status OptionChanges::Set(const std::string& field, const std::string& val
   }
   if (!from.IsAllowedInStream()) return InvalidArgument() << "no option can change at " << from;
 
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (from <= last_read_) {
     return FailedPrecondition() << "it is too late to change " << field << " from " << from
                                 << ": the node has reached " << last_read_;
@@ -63,7 +63,7 @@ absl::Status OptionChanges::Check(const google::protobuf::Message& changed) cons
 }
 
 OptionChanges::Options OptionChanges::At(Timestamp timestamp) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   last_read_ = std::max(last_read_, timestamp);
   auto current = std::ranges::upper_bound(versions_, timestamp, {}, &Version::from);
   if (current != versions_.begin()) --current;

@@ -5,10 +5,10 @@
 
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "weft/framework/config/validated_graph.h"
+#include "weft/framework/mutex.h"
 
 namespace weft::internal {
 
@@ -37,9 +37,9 @@ class OptionChanges {
 
   const CalculatorType& calculator_;
   const CalculatorContract& contract_;
-  std::mutex mutex_;
-  std::deque<Version> versions_;  // In order, and never empty.
-  Timestamp last_read_ = Timestamp::Unset();
+  Mutex mutex_;
+  std::deque<Version> versions_ ABSL_GUARDED_BY(mutex_);  // In order, and never empty.
+  Timestamp last_read_ ABSL_GUARDED_BY(mutex_) = Timestamp::Unset();
 };
 
 }  // namespace weft::internal

@@ -4,21 +4,29 @@ namespace weft {
 namespace internal {
 
 void PollerLink::Attach(std::shared_ptr<Run> run) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   run->SetPollerLimit(tap_, limit_);
   run_.swap(run);
-  changed_.notify_all();
+  changed_.NotifyAll();
 }
 
 void PollerLink::Orphan() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   orphaned_ = true;
-  changed_.notify_all();
+  changed_.NotifyAll();
 }
 
 std::shared_ptr<Run> PollerLink::run() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return run_;
+}
+
+absl::StatusOr<std::shared_ptr<Run>> PollerLink::AwaitRun(Deadline deadline) {
+  const MutexLock lock(mutex_);
+  while (run_ == nullptr && !orphaned_ && changed_.WaitUntil(mutex_, deadline.time())) {
+  }
+  if (run_ != nullptr) return run_;
+  return (orphaned_ ? OutOfRange() : DeadlineExceeded()) << "the graph was not started";
 }
 
 }  // namespace internal
@@ -30,14 +38,7 @@ OutputStreamPoller& OutputStreamPoller::operator=(OutputStreamPoller&&) noexcept
 OutputStreamPoller::~OutputStreamPoller() = default;
 
 absl::StatusOr<Packet> OutputStreamPoller::Next(Deadline deadline) {
-  std::unique_lock lock(link_->mutex_);
-  link_->changed_.wait_until(lock, deadline.time(),
-                             [this] { return link_->run_ != nullptr || link_->orphaned_; });
-  if (link_->run_ == nullptr) {
-    return (link_->orphaned_ ? OutOfRange() : DeadlineExceeded()) << "the graph was not started";
-  }
-  const std::shared_ptr<internal::Run> run = link_->run_;
-  lock.unlock();
+  WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<internal::Run> run, link_->AwaitRun(deadline));
   return run->Poll(link_->tap_, deadline);
 }
 
@@ -55,7 +56,7 @@ int OutputStreamPoller::QueueSize() const {
 
 void OutputStreamPoller::SetMaxQueueSize(int size, WhenFull when_full) {
   {
-    const std::lock_guard lock(link_->mutex_);
+    const internal::MutexLock lock(link_->mutex_);
     link_->limit_ = {size, when_full};
   }
   if (const auto run = link_->run()) run->SetPollerLimit(link_->tap_, {size, when_full});

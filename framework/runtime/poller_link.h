@@ -3,10 +3,9 @@
 #ifndef WEFT_FRAMEWORK_RUNTIME_POLLER_LINK_H_
 #define WEFT_FRAMEWORK_RUNTIME_POLLER_LINK_H_
 
-#include <condition_variable>
 #include <memory>
-#include <mutex>
 
+#include "weft/framework/mutex.h"
 #include "weft/framework/runtime/run.h"
 
 namespace weft::internal {
@@ -26,13 +25,14 @@ class PollerLink {
   friend class weft::OutputStreamPoller;
 
   std::shared_ptr<Run> run();
+  absl::StatusOr<std::shared_ptr<Run>> AwaitRun(Deadline deadline);
 
   const int tap_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::shared_ptr<Run> run_;
-  PollerLimit limit_;
-  bool orphaned_ = false;
+  Mutex mutex_;
+  CondVar changed_;
+  std::shared_ptr<Run> run_ ABSL_GUARDED_BY(mutex_);
+  PollerLimit limit_ ABSL_GUARDED_BY(mutex_);
+  bool orphaned_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace weft::internal

@@ -20,25 +20,28 @@ Run::Run(RunPlan plan)
     : scheduler_(std::move(plan)),
       run_state_(scheduler_.run_state()),
       dataflow_(scheduler_.dataflow()),
+      plan_(run_state_.plan),
+      nodes_(run_state_.nodes),
+      graph_inputs_(run_state_.graph_inputs),
       blocked_adders_(run_state_.graph_inputs.size()),
       unsettled_(run_state_.plan.options.lossless ? run_state_.graph_inputs.size() : 0) {}
 
 void Run::Start() {
-  Lock lock = scheduler_.Acquire();
-  scheduler_.Start(lock);
+  const MutexLock lock(scheduler_.mutex());
+  scheduler_.Start();
 }
 
 absl::StatusOr<Packet> Run::Poll(int tap, Deadline deadline) {
-  Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   RunNode& poller = run_state_.taps[tap];
-  const auto has_answer = [&] {
+  const auto has_answer = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex()) {
     return poller.sync.GetReadiness(poller.inputs).state != Readiness::State::kWait ||
            dataflow_.HasFailed() || dataflow_.IsOver();
   };
   if (!has_answer()) {
     WEFT_RETURN_IF_ERROR(CheckMayWait());
     ++poller.waiting_threads;
-    const bool in_time = scheduler_.Await(lock, deadline, has_answer);
+    const bool in_time = scheduler_.Await(deadline, has_answer);
     --poller.waiting_threads;
     if (!in_time) return TimedOut("a packet");
   }
@@ -53,33 +56,35 @@ absl::StatusOr<Packet> Run::Poll(int tap, Deadline deadline) {
   poller.sync.MarkProcessed(readiness.timestamp);
   if (poller.inputs[0]->empty()) return Packet().At(readiness.timestamp);
   Packet packet = dataflow_.Poll(poller);
-  scheduler_.React(lock);
+  scheduler_.React();
   return packet;
 }
 
 int Run::PollerQueueSize(int tap) {
-  const Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   return static_cast<int>(run_state_.taps[tap].inputs[0]->size());
 }
 
 void Run::SetPollerLimit(int tap, PollerLimit limit) {
-  Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   dataflow_.SetPollerLimit(run_state_.taps[tap], limit);
-  scheduler_.React(lock);
+  scheduler_.React();
 }
 
 void Run::ResetPoller(int tap) {
-  Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   RunNode& poller = run_state_.taps[tap];
   while (!poller.inputs[0]->empty()) run_state_.discarded.push_back(dataflow_.Poll(poller));
-  scheduler_.React(lock);
+  scheduler_.React();
 }
 
 absl::Status Run::WaitUntilIdle(Deadline deadline) {
   WEFT_RETURN_IF_ERROR(CheckMayWait());
-  Lock lock = scheduler_.Acquire();
-  const auto is_idle = [this] { return scheduler_.IsIdle(); };
-  if (!scheduler_.Await(lock, deadline, is_idle, {.for_latency = true})) {
+  const MutexLock lock(scheduler_.mutex());
+  const auto is_idle = [this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex()) {
+    return scheduler_.IsIdle();
+  };
+  if (!scheduler_.Await(deadline, is_idle, {.for_latency = true})) {
     return TimedOut("the graph to be idle");
   }
   return dataflow_.status();
@@ -87,10 +92,14 @@ absl::Status Run::WaitUntilIdle(Deadline deadline) {
 
 absl::Status Run::WaitForObservedOutput(Deadline deadline) {
   WEFT_RETURN_IF_ERROR(CheckMayWait());
-  Lock lock = scheduler_.Acquire();
-  const auto has_output = [this] { return dataflow_.observed_packets() > awaited_observations_; };
-  const auto done = [&] { return has_output() || dataflow_.IsOver(); };
-  if (!scheduler_.Await(lock, deadline, done, {.after_every_call = true})) {
+  const MutexLock lock(scheduler_.mutex());
+  const auto has_output = [this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex()) {
+    return dataflow_.observed_packets() > awaited_observations_;
+  };
+  const auto done = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex()) {
+    return has_output() || dataflow_.IsOver();
+  };
+  if (!scheduler_.Await(deadline, done, {.after_every_call = true})) {
     return TimedOut("an observed packet");
   }
   if (has_output()) {
@@ -103,50 +112,50 @@ absl::Status Run::WaitForObservedOutput(Deadline deadline) {
 
 absl::Status Run::WaitUntilDone(Deadline deadline) {
   WEFT_RETURN_IF_ERROR(CheckMayWait());
-  Lock lock = scheduler_.Acquire();
-  const auto done = [this] {
+  const MutexLock lock(scheduler_.mutex());
+  const auto done = [this]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex()) {
     return phase_ != Phase::kFinishing && dataflow_.IsOver() && scheduler_.IsIdle();
   };
-  if (!scheduler_.Await(lock, deadline, done)) return TimedOut("the run to end");
-  if (phase_ == Phase::kRunning) Finish(lock);
+  if (!scheduler_.Await(deadline, done)) return TimedOut("the run to end");
+  if (phase_ == Phase::kRunning) Finish();
   return dataflow_.status();
 }
 
 void Run::Cancel() {
-  Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   if (phase_ != Phase::kRunning) return;
   dataflow_.Cancel();
-  scheduler_.React(lock);
+  scheduler_.React();
 }
 
 void Run::SetPaused(bool paused) {
-  Lock lock = scheduler_.Acquire();
-  scheduler_.SetPaused(paused, lock);
+  const MutexLock lock(scheduler_.mutex());
+  scheduler_.SetPaused(paused);
 }
 
 bool Run::HasError() {
-  const Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   return dataflow_.HasFailed();
 }
 
 bool Run::IsFinished() {
-  const Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   return phase_ == Phase::kFinished;
 }
 
 bool Run::IsStalled() {
-  const Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   if (phase_ != Phase::kRunning) return !stranded_.empty();
   return dataflow_.IsIdle() && !dataflow_.HasFailed() && HasWaitingPackets(run_state_);
 }
 
 int64_t Run::CompletedCalls() {
-  const Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   return dataflow_.completed_calls();
 }
 
 std::string Run::Diagnose() {
-  const Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   return DiagnoseLocked();
 }
 
@@ -154,19 +163,19 @@ GraphProfile Run::Profile() {
   const Profiler* const profiler = scheduler_.profiler();
   if (profiler == nullptr) return {};
   std::vector<TraceSpan> spans = profiler->Spans();  // It may wait for a GPU.
-  const Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   GraphProfile profile = profiler->Profile();
   profile.spans = std::move(spans);
   return profile;
 }
 
 Packet Run::SidePacket(int id) {
-  const Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   return run_state_.side_packets[id].packet;
 }
 
 absl::StatusOr<Packet> Run::Header(std::string_view stream) {
-  const Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   const int id = plan().graph->streams.Find(stream);
   if (id < 0 || run_state_.streams[id].producer->state < RunNode::State::kOpen) {
     return Unavailable() << "the producer of stream \"" << stream << "\" has not opened";
@@ -194,13 +203,13 @@ std::string Run::DiagnoseLocked() {
   return findings.empty() ? "No node is waiting." : findings;
 }
 
-void Run::Finish(Lock& lock) {
+void Run::Finish() {
   const absl::Status status = dataflow_.status();
   if (status.ok() && HasWaitingPackets(run_state_)) stranded_ = DiagnoseLocked();
   phase_ = Phase::kFinishing;
-  scheduler_.Stop(lock);
+  scheduler_.Stop();
   absl::Status committed;
-  scheduler_.RunUnlocked(lock, [&] { committed = EndNodes(status); });
+  scheduler_.RunUnlocked([&] { committed = EndNodes(status); });
   if (!committed.ok()) dataflow_.Fail(committed);
 
   for (RunNode& node : run_state_.nodes) {
@@ -217,7 +226,7 @@ void Run::Finish(Lock& lock) {
     queue.peak = std::max(queue.peak, static_cast<int64_t>(queue.size()));
     while (!queue.empty()) run_state_.discarded.push_back(queue.Pop());
   }
-  scheduler_.React(lock);
+  scheduler_.React();
   phase_ = Phase::kFinished;
   scheduler_.WakeWaiters();
 }
@@ -225,7 +234,7 @@ void Run::Finish(Lock& lock) {
 // Nothing else touches the nodes any more, so this needs no lock. Gives the error of a commit.
 absl::Status Run::EndNodes(const absl::Status& status) {
   absl::Status committed;
-  for (RunNode& node : run_state_.nodes) {
+  for (RunNode& node : nodes_) {
     if (node.state != RunNode::State::kOpen) continue;
     Invocation& call = *node.all_calls[0];
     call.ExecuteLateClose(status);
@@ -235,14 +244,14 @@ absl::Status Run::EndNodes(const absl::Status& status) {
       committed.Update(call.status());
     }
   }
-  for (RunNode& node : run_state_.nodes) {
+  for (RunNode& node : nodes_) {
     for (const auto& call : node.all_calls) {
       for (const auto& commit : std::exchange(call->commits, {})) {
         if (status.ok() && committed.ok()) committed = Commit(node, commit);
       }
     }
   }
-  for (RunNode& node : run_state_.nodes) node.calculator.reset();
+  for (RunNode& node : nodes_) node.calculator.reset();
   return committed;
 }
 

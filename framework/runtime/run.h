@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,7 @@ class Run {
  public:
   explicit Run(RunPlan plan);
 
-  const RunPlan& plan() const { return run_state_.plan; }
+  const RunPlan& plan() const { return plan_; }
 
   void Start();
 
@@ -58,35 +59,43 @@ class Run {
   const ConstantCache& constants() const { return constants_; }
 
  private:
-  using Lock = Scheduler::Lock;
   enum class Phase { kRunning, kFinishing, kFinished };
 
   // Feeding: run_inputs.cc.
-  absl::Status CheckAddable(const RunNode& input, Timestamp timestamp) const;
+  absl::Status CheckAddable(const RunNode& input, Timestamp timestamp)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex());
   absl::Status CheckPacket(const RunNode& input, const Packet& packet) const;
-  absl::Status WaitForRoom(RunNode& input, bool wait, Deadline deadline, Lock& lock);
-  bool HasRoomInWindow(const RunNode& input);
-  void Feed(RunNode& input, Packet& packet, Timestamp timestamp);
+  absl::Status WaitForRoom(RunNode& input, bool wait, Deadline deadline)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex());
+  bool HasRoomInWindow(const RunNode& input) ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex());
+  void Feed(RunNode& input, Packet& packet, Timestamp timestamp)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex());
 
   absl::Status CheckMayWait() const;
-  absl::Status TimedOut(const char* waiting_for);
-  std::string DiagnoseLocked();
-  void Finish(Lock& lock);
+  absl::Status TimedOut(const char* waiting_for) ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex());
+  std::string DiagnoseLocked() ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex());
+  void Finish() ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex());
   absl::Status EndNodes(const absl::Status& status);
-  void RememberConstants();
+  void RememberConstants() ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex());
 
   Scheduler scheduler_;
-  RunState& run_state_;
-  Dataflow& dataflow_;
+  RunState& run_state_ ABSL_GUARDED_BY(scheduler_.mutex());
+  Dataflow& dataflow_ ABSL_GUARDED_BY(scheduler_.mutex());
+  // For what needs no lock: the plan, and a node's id, config and option changes.
+  const RunPlan& plan_;
+  const std::span<RunNode> nodes_;
+  const std::span<RunNode> graph_inputs_;
 
-  // Guarded by the scheduler's lock.
-  Phase phase_ = Phase::kRunning;
-  int64_t awaited_observations_ = 0;
-  std::vector<int> blocked_adders_;               // By graph input.
-  std::vector<std::deque<Timestamp>> unsettled_;  // By graph input, in a lossless run.
-  size_t last_holder_ = 0;  // The node, or after those the tap, last seen to keep a window full.
-  std::string stranded_;    // The diagnosis, if the run ended with packets still waiting.
-  ConstantCache constants_;
+  Phase phase_ ABSL_GUARDED_BY(scheduler_.mutex()) = Phase::kRunning;
+  int64_t awaited_observations_ ABSL_GUARDED_BY(scheduler_.mutex()) = 0;
+  // By graph input. The second is empty unless the run is lossless.
+  std::vector<int> blocked_adders_ ABSL_GUARDED_BY(scheduler_.mutex());
+  std::vector<std::deque<Timestamp>> unsettled_ ABSL_GUARDED_BY(scheduler_.mutex());
+  // The node, or after those the tap, last seen to keep a window full.
+  size_t last_holder_ ABSL_GUARDED_BY(scheduler_.mutex()) = 0;
+  // The diagnosis, if the run ended with packets still waiting.
+  std::string stranded_ ABSL_GUARDED_BY(scheduler_.mutex());
+  ConstantCache constants_;  // Written once, as the run finishes.
 };
 
 }  // namespace weft::internal

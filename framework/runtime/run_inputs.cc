@@ -82,27 +82,31 @@ class Collector {
 }  // namespace
 
 absl::Status Run::AddPacket(int input, Packet packet, bool wait_for_room, Deadline deadline) {
-  RunNode& node = run_state_.graph_inputs[input];
+  RunNode& node = graph_inputs_[input];
   const Timestamp timestamp = packet.Timestamp();
   absl::Status validity = CheckPacket(node, packet);
-  Lock lock = scheduler_.Acquire();
-  if (!validity.ok()) [[unlikely]] {
-    if (phase_ == Phase::kRunning) dataflow_.Fail(validity);
-    scheduler_.React(lock);
-    return validity;
-  }
-  WEFT_RETURN_IF_ERROR(CheckAddable(node, timestamp));
-  if (node.throttles > 0 || !unsettled_.empty()) {
-    WEFT_RETURN_IF_ERROR(WaitForRoom(node, wait_for_room, deadline, lock));
+  Scheduler::Recruits recruits;
+  {
+    const MutexLock lock(scheduler_.mutex());
+    if (!validity.ok()) [[unlikely]] {
+      if (phase_ == Phase::kRunning) dataflow_.Fail(validity);
+      scheduler_.React();
+      return validity;
+    }
     WEFT_RETURN_IF_ERROR(CheckAddable(node, timestamp));
+    if (node.throttles > 0 || !unsettled_.empty()) {
+      WEFT_RETURN_IF_ERROR(WaitForRoom(node, wait_for_room, deadline));
+      WEFT_RETURN_IF_ERROR(CheckAddable(node, timestamp));
+    }
+    Feed(node, packet, timestamp);
+    recruits = scheduler_.ReactAndRecruit();
   }
-  Feed(node, packet, timestamp);
-  scheduler_.ReactAndUnlock(lock);
+  recruits.Wake();
   return absl::OkStatus();
 }
 
 absl::Status Run::SetBound(int input, Timestamp bound) {
-  Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   RunNode& node = run_state_.graph_inputs[input];
   const Timestamp current = node.outputs[0].bound;
   WEFT_RETURN_IF_ERROR(CheckAddable(node, Timestamp::Done()));
@@ -111,29 +115,29 @@ absl::Status Run::SetBound(int input, Timestamp bound) {
                              << " to " << bound;
   }
   dataflow_.Feed(node, {}, bound);
-  scheduler_.React(lock);
+  scheduler_.React();
   return absl::OkStatus();
 }
 
 void Run::CloseInput(int input) {
-  Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   if (phase_ != Phase::kRunning) return;
   dataflow_.CloseGraphInput(run_state_.graph_inputs[input]);
-  scheduler_.React(lock);
+  scheduler_.React();
 }
 
 void Run::StopSources() {
-  Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   if (phase_ != Phase::kRunning) return;
   dataflow_.StopSources();
-  scheduler_.React(lock);
+  scheduler_.React();
 }
 
 absl::StatusOr<std::map<std::string, Packet>> Run::Process(Timestamp timestamp,
                                                            std::vector<Packet> inputs,
                                                            Deadline deadline) {
   WEFT_RETURN_IF_ERROR(CheckMayWait());
-  Lock lock = scheduler_.Acquire();
+  const MutexLock lock(scheduler_.mutex());
   // All or nothing: every input is checked before any is fed.
   const auto takes_part = [&](const RunNode& node) {
     return node.state == RunNode::State::kOpen || !inputs[node.id].IsEmpty();
@@ -141,38 +145,39 @@ absl::StatusOr<std::map<std::string, Packet>> Run::Process(Timestamp timestamp,
   for (RunNode& node : run_state_.graph_inputs) {
     inputs[node.id] = std::move(inputs[node.id]).At(timestamp);
     WEFT_RETURN_IF_ERROR(CheckPacket(node, inputs[node.id]));
-    if (takes_part(node)) WEFT_RETURN_IF_ERROR(WaitForRoom(node, /*wait=*/true, deadline, lock));
+    if (takes_part(node)) WEFT_RETURN_IF_ERROR(WaitForRoom(node, /*wait=*/true, deadline));
   }
   for (const RunNode& node : run_state_.graph_inputs) {
     if (takes_part(node)) WEFT_RETURN_IF_ERROR(CheckAddable(node, timestamp));
   }
 
-  const auto feed_and_collect = [&]() -> absl::StatusOr<std::map<std::string, Packet>> {
+  const auto feed_and_collect =
+      [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(
+          scheduler_.mutex()) -> absl::StatusOr<std::map<std::string, Packet>> {
     Collector collector(run_state_, timestamp);
     WEFT_RETURN_IF_ERROR(collector.Connect());
     for (RunNode& node : run_state_.graph_inputs) {
       if (takes_part(node)) Feed(node, inputs[node.id], timestamp);
     }
-    scheduler_.React(lock);
+    scheduler_.React();
     // A flow limiter would drop the next frame if it had not yet heard that this one is finished.
     const auto is_past = [timestamp](const RunQueue* queue) { return queue->bound() > timestamp; };
-    const auto done = [&] {
+    const auto done = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex()) {
       return (collector.IsSettled() && std::ranges::all_of(run_state_.back_edges, is_past)) ||
              scheduler_.IsIdle();
     };
     const bool has_loops = !run_state_.back_edges.empty();
-    if (!scheduler_.Await(lock, deadline, done,
-                          {.after_every_call = has_loops, .for_latency = true}))
+    if (!scheduler_.Await(deadline, done, {.after_every_call = has_loops, .for_latency = true}))
       return TimedOut("the outputs");
     WEFT_RETURN_IF_ERROR(dataflow_.status());
     return collector.Take();
   };
   auto outputs = feed_and_collect();
-  scheduler_.React(lock);
+  scheduler_.React();
   return outputs;
 }
 
-absl::Status Run::CheckAddable(const RunNode& input, Timestamp timestamp) const {
+absl::Status Run::CheckAddable(const RunNode& input, Timestamp timestamp) {
   if (dataflow_.HasFailed()) return dataflow_.status();
   if (input.state == RunNode::State::kClosed) {
     return FailedPrecondition() << input.Describe() << " is closed";
@@ -200,8 +205,8 @@ absl::Status Run::CheckPacket(const RunNode& input, const Packet& packet) const 
   return absl::OkStatus();
 }
 
-absl::Status Run::WaitForRoom(RunNode& input, bool wait, Deadline deadline, Lock& lock) {
-  const auto may_go_on = [&] {
+absl::Status Run::WaitForRoom(RunNode& input, bool wait, Deadline deadline) {
+  const auto may_go_on = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex()) {
     return (input.throttles == 0 && HasRoomInWindow(input)) || dataflow_.HasFailed() ||
            input.state == RunNode::State::kClosed;
   };
@@ -211,15 +216,15 @@ absl::Status Run::WaitForRoom(RunNode& input, bool wait, Deadline deadline, Lock
 
   ++blocked_adders_[input.id];
   dataflow_.SetWaiting(input, true);
-  scheduler_.React(lock);
+  scheduler_.React();
   if (wait) {
     const bool is_lossless = !unsettled_.empty();
     if (!is_lossless) {
       const Deadline drained = std::min(Deadline(kDrainTime).time(), deadline.time());
-      scheduler_.Await(lock, drained, may_go_on);
+      scheduler_.Await(drained, may_go_on);
     }
     ++input.waiting_threads;
-    scheduler_.Await(lock, deadline, may_go_on, {.after_every_call = is_lossless});
+    scheduler_.Await(deadline, may_go_on, {.after_every_call = is_lossless});
     --input.waiting_threads;
   }
   dataflow_.SetWaiting(input, --blocked_adders_[input.id] > 0);
@@ -259,7 +264,7 @@ absl::Status Run::SetNodeOption(std::string_view name, const std::string& field,
                                 const std::string& value, Timestamp from) {
   if (IsFinished()) return FailedPrecondition() << "the run is over";
   std::vector<std::string> others;
-  for (const RunNode& node : run_state_.nodes) {
+  for (const RunNode& node : nodes_) {
     if (node.config->name() != name) {
       others.push_back(node.config->name());
       continue;

@@ -15,6 +15,7 @@
 #include "weft/framework/runtime/option_changes.h"
 #include "weft/framework/runtime/ready_set.h"
 #include "weft/framework/runtime/run_plan.h"
+#include "weft/framework/runtime/wake_policy.h"
 #include "weft/framework/runtime/warnings.h"
 
 namespace weft::internal {
@@ -105,10 +106,7 @@ struct RunNode {
   uint64_t ready_since = 0;  // In its ready set's pops.
   Timestamp source_order;
 
-  // While `slow_calls` is positive, the scheduler expects that a call is worth another thread.
-  int slow_calls = 4;
-  int untimed_calls = 0;  // How many a quick node may make before the next is timed.
-  std::chrono::nanoseconds last_call = std::chrono::seconds(1);  // Of those that were timed.
+  CallTimes call_times;
 
   // A ring of reused objects. The first `in_flight`, from the oldest on, are the calls in progress.
   Invocation* oldest_call = nullptr;

@@ -8,20 +8,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using ExecutorKind = ExecutorSpec::Kind;
 
-// About what it costs the waker to wake a thread. In a virtual machine that may be far more, so it
-// is measured too. Beyond the second figure, the waker was more likely just preempted.
-constexpr auto kSlowCall = std::chrono::microseconds(5);
-constexpr auto kDearestWake = std::chrono::microseconds(150);
-// A node is slow until this many calls in a row have been quick.
-constexpr int kQuickCallsToTrust = 4;
-constexpr int kUntimedCalls = 127;
-constexpr auto kNap = std::chrono::milliseconds(1);
-constexpr uint64_t kQuickCallsPerNap = kNap / kSlowCall;
-// How long an endless loop of quick calls can starve another node.
-constexpr int kMostNapsInARow = 16;
-// The watchdog stays through a slow call for this long, so as not to need waking after it.
-constexpr int kMostQuietNaps = 4;
-
 // The runs whose calls this thread is in. A calculator may run a graph of its own, so they nest.
 class OwnThread {
  public:
@@ -43,7 +29,7 @@ class OwnThread {
   const OwnThread* outer_;
 };
 
-bool IsSlow(const RunNode& node) { return node.slow_calls > 0; }
+bool IsSlow(const RunNode& node) { return node.call_times.is_slow(); }
 
 // `unless_told` is for a pool whose size nobody has set.
 int CountThreads(const RunPlan& plan, const ExecutorSpec& spec, int unless_told) {
@@ -81,255 +67,233 @@ Scheduler::Scheduler(RunPlan plan)
 
 Scheduler::~Scheduler() = default;
 
-void Scheduler::Start(Lock& lock) {
+void Scheduler::Start() {
   run_state_.completion_sink = this;
   dataflow_.Start();
-  React(lock);
+  React();
 }
 
-void Scheduler::SetPaused(bool paused, Lock& lock) {
+void Scheduler::SetPaused(bool paused) {
   paused_ = paused;
-  React(lock);
+  React();
 }
 
 bool Scheduler::IsOwnThread() const { return OwnThread::Of(this); }
 
-void Scheduler::Stop(Lock& lock) {
+void Scheduler::Stop() {
   stopping_ = true;
+  std::vector<pthread_t> threads;
   for (Pool& pool : pools_) {
     for (Bell& bell : pool.bells) bell.Ring();
     pool.watchdog_bell.Ring();
+    threads.insert(threads.end(), pool.threads.begin(), pool.threads.end());
   }
-  lock.unlock();
-  for (const Pool& pool : pools_) {
-    for (const pthread_t thread : pool.threads) pthread_join(thread, nullptr);
-  }
-  lock.lock();
+  const MutexUnlock unlock(mutex_);
+  for (const pthread_t thread : threads) pthread_join(thread, nullptr);
 }
 
-void Scheduler::RunUnlocked(Lock& lock, const std::function<void()>& code) {
+void Scheduler::RunUnlocked(absl::FunctionRef<void()> code) {
   const OwnThread scope(this);
-  lock.unlock();
+  const MutexUnlock unlock(mutex_);
   code();
-  lock.lock();
 }
 
 void Scheduler::Complete(Invocation& call) {
-  Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   if (profiler_ != nullptr) profiler_->NoteCall(call, Clock::now());
   dataflow_.Commit(call);
-  React(lock);
+  React();
 }
 
 void Scheduler::Work(Pool& pool) {
   pool.Enlist();
   const OwnThread scope(this);
-  Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   --pool.waking;
   Bell& own = pool.bells.emplace_back();
   while (!stopping_) {
-    // Two workers that share quick calls only fight over the lock.
-    const bool is_needed = HasWork(pool) && (pool.in_quick_calls == 0 || IsSlow(pool.ready->Top()));
-    if (is_needed && pool.has_watchdog && CanRunUntimed(pool)) {
-      RunQuickCalls(pool, lock);
-    } else if (RunNode* const node = is_needed ? &pool.ready->Pop() : Rest(pool, own, lock)) {
-      RunCall(pool, *node, lock);
+    const bool is_needed =
+        HasWork(pool) && pool.policy.IsWorthAFreeWorker(pool.ready->Top().call_times);
+    if (is_needed && pool.policy.has_watchdog() && CanRunUntimed(pool)) {
+      RunQuickCalls(pool);
+    } else if (RunNode* const node = is_needed ? &pool.ready->Pop() : Rest(pool, own)) {
+      RunCall(pool, *node);
     }
-  }
-}
-
-// Under a watchdog, quick calls need nobody else's attention, so a row of them is booked as one.
-void Scheduler::RunQuickCalls(Pool& pool, Lock& lock) {
-  const uint32_t epoch = pool.epoch;
-  ++pool.in_quick_calls;
-  RunNode* node = nullptr;
-  do {
-    node = &pool.ready->Pop();
-    --node->untimed_calls;
-    if (Invocation* const call = dataflow_.Begin(*node)) {
-      if (dataflow_.has_news || eager_reactions_ > 0) [[unlikely]] {
-        ReactExcept(&pool, lock);
-      }
-      if (Execute(*call)) dataflow_.Commit(*call);
-    }
-  } while (!MustReact() && pool.has_watchdog && epoch == pool.epoch && CanRunUntimed(pool));
-  EndQuickCall(pool, *node, epoch);
-  if (MustReact()) ReactExcept(&pool, lock);
-}
-
-// If the epoch has passed, the watchdog found the call stuck, and has already written it off.
-void Scheduler::EndQuickCall(Pool& pool, RunNode& node, uint32_t epoch) {
-  if (epoch == pool.epoch) {
-    --pool.in_quick_calls;
-  } else {
-    node.slow_calls = kQuickCallsToTrust;
-    node.untimed_calls = 0;
-    node.last_call = kNap;
   }
 }
 
 // One task of a supplied executor.
 void Scheduler::RunTask(Pool& pool) {
   const OwnThread scope(this);
-  Lock lock(mutex_);
+  const MutexLock lock(mutex_);
   --pool.waking;
-  if (HasWork(pool)) RunCall(pool, pool.ready->Pop(), lock);
-  React(lock);
+  if (HasWork(pool)) RunCall(pool, pool.ready->Pop());
+  React();
 }
 
-[[gnu::always_inline]] inline void Scheduler::RunCall(Pool& pool, RunNode& node, Lock& lock) {
+// Under a watchdog, quick calls need nobody else's attention, so a row of them is booked as one.
+void Scheduler::RunQuickCalls(Pool& pool) {
+  const WakePolicy::QuickCall row = pool.policy.BeginQuickCall();
+  RunNode* node = nullptr;
+  do {
+    node = &pool.ready->Pop();
+    node->call_times.NoteUntimedCall();
+    if (Invocation* const call = dataflow_.Begin(*node)) {
+      if (dataflow_.has_news || eager_reactions_ > 0) [[unlikely]] {
+        ReactExcept(&pool);
+      }
+      if (Execute(*call)) dataflow_.Commit(*call);
+    }
+  } while (!MustReact() && pool.policy.IsWatched(row) && CanRunUntimed(pool));
+  pool.policy.EndQuickCall(row, node->call_times);
+  if (MustReact()) ReactExcept(&pool);
+}
+
+[[gnu::always_inline]] inline void Scheduler::RunCall(Pool& pool, RunNode& node) {
   if (Invocation* const call = dataflow_.Begin(node)) {
     bool has_ended = false;
     if (pool.is_plain && !dataflow_.has_news) [[likely]] {
       has_ended = Execute(*call);
     } else {
-      has_ended = ExecuteInCompany(pool, *call, lock);
+      has_ended = ExecuteInCompany(pool, *call);
     }
     if (has_ended) dataflow_.Commit(*call);
   }
   if (MustReact()) [[unlikely]] {
-    ReactExcept(&pool, lock);
+    ReactExcept(&pool);
   }
 }
 
 [[gnu::always_inline]] inline bool Scheduler::Execute(Invocation& call) {
-  mutex_.unlock();
-  const bool has_ended = call.Execute();
-  mutex_.lock();
-  return has_ended;
+  const MutexUnlock unlock(mutex_);
+  return call.Execute();
 }
 
 // First sees to it that no other thread has to wait for this call.
-[[gnu::always_inline]] inline bool Scheduler::ExecuteInCompany(Pool& pool, Invocation& call,
-                                                               Lock& lock) {
-  RunNode& node = call.node;
+[[gnu::always_inline]] inline bool Scheduler::ExecuteInCompany(Pool& pool, Invocation& call) {
+  CallTimes& times = call.node.call_times;
   const bool is_shared = pool.max_threads > 1;
-  const bool is_quick = is_shared && !IsSlow(node);
-  const uint32_t epoch = pool.epoch;
-  pool.in_quick_calls += is_quick;
-  const bool ends_soon = is_quick || node.last_call < pool.WakeTime();
-  if (is_shared && !(ends_soon && pool.has_watchdog)) {
+  const bool is_quick = is_shared && !times.is_slow();
+  const auto quick_call = is_quick ? pool.policy.BeginQuickCall() : WakePolicy::QuickCall();
+  if (is_shared && !pool.policy.OthersCanWaitFor(times)) {
     if (const Recruits recruits = Recruit(pool); recruits.Any()) {
-      lock.unlock();
-      Wake(pool, recruits);
-      lock.lock();
+      const MutexUnlock unlock(mutex_);
+      recruits.Wake();
     }
   }
   // Taking the inputs may have made room in a full queue.
-  if (dataflow_.has_news || eager_reactions_ > 0) ReactExcept(&pool, lock);
+  if (dataflow_.has_news || eager_reactions_ > 0) ReactExcept(&pool);
 
-  const bool is_timed = profiler_ != nullptr || (is_shared && node.untimed_calls == 0);
-  if (node.untimed_calls > 0) --node.untimed_calls;
-  const bool has_ended = is_timed ? ExecuteTimed(call, lock) : Execute(call);
-  if (is_quick) EndQuickCall(pool, node, epoch);
+  const bool is_timed = profiler_ != nullptr || (is_shared && times.is_due_for_timing());
+  if (!times.is_due_for_timing()) times.NoteUntimedCall();
+  const bool has_ended = is_timed ? ExecuteTimed(call) : Execute(call);
+  if (is_quick) pool.policy.EndQuickCall(quick_call, times);
   return has_ended;
 }
 
-bool Scheduler::ExecuteTimed(Invocation& call, Lock& lock) {
+bool Scheduler::ExecuteTimed(Invocation& call) {
   RunNode& node = call.node;
   call.was_deferred = false;
-  lock.unlock();
-  const Tracer::Scope tracing(profiler_ != nullptr ? profiler_->TracerFor(node) : Tracer());
-  const Clock::time_point started = call.started = Clock::now();
-  const bool has_ended = call.Execute();
-  const Clock::time_point returned = Clock::now();
-  lock.lock();
-  node.last_call = returned - started;
-  node.slow_calls =
-      node.last_call >= kSlowCall ? kQuickCallsToTrust : std::max(node.slow_calls - 1, 0);
-  node.untimed_calls = node.slow_calls == 0 && profiler_ == nullptr ? kUntimedCalls : 0;
-  if (has_ended && profiler_ != nullptr) profiler_->NoteCall(call, returned);
+  Clock::time_point started, returned;
+  bool has_ended = false;
+  {
+    const MutexUnlock unlock(mutex_);
+    const Tracer::Scope tracing(profiler_ != nullptr ? profiler_->TracerFor(node) : Tracer());
+    started = call.started = Clock::now();
+    has_ended = call.Execute();
+    returned = Clock::now();
+  }
+  node.call_times.NoteTimedCall(returned - started);
+  if (profiler_ != nullptr) {
+    node.call_times.TimeNextCall();
+    if (has_ended) profiler_->NoteCall(call, returned);
+  }
   return has_ended;
 }
 
 // Returns a node only if it is slow or overdue.
-RunNode* Scheduler::Rest(Pool& pool, Bell& own, Lock& lock) {
+RunNode* Scheduler::Rest(Pool& pool, Bell& own) {
   if (HasWork(pool)) {
     if (RunNode* const node = pool.ready->PopIf(IsSlow)) return node;
   }
   if (!pool.jobs.empty()) {
-    Help(pool, lock);
+    Help(pool);
     return nullptr;
   }
   const bool others_work = std::ssize(pool.threads) > std::ssize(pool.sleepers) + pool.waking + 1;
-  const bool lingers = others_work && pool.quiet_naps < kMostQuietNaps;
-  if ((pool.in_quick_calls > 0 || lingers) && !pool.has_watchdog) return Watch(pool, lock);
+  if (pool.policy.ShouldWatch(others_work)) return Watch(pool);
   pool.sleepers.push_back(&own);
-  lock.unlock();
-  own.Wait();
-  lock.lock();
-  pool.quiet_naps = 0;
+  {
+    const MutexUnlock unlock(mutex_);
+    own.Wait();
+  }
+  pool.policy.NoteSleeperWoken();
   --pool.waking;
   return nullptr;
 }
 
-// Taking the lock from a busy worker costs that worker system calls, so the watchdog stays away
-// while calls are ending as fast as quick ones do.
-RunNode* Scheduler::Watch(Pool& pool, Lock& lock) {
-  pool.has_watchdog = true;
-  const int most_naps = pool.naps_in_a_row;
-  lock.unlock();
+RunNode* Scheduler::Watch(Pool& pool) {
+  const int most_naps = pool.policy.BeginWatch();
   uint64_t mark = 0;
   bool was_called = false;
-  for (int naps = 0; naps < most_naps; ++naps) {
-    mark = pool.ready->pops();
-    was_called = pool.watchdog_bell.WaitFor(kNap);
-    if (was_called || pool.ready->pops() - mark < kQuickCallsPerNap) break;
+  {
+    const MutexUnlock unlock(mutex_);
+    for (int naps = 0; naps < most_naps; ++naps) {
+      mark = pool.ready->pops();
+      was_called = pool.watchdog_bell.WaitFor(kNap);
+      if (was_called || !WakePolicy::MayNapAgain(pool.ready->pops() - mark)) break;
+    }
   }
-  lock.lock();
-  pool.has_watchdog = false;
-  pool.quiet_naps = pool.ready->pops() == mark ? pool.quiet_naps + 1 : 0;
+  const uint64_t calls_in_nap = pool.ready->pops() - mark;
+  pool.policy.EndWatch(calls_in_nap);
   if (was_called || paused()) return nullptr;
-  if (pool.ready->pops() == mark) {
-    pool.in_quick_calls = 0;
-    ++pool.epoch;
-  }
+  if (calls_in_nap == 0) pool.policy.WriteOffQuickCalls();
   RunNode* const overdue = pool.ready->PopIf(
       [mark](const RunNode& node) { return node.ready_since <= mark || IsSlow(node); });
-  pool.naps_in_a_row = overdue != nullptr ? 1 : std::min(2 * most_naps, kMostNapsInARow);
+  pool.policy.NoteSearch(overdue != nullptr);
   return overdue;
 }
 
-// Without the lock.
 void Scheduler::Share(Pool& pool, int64_t count, Part part) {
   SharedJob job{count, part};
-  Lock lock(mutex_);
-  pool.max_threads = pool.size;
-  pool.is_plain = false;
-  pool.jobs.push_back(&job);
-  Recruits helpers = {.watchdog = pool.has_watchdog};
-  for (int64_t found = 1; found < count && !stopping_ && AddWorker(pool, helpers);) ++found;
-  lock.unlock();
-  Wake(pool, helpers);
+  Recruits helpers = {&pool};
+  {
+    const MutexLock lock(mutex_);
+    pool.max_threads = pool.size;
+    pool.is_plain = false;
+    pool.jobs.push_back(&job);
+    helpers.watchdog = pool.policy.has_watchdog();
+    for (int64_t found = 1; found < count && !stopping_ && AddWorker(helpers);) ++found;
+  }
+  helpers.Wake();
   job.DoParts();
   const auto is_alone = [&job] { return job.helpers == 0; };
   // Or else the last helper would have to wake it.
   SpinOnSpareCoreUntil(is_alone, kDearestWake);
-  lock.lock();
+  const MutexLock lock(mutex_);
   std::erase(pool.jobs, &job);
-  job.helped.wait(lock, is_alone);
+  while (!is_alone()) job.helped.Wait(mutex_);
 }
 
-void Scheduler::Help(Pool& pool, Lock& lock) {
+void Scheduler::Help(Pool& pool) {
   SharedJob& job = *pool.jobs.front();
   ++job.helpers;
-  lock.unlock();
-  job.DoParts();
-  lock.lock();
+  {
+    const MutexUnlock unlock(mutex_);
+    job.DoParts();
+  }
   std::erase(pool.jobs, &job);
-  if (--job.helpers == 0) job.helped.notify_one();
+  if (--job.helpers == 0) job.helped.NotifyOne();
 }
 
 // Sees to it that some thread will attend to the pool's ready nodes, once the result is woken.
 Scheduler::Recruits Scheduler::Recruit(Pool& pool) {
-  Recruits recruits;
+  Recruits recruits = {&pool};
   switch (pool.spec->kind) {
     case ExecutorKind::kThreads:
       if (pool.waking > 0 || stopping_) break;
-      if (pool.in_quick_calls > 0) {
-        if (!pool.has_watchdog) AddWorker(pool, recruits);
-      } else if (HasWork(pool) && !AddWorker(pool, recruits)) {
-        recruits.watchdog = pool.has_watchdog;
+      if (pool.policy.NeedsAnotherThread(HasWork(pool)) && !AddWorker(recruits)) {
+        recruits.watchdog = pool.policy.has_watchdog();  // It is the last that is free.
       }
       break;
     case ExecutorKind::kApplicationThread:
@@ -344,20 +308,17 @@ Scheduler::Recruits Scheduler::Recruit(Pool& pool) {
   return recruits;
 }
 
-// Best done without the lock: a thread that wakes to find it taken has to be woken a second time.
-void Scheduler::Wake(Pool& pool, const Recruits& recruits) {
-  if (!recruits.Any()) return;
+void Scheduler::Recruits::Wake() const {
+  if (!Any()) return;
   const Clock::time_point start = Clock::now();
-  if (recruits.watchdog) pool.watchdog_bell.Ring();
-  for (Bell* const bell : recruits.sleepers) bell->Ring();
-  const Clock::duration each =
-      (Clock::now() - start) / (std::ssize(recruits.sleepers) + recruits.watchdog);
-  pool.wake_time.store((3 * pool.WakeTime() + std::min<Clock::duration>(each, kDearestWake)) / 4,
-                       std::memory_order_relaxed);
+  if (watchdog) pool->watchdog_bell.Ring();
+  for (Bell* const bell : sleepers) bell->Ring();
+  pool->policy.NoteWakeTime((Clock::now() - start) / (std::ssize(sleepers) + watchdog));
 }
 
 // Threads are started when they are first needed.
-bool Scheduler::AddWorker(Pool& pool, Recruits& recruits) {
+bool Scheduler::AddWorker(Recruits& recruits) {
+  Pool& pool = *recruits.pool;
   if (!pool.sleepers.empty()) {
     recruits.sleepers.push_back(pool.sleepers.back());
     pool.sleepers.pop_back();
@@ -383,45 +344,41 @@ void Scheduler::Abandon(Pool& pool, const absl::Status& error) {
   while (!pool.ready->empty()) dataflow_.Begin(pool.ready->Pop());
 }
 
-void Scheduler::React(Lock& lock) { ReactExcept(nullptr, lock); }
-
-void Scheduler::ReactAndUnlock(Lock& lock) {
+Scheduler::Recruits Scheduler::ReactAndRecruit() {
   Pool& pool = pools_.front();
-  Recruits recruits;
-  if (pools_.size() == 1 && !MustReact() && !HasChores() &&
-      pool.spec->kind == ExecutorKind::kThreads) {
-    recruits = Recruit(pool);
-  }
+  const bool only_needs_a_worker = pools_.size() == 1 && !MustReact() && !HasChores() &&
+                                   pool.spec->kind == ExecutorKind::kThreads;
+  Recruits recruits = only_needs_a_worker ? Recruit(pool) : Recruits();
   // It may run the application's code, for which no worker should have to wait.
-  if (!recruits.Any()) React(lock);
-  lock.unlock();
-  Wake(pool, recruits);
+  if (!recruits.Any()) React();
+  return recruits;
 }
 
 // A worker is about to look at its own pool anyway.
-void Scheduler::ReactExcept(const Pool* own_pool, Lock& lock) {
+void Scheduler::ReactExcept(const Pool* own_pool) {
   for (Pool& pool : pools_) {
-    if (&pool != own_pool || pool.spec->kind == ExecutorKind::kSupplied) Wake(pool, Recruit(pool));
+    if (&pool != own_pool || pool.spec->kind == ExecutorKind::kSupplied) Recruit(pool).Wake();
   }
   if (std::exchange(dataflow_.has_news, false) ||
       std::ranges::any_of(close_watchers_, [](const Condition* done) { return (*done)(); })) {
     // The run outlives its own threads, so they can do this without the lock.
-    const bool releases =
-        waiters_ > 0 && own_pool != nullptr && own_pool->spec->kind == ExecutorKind::kThreads;
-    if (releases) lock.unlock();
-    WakeWaiters();
-    if (releases) lock.lock();
+    if (waiters_ > 0 && own_pool != nullptr && own_pool->spec->kind == ExecutorKind::kThreads) {
+      const MutexUnlock unlock(mutex_);
+      WakeWaiters();
+    } else {
+      WakeWaiters();
+    }
   }
-  if (HasChores()) DoChores(lock);
+  if (HasChores()) DoChores();
 }
 
-// Without the lock. A task that the executor refuses runs here, where it finds the run cancelled.
+// A task that the executor refuses runs here, where it finds the run cancelled.
 void Scheduler::Post(Pool& pool) {
   try {
     pool.spec->supplied->Schedule([this, &pool] { RunTask(pool); });
   } catch (...) {
     {
-      const Lock lock(mutex_);
+      const MutexLock lock(mutex_);
       dataflow_.Fail(StatusBuilder(CurrentExceptionStatus())
                      << "executor \"" << pool.spec->name << "\" refused a task");
       dataflow_.Cancel();
@@ -430,29 +387,28 @@ void Scheduler::Post(Pool& pool) {
   }
 }
 
-void Scheduler::DoChores(Lock& lock) {
+void Scheduler::DoChores() {
   std::vector<Packet> discarded = std::exchange(run_state_.discarded, {});
   const std::vector<Pool*> tasks = std::exchange(tasks_to_post_, {});
   const std::vector<absl::Status> errors(dataflow_.errors().begin() + reported_errors_,
                                          dataflow_.errors().end());
   reported_errors_ += errors.size();
+  const auto& error_callback = run_state_.plan.error_callback;
   absl::Status thrown;
 
   ++threads_in_chores_;
-  lock.unlock();
   {
     const OwnThread scope(this);
+    const MutexUnlock unlock(mutex_);
     // One task for each ready node, so none outlives the run.
     for (Pool* pool : tasks) Post(*pool);
     discarded.clear();
     try {
-      if (run_state_.plan.error_callback)
-        std::ranges::for_each(errors, run_state_.plan.error_callback);
+      if (error_callback) std::ranges::for_each(errors, error_callback);
     } catch (...) {
       thrown = StatusBuilder(CurrentExceptionStatus()) << "the error callback failed";
     }
   }
-  lock.lock();
   --threads_in_chores_;
 
   if (run_state_.discarded.capacity() == 0) run_state_.discarded = std::move(discarded);
@@ -463,47 +419,49 @@ void Scheduler::DoChores(Lock& lock) {
   if (IsIdle()) WakeWaiters();
 }
 
-bool Scheduler::Await(Lock& lock, Deadline deadline, Condition done, Waiting how) {
+bool Scheduler::Await(Deadline deadline, Condition done, Waiting how) {
   if (how.after_every_call) close_watchers_.push_back(&done);
   eager_reactions_ += how.after_every_call;
   if (how.for_latency && pools_.front().spec->kind != ExecutorKind::kApplicationThread) {
     const Deadline soon = std::min(Deadline(kLongestSpin).time(), deadline.time());
-    while (!done() && SpinForChange(lock, soon)) {
+    while (!done() && SpinForChange(soon)) {
     }
   }
-  while (!done() && WaitForChange(lock, deadline)) {
+  while (!done() && WaitForChange(deadline)) {
   }
   std::erase(close_watchers_, &done);
   eager_reactions_ -= how.after_every_call;
   return done();
 }
 
-bool Scheduler::SpinForChange(Lock& lock, Deadline deadline) {
+bool Scheduler::SpinForChange(Deadline deadline) {
   if (deadline.HasPassed()) return false;
   const auto left = std::chrono::ceil<std::chrono::microseconds>(deadline.time() - Clock::now());
   const uint32_t seen = changes_;
+  bool has_changed = false;
   ++waiters_;
-  lock.unlock();
-  const bool has_changed = SpinOnSpareCoreUntil([&] { return changes_ != seen; }, left);
-  lock.lock();
+  {
+    const MutexUnlock unlock(mutex_);
+    has_changed = SpinOnSpareCoreUntil([&] { return changes_ != seen; }, left);
+  }
   --waiters_;
   return has_changed;
 }
 
-bool Scheduler::WaitForChange(Lock& lock, Deadline deadline) {
+bool Scheduler::WaitForChange(Deadline deadline) {
   if (deadline.HasPassed()) return false;
   if (Pool& pool = pools_.front();
       pool.spec->kind == ExecutorKind::kApplicationThread && HasWork(pool)) {
     const OwnThread scope(this);
-    RunCall(pool, pool.ready->Pop(), lock);
-    Wake(pool, Recruit(pool));  // Another thread may be waiting too.
+    RunCall(pool, pool.ready->Pop());
+    Recruit(pool).Wake();  // Another thread may be waiting too.
     return true;
   }
   ++waiters_;
   if (deadline.IsNever()) {
-    changed_.wait(lock);
+    changed_.Wait(mutex_);
   } else {
-    changed_.wait_until(lock, deadline.time());
+    changed_.WaitUntil(mutex_, deadline.time());
   }
   --waiters_;
   return true;

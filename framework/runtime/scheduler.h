@@ -1,4 +1,4 @@
-// Decides which thread makes which call, and when a thread is worth waking.
+// Decides which thread makes which call.
 
 #ifndef WEFT_FRAMEWORK_RUNTIME_SCHEDULER_H_
 #define WEFT_FRAMEWORK_RUNTIME_SCHEDULER_H_
@@ -6,57 +6,69 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <condition_variable>
 #include <deque>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "weft/framework/deadline.h"
+#include "weft/framework/mutex.h"
 #include "weft/framework/runtime/bell.h"
 #include "weft/framework/runtime/dataflow.h"
 #include "weft/framework/runtime/profiler.h"
+#include "weft/framework/runtime/wake_policy.h"
 #include "weft/framework/threads/workers.h"
 
 namespace weft::internal {
 
 // One lock guards the whole run. A worker takes it once per call: to commit that call and to pick
-// the next, which is usually the node that the first has just fed.
-//
-// Waking a thread costs more than a trivial call, so a worker in a *quick* call is left to do all
-// that is ready. Calls are timed now and then to tell quick nodes from slow ones. In case that
-// guess is wrong, one spare worker naps a millisecond at a time, and takes over what is left
-// waiting. While it is there, nobody is woken for a call that is shorter than waking is.
+// the next, which is usually the node that the first has just fed. A function that requires the
+// lock may release it for a while.
 class Scheduler final : public CompletionSink {
+  struct Pool;
+
  public:
-  using Lock = std::unique_lock<std::mutex>;
+  // Threads that have been counted on, and have yet to be woken.
+  struct [[nodiscard]] Recruits {
+    bool Any() const { return !sleepers.empty() || watchdog; }
+    // Best done without the lock: a thread that wakes to find it taken has to be woken again.
+    void Wake() const;
+
+    Pool* pool = nullptr;
+    absl::InlinedVector<Bell*, 2> sleepers;
+    bool watchdog = false;
+  };
 
   explicit Scheduler(RunPlan plan);
   ~Scheduler();
 
-  Lock Acquire() { return Lock(mutex_); }
-
-  // All the rest requires the lock, and may release it for a while.
-
-  RunState& run_state() { return run_state_; }
-  Dataflow& dataflow() { return dataflow_; }
-  Profiler* profiler() { return profiler_.get(); }
-  int default_threads() const { return pools_.front().max_threads; }
-
-  void Start(Lock& lock);
-  // Must follow each change to the dataflow: wakes whoever has to act on it.
-  void React(Lock& lock);
-  // The same, but quicker to start a worker. The caller must keep the run alive until it returns.
-  void ReactAndUnlock(Lock& lock);
-
-  // Also no callback or payload destructor is running.
-  bool IsIdle() const { return dataflow_.IsIdle() && threads_in_chores_ == 0; }
-  // A run that has failed goes on to its end.
-  bool paused() const { return paused_ && !dataflow_.HasFailed(); }
-  void SetPaused(bool paused, Lock& lock);
+  Mutex& mutex() ABSL_LOCK_RETURNED(mutex_) { return mutex_; }
+  const Profiler* profiler() const { return profiler_.get(); }
   // Whether this thread is in one of the run's calls or callbacks, where waiting for it would hang.
   bool IsOwnThread() const;
+
+  RunState& run_state() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return run_state_; }
+  Dataflow& dataflow() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return dataflow_; }
+  int default_threads() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return pools_.front().max_threads;
+  }
+
+  void Start() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // Must follow each change to the dataflow: wakes whoever has to act on it.
+  void React() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { ReactExcept(nullptr); }
+  // The same, but it leaves the caller some threads to wake once the lock is released, which starts
+  // them sooner. The caller must keep the run alive until then.
+  Recruits ReactAndRecruit() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  // Also no callback or payload destructor is running.
+  bool IsIdle() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return dataflow_.IsIdle() && threads_in_chores_ == 0;
+  }
+  // A run that has failed goes on to its end.
+  bool paused() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return paused_ && !dataflow_.HasFailed();
+  }
+  void SetPaused(bool paused) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   struct Waiting {
     // Whichever thread ends a call also asks whether the wait is over, under the lock.
@@ -68,21 +80,21 @@ class Scheduler final : public CompletionSink {
   // has news. If the default executor is the application's thread, this is where its calls are
   // made.
   using Condition = absl::FunctionRef<bool()>;
-  bool Await(Lock& lock, Deadline deadline, Condition done, Waiting how);
-  bool Await(Lock& lock, Deadline deadline, Condition done) {
-    return Await(lock, deadline, done, {});
+  bool Await(Deadline deadline, Condition done, Waiting how) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool Await(Deadline deadline, Condition done) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return Await(deadline, done, {});
   }
   void WakeWaiters() {
     ++changes_;
-    changed_.notify_all();
+    changed_.NotifyAll();
   }
 
   // Once the run is over. Joins the workers.
-  void Stop(Lock& lock);
+  void Stop() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Runs the application's code with the lock released, as one of the run's own threads.
-  void RunUnlocked(Lock& lock, const std::function<void()>& code);
+  void RunUnlocked(absl::FunctionRef<void()> code) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  void Complete(Invocation& call) override;
+  void Complete(Invocation& call) override ABSL_LOCKS_EXCLUDED(mutex_);
 
  private:
   // One ParallelFor.
@@ -95,29 +107,26 @@ class Scheduler final : public CompletionSink {
     const Part part;
     std::atomic<int64_t> next = 0;
     std::atomic<int> helpers = 0;  // Changed under the lock.
-    std::condition_variable helped;
+    CondVar helped;
   };
 
+  // The threads of one executor.
   struct Pool final : Workers {
     int Size() const override { return size; }
-    std::chrono::nanoseconds WakeTime() const override {
-      return wake_time.load(std::memory_order_relaxed);
-    }
+    std::chrono::nanoseconds WakeTime() const override { return policy.wake_time(); }
     void Share(int64_t count, Part part) override { scheduler->Share(*this, count, part); }
 
+    // These never change.
     Scheduler* scheduler = nullptr;
     const ExecutorSpec* spec = nullptr;
     ReadySet* ready = nullptr;
     int size = 1;
+
+    // The scheduler's lock guards the rest, but a bell may be rung without it.
     int max_threads = 1;    // Until a job is shared, a small graph has fewer than `size`.
     bool is_plain = false;  // Its one thread is the run's only worker, and nothing is timed.
     int waking = 0;         // Threads woken, or tasks posted, that have not yet looked for work.
-    int in_quick_calls = 0;
-    uint32_t epoch = 0;  // Advanced when the quick calls in progress have turned out to be slow.
-    bool has_watchdog = false;
-    int naps_in_a_row = 1;  // The watchdog's. More while it finds nothing left waiting.
-    int quiet_naps = 0;     // Those in a row in which no call began.
-    std::atomic<std::chrono::nanoseconds> wake_time = {};
+    WakePolicy policy;
     Bell watchdog_bell;
     std::deque<Bell> bells;       // One for each thread.
     std::vector<Bell*> sleepers;  // The last to rest is woken first, since its caches are warm.
@@ -125,65 +134,64 @@ class Scheduler final : public CompletionSink {
     std::vector<SharedJob*> jobs;  // Those that may have parts left.
   };
 
-  // Threads that have been counted on, and have yet to be woken.
-  struct Recruits {
-    bool Any() const { return !sleepers.empty() || watchdog; }
-
-    absl::InlinedVector<Bell*, 2> sleepers;
-    bool watchdog = false;
-  };
-
-  bool HasWork(const Pool& pool) const { return !pool.ready->empty() && !paused(); }
-  bool CanRunUntimed(const Pool& pool) const {
-    return HasWork(pool) && pool.ready->Top().untimed_calls > 0;
+  bool HasWork(const Pool& pool) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return !pool.ready->empty() && !paused();
   }
-  bool MustReact() const {
+  bool CanRunUntimed(const Pool& pool) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return HasWork(pool) && !pool.ready->Top().call_times.is_due_for_timing();
+  }
+  bool MustReact() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     return dataflow_.has_news || eager_reactions_ > 0 || !run_state_.discarded.empty();
   }
-  bool HasChores() const {
+  bool HasChores() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     return !run_state_.discarded.empty() || !tasks_to_post_.empty() ||
            reported_errors_ < dataflow_.errors().size();
   }
-  void Work(Pool& pool);
-  void RunQuickCalls(Pool& pool, Lock& lock);
-  static void EndQuickCall(Pool& pool, RunNode& node, uint32_t epoch);
-  void RunTask(Pool& pool);
-  void RunCall(Pool& pool, RunNode& node, Lock& lock);
-  bool Execute(Invocation& call);
-  bool ExecuteInCompany(Pool& pool, Invocation& call, Lock& lock);
-  bool ExecuteTimed(Invocation& call, Lock& lock);
-  RunNode* Rest(Pool& pool, Bell& own, Lock& lock);
-  RunNode* Watch(Pool& pool, Lock& lock);
-  void Share(Pool& pool, int64_t count, Part part);
-  static void Help(Pool& pool, Lock& lock);
-  [[nodiscard]] Recruits Recruit(Pool& pool);
-  bool AddWorker(Pool& pool, Recruits& recruits);
-  static void Wake(Pool& pool, const Recruits& recruits);
-  void Abandon(Pool& pool, const absl::Status& error);
-  void ReactExcept(const Pool* own_pool, Lock& lock);
-  void Post(Pool& pool);
-  void DoChores(Lock& lock);
-  bool SpinForChange(Lock& lock, Deadline deadline);
-  bool WaitForChange(Lock& lock, Deadline deadline);
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
+  // Making calls.
+  void Work(Pool& pool) ABSL_LOCKS_EXCLUDED(mutex_);
+  void RunTask(Pool& pool) ABSL_LOCKS_EXCLUDED(mutex_);
+  void RunQuickCalls(Pool& pool) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void RunCall(Pool& pool, RunNode& node) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool Execute(Invocation& call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool ExecuteInCompany(Pool& pool, Invocation& call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool ExecuteTimed(Invocation& call) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  // A worker without a call.
+  RunNode* Rest(Pool& pool, Bell& own) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  RunNode* Watch(Pool& pool) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Share(Pool& pool, int64_t count, Part part) ABSL_LOCKS_EXCLUDED(mutex_);
+  void Help(Pool& pool) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  // Getting other threads to act.
+  Recruits Recruit(Pool& pool) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool AddWorker(Recruits& recruits) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Abandon(Pool& pool, const absl::Status& error) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void ReactExcept(const Pool* own_pool) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Post(Pool& pool) ABSL_LOCKS_EXCLUDED(mutex_);
+  void DoChores() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  bool SpinForChange(Deadline deadline) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool WaitForChange(Deadline deadline) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  Mutex mutex_;
+  CondVar changed_;
   std::atomic<uint32_t> changes_ = 0;  // What a spinning waiter watches in its place.
-  RunState run_state_;
+  RunState run_state_ ABSL_GUARDED_BY(mutex_);
   const std::unique_ptr<Profiler> profiler_;
-  Dataflow dataflow_;
-  std::deque<Pool> pools_;
-  bool paused_ = false;
-  bool stopping_ = false;
-  int waiters_ = 0;  // For a change.
-  std::vector<const Condition*> close_watchers_;
+  Dataflow dataflow_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Pool> pools_ ABSL_GUARDED_BY(mutex_);
+  bool paused_ ABSL_GUARDED_BY(mutex_) = false;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
+  int waiters_ ABSL_GUARDED_BY(mutex_) = 0;  // For a change.
+  std::vector<const Condition*> close_watchers_ ABSL_GUARDED_BY(mutex_);
   // Reasons to React after every call: one for each close watcher, and one for other pools.
-  int eager_reactions_ = 0;
+  int eager_reactions_ ABSL_GUARDED_BY(mutex_) = 0;
 
   // What must be done without the lock, besides destroying discarded packets.
-  std::vector<Pool*> tasks_to_post_;
-  size_t reported_errors_ = 0;
-  int threads_in_chores_ = 0;
+  std::vector<Pool*> tasks_to_post_ ABSL_GUARDED_BY(mutex_);
+  size_t reported_errors_ ABSL_GUARDED_BY(mutex_) = 0;
+  int threads_in_chores_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace weft::internal

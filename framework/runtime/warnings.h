@@ -4,11 +4,11 @@
 #define WEFT_FRAMEWORK_RUNTIME_WARNINGS_H_
 
 #include <cstdio>
-#include <mutex>
 #include <set>
 #include <string>
 
 #include "weft/framework/graph_options.h"
+#include "weft/framework/mutex.h"
 
 namespace weft::internal {
 
@@ -16,7 +16,7 @@ namespace weft::internal {
 class Warnings {
  public:
   void Add(const std::string& text, const GraphOptions& options) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (given_.size() == kMost || !given_.insert(text).second) return;
     if (options.on_warning) return options.on_warning(text);
     std::fprintf(stderr, "weft: warning: %s\n", text.c_str());
@@ -25,8 +25,8 @@ class Warnings {
  private:
   static constexpr size_t kMost = 100;
 
-  std::mutex mutex_;
-  std::set<std::string> given_;
+  Mutex mutex_;
+  std::set<std::string> given_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace weft::internal

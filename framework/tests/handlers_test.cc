@@ -42,7 +42,7 @@ class Handlers : public ScriptedGraphTest {
   // Those since the last time.
   Strings Calls() {
     WEFT_EXPECT_OK(Idle());
-    return std::exchange(notes_["calls"], {});
+    return TakeNoted("calls");
   }
 };
 
