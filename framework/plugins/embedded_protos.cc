@@ -94,7 +94,7 @@ absl::StatusOr<int> CheckEmbeddedProtos(std::span<const SharedObject> libraries)
   int count = 0;
   std::map<std::string, std::string> claimed_by;
   for (const SharedObject& library : libraries) {
-    for (const pb::FileDescriptorProto& file : FindFiles(library.image)) {
+    for (const pb::FileDescriptorProto& file : FindFiles(library.bytes)) {
       ++count;
       const std::string path = library.path;
       if (Loaded().FindFileByName(file.name()) != nullptr) {

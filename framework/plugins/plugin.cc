@@ -2,11 +2,14 @@
 
 #include <dlfcn.h>
 
+#include <filesystem>
 #include <map>
 #include <mutex>
 #include <set>
 #include <string_view>
+#include <vector>
 
+#include "absl/strings/match.h"
 #include "weft/framework/authoring/registries.h"
 #include "weft/framework/plugins/embedded_protos.h"
 #include "weft/framework/plugins/shared_object.h"
@@ -21,17 +24,17 @@ constexpr std::string_view kSonameStem = "libweft.so.";
 
 // The versions that a library was compiled against, and the one that it links.
 std::set<std::string_view> AbiVersions(const SharedObject& library) {
-  std::set<std::string_view> versions;
   std::string_view marker = internal::kAbiMarker;
   marker.remove_suffix(kOwnAbi.size());
-  const std::string_view image = library.image;
-  for (size_t at = 0; (at = image.find(marker, at)) != std::string_view::npos;) {
-    at += marker.size();
-    versions.insert(image.substr(at, image.find_first_not_of("0123456789", at) - at));
+  const std::string_view bytes = library.bytes;
+  std::set<std::string_view> versions;
+  for (const std::string_view stem : {marker, kSonameStem}) {
+    for (size_t at = 0; (at = bytes.find(stem, at)) != std::string_view::npos;) {
+      at += stem.size();
+      versions.insert(bytes.substr(at, bytes.find_first_not_of("0123456789", at) - at));
+    }
   }
-  for (const std::string_view name : library.needed) {
-    if (name.starts_with(kSonameStem)) versions.insert(name.substr(kSonameStem.size()));
-  }
+  versions.erase("");
   return versions;
 }
 
@@ -51,18 +54,32 @@ absl::Status RefusalOf(void* handle) {
   return found == Refusals().end() ? absl::OkStatus() : found->second;
 }
 
+// The plug-in, and then the libraries that would come in with it and that use Weft or its protobuf.
+absl::StatusOr<std::vector<SharedObject>> ReadWithDependencies(const std::string& path) {
+  std::vector<SharedObject> libraries;
+  WEFT_ASSIGN_OR_RETURN(libraries.emplace_back(), SharedObject::Read(path));
+  for (const auto& [name, file] : internal::DependenciesOf(path)) {
+    void* loaded = LoadedHandle(name);
+    if (loaded == nullptr && !file.empty()) loaded = LoadedHandle(file);
+    WEFT_RETURN_IF_ERROR(RefusalOf(loaded))
+        << path << ": it needs " << name << ", which was refused with another";
+    if (loaded != nullptr || file.empty()) continue;
+    WEFT_ASSIGN_OR_RETURN(SharedObject library, SharedObject::Read(file));
+    if (!AbiVersions(library).empty() || absl::StrContains(library.bytes, "libprotobuf.so")) {
+      libraries.push_back(std::move(library));
+    }
+  }
+  return libraries;
+}
+
 absl::Status CheckBeforeLoading(const std::string& path,
                                 const std::vector<SharedObject>& libraries) {
   bool uses_weft = false;
   for (const SharedObject& library : libraries) {
-    for (const std::string& name : library.needed) {
-      WEFT_RETURN_IF_ERROR(RefusalOf(LoadedHandle(name)))
-          << path << ": it needs " << name << ", which was refused with another";
-    }
     for (const std::string_view version : AbiVersions(library)) {
       uses_weft = true;
       if (version == kOwnAbi) continue;
-      return FailedPrecondition() << library.path.string() << ": built for version " << version
+      return FailedPrecondition() << library.path << ": built for version " << version
                                   << " of Weft's binary interface, but Weft " WEFT_VERSION
                                   << " has version " << kOwnAbi << "; build it again";
     }
@@ -103,7 +120,8 @@ absl::Status Admit(internal::HeldNames& held, const std::string& path) {
 }  // namespace
 
 absl::Status LoadPlugin(const std::string& path) {
-  static std::recursive_mutex mutex;  // A plug-in may load another.
+  // Guards Refusals(). It is recursive since a plug-in may load another, and so is not annotated.
+  static std::recursive_mutex mutex;
   const std::lock_guard lock(mutex);
 
   // dlopen would search the system's folders for a bare name.
@@ -112,7 +130,7 @@ absl::Status LoadPlugin(const std::string& path) {
     if (void* loaded = LoadedHandle(file)) return RefusalOf(loaded);
   }
   WEFT_RETURN_IF_ERROR(ShareWeftWithPlugins());
-  WEFT_ASSIGN_OR_RETURN(const auto libraries, internal::ReadWithDependencies(file));
+  WEFT_ASSIGN_OR_RETURN(const auto libraries, ReadWithDependencies(file));
   WEFT_RETURN_IF_ERROR(CheckBeforeLoading(file, libraries));
 
   internal::HeldNames held;

@@ -1,156 +1,97 @@
 #include "weft/framework/plugins/shared_object.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include <algorithm>
-#include <cstdlib>
-#include <deque>
-#include <iterator>
-#include <set>
+#include <cerrno>
+#include <filesystem>
 #include <string_view>
+#include <utility>
 
-#include "absl/strings/str_replace.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "weft/framework/support/read_file.h"
 
 namespace weft::internal {
 namespace {
 
-namespace fs = std::filesystem;
-
 using Header = ElfW(Ehdr);
-using Segment = ElfW(Phdr);
-using Dynamic = ElfW(Dyn);
 
-constexpr char kOwnClass = sizeof(void*) == 8 ? ELFCLASS64 : ELFCLASS32;
-
-int OwnMachine() {
+const Header& OwnHeader() {
   Dl_info self = {};
-  dladdr(reinterpret_cast<void*>(OwnMachine), &self);
-  return static_cast<const Header*>(self.dli_fbase)->e_machine;
+  dladdr(reinterpret_cast<void*>(OwnHeader), &self);
+  return *static_cast<const Header*>(self.dli_fbase);
 }
 
-absl::StatusOr<std::string_view> Slice(std::string_view file, size_t offset, size_t size) {
-  if (offset > file.size() || size > file.size() - offset) {
-    return DataLoss() << "the library is cut short or damaged";
-  }
-  return file.substr(offset, size);
-}
-
-template <typename T>
-absl::StatusOr<std::vector<T>> Table(std::string_view file, size_t offset, size_t size) {
-  WEFT_ASSIGN_OR_RETURN(const std::string_view bytes, Slice(file, offset, size));
-  std::vector<T> table(size / sizeof(T));
-  bytes.copy(reinterpret_cast<char*>(table.data()), table.size() * sizeof(T));
-  return table;
-}
-
-absl::StatusOr<std::string> StringAt(std::string_view file, const std::vector<Segment>& segments,
-                                     size_t address) {
-  for (const Segment& segment : segments) {
-    const size_t offset = address - segment.p_vaddr;
-    if (segment.p_type != PT_LOAD || offset >= segment.p_filesz) continue;
-    const std::string_view rest = file.substr(segment.p_offset + offset);
-    return std::string(rest.substr(0, rest.find('\0')));
-  }
-  return DataLoss() << "the library's table of names is damaged";
-}
-
-std::vector<fs::path> Folders(const std::string& list) {
-  const std::vector<std::string> folders = absl::StrSplit(list, ':', absl::SkipEmpty());
-  return {folders.begin(), folders.end()};
-}
-
-absl::Status Parse(std::string_view file, SharedObject& object) {
+absl::Status CheckHeader(std::string_view file) {
   if (!file.starts_with(ELFMAG)) return InvalidArgument() << "not a shared library";
-  WEFT_ASSIGN_OR_RETURN(const auto headers, Table<Header>(file, 0, sizeof(Header)));
-  const Header& header = headers[0];
-  if (header.e_ident[EI_CLASS] != kOwnClass || header.e_type != ET_DYN) {
+  Header header = {};
+  const bool has_header =
+      file.copy(reinterpret_cast<char*>(&header), sizeof header) == sizeof header;
+  if (has_header &&
+      (header.e_ident[EI_CLASS] != OwnHeader().e_ident[EI_CLASS] || header.e_type != ET_DYN)) {
     return InvalidArgument() << "not a " << 8 * sizeof(void*) << "-bit shared library";
   }
-  if (header.e_machine != OwnMachine()) {
-    return FailedPrecondition() << "built for another kind of processor";
+  // Linkers put the table of sections last.
+  if (!has_header || header.e_shoff + header.e_shnum * header.e_shentsize > file.size()) {
+    return DataLoss() << "the library is cut short or damaged";
   }
-  WEFT_ASSIGN_OR_RETURN(const auto segments,
-                        Table<Segment>(file, header.e_phoff, header.e_phnum * sizeof(Segment)));
-  std::vector<Dynamic> entries;
-  for (const Segment& segment : segments) {
-    if (segment.p_type == PT_LOAD) {
-      WEFT_ASSIGN_OR_RETURN(const auto bytes, Slice(file, segment.p_offset, segment.p_filesz));
-      object.image += bytes;
-    } else if (segment.p_type == PT_DYNAMIC) {
-      WEFT_ASSIGN_OR_RETURN(entries, Table<Dynamic>(file, segment.p_offset, segment.p_filesz));
-    }
-  }
-
-  size_t strings = 0;
-  for (const auto& [tag, value] : entries) {
-    if (tag == DT_STRTAB) strings = value.d_ptr;
-  }
-  const std::string origin = object.path.parent_path();
-  for (const auto& [tag, value] : entries) {
-    if (tag != DT_NEEDED && tag != DT_RUNPATH && tag != DT_RPATH) continue;
-    WEFT_ASSIGN_OR_RETURN(std::string text, StringAt(file, segments, strings + value.d_val));
-    if (tag == DT_NEEDED) {
-      object.needed.push_back(std::move(text));
-    } else {
-      (tag == DT_RPATH ? object.rpath : object.runpath) =
-          Folders(absl::StrReplaceAll(text, {{"$ORIGIN", origin}, {"${ORIGIN}", origin}}));
-    }
-  }
-  return absl::OkStatus();
+  if (header.e_machine == OwnHeader().e_machine) return absl::OkStatus();
+  return FailedPrecondition() << "built for another kind of processor";
 }
 
-// In the loader's order. Empty if the library is left to the system's search.
-fs::path Locate(const std::string& name, const SharedObject& user) {
-  const char* const variable = std::getenv("LD_LIBRARY_PATH");
-  std::vector<fs::path> folders;
-  if (user.runpath.empty()) folders = user.rpath;
-  std::ranges::copy(Folders(variable == nullptr ? "" : variable), std::back_inserter(folders));
-  std::ranges::copy(user.runpath, std::back_inserter(folders));
-  if (name.find('/') != std::string::npos) folders = {"."};
-  for (const fs::path& folder : folders) {
-    if (std::error_code error; fs::is_regular_file(folder / name, error)) return folder / name;
-  }
-  return {};
-}
+std::string OutputOfLdd(std::string path) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return "";
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+  std::string program = "ldd", no_more_flags = "--";
+  char* const arguments[] = {program.data(), no_more_flags.data(), path.data(), nullptr};
+  pid_t child = 0;
+  const bool has_started = posix_spawnp(&child, "ldd", &files, nullptr, arguments, environ) == 0;
+  posix_spawn_file_actions_destroy(&files);
+  close(ends[1]);
 
-bool IsLoaded(const std::string& name_or_path) {
-  void* const handle = dlopen(name_or_path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  if (handle != nullptr) dlclose(handle);
-  return handle != nullptr;
+  std::string output;
+  char piece[4096];
+  for (ssize_t size = 0; (size = TEMP_FAILURE_RETRY(read(ends[0], piece, sizeof piece))) > 0;) {
+    output.append(piece, size);
+  }
+  close(ends[0]);
+  if (has_started) TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+  return output;
 }
 
 }  // namespace
 
-absl::StatusOr<SharedObject> SharedObject::Read(const fs::path& path) {
+absl::StatusOr<SharedObject> SharedObject::Read(const std::string& path) {
+  namespace fs = std::filesystem;
   if (std::error_code error; fs::exists(path, error) && !fs::is_regular_file(path, error)) {
-    return InvalidArgument() << path.string() << ": not a file";
+    return InvalidArgument() << path << ": not a file";
   }
-  WEFT_ASSIGN_OR_RETURN(const std::string file, ReadFile(path));
-  SharedObject object{.path = path};
-  WEFT_RETURN_IF_ERROR(Parse(file, object)) << path.string();
-  return object;
+  WEFT_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path));
+  WEFT_RETURN_IF_ERROR(CheckHeader(bytes)) << path;
+  return SharedObject{path, std::move(bytes)};
 }
 
-absl::StatusOr<std::vector<SharedObject>> ReadWithDependencies(const fs::path& path) {
-  WEFT_ASSIGN_OR_RETURN(SharedObject first, SharedObject::Read(path));
-  std::deque<SharedObject> objects;
-  objects.push_back(std::move(first));
-  std::set<std::string> seen = {path.filename()};
-  for (size_t next = 0; next < objects.size(); ++next) {
-    const SharedObject& user = objects[next];
-    for (const std::string& name : user.needed) {
-      if (IsLoaded(name)) continue;
-      const fs::path found = Locate(name, user);
-      if (found.empty() || !seen.insert(name).second || IsLoaded(found)) continue;
-      WEFT_ASSIGN_OR_RETURN(SharedObject object, SharedObject::Read(found));
-      std::ranges::copy(user.rpath, std::back_inserter(object.rpath));
-      objects.push_back(std::move(object));
-    }
+// A line is "NAME => PATH (ADDRESS)", "NAME => not found", or "PATH (ADDRESS)".
+std::vector<Dependency> DependenciesOf(const std::string& path) {
+  std::vector<Dependency> dependencies;
+  for (const auto line : absl::StrSplit(OutputOfLdd(path), '\n', absl::SkipEmpty())) {
+    const size_t address = line.rfind(" (0x");
+    auto [name, found] = std::pair<std::string, std::string>(absl::StrSplit(
+        absl::StripLeadingAsciiWhitespace(line.substr(0, address)), absl::MaxSplits(" => ", 1)));
+    if (found.empty()) found = name;
+    if (address == line.npos || found.find('/') == std::string::npos) found.clear();
+    dependencies.push_back({std::move(name), std::move(found)});
   }
-  return std::vector(std::move_iterator(objects.begin()), std::move_iterator(objects.end()));
+  return dependencies;
 }
 
 }  // namespace weft::internal

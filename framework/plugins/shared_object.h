@@ -1,9 +1,8 @@
-// Looks into a shared library without loading it.
+// Looks into shared libraries without loading them.
 
 #ifndef WEFT_FRAMEWORK_PLUGINS_SHARED_OBJECT_H_
 #define WEFT_FRAMEWORK_PLUGINS_SHARED_OBJECT_H_
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -12,19 +11,21 @@
 namespace weft::internal {
 
 struct SharedObject {
-  // Fails unless the file is a whole ELF shared library. The loader would crash on a cut one.
-  static absl::StatusOr<SharedObject> Read(const std::filesystem::path& path);
+  // Fails unless the file is a whole shared library for this machine. The loader would crash on a
+  // cut one.
+  static absl::StatusOr<SharedObject> Read(const std::string& path);
 
-  std::filesystem::path path;
-  std::string image;                           // Everything that the loader maps from the file.
-  std::vector<std::string> needed;             // The names of the libraries that it links.
-  std::vector<std::filesystem::path> runpath;  // Where to look for those.
-  std::vector<std::filesystem::path> rpath;    // The older kind, which they inherit.
+  std::string path;
+  std::string bytes;
 };
 
-// The library at `path`, then those that loading it would bring in from a run path or from
-// LD_LIBRARY_PATH. The system's own libraries are left out.
-absl::StatusOr<std::vector<SharedObject>> ReadWithDependencies(const std::filesystem::path& path);
+struct Dependency {
+  std::string name;
+  std::string path;  // Empty if the loader does not find it.
+};
+
+// The libraries that one needs, directly or not, as `ldd` lists them. None on a system without it.
+std::vector<Dependency> DependenciesOf(const std::string& path);
 
 }  // namespace weft::internal
 
