@@ -20,7 +20,6 @@ Run::Run(RunPlan plan)
     : scheduler_(std::move(plan)),
       run_state_(scheduler_.run_state()),
       dataflow_(scheduler_.dataflow()),
-      plan_(run_state_.plan),
       nodes_(run_state_.nodes),
       graph_inputs_(run_state_.graph_inputs),
       blocked_adders_(run_state_.graph_inputs.size()),

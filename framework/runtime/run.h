@@ -18,7 +18,7 @@ class Run {
  public:
   explicit Run(RunPlan plan);
 
-  const RunPlan& plan() const { return plan_; }
+  const RunPlan& plan() const { return scheduler_.plan(); }
 
   void Start();
 
@@ -81,8 +81,7 @@ class Run {
   Scheduler scheduler_;
   RunState& run_state_ ABSL_GUARDED_BY(scheduler_.mutex());
   Dataflow& dataflow_ ABSL_GUARDED_BY(scheduler_.mutex());
-  // For what needs no lock: the plan, and a node's id, config and option changes.
-  const RunPlan& plan_;
+  // For what needs no lock: a node's id, config and option changes.
   const std::span<RunNode> nodes_;
   const std::span<RunNode> graph_inputs_;
 

@@ -50,6 +50,7 @@ int ThreadsForCalls(const RunPlan& plan) {
 
 Scheduler::Scheduler(RunPlan plan)
     : run_state_(std::move(plan)),
+      plan_(run_state_.plan),
       profiler_(run_state_.plan.options.profile ? std::make_unique<Profiler>(run_state_) : nullptr),
       dataflow_(run_state_, profiler_.get()) {
   for (const ExecutorSpec& spec : run_state_.plan.graph->executors) {
@@ -393,7 +394,6 @@ void Scheduler::DoChores() {
   const std::vector<absl::Status> errors(dataflow_.errors().begin() + reported_errors_,
                                          dataflow_.errors().end());
   reported_errors_ += errors.size();
-  const auto& error_callback = run_state_.plan.error_callback;
   absl::Status thrown;
 
   ++threads_in_chores_;
@@ -404,7 +404,7 @@ void Scheduler::DoChores() {
     for (Pool* pool : tasks) Post(*pool);
     discarded.clear();
     try {
-      if (error_callback) std::ranges::for_each(errors, error_callback);
+      if (plan_.error_callback) std::ranges::for_each(errors, plan_.error_callback);
     } catch (...) {
       thrown = StatusBuilder(CurrentExceptionStatus()) << "the error callback failed";
     }

@@ -43,6 +43,7 @@ class Scheduler final : public CompletionSink {
   ~Scheduler();
 
   Mutex& mutex() ABSL_LOCK_RETURNED(mutex_) { return mutex_; }
+  const RunPlan& plan() const { return plan_; }
   const Profiler* profiler() const { return profiler_.get(); }
   // Whether this thread is in one of the run's calls or callbacks, where waiting for it would hang.
   bool IsOwnThread() const;
@@ -178,6 +179,7 @@ class Scheduler final : public CompletionSink {
   CondVar changed_;
   std::atomic<uint32_t> changes_ = 0;  // What a spinning waiter watches in its place.
   RunState run_state_ ABSL_GUARDED_BY(mutex_);
+  const RunPlan& plan_;  // The part of it that never changes.
   const std::unique_ptr<Profiler> profiler_;
   Dataflow dataflow_ ABSL_GUARDED_BY(mutex_);
   std::deque<Pool> pools_ ABSL_GUARDED_BY(mutex_);
