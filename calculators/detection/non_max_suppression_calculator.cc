@@ -1,5 +1,3 @@
-// Leaves one detection of each group that overlaps.
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -135,14 +133,25 @@ void KeepMeans(std::vector<Candidate> rest, const Options& options, std::vector<
 
 class NonMaxSuppressionCalculator : public Node {
  public:
-  static constexpr Input<std::vector<Detection>>::Multiple kIn{""};
-  static constexpr Input<Image>::Optional kImage{"IMAGE"};
-  static constexpr Output<std::vector<Detection>> kOut{""};
-  WEFT_NODE_CONTRACT(kIn, kImage, kOut);
+  static constexpr Input<std::vector<Detection>>::Multiple kIn{
+      "",
+      "The lists of detections, which are pooled. There must be num_detection_streams of them. "
+      "Each detection needs a RELATIVE_BOUNDING_BOX or, with IMAGE, a BOUNDING_BOX."};
+  static constexpr Input<Image>::Optional kImage{"IMAGE",
+                                                 "The picture that the detections are in. Only its "
+                                                 "size is read, and only for boxes in pixels."};
+  static constexpr Output<std::vector<Detection>> kOut{
+      "", "The detections that remain, highest score first."};
+  WEFT_NODE_CONTRACT(
+      Summary("Keeps one detection from each group that overlaps: the one with the highest score. "
+              "A detection counts by its best score, and keeps only that score and its label. One "
+              "with no score, or with neither a label nor a label_id, is dropped. If no detection "
+              "comes in, it sends no packet unless return_empty_detections is set."),
+      kIn, kImage, kOut,
+      ReadsOptions<Options>({"min_score_threshold", "min_suppression_threshold",
+                             "max_num_detections"}));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    cc->AllowChanges<Options>(
-        {"min_score_threshold", "min_suppression_threshold", "max_num_detections"});
     const auto& options = cc->Options<Options>();
     if (kIn(cc).Count() != options.num_detection_streams()) {
       return InvalidArgument() << "num_detection_streams is " << options.num_detection_streams()

@@ -1,5 +1,3 @@
-// Lists the boxes that a single-shot detector's outputs are relative to.
-
 #include <cmath>
 #include <cstdint>
 #include <utility>
@@ -141,8 +139,17 @@ absl::StatusOr<std::vector<Grid>> GridsOf(const Options& options) {
 
 class SsdAnchorsCalculator : public Node {
  public:
-  static constexpr SideOutput<std::vector<Anchor>> kAnchors{""};
-  WEFT_NODE_CONTRACT(kAnchors);
+  static constexpr SideOutput<std::vector<Anchor>> kAnchors{
+      "",
+      "The anchors, for TensorsToDetectionsCalculator, in fractions of the model's input unless "
+      "normalize_coordinates says otherwise. They go grid by grid and row by row, with all the "
+      "shapes of one cell together."};
+  WEFT_NODE_CONTRACT(
+      Summary("Lists the anchors of a single-shot detector: the boxes that its raw outputs are "
+              "relative to. The options describe them in one of three ways: by layers "
+              "(num_layers), by the levels of a pyramid (multiscale_anchor_generation), or one by "
+              "one (fixed_anchors). It generates at most ten million."),
+      kAnchors, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();

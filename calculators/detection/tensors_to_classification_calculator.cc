@@ -1,5 +1,3 @@
-// Names a classifier's scores, and keeps the best.
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -40,12 +38,20 @@ absl::StatusOr<Labels> LabelsOf(const Options& options, const Resources& resourc
 
 class TensorsToClassificationCalculator : public DecoderNode {
  public:
-  static constexpr Input<std::vector<Tensor>> kTensors{"TENSORS"};
-  static constexpr Output<mediapipe::ClassificationList> kOut{"CLASSIFICATIONS"};
-  WEFT_NODE_CONTRACT(kTensors, kOut);
+  static constexpr Input<std::vector<Tensor>> kTensors{
+      "TENSORS",
+      "Exactly one tensor, float32 or quantised, of any shape, with a score for each class. The "
+      "scores are used as they are, with no softmax."};
+  static constexpr Output<mediapipe::ClassificationList> kOut{"CLASSIFICATIONS",
+                                                              "The classes that pass the filters."};
+  WEFT_NODE_CONTRACT(
+      Summary("Turns a classifier's scores into a list of classes, each with its index, its score "
+              "and, if the options give labels, its label. The list is in the order of the classes "
+              "unless top_k or sort_by_descending_score is set. It is sent even if no class passes "
+              "the filters."),
+      kTensors, kOut, ReadsOptions<Options>({"min_score_threshold", "top_k"}));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    cc->AllowChanges<Options>({"min_score_threshold", "top_k"});
     const auto& options = cc->Options<Options>();
     if (options.binary_classification() &&
         options.allow_classes_size() + options.ignore_classes_size() > 0) {

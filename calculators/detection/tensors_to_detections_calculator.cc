@@ -1,5 +1,3 @@
-// Decodes a detector's outputs into boxes, keypoints and scores.
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -221,14 +219,33 @@ class Decoder {
 
 class TensorsToDetectionsCalculator : public DecoderNode {
  public:
-  static constexpr Input<std::vector<Tensor>> kTensors{"TENSORS"};
-  static constexpr SideInput<std::vector<mediapipe::Anchor>>::Optional kAnchors{"ANCHORS"};
-  static constexpr SideInput<std::vector<int>>::Optional kIgnored{"IGNORE_CLASSES"};
-  static constexpr Output<std::vector<Detection>> kDetections{"DETECTIONS"};
-  WEFT_NODE_CONTRACT(kTensors, kAnchors, kIgnored, kDetections);
+  static constexpr Input<std::vector<Tensor>> kTensors{
+      "TENSORS",
+      "The model's outputs, float32 or quantised. Raw outputs are boxes, scores and optionally "
+      "anchors. Decoded outputs are boxes, classes, scores and the number of boxes. The option "
+      "tensor_mapping gives another order."};
+  static constexpr SideInput<std::vector<mediapipe::Anchor>>::Optional kAnchors{
+      "ANCHORS",
+      "One anchor for each raw box, usually from SsdAnchorsCalculator. It is needed if TENSORS has "
+      "two tensors, and is otherwise unused."};
+  static constexpr SideInput<std::vector<int>>::Optional kIgnored{
+      "IGNORE_CLASSES",
+      "The indices of classes to leave out, on top of what the options leave out."};
+  static constexpr Output<std::vector<Detection>> kDetections{
+      "DETECTIONS",
+      "The detections in the model's order, each with a RELATIVE_BOUNDING_BOX, label_id and score. "
+      "Coordinates have the units of the anchors or of the decoded boxes, usually fractions of the "
+      "model's input. The list may be empty."};
+  WEFT_NODE_CONTRACT(
+      Summary("Decodes a detector's output tensors into boxes, keypoints and scores. Two or three "
+              "tensors are raw outputs, with a box for each anchor, and each box gets only its "
+              "best class. Four tensors are boxes that the model has already decoded. It drops "
+              "boxes that have a negative size or a NaN, and leaves overlapping boxes to "
+              "NonMaxSuppressionCalculator."),
+      kTensors, kAnchors, kIgnored, kDetections,
+      ReadsOptions<Options>({"min_score_thresh", "max_results"}));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    cc->AllowChanges<Options>({"min_score_thresh", "max_results"});
     const auto& options = cc->Options<Options>();
     const auto& order = options.box_boundaries_indices();
     if (!std::ranges::is_permutation(

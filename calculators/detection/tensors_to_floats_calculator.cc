@@ -1,5 +1,3 @@
-// Gives the elements of the first tensor as numbers.
-
 #include <utility>
 #include <vector>
 
@@ -15,10 +13,17 @@ class TensorsToFloatsCalculator : public DecoderNode {
  public:
   using Options = mediapipe::TensorsToFloatsCalculatorOptions;
 
-  static constexpr Input<OneOf<std::vector<Tensor>, Tensor>> kTensors{"TENSORS"};
-  static constexpr Output<float>::Optional kOne{"FLOAT"};
-  static constexpr Output<std::vector<float>>::Optional kAll{"FLOATS"};
-  WEFT_NODE_CONTRACT(kTensors, kOne, kAll);
+  static constexpr Input<OneOf<std::vector<Tensor>, Tensor>> kTensors{
+      "TENSORS", "A float32 or quantised tensor. Of a list, only the first tensor is read."};
+  static constexpr Output<float>::Optional kOne{
+      "FLOAT",
+      "The tensor's only element. A tensor of any other size is an error. Connect exactly one of "
+      "FLOAT and FLOATS."};
+  static constexpr Output<std::vector<float>>::Optional kAll{
+      "FLOATS", "All the tensor's elements, in row-major order."};
+  WEFT_NODE_CONTRACT(
+      Summary("Gives the elements of a tensor as one number or as a list of numbers."), kTensors,
+      kOne, kAll, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return NeedOneOutput(cc, {kOne.Tag(), kAll.Tag()});

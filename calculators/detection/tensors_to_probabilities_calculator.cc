@@ -1,5 +1,3 @@
-// Turns a classifier's scores into probabilities, unless they are that already.
-
 #include <algorithm>
 #include <cmath>
 #include <span>
@@ -31,9 +29,19 @@ void Softmax(std::span<const float> logits, std::span<float> probabilities) {
 
 class TensorsToProbabilitiesCalculator : public DecoderNode {
  public:
-  static constexpr Input<std::vector<Tensor>> kIn{"TENSORS"};
-  static constexpr Output<std::vector<Tensor>> kOut{"TENSORS"};
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  static constexpr Input<std::vector<Tensor>> kIn{
+      "TENSORS", "Exactly one tensor, float32 or quantised, with a score for each class."};
+  static constexpr Output<std::vector<Tensor>> kOut{
+      "TENSORS",
+      "One tensor of the same shape, with the probabilities. It is float32 unless it passed "
+      "unchanged."};
+  WEFT_NODE_CONTRACT(
+      Summary("Turns a classifier's scores into probabilities, unless they are probabilities "
+              "already. Tensors pass unchanged for as long as every score lies between 0 and 1, "
+              "give or take 0.001. From the first score that does not, it treats all scores as "
+              "logits for the rest of the run. It then applies softmax over the whole tensor, or "
+              "the sigmoid if there is only one score."),
+      kIn, kOut);
 
   absl::Status Decode(CalculatorContext* cc) override {
     if (kIn(cc).IsEmpty()) return absl::OkStatus();

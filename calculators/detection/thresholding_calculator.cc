@@ -1,5 +1,3 @@
-// Tells whether a score is above a threshold.
-
 #include <cmath>
 #include <optional>
 
@@ -13,15 +11,22 @@ class ThresholdingCalculator : public Node {
  public:
   using Options = mediapipe::ThresholdingCalculatorOptions;
 
-  static constexpr Input<float> kValue{"FLOAT"};
-  static constexpr Input<double>::SideFallback kThreshold{"THRESHOLD"};
-  static constexpr Output<bool>::Optional kFlag{"FLAG"};
-  static constexpr Output<bool>::Optional kAccept{"ACCEPT"};
-  static constexpr Output<bool>::Optional kReject{"REJECT"};
-  WEFT_NODE_CONTRACT(kValue, kThreshold, kFlag, kAccept, kReject);
+  static constexpr Input<float> kValue{"FLOAT", "The number to test."};
+  static constexpr Input<double>::SideFallback kThreshold{
+      "THRESHOLD",
+      "The threshold, in place of the option, which must then be unset. It is 0 until the first "
+      "packet, and each packet holds until the next. A packet at a timestamp with no FLOAT is an "
+      "error."};
+  static constexpr Output<bool>::Optional kFlag{
+      "FLAG", "For every number, whether it is above the threshold."};
+  static constexpr Output<bool>::Optional kAccept{
+      "ACCEPT", "True when the number is above the threshold. Otherwise there is no packet."};
+  static constexpr Output<bool>::Optional kReject{
+      "REJECT", "False when the number is not above the threshold. Otherwise there is no packet."};
+  WEFT_NODE_CONTRACT(Summary("Tells whether a number is strictly above a threshold."), kValue,
+                     kThreshold, kFlag, kAccept, kReject, ReadsOptions<Options>({"threshold"}));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    cc->AllowChanges<Options>({"threshold"});
     if (std::isnan(cc->Options<Options>().threshold()))
       return InvalidArgument() << "no score is above a threshold of NaN";
     if (!cc->Options<Options>().has_threshold() || !kThreshold(cc).IsConnected()) {

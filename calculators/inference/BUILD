@@ -8,6 +8,7 @@ weft_library(
     hdrs = ["model_list.h"],
     deps = [
         "//framework/support:graph_service",
+        "//framework/support:mutex",
         "//models/runner:model_runner",
     ],
 )

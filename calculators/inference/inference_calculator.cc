@@ -1,5 +1,3 @@
-// Runs a .tflite or .onnx model on each timestamp's tensors. See docs/inference.md.
-
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -56,17 +54,40 @@ absl::StatusOr<std::vector<int>> OrderOf(const std::vector<Slot>& slots,
 
 class InferenceCalculator : public Node {
  public:
-  static constexpr Input<std::vector<Tensor>>::Optional kInList{"TENSORS"};
-  static constexpr Input<Tensor>::Multiple kIn{"TENSOR"};
-  static constexpr SideInput<ModelFile>::Optional kModel{"MODEL"};
-  static constexpr SideInput<Options::Delegate>::Optional kDelegate{"DELEGATE"};
-  static constexpr SideInput<IoConfig>::Optional kIoConfig{"IO_CONFIG"};
-  static constexpr SideInput<AnyType>::Optional kResolver{"OP_RESOLVER"};
-  static constexpr SideInput<AnyType>::Optional kCustomResolver{"CUSTOM_OP_RESOLVER"};
-  static constexpr Output<std::vector<Tensor>>::Optional kOutList{"TENSORS"};
-  static constexpr Output<Tensor>::Multiple kOut{"TENSOR"};
-  WEFT_NODE_CONTRACT(kInList, kIn, kModel, kDelegate, kIoConfig, kResolver, kCustomResolver,
-                     kOutList, kOut);
+  static constexpr Input<std::vector<Tensor>>::Optional kInList{
+      "TENSORS",
+      "All the model's inputs, in the model's order unless input_output_config gives another. "
+      "Connect either TENSORS or TENSOR."};
+  static constexpr Input<Tensor>::Multiple kIn{"TENSOR",
+                                               "The same inputs, with one stream for each."};
+  static constexpr SideInput<ModelFile>::Optional kModel{
+      "MODEL",
+      "The model, from TfLiteModelCalculator. It is needed if model_path is unset, and is "
+      "otherwise ignored."};
+  static constexpr SideInput<Options::Delegate>::Optional kDelegate{
+      "DELEGATE", "Where to run the model. It is merged over the option delegate."};
+  static constexpr SideInput<IoConfig>::Optional kIoConfig{
+      "IO_CONFIG", "The order of the tensors. It replaces the option input_output_config."};
+  static constexpr SideInput<AnyType>::Optional kResolver{
+      "OP_RESOLVER", "It is ignored, because every model gets all the operators that Weft has."};
+  static constexpr SideInput<AnyType>::Optional kCustomResolver{"CUSTOM_OP_RESOLVER",
+                                                                "It is ignored, like OP_RESOLVER."};
+  static constexpr Output<std::vector<Tensor>>::Optional kOutList{
+      "TENSORS",
+      "All the model's outputs, in the model's order unless input_output_config gives another. If "
+      "the first input is on a GPU, they are on a GPU too. Connect either TENSORS or TENSOR."};
+  static constexpr Output<Tensor>::Multiple kOut{
+      "TENSOR",
+      "The same outputs, with one stream for each. With fewer streams than outputs, the last "
+      "outputs are dropped."};
+  WEFT_NODE_CONTRACT(
+      Summary("Runs a .tflite or .onnx model on each timestamp's tensors. By default the model "
+              "runs where its first input is, on the CPU or a GPU. Each input must have the "
+              "model's element type and shape, except that leading axes of 1 are added or removed, "
+              "and a grey picture is repeated for a model that takes three channels. It sends "
+              "nothing at a timestamp where any input has no packet."),
+      kInList, kIn, kModel, kDelegate, kIoConfig, kResolver, kCustomResolver, kOutList, kOut,
+      ReadsOptions<Options>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();

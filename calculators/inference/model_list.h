@@ -5,11 +5,11 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <utility>
 
 #include "weft/framework/graph_service.h"
+#include "weft/framework/mutex.h"
 #include "weft/models/runner/model_runner.h"
 
 namespace weft::internal {
@@ -19,22 +19,23 @@ class ModelList {
  public:
   using Reports = std::map<std::string, ModelRunner::Report>;  // By node.
 
-  void Add(const std::string& node, std::shared_ptr<ModelRunner> model) {
-    const std::lock_guard lock(mutex_);
+  void Add(const std::string& node, std::shared_ptr<ModelRunner> model)
+      ABSL_LOCKS_EXCLUDED(mutex_) {
+    const MutexLock lock(mutex_);
     models_[node] = std::move(model);
   }
 
   // This adds to the GPU's count of dispatches.
-  Reports MakeReports() {
-    const std::lock_guard lock(mutex_);
+  Reports MakeReports() ABSL_LOCKS_EXCLUDED(mutex_) {
+    const MutexLock lock(mutex_);
     Reports reports;
     for (const auto& [node, model] : models_) reports[node] = model->MakeReport();
     return reports;
   }
 
  private:
-  std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<ModelRunner>> models_;
+  Mutex mutex_;
+  std::map<std::string, std::shared_ptr<ModelRunner>> models_ ABSL_GUARDED_BY(mutex_);
 };
 
 inline constexpr GraphService<ModelList> kModelListService{"weft.ModelList"};

@@ -29,9 +29,16 @@ class ResourceProviderCalculator : public SidePacketNode {
  public:
   using Options = mediapipe::ResourceProviderCalculatorOptions;
 
-  static constexpr SideInput<std::string>::Multiple kIds{"RESOURCE_ID"};
-  static constexpr SideOutput<Resource>::Multiple kResources{"RESOURCE"};
-  WEFT_NODE_CONTRACT(kIds, kResources);
+  static constexpr SideInput<std::string>::Multiple kIds{
+      "RESOURCE_ID",
+      "The id of each resource, which is usually its path. If any is connected, the option "
+      "resource_id is ignored."};
+  static constexpr SideOutput<Resource>::Multiple kResources{
+      "RESOURCE", "The loaded resources. There must be one for each id, in the same order."};
+  WEFT_NODE_CONTRACT(
+      Summary("Loads resources, such as model files, when the run starts, and gives each as a side "
+              "packet. It finds them through the graph's resource root or loader."),
+      kIds, kResources, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const int ids =
@@ -56,9 +63,14 @@ WEFT_REGISTER_CALCULATOR(ResourceProviderCalculator);
 
 class LocalFileContentsCalculator : public SidePacketNode {
  public:
-  static constexpr SideInput<std::string>::Multiple kPaths{"FILE_PATH"};
-  static constexpr SideOutput<std::string>::Multiple kContents{"CONTENTS"};
-  WEFT_NODE_CONTRACT(kPaths, kContents);
+  static constexpr SideInput<std::string>::Multiple kPaths{"FILE_PATH", "The path of each file."};
+  static constexpr SideOutput<std::string>::Multiple kContents{
+      "CONTENTS",
+      "The bytes of each file. There must be one for each FILE_PATH, in the same order."};
+  WEFT_NODE_CONTRACT(Summary("Reads whole files when the run starts, and gives each as a side "
+                             "packet. It finds them through the graph's resource root or loader."),
+                     kPaths, kContents,
+                     ReadsOptions<mediapipe::LocalFileContentsCalculatorOptions>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     if (kPaths(cc).Count() == kContents(cc).Count()) return absl::OkStatus();
@@ -79,12 +91,23 @@ class TfLiteModelCalculator : public SidePacketNode {
  public:
   using Span = absl::Span<const uint8_t>;
 
-  static constexpr SideInput<Resource>::Optional kResource{"MODEL_RESOURCE"};
-  static constexpr SideInput<std::string>::Optional kBlob{"MODEL_BLOB"};
-  static constexpr SideInput<Span>::Optional kSpan{"MODEL_SPAN"};
-  static constexpr SideOutput<ModelFile>::Optional kModel{"MODEL"};
-  static constexpr SideOutput<ModelFile>::Optional kSharedModel{"SHARED_MODEL"};
-  WEFT_NODE_CONTRACT(kResource, kBlob, kSpan, kModel, kSharedModel);
+  static constexpr SideInput<Resource>::Optional kResource{
+      "MODEL_RESOURCE",
+      "The file, from ResourceProviderCalculator. Connect exactly one of MODEL_RESOURCE, "
+      "MODEL_BLOB and MODEL_SPAN."};
+  static constexpr SideInput<std::string>::Optional kBlob{
+      "MODEL_BLOB", "The file's bytes, such as those from LocalFileContentsCalculator."};
+  static constexpr SideInput<Span>::Optional kSpan{
+      "MODEL_SPAN",
+      "A view of the file's bytes. The application must keep them alive for as long as the model "
+      "is in use."};
+  static constexpr SideOutput<ModelFile>::Optional kModel{"MODEL", "The model."};
+  static constexpr SideOutput<ModelFile>::Optional kSharedModel{
+      "SHARED_MODEL", "The same as MODEL, under another tag."};
+  WEFT_NODE_CONTRACT(
+      Summary("Turns the bytes of a .tflite file into the side packet MODEL of "
+              "InferenceCalculator, without copying them. Bytes of any other format are an error."),
+      kResource, kBlob, kSpan, kModel, kSharedModel);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     if (cc->InputSidePackets().NumEntries() == 1) return absl::OkStatus();
@@ -114,9 +137,14 @@ WEFT_REGISTER_CALCULATOR(TfLiteModelCalculator);
 
 class TfLiteCustomOpResolverCalculator : public SidePacketNode {
  public:
-  static constexpr SideOutput<OpResolver>::Optional kUntagged{""};
-  static constexpr SideOutput<OpResolver>::Optional kResolver{"OP_RESOLVER"};
-  WEFT_NODE_CONTRACT(kUntagged, kResolver);
+  static constexpr SideOutput<OpResolver>::Optional kUntagged{
+      "", "The placeholder, for the CUSTOM_OP_RESOLVER of InferenceCalculator."};
+  static constexpr SideOutput<OpResolver>::Optional kResolver{
+      "OP_RESOLVER", "The same placeholder, for the OP_RESOLVER of InferenceCalculator."};
+  WEFT_NODE_CONTRACT(
+      Summary("Gives a placeholder side packet, so that MediaPipe's graphs run unchanged. It has "
+              "no effect, because every model gets all the operators that Weft has."),
+      kUntagged, kResolver, ReadsOptions<mediapipe::TfLiteCustomOpResolverCalculatorOptions>());
 
   absl::Status Open(CalculatorContext* cc) override {
     kUntagged(cc).Set(OpResolver());

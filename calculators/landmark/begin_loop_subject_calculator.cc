@@ -1,5 +1,3 @@
-// Loops over a tracker's results.
-
 #include <vector>
 
 #include "mediapipe/framework/formats/landmark.pb.h"
@@ -12,17 +10,34 @@ namespace {
 using mediapipe::NormalizedLandmarkList;
 using mediapipe::NormalizedRect;
 
-// Sends each subject's landmarks as ITEM, together with its REGION.
 class BeginLoopSubjectCalculator : public BeginLoop {
  public:
   using Subjects = std::vector<NormalizedLandmarkList>;
 
-  static constexpr Input<std::vector<NormalizedRect>> kRegions{"REGIONS"};
-  static constexpr Output<NormalizedRect> kRegion{"REGION"};
+  static constexpr Input<std::vector<NormalizedRect>> kRegions{
+      "REGIONS",
+      "The region of each subject in ITERABLE, in the same order. Any other number of regions is "
+      "an error."};
+  static constexpr Output<NormalizedRect> kRegion{"REGION",
+                                                  "With each item, that subject's region."};
+
+  static Declaration GetDeclaration() {
+    Declaration declaration = DeclarationFor(kTypeId<Subjects>, kTypeId<NormalizedLandmarkList>);
+    Summary(
+        "Starts a loop over a tracker's results: it sends each subject's landmarks as an item, "
+        "together with its region. The outputs have their own timestamps, which count up from 0, "
+        "so any other stream must enter the loop through CLONE. An empty or missing list gives a "
+        "BATCH_END and no items.")
+        .AddTo(declaration);
+    kRegions.AddTo(declaration);
+    kRegion.AddTo(declaration);
+    return declaration;
+  }
 
   static absl::Status GetContract(CalculatorContract* cc) {
-    WEFT_RETURN_IF_ERROR(Declare(cc, kTypeId<Subjects>, kTypeId<NormalizedLandmarkList>));
-    return Declaration::Of(kRegions, kRegion, TimestampChange::Arbitrary()).ApplyTo(cc);
+    WEFT_RETURN_IF_ERROR(GetDeclaration().ApplyTo(cc));
+    // Last, because it refines the types of CLONE.
+    return Declare(cc, kTypeId<Subjects>, kTypeId<NormalizedLandmarkList>);
   }
 
  private:

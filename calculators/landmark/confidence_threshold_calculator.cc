@@ -1,5 +1,3 @@
-// Tells whether a model is sure enough of its subject.
-
 #include "mediapipe/calculators/util/thresholding_calculator.pb.h"
 #include "weft/calculators/common/option_limits.h"
 #include "weft/framework/node.h"
@@ -7,18 +5,18 @@
 namespace weft::internal {
 namespace {
 
-// ThresholdingCalculator takes any number. This takes a probability, and so can refuse a threshold
-// that none could pass.
 class ConfidenceThresholdCalculator : public Node {
  public:
   using Options = mediapipe::ThresholdingCalculatorOptions;
 
-  static constexpr Input<float> kConfidence{"FLOAT"};
-  static constexpr Output<bool> kFlag{"FLAG"};
-  WEFT_NODE_CONTRACT(kConfidence, kFlag);
+  static constexpr Input<float> kConfidence{"FLOAT", "The confidence, a probability from 0 to 1."};
+  static constexpr Output<bool> kFlag{"FLAG", "Whether the confidence is above the threshold."};
+  WEFT_NODE_CONTRACT(
+      Summary("Tells whether a model's confidence is strictly above a threshold. Unlike "
+              "ThresholdingCalculator, it refuses a threshold outside 0 to 1."),
+      kConfidence, kFlag, ReadsOptions<Options>({"threshold"}));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    cc->AllowChanges<Options>({"threshold"});
     return CheckLimits(cc->Options<Options>(), {{kFraction, {"threshold"}}});
   }
 

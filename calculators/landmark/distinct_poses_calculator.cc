@@ -1,5 +1,3 @@
-// Leaves one of the poses that are of the same person.
-
 #include <algorithm>
 #include <span>
 #include <vector>
@@ -35,19 +33,31 @@ bool IsRepeat(const Face& face, std::span<const Face> all) {
   });
 }
 
-// The size of a body's region is a guess where the body is partly hidden, so two regions of one
-// person may overlap little. Their faces agree. The pose with the lower rect_id is the older, and
-// stays.
 class DistinctPosesCalculator : public Node {
  public:
-  static constexpr Input<std::vector<NormalizedLandmarkList>> kPoses{"LANDMARKS"};
-  static constexpr Input<std::vector<LandmarkList>> kWorldPoses{"WORLD_LANDMARKS"};
-  static constexpr Input<std::vector<NormalizedRect>> kRegions{"REGIONS"};
-  static constexpr Input<ImageSize> kSize{"IMAGE_SIZE"};
-  static constexpr Output<std::vector<NormalizedLandmarkList>> kPosesOut{"LANDMARKS"};
-  static constexpr Output<std::vector<LandmarkList>> kWorldPosesOut{"WORLD_LANDMARKS"};
-  static constexpr Output<std::vector<NormalizedRect>> kRegionsOut{"REGIONS"};
-  WEFT_NODE_CONTRACT(kPoses, kWorldPoses, kRegions, kSize, kPosesOut, kWorldPosesOut, kRegionsOut);
+  static constexpr Input<std::vector<NormalizedLandmarkList>> kPoses{
+      "LANDMARKS",
+      "The landmarks of each pose, in fractions of the picture. The first 11 must be the face, "
+      "starting with the nose."};
+  static constexpr Input<std::vector<LandmarkList>> kWorldPoses{
+      "WORLD_LANDMARKS", "The world landmarks of each pose, in the same order."};
+  static constexpr Input<std::vector<NormalizedRect>> kRegions{
+      "REGIONS", "The region of each pose, in the same order. Only its rect_id is read."};
+  static constexpr Input<ImageSize> kSize{"IMAGE_SIZE",
+                                          "The picture's width and height, in pixels."};
+  static constexpr Output<std::vector<NormalizedLandmarkList>> kPosesOut{
+      "LANDMARKS", "The landmarks of the poses that remain, in their original order."};
+  static constexpr Output<std::vector<LandmarkList>> kWorldPosesOut{
+      "WORLD_LANDMARKS", "The world landmarks of the poses that remain."};
+  static constexpr Output<std::vector<NormalizedRect>> kRegionsOut{
+      "REGIONS", "The regions of the poses that remain."};
+  WEFT_NODE_CONTRACT(
+      Summary("Drops poses that repeat another pose of the same person, and keeps the one with the "
+              "lowest rect_id, which is the oldest. Two poses are of one person if their noses are "
+              "closer, in pixels, than half the diagonal of the box around the larger face. It "
+              "compares faces because two regions of a partly hidden body may overlap little. "
+              "Without LANDMARKS it sends nothing; with them, a missing input is an error."),
+      kPoses, kWorldPoses, kRegions, kSize, kPosesOut, kWorldPosesOut, kRegionsOut);
 
   absl::Status Process(CalculatorContext* cc) override {
     if (kPoses(cc).IsEmpty()) return absl::OkStatus();

@@ -23,14 +23,21 @@ using mediapipe::LandmarkList;
 using mediapipe::NormalizedLandmark;
 using mediapipe::NormalizedLandmarkList;
 
-// Lays several lists over each other, such as finer lips and eyes over a whole face.
 class LandmarksRefinementCalculator : public Node {
  public:
   using Options = mediapipe::LandmarksRefinementCalculatorOptions;
 
-  static constexpr Input<NormalizedLandmarkList>::Multiple kIn{"LANDMARKS"};
-  static constexpr Output<NormalizedLandmarkList> kOut{"REFINED_LANDMARKS"};
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  static constexpr Input<NormalizedLandmarkList>::Multiple kIn{
+      "LANDMARKS",
+      "The lists, all in the same coordinates. There must be one for each refinement in the "
+      "options, with as many landmarks as its indexes_mapping has entries."};
+  static constexpr Output<NormalizedLandmarkList> kOut{
+      "REFINED_LANDMARKS", "The combined list. Its landmarks have no visibility or presence."};
+  WEFT_NODE_CONTRACT(
+      Summary("Lays several lists of landmarks over each other, such as finer lips and eyes over a "
+              "whole face. The options say where in the output each input landmark goes, and later "
+              "inputs overwrite earlier ones. It sends nothing unless every input has a packet."),
+      kIn, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
@@ -121,15 +128,23 @@ class LandmarksRefinementCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(LandmarksRefinementCalculator);
 
-// Moves each landmark to the centre of mass of its heatmap, within a window around it.
 class RefineLandmarksFromHeatmapCalculator : public DecoderNode {
  public:
   using Options = mediapipe::RefineLandmarksFromHeatmapCalculatorOptions;
 
-  static constexpr Input<NormalizedLandmarkList> kIn{"NORM_LANDMARKS"};
-  static constexpr Input<std::vector<Tensor>> kTensors{"TENSORS"};
-  static constexpr Output<NormalizedLandmarkList> kOut{"NORM_LANDMARKS"};
-  WEFT_NODE_CONTRACT(kIn, kTensors, kOut);
+  static constexpr Input<NormalizedLandmarkList> kIn{
+      "NORM_LANDMARKS", "The rough landmarks, in fractions of the model's input."};
+  static constexpr Input<std::vector<Tensor>> kTensors{
+      "TENSORS",
+      "The heatmaps, as logits. Only the first tensor is read. It is float32 [1, height, width, "
+      "landmarks], with or without the leading 1."};
+  static constexpr Output<NormalizedLandmarkList> kOut{"NORM_LANDMARKS",
+                                                       "The landmarks, with x and y refined."};
+  WEFT_NODE_CONTRACT(
+      Summary("Moves each landmark to the centre of mass of its heatmap, within a window around "
+              "the landmark. A landmark that lies outside the heatmap stays as it is. If TENSORS "
+              "has no packet, all the landmarks pass unchanged."),
+      kIn, kTensors, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return CheckLimits(cc->Options<Options>(),
@@ -200,21 +215,33 @@ class RefineLandmarksFromHeatmapCalculator : public DecoderNode {
 };
 WEFT_REGISTER_CALCULATOR(RefineLandmarksFromHeatmapCalculator);
 
-// Gives one list the visibility and presence of another, and its length.
 class VisibilityCopyCalculator : public Node {
  public:
   using Options = mediapipe::VisibilityCopyCalculatorOptions;
 
-  static constexpr Input<LandmarkList>::Optional kFrom{"LANDMARKS_FROM"};
-  static constexpr Input<NormalizedLandmarkList>::Optional kNormFrom{"NORM_LANDMARKS_FROM"};
-  static constexpr Input<LandmarkList>::Optional kTo{"LANDMARKS_TO"};
-  static constexpr Input<NormalizedLandmarkList>::Optional kNormTo{"NORM_LANDMARKS_TO"};
-  static constexpr Output<LandmarkList>::Optional kOut{"LANDMARKS_TO"};
-  static constexpr Output<NormalizedLandmarkList>::Optional kNormOut{"NORM_LANDMARKS_TO"};
-  WEFT_NODE_CONTRACT(kFrom, kNormFrom, kTo, kNormTo, kOut, kNormOut);
+  static constexpr Input<LandmarkList>::Optional kFrom{
+      "LANDMARKS_FROM",
+      "The source list. Connect exactly one of LANDMARKS_FROM and NORM_LANDMARKS_FROM."};
+  static constexpr Input<NormalizedLandmarkList>::Optional kNormFrom{
+      "NORM_LANDMARKS_FROM", "The source list, if it is normalised."};
+  static constexpr Input<LandmarkList>::Optional kTo{
+      "LANDMARKS_TO",
+      "The target list, which supplies the coordinates. Connect exactly one of LANDMARKS_TO and "
+      "NORM_LANDMARKS_TO."};
+  static constexpr Input<NormalizedLandmarkList>::Optional kNormTo{
+      "NORM_LANDMARKS_TO", "The target list, if it is normalised."};
+  static constexpr Output<LandmarkList>::Optional kOut{
+      "LANDMARKS_TO",
+      "The target list with the copied values. Connect only the output that has the target's tag."};
+  static constexpr Output<NormalizedLandmarkList>::Optional kNormOut{
+      "NORM_LANDMARKS_TO", "The normalised target list with the copied values."};
+  WEFT_NODE_CONTRACT(
+      Summary("Copies visibility and presence from one list of landmarks to another, index by "
+              "index. The target list is cut to the length of the source, and a shorter target is "
+              "an error. It sends nothing unless both lists have a packet."),
+      kFrom, kNormFrom, kTo, kNormTo, kOut, kNormOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    cc->Options<Options>();  // For `describe` and --set.
     WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {kFrom.Tag(), kNormFrom.Tag()}));
     WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {kTo.Tag(), kNormTo.Tag()}));
     WEFT_RETURN_IF_ERROR(NeedOneOutput(cc, {kOut.Tag(), kNormOut.Tag()}));

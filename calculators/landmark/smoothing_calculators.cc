@@ -37,13 +37,26 @@ class BySubject {
 // A node whose landmarks go out as the kind that they came in.
 class LandmarkFilter : public Node {
  public:
-  static constexpr Input<LandmarkList>::Optional kIn{"LANDMARKS"};
-  static constexpr Input<NormalizedLandmarkList>::Optional kNormIn{"NORM_LANDMARKS"};
-  // For use in a loop over subjects: a region whose rect_id tells them apart, and the frame's time.
-  static constexpr Input<NormalizedRect>::Optional kSubject{"SUBJECT"};
-  static constexpr Input<Timestamp>::Optional kTime{"TIME"};
-  static constexpr Output<LandmarkList>::Optional kOut{"FILTERED_LANDMARKS"};
-  static constexpr Output<NormalizedLandmarkList>::Optional kNormOut{"NORM_FILTERED_LANDMARKS"};
+  static constexpr Input<LandmarkList>::Optional kIn{
+      "LANDMARKS",
+      "Landmarks in any unit, such as pixels or metres. Connect exactly one of LANDMARKS and "
+      "NORM_LANDMARKS. Their number must stay the same from frame to frame."};
+  static constexpr Input<NormalizedLandmarkList>::Optional kNormIn{
+      "NORM_LANDMARKS", "Landmarks in fractions of the picture."};
+  static constexpr Input<NormalizedRect>::Optional kSubject{
+      "SUBJECT",
+      "Inside a loop over subjects, the subject's region. Each rect_id has its own history, which "
+      "is forgotten when a frame goes without it. It needs TIME."};
+  static constexpr Input<Timestamp>::Optional kTime{
+      "TIME",
+      "Inside a loop over subjects, the frame's timestamp, from the loop's TIME output. It needs "
+      "SUBJECT."};
+  static constexpr Output<LandmarkList>::Optional kOut{
+      "FILTERED_LANDMARKS",
+      "The smoothed LANDMARKS. Connect it if, and only if, that is the input."};
+  static constexpr Output<NormalizedLandmarkList>::Optional kNormOut{
+      "NORM_FILTERED_LANDMARKS",
+      "The smoothed NORM_LANDMARKS. Connect it if, and only if, that is the input."};
 
  protected:
   static absl::Status CheckLandmarkPorts(CalculatorContract* cc) {
@@ -85,14 +98,25 @@ class LandmarkFilter : public Node {
   }
 };
 
-// Forgets the past when it is called without landmarks, which takes a packet on another input.
 class LandmarksSmoothingCalculator : public LandmarkFilter {
  public:
   using Options = mediapipe::LandmarksSmoothingCalculatorOptions;
 
-  static constexpr Input<ImageSize>::Optional kSize{"IMAGE_SIZE"};
-  static constexpr Input<OneOf<NormalizedRect, Rect>>::Optional kObject{"OBJECT_SCALE_ROI"};
-  WEFT_NODE_CONTRACT(kIn, kNormIn, kSubject, kTime, kSize, kObject, kOut, kNormOut);
+  static constexpr Input<ImageSize>::Optional kSize{
+      "IMAGE_SIZE",
+      "The picture's width and height, in pixels. Connect it if, and only if, the input is "
+      "NORM_LANDMARKS."};
+  static constexpr Input<OneOf<NormalizedRect, Rect>>::Optional kObject{
+      "OBJECT_SCALE_ROI",
+      "A rectangle whose mean side is the object's size: a NormalizedRect with NORM_LANDMARKS, or "
+      "a Rect with LANDMARKS. Without it, the box around the landmarks is used."};
+  WEFT_NODE_CONTRACT(
+      Summary("Smooths the x, y and z of landmarks over time: the slower a landmark moves, the "
+              "more it is smoothed. Speeds are measured from the timestamps, in microseconds, and "
+              "are relative to the size of the object. The first list passes unchanged, as does "
+              "any list at a negative timestamp. It forgets the past at a timestamp that has no "
+              "landmarks but has a packet on another input."),
+      kIn, kNormIn, kSubject, kTime, kSize, kObject, kOut, kNormOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
@@ -186,12 +210,15 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
 };
 WEFT_REGISTER_CALCULATOR(LandmarksSmoothingCalculator);
 
-// Goes by frames and not by time, and remembers across gaps.
 class VisibilitySmoothingCalculator : public LandmarkFilter {
  public:
   using Options = mediapipe::VisibilitySmoothingCalculatorOptions;
 
-  WEFT_NODE_CONTRACT(kIn, kNormIn, kSubject, kTime, kOut, kNormOut);
+  WEFT_NODE_CONTRACT(
+      Summary("Smooths the visibility of each landmark from frame to frame, and leaves its "
+              "position alone. The time between frames makes no difference. Without SUBJECT, it "
+              "remembers the past across frames that have no landmarks."),
+      kIn, kNormIn, kSubject, kTime, kOut, kNormOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();

@@ -1,5 +1,3 @@
-// Reads a model's output as landmarks: for each, the first few of x, y, z, visibility and presence.
-
 #include <span>
 #include <utility>
 #include <vector>
@@ -64,12 +62,27 @@ struct Decoder {
 
 class TensorsToLandmarksCalculator : public DecoderNode {
  public:
-  static constexpr Input<std::vector<Tensor>> kTensors{"TENSORS"};
-  static constexpr Input<bool>::SideFallback kFlipX{"FLIP_HORIZONTALLY"};
-  static constexpr Input<bool>::SideFallback kFlipY{"FLIP_VERTICALLY"};
-  static constexpr Output<mediapipe::LandmarkList>::Optional kOut{"LANDMARKS"};
-  static constexpr Output<mediapipe::NormalizedLandmarkList>::Optional kNormOut{"NORM_LANDMARKS"};
-  WEFT_NODE_CONTRACT(kTensors, kFlipX, kFlipY, kOut, kNormOut);
+  static constexpr Input<std::vector<Tensor>> kTensors{
+      "TENSORS",
+      "The model's outputs. Only the first tensor is read, and it is float32 or quantised."};
+  static constexpr Input<bool>::SideFallback kFlipX{
+      "FLIP_HORIZONTALLY",
+      "Whether to mirror x. When it has a value, it overrides the option flip_horizontally."};
+  static constexpr Input<bool>::SideFallback kFlipY{
+      "FLIP_VERTICALLY",
+      "Whether to mirror y. When it has a value, it overrides the option flip_vertically."};
+  static constexpr Output<mediapipe::LandmarkList>::Optional kOut{
+      "LANDMARKS",
+      "The landmarks in the model's own units, such as pixels of its input, or metres."};
+  static constexpr Output<mediapipe::NormalizedLandmarkList>::Optional kNormOut{
+      "NORM_LANDMARKS",
+      "The landmarks in fractions of the model's input. It needs input_image_width and "
+      "input_image_height."};
+  WEFT_NODE_CONTRACT(
+      Summary("Reads a model's output tensor as a list of landmarks. Each landmark has an equal "
+              "share of the tensor's values. They are x, y, z, visibility and presence, as far as "
+              "the share goes, and any more are skipped."),
+      kTensors, kFlipX, kFlipY, kOut, kNormOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();

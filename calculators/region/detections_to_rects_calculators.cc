@@ -64,14 +64,29 @@ struct Subject {
 
 class DetectionsToRectsCalculator : public Node {
  public:
-  static constexpr Input<Detection>::Optional kOne{"DETECTION"};
-  static constexpr Input<std::vector<Detection>>::Optional kList{"DETECTIONS"};
-  static constexpr Input<ImageSize>::Optional kSize{"IMAGE_SIZE"};
-  static constexpr Output<Rect>::Optional kRect{"RECT"};
-  static constexpr Output<std::vector<Rect>>::Optional kRects{"RECTS"};
-  static constexpr Output<NormalizedRect>::Optional kNormRect{"NORM_RECT"};
-  static constexpr Output<std::vector<NormalizedRect>>::Optional kNormRects{"NORM_RECTS"};
-  WEFT_NODE_CONTRACT(kOne, kList, kSize, kRect, kRects, kNormRect, kNormRects);
+  static constexpr Input<Detection>::Optional kOne{
+      "DETECTION", "One detection. Connect exactly one of DETECTION and DETECTIONS."};
+  static constexpr Input<std::vector<Detection>>::Optional kList{"DETECTIONS",
+                                                                 "A list of detections."};
+  static constexpr Input<ImageSize>::Optional kSize{
+      "IMAGE_SIZE",
+      "The picture's width and height, in pixels. A rotation needs it, and nothing is then sent at "
+      "a timestamp without it. USE_KEYPOINTS needs it for RECT and RECTS."};
+  static constexpr Output<Rect>::Optional kRect{
+      "RECT",
+      "The first detection's rectangle, in pixels. Connect exactly one of the four outputs."};
+  static constexpr Output<std::vector<Rect>>::Optional kRects{
+      "RECTS", "A rectangle for each detection, in pixels."};
+  static constexpr Output<NormalizedRect>::Optional kNormRect{
+      "NORM_RECT", "The first detection's rectangle, in fractions of the picture."};
+  static constexpr Output<std::vector<NormalizedRect>>::Optional kNormRects{
+      "NORM_RECTS", "A rectangle for each detection, in fractions of the picture."};
+  WEFT_NODE_CONTRACT(
+      Summary("Gives the rectangle around each detection's box or keypoints. The options can also "
+              "rotate it about its centre, by the line between two keypoints, so that the subject "
+              "is upright in it. An empty list of detections gives no packet, unless "
+              "output_zero_rect_for_empty_detections is set."),
+      kOne, kList, kSize, kRect, kRects, kNormRect, kNormRects, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
@@ -173,11 +188,18 @@ class DetectionsToRectsCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(DetectionsToRectsCalculator);
 
-// The square about the start keypoint whose edge the end keypoint lies on.
 class AlignmentPointsRectsCalculator : public DetectionsToRectsCalculator {
  public:
-  static absl::Status GetContract(CalculatorContract* cc) {
-    WEFT_RETURN_IF_ERROR(DetectionsToRectsCalculator::GetContract(cc));
+  WEFT_NODE_CONTRACT(
+      Summary("Gives a rotated square for each detection, from the two keypoints that the options "
+              "must name. The square is centred on the start keypoint, and its side is twice the "
+              "distance to the end keypoint, in pixels. Only NORM_RECT and NORM_RECTS get that "
+              "square; RECT and RECTS get what DetectionsToRectsCalculator gives. An empty list of "
+              "detections gives no packet, unless output_zero_rect_for_empty_detections is set."),
+      kOne, kList, kSize, kRect, kRects, kNormRect, kNormRects, ReadsOptions<Options>());
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    WEFT_RETURN_IF_ERROR(DetectionsToRectsCalculator::UpdateContract(cc));
     if (Turns(cc->Options<Options>())) return absl::OkStatus();
     return InvalidArgument() << "it needs rotation_vector_start_keypoint_index";
   }

@@ -1,5 +1,3 @@
-// Inverts a 4 by 4 matrix, such as the one from a model's input to the picture.
-
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -29,9 +27,11 @@ absl::StatusOr<Matrix> Inverse(const Matrix& matrix) {
 
 class InverseMatrixCalculator : public Node {
  public:
-  static constexpr Input<Matrix> kIn{"MATRIX"};
-  static constexpr Output<Matrix> kOut{"MATRIX"};
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  static constexpr Input<Matrix> kIn{"MATRIX", "The matrix, row by row."};
+  static constexpr Output<Matrix> kOut{"MATRIX", "Its inverse, row by row."};
+  WEFT_NODE_CONTRACT(Summary("Inverts a 4 by 4 matrix, such as the one from a model's input to the "
+                             "picture. A matrix with no inverse is an error."),
+                     kIn, kOut);
 
   absl::Status Process(CalculatorContext* cc) override {
     if (kIn(cc).IsEmpty()) return absl::OkStatus();

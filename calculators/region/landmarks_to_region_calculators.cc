@@ -15,14 +15,20 @@ namespace {
 
 using mediapipe::NormalizedLandmarkList;
 
-// The landmarks become its keypoints, and their hull its box.
 class LandmarksToDetectionCalculator : public Node {
  public:
   using Options = mediapipe::LandmarksToDetectionCalculatorOptions;
 
-  static constexpr Input<NormalizedLandmarkList> kIn{"NORM_LANDMARKS"};
-  static constexpr Output<mediapipe::Detection> kOut{"DETECTION"};
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  static constexpr Input<NormalizedLandmarkList> kIn{
+      "NORM_LANDMARKS", "The landmarks, in fractions of the picture. An empty list is an error."};
+  static constexpr Output<mediapipe::Detection> kOut{
+      "DETECTION",
+      "A detection with a RELATIVE_BOUNDING_BOX and keypoints, but no score or label."};
+  WEFT_NODE_CONTRACT(
+      Summary(
+          "Makes a detection from landmarks. They become its keypoints, and the upright box around "
+          "them becomes its box. The box's right and bottom edges are never less than 0."),
+      kIn, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     for (const int index : cc->Options<Options>().selected_landmark_indices()) {
@@ -61,10 +67,14 @@ WEFT_REGISTER_CALCULATOR(LandmarksToDetectionCalculator);
 
 class LandmarksToRect : public Node {
  public:
-  static constexpr Input<NormalizedLandmarkList> kIn{"NORM_LANDMARKS"};
-  static constexpr Input<ImageSize> kSize{"IMAGE_SIZE"};
-  static constexpr Output<NormalizedRect> kOut{"NORM_RECT"};
-  WEFT_NODE_CONTRACT(kIn, kSize, kOut);
+  static constexpr Input<NormalizedLandmarkList> kIn{
+      "NORM_LANDMARKS", "The subject's landmarks, in fractions of the picture."};
+  static constexpr Input<ImageSize> kSize{
+      "IMAGE_SIZE",
+      "The picture's width and height, in pixels. Landmarks without it are an error."};
+  static constexpr Output<NormalizedRect> kOut{
+      "NORM_RECT",
+      "The rectangle, in fractions of the picture. Its rotation is in radians, clockwise."};
 
   absl::Status Process(CalculatorContext* cc) final {
     if (kIn(cc).IsEmpty()) return absl::OkStatus();
@@ -80,8 +90,15 @@ class LandmarksToRect : public Node {
                                                  Vec2 picture) const = 0;
 };
 
-// The hull of a face's landmarks, turned to be level with the outer corners of the eyes.
 class FaceLandmarksToRectCalculator : public LandmarksToRect {
+ public:
+  WEFT_NODE_CONTRACT(Summary("Gives the rectangle around the landmarks of a face mesh. It takes "
+                             "the upright box around all the landmarks, and rotates it about its "
+                             "centre to be level with the outer corners of the eyes. Those are "
+                             "landmarks 33 and 263, so a list of fewer than 264 is an error."),
+                     kIn, kSize, kOut);
+
+ private:
   absl::StatusOr<NormalizedRect> Enclose(const NormalizedLandmarkList& face,
                                          Vec2 picture) const override {
     constexpr int kFirstCorner = 33, kSecondCorner = 263;
@@ -100,8 +117,16 @@ class FaceLandmarksToRectCalculator : public LandmarksToRect {
 };
 WEFT_REGISTER_CALCULATOR(FaceLandmarksToRectCalculator);
 
-// The least rectangle around the palm that has the fingers at its top.
 class HandLandmarksToRectCalculator : public LandmarksToRect {
+ public:
+  WEFT_NODE_CONTRACT(
+      Summary("Gives the smallest rectangle around a hand's palm that has the fingers at its top. "
+              "Of a whole hand's 21 landmarks, it encloses 0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17 and "
+              "18, which leaves out the fingertips. A list of another length is taken to be that "
+              "selection already, and needs at least nine landmarks."),
+      kIn, kSize, kOut);
+
+ private:
   absl::StatusOr<NormalizedRect> Enclose(const NormalizedLandmarkList& hand,
                                          Vec2 picture) const override {
     const std::vector<Vec2> palm = PalmOf(hand);

@@ -105,10 +105,22 @@ absl::Status ProjectEach(const auto& map, const auto& inputs, const auto& output
 
 class DetectionProjectionCalculator : public Node {
  public:
-  static constexpr Input<Detections>::Multiple kIn{"DETECTIONS"};
-  static constexpr Input<Matrix> kMatrix{"PROJECTION_MATRIX"};
-  static constexpr Output<Detections>::Multiple kOut{"DETECTIONS"};
-  WEFT_NODE_CONTRACT(kIn, kMatrix, kOut);
+  static constexpr Input<Detections>::Multiple kIn{
+      "DETECTIONS",
+      "One or more lists of detections. Each detection needs a RELATIVE_BOUNDING_BOX."};
+  static constexpr Input<Matrix> kMatrix{
+      "PROJECTION_MATRIX",
+      "A 4 by 4 affine matrix, row by row, such as the MATRIX of ImageToTensorCalculator. Only its "
+      "first two rows are used."};
+  static constexpr Output<Detections>::Multiple kOut{
+      "DETECTIONS",
+      "The detections with their boxes and keypoints mapped. There must be one output for each "
+      "input."};
+  WEFT_NODE_CONTRACT(
+      Summary("Maps detections through a matrix, usually from a model's input back to the picture "
+              "that it was cut from. Each box becomes the upright box around its four mapped "
+              "corners. It sends nothing at a timestamp with no matrix."),
+      kIn, kMatrix, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return NeedOutputForEachInput(cc, kIn.Tag());
@@ -121,13 +133,20 @@ class DetectionProjectionCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(DetectionProjectionCalculator);
 
-template <typename Results, const char* kTag>
+template <typename Results, const char* kTag, const char* kSummary>
 class LetterboxRemoval : public Node {
  public:
-  static constexpr typename Input<Results>::Multiple kIn{kTag};
-  static constexpr Input<Padding> kPadding{"LETTERBOX_PADDING"};
-  static constexpr typename Output<Results>::Multiple kOut{kTag};
-  WEFT_NODE_CONTRACT(kIn, kPadding, kOut);
+  static constexpr typename Input<Results>::Multiple kIn{
+      kTag, "One or more streams of results, in fractions of the padded picture."};
+  static constexpr Input<Padding> kPadding{
+      "LETTERBOX_PADDING",
+      "The padding at the left, top, right and bottom, in fractions of the padded picture, as "
+      "ImageToTensorCalculator gives it. Nothing is sent at a timestamp without it."};
+  static constexpr
+      typename Output<Results>::Multiple kOut{kTag,
+                                              "The results in fractions of the picture without its "
+                                              "padding. There must be one output for each input."};
+  WEFT_NODE_CONTRACT(Summary(kSummary), kIn, kPadding, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return NeedOutputForEachInput(cc, kTag);
@@ -142,8 +161,16 @@ class LetterboxRemoval : public Node {
 };
 
 constexpr char kDetectionsTag[] = "DETECTIONS", kLandmarksTag[] = "LANDMARKS";
-using DetectionLetterboxRemovalCalculator = LetterboxRemoval<Detections, kDetectionsTag>;
-using LandmarkLetterboxRemovalCalculator = LetterboxRemoval<NormalizedLandmarkList, kLandmarksTag>;
+constexpr char kDetectionsSummary[] =
+    "Maps the boxes and keypoints of detections from a letterboxed picture to the picture without "
+    "its padding. Each detection needs a RELATIVE_BOUNDING_BOX.";
+constexpr char kLandmarksSummary[] =
+    "Maps landmarks from a letterboxed picture to the picture without its padding. It scales z as "
+    "it scales x.";
+using DetectionLetterboxRemovalCalculator =
+    LetterboxRemoval<Detections, kDetectionsTag, kDetectionsSummary>;
+using LandmarkLetterboxRemovalCalculator =
+    LetterboxRemoval<NormalizedLandmarkList, kLandmarksTag, kLandmarksSummary>;
 WEFT_REGISTER_CALCULATOR(DetectionLetterboxRemovalCalculator);
 WEFT_REGISTER_CALCULATOR(LandmarkLetterboxRemovalCalculator);
 
@@ -151,15 +178,30 @@ class LandmarkProjectionCalculator : public Node {
  public:
   using Options = mediapipe::LandmarkProjectionCalculatorOptions;
 
-  static constexpr Input<NormalizedLandmarkList>::Multiple kIn{"NORM_LANDMARKS"};
-  static constexpr Input<NormalizedRect>::Optional kRect{"NORM_RECT"};
-  static constexpr Input<ImageSize>::Optional kSize{"IMAGE_DIMENSIONS"};
-  static constexpr Input<Matrix>::Optional kMatrix{"PROJECTION_MATRIX"};
-  static constexpr Output<NormalizedLandmarkList>::Multiple kOut{"NORM_LANDMARKS"};
-  WEFT_NODE_CONTRACT(kIn, kRect, kSize, kMatrix, kOut);
+  static constexpr Input<NormalizedLandmarkList>::Multiple kIn{
+      "NORM_LANDMARKS", "One or more streams of landmarks, in fractions of the region."};
+  static constexpr Input<NormalizedRect>::Optional kRect{
+      "NORM_RECT",
+      "The region, in fractions of the picture. Connect exactly one of NORM_RECT and "
+      "PROJECTION_MATRIX."};
+  static constexpr Input<ImageSize>::Optional kSize{
+      "IMAGE_DIMENSIONS",
+      "The picture's width and height, in pixels. It goes only with NORM_RECT. Without it, a "
+      "rotated region is mapped correctly only if it is square in pixels."};
+  static constexpr Input<Matrix>::Optional kMatrix{
+      "PROJECTION_MATRIX",
+      "A 4 by 4 affine matrix from the region to the picture, row by row, such as the MATRIX of "
+      "ImageToTensorCalculator."};
+  static constexpr Output<NormalizedLandmarkList>::Multiple kOut{
+      "NORM_LANDMARKS",
+      "The landmarks in fractions of the picture. There must be one output for each input."};
+  WEFT_NODE_CONTRACT(Summary("Maps landmarks from a region, such as a model's input, back to the "
+                             "picture that the region was cut from. It scales z as it scales the "
+                             "region's width. It sends nothing at a timestamp where the rectangle, "
+                             "the matrix or a connected IMAGE_DIMENSIONS has no packet."),
+                     kIn, kRect, kSize, kMatrix, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    cc->Options<Options>();  // For `describe` and --set.
     WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {"NORM_RECT", "PROJECTION_MATRIX"}));
     if (kSize(cc).IsConnected() && !kRect(cc).IsConnected()) {
       return InvalidArgument() << "IMAGE_DIMENSIONS goes only with NORM_RECT";
@@ -183,13 +225,20 @@ class LandmarkProjectionCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(LandmarkProjectionCalculator);
 
-// These are in metres about the subject, so of the region only its rotation matters.
 class WorldLandmarkProjectionCalculator : public Node {
  public:
-  static constexpr Input<LandmarkList> kIn{"LANDMARKS"};
-  static constexpr Input<NormalizedRect>::Optional kRect{"NORM_RECT"};
-  static constexpr Output<LandmarkList> kOut{"LANDMARKS"};
-  WEFT_NODE_CONTRACT(kIn, kRect, kOut);
+  static constexpr Input<LandmarkList> kIn{"LANDMARKS",
+                                           "The world landmarks that a model found in the region."};
+  static constexpr Input<NormalizedRect>::Optional kRect{
+      "NORM_RECT",
+      "The region, of which only the rotation is read. If it is unconnected, the landmarks pass "
+      "unchanged. If it is connected but has no packet, nothing is sent."};
+  static constexpr Output<LandmarkList> kOut{
+      "LANDMARKS", "The landmarks, with x and y rotated about the origin."};
+  WEFT_NODE_CONTRACT(
+      Summary("Rotates world landmarks from the axes of a region to those of the picture. They are "
+              "in metres around the subject, so the region's position and size do not matter."),
+      kIn, kRect, kOut);
 
   absl::Status Process(CalculatorContext* cc) override {
     if (kRect(cc).IsConnected() && kRect(cc).IsEmpty()) return absl::OkStatus();

@@ -12,14 +12,21 @@
 namespace weft::internal {
 namespace {
 
-// Shifts a rectangle, squares it and scales it, in that order and in pixels.
 class RectTransformationCalculator : public RectReader {
  public:
   using Options = mediapipe::RectTransformationCalculatorOptions;
 
-  static constexpr Input<ImageSize>::Optional kSize{"IMAGE_SIZE"};
-  static constexpr Output<AnyType> kOut{""};
-  WEFT_NODE_CONTRACT(kRect, kRects, kNormRect, kNormRects, kSize, kOut);
+  static constexpr Input<ImageSize>::Optional kSize{
+      "IMAGE_SIZE",
+      "The picture's width and height, in pixels. NORM_RECT and NORM_RECTS need it, and give no "
+      "output at a timestamp without it. RECT and RECTS do not use it."};
+  static constexpr Output<AnyType> kOut{"",
+                                        "The new rectangle or list, which has the type of the "
+                                        "input. Fractions of a pixel are dropped from a Rect."};
+  WEFT_NODE_CONTRACT(Summary("Shifts a rectangle, makes it square and scales it about its centre, "
+                             "in that order. It works in pixels, so a square is square on screen. "
+                             "The rectangle keeps its rotation and its rect_id."),
+                     kRect, kRects, kNormRect, kNormRects, kSize, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
@@ -84,16 +91,23 @@ float Overlap(const NormalizedRect& one, const NormalizedRect& other) {
   return IntersectionOverUnion(unturned(one), unturned(other));
 }
 
-// Joins lists of rectangles. Of those that overlap, the last to come is kept.
 class AssociationNormRectCalculator : public Node {
  public:
   using Options = mediapipe::AssociationCalculatorOptions;
   using Rects = std::vector<NormalizedRect>;
 
-  static constexpr Input<Rects>::Multiple kIn{""};
-  static constexpr Input<Rects>::Optional kUnused{"PREV"};  // For ids, which rectangles do not get.
-  static constexpr Output<Rects> kOut{""};
-  WEFT_NODE_CONTRACT(kIn, kUnused, kOut);
+  static constexpr Input<Rects>::Multiple kIn{"",
+                                              "The lists, taken in the order of the inputs. An "
+                                              "input with no packet counts as an empty list."};
+  static constexpr Input<Rects>::Optional kUnused{
+      "PREV",
+      "Its contents are ignored. It is for passing on ids, which this calculator does not assign."};
+  static constexpr Output<Rects> kOut{
+      "", "The rectangles that remain, in the order in which they came. The list may be empty."};
+  WEFT_NODE_CONTRACT(Summary("Joins lists of rectangles into one. Each rectangle, in turn, removes "
+                             "the earlier ones that it overlaps, so the last to come is kept. "
+                             "Overlap is measured as if the rectangles had no rotation."),
+                     kIn, kUnused, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return CheckLimits(cc->Options<Options>(), {{kFraction, {"min_similarity_threshold"}}});
@@ -118,20 +132,28 @@ class AssociationNormRectCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(AssociationNormRectCalculator);
 
-// Chooses where a tracker looks: where it follows a subject, and then at as many new ones as there
-// is room for. FOUND has the best first. As in MediaPipe's trackers, the output has the newest
-// first, and of two tracked regions that overlap, the older stays. A region without a rect_id gets
-// one that no other has had.
 class ChooseRegionsCalculator : public Node {
  public:
   using Options = mediapipe::AssociationCalculatorOptions;
   using Rects = std::vector<NormalizedRect>;
 
-  static constexpr Input<Rects> kTracked{"TRACKED"};
-  static constexpr Input<Rects> kFound{"FOUND"};
-  static constexpr SideInput<int> kMost{"MOST"};
-  static constexpr Output<Rects> kOut{"REGIONS"};
-  WEFT_NODE_CONTRACT(kTracked, kFound, kMost, kOut);
+  static constexpr Input<Rects> kTracked{"TRACKED",
+                                         "The regions of the subjects that are being followed, "
+                                         "newest first. Of two that overlap, the older stays."};
+  static constexpr Input<Rects> kFound{"FOUND",
+                                       "The regions that a detector has found, best first."};
+  static constexpr SideInput<int> kMost{
+      "MOST", "The greatest number of regions to choose. It must be positive."};
+  static constexpr Output<Rects> kOut{
+      "REGIONS",
+      "The new regions, and then the tracked ones. A region without a rect_id gets the next one, "
+      "counting from 1. The list may be empty."};
+  WEFT_NODE_CONTRACT(
+      Summary("Chooses the regions in which a tracker looks for its subjects. It takes the tracked "
+              "regions first, and fills the remaining places with newly found ones. It skips any "
+              "region that overlaps one that it has already taken, measured as if they had no "
+              "rotation. An input with no packet counts as an empty list."),
+      kTracked, kFound, kMost, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return CheckLimits(cc->Options<Options>(), {{kFraction, {"min_similarity_threshold"}}});
@@ -169,13 +191,16 @@ class ChooseRegionsCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(ChooseRegionsCalculator);
 
-// Marks a new rectangle as being of the same subject as an old one.
 class CopyRectIdCalculator : public Node {
  public:
-  static constexpr Input<NormalizedRect> kFrom{"FROM"};
-  static constexpr Input<NormalizedRect> kTo{"TO"};
-  static constexpr Output<NormalizedRect> kOut{"TO"};
-  WEFT_NODE_CONTRACT(kFrom, kTo, kOut);
+  static constexpr Input<NormalizedRect> kFrom{
+      "FROM",
+      "The rectangle that has the id. If it has none, or there is no packet, TO passes unchanged."};
+  static constexpr Input<NormalizedRect> kTo{"TO", "The rectangle that gets the id."};
+  static constexpr Output<NormalizedRect> kOut{"TO", "The input TO, with the id."};
+  WEFT_NODE_CONTRACT(Summary("Gives one rectangle the rect_id of another, to mark both as regions "
+                             "of the same subject."),
+                     kFrom, kTo, kOut);
 
   absl::Status Process(CalculatorContext* cc) override {
     if (kTo(cc).IsEmpty()) return absl::OkStatus();

@@ -39,10 +39,15 @@ inline void Place(Rect& rect, Vec2 center, Vec2 size) {
 // A node that takes one rectangle or a list, of either kind.
 class RectReader : public Node {
  public:
-  static constexpr Input<Rect>::Optional kRect{"RECT"};
-  static constexpr Input<std::vector<Rect>>::Optional kRects{"RECTS"};
-  static constexpr Input<NormalizedRect>::Optional kNormRect{"NORM_RECT"};
-  static constexpr Input<std::vector<NormalizedRect>>::Optional kNormRects{"NORM_RECTS"};
+  static constexpr Input<Rect>::Optional kRect{
+      "RECT",
+      "One rectangle, in pixels. Connect exactly one of RECT, RECTS, NORM_RECT and NORM_RECTS."};
+  static constexpr Input<std::vector<Rect>>::Optional kRects{"RECTS",
+                                                             "A list of rectangles, in pixels."};
+  static constexpr Input<NormalizedRect>::Optional kNormRect{
+      "NORM_RECT", "One rectangle, in fractions of the picture."};
+  static constexpr Input<std::vector<NormalizedRect>>::Optional kNormRects{
+      "NORM_RECTS", "A list of rectangles, in fractions of the picture."};
 
  protected:
   static absl::Status CheckRectInputs(CalculatorContract* cc) {
