@@ -1,5 +1,3 @@
-// Draws shapes and text over a picture, or over a plain canvas.
-
 #include <memory>
 #include <string>
 #include <utility>
@@ -22,13 +20,35 @@ class AnnotationOverlayCalculator : public PictureFilter {
  public:
   using Options = mediapipe::AnnotationOverlayCalculatorOptions;
 
-  static constexpr Input<AnyPicture>::Optional kEither{"UIMAGE"};
-  static constexpr Input<RenderData>::Multiple kData{""};
-  static constexpr Input<std::vector<RenderData>>::Multiple kLists{"VECTOR"};
-  static constexpr SideInput<std::string>::Optional kFontPath{"FONT_PATH"};
-  static constexpr Output<Image>::Optional kEitherOut{"UIMAGE"};
-  WEFT_NODE_CONTRACT(kImage, kImageGpu, kEither, kData, kLists, kFontPath, kOut, kOutGpu,
-                     kEitherOut);
+  static constexpr Input<AnyPicture>::Optional kPicture{
+      "IMAGE", "The picture to draw over. If it is on a GPU, the drawing is done there."};
+  static constexpr Input<GpuBuffer>::Optional kPictureGpu{"IMAGE_GPU",
+                                                          "The picture to draw over, on the GPU."};
+  static constexpr Input<AnyPicture>::Optional kEither{"UIMAGE",
+                                                       "The same as IMAGE, in its place."};
+  static constexpr Input<RenderData>::Multiple kData{
+      "", "What to draw. Later inputs are drawn over earlier ones."};
+  static constexpr Input<std::vector<RenderData>>::Multiple kLists{
+      "VECTOR",
+      "Lists of what to draw, such as a loop's results. They are drawn in order, over the untagged "
+      "inputs."};
+  static constexpr SideInput<std::string>::Optional kFontPath{
+      "FONT_PATH",
+      "The font file for all text, which is loaded when the first text comes. By default it is "
+      "DejaVu Sans, from the system or from an Android app's assets."};
+  static constexpr Output<ImageFrame>::Optional kFrameOut{"IMAGE", "The result, in CPU memory."};
+  static constexpr Output<GpuBuffer>::Optional kBufferOut{"IMAGE_GPU",
+                                                          "The result, as a GpuBuffer."};
+  static constexpr Output<Image>::Optional kEitherOut{
+      "UIMAGE", "The result, left on the CPU or the GPU where it was drawn."};
+  WEFT_NODE_CONTRACT(
+      Summary("Draws shapes and text over a picture, without anti-aliasing, or over a plain canvas "
+              "if no picture input is connected. It takes at most one picture input and exactly "
+              "one output, whose tags need not match. The result is 8-bit RGB, or RGBA if the "
+              "picture has alpha. A picture with nothing to draw is still sent, but a drawing "
+              "whose picture is missing is dropped."),
+      kPicture, kPictureGpu, kEither, kData, kLists, kFontPath, kFrameOut, kBufferOut, kEitherOut,
+      ReadsOptions<Options>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
@@ -77,7 +97,7 @@ class AnnotationOverlayCalculator : public PictureFilter {
 
  private:
   static bool HasPictureInput(auto* cc) {
-    return kImage(cc).IsConnected() || kImageGpu(cc).IsConnected() || kEither(cc).IsConnected();
+    return kPicture(cc).IsConnected() || kPictureGpu(cc).IsConnected() || kEither(cc).IsConnected();
   }
 
   absl::Status Draw(CalculatorContext* cc, const RenderData& data, Sketch& sketch) {

@@ -1,5 +1,3 @@
-// Describes detections as labels, boxes and points to draw.
-
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -126,11 +124,21 @@ class Describer {
 
 class DetectionsToRenderDataCalculator : public Node {
  public:
-  static constexpr Input<Detection>::Optional kOne{"DETECTION"};
-  static constexpr Input<std::vector<Detection>>::Optional kVector{"DETECTIONS"};
-  static constexpr Input<mediapipe::DetectionList>::Optional kList{"DETECTION_LIST"};
-  static constexpr Output<RenderData> kOut{"RENDER_DATA"};
-  WEFT_NODE_CONTRACT(kOne, kVector, kList, kOut);
+  static constexpr Input<Detection>::Optional kOne{
+      "DETECTION", "One detection, with a box in pixels or a relative one."};
+  static constexpr Input<std::vector<Detection>>::Optional kVector{
+      "DETECTIONS", "Any number of such detections, as a vector."};
+  static constexpr Input<mediapipe::DetectionList>::Optional kList{
+      "DETECTION_LIST", "Any number of such detections, as a message."};
+  static constexpr Output<RenderData> kOut{"RENDER_DATA",
+                                           "The drawing, for AnnotationOverlayCalculator."};
+  WEFT_NODE_CONTRACT(
+      Summary("Turns detections into a drawing: each one's box, its labels and scores at the top "
+              "left of the box, and its feature tag at the bottom left. A detection with a "
+              "relative box also gets a dot for each keypoint. It needs at least one input, and "
+              "draws all that are connected. A detection that has no box, or not exactly one score "
+              "for each label, is an error."),
+      kOne, kVector, kList, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();

@@ -1,5 +1,3 @@
-// Describes labels as lines of text in a corner of the picture.
-
 #include <algorithm>
 #include <cmath>
 #include <optional>
@@ -43,12 +41,24 @@ void DescribeLine(const Options& options, int index, const std::string& words, d
 
 class LabelsToRenderDataCalculator : public Node {
  public:
-  static constexpr Input<mediapipe::ClassificationList>::Optional kClasses{"CLASSIFICATIONS"};
-  static constexpr Input<Lines>::Optional kLabels{"LABELS"};
-  static constexpr Input<std::vector<float>>::Optional kScores{"SCORES"};
-  static constexpr Input<VideoHeader>::Optional kHeader{"VIDEO_PRESTREAM"};
-  static constexpr Output<mediapipe::RenderData> kOut{"RENDER_DATA"};
-  WEFT_NODE_CONTRACT(kClasses, kLabels, kScores, kHeader, kOut);
+  static constexpr Input<mediapipe::ClassificationList>::Optional kClasses{
+      "CLASSIFICATIONS", "The classes whose labels to show. Connect either this or LABELS."};
+  static constexpr Input<Lines>::Optional kLabels{
+      "LABELS", "The text of each line. Connect either this or CLASSIFICATIONS."};
+  static constexpr Input<std::vector<float>>::Optional kScores{
+      "SCORES",
+      "Exactly one score for each of LABELS, which is shown after the label and a colon. It "
+      "excludes CLASSIFICATIONS."};
+  static constexpr Input<VideoHeader>::Optional kHeader{
+      "VIDEO_PRESTREAM",
+      "Gives the picture's height. The location BOTTOM_LEFT needs it, no later than the first "
+      "labels."};
+  static constexpr Output<mediapipe::RenderData> kOut{
+      "RENDER_DATA", "The drawing, for AnnotationOverlayCalculator."};
+  WEFT_NODE_CONTRACT(
+      Summary("Turns labels into lines of text to draw in a corner of the picture. It takes the "
+              "first max_num_labels in the order given, and does not sort them by score."),
+      kClasses, kLabels, kScores, kHeader, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     WEFT_RETURN_IF_ERROR(

@@ -1,5 +1,3 @@
-// Describes landmarks as points to draw, and the lines between them.
-
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
@@ -138,11 +136,22 @@ class Skeleton {
 
 class LandmarksToRenderDataCalculator : public Node {
  public:
-  static constexpr Input<mediapipe::LandmarkList>::Optional kIn{"LANDMARKS"};
-  static constexpr Input<mediapipe::NormalizedLandmarkList>::Optional kNormIn{"NORM_LANDMARKS"};
-  static constexpr Input<float>::Optional kScale{"RENDER_SCALE"};
-  static constexpr Output<RenderData> kOut{"RENDER_DATA"};
-  WEFT_NODE_CONTRACT(kIn, kNormIn, kScale, kOut);
+  static constexpr Input<mediapipe::LandmarkList>::Optional kIn{
+      "LANDMARKS", "Landmarks whose x and y are in pixels. Connect either this or NORM_LANDMARKS."};
+  static constexpr Input<mediapipe::NormalizedLandmarkList>::Optional kNormIn{
+      "NORM_LANDMARKS",
+      "Landmarks whose x and y are fractions of the picture's width and height. Connect either "
+      "this or LANDMARKS."};
+  static constexpr Input<float>::Optional kScale{
+      "RENDER_SCALE",
+      "Multiplies the option thickness. If it is connected, landmarks that come without it are an "
+      "error."};
+  static constexpr Output<RenderData> kOut{"RENDER_DATA",
+                                           "The drawing, for AnnotationOverlayCalculator."};
+  WEFT_NODE_CONTRACT(Summary("Turns landmarks into dots to draw, with lines between the pairs that "
+                             "landmark_connections lists. By default, their depth decides the "
+                             "colours and the sizes of the dots: see visualize_landmark_depth."),
+                     kIn, kNormIn, kScale, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     WEFT_RETURN_IF_ERROR(CheckLimits(
@@ -190,8 +199,15 @@ class LandmarksToRenderDataCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(LandmarksToRenderDataCalculator);
 
-// Connects the contours of the face mesh, whatever the options list.
 class FaceLandmarksToRenderDataCalculator : public LandmarksToRenderDataCalculator {
+ public:
+  WEFT_NODE_CONTRACT(
+      Summary("Turns the 468 landmarks of a face mesh into dots to draw, with lines along the "
+              "lips, the eyes, the eyebrows and the outline of the face. With 478 landmarks, it "
+              "also outlines the irises. It ignores the option landmark_connections."),
+      kIn, kNormIn, kScale, kOut, ReadsOptions<Options>());
+
+ private:
   Connections ConnectionsOf(const Options& /*options*/) const override {
     const std::initializer_list<std::initializer_list<int>> contours = {
         // The lips, outside and inside.

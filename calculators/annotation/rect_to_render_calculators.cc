@@ -19,8 +19,11 @@ class RectToRenderDataCalculator : public RectReader {
  public:
   using Options = mediapipe::RectToRenderDataCalculatorOptions;
 
-  static constexpr Output<mediapipe::RenderData> kOut{"RENDER_DATA"};
-  WEFT_NODE_CONTRACT(kRect, kRects, kNormRect, kNormRects, kOut);
+  static constexpr Output<mediapipe::RenderData> kOut{
+      "RENDER_DATA", "One shape for each rectangle, for AnnotationOverlayCalculator."};
+  WEFT_NODE_CONTRACT(Summary("Turns rectangles, which may be rotated, into boxes or ovals to draw. "
+                             "It needs exactly one of its four inputs."),
+                     kRect, kRects, kNormRect, kNormRects, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
@@ -78,15 +81,22 @@ class RectToRenderDataCalculator : public RectReader {
 };
 WEFT_REGISTER_CALCULATOR(RectToRenderDataCalculator);
 
-// The multiplier times the rectangle's longer side in pixels or, with no rectangle, times 1.
 class RectToRenderScaleCalculator : public Node {
  public:
   using Options = mediapipe::RectToRenderScaleCalculatorOptions;
 
-  static constexpr Input<NormalizedRect> kRect{"NORM_RECT"};
-  static constexpr Input<ImageSize> kSize{"IMAGE_SIZE"};
-  static constexpr Output<float> kOut{"RENDER_SCALE"};
-  WEFT_NODE_CONTRACT(kRect, kSize, kOut);
+  static constexpr Input<NormalizedRect> kRect{
+      "NORM_RECT", "The subject's region, in fractions of the picture's width and height."};
+  static constexpr Input<ImageSize> kSize{
+      "IMAGE_SIZE",
+      "The picture's width and height, in pixels. A rectangle that comes without it is an error."};
+  static constexpr Output<float> kOut{
+      "RENDER_SCALE",
+      "The option multiplier times the rectangle's longer side in pixels, for "
+      "LandmarksToRenderDataCalculator. At a timestamp with no rectangle, it is just multiplier."};
+  WEFT_NODE_CONTRACT(Summary("Computes a factor for the thickness of a drawing from a rectangle's "
+                             "size, so that a larger subject gets thicker lines."),
+                     kRect, kSize, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->SetProcessTimestampBounds(cc->Options<Options>().process_timestamp_bounds());

@@ -20,12 +20,18 @@ constexpr std::array kDescribers = {
     "EndLoopRenderDataCalculator",     "FaceLandmarksToRenderDataCalculator",
     "LandmarksToRenderDataCalculator", "RectToRenderScaleCalculator"};
 
-// Sends nothing. Its output's bound passes a timestamp once all its inputs have.
 class BoundOnlyCalculator : public Node {
  public:
-  static constexpr Input<AnyType>::Multiple kIn{""};
-  static constexpr Output<AnyType> kOut{""};
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  static constexpr Input<AnyType>::Multiple kIn{
+      "", "The streams to wait for. It needs at least one. Their contents are not read."};
+  static constexpr Output<AnyType> kOut{"",
+                                        "A stream with no packets. Its timestamp bound passes a "
+                                        "timestamp once every input has passed it."};
+  WEFT_NODE_CONTRACT(
+      Summary("Sends no packets, and only tells later nodes which timestamps are finished. Weft "
+              "puts it in place of nodes that draw a picture which nobody reads, so that a flow "
+              "limiter which waits for that picture still works."),
+      kIn, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     if (kIn(cc).IsConnected()) return absl::OkStatus();

@@ -9,23 +9,42 @@
 namespace weft::internal {
 namespace {
 
-// Keeps a live graph's latency low, by dropping frames while too many are being worked on. Input 0
-// has the frames. The other untagged inputs pass or are dropped along with them.
 class FlowLimiterCalculator : public Node {
  public:
   using Options = mediapipe::FlowLimiterCalculatorOptions;
 
-  static constexpr Input<AnyType> kFinished{"FINISHED"};
-  static constexpr Input<Options>::Optional kOptions{"OPTIONS"};
-  static constexpr SideInput<Options>::Optional kSideOptions{"OPTIONS"};
-  static constexpr SideInput<int>::Optional kMaxInFlight{"MAX_IN_FLIGHT"};
-  static constexpr Output<bool>::Optional kAllow{"ALLOW"};
-  WEFT_NODE_CONTRACT(kFinished, kOptions, kSideOptions, kMaxInFlight, kAllow,
-                     StreamHandler("ImmediateInputStreamHandler"), TimestampChange::Arbitrary());
+  static constexpr Input<AnyType>::Multiple kIn{
+      "",
+      "The first input has the frames, and is required. A packet on any other input passes if the "
+      "latest frame at or before its timestamp passed, or if there is no such frame."};
+  static constexpr Input<AnyType> kFinished{
+      "FINISHED",
+      "A stream from the end of the work, marked as a back edge. A packet, or a timestamp bound "
+      "alone, finishes every frame up to its timestamp. Its contents are not read."};
+  static constexpr Input<Options>::Optional kOptions{
+      "OPTIONS",
+      "Changes the options during the run. The fields that a packet sets take effect when it "
+      "arrives."};
+  static constexpr SideInput<Options>::Optional kSideOptions{
+      "OPTIONS", "The fields that it sets replace those of the node's options."};
+  static constexpr SideInput<int>::Optional kMaxInFlight{
+      "MAX_IN_FLIGHT",
+      "Replaces max_in_flight, both in the node's options and in the side packet OPTIONS."};
+  static constexpr Output<SameType<kIn>>::Multiple kOut{
+      "", "The packets that pass. There must be one output for each untagged input."};
+  static constexpr Output<bool>::Optional kAllow{
+      "ALLOW", "At each frame's timestamp, true if the frame passed and false if it was dropped."};
+  WEFT_NODE_CONTRACT(
+      Summary("Keeps a live graph's latency low, by dropping frames while too many are being "
+              "worked on. A frame is in flight from when it is sent until FINISHED reaches its "
+              "timestamp. The node's counter Dropped counts the dropped frames. In a lossless run, "
+              "such as one that reads a video file, every frame passes."),
+      kIn, kFinished, kOptions, kSideOptions, kMaxInFlight, kOut, kAllow, ReadsOptions<Options>(),
+      StreamHandler("ImmediateInputStreamHandler"), TimestampChange::Arbitrary());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->SetProcessTimestampBounds(true);
-    if (!cc->Inputs().HasTag("")) return InvalidArgument() << "it needs an untagged input";
+    if (!kIn(cc).IsConnected()) return InvalidArgument() << "it needs an untagged input";
     WEFT_RETURN_IF_ERROR(Check(cc->Options<Options>()));
     return MirrorTypes(PortsTagged(cc->Inputs()), PortsTagged(cc->Outputs()));
   }

@@ -12,7 +12,10 @@
 
 namespace weft::internal {
 
-inline constexpr SideInput<CalculatorOptions>::Optional kOptionsOverride{"OPTIONS"};
+inline constexpr SideInput<CalculatorOptions>::Optional kOptionsOverride{
+    "OPTIONS",
+    "Holds this calculator's options as an extension. The fields that it sets replace those of the "
+    "node's options. If it is connected, it must be supplied."};
 
 // The node's options, with those of kOptionsOverride merged on top.
 template <typename Options>

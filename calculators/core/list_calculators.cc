@@ -15,16 +15,16 @@ namespace weft::internal {
 namespace {
 
 using SplitOptions = mediapipe::SplitVectorCalculatorOptions;
+using ConcatenateOptions = mediapipe::ConcatenateVectorCalculatorOptions;
+using ClipOptions = mediapipe::ClipVectorSizeCalculatorOptions;
+using MinSizeOptions = mediapipe::CollectionHasMinSizeCalculatorOptions;
 // Built for each call, since calls may overlap.
 using Pieces = absl::InlinedVector<ListPiece, 16>;
 
-constexpr SideInput<int>::Optional kSizeOverride{""};
-
-absl::Status DeclareSizeOverride(CalculatorContract* cc) {
-  WEFT_RETURN_IF_ERROR(Declaration::Of(kSizeOverride).ApplyTo(cc));
-  RequireConnectedSidePackets(cc);
-  return absl::OkStatus();
-}
+constexpr SideInput<int>::Optional kMaxSize{
+    "", "Replaces max_vec_size, and may be 0. If it is connected, it must be supplied."};
+constexpr SideInput<int>::Optional kMinSize{
+    "", "Replaces min_size. If it is connected, it must be supplied."};
 
 bool SendsItems(const SplitOptions& options) {
   return options.element_only() && !options.combine_outputs();
@@ -58,10 +58,21 @@ absl::Status CheckRanges(const SplitOptions& options) {
 
 }  // namespace
 
-absl::Status SplitList::Declare(CalculatorContract* cc, const ListType& type) {
+Declaration SplitList::DeclarationFor(const ListType& type) {
+  constexpr Input<AnyType> kIn{"", "The list to split."};
+  constexpr Output<AnyType>::Multiple kOut{
+      "",
+      "One output for each range, in order, with a list of its items; with element_only, it has "
+      "the bare item instead. With combine_outputs, there is just one output, with a list."};
+  return Declaration::Of(
+      Summary("Copies ranges of items out of a list, each to its own output or all to one. A list "
+              "that is too short for the ranges is an error."),
+      kIn.Carrying({type.list}), kOut.Carrying({type.list, type.item}),
+      ReadsOptions<SplitOptions>());
+}
+
+absl::Status SplitList::UpdateContract(CalculatorContract* cc, const ListType& type) {
   const auto& options = cc->Options<SplitOptions>();
-  cc->SetTimestampOffset(0);
-  cc->Inputs().Index(0).SetOneOf({type.list});
   for (PacketType& output : PortsTagged(cc->Outputs())) {
     output.SetOneOf({SendsItems(options) ? type.item : type.list});
   }
@@ -103,17 +114,24 @@ absl::Status SplitList::Process(CalculatorContext* cc) {
   return absl::OkStatus();
 }
 
-absl::Status ConcatenateLists::Declare(CalculatorContract* cc, const ListType& type) {
-  cc->Options<mediapipe::ConcatenateVectorCalculatorOptions>();  // For `describe` and --set.
-  if (!cc->Inputs().HasTag("")) return InvalidArgument() << "it needs an untagged input";
-  cc->SetTimestampOffset(0);
-  for (PacketType& input : PortsTagged(cc->Inputs())) input.SetOneOf({type.item, type.list});
-  cc->Outputs().Index(0).SetOneOf({type.list});
-  return absl::OkStatus();
+Declaration ConcatenateLists::DeclarationFor(const ListType& type) {
+  constexpr Input<AnyType>::Multiple kIn{
+      "", "The lists or single items to join. It needs at least one input."};
+  constexpr Output<AnyType> kOut{"", "All the items, in the order of the inputs."};
+  return Declaration::Of(
+      Summary("Joins the lists and single items of one timestamp into one list. It skips inputs "
+              "that have no packet, unless only_emit_if_all_present is set."),
+      kIn.Carrying({type.item, type.list}), kOut.Carrying({type.list}),
+      ReadsOptions<ConcatenateOptions>());
+}
+
+absl::Status ConcatenateLists::UpdateContract(CalculatorContract* cc, const ListType& /*type*/) {
+  if (cc->Inputs().HasTag("")) return absl::OkStatus();
+  return InvalidArgument() << "it needs an untagged input";
 }
 
 absl::Status ConcatenateLists::Open(CalculatorContext* cc) {
-  if (cc->Options<mediapipe::ConcatenateVectorCalculatorOptions>().only_emit_if_all_present()) {
+  if (cc->Options<ConcatenateOptions>().only_emit_if_all_present()) {
     least_inputs_ = cc->Inputs().NumEntries();
   }
   return absl::OkStatus();
@@ -133,17 +151,25 @@ absl::Status ConcatenateLists::Process(CalculatorContext* cc) {
   return absl::OkStatus();
 }
 
-absl::Status ClipList::Declare(CalculatorContract* cc, const ListType& type) {
-  const int size = cc->Options<mediapipe::ClipVectorSizeCalculatorOptions>().max_vec_size();
+Declaration ClipList::DeclarationFor(const ListType& type) {
+  constexpr Input<AnyType> kIn{"", "The list to shorten."};
+  constexpr Output<AnyType> kOut{"", "The items that are kept."};
+  return Declaration::Of(Summary("Keeps the first max_vec_size items of a list, and drops the "
+                                 "rest. A shorter list passes unchanged."),
+                         kIn.Carrying({type.list}), kMaxSize, kOut.Carrying({type.list}),
+                         ReadsOptions<ClipOptions>());
+}
+
+absl::Status ClipList::UpdateContract(CalculatorContract* cc, const ListType& /*type*/) {
+  const int size = cc->Options<ClipOptions>().max_vec_size();
   if (size < 1) return InvalidArgument() << "max_vec_size is " << size << ", but must be positive";
-  cc->Inputs().Index(0).SetOneOf({type.list});
-  cc->Outputs().Index(0).SetOneOf({type.list});
-  return DeclareSizeOverride(cc);
+  RequireConnectedSidePackets(cc);
+  return absl::OkStatus();
 }
 
 absl::Status ClipList::Open(CalculatorContext* cc) {
-  const auto& options = cc->Options<mediapipe::ClipVectorSizeCalculatorOptions>();
-  max_size_ = kSizeOverride(cc).GetOr(options.max_vec_size());
+  const auto& options = cc->Options<ClipOptions>();
+  max_size_ = kMaxSize(cc).GetOr(options.max_vec_size());
   if (max_size_ >= 0) return absl::OkStatus();
   return InvalidArgument() << "the side packet gives a negative size, " << max_size_;
 }
@@ -158,17 +184,23 @@ absl::Status ClipList::Process(CalculatorContext* cc) {
   return absl::OkStatus();
 }
 
-absl::Status ListHasMinSize::Declare(CalculatorContract* cc, const ListType& type) {
-  WEFT_RETURN_IF_ERROR(CheckLimits(cc->Options<mediapipe::CollectionHasMinSizeCalculatorOptions>(),
-                                   {{kNotNegative, {"min_size"}}}));
-  cc->Inputs().Tag("ITERABLE").SetOneOf({type.list});
-  cc->Outputs().Index(0).Set<bool>();
-  return DeclareSizeOverride(cc);
+Declaration ListHasMinSize::DeclarationFor(const ListType& type) {
+  constexpr Input<AnyType> kIn{"ITERABLE", "The list to measure."};
+  constexpr Output<bool> kOut{"", "True if the list is long enough, and otherwise false."};
+  return Declaration::Of(Summary("Tells whether a list has at least min_size items. At a timestamp "
+                                 "with no list, it sends nothing, rather than false."),
+                         kIn.Carrying({type.list}), kMinSize, kOut, ReadsOptions<MinSizeOptions>());
+}
+
+absl::Status ListHasMinSize::UpdateContract(CalculatorContract* cc, const ListType& /*type*/) {
+  WEFT_RETURN_IF_ERROR(CheckLimits(cc->Options<MinSizeOptions>(), {{kNotNegative, {"min_size"}}}));
+  RequireConnectedSidePackets(cc);
+  return absl::OkStatus();
 }
 
 absl::Status ListHasMinSize::Open(CalculatorContext* cc) {
-  const auto& options = cc->Options<mediapipe::CollectionHasMinSizeCalculatorOptions>();
-  min_size_ = kSizeOverride(cc).GetOr(options.min_size());
+  const auto& options = cc->Options<MinSizeOptions>();
+  min_size_ = kMinSize(cc).GetOr(options.min_size());
   return absl::OkStatus();
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "weft/framework/calculator.h"
+#include "weft/framework/declaration.h"
 
 namespace weft::internal {
 
@@ -31,7 +32,8 @@ struct ListType {
 
 class SplitList : public CalculatorBase {
  public:
-  static absl::Status Declare(CalculatorContract* cc, const ListType& type);
+  static Declaration DeclarationFor(const ListType& type);
+  static absl::Status UpdateContract(CalculatorContract* cc, const ListType& type);
   explicit SplitList(const ListType& type) : type_(type) {}
   absl::Status Open(CalculatorContext* cc) override;
   absl::Status Process(CalculatorContext* cc) override;
@@ -46,7 +48,8 @@ class SplitList : public CalculatorBase {
 
 class ConcatenateLists : public CalculatorBase {
  public:
-  static absl::Status Declare(CalculatorContract* cc, const ListType& type);
+  static Declaration DeclarationFor(const ListType& type);
+  static absl::Status UpdateContract(CalculatorContract* cc, const ListType& type);
   explicit ConcatenateLists(const ListType& type) : type_(type) {}
   absl::Status Open(CalculatorContext* cc) override;
   absl::Status Process(CalculatorContext* cc) override;
@@ -58,7 +61,8 @@ class ConcatenateLists : public CalculatorBase {
 
 class ClipList : public CalculatorBase {
  public:
-  static absl::Status Declare(CalculatorContract* cc, const ListType& type);
+  static Declaration DeclarationFor(const ListType& type);
+  static absl::Status UpdateContract(CalculatorContract* cc, const ListType& type);
   explicit ClipList(const ListType& type) : type_(type) {}
   absl::Status Open(CalculatorContext* cc) override;
   absl::Status Process(CalculatorContext* cc) override;
@@ -70,7 +74,8 @@ class ClipList : public CalculatorBase {
 
 class ListHasMinSize : public CalculatorBase {
  public:
-  static absl::Status Declare(CalculatorContract* cc, const ListType& type);
+  static Declaration DeclarationFor(const ListType& type);
+  static absl::Status UpdateContract(CalculatorContract* cc, const ListType& type);
   explicit ListHasMinSize(const ListType& type) : type_(type) {}
   absl::Status Open(CalculatorContext* cc) override;
   absl::Status Process(CalculatorContext* cc) override;
@@ -84,7 +89,11 @@ class ListHasMinSize : public CalculatorBase {
 template <typename Family, const ListType& kType>
 class ListCalculator final : public Family {
  public:
-  static absl::Status GetContract(CalculatorContract* cc) { return Family::Declare(cc, kType); }
+  static Declaration GetDeclaration() { return Family::DeclarationFor(kType); }
+  static absl::Status GetContract(CalculatorContract* cc) {
+    WEFT_RETURN_IF_ERROR(GetDeclaration().ApplyTo(cc));
+    return Family::UpdateContract(cc, kType);
+  }
   ListCalculator() : Family(kType) {}
 };
 

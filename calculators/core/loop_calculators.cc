@@ -7,26 +7,44 @@
 namespace weft::internal {
 namespace {
 
-constexpr Input<AnyType> kIterableIn{"ITERABLE"};
-constexpr Input<AnyType>::Multiple kClonesIn{"CLONE"};
-constexpr Input<AnyType>::Optional kTick{"TICK"};
-constexpr Output<AnyType> kItemOut{"ITEM"};
-constexpr Output<AnyType>::Multiple kClonesOut{"CLONE"};
-constexpr Output<Timestamp>::Optional kTimeOut{"TIME"};
-constexpr Output<Timestamp> kBatchEndOut{"BATCH_END"};
+constexpr Input<AnyType> kIterableIn{"ITERABLE", "The list to loop over."};
+constexpr Input<AnyType>::Multiple kClonesIn{
+    "CLONE",
+    "Streams from outside the loop that its body needs, such as the picture. Each needs a CLONE "
+    "output with the same index."};
+constexpr Input<AnyType>::Optional kTick{"TICK",
+                                         "Each packet gets a BATCH_END, even if ITERABLE has "
+                                         "nothing at that timestamp. Its contents are not read."};
+constexpr Output<AnyType> kItemOut{"ITEM", "Each item, in order, at a timestamp of its own."};
+constexpr Output<SameType<kClonesIn>>::Multiple kClonesOut{
+    "CLONE",
+    "With each item, the packet that the CLONE input had at the list's timestamp, if it had one."};
+constexpr Output<Timestamp>::Optional kTimeOut{"TIME", "With each item, the list's timestamp."};
+constexpr Output<Timestamp> kBatchEndOut{
+    "BATCH_END", "With the last item, the list's timestamp. Connect it to the EndLoop node."};
 
-constexpr Input<AnyType> kItemIn{"ITEM"};
-constexpr Input<Timestamp> kBatchEndIn{"BATCH_END"};
-constexpr Output<AnyType> kIterableOut{"ITERABLE"};
+constexpr Input<AnyType> kItemIn{"ITEM",
+                                 "The body's result for each item. The body may leave items out."};
+constexpr Input<Timestamp> kBatchEndIn{"BATCH_END", "The BATCH_END output of the BeginLoop node."};
+constexpr Output<AnyType> kIterableOut{
+    "ITERABLE",
+    "The results, in order, at the timestamp of the list that the BeginLoop node received."};
 
 }  // namespace
 
+Declaration BeginLoop::DeclarationFor(TypeId iterable, TypeId item) {
+  return Declaration::Of(
+      Summary("Starts a loop: it sends a list's items one by one, so that the nodes between it and "
+              "an EndLoop node run once for each. The outputs have their own timestamps, which "
+              "count up from 0, so any other stream must enter the loop through CLONE. An empty or "
+              "missing list gives a BATCH_END and no items."),
+      kIterableIn.Carrying({iterable}), kClonesIn, kTick, kItemOut.Carrying({item}), kClonesOut,
+      kTimeOut, kBatchEndOut, TimestampChange::Arbitrary());
+}
+
 absl::Status BeginLoop::Declare(CalculatorContract* cc, TypeId iterable, TypeId item) {
+  WEFT_RETURN_IF_ERROR(DeclarationFor(iterable, item).ApplyTo(cc));
   cc->SetProcessTimestampBounds(true);
-  cc->Inputs().Tag(kIterableIn.Tag()).SetOneOf({iterable});
-  cc->Outputs().Tag(kItemOut.Tag()).SetOneOf({item});
-  WEFT_RETURN_IF_ERROR(
-      Declaration::Of(kTick, kTimeOut, kBatchEndOut, TimestampChange::Arbitrary()).ApplyTo(cc));
   WEFT_RETURN_IF_ERROR(MirrorTypes(PortsTagged(cc->Inputs(), kClonesIn.Tag()),
                                    PortsTagged(cc->Outputs(), kClonesOut.Tag())))
       << kClonesIn.Tag();
@@ -53,10 +71,17 @@ Timestamp BeginLoop::SendItem(CalculatorContext* cc, Packet item) {
   return std::exchange(clock_, clock_ + 1);
 }
 
+Declaration EndLoop::DeclarationFor(TypeId iterable, TypeId item) {
+  return Declaration::Of(
+      Summary("Ends a loop that a BeginLoop node started: it collects the items until BATCH_END, "
+              "and sends them as one list. If there were no items, it sends no list, not even an "
+              "empty one, and only moves the output's timestamp bound."),
+      kItemIn.Carrying({item}), kBatchEndIn, kIterableOut.Carrying({iterable}),
+      TimestampChange::Arbitrary());
+}
+
 absl::Status EndLoop::Declare(CalculatorContract* cc, TypeId iterable, TypeId item) {
-  cc->Inputs().Tag(kItemIn.Tag()).SetOneOf({item});
-  cc->Outputs().Tag(kIterableOut.Tag()).SetOneOf({iterable});
-  return Declaration::Of(kBatchEndIn, TimestampChange::Arbitrary()).ApplyTo(cc);
+  return DeclarationFor(iterable, item).ApplyTo(cc);
 }
 
 absl::Status EndLoop::Process(CalculatorContext* cc) {

@@ -40,6 +40,8 @@ class BeginLoop : public CalculatorBase {
   absl::Status Process(CalculatorContext* cc) final;
 
  protected:
+  static Declaration DeclarationFor(TypeId iterable, TypeId item);
+  // The whole contract, which includes that declaration.
   static absl::Status Declare(CalculatorContract* cc, TypeId iterable, TypeId item);
   // Gives the item's timestamp.
   Timestamp SendItem(CalculatorContext* cc, Packet item);
@@ -55,6 +57,8 @@ class EndLoop : public CalculatorBase {
   absl::Status Process(CalculatorContext* cc) final;
 
  protected:
+  static Declaration DeclarationFor(TypeId iterable, TypeId item);
+  // The whole contract, which includes that declaration.
   static absl::Status Declare(CalculatorContract* cc, TypeId iterable, TypeId item);
 
  private:
@@ -65,12 +69,13 @@ class EndLoop : public CalculatorBase {
 
 }  // namespace internal
 
-// Sends the items of ITERABLE on ITEM, each with the CLONE inputs, and then the collection's own
-// timestamp on BATCH_END. The outputs have their own clock, which counts items from 0, so the
-// optional TIME has the collection's timestamp with every item.
+// Starts a loop. `weft describe BeginLoopFloatCalculator` explains the ports.
 template <typename Iterable>
 class BeginLoopCalculator : public internal::BeginLoop {
  public:
+  static internal::Declaration GetDeclaration() {
+    return DeclarationFor(kTypeId<Iterable>, kTypeId<Item>);
+  }
   static absl::Status GetContract(CalculatorContract* cc) {
     return Declare(cc, kTypeId<Iterable>, kTypeId<Item>);
   }
@@ -86,11 +91,13 @@ class BeginLoopCalculator : public internal::BeginLoop {
   }
 };
 
-// Collects ITEM until BATCH_END, and sends ITERABLE at the timestamp that holds. With no items it
-// only moves the bound.
+// Ends a loop. `weft describe EndLoopFloatCalculator` explains the ports.
 template <typename Iterable>
 class EndLoopCalculator : public internal::EndLoop {
  public:
+  static internal::Declaration GetDeclaration() {
+    return DeclarationFor(kTypeId<Iterable>, kTypeId<Item>);
+  }
   static absl::Status GetContract(CalculatorContract* cc) {
     return Declare(cc, kTypeId<Iterable>, kTypeId<Item>);
   }

@@ -32,23 +32,44 @@ struct Slots {
   double rate;
 };
 
-// Sends packets at a steady rate, dropping or repeating those of the input.
 class PacketResamplerCalculator : public Node {
  public:
   using Options = mediapipe::PacketResamplerCalculatorOptions;
 
-  static constexpr Input<VideoHeader>::Optional kHeaderIn{"VIDEO_HEADER"};
-  static constexpr SideInput<std::string>::Optional kSeed{"SEED"};
-  static constexpr Output<VideoHeader>::Optional kHeaderOut{"VIDEO_HEADER"};
-  WEFT_NODE_CONTRACT(kHeaderIn, kOptionsOverride, kSeed, kHeaderOut, TimestampChange::Arbitrary());
+  static constexpr Input<AnyType>::Optional kData{
+      "DATA", "The stream to resample. Connect either this or the untagged input."};
+  static constexpr Input<AnyType>::Optional kUntagged{"", "The same as DATA, in its place."};
+  static constexpr Input<VideoHeader>::Optional kHeaderIn{
+      "VIDEO_HEADER",
+      "The input's header, as a packet at the timestamp PreStream. The option use_input_frame_rate "
+      "needs it."};
+  static constexpr SideInput<std::string>::Optional kSeed{
+      "SEED",
+      "Weft ignores its value, since it does not support jitter. If it is connected, it must be "
+      "supplied."};
+  static constexpr Output<SameType<kData>>::Optional kDataOut{
+      "DATA",
+      "The packets, with their new timestamps. Connect either this or the untagged output."};
+  static constexpr Output<SameType<kUntagged>>::Optional kUntaggedOut{
+      "", "The same as DATA, in its place."};
+  static constexpr Output<VideoHeader>::Optional kHeaderOut{
+      "VIDEO_HEADER",
+      "One packet, at PreStream: the input VIDEO_HEADER with the new frame rate. Without that "
+      "input, only the frame rate is set."};
+  WEFT_NODE_CONTRACT(
+      Summary(
+          "Sends packets at a steady rate, by dropping or repeating those of the input. Each "
+          "output timestamp gets the nearest input packet within half a period, or else the last "
+          "packet before it. Only arriving packets drive the output, so it does not fill a pause "
+          "until the pause ends. A gap that needs more than 1,000,000 repeats is an error."),
+      kData, kUntagged, kHeaderIn, kOptionsOverride, kSeed, kDataOut, kUntaggedOut, kHeaderOut,
+      ReadsOptions<Options>(), TimestampChange::Arbitrary());
 
-  // Under either tag, the data has the first port.
   static absl::Status UpdateContract(CalculatorContract* cc) {
     RequireConnectedSidePackets(cc);
-    const auto data = [](PacketTypeSet& ports) {
-      return &ports.Tag(ports.HasTag("") ? "" : "DATA");
-    };
-    data(cc->Outputs())->SetSameAs(&data(cc->Inputs())->SetAny());
+    WEFT_ASSIGN_OR_RETURN(const PacketType* input, RequireData(cc->Inputs()));
+    WEFT_ASSIGN_OR_RETURN(PacketType * output, RequireData(cc->Outputs()));
+    output->SetSameAs(input);
     if (kOptionsOverride(cc).IsConnected()) return absl::OkStatus();
     return Check(cc->Options<Options>(), kHeaderIn(cc).IsConnected());
   }
@@ -96,6 +117,14 @@ class PacketResamplerCalculator : public Node {
   }
 
  private:
+  // Under either tag, the data has the first port.
+  static absl::StatusOr<PacketType*> RequireData(PacketTypeSet& ports) {
+    if (ports.HasTag("") && ports.HasTag("DATA")) {
+      return InvalidArgument() << "the data may be untagged or tagged DATA, but not both";
+    }
+    return &ports.Tag(ports.HasTag("") ? "" : "DATA").Optional(false);
+  }
+
   static double Capped(const Options& options, double rate) {
     return options.max_frame_rate() > 0 ? std::min(rate, options.max_frame_rate()) : rate;
   }

@@ -8,15 +8,21 @@
 namespace weft::internal {
 namespace {
 
-// Drops packets, to leave at most one per period.
 class PacketThinnerCalculator : public Node {
  public:
   using Options = mediapipe::PacketThinnerCalculatorOptions;
 
-  static constexpr Input<AnyType> kIn{""};
-  static constexpr SideInput<int64_t>::Optional kPeriod{"PERIOD"};
-  static constexpr Output<SameType<kIn>> kOut{""};
-  WEFT_NODE_CONTRACT(kIn, kPeriod, kOptionsOverride, kOut, TimestampChange::Arbitrary());
+  static constexpr Input<AnyType> kIn{"", "The stream to thin."};
+  static constexpr SideInput<int64_t>::Optional kPeriod{
+      "PERIOD",
+      "The period, in microseconds. It replaces that of the options and of OPTIONS. If it is "
+      "connected, it must be supplied."};
+  static constexpr Output<SameType<kIn>> kOut{
+      "", "The packets that are kept, with the input's header."};
+  WEFT_NODE_CONTRACT(Summary("Lowers a stream's rate by dropping packets, to leave at most one per "
+                             "period. It never repeats a packet."),
+                     kIn, kPeriod, kOptionsOverride, kOut, ReadsOptions<Options>(),
+                     TimestampChange::Arbitrary());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     RequireConnectedSidePackets(cc);

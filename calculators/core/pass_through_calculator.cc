@@ -1,16 +1,29 @@
 #include "weft/calculators/core/forwarding.h"
+#include "weft/framework/node.h"
 
 namespace weft::internal {
 namespace {
 
-// Forwards each input stream, with its header, to the output of the same tag and index. Side
-// packets are forwarded likewise, if the node has any output side packets.
-class PassThroughCalculator : public CalculatorBase {
+class PassThroughCalculator : public Node {
  public:
-  static absl::Status GetContract(CalculatorContract* cc) {
-    cc->SetTimestampOffset(0);
+  static constexpr Input<AnyType>::Multiple kIn{kAnyTag, "The streams to forward, tagged or not."};
+  static constexpr SideInput<AnyType>::Multiple kSideIn{
+      kAnyTag,
+      "The side packets to forward. If the node has no output side packets, it only waits for "
+      "these."};
+  static constexpr Output<SameType<kIn>>::Multiple kOut{
+      kAnyTag,
+      "The packets and the header of the input with the same tag and index. Every input needs such "
+      "an output."};
+  static constexpr SideOutput<SameType<kSideIn>>::Multiple kSideOut{
+      kAnyTag,
+      "The input side packet with the same tag and index. Connect one for each input side packet, "
+      "or none at all."};
+  WEFT_NODE_CONTRACT(Summary("Forwards its input streams and side packets unchanged."), kIn,
+                     kSideIn, kOut, kSideOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
     WEFT_RETURN_IF_ERROR(Mirror(cc->Inputs(), cc->Outputs())) << "streams";
-    for (PacketType& side_input : cc->InputSidePackets()) side_input.SetAny();
     if (cc->OutputSidePackets().NumEntries() == 0) return absl::OkStatus();
     WEFT_RETURN_IF_ERROR(Mirror(cc->InputSidePackets(), cc->OutputSidePackets())) << "side packets";
     return absl::OkStatus();

@@ -6,14 +6,24 @@
 namespace weft::internal {
 namespace {
 
-// Closes a cycle. With each MAIN packet it sends what LOOP had for the MAIN packet before.
 class PreviousLoopbackCalculator : public Node {
  public:
-  static constexpr Input<AnyType> kMain{"MAIN"};
-  static constexpr Input<AnyType> kLoop{"LOOP"};
-  static constexpr Output<SameType<kLoop>> kPrevious{"PREV_LOOP"};
-  WEFT_NODE_CONTRACT(kMain, kLoop, kPrevious, StreamHandler("ImmediateInputStreamHandler"),
-                     TimestampChange::Arbitrary());
+  static constexpr Input<AnyType> kMain{
+      "MAIN", "The stream that sets the pace, such as the frames. Its contents are not read."};
+  static constexpr Input<AnyType> kLoop{
+      "LOOP",
+      "The results to feed back, marked as a back edge. For each MAIN packet, it must get a packet "
+      "or move its timestamp bound, since the next output waits for that."};
+  static constexpr Output<SameType<kLoop>> kPrevious{
+      "PREV_LOOP",
+      "The previous result, at the timestamp of the current MAIN packet. It has LOOP's header."};
+  WEFT_NODE_CONTRACT(
+      Summary("Closes a cycle, so that the work on one frame can use the result for the frame "
+              "before. For each MAIN packet, it sends the LOOP packet that has the timestamp of "
+              "the previous MAIN packet. For the first MAIN packet, or if LOOP skipped that "
+              "timestamp, it sends nothing and only moves the output's timestamp bound."),
+      kMain, kLoop, kPrevious, StreamHandler("ImmediateInputStreamHandler"),
+      TimestampChange::Arbitrary());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->SetProcessTimestampBounds(true);

@@ -15,15 +15,29 @@ void ForwardUntagged(CalculatorContext* cc) {
   for (OutputStream& output : PortsTagged(cc->Outputs())) Forward(*input++, output);
 }
 
-// Passes or blocks its untagged inputs. Each timestamp is decided afresh.
 class GateCalculator : public Node {
  public:
   using Options = mediapipe::GateCalculatorOptions;
 
-  static constexpr Input<bool>::SideFallback kAllow{"ALLOW"};
-  static constexpr Input<bool>::SideFallback kDisallow{"DISALLOW"};
-  static constexpr Output<bool>::Optional kStateChange{"STATE_CHANGE"};
-  WEFT_NODE_CONTRACT(kAllow, kDisallow, kStateChange);
+  static constexpr Input<AnyType>::Multiple kIn{"", "The streams to pass or block, all together."};
+  static constexpr Input<bool>::SideFallback kAllow{
+      "ALLOW",
+      "True passes the packets of its timestamp, and false blocks them. It excludes DISALLOW."};
+  static constexpr Input<bool>::SideFallback kDisallow{
+      "DISALLOW",
+      "True blocks the packets of its timestamp, and false passes them. It excludes ALLOW."};
+  static constexpr Output<SameType<kIn>>::Multiple kOut{
+      "", "The packets that pass. There must be one output for each untagged input."};
+  static constexpr Output<bool>::Optional kStateChange{
+      "STATE_CHANGE",
+      "True when the gate opens, and false when it shuts. Nothing is sent while it stays as it "
+      "was."};
+  WEFT_NODE_CONTRACT(
+      Summary("Passes or blocks its untagged inputs, as ALLOW, DISALLOW or the option allow says. "
+              "It does not remember the last control packet: at a timestamp that has none, "
+              "empty_packets_as_allow decides. If a side packet shuts the gate, the untagged "
+              "outputs close at the first input."),
+      kIn, kAllow, kDisallow, kOut, kStateChange, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     if (kAllow(cc).IsConnected() && kDisallow(cc).IsConnected()) {
@@ -66,13 +80,20 @@ class GateCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(GateCalculator);
 
-// Forwards the input that SELECT names, without waiting for the others if SELECT is a stream.
 class MuxCalculator : public Node {
  public:
-  static constexpr Input<AnyType>::Multiple kInputs{"INPUT"};
-  static constexpr Input<int>::SideFallback kSelect{"SELECT"};
-  static constexpr Output<SameType<kInputs>> kOutput{"OUTPUT"};
-  WEFT_NODE_CONTRACT(kInputs, kSelect, kOutput);
+  static constexpr Input<AnyType>::Multiple kInputs{
+      "INPUT", "The streams to choose from. It needs at least one."};
+  static constexpr Input<int>::SideFallback kSelect{
+      "SELECT",
+      "The index of the INPUT to forward, from 0. An index that no INPUT has is an error. It is "
+      "required, as a stream or as a side packet."};
+  static constexpr Output<SameType<kInputs>> kOutput{"OUTPUT", "The chosen input's packet."};
+  WEFT_NODE_CONTRACT(
+      Summary("Forwards the packet of the input that SELECT names, and drops those of the other "
+              "inputs. If SELECT is a stream, it does not wait for the other inputs. It sends "
+              "nothing at a timestamp where SELECT or the chosen input has no packet."),
+      kInputs, kSelect, kOutput);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     if (!kInputs(cc).IsConnected()) return InvalidArgument() << "it needs an INPUT";
@@ -102,12 +123,15 @@ class MuxCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(MuxCalculator);
 
-// Forwards the first input that has a packet.
 class MergeCalculator : public Node {
  public:
-  static constexpr Input<AnyType>::Multiple kInputs{""};
-  static constexpr Output<AnyType> kOutput{""};
-  WEFT_NODE_CONTRACT(kInputs, kOutput);
+  static constexpr Input<AnyType>::Multiple kInputs{
+      "",
+      "The streams to merge, in order of priority. It needs at least one. Their types may differ."};
+  static constexpr Output<AnyType> kOutput{"", "The forwarded packets."};
+  WEFT_NODE_CONTRACT(Summary("Merges several streams into one. At each timestamp, it forwards the "
+                             "packet of the first input that has one, and drops the others."),
+                     kInputs, kOutput);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     if (kInputs(cc).IsConnected()) return absl::OkStatus();
@@ -122,12 +146,17 @@ class MergeCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(MergeCalculator);
 
-// Forwards the timestamps at which every input has a packet.
-class PacketInnerJoinCalculator : public CalculatorBase {
+class PacketInnerJoinCalculator : public Node {
  public:
-  static absl::Status GetContract(CalculatorContract* cc) {
-    cc->SetTimestampOffset(0);
-    if (!cc->Inputs().HasTag("")) return InvalidArgument() << "it needs an untagged input";
+  static constexpr Input<AnyType>::Multiple kIn{"", "The streams to join. It needs at least one."};
+  static constexpr Output<SameType<kIn>>::Multiple kOut{
+      "", "The packets that are kept. There must be one output for each input."};
+  WEFT_NODE_CONTRACT(Summary("Forwards its inputs at the timestamps where every one of them has a "
+                             "packet, and drops all other packets."),
+                     kIn, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    if (!kIn(cc).IsConnected()) return InvalidArgument() << "it needs an untagged input";
     return MirrorTypes(PortsTagged(cc->Inputs()), PortsTagged(cc->Outputs()));
   }
 
@@ -138,12 +167,17 @@ class PacketInnerJoinCalculator : public CalculatorBase {
 };
 WEFT_REGISTER_CALCULATOR(PacketInnerJoinCalculator);
 
-// Sends true for a packet, and false when only the bound has moved.
 class PacketPresenceCalculator : public Node {
  public:
-  static constexpr Input<AnyType> kPacket{"PACKET"};
-  static constexpr Output<bool> kPresence{"PRESENCE"};
-  WEFT_NODE_CONTRACT(kPacket, kPresence);
+  static constexpr Input<AnyType> kPacket{"PACKET",
+                                          "The stream to watch. Its contents are not read."};
+  static constexpr Output<bool> kPresence{
+      "PRESENCE",
+      "True for each packet, and false when the input's timestamp bound moves on without one."};
+  WEFT_NODE_CONTRACT(Summary("Tells whether a stream has a packet at a timestamp. Several moves of "
+                             "the input's timestamp bound may arrive as one, so which skipped "
+                             "timestamps get a false depends on timing."),
+                     kPacket, kPresence);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->SetProcessTimestampBounds(true);

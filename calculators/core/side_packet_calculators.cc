@@ -14,8 +14,12 @@ class ConstantSidePacketCalculator : public Node {
  public:
   using Options = mediapipe::ConstantSidePacketCalculatorOptions;
 
-  static constexpr SideOutput<AnyType>::Multiple kPackets{"PACKET"};
-  WEFT_NODE_CONTRACT(kPackets);
+  static constexpr SideOutput<AnyType>::Multiple kPackets{
+      "PACKET",
+      "One for each entry of the option packet, in order. The field that the entry sets decides "
+      "the type."};
+  WEFT_NODE_CONTRACT(Summary("Makes side packets from the constants in its options."), kPackets,
+                     ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const Options& options = cc->Options<Options>();
@@ -86,13 +90,16 @@ class ConstantSidePacketCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(ConstantSidePacketCalculator);
 
-// Gives OPTIONAL_VALUE if it is connected and supplied, and otherwise DEFAULT_VALUE.
 class DefaultSidePacketCalculator : public Node {
  public:
-  static constexpr SideInput<AnyType> kDefault{"DEFAULT_VALUE"};
-  static constexpr SideInput<SameType<kDefault>>::Optional kOptional{"OPTIONAL_VALUE"};
-  static constexpr SideOutput<SameType<kDefault>> kValue{"VALUE"};
-  WEFT_NODE_CONTRACT(kDefault, kOptional, kValue);
+  static constexpr SideInput<AnyType> kDefault{"DEFAULT_VALUE", "The value to fall back on."};
+  static constexpr SideInput<SameType<kDefault>>::Optional kOptional{
+      "OPTIONAL_VALUE", "The value to prefer. Even if it is connected, it need not be supplied."};
+  static constexpr SideOutput<SameType<kDefault>> kValue{
+      "VALUE", "OPTIONAL_VALUE if that is connected and supplied, and otherwise DEFAULT_VALUE."};
+  WEFT_NODE_CONTRACT(
+      Summary("Gives a default value to a side packet that the graph's user may leave out."),
+      kDefault, kOptional, kValue);
 
   absl::Status Open(CalculatorContext* cc) override {
     kValue(cc).Set(kOptional(cc).IsEmpty() ? kDefault(cc).untyped() : kOptional(cc).untyped());
@@ -103,12 +110,35 @@ class DefaultSidePacketCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(DefaultSidePacketCalculator);
 
-// Sends its untagged side packets at the times that its outputs' one tag names.
 class SidePacketToStreamCalculator : public Node {
  public:
-  static constexpr Input<AnyType>::Optional kTick{"TICK"};
-  static constexpr SideInput<int64_t>::Optional kTimestamp{"TIMESTAMP"};
-  WEFT_NODE_CONTRACT(kTick, kTimestamp);
+  static constexpr Input<AnyType>::Optional kTick{
+      "TICK",
+      "Says when to send. AT_TICK and AT_FIRST_TICK need it, and the other outputs exclude it. Its "
+      "contents are not read."};
+  static constexpr SideInput<AnyType>::Multiple kValues{
+      "", "The values to send. Each needs an output with the same index."};
+  static constexpr SideInput<int64_t>::Optional kTimestamp{
+      "TIMESTAMP",
+      "The timestamp for AT_TIMESTAMP, in microseconds. AT_TIMESTAMP needs it, and the other "
+      "outputs exclude it."};
+  static constexpr Output<SameType<kValues>>::Multiple kAtPreStream{
+      "AT_PRESTREAM", "The value once, at the timestamp PreStream."};
+  static constexpr Output<SameType<kValues>>::Multiple kAtPostStream{
+      "AT_POSTSTREAM", "The value once, at the timestamp PostStream."};
+  static constexpr Output<SameType<kValues>>::Multiple kAtZero{"AT_ZERO",
+                                                               "The value once, at timestamp 0."};
+  static constexpr Output<SameType<kValues>>::Multiple kAtTimestamp{
+      "AT_TIMESTAMP", "The value once, at the timestamp that TIMESTAMP gives."};
+  static constexpr Output<SameType<kValues>>::Multiple kAtTick{
+      "AT_TICK", "The value at the timestamp of every TICK packet."};
+  static constexpr Output<SameType<kValues>>::Multiple kAtFirstTick{
+      "AT_FIRST_TICK",
+      "The value once, at the timestamp of the first TICK packet. The stream then closes."};
+  WEFT_NODE_CONTRACT(Summary("Sends side packets on streams. All the outputs must have the same "
+                             "tag, which says when they are sent."),
+                     kTick, kValues, kTimestamp, kAtPreStream, kAtPostStream, kAtZero, kAtTimestamp,
+                     kAtTick, kAtFirstTick);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     std::string_view tag;

@@ -12,22 +12,29 @@ namespace {
 
 using mediapipe::SwitchContainerOptions;
 
-constexpr SideInput<int>::Optional kSideSelect{"SELECT"};
-constexpr SideInput<bool>::Optional kSideEnable{"ENABLE"};
-
-// Restamps each INPUT packet to the first timestamp that no TICK has settled.
 class PacketSequencerCalculator : public Node {
  public:
-  static constexpr Input<AnyType>::Multiple kInputs{"INPUT"};
-  static constexpr Input<AnyType>::Multiple kTicks{"TICK"};
-  WEFT_NODE_CONTRACT(kInputs, kTicks, StreamHandler("ImmediateInputStreamHandler"),
-                     TimestampChange::Arbitrary());
+  static constexpr Input<AnyType>::Multiple kInputs{
+      "INPUT", "The streams whose packets get new timestamps. It needs at least one."};
+  static constexpr Input<AnyType>::Multiple kTicks{
+      "TICK",
+      "The streams to fit into. Their packets and timestamp bounds move the outputs' time on. "
+      "Their contents are not read."};
+  static constexpr Output<SameType<kInputs>>::Multiple kOutputs{
+      "OUTPUT", "The packets of the INPUT with the same index. There must be one for each INPUT."};
+  WEFT_NODE_CONTRACT(
+      Summary("Gives packets new timestamps, so that they fit into other streams at the point "
+              "where they arrive. Each INPUT packet gets the first timestamp that is after both "
+              "the ticks so far and the previous packet of its output. SwitchContainer uses it for "
+              "its control stream."),
+      kInputs, kTicks, kOutputs, StreamHandler("ImmediateInputStreamHandler"),
+      TimestampChange::Arbitrary());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->SetProcessTimestampBounds(true);
     if (!kInputs(cc).IsConnected()) return InvalidArgument() << "it needs an INPUT";
     return MirrorTypes(PortsTagged(cc->Inputs(), kInputs.Tag()),
-                       PortsTagged(cc->Outputs(), "OUTPUT"));
+                       PortsTagged(cc->Outputs(), kOutputs.Tag()));
   }
 
   absl::Status Process(CalculatorContext* cc) override {
@@ -73,7 +80,7 @@ std::vector<Fork> FindForks(const Trunks& trunks, const Branches& branches) {
 }
 
 // What the demux and the mux share: following the control, and working off what waits for it.
-class Switch : public CalculatorBase {
+class Switch : public Node {
  public:
   absl::Status Process(CalculatorContext* cc) final {
     if (has_control_stream_) WEFT_RETURN_IF_ERROR(ReceiveControl(cc));
@@ -102,13 +109,21 @@ class Switch : public CalculatorBase {
     std::vector<Backlog> backlogs;  // One for each of its inputs.
   };
 
-  static absl::Status DeclareControls(CalculatorContract* cc) {
+  static absl::Status UseControls(CalculatorContract* cc) {
     cc->SetProcessTimestampBounds(true);
-    if (kSelect(cc).IsConnected() && kEnable(cc).IsConnected()) {
-      return InvalidArgument() << "give SELECT or ENABLE, but not both";
+    if (!kSelect(cc).IsConnected() || !kEnable(cc).IsConnected()) return absl::OkStatus();
+    return InvalidArgument() << "give SELECT or ENABLE, but not both";
+  }
+
+  // kAnyTag admits every port. This undoes that, so that one which belongs to no fork is refused.
+  static void ClearDataTypes(CalculatorContract* cc) {
+    for (PacketTypeSet* inputs : {&cc->Inputs(), &cc->InputSidePackets()}) {
+      for (auto id = inputs->BeginId(); id < inputs->EndId(); ++id) {
+        if (!IsControlTag(inputs->TagAndIndexFromId(id).first)) inputs->Get(id) = PacketType();
+      }
     }
-    return Declaration::Of(kSelect, kEnable, kSideSelect, kSideEnable, TimestampChange::Arbitrary())
-        .ApplyTo(cc);
+    std::ranges::fill(cc->Outputs(), PacketType());
+    std::ranges::fill(cc->OutputSidePackets(), PacketType());
   }
 
   // Returns the initial channel.
@@ -186,16 +201,33 @@ class Switch : public CalculatorBase {
   Timestamp decided_before_ = Timestamp::OneOverPostStream();
 };
 
-// Sends each input TAG to the active channel's C<n>__TAG. Side packets and headers go to all.
 class SwitchDemuxCalculator final : public Switch {
  public:
-  static absl::Status GetContract(CalculatorContract* cc) {
+  static constexpr Input<AnyType>::Multiple kIn{kAnyTag, "The data streams, tagged or not."};
+  static constexpr SideInput<AnyType>::Multiple kSideIn{kAnyTag, "Side packets for every channel."};
+  static constexpr Output<SameType<kIn>>::Multiple kOut{
+      kAnyTag,
+      "The tag must be C<n>__TAG, such as C0__IMAGE. It has the packets of the input TAG while "
+      "channel n is active, and always has its header."};
+  static constexpr SideOutput<SameType<kSideIn>>::Multiple kSideOut{
+      kAnyTag,
+      "The tag must be C<n>__TAG. It has the input side packet TAG, whether channel n is active or "
+      "not."};
+  WEFT_NODE_CONTRACT(
+      Summary("Sends its inputs to the active one of several channels. It is the first half of a "
+              "SwitchContainer, which is easier to use. If SELECT or ENABLE is a stream, a packet "
+              "waits until that stream has reached its timestamp."),
+      kIn, kSelect, kEnable, kSideIn, kSideSelect, kSideEnable, kOut, kSideOut,
+      ReadsOptions<SwitchContainerOptions>(), TimestampChange::Arbitrary());
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
     if (!cc->Options<SwitchContainerOptions>().synchronize_io()) {
       cc->SetInputStreamHandler("ImmediateInputStreamHandler");
     }
+    ClearDataTypes(cc);
     DeclareForks(cc->Inputs(), cc->Outputs());
     DeclareForks(cc->InputSidePackets(), cc->OutputSidePackets());
-    return DeclareControls(cc);
+    return UseControls(cc);
   }
 
   absl::Status Open(CalculatorContext* cc) override {
@@ -245,16 +277,33 @@ class SwitchDemuxCalculator final : public Switch {
 };
 WEFT_REGISTER_CALCULATOR(SwitchDemuxCalculator);
 
-// Sends on TAG what the active channel has on C<n>__TAG. It leaves a channel only once that has
-// settled all the timestamps it was active for. Side packets and headers are the initial channel's.
 class SwitchMuxCalculator final : public Switch {
  public:
-  static absl::Status GetContract(CalculatorContract* cc) {
-    cc->Options<SwitchContainerOptions>();  // For `describe` and --set.
-    cc->SetInputStreamHandler("ImmediateInputStreamHandler");
+  static constexpr Input<AnyType>::Multiple kIn{
+      kAnyTag,
+      "The tag must be C<n>__TAG, such as C0__IMAGE. It is channel n's stream for the output TAG. "
+      "The channels' types may differ."};
+  static constexpr SideInput<AnyType>::Multiple kSideIn{
+      kAnyTag,
+      "The tag must be C<n>__TAG. It is channel n's value for the output side packet TAG."};
+  static constexpr Output<AnyType>::Multiple kOut{
+      kAnyTag, "The active channel's packets, with the initial channel's header."};
+  static constexpr SideOutput<AnyType>::Multiple kSideOut{kAnyTag,
+                                                          "The initial channel's side packet."};
+  WEFT_NODE_CONTRACT(
+      Summary(
+          "Forwards the streams of the active one of several channels, and drops the packets of "
+          "the others. It is the second half of a SwitchContainer, which is easier to use. It "
+          "leaves a channel only when that has finished every timestamp for which it was active."),
+      kIn, kSelect, kEnable, kSideIn, kSideSelect, kSideEnable, kOut, kSideOut,
+      ReadsOptions<SwitchContainerOptions>(), StreamHandler("ImmediateInputStreamHandler"),
+      TimestampChange::Arbitrary());
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    ClearDataTypes(cc);
     DeclareForks(cc->Outputs(), cc->Inputs());
     DeclareForks(cc->OutputSidePackets(), cc->InputSidePackets());
-    return DeclareControls(cc);
+    return UseControls(cc);
   }
 
   absl::Status Open(CalculatorContext* cc) override {

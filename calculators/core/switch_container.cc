@@ -37,10 +37,29 @@ struct SwitchPorts {
   std::vector<SwitchPort> controls;
 };
 
-// Runs its streams through one of several nodes, chosen by an option, a side packet or a stream.
 class SwitchContainer : public Subgraph {
  public:
   using Subgraph::GetConfig;
+
+  static Declaration GetDeclaration() {
+    constexpr Input<AnyType>::Multiple kIn{
+        kAnyTag,
+        "The data streams. The active node gets their packets, under the same tags and indexes."};
+    constexpr SideInput<AnyType>::Multiple kSideIn{
+        kAnyTag, "Every contained node gets these, under the same tags and indexes."};
+    constexpr Output<AnyType>::Multiple kOut{
+        kAnyTag, "The active node's output with the same tag and index."};
+    constexpr SideOutput<AnyType>::Multiple kSideOut{
+        kAnyTag,
+        "The output side packet, with the same tag and index, of the initial channel's node."};
+    return Declaration::Of(
+        Summary("A subgraph that runs its streams through one of several nodes, which are called "
+                "its channels. An option or a side packet chooses the initial channel, and a "
+                "SELECT or ENABLE stream can change it during the run. Every contained node is "
+                "opened, whether it is chosen or not."),
+        kIn, kSelect, kEnable, kSideIn, kSideSelect, kSideEnable, kOut, kSideOut,
+        ReadsOptions<SwitchContainerOptions>());
+  }
 
   absl::StatusOr<CalculatorGraphConfig> GetConfig(SubgraphContext* context) override {
     options_ = context->Options<SwitchContainerOptions>();

@@ -11,14 +11,25 @@
 namespace weft::internal {
 namespace {
 
-// A source of a video file's frames, upright, and stamped with the time since the first.
 class OpenCvVideoDecoderCalculator : public Node {
  public:
-  static constexpr SideInput<std::string> kPath{"INPUT_FILE_PATH"};
-  static constexpr Output<ImageFrame> kVideo{"VIDEO"};
-  static constexpr Output<VideoHeader>::Optional kHeader{"VIDEO_PRESTREAM"};
-  static constexpr SideOutput<std::string>::Optional kAudioPath{"SAVED_AUDIO_PATH"};
-  WEFT_NODE_CONTRACT(kPath, kVideo, kHeader, kAudioPath, TimestampChange::Arbitrary());
+  static constexpr SideInput<std::string> kPath{"INPUT_FILE_PATH", "The file to read."};
+  static constexpr Output<ImageFrame> kVideo{
+      "VIDEO",
+      "The frames, turned upright, in GRAY8, SRGB or SRGBA. Each timestamp is the time since the "
+      "first frame, in microseconds."};
+  static constexpr Output<VideoHeader>::Optional kHeader{
+      "VIDEO_PRESTREAM",
+      "One packet, at the timestamp PreStream, with the first frame's format and size, the "
+      "duration and the mean frame rate. Finding that rate takes an extra pass over the file."};
+  static constexpr SideOutput<std::string>::Optional kAudioPath{
+      "SAVED_AUDIO_PATH",
+      "A path for the encoder's AUDIO_FILE_PATH. It is the input's own path, since no copy is "
+      "made. It is empty if the input has no sound or subtitles."};
+  WEFT_NODE_CONTRACT(
+      Summary("Reads a video file and sends its frames. Despite its name, it uses FFmpeg. Every "
+              "run of a graph with this node is lossless, so flow limiters drop nothing."),
+      kPath, kVideo, kHeader, kAudioPath, TimestampChange::Arbitrary());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->SetLossless(true);

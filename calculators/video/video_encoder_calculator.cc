@@ -16,16 +16,29 @@
 namespace weft::internal {
 namespace {
 
-// Writes frames to a video file, which takes its name when the whole run has succeeded.
 class OpenCvVideoEncoderCalculator : public Node {
  public:
   using Options = mediapipe::OpenCvVideoEncoderCalculatorOptions;
 
-  static constexpr Input<ImageFrame> kVideo{"VIDEO"};
-  static constexpr Input<VideoHeader>::Optional kHeader{"VIDEO_PRESTREAM"};
-  static constexpr SideInput<std::string> kPath{"OUTPUT_FILE_PATH"};
-  static constexpr SideInput<std::string>::Optional kAudioPath{"AUDIO_FILE_PATH"};
-  WEFT_NODE_CONTRACT(kVideo, kHeader, kPath, kAudioPath);
+  static constexpr Input<ImageFrame> kVideo{
+      "VIDEO",
+      "The frames. The first must have the size that VIDEO_PRESTREAM or the options give."};
+  static constexpr Input<VideoHeader>::Optional kHeader{
+      "VIDEO_PRESTREAM",
+      "The video's size and frame rate, in place of the options width, height and fps. If it is "
+      "connected, it must have a packet at the timestamp PreStream."};
+  static constexpr SideInput<std::string> kPath{
+      "OUTPUT_FILE_PATH", "The file to write. Its extension must be the option video_format."};
+  static constexpr SideInput<std::string>::Optional kAudioPath{
+      "AUDIO_FILE_PATH",
+      "A file whose sound and subtitles are copied into the output, such as the decoder's "
+      "SAVED_AUDIO_PATH. If it is missing or empty, the output has none."};
+  WEFT_NODE_CONTRACT(
+      Summary("Writes frames to a video file, which appears under its name only when the whole run "
+              "has succeeded. Despite its name, it uses FFmpeg. If the header or the sound comes "
+              "from a video that the run reads, the frames keep their timestamps. Otherwise they "
+              "are written at a steady rate."),
+      kVideo, kHeader, kPath, kAudioPath, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kRunFilesService);
