@@ -86,10 +86,15 @@ absl::StatusOr<Image> Blender::Run(const Image& picture, Blend blend) {
   WEFT_ASSIGN_OR_RETURN(const Image result,
                         Image::Create(picture.format(), picture.width(), picture.height()));
   if (picture.UsesGpu()) {
-    return WriteByKernel(
-        result, runner_, {picture.tensor(), blend.other.tensor(), blend.mask.tensor()},
-        {is_bytes ? 1.0f : 0.0f, terms.scale, terms.bias, blend.by_luma ? 1.0f : 0.0f,
-         kRec601Luma[0], kRec601Luma[1], kRec601Luma[2]});
+    return WriteByKernel(result, runner_,
+                         {picture.tensor(), blend.other.tensor(), blend.mask.tensor()},
+                         {{"mask_is_bytes", is_bytes ? 1.0f : 0.0f},
+                          {"mask_scale", terms.scale},
+                          {"mask_bias", terms.bias},
+                          {"by_luma", blend.by_luma ? 1.0f : 0.0f},
+                          {"red", kRec601Luma[0]},
+                          {"green", kRec601Luma[1]},
+                          {"blue", kRec601Luma[2]}});
   }
   WEFT_ASSIGN_OR_RETURN(blend.mask, resizer_.Run(blend.mask, SizeOf(picture), Filter::kLinear));
   if (SizeOf(blend.other) != Size{1, 1}) {

@@ -79,8 +79,14 @@ absl::StatusOr<Image> ChannelMixer::Run(const Image& picture, const Channels& ch
   const auto source = [&](int c) { return static_cast<float>(channels.sources[c]); };
   return WriteByKernel(result, runner_,
                        {picture.tensor(), (channels.mask ? channels.mask : picture).tensor()},
-                       {source(0), source(1), source(2), source(3), channels.luma[0],
-                        channels.luma[1], channels.luma[2], static_cast<float>(channels.constant)});
+                       {{"first", source(0)},
+                        {"second", source(1)},
+                        {"third", source(2)},
+                        {"fourth", source(3)},
+                        {"red", channels.luma[0]},
+                        {"green", channels.luma[1]},
+                        {"blue", channels.luma[2]},
+                        {"value", static_cast<float>(channels.constant)}});
 }
 
 }  // namespace weft::internal::image

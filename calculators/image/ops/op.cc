@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <string>
 
 #include "weft/formats/raster/cpu_kernels.h"
 #include "weft/framework/threads/workers.h"
@@ -46,7 +47,14 @@ absl::StatusOr<Image> WriteBands(Image result, absl::FunctionRef<void(const Band
 
 absl::StatusOr<Image> WriteByKernel(const Image& result, ElementRunner& runner,
                                     std::initializer_list<Tensor> inputs,
-                                    const std::vector<float>& parameters) {
+                                    const Arguments& arguments) {
+  WEFT_RET_CHECK(arguments.size() == runner.kernel().parameters.size());
+  absl::InlinedVector<float, kInlineArguments> parameters;
+  for (const std::string& name : runner.kernel().parameters) {
+    const auto argument = std::ranges::find(arguments, std::string_view(name), &Argument::name);
+    WEFT_RET_CHECK(argument != arguments.end()) << "no argument is named " << name;
+    parameters.push_back(argument->value);
+  }
   const Tensor& first = *inputs.begin();
   Tensor output = result.tensor();
   WEFT_RETURN_IF_ERROR(runner.Run(inputs, parameters,

@@ -9,8 +9,10 @@
 #include <cstdint>
 #include <initializer_list>
 #include <span>
+#include <string_view>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "weft/calculators/image/ops/rows.h"
 #include "weft/formats/image.h"
@@ -81,10 +83,20 @@ struct Band {
 // Writes `result` on the host. A large one is shared among the graph's idle workers.
 absl::StatusOr<Image> WriteBands(Image result, absl::FunctionRef<void(const Band&)> write);
 
-// Writes `result` on the GPU where the first input is.
+// The value of the kernel's parameter of that name.
+struct Argument {
+  std::string_view name;
+  float value;
+};
+// Enough for every op, so that passing them allocates nothing.
+inline constexpr int kInlineArguments = 40;
+using Arguments = absl::InlinedVector<Argument, kInlineArguments>;
+
+// Writes `result` on the GPU where the first input is. Fails unless each of the kernel's parameters
+// has one argument. Their order does not matter.
 absl::StatusOr<Image> WriteByKernel(const Image& result, ElementRunner& runner,
                                     std::initializer_list<Tensor> inputs,
-                                    const std::vector<float>& parameters);
+                                    const Arguments& arguments);
 
 // Each element becomes float32(element) * scale + bias, as in Raster's cast.
 void ConvertElements(ElementType from, const void* in, ElementType to, void* out, int count,

@@ -26,7 +26,8 @@ absl::StatusOr<Image> ProbabilityFinder::Run(const Image& logits, int channel) {
   WEFT_ASSIGN_OR_RETURN(const Image result, Image::Create(PixelFormat::kGray, width,
                                                           logits.height(), ElementType::kFloat32));
   if (logits.UsesGpu()) {
-    return WriteByKernel(result, runner_, {logits.tensor()}, {static_cast<float>(channel)});
+    return WriteByKernel(result, runner_, {logits.tensor()},
+                         {{"channel", static_cast<float>(channel)}});
   }
   WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(logits));
   return WriteBands(result, [&](const Band& band) {

@@ -189,13 +189,20 @@ absl::StatusOr<Image> Resizer::Run(const Image& picture, Size size, Filter filte
   if (picture.UsesGpu()) {
     if (across.length * down.length <= 32) {
       return WriteByKernel(result, runner_, {picture.tensor()},
-                           {filter == Filter::kNearest ? 1.0f : 0.0f, across.step, across.start,
-                            across.length, down.step, down.start, down.length});
+                           {{"nearest", filter == Filter::kNearest ? 1.0f : 0.0f},
+                            {"x_step", across.step},
+                            {"x_start", across.start},
+                            {"width", across.length},
+                            {"y_step", down.step},
+                            {"y_start", down.start},
+                            {"height", down.length}});
     }
     // Large windows go one axis at a time, or a few threads would each do a great deal.
     const auto pass = [](ElementRunner& runner, const Image& from, const Image& to,
                          const Windows& along) {
-      return WriteByKernel(to, runner, {from.tensor()}, {along.step, along.start, along.length});
+      return WriteByKernel(
+          to, runner, {from.tensor()},
+          {{"stride", along.step}, {"start", along.start}, {"extent", along.length}});
     };
     WEFT_ASSIGN_OR_RETURN(Image low,
                           Image::Create(picture.format(), picture.width(), size.height, kFloat32));

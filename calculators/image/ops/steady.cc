@@ -31,8 +31,9 @@ absl::StatusOr<Image> MaskSteadier::Run(const Image& mask, const Image& previous
                                                           mask.height(), ElementType::kFloat32));
   if (mask.UsesGpu()) {
     const auto [c1, c2, c3, c4, c5] = kCertainty;
-    return WriteByKernel(result, runner_, {mask.tensor(), previous.tensor()},
-                         {ratio, c1, c2, c3, c4, c5});
+    return WriteByKernel(
+        result, runner_, {mask.tensor(), previous.tensor()},
+        {{"ratio", ratio}, {"c1", c1}, {"c2", c2}, {"c3", c3}, {"c4", c4}, {"c5", c5}});
   }
   WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(mask));
   WEFT_ASSIGN_OR_RETURN(const HostRows previous_rows, HostRows::Of(previous));

@@ -17,11 +17,12 @@ using enum ElementType;
 
 constexpr int kSteps = Positions::kSteps;
 
-// These set u and v, in steps.
+// These two set (u, v), the position in the picture, in steps. Before rounding, u is about
+// u_x * x + u_y * y + u_0, and v is likewise.
 constexpr char kLocateAffine[] = R"(
 float far = 16777216.0;
-float u = round(clamp(float(x) * m0 + (float(y) * m1 + m2), -far, far)) * unit;
-float v = round(clamp(float(x) * m3 + (float(y) * m4 + m5), -far, far)) * unit;
+float u = round(clamp(float(x) * u_x + (float(y) * u_y + u_0), -far, far)) * steps_per_unit;
+float v = round(clamp(float(x) * v_x + (float(y) * v_y + v_0), -far, far)) * steps_per_unit;
 )";
 // The CPU rounds a position from doubles, which GPUs lack. A float finds the whole steps, and
 // integers find the first 24 bits of the fraction, so both round alike but for an exact tie.
@@ -44,7 +45,7 @@ float $;
 constexpr char kSample[] = R"(
 u *= 0.03125;
 v *= 0.03125;
-float border = c == 0 ? red : c == 1 ? green : c == 2 ? blue : alpha;
+float border = c == 0 ? border_red : c == 1 ? border_green : c == 2 ? border_blue : border_alpha;
 float sum = 0.0;
 for (int tap = 0; tap < 4 * reach * reach; ++tap) {
   int column = int(floor(u)) + tap % (2 * reach) + 1 - reach;
@@ -58,15 +59,16 @@ for (int tap = 0; tap < 4 * reach * reach; ++tap) {
   }
   sum += value;
 }
-if (bytes > 0.0) sum = floor(sum + 0.5);
-dst = max(sum * high + bias, -1e38) + sum * low;  // A compiler must not regroup the terms.
+if (is_bytes > 0.0) sum = floor(sum + 0.5);
+dst = max(sum * scale_high + bias, -1e38) + sum * scale_low;  // A compiler must not regroup these.
 )";
 
 // `reach` is how many pixels count on each side of a position. `parameters` are those of `locate`.
 ElementKernel WarpKernel(int reach, const std::string& locate,
                          std::vector<std::string> parameters) {
   parameters.insert(parameters.end(),
-                    {"replicate", "red", "green", "blue", "alpha", "bytes", "high", "low", "bias"});
+                    {"replicate", "border_red", "border_green", "border_blue", "border_alpha",
+                     "is_bytes", "scale_high", "scale_low", "bias"});
   return {.index = {"y", "x", "c"},
           .inputs = {{"src"}},
           .outputs = {{"dst"}},
@@ -75,44 +77,100 @@ ElementKernel WarpKernel(int reach, const std::string& locate,
 }
 
 ElementKernel AffineKernel(int reach) {
-  return WarpKernel(reach, kLocateAffine, {"m0", "m1", "m2", "m3", "m4", "m5", "unit"});
+  return WarpKernel(reach, kLocateAffine,
+                    {"u_x", "u_y", "u_0", "v_x", "v_y", "v_0", "steps_per_unit"});
 }
+
+// The four parameters that hold one term of kLocateInPerspective.
+struct TermNames {
+  const char* value;  // As near as a float can hold it.
+  const char* upper;  // The first 12 bits of its fraction, when that is rounded to 24.
+  const char* lower;  // The next 12 bits.
+  const char* rest;   // What that rounding lost.
+};
+
+struct PerspectiveAxis {
+  const char* name;
+  int row;  // Where its row of the Perspective starts.
+  TermNames x, y, constant;
+};
+
+constexpr PerspectiveAxis kPerspectiveAxes[] = {
+    {.name = "u",
+     .row = 0,
+     .x = {"u_x", "u_x_upper", "u_x_lower", "u_x_rest"},
+     .y = {"u_y", "u_y_upper", "u_y_lower", "u_y_rest"},
+     .constant = {"u_0", "u_0_upper", "u_0_lower", "u_0_rest"}},
+    {.name = "v",
+     .row = 3,
+     .x = {"v_x", "v_x_upper", "v_x_lower", "v_x_rest"},
+     .y = {"v_y", "v_y_upper", "v_y_lower", "v_y_rest"},
+     .constant = {"v_0", "v_0_upper", "v_0_lower", "v_0_rest"}}};
 
 ElementKernel PerspectiveKernel() {
   std::string locate;
   std::vector<std::string> parameters = {"w_x", "w_y"};
-  for (const char* axis : {"u", "v"}) {
-    locate += absl::StrReplaceAll(kLocateInPerspective, {{"$", axis}});
-    for (const char* term : {"_x", "_y", "_0"}) {
-      for (const char* part : {"", "_upper", "_lower", "_rest"}) {
-        parameters.push_back(absl::StrCat(axis, term, part));
-      }
+  for (const PerspectiveAxis& axis : kPerspectiveAxes) {
+    locate += absl::StrReplaceAll(kLocateInPerspective, {{"$", axis.name}});
+    for (const TermNames& term : {axis.x, axis.y, axis.constant}) {
+      parameters.insert(parameters.end(), {term.value, term.upper, term.lower, term.rest});
     }
   }
   return WarpKernel(1, locate, std::move(parameters));
 }
 
-// For PerspectiveKernel, which computes c + (a x + b y) / (1 + w_x x + w_y y) on each axis. Empty
-// if a position is so far away that a float cannot tell its whole steps.
-std::vector<float> PerspectiveParameters(const Perspective& p, Size size) {
+void AddTerm(const TermNames& names, double term, Arguments& arguments) {
+  const double nearest = std::round(term * 0x1p24);
+  const auto bits = static_cast<int64_t>(nearest);
+  arguments.insert(arguments.end(), {{names.value, static_cast<float>(term)},
+                                     {names.upper, static_cast<float>(bits >> 12 & 4095)},
+                                     {names.lower, static_cast<float>(bits & 4095)},
+                                     {names.rest, static_cast<float>(term - nearest * 0x1p-24)}});
+}
+
+// For kLocateInPerspective, which computes c + (a x + b y) / (1 + w_x x + w_y y) on each axis.
+// Empty if a position is so far away that a float cannot tell its whole steps.
+Arguments PerspectiveArguments(const Perspective& p, Size size) {
   constexpr double kFarthest = 1 << 20;
   const double w_x = p[6] / p[8], w_y = p[7] / p[8];
-  std::vector<float> parameters = {static_cast<float>(w_x), static_cast<float>(w_y)};
-  for (const int row : {0, 3}) {
-    const double scale = kSteps / p[8], c = p[row + 2] * scale;
-    const double a = p[row] * scale - c * w_x, b = p[row + 1] * scale - c * w_y;
+  Arguments arguments = {{"w_x", static_cast<float>(w_x)}, {"w_y", static_cast<float>(w_y)}};
+  for (const PerspectiveAxis& axis : kPerspectiveAxes) {
+    const double scale = kSteps / p[8], c = p[axis.row + 2] * scale;
+    const double a = p[axis.row] * scale - c * w_x, b = p[axis.row + 1] * scale - c * w_y;
     if (!(std::abs(a) * size.width + std::abs(b) * size.height + std::abs(c) < kFarthest))
       return {};
-    for (const double term : {a, b, c}) {
-      const double nearest = std::round(term * 0x1p24);
-      const auto bits = static_cast<int64_t>(nearest);
-      parameters.insert(
-          parameters.end(),
-          {static_cast<float>(term), static_cast<float>(bits >> 12 & 4095),
-           static_cast<float>(bits & 4095), static_cast<float>(term - nearest * 0x1p-24)});
-    }
+    AddTerm(axis.x, a, arguments);
+    AddTerm(axis.y, b, arguments);
+    AddTerm(axis.constant, c, arguments);
   }
-  return parameters;
+  return arguments;
+}
+
+// For kLocateAffine. `m` and `shift` are as in LocateAffine.
+Arguments AffineArguments(const std::array<float, 6>& m, int shift) {
+  const auto [u_x, u_y, u_0, v_x, v_y, v_0] = m;
+  return {{"u_x", u_x},
+          {"u_y", u_y},
+          {"u_0", u_0},
+          {"v_x", v_x},
+          {"v_y", v_y},
+          {"v_0", v_0},
+          {"steps_per_unit", static_cast<float>(1 << shift)}};
+}
+
+// For kSample.
+void AddSampleArguments(const Warp& warp, bool is_bytes, Arguments& arguments) {
+  const auto border = [&](int c) { return warp.border ? (*warp.border)[c] * 1.0f : 0.0f; };
+  const FusedScale by(warp.scale, warp.bias);
+  arguments.insert(arguments.end(), {{"replicate", warp.border ? 0.0f : 1.0f},
+                                     {"border_red", border(0)},
+                                     {"border_green", border(1)},
+                                     {"border_blue", border(2)},
+                                     {"border_alpha", border(3)},
+                                     {"is_bytes", is_bytes ? 1.0f : 0.0f},
+                                     {"scale_high", by.high},
+                                     {"scale_low", by.low},
+                                     {"bias", by.bias}});
 }
 
 // Whether the perspective differs from the matrix only by rounding.
@@ -273,20 +331,15 @@ absl::StatusOr<Image> Warper::Run(const Image& picture, const Warp& warp) {
 
   const bool is_cubic = warp.sampling == Warp::kCubic;
   ElementRunner* runner = &perspective_runner_;
-  std::vector<float> parameters;
+  Arguments arguments;
   if (locator.perspective && !is_cubic)
-    parameters = PerspectiveParameters(*locator.perspective, warp.size);
-  if (parameters.empty()) {
+    arguments = PerspectiveArguments(*locator.perspective, warp.size);
+  if (arguments.empty()) {
     runner = is_cubic ? &cubic_runner_ : &runner_;
-    parameters.assign(locator.m.begin(), locator.m.end());
-    parameters.push_back(static_cast<float>(1 << locator.shift));
+    arguments = AffineArguments(locator.m, locator.shift);
   }
-  const auto border = [&](int c) { return warp.border ? (*warp.border)[c] * 1.0f : 0.0f; };
-  const FusedScale by(warp.scale, warp.bias);
-  parameters.insert(parameters.end(),
-                    {warp.border ? 0.0f : 1.0f, border(0), border(1), border(2), border(3),
-                     is_bytes ? 1.0f : 0.0f, by.high, by.low, by.bias});
-  return WriteByKernel(result, *runner, {picture.tensor()}, parameters);
+  AddSampleArguments(warp, is_bytes, arguments);
+  return WriteByKernel(result, *runner, {picture.tensor()}, arguments);
 }
 
 }  // namespace weft::internal::image
