@@ -32,6 +32,7 @@ weft_library(
     deps = [
         "//formats/memory:cpu_executor",
         "//formats/raster:planner",
+        "//framework/support:mutex",
         "//gpu/storage:raster_executor",
     ],
 )

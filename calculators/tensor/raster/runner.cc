@@ -51,7 +51,7 @@ absl::StatusOr<Tensor> Runner::Execute(const std::shared_ptr<const Plan>& plan,
 
 std::shared_ptr<GpuExecutor> Runner::ExecutorFor(const std::shared_ptr<const Plan>& plan,
                                                  const Placement& where) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const auto& executor : executors_) {
     if (executor->plan() == plan && executor->where() == where) return executor;
   }

@@ -4,8 +4,6 @@
 #define WEFT_CALCULATORS_TENSOR_RASTER_RUNNER_H_
 
 #include <memory>
-#include <mutex>
-
 #include <span>
 #include <string>
 #include <utility>
@@ -14,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "weft/formats/raster/planner.h"
 #include "weft/formats/tensor.h"
+#include "weft/framework/mutex.h"
 #include "weft/gpu/storage/raster_executor.h"
 
 namespace weft::internal::raster {
@@ -34,11 +33,11 @@ class Runner {
   absl::StatusOr<Tensor> Execute(const std::shared_ptr<const Plan>& plan,
                                  std::span<const Tensor> inputs, const Placement& where);
   std::shared_ptr<GpuExecutor> ExecutorFor(const std::shared_ptr<const Plan>& plan,
-                                           const Placement& where);
+                                           const Placement& where) ABSL_LOCKS_EXCLUDED(mutex_);
 
   PlanCache plans_;
-  std::mutex mutex_;
-  std::vector<std::shared_ptr<GpuExecutor>> executors_;  // Oldest first.
+  Mutex mutex_;
+  std::vector<std::shared_ptr<GpuExecutor>> executors_ ABSL_GUARDED_BY(mutex_);  // Oldest first.
 };
 
 }  // namespace weft::internal::raster
