@@ -19,14 +19,18 @@ namespace {
 
 using enum PixelFormat;
 
-// From one GpuBuffer to another, both untagged or both VIDEO.
+// From one GpuBuffer to another. Each is untagged or VIDEO.
 class VideoFilter : public Node {
  public:
-  static constexpr Input<GpuBuffer>::Optional kIn{""};
-  static constexpr Input<GpuBuffer>::Optional kVideo{"VIDEO"};
-  static constexpr Output<GpuBuffer>::Optional kOut{""};
-  static constexpr Output<GpuBuffer>::Optional kVideoOut{"VIDEO"};
-  WEFT_NODE_CONTRACT(kIn, kVideo, kOut, kVideoOut);
+  static constexpr Input<GpuBuffer>::Optional kIn{
+      "",
+      "The picture, which is moved to the GPU if the graph has one. Connect either this or VIDEO."};
+  static constexpr Input<GpuBuffer>::Optional kVideo{
+      "VIDEO", "The same as the untagged input, in its place."};
+  static constexpr Output<GpuBuffer>::Optional kOut{
+      "", "The result, in 8 bits. Connect either this or VIDEO."};
+  static constexpr Output<GpuBuffer>::Optional kVideoOut{
+      "VIDEO", "The same as the untagged output, in its place."};
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     if (cc->Outputs().NumEntries() != 1) return InvalidArgument() << "it needs exactly one output";
@@ -46,6 +50,13 @@ class VideoFilter : public Node {
 };
 
 class LuminanceCalculator : public VideoFilter {
+ public:
+  WEFT_NODE_CONTRACT(
+      Summary("Makes a picture grey, by setting red, green and blue to its Rec. 709 luma. It keeps "
+              "those three channels, and any alpha. A grey picture keeps its values."),
+      kIn, kVideo, kOut, kVideoOut, RunsOn(BackEnds::kCpuAndGpu));
+
+ private:
   absl::StatusOr<Image> Apply(const Image& picture) override {
     constexpr int kLuma = Channels::kLuma;
     return mixer_.Run(picture, {picture.format(), {kLuma, kLuma, kLuma, 3}, kRec709Luma});
@@ -55,8 +66,16 @@ class LuminanceCalculator : public VideoFilter {
 };
 WEFT_REGISTER_CALCULATOR(LuminanceCalculator);
 
-// Lays a picture that has alpha over black, so that its hidden pixels count for nothing.
 class FlattenAlphaCalculator : public VideoFilter {
+ public:
+  WEFT_NODE_CONTRACT(
+      Summary(
+          "Lays a picture that has alpha over black, so that its hidden pixels count for nothing: "
+          "each colour is multiplied by alpha. The result is still RGBA, and is not fully opaque "
+          "where the picture was partly transparent. A picture without alpha keeps its values."),
+      kIn, kVideo, kOut, kVideoOut, RunsOn(BackEnds::kCpuAndGpu));
+
+ private:
   absl::StatusOr<Image> Apply(const Image& picture) override {
     if (picture.format() != kRgba) return picture;
     if (!black_) {
@@ -71,12 +90,15 @@ class FlattenAlphaCalculator : public VideoFilter {
 };
 WEFT_REGISTER_CALCULATOR(FlattenAlphaCalculator);
 
-// Makes a gray picture RGB, and keeps its alpha and its element type. Others pass as they are.
 class GrayToColorCalculator : public Node {
  public:
-  static constexpr Input<Tensor> kIn{""};
-  static constexpr Output<Tensor> kOut{""};
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  static constexpr Input<Tensor> kIn{"",
+                                     "The picture, of shape [height, width, channels]. It is grey "
+                                     "if it has one channel, or two with alpha."};
+  static constexpr Output<Tensor> kOut{"", "The picture in RGB or RGBA, on the same device."};
+  WEFT_NODE_CONTRACT(Summary("Makes a grey picture RGB by repeating its value, and keeps its alpha "
+                             "and its element type. Any other tensor passes through."),
+                     kIn, kOut, RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kGpuService).Optional();
@@ -101,6 +123,14 @@ class GrayToColorCalculator : public Node {
 WEFT_REGISTER_CALCULATOR(GrayToColorCalculator);
 
 class SobelEdgesCalculator : public VideoFilter {
+ public:
+  WEFT_NODE_CONTRACT(Summary("Finds edges: each pixel becomes the magnitude of the 3 by 3 Sobel "
+                             "gradient of the picture's first channel, up to 255. The result is an "
+                             "opaque grey, repeated in each colour channel. For a colour picture "
+                             "that channel is red, so put LuminanceCalculator first."),
+                     kIn, kVideo, kOut, kVideoOut, RunsOn(BackEnds::kCpuAndGpu));
+
+ private:
   absl::StatusOr<Image> Apply(const Image& picture) override { return finder_.Run(picture); }
 
   EdgeFinder finder_;
@@ -111,9 +141,18 @@ class SetAlphaCalculator : public PictureFilter {
  public:
   using Options = mediapipe::SetAlphaCalculatorOptions;
 
-  static constexpr Input<AnyPicture>::Optional kAlpha{"ALPHA"};
-  static constexpr Input<GpuBuffer>::Optional kAlphaGpu{"ALPHA_GPU"};
-  WEFT_NODE_CONTRACT(kImage, kImageGpu, kAlpha, kAlphaGpu, kOut, kOutGpu);
+  static constexpr Input<AnyPicture>::Optional kAlpha{
+      "ALPHA",
+      "A mask whose first channel becomes alpha: bytes from 0 to 255, or float32 from 0 to 1. It "
+      "is stretched to the picture's size."};
+  static constexpr Input<GpuBuffer>::Optional kAlphaGpu{
+      "ALPHA_GPU", "The same as ALPHA, but moved to the GPU if the graph has one."};
+  WEFT_NODE_CONTRACT(
+      Summary("Makes a picture 8-bit RGBA, with a mask or a constant in place of any alpha that it "
+              "had. It needs exactly one of ALPHA, ALPHA_GPU and the option alpha_value. If the "
+              "mask has no packet, the result is fully transparent."),
+      kImage, kImageGpu, kAlpha, kAlphaGpu, kOut, kOutGpu, ReadsOptions<Options>(),
+      RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     constexpr Limit kLevelOrUnset = {-1, 255, "from 0 to 255"};
@@ -145,17 +184,30 @@ class SetAlphaCalculator : public PictureFilter {
 };
 WEFT_REGISTER_CALCULATOR(SetAlphaCalculator);
 
-// The input's tag, and not its format, says what order its channels have.
 class ColorConvertCalculator : public Node {
  public:
   using In = Input<AnyPicture>::Optional;
   using Out = Output<ImageFrame>::Optional;
-  static constexpr In kGrayIn{"GRAY_IN"}, kRgbIn{"RGB_IN"}, kBgrIn{"BGR_IN"}, kRgbaIn{"RGBA_IN"},
-      kBgraIn{"BGRA_IN"};
-  static constexpr Out kGrayOut{"GRAY_OUT"}, kRgbOut{"RGB_OUT"}, kRgbaOut{"RGBA_OUT"},
-      kBgraOut{"BGRA_OUT"};
-  WEFT_NODE_CONTRACT(kGrayIn, kRgbIn, kBgrIn, kRgbaIn, kBgraIn, kGrayOut, kRgbOut, kRgbaOut,
-                     kBgraOut);
+  static constexpr In kGrayIn{"GRAY_IN", "A grey picture."};
+  static constexpr In kRgbIn{"RGB_IN", "A picture whose channels are red, green and blue."};
+  static constexpr In kBgrIn{"BGR_IN", "A picture whose channels are blue, green and red."};
+  static constexpr In kRgbaIn{"RGBA_IN",
+                              "A picture whose channels are red, green, blue and alpha."};
+  static constexpr In kBgraIn{"BGRA_IN",
+                              "A picture whose channels are blue, green, red and alpha."};
+  static constexpr Out kGrayOut{"GRAY_OUT", "The picture's Rec. 601 luma, in one channel."};
+  static constexpr Out kRgbOut{"RGB_OUT", "The picture as red, green and blue."};
+  static constexpr Out kRgbaOut{
+      "RGBA_OUT", "The picture as red, green, blue and alpha. A missing alpha becomes 255."};
+  static constexpr Out kBgraOut{
+      "BGRA_OUT", "The picture as blue, green, red and alpha. A missing alpha becomes 255."};
+  WEFT_NODE_CONTRACT(
+      Summary(
+          "Converts a picture to other channels, in 8 bits. Connect exactly one input and one "
+          "output, in any pairing. The input's tag, and not the picture's format, says what order "
+          "its channels have. It works where the picture is, and sends the result on the host."),
+      kGrayIn, kRgbIn, kBgrIn, kRgbaIn, kBgraIn, kGrayOut, kRgbOut, kRgbaOut, kBgraOut,
+      RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     if (cc->Outputs().NumEntries() != 1) return InvalidArgument() << "it needs exactly one output";

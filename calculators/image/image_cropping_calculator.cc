@@ -1,5 +1,3 @@
-// Cuts a region, which may be turned, from a picture.
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -53,11 +51,27 @@ absl::StatusOr<Warp> WarpFor(Region region, const Options& options) {
 
 class ImageCroppingCalculator : public PictureFilter {
  public:
-  static constexpr Input<mediapipe::Rect>::Optional kRect{"RECT"};
-  static constexpr Input<mediapipe::NormalizedRect>::Optional kNormRect{"NORM_RECT"};
-  static constexpr Input<int>::Optional kWidth{"WIDTH"};
-  static constexpr Input<int>::Optional kHeight{"HEIGHT"};
-  WEFT_NODE_CONTRACT(kImage, kImageGpu, kRect, kNormRect, kWidth, kHeight, kOut, kOutGpu);
+  static constexpr Input<mediapipe::Rect>::Optional kRect{
+      "RECT",
+      "The region, in pixels. If its width or height is not positive, the region is the whole "
+      "picture."};
+  static constexpr Input<mediapipe::NormalizedRect>::Optional kNormRect{
+      "NORM_RECT",
+      "The region, in fractions of the picture's width and height. If its width or height is not "
+      "positive, the region is the whole picture."};
+  static constexpr Input<int>::Optional kWidth{
+      "WIDTH",
+      "The region's width in pixels, which must be positive. It needs HEIGHT. The options give the "
+      "centre and the angle."};
+  static constexpr Input<int>::Optional kHeight{
+      "HEIGHT", "The region's height in pixels, which must be positive. It needs WIDTH."};
+  WEFT_NODE_CONTRACT(
+      Summary("Cuts a region, which may be turned, from a picture. The result is an upright 8-bit "
+              "picture of the nearest pixels. The region needs exactly one source: RECT, "
+              "NORM_RECT, WIDTH and HEIGHT, the options width and height, or the options "
+              "norm_width and norm_height. If any connected input is empty, nothing is sent."),
+      kImage, kImageGpu, kRect, kNormRect, kWidth, kHeight, kOut, kOutGpu, ReadsOptions<Options>(),
+      RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();

@@ -1,5 +1,3 @@
-// Cuts a region from a picture, and scales it to a model's input.
-
 #include <utility>
 #include <vector>
 
@@ -47,14 +45,38 @@ absl::StatusOr<Warp> WarpFor(const Options& options) {
 
 class ImageToTensorCalculator : public Node {
  public:
-  static constexpr Input<AnyPicture>::Optional kImage{"IMAGE"};
-  static constexpr Input<GpuBuffer>::Optional kImageGpu{"IMAGE_GPU"};
-  static constexpr Input<mediapipe::NormalizedRect>::Optional kRect{"NORM_RECT"};
-  static constexpr Output<std::vector<Tensor>>::Optional kTensors{"TENSORS"};
-  static constexpr Output<Tensor>::Optional kTensor{"TENSOR"};
-  static constexpr Output<Matrix>::Optional kMatrix{"MATRIX"};
-  static constexpr Output<Padding>::Optional kPadding{"LETTERBOX_PADDING"};
-  WEFT_NODE_CONTRACT(kImage, kImageGpu, kRect, kTensors, kTensor, kMatrix, kPadding);
+  static constexpr Input<AnyPicture>::Optional kImage{
+      "IMAGE",
+      "The picture, which is worked on where it is: on the host or on a GPU. Connect either this "
+      "or IMAGE_GPU."};
+  static constexpr Input<GpuBuffer>::Optional kImageGpu{
+      "IMAGE_GPU",
+      "The picture, which is moved to the GPU if the graph has one. Connect either this or IMAGE."};
+  static constexpr Input<mediapipe::NormalizedRect>::Optional kRect{
+      "NORM_RECT",
+      "The region, in fractions of the picture's width and height. It may be turned, and may reach "
+      "outside the picture. If this port is not connected, the region is the whole picture."};
+  static constexpr Output<std::vector<Tensor>>::Optional kTensors{
+      "TENSORS", "A list that holds the one tensor. Connect either this or TENSOR."};
+  static constexpr Output<Tensor>::Optional kTensor{
+      "TENSOR", "The tensor, on the picture's device. Connect either this or TENSORS."};
+  static constexpr Output<Matrix>::Optional kMatrix{
+      "MATRIX",
+      "The 4 by 4 matrix, row by row, that maps fractions of the tensor's width and height to "
+      "fractions of the picture's. It scales z by the region's width as a fraction of the "
+      "picture's."};
+  static constexpr Output<Padding>::Optional kPadding{
+      "LETTERBOX_PADDING",
+      "The part of the tensor that keep_aspect_ratio added to the region: left, top, right and "
+      "bottom, as fractions of its width and height. All are 0 without that option."};
+  WEFT_NODE_CONTRACT(
+      Summary(
+          "Cuts a region from a picture, and scales it to a model's input: a tensor of shape [1, "
+          "height, width, channels]. A grey picture without alpha gives one channel, and any other "
+          "gives red, green and blue. Sampling is bilinear, with no anti-aliasing. If NORM_RECT is "
+          "connected but is empty or 0 by 0, nothing is sent for that picture."),
+      kImage, kImageGpu, kRect, kTensors, kTensor, kMatrix, kPadding, ReadsOptions<Options>(),
+      RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();

@@ -1,5 +1,3 @@
-// Scales, turns and mirrors a picture.
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -57,19 +55,54 @@ Padding PaddingOf(Size picture, Size frame) {
 
 class ImageTransformationCalculator : public PictureFilter {
  public:
-  static constexpr Input<int>::Optional kDegrees{"ROTATION_DEGREES"};
-  static constexpr Input<bool>::Optional kFlipX{"FLIP_HORIZONTALLY"};
-  static constexpr Input<bool>::Optional kFlipY{"FLIP_VERTICALLY"};
-  static constexpr Input<ImageSize>::Optional kSize{"OUTPUT_DIMENSIONS"};
-  static constexpr Input<VideoHeader>::Optional kHeader{"VIDEO_PRESTREAM"};
-  static constexpr SideInput<int>::Optional kSideDegrees{"ROTATION_DEGREES"};
-  static constexpr SideInput<bool>::Optional kSideFlipX{"FLIP_HORIZONTALLY"};
-  static constexpr SideInput<bool>::Optional kSideFlipY{"FLIP_VERTICALLY"};
-  static constexpr SideInput<ImageSize>::Optional kSideSize{"OUTPUT_DIMENSIONS"};
-  static constexpr Output<Padding>::Optional kPadding{"LETTERBOX_PADDING"};
-  static constexpr Output<VideoHeader>::Optional kHeaderOut{"VIDEO_PRESTREAM"};
-  WEFT_NODE_CONTRACT(kImage, kImageGpu, kDegrees, kFlipX, kFlipY, kSize, kHeader, kSideDegrees,
-                     kSideFlipX, kSideFlipY, kSideSize, kOut, kOutGpu, kPadding, kHeaderOut);
+  static constexpr Input<int>::Optional kDegrees{
+      "ROTATION_DEGREES",
+      "The anticlockwise turn in degrees: 90, 180 or 270. Any other value means no turn. It "
+      "overrides the side packet and the option, and holds until the next packet."};
+  static constexpr Input<bool>::Optional kFlipX{
+      "FLIP_HORIZONTALLY",
+      "Whether to swap left and right, after the turn. It overrides the side packet and the "
+      "option, and holds until the next packet."};
+  static constexpr Input<bool>::Optional kFlipY{
+      "FLIP_VERTICALLY",
+      "Whether to swap top and bottom, after the turn. It overrides the side packet and the "
+      "option, and holds until the next packet."};
+  static constexpr Input<ImageSize>::Optional kSize{
+      "OUTPUT_DIMENSIONS",
+      "The width and height to scale to, in pixels. It overrides the side packet and the options. "
+      "Unless both are positive, the picture is not scaled. If this port is connected, a picture "
+      "without a packet here is dropped."};
+  static constexpr Input<VideoHeader>::Optional kHeader{
+      "VIDEO_PRESTREAM",
+      "The video's header. It needs the output VIDEO_PRESTREAM, and excludes the streams "
+      "ROTATION_DEGREES and OUTPUT_DIMENSIONS."};
+  static constexpr SideInput<int>::Optional kSideDegrees{
+      "ROTATION_DEGREES",
+      "The anticlockwise turn in degrees: 90, 180 or 270. Any other value means no turn. It "
+      "overrides rotation_mode."};
+  static constexpr SideInput<bool>::Optional kSideFlipX{
+      "FLIP_HORIZONTALLY",
+      "Whether to swap left and right, after the turn. It overrides flip_horizontally."};
+  static constexpr SideInput<bool>::Optional kSideFlipY{
+      "FLIP_VERTICALLY",
+      "Whether to swap top and bottom, after the turn. It overrides flip_vertically."};
+  static constexpr SideInput<ImageSize>::Optional kSideSize{
+      "OUTPUT_DIMENSIONS",
+      "The width and height to scale to, in pixels. It overrides output_width and output_height. "
+      "Unless both are positive, the picture is not scaled."};
+  static constexpr Output<Padding>::Optional kPadding{
+      "LETTERBOX_PADDING",
+      "The result's padding: left, top, right and bottom, as fractions of its width and height. "
+      "All are 0 unless scale_mode is FIT."};
+  static constexpr Output<VideoHeader>::Optional kHeaderOut{
+      "VIDEO_PRESTREAM",
+      "The header, with the result's width and height. It needs the input VIDEO_PRESTREAM."};
+  WEFT_NODE_CONTRACT(Summary("Turns a picture by quarters, mirrors it, and scales it, in that "
+                             "order. The result keeps the picture's format and element type, "
+                             "except that scale_mode FIT works in 8 bits and refuses floats."),
+                     kImage, kImageGpu, kDegrees, kFlipX, kFlipY, kSize, kHeader, kSideDegrees,
+                     kSideFlipX, kSideFlipY, kSideSize, kOut, kOutGpu, kPadding, kHeaderOut,
+                     ReadsOptions<Options>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();

@@ -24,11 +24,23 @@ class TensorsToSegmentationCalculator : public Node {
  public:
   using Options = mediapipe::TensorsToSegmentationCalculatorOptions;
 
-  static constexpr Input<std::vector<Tensor>>::Optional kTensors{"TENSORS"};
-  static constexpr Input<Tensor>::Optional kTensor{"TENSOR"};
-  static constexpr Input<ImageSize>::Optional kSize{"OUTPUT_SIZE"};
-  static constexpr Output<Image> kMask{"MASK"};
-  WEFT_NODE_CONTRACT(kTensors, kTensor, kSize, kMask);
+  static constexpr Input<std::vector<Tensor>>::Optional kTensors{
+      "TENSORS",
+      "A model's outputs, of which only the first is read. Connect either this or TENSOR."};
+  static constexpr Input<Tensor>::Optional kTensor{
+      "TENSOR", "A model's output. Connect either this or TENSORS."};
+  static constexpr Input<ImageSize>::Optional kSize{
+      "OUTPUT_SIZE",
+      "The mask's width and height, in pixels. Without a packet here, the mask has the tensor's "
+      "size."};
+  static constexpr Output<Image> kMask{"MASK",
+                                       "The mask: one channel of float32, on the tensor's device."};
+  WEFT_NODE_CONTRACT(
+      Summary(
+          "Turns a model's output into a mask: it applies the activation, and then scales the "
+          "result bilinearly. The tensor must be float32, of shape [1, height, width, channels] or "
+          "[height, width, channels]. It has two channels for SOFTMAX, and otherwise one."),
+      kTensors, kTensor, kSize, kMask, ReadsOptions<Options>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kGpuService).Optional();
@@ -75,15 +87,21 @@ class TensorsToSegmentationCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(TensorsToSegmentationCalculator);
 
-// Keeps no state: a graph loops the output back as MASK_PREVIOUS.
 class SegmentationSmoothingCalculator : public Node {
  public:
   using Options = mediapipe::SegmentationSmoothingCalculatorOptions;
 
-  static constexpr Input<Image> kMask{"MASK"};
-  static constexpr Input<Image> kPrevious{"MASK_PREVIOUS"};
-  static constexpr Output<Image> kOut{"MASK_SMOOTHED"};
-  WEFT_NODE_CONTRACT(kMask, kPrevious, kOut);
+  static constexpr Input<Image> kMask{"MASK", "The new mask: one channel of float32, from 0 to 1."};
+  static constexpr Input<Image> kPrevious{
+      "MASK_PREVIOUS",
+      "The mask of the frame before, also one channel of float32. If its size differs, it is "
+      "scaled to that of MASK."};
+  static constexpr Output<Image> kOut{"MASK_SMOOTHED", "The steadied mask, of the size of MASK."};
+  WEFT_NODE_CONTRACT(
+      Summary("Steadies a mask by moving its unsure values, those near 0.5, towards the previous "
+              "mask's. It keeps no state, so a graph must loop the output back as MASK_PREVIOUS. "
+              "If that is empty, the mask passes through."),
+      kMask, kPrevious, kOut, ReadsOptions<Options>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kGpuService).Optional();
@@ -114,8 +132,13 @@ WEFT_REGISTER_CALCULATOR(SegmentationSmoothingCalculator);
 // Without a mask at some timestamp, the picture passes through.
 class MaskedFilter : public PictureFilter {
  public:
-  static constexpr Input<AnyPicture>::Optional kMask{"MASK"};
-  static constexpr Input<GpuBuffer>::Optional kMaskGpu{"MASK_GPU"};
+  static constexpr Input<AnyPicture>::Optional kMask{
+      "MASK",
+      "The mask: bytes from 0 to 255, or one channel of float32 from 0 to 1. It is stretched to "
+      "the picture's size. Connect either this or MASK_GPU."};
+  static constexpr Input<GpuBuffer>::Optional kMaskGpu{
+      "MASK_GPU",
+      "The same as MASK, but moved to the GPU if the graph has one. Connect either this or MASK."};
 
   absl::Status Process(CalculatorContext* cc) final {
     WEFT_ASSIGN_OR_RETURN(Image picture, Picture(cc, Takes::kRgb));
@@ -146,7 +169,12 @@ class RecolorCalculator : public MaskedFilter {
  public:
   using Options = mediapipe::RecolorCalculatorOptions;
 
-  WEFT_NODE_CONTRACT(kImage, kImageGpu, kMask, kMaskGpu, kOut, kOutGpu);
+  WEFT_NODE_CONTRACT(
+      Summary("Fades a picture into one colour where a mask is full, and keeps it where the mask "
+              "is 0. The result is 8-bit RGB, or RGBA if the picture has alpha. If the mask has no "
+              "packet, the picture is sent without the colour."),
+      kImage, kImageGpu, kMask, kMaskGpu, kOut, kOutGpu, ReadsOptions<Options>(),
+      RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     WEFT_RETURN_IF_ERROR(CheckPorts(cc));
@@ -170,16 +198,19 @@ class RecolorCalculator : public MaskedFilter {
 };
 WEFT_REGISTER_CALCULATOR(RecolorCalculator);
 
-// Blurs where the mask is empty. The blur is done on a small copy, so its cost hardly depends on
-// its radius.
 class BackgroundBlurCalculator : public MaskedFilter {
  public:
   using Options = BackgroundBlurCalculatorOptions;
 
-  WEFT_NODE_CONTRACT(kImage, kImageGpu, kMask, kMaskGpu, kOut, kOutGpu);
+  WEFT_NODE_CONTRACT(
+      Summary("Blurs a picture where the first channel of a mask is 0, and keeps it sharp where "
+              "that is full. The result is 8-bit RGB, or RGBA if the picture has alpha. If the "
+              "mask has no packet, the picture is sent unblurred. The blur is done on a small "
+              "copy, so its cost hardly depends on its radius."),
+      kImage, kImageGpu, kMask, kMaskGpu, kOut, kOutGpu, ReadsOptions<Options>({"radius"}),
+      RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    cc->AllowChanges<Options>({"radius"});
     if (const float radius = cc->Options<Options>().radius();
         std::isnan(radius) || radius < 0 || radius > 1) {
       return InvalidArgument() << "radius must be from 0 to 1, not " << radius;

@@ -64,10 +64,18 @@ absl::StatusOr<Image> FlatPicture(PixelFormat format, Size size, Rgb color);
 // A node whose picture comes in by IMAGE or IMAGE_GPU, and goes out by the same tag.
 class PictureFilter : public Node {
  public:
-  static constexpr Input<AnyPicture>::Optional kImage{"IMAGE"};
-  static constexpr Input<GpuBuffer>::Optional kImageGpu{"IMAGE_GPU"};
-  static constexpr Output<ImageFrame>::Optional kOut{"IMAGE"};
-  static constexpr Output<GpuBuffer>::Optional kOutGpu{"IMAGE_GPU"};
+  static constexpr Input<AnyPicture>::Optional kImage{
+      "IMAGE",
+      "The picture, which is worked on where it is: on the host or on a GPU. Connect only one "
+      "picture input."};
+  static constexpr Input<GpuBuffer>::Optional kImageGpu{
+      "IMAGE_GPU",
+      "The picture, which is moved to the GPU if the graph has one. Connect only one picture "
+      "input."};
+  static constexpr Output<ImageFrame>::Optional kOut{
+      "IMAGE", "The result, on the host. It goes with the input IMAGE."};
+  static constexpr Output<GpuBuffer>::Optional kOutGpu{
+      "IMAGE_GPU", "The result, which is not downloaded. It goes with the input IMAGE_GPU."};
 
  protected:
   static absl::Status CheckPicturePorts(CalculatorContract* cc);

@@ -1,5 +1,3 @@
-// Tells where a video is cut, or a sequence goes on to an unrelated picture.
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -83,13 +81,23 @@ float Difference(const Thumbnail& one, const Thumbnail& other) {
   return change / contrast;
 }
 
-// True for the first picture, and for one that differs from the last in size or in layout.
 class SceneCutCalculator : public Node {
  public:
-  static constexpr Input<AnyPicture>::Optional kImage{"IMAGE"};
-  static constexpr Input<GpuBuffer>::Optional kImageGpu{"IMAGE_GPU"};
-  static constexpr Output<bool> kIsCut{"IS_CUT"};
-  WEFT_NODE_CONTRACT(kImage, kImageGpu, kIsCut);
+  static constexpr Input<AnyPicture>::Optional kImage{
+      "IMAGE",
+      "The picture, which is worked on where it is: on the host or on a GPU. Connect either this "
+      "or IMAGE_GPU."};
+  static constexpr Input<GpuBuffer>::Optional kImageGpu{
+      "IMAGE_GPU",
+      "The picture, which is moved to the GPU if the graph has one. Connect either this or IMAGE."};
+  static constexpr Output<bool> kIsCut{"IS_CUT",
+                                       "True for the first picture, and for one that differs from "
+                                       "the one before in size or in layout."};
+  WEFT_NODE_CONTRACT(
+      Summary("Tells where a video is cut, or where a sequence goes on to an unrelated picture. It "
+              "compares each picture with the one before as 12 by 12 cells of mean colour. "
+              "Ordinary motion and an even change of brightness do not count as a cut."),
+      kImage, kImageGpu, kIsCut, RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return UseOnePictureInput(cc, {"IMAGE", "IMAGE_GPU"});

@@ -1,5 +1,3 @@
-// Samples a picture or a mask through a matrix, from fractions of the output to fractions of it.
-
 #include <type_traits>
 #include <utility>
 
@@ -27,16 +25,29 @@ Warp WarpFor(const Options& options, const Matrix& m, Size from, Size to) {
 
 template <typename Picture>
 class WarpAffine : public Node {
+  static constexpr bool kIsFrame = std::is_same_v<Picture, ImageFrame>;
+
  public:
-  static constexpr Input<Picture> kImage{"IMAGE"};
-  static constexpr Input<Matrix> kMatrix{"MATRIX"};
-  static constexpr Input<ImageSize> kSize{"OUTPUT_SIZE"};
-  static constexpr Output<Picture> kOut{"IMAGE"};
-  WEFT_NODE_CONTRACT(kImage, kMatrix, kSize, kOut);
+  static constexpr Input<Picture> kImage{
+      "IMAGE", "The picture or mask, of bytes or float32. One of 16 bits becomes 8 bits."};
+  static constexpr Input<Matrix> kMatrix{
+      "MATRIX",
+      "The 4 by 4 matrix, row by row, that maps fractions of the output's width and height to "
+      "fractions of the input's. Only elements 0, 1, 3, 4, 5 and 7 count."};
+  static constexpr Input<ImageSize> kSize{
+      "OUTPUT_SIZE", "The output's width and height, in pixels. Both must be positive."};
+  static constexpr Output<Picture> kOut{"IMAGE", "The warped picture."};
+  WEFT_NODE_CONTRACT(
+      Summary("Samples a picture or a mask through an affine matrix. With the inverse of "
+              "ImageToTensorCalculator's MATRIX, it lays a model's mask back over the picture. If "
+              "any input is empty, nothing is sent. WarpAffineCalculator runs where its picture "
+              "is, WarpAffineCalculatorCpu on the host, and WarpAffineCalculatorGpu on the GPU if "
+              "the graph has one."),
+      kImage, kMatrix, kSize, kOut, ReadsOptions<Options>(),
+      RunsOn(kIsFrame ? BackEnds::kCpu : BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    cc->Options<Options>();  // For `describe` and --set.
-    if (std::is_same_v<Picture, ImageFrame>) return absl::OkStatus();
+    if (kIsFrame) return absl::OkStatus();
     GraphServiceRequest& gpu = cc->UseService(kGpuService);
     if (std::is_same_v<Picture, Image>) gpu.Optional();
     return absl::OkStatus();
@@ -50,7 +61,7 @@ class WarpAffine : public Node {
     const Warp warp =
         WarpFor(cc->Options<Options>(), *kMatrix(cc), SizeOf(picture), {size.first, size.second});
     WEFT_ASSIGN_OR_RETURN(picture, warper_.Run(picture, warp));
-    if constexpr (std::is_same_v<Picture, ImageFrame>) {
+    if constexpr (kIsFrame) {
       return sender_.Send(cc, picture, kOut(cc));
     } else {
       kOut(cc).Send(Picture(std::move(picture)));

@@ -54,8 +54,8 @@ absl::Status MoveHome(Tensors& tensors, const Placement& home) {
 // for a download.
 class Mover : public Node {
  public:
-  static constexpr Input<Movable> kIn{""};
-  static constexpr Output<SameType<kIn>> kOut{""};
+  static constexpr Input<Movable> kIn{"", "A tensor, a list of tensors or a picture."};
+  static constexpr Output<SameType<kIn>> kOut{"", "The same contents, at their new home."};
 
  protected:
   // Starts the download of the input's tensors, and sends them on to `home` once they have arrived.
@@ -90,10 +90,14 @@ class Mover : public Node {
   TaskThread waiter_;
 };
 
-// Emits as soon as the upload is queued, since the device orders later work after it.
 class CopyToGPUCalculator : public Mover {
  public:
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  WEFT_NODE_CONTRACT(
+      Summary("Moves tensors or a picture to a GPU, in the storage and layout that the options "
+              "give. It sends them as soon as the upload is queued, since the device orders later "
+              "work after it. What is on another device goes by way of the host. If the graph has "
+              "no GPU, AUTO storage is host memory."),
+      kIn, kOut, ReadsOptions<CopyToGPUCalculatorOptions>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kGpuService);
@@ -123,10 +127,13 @@ class CopyToGPUCalculator : public Mover {
 };
 WEFT_REGISTER_CALCULATOR(CopyToGPUCalculator);
 
-// Emits once the data has arrived.
 class CopyFromGPUCalculator : public Mover {
  public:
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  WEFT_NODE_CONTRACT(
+      Summary("Moves tensors or a picture to host memory, and sends them once the data has "
+              "arrived. No worker waits meanwhile, and up to three packets are in flight. Nothing "
+              "is copied if the host's copy is still current."),
+      kIn, kOut, RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kGpuService).Optional();
@@ -142,13 +149,18 @@ class CopyFromGPUCalculator : public Mover {
 };
 WEFT_REGISTER_CALCULATOR(CopyFromGPUCalculator);
 
-// Gives a picture the home where the nodes after it run fastest. It stays where it is if that is a
-// GPU already, or if the GPU has no room for it.
 class PreferGPUCalculator : public Node {
  public:
-  static constexpr Input<Image> kIn{""};  // The edge converts any picture.
-  static constexpr Output<Image> kOut{""};
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  static constexpr Input<Image> kIn{"",
+                                    "The picture. An ImageFrame or a GpuBuffer is accepted too."};
+  static constexpr Output<Image> kOut{
+      "", "The same picture, at its new home. The stream has the input's header."};
+  WEFT_NODE_CONTRACT(
+      Summary(
+          "Moves a picture to where the nodes after it run fastest. That is the graph's GPU, "
+          "unless the graph has none or its automatic choice finds only a software driver. The "
+          "picture stays where it is if it is on a GPU already, or if the GPU has no room for it."),
+      kIn, kOut, RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kGpuService);

@@ -1,5 +1,3 @@
-// Runs the user's own code for each element of its outputs, on GL or OpenCL. See docs/kernels.md.
-
 #include <optional>
 #include <utility>
 #include <vector>
@@ -65,9 +63,19 @@ absl::StatusOr<ElementKernel> KernelOf(const Options& options) {
 
 class KernelCalculator : public Node {
  public:
-  static constexpr Input<OneOf<Tensor, Image>>::Multiple kIn{""};
-  static constexpr Output<Tensor>::Multiple kOut{""};
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  static constexpr Input<OneOf<Tensor, Image>>::Multiple kIn{
+      "",
+      "One stream for each `input` of the options, in that order, and at least one. They may have "
+      "any element type and rank."};
+  static constexpr Output<Tensor>::Multiple kOut{
+      "",
+      "One stream for each `output` of the options, in that order. The tensors stay on the GPU."};
+  WEFT_NODE_CONTRACT(
+      Summary(
+          "Runs your own code once for each element of its outputs, on OpenGL ES or OpenCL. The "
+          "code is compiled at the first packet, so its faults show only then. The run fails if "
+          "one input has no packet when another has. docs/kernels.md describes the language."),
+      kIn, kOut, ReadsOptions<Options>(), RunsOn(BackEnds::kGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kGpuService);

@@ -1,5 +1,3 @@
-// Rearranges and converts tensors where they live. See docs/raster.md.
-
 #include <optional>
 #include <utility>
 #include <vector>
@@ -19,9 +17,19 @@ namespace {
 
 class RasterCalculator : public Node {
  public:
-  static constexpr Input<OneOf<Tensor, Image, std::vector<Tensor>>>::Multiple kIn{""};
-  static constexpr Output<Tensor> kOut{""};
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  static constexpr Input<OneOf<Tensor, Image, std::vector<Tensor>>>::Multiple kIn{
+      "",
+      "The tensors, of any element type and of rank 0 to 8. A list counts as that many inputs. "
+      "Several inputs must have one element type, and the first op must then be concat or "
+      "regions."};
+  static constexpr Output<Tensor> kOut{
+      "", "The result. It keeps a picture's pixel format if no op touches the last axis."};
+  WEFT_NODE_CONTRACT(Summary("Rearranges and converts tensors by a list of ops, such as slice, "
+                             "pad, transpose and cast. The ops usually run as one pass over the "
+                             "data, with the same result on every back end. The run fails if one "
+                             "input has no packet when another has. docs/raster.md has examples."),
+                     kIn, kOut, ReadsOptions<RasterCalculatorOptions>(),
+                     ReadsOptions<FusedRasters>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<RasterCalculatorOptions>();
