@@ -21,11 +21,13 @@ weft_library(
         "own_operators.h",
     ],
     deps = [
+        "//framework/support:mutex",
         "//models:engine_library",
         "//models:model",
         "//models/cores",
         "//models/network",
         "//models/tflite:attention_operators",
         "//models/tflite:check_tflite",
+        "//models/tflite:model_editor",
     ],
 )

@@ -1,7 +1,6 @@
 #include "weft/models/litert/litert_api.h"
 
-#include <mutex>
-
+#include "weft/framework/mutex.h"
 #include "weft/framework/status.h"
 #include "weft/models/engine_library.h"
 
@@ -13,9 +12,9 @@ absl::Status Check(int status, const char* step) {
 }
 
 absl::StatusOr<const Api*> Api::Get() {
-  static std::mutex mutex;
-  static Api api;
-  const std::lock_guard lock(mutex);
+  static Mutex mutex;
+  static Api api;  // Written only under `mutex`, and never once it has been returned.
+  const MutexLock lock(mutex);
   if (api.environment != nullptr) return &api;
 
   WEFT_ASSIGN_OR_RETURN(const EngineLibrary library,

@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <cstring>
 #include <functional>
-#include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "weft/framework/mutex.h"
 #include "weft/models/cores/threaded_model.h"
 #include "weft/models/litert/isolate_outputs.h"
 #include "weft/models/litert/litert_kernels.h"
@@ -77,6 +77,7 @@ class LiteRtModel final : public Model {
     MarkOpenExtents(file_.bytes, signature_.inputs);
     WEFT_ASSIGN_OR_RETURN(signature_.keeps_state, KeepsState());
     WEFT_ASSIGN_OR_RETURN(std::unique_ptr<Runner> first, NewRunner());
+    const MutexLock lock(mutex_);
     idle_.push_back(std::move(first));
     return absl::OkStatus();
   }
@@ -95,7 +96,7 @@ class LiteRtModel final : public Model {
       outputs[i] = std::move((*results)[output_positions_[i]]);
       outputs[i].SetQuantizationParameters(signature_.outputs[i].quantization);
     }
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     idle_.push_back(std::move(runner));
     return outputs;
   }
@@ -200,7 +201,7 @@ class LiteRtModel final : public Model {
 
   // A runner does one run at a time, so there are as many as have ever overlapped.
   absl::StatusOr<std::unique_ptr<Runner>> TakeRunner() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (idle_.empty()) return NewRunner();
     std::unique_ptr<Runner> runner = std::move(idle_.back());
     idle_.pop_back();
@@ -217,8 +218,8 @@ class LiteRtModel final : public Model {
   std::vector<size_t> input_positions_;
   std::vector<size_t> output_positions_;
 
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<Runner>> idle_;
+  Mutex mutex_;
+  std::vector<std::unique_ptr<Runner>> idle_ ABSL_GUARDED_BY(mutex_);
 };
 
 absl::StatusOr<std::unique_ptr<Model>> Load(ModelFile file, int threads) {

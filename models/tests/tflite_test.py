@@ -422,6 +422,16 @@ def attention(m):
 
 
 @CASES.add
+def attention_nodes_that_share_the_first_code(m):
+    points, matrix = m.input(1, 5, 2), m.input(1, 4, 4)
+    for _ in range(2):
+        points = m.op("TransformLandmarks", [points, matrix], shape=(1, 5, 2), custom={})
+        del m.operators[-1][0]  # A converter leaves out a code of 0.
+    del m.codes[1:]
+    return points
+
+
+@CASES.add
 def named_by_a_signature(m):
     a, b = m.input(2, 3, is_open=True), m.input(1, 3)
     outputs = [m.op("SUB", [a, b], 0, shape=(1, 3)), m.op("NEG", [b], shape=(1, 3))]

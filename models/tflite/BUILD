@@ -17,6 +17,17 @@ weft_library(
 )
 
 weft_library(
+    name = "model_editor",
+    srcs = ["model_editor.cc"],
+    hdrs = ["model_editor.h"],
+    deps = [
+        ":check_tflite",
+        "//models:model",
+        "//third_party:flatbuffers",
+    ],
+)
+
+weft_library(
     name = "attention_operators",
     srcs = ["attention_operators.cc"],
     hdrs = ["attention_operators.h"],

@@ -31,7 +31,14 @@ class TfliteReader {
     kExternalBufferGroups,
     kExternalBuffers
   };
-  enum SubgraphField { kTensors, kSubgraphInputs, kSubgraphOutputs, kOperators, kSubgraphName };
+  enum SubgraphField {
+    kTensors,
+    kSubgraphInputs,
+    kSubgraphOutputs,
+    kOperators,
+    kSubgraphName,
+    kDebugIndex
+  };
   enum TensorField {
     kShape,
     kType,
