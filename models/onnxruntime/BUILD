@@ -12,6 +12,7 @@ weft_library(
     hdrs = ["onnx_api.h"],
     deps = [
         "//formats/memory:wrap",
+        "//framework/support:mutex",
         "//models:engine_library",
         "//models:model",
         "//models/cores",

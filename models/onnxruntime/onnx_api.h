@@ -1,4 +1,5 @@
-// The part of ONNX Runtime's C API that Weft uses. Its wheel has no headers.
+// The part of ONNX Runtime's C API that Weft uses, under the API's own names. Neither its wheel nor
+// Debian 12 has its header.
 
 #ifndef WEFT_MODELS_ONNXRUNTIME_ONNX_API_H_
 #define WEFT_MODELS_ONNXRUNTIME_ONNX_API_H_
@@ -6,98 +7,104 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <type_traits>
 
 #include "absl/status/statusor.h"
 
 namespace weft::internal::onnx {
 
-using Handle = void*;
-using Owned = std::unique_ptr<void, void (*)(Handle)>;
+// The engine's objects, which Weft only points to.
+struct OrtAllocator;
+struct OrtEnv;
+struct OrtMemoryInfo;
+struct OrtRunOptions;
+struct OrtSession;
+struct OrtSessionOptions;
+struct OrtStatus;
+struct OrtTensorTypeAndShapeInfo;
+struct OrtTypeInfo;
+struct OrtValue;
 
-// A function by its place in the engine's table, which only ever grows. It returns null or an
-// error.
-template <typename... Parameters>
-struct Function {
-  int slot;
+// An object, with the engine's function that releases it.
+template <typename T>
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+// The start of the engine's table of functions. The order is the engine's, and a new version only
+// adds to the end. Each `unused` array stands for functions that Weft does not call, and its name
+// gives their places, counted from 0. An OrtStatus is null on success.
+struct OrtApi {
+  void* unused_0_to_1[2];
+  const char* (*GetErrorMessage)(const OrtStatus*);
+  OrtStatus* (*CreateEnv)(int least_logged, const char* log_name, OrtEnv**);
+  void* unused_4_to_5[2];
+  OrtStatus* (*DisableTelemetryEvents)(const OrtEnv*);
+  OrtStatus* (*CreateSession)(const OrtEnv*, const char* path, const OrtSessionOptions*,
+                              OrtSession**);
+  OrtStatus* (*CreateSessionFromArray)(const OrtEnv*, const void* bytes, size_t size,
+                                       const OrtSessionOptions*, OrtSession**);
+  OrtStatus* (*Run)(OrtSession*, const OrtRunOptions*, const char* const* input_names,
+                    const OrtValue* const* inputs, size_t num_inputs,
+                    const char* const* output_names, size_t num_outputs, OrtValue** outputs);
+  OrtStatus* (*CreateSessionOptions)(OrtSessionOptions**);
+  void* unused_11_to_23[13];
+  OrtStatus* (*SetIntraOpNumThreads)(OrtSessionOptions*, int threads);
+  void* unused_25_to_29[5];
+  OrtStatus* (*SessionGetInputCount)(const OrtSession*, size_t*);
+  OrtStatus* (*SessionGetOutputCount)(const OrtSession*, size_t*);
+  void* unused_32[1];
+  OrtStatus* (*SessionGetInputTypeInfo)(const OrtSession*, size_t index, OrtTypeInfo**);
+  OrtStatus* (*SessionGetOutputTypeInfo)(const OrtSession*, size_t index, OrtTypeInfo**);
+  void* unused_35[1];
+  OrtStatus* (*SessionGetInputName)(const OrtSession*, size_t index, OrtAllocator*, char**);
+  OrtStatus* (*SessionGetOutputName)(const OrtSession*, size_t index, OrtAllocator*, char**);
+  void* unused_38_to_48[11];
+  OrtStatus* (*CreateTensorWithDataAsOrtValue)(const OrtMemoryInfo*, void* bytes, size_t size,
+                                               const int64_t* dims, size_t rank, int element_type,
+                                               OrtValue**);
+  void* unused_50[1];
+  OrtStatus* (*GetTensorMutableData)(OrtValue*, void**);
+  void* unused_52_to_54[3];
+  OrtStatus* (*CastTypeInfoToTensorInfo)(const OrtTypeInfo*, const OrtTensorTypeAndShapeInfo**);
+  void* unused_56_to_59[4];
+  OrtStatus* (*GetTensorElementType)(const OrtTensorTypeAndShapeInfo*, int*);
+  OrtStatus* (*GetDimensionsCount)(const OrtTensorTypeAndShapeInfo*, size_t*);
+  OrtStatus* (*GetDimensions)(const OrtTensorTypeAndShapeInfo*, int64_t* dims, size_t rank);
+  void* unused_63_to_64[2];
+  OrtStatus* (*GetTensorTypeAndShape)(const OrtValue*, OrtTensorTypeAndShapeInfo**);
+  void* unused_66_to_68[3];
+  OrtStatus* (*CreateCpuMemoryInfo)(int allocator_type, int memory_type, OrtMemoryInfo**);
+  void* unused_70_to_75[6];
+  OrtStatus* (*AllocatorFree)(OrtAllocator*, void*);
+  void* unused_77[1];
+  OrtStatus* (*GetAllocatorWithDefaultOptions)(OrtAllocator**);
+  void* unused_79_to_92[14];
+  void (*ReleaseStatus)(OrtStatus*);
+  void* unused_94[1];
+  void (*ReleaseSession)(OrtSession*);
+  void (*ReleaseValue)(OrtValue*);
+  void* unused_97[1];
+  void (*ReleaseTypeInfo)(OrtTypeInfo*);
+  void (*ReleaseTensorTypeAndShapeInfo)(OrtTensorTypeAndShapeInfo*);
+  void (*ReleaseSessionOptions)(OrtSessionOptions*);
+  void* unused_101_to_129[29];
+  OrtStatus* (*AddSessionConfigEntry)(OrtSessionOptions*, const char* key, const char* value);
 };
+static_assert(sizeof(OrtApi) == 131 * sizeof(void*), "A new function takes an unused one's place.");
 
-inline constexpr Function<int, const char*, Handle*> kCreateEnv{3};
-inline constexpr Function<Handle, const char*, Handle, Handle*> kCreateSession{7};
-inline constexpr Function<Handle, const void*, size_t, Handle, Handle*> kCreateSessionFromArray{8};
-inline constexpr Function<Handle, Handle, const char* const*, const Handle*, size_t,
-                          const char* const*, size_t, Handle*>
-    kRun{9};
-inline constexpr Function<Handle*> kCreateSessionOptions{10};
-inline constexpr Function<Handle, int> kSetIntraOpNumThreads{24};
-inline constexpr Function<Handle, size_t*> kSessionGetInputCount{30}, kSessionGetOutputCount{31};
-inline constexpr Function<Handle, size_t, Handle*> kSessionGetInputTypeInfo{33},
-    kSessionGetOutputTypeInfo{34};
-inline constexpr Function<Handle, size_t, Handle, char**> kSessionGetInputName{36},
-    kSessionGetOutputName{37};
-inline constexpr Function<Handle, void*, size_t, const int64_t*, size_t, int, Handle*>
-    kCreateTensorWithData{49};
-inline constexpr Function<Handle, void**> kGetTensorMutableData{51};
-inline constexpr Function<Handle, Handle*> kCastTypeInfoToTensorInfo{55};
-inline constexpr Function<Handle, int*> kGetTensorElementType{60};
-inline constexpr Function<Handle, size_t*> kGetDimensionsCount{61};
-inline constexpr Function<Handle, int64_t*, size_t> kGetDimensions{62};
-inline constexpr Function<Handle, Handle*> kGetTensorTypeAndShape{65};
-inline constexpr Function<int, int, Handle*> kCreateCpuMemoryInfo{69};
-inline constexpr Function<Handle, void*> kAllocatorFree{76};
-inline constexpr Function<Handle*> kGetAllocatorWithDefaultOptions{78};
-inline constexpr Function<Handle, const char*, const char*> kAddSessionConfigEntry{130};
+// The loaded engine, and the objects that all models share.
+struct Engine {
+  // Thread-safe. Lasts as long as the process. After a failure, the next call tries again.
+  //
+  // Before it loads the engine, it sets ORT_DISABLE_TELEMETRY=1 in the process's environment,
+  // unless that is already so. No other thread may use the environment at that moment. A program
+  // that cannot rule that out should set the variable itself, before it starts any threads.
+  static absl::StatusOr<const Engine*> Get();
 
-// The slots of the functions that free each kind of object.
-enum class Release {
-  kStatus = 93,
-  kSession = 95,
-  kValue = 96,
-  kTypeInfo = 98,
-  kTensorInfo = 99,
-  kSessionOptions = 100
-};
+  // A function's result as a status. Releases `error`.
+  absl::Status Check(OrtStatus* error) const;
 
-class Api {
- public:
-  // Lasts as long as the process. After a failure, the next call tries again.
-  static absl::StatusOr<const Api*> Get();
-
-  template <typename... Parameters>
-  absl::Status Call(Function<Parameters...> function,
-                    std::type_identity_t<Parameters>... arguments) const {
-    return StatusOf(
-        reinterpret_cast<Handle (*)(Parameters...)>(table_[function.slot])(arguments...));
-  }
-
-  // Calls a function whose last argument receives its result.
-  template <typename Result>
-  absl::StatusOr<Result> Ask(auto function, auto... arguments) const {
-    Result result{};
-    if (absl::Status status = Call(function, arguments..., &result); !status.ok()) return status;
-    return result;
-  }
-
-  // The same, for a result that is the caller's to free.
-  absl::StatusOr<Owned> Make(Release release, auto function, auto... arguments) const {
-    const absl::StatusOr<Handle> made = Ask<Handle>(function, arguments...);
-    if (!made.ok()) return made.status();
-    return Own(release, *made);
-  }
-
-  Owned Own(Release release, Handle object) const {
-    return {object, reinterpret_cast<void (*)(Handle)>(table_[static_cast<int>(release)])};
-  }
-
-  Handle environment() const { return environment_; }
-  Handle host_memory() const { return host_memory_; }
-
- private:
-  absl::Status StatusOf(Handle error) const;
-
-  void* const* table_ = nullptr;
-  Handle environment_ = nullptr;
-  Handle host_memory_ = nullptr;
+  const OrtApi* api = nullptr;
+  OrtEnv* environment = nullptr;
+  OrtMemoryInfo* host_memory = nullptr;
 };
 
 }  // namespace weft::internal::onnx

@@ -24,21 +24,23 @@ int NumberOf(ElementType type) {
 
 class OnnxModel final : public Model {
  public:
-  explicit OnnxModel(const Api& api) : api_(api) {}
+  explicit OnnxModel(const Engine& engine) : engine_(engine), api_(*engine.api) {}
 
   absl::Status Load(const ModelFile& file, int threads) {
-    WEFT_ASSIGN_OR_RETURN(const Owned options,
-                          api_.Make(Release::kSessionOptions, kCreateSessionOptions));
-    WEFT_RETURN_IF_ERROR(api_.Call(kSetIntraOpNumThreads, options.get(), threads));
+    OrtSessionOptions* options = nullptr;
+    WEFT_RETURN_IF_ERROR(Check(api_.CreateSessionOptions(&options)));
+    const Owned<OrtSessionOptions> options_owner(options, api_.ReleaseSessionOptions);
+    WEFT_RETURN_IF_ERROR(Check(api_.SetIntraOpNumThreads(options, threads)));
     // Its threads would otherwise keep cores busy between frames.
     WEFT_RETURN_IF_ERROR(
-        api_.Call(kAddSessionConfigEntry, options.get(), "session.intra_op.allow_spinning", "0"));
-    WEFT_ASSIGN_OR_RETURN(session_, NewSession(file, options.get()));
-    WEFT_ASSIGN_OR_RETURN(signature_.inputs, Describe(kSessionGetInputCount, kSessionGetInputName,
-                                                      kSessionGetInputTypeInfo));
-    WEFT_ASSIGN_OR_RETURN(
-        signature_.outputs,
-        Describe(kSessionGetOutputCount, kSessionGetOutputName, kSessionGetOutputTypeInfo));
+        Check(api_.AddSessionConfigEntry(options, "session.intra_op.allow_spinning", "0")));
+    WEFT_ASSIGN_OR_RETURN(session_, NewSession(file, options));
+    WEFT_ASSIGN_OR_RETURN(signature_.inputs,
+                          Describe(api_.SessionGetInputCount, api_.SessionGetInputName,
+                                   api_.SessionGetInputTypeInfo));
+    WEFT_ASSIGN_OR_RETURN(signature_.outputs,
+                          Describe(api_.SessionGetOutputCount, api_.SessionGetOutputName,
+                                   api_.SessionGetOutputTypeInfo));
     for (const Slot& slot : signature_.inputs) input_names_.push_back(slot.name.c_str());
     for (const Slot& slot : signature_.outputs) output_names_.push_back(slot.name.c_str());
     return absl::OkStatus();
@@ -48,66 +50,72 @@ class OnnxModel final : public Model {
 
   absl::StatusOr<std::vector<Tensor>> Run(std::span<const Tensor> inputs) override {
     std::vector<HostView::Reader> views;
-    std::vector<Owned> values;
-    std::vector<Handle> in, out(output_names_.size());
+    std::vector<Owned<OrtValue>> values;
+    std::vector<OrtValue*> in, out(output_names_.size());
     for (const Tensor& input : inputs) {
       WEFT_ASSIGN_OR_RETURN(HostView::Reader view, input.Read<HostView>());
       const Dims& dims = input.shape().dims;
-      WEFT_ASSIGN_OR_RETURN(
-          Owned value, api_.Make(Release::kValue, kCreateTensorWithData, api_.host_memory(),
-                                 const_cast<std::byte*>(view.bytes().data()), view.bytes().size(),
-                                 dims.data(), dims.size(), NumberOf(input.element_type())));
+      OrtValue* value = nullptr;
+      WEFT_RETURN_IF_ERROR(Check(api_.CreateTensorWithDataAsOrtValue(
+          engine_.host_memory, const_cast<std::byte*>(view.bytes().data()), view.bytes().size(),
+          dims.data(), dims.size(), NumberOf(input.element_type()), &value)));
+      values.emplace_back(value, api_.ReleaseValue);
       views.push_back(std::move(view));
-      in.push_back(values.emplace_back(std::move(value)).get());
+      in.push_back(value);
     }
-    WEFT_RETURN_IF_ERROR(api_.Call(kRun, session_.get(), nullptr, input_names_.data(), in.data(),
-                                   in.size(), output_names_.data(), out.size(), out.data()));
+    WEFT_RETURN_IF_ERROR(Check(api_.Run(session_.get(), nullptr, input_names_.data(), in.data(),
+                                        in.size(), output_names_.data(), out.size(), out.data())));
     values.clear();
-    for (Handle value : out) values.push_back(api_.Own(Release::kValue, value));
+    for (OrtValue* value : out) values.emplace_back(value, api_.ReleaseValue);
     std::vector<Tensor> outputs;
-    for (Owned& value : values) {
+    for (Owned<OrtValue>& value : values) {
       WEFT_ASSIGN_OR_RETURN(outputs.emplace_back(), Wrap(std::move(value), views));
     }
     return outputs;
   }
 
  private:
-  absl::StatusOr<Owned> NewSession(const ModelFile& file, Handle options) const {
+  absl::Status Check(OrtStatus* error) const { return engine_.Check(error); }
+
+  absl::StatusOr<Owned<OrtSession>> NewSession(const ModelFile& file,
+                                               OrtSessionOptions* options) const {
+    OrtSession* session = nullptr;
     if (!file.path.empty()) {
       // The engine takes weights from other files only if they are within this one's folder.
-      WEFT_ASSIGN_OR_RETURN(
-          Owned session,
-          api_.Make(Release::kSession, kCreateSession, api_.environment(), file.path.c_str(),
-                    options),
-          _ << "cannot read the model, which must be whole and have its weights in its own folder");
-      return session;
+      WEFT_RETURN_IF_ERROR(
+          Check(api_.CreateSession(engine_.environment, file.path.c_str(), options, &session)))
+          << "cannot read the model, which must be whole and have its weights in its own folder";
+    } else {
+      // It would otherwise take weights from any file of their name in the working directory.
+      WEFT_RETURN_IF_ERROR(Check(api_.AddSessionConfigEntry(
+          options, "session.model_external_initializers_file_folder_path", "/dev/null")));
+      WEFT_RETURN_IF_ERROR(Check(api_.CreateSessionFromArray(engine_.environment, file.bytes.data(),
+                                                             file.bytes.size(), options, &session)))
+          << "cannot read the model, which must be whole and, since a resource loader gave it, "
+             "have its weights in the same file";
     }
-    // It would otherwise take weights from any file of their name in the working directory.
-    WEFT_RETURN_IF_ERROR(api_.Call(kAddSessionConfigEntry, options,
-                                   "session.model_external_initializers_file_folder_path",
-                                   "/dev/null"));
-    WEFT_ASSIGN_OR_RETURN(Owned session,
-                          api_.Make(Release::kSession, kCreateSessionFromArray, api_.environment(),
-                                    file.bytes.data(), file.bytes.size(), options),
-                          _ << "cannot read the model, which must be whole and, since a resource "
-                               "loader gave it, have its weights in the same file");
-    return session;
+    return Owned<OrtSession>(session, api_.ReleaseSession);
   }
 
+  // Takes the engine's functions for the inputs, or those for the outputs.
   absl::StatusOr<std::vector<Slot>> Describe(auto get_count, auto get_name, auto get_type) const {
-    WEFT_ASSIGN_OR_RETURN(Handle allocator, api_.Ask<Handle>(kGetAllocatorWithDefaultOptions));
-    WEFT_ASSIGN_OR_RETURN(const size_t count, api_.Ask<size_t>(get_count, session_.get()));
+    OrtAllocator* allocator = nullptr;
+    WEFT_RETURN_IF_ERROR(Check(api_.GetAllocatorWithDefaultOptions(&allocator)));
+    size_t count = 0;
+    WEFT_RETURN_IF_ERROR(Check(get_count(session_.get(), &count)));
     std::vector<Slot> slots(count);
     for (size_t i = 0; i < count; ++i) {
-      WEFT_ASSIGN_OR_RETURN(char* const name,
-                            api_.Ask<char*>(get_name, session_.get(), i, allocator));
+      char* name = nullptr;
+      WEFT_RETURN_IF_ERROR(Check(get_name(session_.get(), i, allocator, &name)));
       slots[i].name = name;
-      WEFT_RETURN_IF_ERROR(api_.Call(kAllocatorFree, allocator, name));
-      WEFT_ASSIGN_OR_RETURN(const Owned type,
-                            api_.Make(Release::kTypeInfo, get_type, session_.get(), i));
-      WEFT_ASSIGN_OR_RETURN(Handle tensor_info,
-                            api_.Ask<Handle>(kCastTypeInfoToTensorInfo, type.get()));
-      if (tensor_info != nullptr) WEFT_RETURN_IF_ERROR(ReadForm(tensor_info, slots[i]));
+      WEFT_RETURN_IF_ERROR(Check(api_.AllocatorFree(allocator, name)));
+
+      OrtTypeInfo* type = nullptr;
+      WEFT_RETURN_IF_ERROR(Check(get_type(session_.get(), i, &type)));
+      const Owned<OrtTypeInfo> type_owner(type, api_.ReleaseTypeInfo);
+      const OrtTensorTypeAndShapeInfo* info = nullptr;
+      WEFT_RETURN_IF_ERROR(Check(api_.CastTypeInfoToTensorInfo(type, &info)));
+      if (info != nullptr) WEFT_RETURN_IF_ERROR(ReadForm(info, slots[i]));
       if (slots[i].type == kNone) {
         return Unimplemented() << "the model's \"" << slots[i].name << "\" is no tensor of numbers";
       }
@@ -115,24 +123,28 @@ class OnnxModel final : public Model {
     return slots;
   }
 
-  absl::Status ReadForm(Handle tensor_info, Slot& slot) const {
-    WEFT_ASSIGN_OR_RETURN(const int type, api_.Ask<int>(kGetTensorElementType, tensor_info));
+  absl::Status ReadForm(const OrtTensorTypeAndShapeInfo* info, Slot& slot) const {
+    int type = 0;
+    WEFT_RETURN_IF_ERROR(Check(api_.GetTensorElementType(info, &type)));
     if (type >= 0 && type < std::ssize(kTypes)) slot.type = kTypes[type];
-    WEFT_ASSIGN_OR_RETURN(const size_t rank, api_.Ask<size_t>(kGetDimensionsCount, tensor_info));
+    size_t rank = 0;
+    WEFT_RETURN_IF_ERROR(Check(api_.GetDimensionsCount(info, &rank)));
     slot.dims.resize(rank);
     slot.any_rank = rank == 0;  // The engine does not tell that from a scalar.
-    return api_.Call(kGetDimensions, tensor_info, slot.dims.data(), rank);
+    return Check(api_.GetDimensions(info, slot.dims.data(), rank));
   }
 
   // The tensor holds on to the engine's memory, unless that is an input's.
-  absl::StatusOr<Tensor> Wrap(std::shared_ptr<void> value,
+  absl::StatusOr<Tensor> Wrap(std::shared_ptr<OrtValue> value,
                               std::span<const HostView::Reader> inputs) const {
-    WEFT_ASSIGN_OR_RETURN(const Owned info,
-                          api_.Make(Release::kTensorInfo, kGetTensorTypeAndShape, value.get()));
+    OrtTensorTypeAndShapeInfo* info = nullptr;
+    WEFT_RETURN_IF_ERROR(Check(api_.GetTensorTypeAndShape(value.get(), &info)));
+    const Owned<OrtTensorTypeAndShapeInfo> info_owner(info, api_.ReleaseTensorTypeAndShapeInfo);
     Slot form;
-    WEFT_RETURN_IF_ERROR(ReadForm(info.get(), form));
+    WEFT_RETURN_IF_ERROR(ReadForm(info, form));
     WEFT_ASSIGN_OR_RETURN(const Shape shape, Shape::Create(form.dims));
-    WEFT_ASSIGN_OR_RETURN(void* const data, api_.Ask<void*>(kGetTensorMutableData, value.get()));
+    void* data = nullptr;
+    WEFT_RETURN_IF_ERROR(Check(api_.GetTensorMutableData(value.get(), &data)));
     const auto is_its_memory = [&](const HostView::Reader& input) {
       return input.bytes().data() == data;
     };
@@ -145,16 +157,17 @@ class OnnxModel final : public Model {
     return copy;
   }
 
-  const Api& api_;
-  Owned session_ = api_.Own(Release::kSession, nullptr);
+  const Engine& engine_;
+  const OrtApi& api_;
+  Owned<OrtSession> session_{nullptr, api_.ReleaseSession};
   Signature signature_;
   std::vector<const char*> input_names_;
   std::vector<const char*> output_names_;
 };
 
 absl::StatusOr<std::unique_ptr<Model>> Load(const ModelFile& file, int threads) {
-  WEFT_ASSIGN_OR_RETURN(const Api* api, Api::Get());
-  auto model = std::make_unique<OnnxModel>(*api);
+  WEFT_ASSIGN_OR_RETURN(const Engine* engine, Engine::Get());
+  auto model = std::make_unique<OnnxModel>(*engine);
   WEFT_RETURN_IF_ERROR(model->Load(file, threads));
   return model;
 }

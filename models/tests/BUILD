@@ -49,3 +49,12 @@ weft_test(
         "//models/litert",
     ],
 )
+
+weft_test(
+    name = "environment_test",
+    srcs = ["environment_test.cc"],
+    deps = [
+        "//models/litert",
+        "//models/onnxruntime",
+    ],
+)
