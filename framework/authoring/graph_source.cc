@@ -123,8 +123,10 @@ absl::StatusOr<GraphSource> ParseGraph(std::string_view text, std::string file) 
     // Their options are unknown to the parser, which is not the fault to report.
     WEFT_RETURN_IF_ERROR(internal::RefuseLegacyFields(source.config)) << file;
   }
-  if (const auto& [line, message] = catcher.first; !message.empty()) {
-    return InvalidArgument() << file << ":" << line + 1 << ": " << message;
+  const internal::TextError error =
+      internal::ExplainUnknownName(catcher.first, text, *CalculatorGraphConfig::descriptor());
+  if (!error.message.empty()) {
+    return InvalidArgument() << file << ":" << error.line + 1 << ": " << error.message;
   }
   if (source.config.ByteSizeLong() == 0) return NoGraph(text, file);
   source.lines = LinesOf(tree, source.config);

@@ -25,7 +25,9 @@ absl::StatusOr<NodeOptions> NodeOptions::Unpack(const pb::Message& extended, con
   std::set<std::string> seen;
   for (const pb::Any& any : anys) {
     const std::string name = any.type_url().substr(any.type_url().rfind('/') + 1);
-    if (!seen.insert(name).second) return Internal() << "options " << name << " are given twice";
+    if (!seen.insert(name).second) {
+      return InvalidArgument() << "options " << name << " are given twice";
+    }
     const pb::Descriptor* type = pb::DescriptorPool::generated_pool()->FindMessageTypeByName(name);
     if (type == nullptr) continue;
     const pb::Message& prototype = *pb::MessageFactory::generated_factory()->GetPrototype(type);

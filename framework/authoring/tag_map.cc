@@ -28,7 +28,8 @@ std::optional<int> ParseIndex(std::string_view text) {
 
 absl::StatusOr<internal::PortEntry> internal::ParsePortEntry(std::string_view entry) {
   const auto error = [entry](const char* rule) -> absl::Status {
-    return Unknown() << "\"" << entry << "\" is not name, TAG:name or TAG:index:name: " << rule;
+    return InvalidArgument() << "\"" << entry
+                             << "\" is not name, TAG:name or TAG:index:name: " << rule;
   };
   const size_t first_colon = entry.find(':');
   const size_t last_colon = entry.rfind(':');
@@ -69,12 +70,13 @@ absl::StatusOr<TagMap> TagMap::Create(std::span<const std::string_view> entries)
     }
     const int expected = map.tags_.back().range.count++;
     if (index < expected) {
-      return Unknown() << "\"" << entries[position] << "\" repeats index " << index << " of tag "
-                       << tag << "; number them as in " << tag << ":0:a, " << tag << ":1:b";
+      return InvalidArgument() << "\"" << entries[position] << "\" repeats index " << index
+                               << " of tag " << tag << "; number them as in " << tag << ":0:a, "
+                               << tag << ":1:b";
     }
     if (index > expected) {
-      return Unknown() << "\"" << entries[position] << "\" skips index " << expected << " of tag "
-                       << tag;
+      return InvalidArgument() << "\"" << entries[position] << "\" skips index " << expected
+                               << " of tag " << tag;
     }
     map.names_.emplace_back(name);
     map.positions_.push_back(position);

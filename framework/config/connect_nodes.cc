@@ -13,7 +13,8 @@ void AddGraphInterface(ValidatedGraph& graph, Faults& faults) {
     if (!entry.ok()) {
       faults.Add(place, InvalidArgument() << "graph input " << entry.status().message());
     } else if (graph.streams.Find(entry->name) >= 0) {
-      faults.Add(place, Unknown() << "graph input \"" << entry->name << "\" is declared twice");
+      faults.Add(place, InvalidArgument()
+                            << "graph input \"" << entry->name << "\" is declared twice");
     } else {
       graph.streams.Add({.name = std::string(entry->name)});
     }
@@ -38,9 +39,10 @@ void AddOutputs(ValidatedGraph& graph, int id, PortList list, Faults& faults) {
     if (const int other = channels.Find(name); other >= 0 && !faults.full()) {
       const int rival = channels[other].producer;
       faults.Add(node.Place(list, port),
-                 Unknown() << PortKindName(list) << " \"" << name << "\" is already "
-                           << (rival == kNoNode ? "a graph input"
-                                                : "produced by " + graph.nodes[rival].Place()));
+                 InvalidArgument()
+                     << PortKindName(list) << " \"" << name << "\" is already "
+                     << (rival == kNoNode ? "a graph input"
+                                          : "produced by " + graph.nodes[rival].Place()));
     }
     node.channels[list].push_back(channels.Add({.name = name, .producer = id, .port = port}));
   }
@@ -52,10 +54,12 @@ void CheckDeclared(const ValidatedGraph& graph, const Channel& side_packet, Faul
   const ValidatedNode& producer = graph.nodes[side_packet.producer];
   if (producer.calculator == nullptr) return;
   if (producer.types(kSideOutputs).begin()[side_packet.port].IsInitialized()) return;
+  const std::string tag =
+      producer.types(kSideOutputs).TagAndIndexFromId(CollectionItemId(side_packet.port)).first;
   faults.Add(producer.Place(kSideOutputs, side_packet.port),
              InvalidArgument() << producer.config().calculator()
                                << " has no such output side packet, for \"" << side_packet.name
-                               << "\"");
+                               << "\"" << TagHint(producer, kSideOutputs, tag));
 }
 
 // A side packet that has no producer comes from the application.
@@ -71,9 +75,9 @@ void ConnectInputs(ValidatedGraph& graph, ValidatedNode& node, PortList list, Fa
     if (channel >= 0 || faults.full()) continue;
     const bool can_afford_suggestion = faults.list().size() * channels.size() < 1'000'000;
     faults.Add(node.Place(list, port),
-               (node.back_edges[port] ? Internal() : Unknown())
-                   << "input stream \"" << name << "\" is neither a graph input nor a node's output"
-                   << (can_afford_suggestion ? channels.DidYouMean(name) : ""));
+               InvalidArgument() << "input stream \"" << name
+                                 << "\" is neither a graph input nor a node's output"
+                                 << (can_afford_suggestion ? channels.DidYouMean(name) : ""));
   }
 }
 
@@ -107,9 +111,10 @@ int ReportCycle(ValidatedGraph& graph, const std::vector<int>& unmet, Faults& fa
     at = channel.producer;
     path += " <-(" + channel.name + ")- " + graph.nodes[at].name();
   }
-  faults.Add(graph.nodes[id].Place(),
-             Unknown() << "it is part of a cycle: " << path << (at == id ? "" : " ...")
-                       << "; a loop of streams needs input_stream_info { back_edge: true }");
+  faults.Add(
+      graph.nodes[id].Place(),
+      InvalidArgument() << "it is part of a cycle: " << path << (at == id ? "" : " ...")
+                        << "; a loop of streams needs input_stream_info { back_edge: true }");
   return id;
 }
 

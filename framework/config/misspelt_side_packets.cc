@@ -21,7 +21,8 @@ Names DeclaredInputs(const CalculatorGraphConfig& config) {
 }
 
 // Compares names as they are written in the file whose names gained `prefix`.
-std::string Nearest(const std::string& name, const std::string& prefix, const Names& candidates) {
+std::string NearestAsWritten(const std::string& name, const std::string& prefix,
+                             const Names& candidates) {
   const auto as_written = [&](std::string_view full) {
     return full.substr(full.starts_with(prefix) ? prefix.size() : 0);
   };
@@ -62,8 +63,8 @@ std::vector<Misspelling> FindMisspeltSidePackets(const ValidatedGraph& graph,
       comparisons += known.size();
       if (comparisons > kMostComparisons) return found;
       // A declared name is spelt as it was meant, so only what is supplied for it can be wrong.
-      const std::string nearest =
-          Nearest(name, node.origin->instance->prefix, declared.contains(name) ? strays : known);
+      const std::string nearest = NearestAsWritten(name, node.origin->instance->prefix,
+                                                   declared.contains(name) ? strays : known);
       if (nearest.empty()) continue;
       const char* origin = supplied.contains(nearest) ? "supplied"
                            : given.contains(nearest)  ? "produced"

@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "google/protobuf/text_format.h"
 #include "weft/framework/support/suggestion.h"
+#include "weft/framework/support/text_format.h"
 
 namespace weft::internal {
 namespace {
@@ -74,10 +75,19 @@ absl::StatusOr<Place> Step(const Place& from, const std::string& step) {
   pb::Message& message = from.MutableMessage();
   const pb::Descriptor& type = *message.GetDescriptor();
   if (const pb::FieldDescriptor* field = type.FindFieldByName(step)) return Place{&message, field};
-  Suggestion suggestion(step);
-  for (int i = 0; i < type.field_count(); ++i) suggestion.Consider(type.field(i)->name());
   return InvalidArgument() << type.full_name() << " has no field \"" << step << "\""
-                           << suggestion.Text();
+                           << FieldHint(type, step);
+}
+
+// A path may name a type that is not among `messages`, but not one that misspells theirs.
+absl::Status CheckSpelling(const std::string& type, const Messages& messages) {
+  if (pb::DescriptorPool::generated_pool()->FindMessageTypeByName(type) != nullptr) {
+    return absl::OkStatus();
+  }
+  Suggestion suggestion(type);
+  for (const auto& message : messages) suggestion.Consider(message->GetDescriptor()->full_name());
+  if (suggestion.nearest().empty()) return absl::OkStatus();
+  return InvalidArgument() << "there is no message type \"" << type << "\"" << suggestion.Text();
 }
 
 // Empty if there is no message for the path to start from.
@@ -90,7 +100,9 @@ absl::StatusOr<std::optional<Place>> Follow(const std::string& path, const Messa
   if (step != steps.end() && (*step == "OPTIONS" || *step == "options")) ++step;
   Place place{messages.empty() ? nullptr : messages[0].get()};
   if (step != steps.end() && step->starts_with("Ext::")) {
-    place.message = FindByType(messages, std::string_view(*step++).substr(5));
+    const std::string type = (step++)->substr(5);
+    WEFT_RETURN_IF_ERROR(CheckSpelling(type, messages));
+    place.message = FindByType(messages, type);
   }
   if (place.message == nullptr) return std::nullopt;
   for (; step != steps.end(); ++step) {
@@ -116,10 +128,18 @@ void CopyValues(const Place& from, const Place& to) {
   }
 }
 
+// For an error about what was to be copied to `to`. Empty unless that is an enum.
+std::string EnumHint(const Place& to) {
+  if (to.field == nullptr || to.field->enum_type() == nullptr) return "";
+  return absl::StrCat(" (the enum field \"", to.field->name(), "\" has ",
+                      EnumValues(*to.field->enum_type()),
+                      ", and is copied only from a field of its own type)");
+}
+
 absl::Status Assign(const Place& from, const Place& to) {
   if (from.TypeName() != to.TypeName() || (from.IsList() && !to.IsList())) {
     return InvalidArgument() << "cannot copy " << (from.IsList() ? "repeated " : "")
-                             << from.TypeName() << " to " << to.TypeName();
+                             << from.TypeName() << " to " << to.TypeName() << EnumHint(to);
   }
   const pb::Reflection& reflection = *to.message->GetReflection();
   if (from.Count() > 0 && to.IsMessage()) {
@@ -142,11 +162,14 @@ absl::Status Apply(const std::string& entry, const Messages& sources, const Mess
   while (colon != std::string::npos && entry[colon + 1] == ':') colon = entry.find(':', colon + 2);
   if (colon == std::string::npos) return InvalidArgument() << "expected \"node_field:graph_field\"";
 
-  WEFT_ASSIGN_OR_RETURN(const std::optional<Place> from, Follow(entry.substr(colon + 1), sources));
-  if (!from) return absl::OkStatus();
+  const absl::StatusOr<std::optional<Place>> source = Follow(entry.substr(colon + 1), sources);
+  const std::optional<Place> from = source.value_or(std::nullopt);
+  if (source.ok() && !from) return absl::OkStatus();
   WEFT_ASSIGN_OR_RETURN(const std::optional<Place> to, Follow(entry.substr(0, colon), targets));
   if (!to) return InvalidArgument() << "the node needs an options message, even an empty one";
-  return Assign(*from, *to);
+  if (from) return Assign(*from, *to);
+  // The source may be an enum's value, written where a field belongs.
+  return StatusBuilder(source.status().code()) << source.status().message() << EnumHint(*to);
 }
 
 }  // namespace

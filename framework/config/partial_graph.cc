@@ -6,14 +6,11 @@
 #include <span>
 #include <tuple>
 
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/text_format.h"
 #include "weft/framework/config/faults.h"
 #include "weft/framework/support/read_file.h"
-#include "weft/framework/support/suggestion.h"
 #include "weft/framework/support/text_format.h"
 
 namespace weft::internal {
@@ -83,20 +80,6 @@ std::vector<Tokens> SplitFields(Tokens tokens) {
   return fields;
 }
 
-// The field that was meant, if `error` is protobuf's `Message type "T" has no field named "f".`
-Suggestion NearestField(const std::string& name, const std::string& error) {
-  Suggestion suggestion(name);
-  const std::vector<std::string> parts = absl::StrSplit(error, '"');
-  if (parts.size() != 5 || parts[2] != " has no field named " || parts[3] != name)
-    return suggestion;
-  const pb::Descriptor* type =
-      pb::DescriptorPool::generated_pool()->FindMessageTypeByName(parts[1]);
-  for (int i = 0; type != nullptr && i < type->field_count(); ++i) {
-    suggestion.Consider(type->field(i)->name());
-  }
-  return suggestion;
-}
-
 // Parses fields one at a time, and mends or leaves out the innermost that fail.
 class Sieve {
  public:
@@ -131,23 +114,22 @@ class Sieve {
   // commonest slips are mended: a misspelt name, and a string without quotes.
   bool SiftField(Tokens field, const std::string& before, const std::string& namesake,
                  const std::string& after) {
-    const TextError error = Parse(before + namesake, field, after);
-    if (error.message.empty() || SiftInside(field, before, after)) return true;
+    const std::string text = InContext(before + namesake, field, after);
+    const TextError parser_error = Parse(text);
+    if (parser_error.message.empty() || SiftInside(field, before, after)) return true;
 
-    const Suggestion meant = NearestField(field[0].text, error.message);
-    const std::string hint = meant.Text();
+    const TextError error =
+        ExplainUnknownName(parser_error, text, *CalculatorGraphConfig::descriptor());
     faults.push_back(InvalidArgument()
-                     << file_ << ":" << field[0].line + error.line + 1 << ": "
-                     << (hint.empty() ? error.message
-                                      : std::string(absl::StripSuffix(error.message, ".")) + hint));
-    if (!hint.empty()) {
-      field[0].text = meant.nearest();
+                     << file_ << ":" << field[0].line + error.line + 1 << ": " << error.message);
+    if (error.field == field[0].text && !error.meant_field.empty()) {
+      field[0].text = error.meant_field;
     } else if (field.size() == 3 && field[2].type == Tokenizer::TYPE_IDENTIFIER) {
       field[2].text = '"' + field[2].text + '"';
     } else {
       return false;
     }
-    return Parse(before + namesake, field, after).message.empty() ||
+    return Parse(InContext(before + namesake, field, after)).message.empty() ||
            SiftInside(field, before, after);
   }
 
@@ -158,20 +140,24 @@ class Sieve {
     if (brace == field.end() || !field.back().Is("}>")) return false;
     const Tokens head(field.begin(), brace + 1);
     const std::string tail = field.back().text + after;
-    if (!Parse(before, head, tail).message.empty()) return false;
+    if (!Parse(InContext(before, head, tail)).message.empty()) return false;
     const size_t earlier_faults = faults.size();
     Sift(Tokens(brace + 1, field.end() - 1), before + OnOneLine(head), tail);
     return faults.size() > earlier_faults;
   }
 
-  // The error's line counts from the field's first.
-  static TextError Parse(const std::string& before, Tokens field, const std::string& after) {
+  // A whole graph, whose first line is the field's first.
+  static std::string InContext(const std::string& before, Tokens field, const std::string& after) {
+    return before + Join(field, field[0].line) + after;
+  }
+
+  static TextError Parse(const std::string& text) {
     TextErrorCatcher catcher;
     pb::TextFormat::Parser parser;
     parser.RecordErrorsTo(&catcher);
     parser.AllowPartialMessage(true);
     CalculatorGraphConfig config;
-    std::ignore = parser.ParseFromString(before + Join(field, field[0].line) + after, &config);
+    std::ignore = parser.ParseFromString(text, &config);
     return catcher.first;
   }
 
@@ -210,7 +196,7 @@ absl::StatusOr<PartialGraph> LoadPartialGraph(const std::string& path) {
   sieve.Sift(*tokens, "", "");
   if (sieve.faults.empty()) return whole.status();
   absl::StatusOr<GraphSource> rest = ParseGraph(Join(*tokens, 0), path);
-  if (!rest.ok() || sieve.lost_a_node) return CombineErrors(sieve.faults);
+  if (!rest.ok() || sieve.lost_a_node) return CombineFaults(sieve.faults);
   PartialGraph partial{*std::move(rest), std::move(sieve.faults)};
   for (int i = 0; i < partial.source.config.node_size(); ++i) {
     if (sieve.faulty_node_lines.contains(partial.source.lines.nodes[i].node)) {

@@ -26,11 +26,16 @@ absl::Status Resolve(const mediapipe::ExecutorConfig& config, const SuppliedExec
     return absl::OkStatus();
   }
   if (type.empty() && !name.empty()) {
-    return InvalidArgument() << "it has no type, and SetExecutor did not supply it";
+    Suggestion suggestion(name);
+    for (const auto& [other, executor] : supplied) suggestion.Consider(other);
+    return InvalidArgument() << "it has no type, and SetExecutor did not supply it"
+                             << suggestion.Text();
   }
   if (!type.empty() && type != "ThreadPoolExecutor") {
     return NotFound() << "there is no executor type \"" << type
-                      << "\"; there are ThreadPoolExecutor and ApplicationThreadExecutor";
+                      << "\"; there are ThreadPoolExecutor and ApplicationThreadExecutor"
+                      << DidYouMean(type,
+                                    std::array{"ThreadPoolExecutor", "ApplicationThreadExecutor"});
   }
 
   const auto& options = config.options().GetExtension(mediapipe::ThreadPoolExecutorOptions::ext);

@@ -1,3 +1,4 @@
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "weft/framework/authoring/registries.h"
 #include "weft/framework/config/check_options.h"
@@ -29,10 +30,20 @@ absl::Status UnknownCalculator(const std::string& name, const ExpandedGraph& gra
   std::vector<std::string> known = Calculators().Names();
   std::ranges::move(Subgraphs().Names(), std::back_inserter(known));
   std::ranges::copy(graph.offered_names, std::back_inserter(known));
-  return NotFound() << "there is no calculator or subgraph \"" << name << "\""
-                    << (known.empty() ? "; none at all is registered, so link the libraries that "
-                                        "define them whole (alwayslink, --whole-archive)"
-                                      : DidYouMean(name, known));
+  return NoSuchCalculator(name, known);
+}
+
+// Empty if the calculator declares none.
+std::vector<std::string> DeclaredTags(const RegisteredCalculator& calculator, PortList list) {
+  if (calculator.declarer.declare == nullptr) return {};
+  constexpr PortKind kKinds[] = {PortKind::kInput, PortKind::kOutput, PortKind::kSideInput,
+                                 PortKind::kSideOutput};
+  const Declaration declaration = calculator.declarer.declare();
+  std::vector<std::string> tags;
+  for (const Declaration::Port& port : declaration.ports) {
+    if (port.kind == kKinds[list]) tags.emplace_back(port.tag);
+  }
+  return tags;
 }
 
 // Resolves one node. After a fault, it goes on with whatever does not depend on the faulty part.
@@ -121,7 +132,25 @@ class NodeResolver {
     if (!Note(CheckCalculatorOptions(*node_.calculator, config_.calculator(), options_))) {
       return false;
     }
-    return status.ok() || Note(StatusBuilder(status) << Signature());
+    if (status.ok()) return true;
+    return Note(StatusBuilder(status.code())
+                << Signature() << ": " << status.message() << MisspeltTag());
+  }
+
+  // A contract may fail for want of a port before the port that was meant for it is found surplus.
+  std::string MisspeltTag() const {
+    for (const PortList list : kPortLists) {
+      const std::vector<std::string> declared = DeclaredTags(*node_.calculator, list);
+      if (declared.empty()) continue;
+      const PacketTypeSet& ports = node_.types(list);
+      for (const std::string& tag : ports.TagMap()->GetTags()) {
+        if (ports.Get(tag, 0).IsInitialized() || std::ranges::count(declared, tag) > 0) continue;
+        const std::string hint = TagHint(node_, list, tag);
+        if (!hint.empty())
+          return absl::StrCat("; it has no ", PortKindName(list), " \"", tag, "\"", hint);
+      }
+    }
+    return "";
   }
 
   // Such as "MuxCalculator(INPUT:a, SELCT:b -> OUTPUT:c)", where a misspelt tag can be seen.
@@ -142,15 +171,14 @@ class NodeResolver {
     bool has_surplus = false;
     for (auto id = ports.BeginId(); id < ports.EndId(); ++id) {
       if (ports.Get(id).IsInitialized() || list == kSideOutputs) continue;
+      if (faults_.full()) return;
       has_surplus = true;
       const auto [tag, index] = ports.TagAndIndexFromId(id);
-      Suggestion suggestion(tag);
-      for (const auto& [port, type] : UnconnectedOf(ports)) suggestion.Consider(port.first);
       faults_.Add(node_.Place(list, id.value()),
                   InvalidArgument()
                       << config_.calculator() << " has no " << PortKindName(list) << " \""
                       << PortLabel(tag, index) << "\", for \""
-                      << ports.TagMap()->Names()[id.value()] << "\"" << suggestion.Text());
+                      << ports.TagMap()->Names()[id.value()] << "\"" << TagHint(node_, list, tag));
     }
     for (const auto& [port, type] : UnconnectedOf(ports)) {
       if (type.IsOptional()) continue;
@@ -217,9 +245,10 @@ class NodeResolver {
 
   void CheckSettings() {
     const std::string& handler = config_.output_stream_handler().output_stream_handler();
-    if (handler != "InOrderOutputStreamHandler") {
-      Note(NotFound() << "there is no output stream handler \"" << handler
-                      << "\"; the only one is InOrderOutputStreamHandler");
+    constexpr const char* kOnlyHandler = "InOrderOutputStreamHandler";
+    if (handler != kOnlyHandler) {
+      Note(NotFound() << "there is no output stream handler \"" << handler << "\"; the only one is "
+                      << kOnlyHandler << DidYouMean(handler, std::array{kOnlyHandler}));
     }
     if (config_.max_in_flight() < 0) Note(InvalidArgument() << "max_in_flight is negative");
   }
@@ -235,6 +264,18 @@ class NodeResolver {
 };
 
 }  // namespace
+
+std::string TagHint(const ValidatedNode& node, PortList list, const std::string& tag) {
+  const PacketTypeSet& ports = node.types(list);
+  Suggestion suggestion(tag);
+  for (const auto& [port, type] : UnconnectedOf(ports)) suggestion.Consider(port.first);
+  const std::vector<std::string> declared = DeclaredTags(*node.calculator, list);
+  if (std::ranges::count(declared, tag) > 0) return suggestion.Text();
+  for (const std::string& other : declared) {
+    if (!ports.HasTag(other)) suggestion.Consider(other);
+  }
+  return suggestion.Text();
+}
 
 void ResolveNodes(ValidatedGraph& graph, Faults& faults) {
   std::vector<std::string> names = CanonicalNames(graph.expanded.config);

@@ -29,8 +29,9 @@ class TypeResolver {
       const absl::Status status =
           Check(GroupOf(channel, list), GroupOf(node.types(list).begin()[port]));
       if (status.ok()) return;
-      faults_.Add(node.Place(list, port), Unknown() << PortKindName(list) << " \"" << channel.name
-                                                    << "\" " << status.message());
+      faults_.Add(node.Place(list, port), InvalidArgument()
+                                              << PortKindName(list) << " \"" << channel.name
+                                              << "\" " << status.message());
     });
     for (const PortList list : {kInputs, kSideInputs}) {
       Channels& channels = graph_.channels(list);
@@ -84,15 +85,15 @@ class TypeResolver {
     const PacketType& taken = *groups_[to].type;
     if (taken.IsAny()) return absl::OkStatus();
     if (!MayFlow(carried, taken)) {
-      return Unknown() << "carries " << carried.DebugTypeName() << ", but the node takes "
-                       << taken.DebugTypeName();
+      return InvalidArgument() << "carries " << carried.DebugTypeName() << ", but the node takes "
+                               << taken.DebugTypeName();
     }
     if (!carried.IsAny()) return absl::OkStatus();
     for (const PacketType* other : groups_[from].wanted) {
       if (std::ranges::equal(other->types(), taken.types())) return absl::OkStatus();
       if (!MayFlow(*other, taken) && !MayFlow(taken, *other)) {
-        return Unknown() << "is read as " << other->DebugTypeName()
-                         << " elsewhere, but the node takes " << taken.DebugTypeName();
+        return InvalidArgument() << "is read as " << other->DebugTypeName()
+                                 << " elsewhere, but the node takes " << taken.DebugTypeName();
       }
     }
     groups_[from].wanted.push_back(&taken);

@@ -11,7 +11,6 @@
 #include "absl/strings/str_split.h"
 #include "google/protobuf/text_format.h"
 #include "weft/framework/status.h"
-#include "weft/framework/support/suggestion.h"
 #include "weft/framework/support/text_format.h"
 
 namespace weft::internal {
@@ -25,23 +24,14 @@ struct Step {
   std::optional<int> index;
 };
 
-// "; did you mean ...?", or else all the choices.
-std::string Hint(const std::string& wrong, const std::vector<std::string>& choices) {
-  std::string suggestion = DidYouMean(wrong, choices);
-  if (!suggestion.empty() || choices.empty()) return suggestion;
-  return "; it has " + absl::StrJoin(choices, ", ");
-}
-
 // `text` is "field" or "field[index]".
 absl::StatusOr<Step> ParseStep(const pb::Message& message, const std::string& text) {
   const pb::Descriptor& type = *message.GetDescriptor();
   const std::string name = text.substr(0, text.find('['));
   const Field* field = type.FindFieldByName(name);
   if (field == nullptr) {
-    std::vector<std::string> names(type.field_count());
-    for (int i = 0; i < type.field_count(); ++i) names[i] = type.field(i)->name();
     return InvalidArgument() << type.full_name() << " has no field \"" << name << "\""
-                             << Hint(name, names);
+                             << FieldHint(type, name);
   }
   if (name == text) return Step{field};
   if (!field->is_repeated()) return InvalidArgument() << name << " is not a list";
@@ -89,12 +79,8 @@ std::string AsTextFormat(const std::string& value, const Field& field, bool is_l
 
 absl::Status Unreadable(const std::string& value, const Field& field, bool is_list,
                         const std::string& parser_error) {
-  const pb::EnumDescriptor* choices = field.enum_type();
-  if (choices != nullptr && !is_list) {
-    std::vector<std::string> names(choices->value_count());
-    for (int i = 0; i < choices->value_count(); ++i) names[i] = choices->value(i)->name();
-    return InvalidArgument() << choices->full_name() << " has no value \"" << value << "\""
-                             << Hint(value, names);
+  if (field.enum_type() != nullptr && !is_list) {
+    return InvalidArgument() << NoSuchEnumValue(field, value);
   }
   const pb::Descriptor* type = field.message_type();
   return InvalidArgument() << "cannot read \"" << value << "\" as " << (is_list ? "a list of " : "")
@@ -114,14 +100,15 @@ absl::StatusOr<std::unique_ptr<pb::Message>> ParseValue(const pb::Message& model
   const Field& field = *step.field;
   const bool is_list = field.is_repeated() && !step.index;
   std::unique_ptr<pb::Message> parsed(model.New());
-  const bool is_well_formed = parser.ParseFromString(
-      absl::StrCat(field.name(), ": ", AsTextFormat(value, field, is_list)), parsed.get());
+  const std::string text = absl::StrCat(field.name(), ": ", AsTextFormat(value, field, is_list));
+  const bool is_well_formed = parser.ParseFromString(text, parsed.get());
   std::vector<const Field*> others;
   parsed->GetReflection()->ListFields(*parsed, &others);
   std::erase(others, &field);
   if (!is_well_formed || !others.empty() ||
       (step.index && parsed->GetReflection()->FieldSize(*parsed, &field) != 1)) {
-    return Unreadable(value, field, is_list, catcher.first.message);
+    return Unreadable(value, field, is_list,
+                      ExplainUnknownName(catcher.first, text, *model.GetDescriptor()).message);
   }
   return parsed;
 }

@@ -7,7 +7,18 @@ namespace weft::internal {
 std::string Channels::DidYouMean(std::string_view name) const {
   Suggestion suggestion(name);
   for (const Channel& channel : channels_) suggestion.Consider(channel.name);
-  return suggestion.Text();
+  if (!suggestion.nearest().empty()) return suggestion.Text();
+
+  // A name inside a subgraph may have been written without its prefixes.
+  std::string nearest;
+  for (const Channel& channel : channels_) {
+    const size_t last = channel.name.rfind("__");
+    if (last == std::string::npos) continue;
+    const std::string before = suggestion.nearest();
+    suggestion.Consider(std::string_view(channel.name).substr(last + 2));
+    if (suggestion.nearest() != before) nearest = channel.name;
+  }
+  return Suggest(nearest);
 }
 
 const PacketTypeSet& ValidatedNode::types(PortList list) const {

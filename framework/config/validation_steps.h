@@ -25,6 +25,10 @@ void ResolveTypes(ValidatedGraph& graph, Faults& faults);
 // Fills in nothing. No node may pair a stream of a loop's body with one from outside the loop.
 void CheckLoops(const ValidatedGraph& graph, Faults& faults);
 
+// `; did you mean "TAG"?` for a tag that the node's calculator does not take, or nothing. Requires
+// that its contract has been run.
+std::string TagHint(const ValidatedNode& node, PortList list, const std::string& tag);
+
 }  // namespace weft::internal
 
 #endif  // WEFT_FRAMEWORK_CONFIG_VALIDATION_STEPS_H_

@@ -6,11 +6,17 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 
 namespace weft::internal {
 namespace {
 
 constexpr size_t kLongestComparedName = 256;
+
+// What each kind of slip adds to a distance. An affix ranks between one edit and two.
+constexpr size_t kEdit = 2;
+constexpr size_t kAffix = 3;
 
 // How many letters must be added, dropped, changed or swapped with the next, ignoring case.
 size_t EditDistance(std::string_view a, std::string_view b) {
@@ -33,26 +39,37 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// Words that most names share do not count, or "FooCalculator" would be near "MuxCalculator".
+size_t MostEdits(std::string_view name) {
+  const size_t letters =
+      absl::StrReplaceAll(std::string(name), {{"Calculator", ""}, {"Options", ""}, {".ext", ""}})
+          .size();
+  return std::min<size_t>((letters + 1) / 3, 4);
+}
+
 }  // namespace
 
 Suggestion::Suggestion(std::string_view name)
-    : name_(name), distance_to_beat_(std::min<size_t>((name.size() + 1) / 3, 4) + 1) {}
+    : name_(name), distance_to_beat_(kEdit * (MostEdits(name) + 1)) {}
 
 void Suggestion::Consider(std::string_view candidate) {
   if (candidate.empty() || std::max(candidate.size(), name_.size()) > kLongestComparedName) return;
-  size_t distance = EditDistance(name_, candidate);
+  size_t distance = kEdit * EditDistance(name_, candidate);
   // A forgotten suffix or a needless prefix, as in "Gate" and "mediapipe.GateCalculator".
   if (std::min(name_.size(), candidate.size()) >= 4 &&
-      (candidate.starts_with(name_) || name_.ends_with(candidate))) {
-    distance = std::min<size_t>(distance, 1);
+      (absl::StartsWithIgnoreCase(std::string(candidate), std::string(name_)) ||
+       name_.ends_with(candidate))) {
+    distance = std::min(distance, kAffix);
   }
   if (distance >= distance_to_beat_) return;
   distance_to_beat_ = distance;
   nearest_ = candidate;
 }
 
-std::string Suggestion::Text() const {
-  return nearest_.empty() ? "" : "; did you mean \"" + nearest_ + "\"?";
+std::string Suggestion::Text() const { return Suggest(nearest_); }
+
+std::string Suggest(const std::string& nearest) {
+  return nearest.empty() ? "" : "; did you mean \"" + nearest + "\"?";
 }
 
 }  // namespace weft::internal

@@ -24,11 +24,20 @@ class Suggestion {
   std::string nearest_;
 };
 
+// `; did you mean "x"?`, or nothing if `nearest` is empty.
+std::string Suggest(const std::string& nearest);
+
+// Empty if no candidate is near.
 template <typename Names>
-std::string DidYouMean(std::string_view name, const Names& candidates) {
+std::string Nearest(std::string_view name, const Names& candidates) {
   Suggestion suggestion(name);
   for (const auto& candidate : candidates) suggestion.Consider(candidate);
-  return suggestion.Text();
+  return suggestion.nearest();
+}
+
+template <typename Names>
+std::string DidYouMean(std::string_view name, const Names& candidates) {
+  return Suggest(Nearest(name, candidates));
 }
 
 }  // namespace weft::internal

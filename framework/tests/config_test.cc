@@ -1,8 +1,11 @@
 #include <fstream>
+#include <stdexcept>
 
+#include "google/protobuf/descriptor.pb.h"
 #include "weft/framework/config/rewrite.h"
 #include "weft/framework/conversion.h"
 #include "weft/framework/graph_path.h"
+#include "weft/framework/node.h"
 #include "weft/framework/subgraph.h"
 #include "weft/framework/testing/one_line.h"
 #include "weft/framework/testing/scripted_graph.h"
@@ -13,6 +16,7 @@ namespace {
 
 using absl::StatusCode;
 using ::testing::AllOf;
+using ::testing::EndsWith;
 using ::testing::HasSubstr;
 
 struct Feet {
@@ -33,6 +37,20 @@ class Chain final : public Subgraph {
   }
 };
 WEFT_REGISTER_SUBGRAPH(Chain);
+
+class NeedsParts final : public Node {
+ public:
+  static constexpr Input<int>::Multiple kPart{"PART", "At least one."};
+  static constexpr Output<int>::Multiple kTotal{"TOTAL", "Any number."};
+  WEFT_NODE_CONTRACT(kPart, kTotal);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    if (cc->Inputs().HasTag("PART")) return absl::OkStatus();
+    return InvalidArgument() << "it needs a part";
+  }
+  absl::Status Process(CalculatorContext* /*cc*/) override { return absl::OkStatus(); }
+};
+WEFT_REGISTER_CALCULATOR(NeedsParts);
 
 // Fuses a node named "fuse_me" with the next.
 std::vector<internal::Replacement> FuseMarkedNode(const internal::ValidatedGraph& graph,
@@ -87,26 +105,35 @@ TEST_F(Config, FaultsGiveLineNodeCauseAndNearestName) {
   script("fussy").contract = [](CalculatorContract* /*cc*/) {
     throw StatusError(Internal() << "no tick");
   };
+  script("thrower").contract = [](CalculatorContract* /*cc*/) { throw std::runtime_error("no"); };
   const std::tuple<const char*, StatusCode, const char*> cases[] = {
+      {"thrower: ->", StatusCode::kInvalidArgument, "exception: no"},
+      {"input_stream: ['a', 'a']", StatusCode::kInvalidArgument, "declared twice"},
+      {"a: ghost -> | input_stream_info { back_edge: true }", StatusCode::kInvalidArgument,
+       "\"ghost\" is neither"},
+      {"a: -> | node_options: [{ type_url: 'x/a.B' }, { type_url: 'x/a.B' }]",
+       StatusCode::kInvalidArgument, "given twice"},
+      {"node { calculator: 'X' } node { calculator: 'Y' }", StatusCode::kNotFound, "\"Y\""},
       {"node {\n\n calculator: 'Scriptd' }", StatusCode::kNotFound,
        R"(:3: node "Scriptd": there is no calculator or subgraph "Scriptd"; did you mean "Scripted"?)"},
       {"node { calculator: 'mediapipe.Scripted' }", StatusCode::kNotFound, "mediapipe.Scripted"},
       {"input_stream: 'frames'\nnode { calculator: 'Scripted'\n input_stream: 'frame' }",
-       StatusCode::kUnknown,
+       StatusCode::kInvalidArgument,
        R"(:3: node "Scripted": input stream "frame" is neither a graph input nor a node's output; did you mean "frames"?)"},
-      {"a: -> x\n b: -> x", StatusCode::kUnknown, R"(already produced by test.pbtxt:1: node "a")"},
-      {"a: y -> x\n b: x -> y", StatusCode::kUnknown, "cycle: a <-(y)- b <-(x)- a;"},
-      {"a: $y -> $x\n b: $x -> $y", StatusCode::kUnknown, "cycle"},
-      {"a: -> TAG:x TAG:y", StatusCode::kUnknown, "repeats index 0 of tag TAG"},
-      {"a: -> TAG:1:x", StatusCode::kUnknown, "skips index 0"},
-      {"a: -> TAG:01:x", StatusCode::kUnknown, "no leading zero"},
-      {"a: -> :0:x", StatusCode::kUnknown, "a tag matches"},
+      {"a: -> x\n b: -> x", StatusCode::kInvalidArgument,
+       R"(already produced by test.pbtxt:1: node "a")"},
+      {"a: y -> x\n b: x -> y", StatusCode::kInvalidArgument, "cycle: a <-(y)- b <-(x)- a;"},
+      {"a: $y -> $x\n b: $x -> $y", StatusCode::kInvalidArgument, "cycle"},
+      {"a: -> TAG:x TAG:y", StatusCode::kInvalidArgument, "repeats index 0 of tag TAG"},
+      {"a: -> TAG:1:x", StatusCode::kInvalidArgument, "skips index 0"},
+      {"a: -> TAG:01:x", StatusCode::kInvalidArgument, "no leading zero"},
+      {"a: -> :0:x", StatusCode::kInvalidArgument, "a tag matches"},
       {"input_stream: 'Big'", StatusCode::kInvalidArgument, "test.pbtxt:1: graph input \"Big\""},
       {"input_stream: ['V:a', 'V:b']", StatusCode::kInvalidArgument, "repeats index 0 of tag V"},
       {"input_stream: 'V:1:a'", StatusCode::kInvalidArgument, "skips index 0"},
       {"fussy: -> TIK:x", StatusCode::kInternal, R"(node "fussy": Scripted( -> TIK:x): no tick)"},
       {"floats: ->", StatusCode::kInvalidArgument, "needs input stream \"IMAGE\""},
-      {"ints: -> x\n relay: x -> y\n floats: IMAGE:y ->", StatusCode::kUnknown,
+      {"ints: -> x\n relay: x -> y\n floats: IMAGE:y ->", StatusCode::kInvalidArgument,
        R"(:3: node "floats": input stream "y" carries int, but the node takes float)"},
       {"a: -> | executor: 'x'", StatusCode::kInvalidArgument, "declares no executor \"x\""},
       {"executor { name: 'gpu' }", StatusCode::kInvalidArgument, "reserved"},
@@ -122,8 +149,93 @@ TEST_F(Config, FaultsGiveLineNodeCauseAndNearestName) {
 
 TEST_F(Config, EveryFaultIsReportedAtOnce) {
   EXPECT_THAT(Load("node { calculator: 'X' }\n a: ghost -> | executor: 'y'"),
-              StatusIs(StatusCode::kUnknown,
+              StatusIs(StatusCode::kInvalidArgument,
                        AllOf(HasSubstr("\"X\""), HasSubstr("\"ghost\""), HasSubstr("\"y\""))));
+}
+
+TEST_F(Config, EveryKindOfMisspeltNameGetsTheNearest) {
+  const std::pair<const char*, std::string> cases[] = {
+      {"nod {}", "node"},
+      {"node: [{ name: 'a' 'b' }, < max_in_flight: -1; calculater: 'X' >]", "calculator"},
+      {"a: -> | options { [weft.TestOptions.ext] { weights: [1, inf] inner { sise: 1 } } }",
+       "size"},
+      {"a: -> | node_options { [type.googleapis.com/weft.TestOptions] { lable: '' } }", "label"},
+      {"a: -> | options { [weft.TsetOptions.ext] {} }", "weft.TestOptions.ext"},
+      {"a: -> | options { [weft.TestOptions] {} }", "weft.TestOptions.ext"},
+      {"a: -> | options { [type.googleapis.com/weft.TestOptions] {} }", "weft.TestOptions.ext"},
+      {"a: -> | node_options { [type.googleapis.com/weft.TestOption] {} }",
+       "type.googleapis.com/weft.TestOptions"},
+      {"a: -> | node_options { [type.googleapis.com/mediapipe.TestOptions] {} }",
+       "type.googleapis.com/weft.TestOptions"},
+      {"a: -> | node_options { [weft.TestOptions] {} }", "type.googleapis.com/weft.TestOptions"},
+      {"node { calculator: 'Chian' }", "Chain"},
+      {"input_stream: 'a' node { calculator: 'NeedsParts' input_stream: 'PRAT:a' }", "PART"},
+      {"input_stream: 'a' node { calculator: 'NeedsParts' input_stream: 'PART:a' output_stream: "
+       "'TOTL:b' }",
+       "TOTAL"},
+      {"executor { name: 'slow' type: 'ThreadPool' }", "ThreadPoolExecutor"},
+      {"executor { name: 'slow' }\n a: -> | executor: 'slwo'", "slow"},
+      {"a: -> | input_stream_handler { input_stream_handler: 'Barrier' }",
+       "BarrierInputStreamHandler"},
+      {"a: -> | output_stream_handler { output_stream_handler: 'InOrder' }",
+       "InOrderOutputStreamHandler"},
+  };
+  for (const auto& [text, nearest] : cases) {
+    EXPECT_THAT(std::string(Load(text).message()), EndsWith("; did you mean \"" + nearest + "\"?"))
+        << text;
+  }
+  EXPECT_THAT(OptionsAfter("'size:Ext::weft.TsetOptions/size'", ""),
+              EndsWith("did you mean \"weft.TestOptions\"?"));
+  WEFT_ASSERT_OK(LoadWith("node { calculator: 'Sub' }", "type: 'Sub'\n n: -> middle"));
+  EXPECT_THAT(Observe("midle"), StatusIs(StatusCode::kNotFound, EndsWith("\"sub__middle\"?")));
+}
+
+TEST_F(Config, OtherSyntaxErrorsAreNotTakenForMisspellings) {
+  EXPECT_THAT(Load("node { name: my nod: 1 }"),
+              StatusIs(StatusCode::kInvalidArgument, HasSubstr("Expected string")));
+  EXPECT_THAT(Load("num_threads: 'x'\nnod {}"),
+              StatusIs(StatusCode::kInvalidArgument, HasSubstr(":1: Expected integer")));
+}
+
+TEST_F(Config, AnUnknownCalculatorSaysWhereMoreComeFromUnlessOneIsNear) {
+  EXPECT_THAT(
+      Load("node { calculator: 'FaceMesh' }"),
+      StatusIs(StatusCode::kNotFound,
+               AllOf(HasSubstr("--graph-path"), HasSubstr("SetGraphPath"), HasSubstr("--plugin"))));
+  EXPECT_THAT(Load("node { calculator: 'Scriptd' }"),
+              StatusIs(StatusCode::kNotFound, EndsWith(R"("Scriptd"; did you mean "Scripted"?)")));
+}
+
+TEST_F(Config, AnErrorAboutAnEnumListsItsValues) {
+  // Any message with an enum will do as options.
+  const auto options = [](const std::string& fields) {
+    return " { [type.googleapis.com/google.protobuf.FileOptions] { " + fields + " } }";
+  };
+  const auto refused = [](const std::string& text) {
+    return StatusIs(StatusCode::kInvalidArgument,
+                    AllOf(HasSubstr(text), HasSubstr("field \"optimize_for\""),
+                          HasSubstr("has SPEED, CODE_SIZE, LITE_RUNTIME")));
+  };
+  const std::string misspelt = R"(has no value "SPED"; did you mean "SPEED"?)";
+  for (const auto& [value, error] : std::map<std::string, std::string>{
+           {"SPED\n", ":1: the enum field \"optimize_for\" " + misspelt},
+           {"FASTEST", "has no value \"FASTEST\" ("},
+           {"-7", "has no value \"-7\""},
+           {"'SPEED'", "without quotes"}}) {
+    EXPECT_THAT(Load("graph_options" + options("optimize_for: " + value)), refused(error));
+  }
+
+  const std::string copier =
+      "graph_options" + options("") + "\n n: -> | node_options" + options("");
+  EXPECT_THAT(Load(copier + " option_value: 'optimize_for:go_package'"), refused("cannot copy"));
+  EXPECT_THAT(Load(copier + " option_value: 'optimize_for:SPEED'"), refused("no field \"SPEED\""));
+
+  script("n").contract = [](CalculatorContract* cc) {
+    cc->AllowChanges<google::protobuf::FileOptions>({"optimize_for"});
+  };
+  WEFT_ASSERT_OK(Start("input_stream: 'a'\n n: a ->"));
+  EXPECT_THAT(graph_->SetNodeOption("n", "optimize_for", "SPED", Timestamp(0)), refused(misspelt));
+  WEFT_EXPECT_OK(CloseAndWait());
 }
 
 TEST_F(Config, LimitsAreRefusedByName) {
@@ -224,7 +336,7 @@ TEST_F(Config, SubgraphNamesNestAndUnconnectedInputsAreDeleted) {
 
 TEST_F(Config, FaultsAreTracedThroughSubgraphs) {
   EXPECT_THAT(LoadWith("\nnode { calculator: 'Sub' }", "type: 'Sub'\n\n n: ghost ->"),
-              StatusIs(StatusCode::kUnknown,
+              StatusIs(StatusCode::kInvalidArgument,
                        HasSubstr(R"(sub.pbtxt:3: node "sub__n" (in Sub at top.pbtxt:2): input)")));
   EXPECT_THAT(LoadWith("node { calculator: 'Sub' output_stream: 'IMAGES:x' }",
                        "type: 'Sub' output_stream: 'IMAGE:y'"),

@@ -10,6 +10,7 @@
 #include "weft/framework/config/set_field.h"
 #include "weft/framework/config/short_names.h"
 #include "weft/framework/support/suggestion.h"
+#include "weft/framework/support/text_format.h"
 #include "weft/tools/loading/option_types.h"
 
 namespace weft::internal {
@@ -53,8 +54,23 @@ absl::StatusOr<const pb::Descriptor*> TakeNamedType(std::string& path) {
   path = parts.second;
   const pb::Descriptor* type =
       pb::DescriptorPool::generated_pool()->FindMessageTypeByName(parts.first);
-  if (type == nullptr) return NotFound() << "there is no message \"" << parts.first << "\"";
-  return type;
+  if (type != nullptr) return type;
+  return NotFound() << "there is no message \"" << parts.first << "\""
+                    << Suggest(NearestMessageType(parts.first));
+}
+
+// The first of `types` that has the field or, failing that, the nearest one to it. Otherwise the
+// first.
+const pb::Descriptor& OwnerOf(const std::string& field, const OptionTypes& types) {
+  Suggestion suggestion(field);
+  for (const pb::Descriptor* type : types) {
+    if (type->FindFieldByName(field) != nullptr) return *type;
+    for (int i = 0; i < type->field_count(); ++i) suggestion.Consider(type->field(i)->name());
+  }
+  for (const pb::Descriptor* type : types) {
+    if (type->FindFieldByName(suggestion.nearest()) != nullptr) return *type;
+  }
+  return *types[0];
 }
 
 struct Setting {
@@ -146,9 +162,7 @@ class Settings final : public NodeEditor {
                                << "some, write NODE.[package.Message]." << path;
     }
     const std::string field = path.substr(0, path.find_first_of(".["));
-    const auto owner = std::ranges::find_if(
-        types, [&](const pb::Descriptor* type) { return type->FindFieldByName(field) != nullptr; });
-    return SetOption(node, owner != types.end() ? **owner : *types[0], path, value);
+    return SetOption(node, OwnerOf(field, types), path, value);
   }
 
   // Those that its calculator or subgraph takes, and then any others that the node has.

@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "weft/framework/status.h"
+#include "weft/framework/support/suggestion.h"
 
 namespace weft::internal {
 namespace {
@@ -46,7 +47,7 @@ absl::Status CheckInputs(std::span<const StreamFile> inputs,
   for (const StreamFile& input : inputs) {
     if (std::ranges::count(declared, input.stream) == 0) {
       return NotFound() << "--input names \"" << input.stream << "\", but the graph has "
-                        << Describe(declared, "input");
+                        << Describe(declared, "input") << DidYouMean(input.stream, declared);
     }
   }
   for (const std::string& stream : declared) {

@@ -187,6 +187,10 @@ class SetTest(WeftTestCase):
             ("n.op[0].flip.axis=1", 'has no field "axis"; did you mean "axes"'),
             ("n.op[1].pad.mode=edge", 'has no value "edge"; did you mean "EDGE"'),
             ("n.op[1].pad.mode=WRAP", "it has CONSTANT, EDGE, REFLECT"),
+            ("n.op[1].pad.mode=EDG", '"mode" .*"EDGE".*it has CONSTANT, EDGE, REFLECT'),
+            ("n.op[1].pad={mode: EDG}", '"mode" .*"EDGE".*it has CONSTANT, EDGE, REFLECT'),
+            ("n.op[1]={pda {}}", 'no field named "pda"; did you mean "pad"'),
+            ("n.[RasterCalculatorOptions].op=[]", 'did you mean "weft.RasterCalculatorOptions"'),
             ("n.op[1].pad.value=lots", 'cannot read "lots" as'),
             ("n.op[1].pad.value=1 mode: EDGE", "cannot read"),
             ("n.op[0].flip.axes[0]=[1, 2]", "cannot read"),
@@ -229,18 +233,37 @@ class CheckTest(WeftTestCase):
             'NOT_FOUND: bad.pbtxt:2: .*did you mean "GateCalculator"',
             'INVALID_ARGUMENT: bad.pbtxt:3: .*did you mean "output_stream"',
             "INVALID_ARGUMENT: bad.pbtxt:4: Expected string",
-            'UNKNOWN: bad.pbtxt:5: .*"lower:d"',
+            'INVALID_ARGUMENT: bad.pbtxt:5: .*"lower:d"',
             'INVALID_ARGUMENT: bad.pbtxt:6: .*Copy has no output stream "NO_SUCH"',
             'NOT_FOUND: bad.pbtxt:7: .*"Nothing"',
-            'UNKNOWN: bad.pbtxt:8: .*"ghost"',
-            "UNKNOWN: bad.pbtxt:10: .*carries bool",
-            "UNKNOWN: bad.pbtxt:11: .*cycle",
-            "UNKNOWN: bad.pbtxt:12: .*cycle",
+            'INVALID_ARGUMENT: bad.pbtxt:8: .*"ghost"',
+            "INVALID_ARGUMENT: bad.pbtxt:10: .*carries bool",
+            "INVALID_ARGUMENT: bad.pbtxt:11: .*cycle",
+            "INVALID_ARGUMENT: bad.pbtxt:12: .*cycle",
             "INVALID_ARGUMENT: bad.pbtxt:14: Expected integer",
         ]
         for command in "check", "run":
             error = self.weft(command, "bad.pbtxt", "--graph-path", COPY, status=1).stderr
             self.assertRegex(error, "^" + "".join(f"weft: {line}.*\n" for line in expected) + "$")
+
+    def test_misspelt_options_get_the_nearest_name_on_their_own_line(self):
+        ops = "\nop { pad { mode: EDG\n} }\nop { flipp {} }"
+        wrong_type = "node { calculator: 'GateCalculator' options { [GateCalculatorOptions] {} } }"
+        save("bad.pbtxt", raster(ops) + wrong_type)
+        lines = self.weft("check", "bad.pbtxt", status=1).stderr.splitlines()
+        self.assertEqual(len(lines), 3, lines)
+        self.assertRegex(lines[0], ':4: .*"mode" .*mean "EDGE".*it has CONSTANT, EDGE, REFLECT')
+        self.assertRegex(lines[1], ':6: .*did you mean "flip"')
+        self.assertRegex(lines[2], f':7: .*did you mean "{GATE_OPTIONS}.ext"')
+
+    def test_an_unknown_name_says_where_more_come_from_unless_one_is_near(self):
+        for name, ending in [
+            ("MyPart", "--graph-path .* --plugin"),
+            ("FooCalculator", "--graph-path .* --plugin"),
+            ("CopyToGpu", 'did you mean "CopyToGPUCalculator"\\?'),
+        ]:
+            save("bad.pbtxt", one_node(name))
+            self.assert_fails(f'NOT_FOUND: .*subgraph "{name}"; [^;]*{ending}$', "bad.pbtxt")
 
     def test_a_fault_that_many_nodes_inherit_is_given_once(self):
         handler = 'input_stream_handler { input_stream_handler: "Immediate" }'

@@ -129,6 +129,17 @@ class RunTest(WeftTestCase):
         self.assert_fails("INVALID_ARGUMENT: .*STREAM=a.jsonl", *pair, "--input", "a.jsonl")
         self.assert_fails("NOT_FOUND: .*ghost", COPY, "--input=a.jsonl", "--output=ghost=x.jsonl")
 
+    def test_a_misspelt_flag_value_gets_the_nearest_name(self):
+        graph = COPY_TEXT.replace('"in"', '"frames"').replace('"out"', '"copies"')
+        Path("g.pbtxt").write_text(graph.replace("}", 'input_side_packet: "label" }'))
+        for flags, nearest in [
+            ("--side=lable=1 --input=a.jsonl", "label"),
+            ("--side=label=1 --input=farmes=a.jsonl", "frames"),
+            ("--side=label=1 --input=a.jsonl --output=copeis=x.jsonl", "copies"),
+            ("--set=PassThruCalculator.x=1", "PassThroughCalculator"),
+        ]:
+            self.assert_fails(f'NOT_FOUND: .*did you mean "{nearest}"', "g.pbtxt", *flags.split())
+
     def test_nothing_that_is_read_is_overwritten(self):
         Path("soft.jsonl").symlink_to("a.jsonl")
         Path("hard.jsonl").hardlink_to("a.jsonl")
