@@ -18,10 +18,10 @@ using ::testing::HasSubstr;
 
 class ScaleCalculator : public weft::Node {
  public:
-  static constexpr weft::Input<float> kIn{"VALUE"};
-  static constexpr weft::SideInput<float>::Optional kGain{"GAIN"};
-  static constexpr weft::Output<float> kOut{"VALUE"};
-  WEFT_NODE_CONTRACT(kIn, kGain, kOut);
+  static constexpr weft::Input<float> kIn{"VALUE", "The number to scale."};
+  static constexpr weft::SideInput<float>::Optional kGain{"GAIN", "The factor. By default, 2."};
+  static constexpr weft::Output<float> kOut{"VALUE", "The product."};
+  WEFT_NODE_CONTRACT(weft::Summary("Multiplies each number by a factor."), kIn, kGain, kOut);
 
   absl::Status Process(weft::CalculatorContext* cc) override {
     kOut(cc).Send(*kIn(cc) * kGain(cc).GetOr(2));
@@ -43,9 +43,10 @@ constexpr char kScaleGraph[] = R"(
 
 class BrightnessCalculator : public weft::Node {
  public:
-  static constexpr weft::Input<weft::Image> kIn{"IMAGE"};
-  static constexpr weft::Output<double> kOut{"MEAN"};
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  static constexpr weft::Input<weft::Image> kIn{"IMAGE", "A picture with uint8 samples."};
+  static constexpr weft::Output<double> kOut{"MEAN", "The mean, from 0 to 255."};
+  WEFT_NODE_CONTRACT(weft::Summary("Averages a picture over all its pixels and channels."), kIn,
+                     kOut);
 
   absl::Status Process(weft::CalculatorContext* cc) override {
     const weft::Image& image = *kIn(cc);

@@ -1,4 +1,4 @@
-// A calculator with options of its own: it rounds a picture's samples to a few levels.
+// A calculator with options of its own.
 
 #include <cmath>
 #include <cstdint>
@@ -11,9 +11,10 @@ namespace example {
 
 class PosterizeCalculator : public weft::Node {
  public:
-  static constexpr weft::Input<weft::Image> kIn{"IMAGE"};
-  static constexpr weft::Output<weft::Image> kOut{"IMAGE"};
-  WEFT_NODE_CONTRACT(kIn, kOut);
+  static constexpr weft::Input<weft::Image> kIn{"IMAGE", "A picture with uint8 samples."};
+  static constexpr weft::Output<weft::Image> kOut{"IMAGE", "The result, in the same format."};
+  WEFT_NODE_CONTRACT(weft::Summary("Rounds a picture's samples to a few evenly spaced levels."),
+                     kIn, kOut, weft::ReadsOptions<PosterizeCalculatorOptions>());
 
   // Bad options fail here, before the graph runs.
   static absl::Status UpdateContract(weft::CalculatorContract* cc) {
