@@ -2,6 +2,7 @@ load("//framework:version.bzl", "SONAME")
 
 exports_files([
     ".clang-tidy",
+    "CONTRIBUTING.md",
     "LICENSE",
     "NOTICE",
     "README.md",

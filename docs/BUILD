@@ -1,7 +1,5 @@
 load("//third_party:build_defs.bzl", "weft_python_test")
 
-exports_files(["reference.md"])
-
 # The files that the pages may quote. A test compiles and runs each of them.
 QUOTED = [
     "//bindings/c:example.c",
@@ -15,6 +13,7 @@ QUOTED = [
     name = name,
     data = data + glob(["*.md"]) + [
         "pages.py",
+        "//:CONTRIBUTING.md",
         "//:README.md",
     ],
     tags = tags,
@@ -31,3 +30,12 @@ QUOTED = [
     # A link may lead to any file of the checkout, so this result is never cached.
     ("links_test", [], ["external"]),
 ]]
+
+weft_python_test(
+    name = "reference_test",
+    data = [
+        "reference.md",
+        "reference.py",
+        "//tools:weft",
+    ],
+)

@@ -18,7 +18,7 @@ class Block:
 
 
 def pages(root: Path) -> list[Path]:
-    return [root / "README.md", *sorted(root.glob("docs/*.md"))]
+    return [root / "README.md", root / "CONTRIBUTING.md", *sorted(root.glob("docs/*.md"))]
 
 
 def blocks(page: str) -> list[Block]:

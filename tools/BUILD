@@ -22,6 +22,7 @@ weft_library(
     srcs = ["main.cc"],
     deps = [
         "//media/pictures",
+        "//models/onnxruntime",
         "//third_party:cli11",
         "//tools/check",
         "//tools/describe",

@@ -12,6 +12,7 @@
 #include "weft/framework/support/suggestion.h"
 #include "weft/framework/version.h"
 #include "weft/media/pictures/pictures.h"
+#include "weft/models/onnxruntime/onnx_api.h"
 #include "weft/tools/check/check.h"
 #include "weft/tools/describe/describe.h"
 #include "weft/tools/draw/draw.h"
@@ -224,6 +225,7 @@ int main(int argc, char** argv) try {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   weft::internal::LoadPictureModulesOnDemand();
+  weft::internal::onnx::DisableTelemetry();
   return weft::internal::Command().Main(argc, argv);
 } catch (...) {
   return weft::internal::Fail(weft::CurrentExceptionStatus(), weft::internal::kFailure);

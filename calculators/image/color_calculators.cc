@@ -69,10 +69,8 @@ WEFT_REGISTER_CALCULATOR(LuminanceCalculator);
 class FlattenAlphaCalculator : public VideoFilter {
  public:
   WEFT_NODE_CONTRACT(
-      Summary(
-          "Lays a picture that has alpha over black, so that its hidden pixels count for nothing: "
-          "each colour is multiplied by alpha. The result is still RGBA, and is not fully opaque "
-          "where the picture was partly transparent. A picture without alpha keeps its values."),
+      Summary("Lays a picture that has alpha over black: each colour is multiplied by alpha, and "
+              "the result is opaque RGBA. A picture without alpha keeps its values."),
       kIn, kVideo, kOut, kVideoOut, RunsOn(BackEnds::kCpuAndGpu));
 
  private:
@@ -81,12 +79,16 @@ class FlattenAlphaCalculator : public VideoFilter {
     if (!black_) {
       WEFT_ASSIGN_OR_RETURN(black_, FlatPicture(kRgba, {1, 1}, {0, 0, 0}));
     }
-    return blender_.Run(picture,
-                        {.other = black_, .mask = picture, .mask_channel = 3, .invert_mask = true});
+    const Blend over_black = {
+        .other = black_, .mask = picture, .mask_channel = 3, .invert_mask = true};
+    WEFT_ASSIGN_OR_RETURN(const Image blended, blender_.Run(picture, over_black));
+    return mixer_.Run(
+        blended, {.format = kRgba, .sources = {0, 1, 2, Channels::kConstant}, .constant = 255});
   }
 
   Image black_;
   Blender blender_;
+  ChannelMixer mixer_;
 };
 WEFT_REGISTER_CALCULATOR(FlattenAlphaCalculator);
 

@@ -40,6 +40,12 @@ TEST_P(ImageTest, LuminanceKeepsAlpha) {
             0.501);
 }
 
+TEST_P(ImageTest, FlattenAlphaGivesAnOpaquePicture) {
+  const cv::Mat picture(2, 5, CV_8UC4, cv::Scalar(200, 100, 50, 51));
+  const Packet flat = RunAll("FlattenAlpha", "", {{"", PicturePacket(picture)}}, {""})[0];
+  EXPECT_EQ(Distance(MatOf(flat), cv::Mat(2, 5, CV_8UC4, cv::Scalar(40, 20, 10, 255))), 0);
+}
+
 TEST_P(ImageTest, SobelEdgesIsTheGradientOfRed) {
   for (const int type : {CV_8UC1, CV_8UC3, CV_8UC4}) {
     const cv::Mat picture = Noise(71, 9, type) / 3;

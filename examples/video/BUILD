@@ -42,6 +42,7 @@ weft_library(
         "//media/io:tensor_packet",
         "//media/pictures",
         "//media/video:camera",
+        "//models/onnxruntime",
         "//third_party:sdl",
         "//third_party:sdl_font",
         "//tools/loading",

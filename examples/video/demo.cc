@@ -21,6 +21,7 @@
 #include "weft/media/pictures/pictures.h"
 #include "weft/media/run_files.h"
 #include "weft/media/video/camera.h"
+#include "weft/models/onnxruntime/onnx_api.h"
 #include "weft/tools/loading/settings.h"
 #include "weft/tools/terminal/watcher.h"
 
@@ -268,6 +269,7 @@ absl::StatusOr<int> Run(int argc, char** argv, const InputFormat& format) try {
   // These would end the process where a write should fail.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   internal::LoadPictureModulesOnDemand();
+  internal::onnx::DisableTelemetry();
   return Demo(std::move(flags), format).Run();
 } catch (...) {
   return weft::CurrentExceptionStatus();

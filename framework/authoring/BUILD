@@ -15,6 +15,7 @@ weft_library(
         "option_lookups.h",
         "registries.h",
         "resource_path.h",
+        "unknown_names.h",
         "//framework:calculator.h",
         "//framework:calculator_context.h",
         "//framework:calculator_contract.h",

@@ -3,6 +3,7 @@
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "google/protobuf/text_format.h"
+#include "weft/framework/authoring/unknown_names.h"
 #include "weft/framework/support/read_file.h"
 #include "weft/framework/support/text_format.h"
 

@@ -1,4 +1,4 @@
-// Errors about names that protobuf's descriptors do not have.
+#include "weft/framework/authoring/unknown_names.h"
 
 #include <map>
 #include <optional>
@@ -14,7 +14,6 @@
 #include "google/protobuf/io/tokenizer.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 #include "weft/framework/support/suggestion.h"
-#include "weft/framework/support/text_format.h"
 
 namespace weft::internal {
 namespace {

@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "google/protobuf/text_format.h"
+#include "weft/framework/authoring/unknown_names.h"
 #include "weft/framework/support/suggestion.h"
-#include "weft/framework/support/text_format.h"
 
 namespace weft::internal {
 namespace {

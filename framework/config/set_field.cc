@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "google/protobuf/text_format.h"
+#include "weft/framework/authoring/unknown_names.h"
 #include "weft/framework/status.h"
 #include "weft/framework/support/text_format.h"
 

@@ -75,9 +75,10 @@ absl::StatusOr<SharedObject> SharedObject::Read(const std::string& path) {
   if (std::error_code error; fs::exists(path, error) && !fs::is_regular_file(path, error)) {
     return InvalidArgument() << path << ": not a file";
   }
-  WEFT_ASSIGN_OR_RETURN(std::string bytes, ReadFile(path));
-  WEFT_RETURN_IF_ERROR(CheckHeader(bytes)) << path;
-  return SharedObject{path, std::move(bytes)};
+  SharedObject library = {.path = path};
+  WEFT_ASSIGN_OR_RETURN(library.bytes, ReadFile(path));
+  WEFT_RETURN_IF_ERROR(CheckHeader(library.bytes)) << path;
+  return library;
 }
 
 // A line is "NAME => PATH (ADDRESS)", "NAME => not found", or "PATH (ADDRESS)".

@@ -247,8 +247,8 @@ void Dataflow::StartNextSourceLayer() {
     return;
   }
   if (!sources_stopped_) {
-    return Record(Unknown() << layer[0]->Place() << ": the source can never open. "
-                            << ExplainWait(run_state_, *layer[0]));
+    return Record(FailedPrecondition() << layer[0]->Place() << ": the source can never open. "
+                                       << ExplainWait(run_state_, *layer[0]));
   }
   for (RunNode* source : sources_) {
     if (source->state == State::kUnopened) OnClosed(*source);
@@ -276,7 +276,7 @@ void Dataflow::Record(absl::Status error) {
 
 void Dataflow::RecordMisordered(const Stream& stream, Timestamp timestamp, bool is_packet) {
   if (!is_packet && (!ChecksOrder(stream) || stream.bound == Timestamp::Done())) return;
-  StatusBuilder error = is_packet ? InvalidArgument() : Unknown();
+  StatusBuilder error = InvalidArgument();
   error << stream.producer->Place() << ": output stream \"" << *stream.port.name << "\": ";
   if (!is_packet) {
     error << "the bound cannot go back from " << stream.bound << " to " << timestamp;

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "google/protobuf/message.h"
 #include "weft/framework/config/set_field.h"
+#include "weft/framework/support/suggestion.h"
 
 namespace weft::internal {
 
@@ -19,7 +20,8 @@ absl::Status OptionChanges::Set(const std::string& field, const std::string& val
   const std::vector<std::string>& allowed = contract_.changeable().fields;
   if (std::ranges::count(allowed, field.substr(0, field.find_first_of(".["))) == 0) {
     return InvalidArgument() << "the option \"" << field << "\" cannot change during a run; only "
-                             << absl::StrJoin(allowed, ", ") << " can";
+                             << absl::StrJoin(allowed, ", ") << " can"
+                             << DidYouMean(field, allowed);
   }
   if (!from.IsAllowedInStream()) return InvalidArgument() << "no option can change at " << from;
 

@@ -97,7 +97,7 @@ class WakePolicy {
   }
   // Taking the lock from a busy worker costs that worker system calls, so the watchdog stays away
   // while calls begin as often as quick ones do.
-  static bool MayNapAgain(uint64_t calls_in_nap) { return calls_in_nap >= kNap / kSlowCall; }
+  static bool MayNapAgain(uint64_t calls_in_nap) { return calls_in_nap * kSlowCall >= kNap; }
   void EndWatch(uint64_t calls_in_nap) {
     has_watchdog_ = false;
     quiet_naps_ = calls_in_nap == 0 ? quiet_naps_ + 1 : 0;

@@ -93,7 +93,8 @@ TEST_F(Bounds, ALoweredBoundFailsAndARepeatedOneDoesNot) {
   WEFT_ASSERT_OK(Add("a", {1, 2}));
   WEFT_ASSERT_OK(Idle());
   WEFT_ASSERT_OK(Add("a", {3}));
-  EXPECT_THAT(Idle(), StatusIs(StatusCode::kUnknown, HasSubstr("cannot go back from 9 to 8")));
+  EXPECT_THAT(Idle(),
+              StatusIs(StatusCode::kInvalidArgument, HasSubstr("cannot go back from 9 to 8")));
 }
 
 TEST_F(Bounds, APacketAtAnEndOfTimeClosesTheNode) {
@@ -206,7 +207,7 @@ TEST_F(LifeCycle, SourcesRunByLayerAndThenByTheirBounds) {
 
 TEST_F(LifeCycle, ASourceThatCanNeverOpenFailsTheRun) {
   WEFT_ASSERT_OK(Start("idle: -> $config\n source: $config -> s"));
-  EXPECT_THAT(Done(), StatusIs(StatusCode::kUnknown,
+  EXPECT_THAT(Done(), StatusIs(StatusCode::kFailedPrecondition,
                                AllOf(HasSubstr("can never open"), HasSubstr("\"config\""))));
 }
 

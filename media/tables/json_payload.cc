@@ -23,7 +23,7 @@ using nlohmann::json;
 absl::Status Expected(std::string_view what, const json& found) {
   constexpr size_t kLongestQuote = 60;
   std::string text = found.dump(-1, ' ', /*ensure_ascii=*/true);
-  if (text.size() > kLongestQuote) text = text.substr(0, kLongestQuote) + "...";
+  if (text.size() > kLongestQuote) text.replace(kLongestQuote, std::string::npos, "...");
   return InvalidArgument() << "expected " << what << ", not " << text;
 }
 

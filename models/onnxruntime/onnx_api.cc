@@ -16,15 +16,6 @@ struct OrtApiBase {
   const OrtApi* (*GetApi)(uint32_t version);
 };
 
-// Without this, the engine stores a device identifier and reports to its makers over the network.
-// Its API cannot prevent that: DisableTelemetryEvents needs an OrtEnv, and making one already
-// reports.
-bool DisableTelemetry() {
-  constexpr char kVariable[] = "ORT_DISABLE_TELEMETRY";
-  const char* const value = std::getenv(kVariable);
-  return (value != nullptr && std::string_view(value) == "1") || setenv(kVariable, "1", 1) == 0;
-}
-
 absl::StatusOr<Engine> Start() {
   constexpr int kVersion = 16, kLogOnlyFatalErrors = 4, kDeviceAllocator = 0, kDefaultMemory = 0;
   WEFT_RET_CHECK(DisableTelemetry());
@@ -47,6 +38,12 @@ absl::StatusOr<Engine> Start() {
 }
 
 }  // namespace
+
+bool DisableTelemetry() {
+  constexpr char kVariable[] = "ORT_DISABLE_TELEMETRY";
+  const char* const value = std::getenv(kVariable);
+  return (value != nullptr && std::string_view(value) == "1") || setenv(kVariable, "1", 1) == 0;
+}
 
 absl::StatusOr<const Engine*> Engine::Get() {
   static Mutex mutex;

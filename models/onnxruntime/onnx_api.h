@@ -90,13 +90,16 @@ struct OrtApi {
 };
 static_assert(sizeof(OrtApi) == 131 * sizeof(void*), "A new function takes an unused one's place.");
 
+// Sets ORT_DISABLE_TELEMETRY=1 unless it is already so, and says whether that worked. Without it
+// the engine stores a device identifier and reports to its makers, even before
+// DisableTelemetryEvents can be called. No other thread may be using the environment, so a
+// program's main function calls this.
+bool DisableTelemetry();
+
 // The loaded engine, and the objects that all models share.
 struct Engine {
   // Thread-safe. Lasts as long as the process. After a failure, the next call tries again.
-  //
-  // Before it loads the engine, it sets ORT_DISABLE_TELEMETRY=1 in the process's environment,
-  // unless that is already so. No other thread may use the environment at that moment. A program
-  // that cannot rule that out should set the variable itself, before it starts any threads.
+  // It calls DisableTelemetry before it loads the engine.
   static absl::StatusOr<const Engine*> Get();
 
   // A function's result as a status. Releases `error`.

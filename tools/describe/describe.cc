@@ -13,9 +13,9 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "weft/framework/authoring/registries.h"
+#include "weft/framework/config/faults.h"
 #include "weft/framework/config/graph_files.h"
 #include "weft/framework/support/read_file.h"
-#include "weft/framework/support/suggestion.h"
 #include "weft/tools/describe/options.h"
 #include "weft/tools/describe/page.h"
 #include "weft/tools/loading/lone_node.h"
@@ -167,10 +167,9 @@ std::set<std::string> SubgraphNames(const Environment& environment) {
 }
 
 absl::Status NoSuchName(const std::string& name, const Environment& environment) {
-  std::set<std::string> known = SubgraphNames(environment);
-  for (const std::string& other : Calculators().Names()) known.insert(other);
-  return NotFound() << "there is no calculator or subgraph \"" << name << "\""
-                    << DidYouMean(name, known);
+  std::vector<std::string> known = Calculators().Names();
+  for (const std::string& other : SubgraphNames(environment)) known.push_back(other);
+  return NoSuchCalculator(name, known);
 }
 
 }  // namespace

@@ -7,10 +7,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "weft/framework/authoring/unknown_names.h"
 #include "weft/framework/config/set_field.h"
 #include "weft/framework/config/short_names.h"
 #include "weft/framework/support/suggestion.h"
-#include "weft/framework/support/text_format.h"
 #include "weft/tools/loading/option_types.h"
 
 namespace weft::internal {

@@ -89,8 +89,9 @@ void PrintStats(const RunStats& run, std::ostream& out) {
     constexpr size_t kLongestName = 88;
     rows = {{"Kernels of " + node, "Time"}};
     for (const auto& [name, time] : model.kernels) {
-      rows.push_back({name.size() > kLongestName ? name.substr(0, kLongestName - 3) + "..." : name,
-                      DurationText(time)});
+      std::string shown = name;
+      if (shown.size() > kLongestName) shown.replace(kLongestName - 3, std::string::npos, "...");
+      rows.push_back({shown, DurationText(time)});
     }
     PrintTable(rows, out);
   }

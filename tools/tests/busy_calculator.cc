@@ -1,18 +1,15 @@
-// Computes until the working folder has a file named "enough".
-
 #include <filesystem>
 
-#include "weft/framework/calculator.h"
+#include "weft/framework/node.h"
 
 namespace acme {
 namespace {
 
-class BusyCalculator : public weft::CalculatorBase {
+class BusyCalculator : public weft::Node {
  public:
-  static absl::Status GetContract(weft::CalculatorContract* cc) {
-    cc->Inputs().Index(0).SetAny();
-    return absl::OkStatus();
-  }
+  static constexpr weft::Input<weft::AnyType> kIn{"", "Starts the work."};
+  WEFT_NODE_CONTRACT(
+      weft::Summary("Computes until the working folder has a file named \"enough\"."), kIn);
 
   absl::Status Process(weft::CalculatorContext* /*cc*/) override {
     while (!std::filesystem::exists("enough")) {

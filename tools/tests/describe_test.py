@@ -1,12 +1,15 @@
-"""`weft describe`, and the reference that is made from it."""
+"""`weft describe`."""
 
 import unittest
 from pathlib import Path
 
-from reference import reference
-from weft_testing import PLUGIN, ROOT, WEFT, WeftTestCase
+from weft_testing import PLUGIN, WeftTestCase
 
-LIMITED = """type: "Limited" input_stream: "IMAGE:in" output_stream: "out"
+LIMITED = """# Drops frames
+# when it is behind.
+type: "Limited"
+input_stream: "IMAGE:in"  # The frames.
+output_stream: "out"
 graph_options { [type.googleapis.com/mediapipe.FlowLimiterCalculatorOptions] { max_in_queue: 7 } }
 """
 
@@ -24,44 +27,47 @@ class DescribeTest(WeftTestCase):
             ["FlowLimiterCalculator"],
             "Back ends: CPU",
             "Input stream handler: ImmediateInputStreamHandler",
-            "Input streams\n(untagged) 1 or more any type\nFINISHED required any type",
-            "Output streams\n(untagged) 1 or more as the input stream\nALLOW optional bool",
+            "(untagged): any type, any number",
+            "FINISHED: any type",
+            "ALLOW: bool, optional",
             "or options { [mediapipe.FlowLimiterCalculatorOptions.ext] { ... } }",
-            "max_in_flight int32 1",
+            "max_in_flight: int32, by default 1",
         )
         self.assert_describes(
             ["RasterCalculator"],
             "Back ends: CPU, OpenGL ES, OpenCL",
-            "mode enum CONSTANT CONSTANT, EDGE, REFLECT",
+            "mode: enum, by default CONSTANT",
         )
         self.assert_describes(["KernelCalculator"], "Back ends: OpenGL ES, OpenCL")
+        self.assert_describes(["ThresholdingCalculator"], "May change during a run: threshold")
 
-    def test_a_plugins_calculator(self):
+    def test_a_plugins_calculators(self):
         self.assert_describes(["--plugin", PLUGIN], "RepeatCalculator", "SwitchContainer")
         self.assert_describes(
             ["RepeatCalculator", "--plugin", PLUGIN],
-            "Input streams\nTEXT required std::string\n",
-            "Output streams\nSIZE optional int\nTEXT required std::string\n",
-            'times int32 2\nseparator string "-"\ntail repeated string',
+            "This calculator does not declare itself, so it may have more ports than these.",
+            "Input streams\nTEXT: std::string\n",
+            'times: int32, by default 2\nseparator: string, by default "-"\ntail: repeated string',
+        )
+        self.assert_describes(
+            ["BusyCalculator", "--plugin", PLUGIN],
+            'Computes until the working folder has a file named "enough".',
+            "Input streams\n(untagged): any type\nStarts the work.",
         )
 
     def test_a_subgraph_on_the_graph_path(self):
         Path("any.pbtxt").write_text(LIMITED)
         self.assert_describes(["--graph-path=."], "Subgraphs\nCopy", "Limited")
         self.assert_describes(
-            ["Limited", "--graph-path=."], "Input streams\nIMAGE in", "max_in_queue int32 7"
+            ["Limited", "--graph-path=."],
+            "Drops frames when it is behind.",
+            "Input streams\nIMAGE: in\nThe frames.",
+            "max_in_queue: int32, by default 7",
         )
 
     def test_an_unknown_name(self):
         error = self.weft("describe", "Raster", status=1).stderr
         self.assertRegex(error, '^weft: NOT_FOUND: .*did you mean "RasterCalculator"')
-
-    def test_the_reference_is_current(self):
-        self.assertTrue(
-            (ROOT / "docs/reference.md").read_text() == reference(WEFT),
-            "docs/reference.md is stale. Regenerate it with:\n  bazel build //tools:weft && "
-            "python3 docs/reference.py bazel-bin/tools/weft > docs/reference.md",
-        )
 
 
 if __name__ == "__main__":

@@ -50,8 +50,10 @@ NativeMethod MakeMethod(const char* name, Result (* /*deduces the types*/)(Param
       return Returned();
     }
   };
-  const std::string parameters = (std::string() + ... + TypeOf<Parameters>::kSignature);
-  return {name, "(" + parameters + ")" + Type<Result>::kSignature, reinterpret_cast<void*>(entry)};
+  std::string signature = "(";
+  (signature.append(TypeOf<Parameters>::kSignature), ...);
+  signature.append(")").append(Type<Result>::kSignature);
+  return {name, signature, reinterpret_cast<void*>(entry)};
 }
 
 // The method has the function's arguments and result. It throws what the function throws.
