@@ -80,9 +80,8 @@ TimedJob PinnedCopiesBothWays(const Route& route) {
 void AwaitArrival(const Tensor& tensor) {
   const Lease lease = ValueOrThrow(tensor.Read<PlacementView>(tensor.home()));
   if (tensor.home().on_host()) return;
-  for (const Use& use : MemoryOf(lease).Uses(Access::kRead)) {
-    Check(use.memory->WaitOnHost(Access::kRead));
-  }
+  const auto uses = MemoryOf(lease).Uses(Access::kRead);
+  for (const Use& use : uses) Check(use.memory->WaitOnHost(Access::kRead));
 }
 
 // Moves `count` tensors that are current only where `source` is, until all have arrived.

@@ -1,7 +1,7 @@
 // What a node of a network can do. Every operation takes float32 arrays and gives one.
 //
-// The set is small: composites.h builds a file's other operators from it. docs/gpu-models.md says
-// how to add one.
+// The set is small: composites.h builds a file's other operators from it. CONTRIBUTING.md says how
+// to add one.
 
 #ifndef WEFT_MODELS_NETWORK_OPERATIONS_H_
 #define WEFT_MODELS_NETWORK_OPERATIONS_H_
