@@ -105,10 +105,10 @@ FOLDERS = [
     "tools/draw",
     "tools/run",
     "tools",
-    "sdk",
-    "tools/tests",
     #
-    "examples/classifier",
+    "examples/classifier",  # A script that the SDK installs.
+    "sdk",
+    "tests",
     "examples/custom_calculator",
     "examples/hello_world",
     "examples/video",
@@ -128,9 +128,9 @@ def later_folders(within = ""):
     """A visibility: the folders after this one, or those of them whose path starts with `within`."""
     return ["//%s:__pkg__" % folder for folder in _later() if folder.startswith(within)]
 
-def check_order(deps):
+def check_order(*attributes):
     """Holds the order for the few targets that are public, and so visible to earlier folders too."""
     later = _later()
-    for dep in deps if type(deps) == "list" else []:
-        if type(dep) == "string" and dep.startswith("//") and dep[2:].split(":")[0] in later:
-            fail("%s cannot use %s, which comes later in //:folders.bzl." % (native.package_name(), dep))
+    for used in [label for labels in attributes if type(labels) == "list" for label in labels]:
+        if type(used) == "string" and used.startswith("//") and used[2:].split(":")[0] in later:
+            fail("%s cannot use %s, which comes later in //:folders.bzl." % (native.package_name(), used))

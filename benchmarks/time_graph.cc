@@ -19,13 +19,14 @@
 #include "nlohmann/json.hpp"
 #include "weft/benchmarks/timing.h"
 #include "weft/formats/image.h"
-#include "weft/framework/authoring/resource_path.h"
+#include "weft/framework/authoring/file_resources.h"
 #include "weft/framework/calculator_graph.h"
 #include "weft/framework/graph_path.h"
 #include "weft/framework/resources.h"
 #include "weft/framework/support/value_or_throw.h"
 #include "weft/gpu/gpu_service.h"
-#include "weft/models/model.h"
+#include "weft/models/litert/litert_model.h"
+#include "weft/models/onnxruntime/onnx_model.h"
 
 namespace weft::internal {
 namespace {
@@ -108,10 +109,10 @@ absl::Status BringToHost(Packet packet) {
   return absl::OkStatus();
 }
 
-// A running graph, which is fed at "in".
-class Trial {
+// It is fed at "in".
+class RunningGraph {
  public:
-  Trial(const Json& job, std::shared_ptr<Gpu> gpu, const Placement& device)
+  RunningGraph(const Json& job, std::shared_ptr<Gpu> gpu, const Placement& device)
       : job_(job), gpu_(std::move(gpu)), on_cpu_(device.on_host()) {
     if (const std::string frame = job.at("frame"); !frame.empty()) {
       pixels_ = Read(frame);
@@ -234,15 +235,15 @@ class Trial {
   CalculatorGraph graph_;  // Last, since its callbacks write to the rest.
 };
 
-Json TimeOneByOne(Trial& trial, int count, double pause_ms, const Gpu& gpu) {
+Json TimeOneByOne(RunningGraph& graph, int count, double pause_ms, const Gpu& gpu) {
   const auto dispatches = [&] { return gpu.Stats().gl_dispatches + gpu.Stats().cl_dispatches; };
-  for (int i = 0; i < count / 5; ++i) trial.RunOnce();
+  for (int i = 0; i < count / 5; ++i) graph.RunOnce();
   const int64_t dispatches_before = dispatches();
   const double processor_before = ProcessorMs();
   std::vector<double> results, idle;
   for (int i = 0; i < count; ++i) {
     std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(pause_ms));
-    const Trial::Times times = trial.RunOnce();
+    const RunningGraph::Times times = graph.RunOnce();
     results.push_back(times.results_ms);
     idle.push_back(times.idle_ms);
   }
@@ -253,7 +254,7 @@ Json TimeOneByOne(Trial& trial, int count, double pause_ms, const Gpu& gpu) {
 }
 
 // The latency less that of the models alone, taken in short turns so that both meet the same noise.
-double MsOutside(Trial& trial, const std::vector<std::string>& paths) {
+double MsOutside(RunningGraph& graph, const std::vector<std::string>& paths) {
   std::vector<std::pair<std::unique_ptr<Model>, Tensor>> models;  // Each with its input.
   for (const std::string& path : paths) {
     auto& [model, input] = models.emplace_back(LoadOnCpu(path), Tensor());
@@ -273,24 +274,24 @@ double MsOutside(Trial& trial, const std::vector<std::string>& paths) {
   };
   std::vector<double> outside(25);
   for (double& ms : outside) {
-    ms = turn_of([&] { return trial.RunOnce().idle_ms; });
+    ms = turn_of([&] { return graph.RunOnce().idle_ms; });
     ms -= turn_of([&] { return 1e3 * SecondsOf(run_models); });
   }
   return Median(outside);
 }
 
-Json TimeFlooded(std::span<const std::unique_ptr<Trial>> trials, int count) {
+Json TimeFlooded(std::span<const std::unique_ptr<RunningGraph>> graphs, int count) {
   const auto flood = [&](int each) {
     std::vector<std::future<void>> feeders;
-    for (const auto& trial : trials)
-      feeders.push_back(std::async(std::launch::async, &Trial::Flood, trial.get(), each));
+    for (const auto& graph : graphs)
+      feeders.push_back(std::async(std::launch::async, &RunningGraph::Flood, graph.get(), each));
     for (std::future<void>& feeder : feeders) feeder.get();
   };
   const int warm_up = count / 10, timed = count - warm_up;
   flood(warm_up);
   const double early = ResidentMib();
   const double seconds = SecondsOf([&] { flood(timed); });
-  return {{"flooded_ms", 1e3 * seconds / timed / static_cast<double>(trials.size())},
+  return {{"flooded_ms", 1e3 * seconds / timed / static_cast<double>(graphs.size())},
           {"early_mib", early},
           {"late_mib", ResidentMib()}};
 }
@@ -305,27 +306,27 @@ class Bench {
     Json figures = {{"open_ms", Ms(Clock::now() - start)}, {"device", "CPU"}};
     for (const DeviceInfo& info : gpu->DevicesInUse()) figures["device"] = info.name;
 
-    std::vector<std::unique_ptr<Trial>> trials(job.at("copies").get<size_t>());
-    for (auto& trial : trials) trial = std::make_unique<Trial>(job, gpu, device);
-    Trial& trial = *trials.at(0);
+    std::vector<std::unique_ptr<RunningGraph>> graphs(job.at("copies").get<size_t>());
+    for (auto& graph : graphs) graph = std::make_unique<RunningGraph>(job, gpu, device);
+    RunningGraph& graph = *graphs.at(0);
     const std::string trace = job.at("trace");
     figures["first_ms"] = 1e3 * SecondsOf([&] {
-                            for (const auto& each : trials)
+                            for (const auto& each : graphs)
                               each->Start(trace.empty() ? 0 : 100'000);
-                            trial.RunOnce();
+                            graph.RunOnce();
                           });
     if (const int count = job.at("count"); count > 0)
-      figures.update(TimeOneByOne(trial, count, job.at("pause_ms"), *gpu));
+      figures.update(TimeOneByOne(graph, count, job.at("pause_ms"), *gpu));
     if (!job.at("less_models").empty())
-      figures["outside_ms"] = MsOutside(trial, job.at("less_models"));
-    if (const int count = job.at("flood"); count > 0) figures.update(TimeFlooded(trials, count));
+      figures["outside_ms"] = MsOutside(graph, job.at("less_models"));
+    if (const int count = job.at("flood"); count > 0) figures.update(TimeFlooded(graphs, count));
     if (const std::string stem = job.at("save"); !stem.empty())
-      figures["outputs"] = trial.Save(stem);
+      figures["outputs"] = graph.Save(stem);
     if (!trace.empty()) {
       std::ofstream file(trace);
-      WriteTrace(trial.Profile(), file);
+      WriteTrace(graph.Profile(), file);
     }
-    figures.update(trial.Findings());
+    figures.update(graph.Findings());
     return figures;
   }
 

@@ -80,8 +80,9 @@ TimedJob PinnedCopiesBothWays(const Route& route) {
 void AwaitArrival(const Tensor& tensor) {
   const Lease lease = ValueOrThrow(tensor.Read<PlacementView>(tensor.home()));
   if (tensor.home().on_host()) return;
-  const auto uses = MemoryOf(lease).Uses(Access::kRead);
-  for (const Use& use : uses) Check(use.memory->WaitOnHost(Access::kRead));
+  const DeviceAllocation& memory = MemoryOf(lease);
+  if (memory.buffer != nullptr) Check(memory.buffer->WaitOnHost(Access::kRead));
+  for (const auto& texture : memory.textures) Check(texture->WaitOnHost(Access::kRead));
 }
 
 // Moves `count` tensors that are current only where `source` is, until all have arrived.

@@ -12,7 +12,8 @@ and module. `./dev reference` generates it from their declarations.
 
 A port is shown as its tag and its type. It must be connected unless it is marked `optional` or
 `any number`. An option is shown as its name and its type. If no default is given, an unset option
-is zero, false or empty, unless its text says otherwise.
+is zero, false or empty, unless its text says otherwise. A port for an `Image`, an `ImageFrame` or a
+`GpuBuffer` also accepts a `Tensor` that holds a picture.
 """
 
 

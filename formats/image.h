@@ -62,7 +62,7 @@ class Image {
     return tensor_.Update<View>(where...);
   }
 
-  // --- For calculators ported from MediaPipe, in //formats:image_frame. They throw StatusError.
+  // --- For calculators ported from MediaPipe, with image_frame.h. They throw StatusError.
 
   // The image and its frame have the same pixels, which last as long as any copy of the image.
   // Write to them only before the image is sent, or is read through a view.

@@ -51,10 +51,6 @@ class Model {
 // For `threads`: each run takes the cores that other runs leave idle.
 inline constexpr int kIdleCores = 0;
 
-// Each loads its engine when it is first called. `threads` is for one run.
-absl::StatusOr<std::unique_ptr<Model>> LoadOnLiteRt(ModelFile file, int threads);
-absl::StatusOr<std::unique_ptr<Model>> LoadOnOnnxRuntime(const ModelFile& file, int threads);
-
 }  // namespace weft::internal
 
 #endif  // WEFT_MODELS_MODEL_H_

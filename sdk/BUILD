@@ -76,4 +76,7 @@ sdk_archive(
     },
 )
 
-exports_files(["package.sh"])
+exports_files(
+    ["package.sh"],
+    visibility = later_folders(),
+)

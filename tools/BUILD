@@ -5,7 +5,10 @@ load("//third_party:build_defs.bzl", "weft_binary", "weft_library")
 
 package(default_visibility = later_folders())
 
-exports_files(["fetch.py"])
+exports_files(
+    ["fetch.py"],
+    visibility = later_folders(),
+)
 
 # Self-contained. The SDK has another, which links libweft.so.
 weft_binary(

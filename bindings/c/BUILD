@@ -3,7 +3,10 @@ load("//third_party:build_defs.bzl", "weft_library", "weft_test")
 
 package(default_visibility = later_folders())
 
-exports_files(["example.c"])
+exports_files(
+    ["example.c"],
+    visibility = later_folders(),
+)
 
 # The C API. It brings no calculators: a program links those that its graphs use.
 weft_library(

@@ -93,13 +93,15 @@ class ImageTransformationCalculator : public PictureFilter {
   static constexpr Output<Padding>::Optional kPadding{
       "LETTERBOX_PADDING",
       "The result's padding: left, top, right and bottom, as fractions of its width and height. "
-      "All are 0 unless scale_mode is FIT."};
+      "Opposite sides get equal values, even if one has an extra pixel. All are 0 unless "
+      "scale_mode is FIT."};
   static constexpr Output<VideoHeader>::Optional kHeaderOut{
       "VIDEO_PRESTREAM",
       "The header, with the result's width and height. It needs the input VIDEO_PRESTREAM."};
   WEFT_NODE_CONTRACT(Summary("Turns a picture by quarters, mirrors it, and scales it, in that "
                              "order. The result keeps the picture's format and element type, "
-                             "except that scale_mode FIT works in 8 bits and refuses floats."),
+                             "except that scale_mode FIT works in 8 bits, turns grey with alpha "
+                             "into RGBA, and refuses floats."),
                      kImage, kImageGpu, kDegrees, kFlipX, kFlipY, kSize, kHeader, kSideDegrees,
                      kSideFlipX, kSideFlipY, kSideSize, kOut, kOutGpu, kPadding, kHeaderOut,
                      ReadsOptions<Options>(), RunsOn(BackEnds::kCpuAndGpu));

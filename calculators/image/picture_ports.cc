@@ -29,14 +29,16 @@ absl::StatusOr<Image> ToBytes(const Image& picture) {
 
 PixelFormat FormatFor(PixelFormat format, Takes takes) {
   using enum PixelFormat;
-  if (takes == Takes::kMask) return format;
+  if (takes == Takes::kBytesOrFloats) return format;
+  if (takes == Takes::kMask) return format == kBgra ? kRgba : format;
   if (format == kGrayAlpha || (format == kBgra && takes != Takes::kBytes)) return kRgba;
   return format == kGray && takes == Takes::kRgb ? kRgb : format;
 }
 
 absl::StatusOr<Image> Convert(const Image& picture, Takes takes) {
   if (takes == Takes::kAnything) return picture;
-  if (takes == Takes::kMask && picture.element_type() == kFloat32) return picture;
+  const bool takes_floats = takes == Takes::kBytesOrFloats || takes == Takes::kMask;
+  if (takes_floats && picture.element_type() == kFloat32) return picture;
   const PixelFormat format = FormatFor(picture.format(), takes);
   if (picture.element_type() == kUInt8 && format == picture.format()) return picture;
 

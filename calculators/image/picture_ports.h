@@ -20,10 +20,11 @@ using AnyPicture = OneOf<Image, ImageFrame, GpuBuffer>;
 // What a calculator can work on. Other pictures are converted, by way of the host.
 enum class Takes {
   kAnything,
-  kMask,       // Bytes or float32.
-  kBytes,      // 8 bits, with 1, 3 or 4 channels in any order.
-  kGrayOrRgb,  // 8-bit gray, RGB or RGBA.
-  kRgb,        // 8-bit RGB or RGBA.
+  kBytesOrFloats,  // 8 bits or float32, with any channels in any order.
+  kMask,           // The same, but red comes first.
+  kBytes,          // 8 bits, with 1, 3 or 4 channels in any order.
+  kGrayOrRgb,      // 8-bit gray, RGB or RGBA.
+  kRgb,            // 8-bit RGB or RGBA.
 };
 
 // For UpdateContract. Fails unless just one of the input tags is connected. Asks for the GPU, which

@@ -56,7 +56,7 @@ class WarpAffine : public Node {
   absl::Status Process(CalculatorContext* cc) override {
     if (kImage(cc).IsEmpty() || kMatrix(cc).IsEmpty() || kSize(cc).IsEmpty())
       return absl::OkStatus();
-    WEFT_ASSIGN_OR_RETURN(Image picture, PictureIn(cc, kImage(cc), Takes::kMask));
+    WEFT_ASSIGN_OR_RETURN(Image picture, PictureIn(cc, kImage(cc), Takes::kBytesOrFloats));
     WEFT_ASSIGN_OR_RETURN(const ImageSize size, ImageSizeIn(kSize(cc)));
     const Warp warp =
         WarpFor(cc->Options<Options>(), *kMatrix(cc), SizeOf(picture), {size.first, size.second});

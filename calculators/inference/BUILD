@@ -9,11 +9,12 @@ weft_library(
     deps = [
         "//framework/support:graph_service",
         "//framework/support:mutex",
+        "//models/onnxruntime",
         "//models/runner:model_runner",
     ],
 )
 
-# Tested through the command, in tools/tests/inference_test.py.
+# Tested through the command, in tests/inference_test.py.
 weft_library(
     name = "inference",
     srcs = [

@@ -9,11 +9,12 @@
 #include "weft/calculators/common/read_resource.h"
 #include "weft/calculators/inference/fit_input.h"
 #include "weft/calculators/inference/model_list.h"
-#include "weft/framework/authoring/resource_path.h"
+#include "weft/framework/authoring/file_resources.h"
 #include "weft/framework/node.h"
 #include "weft/framework/threads/workers.h"
 #include "weft/gpu/gpu_service.h"
 #include "weft/gpu/storage/storages.h"
+#include "weft/models/onnxruntime/onnx_api.h"
 
 namespace weft::internal {
 namespace {
@@ -100,6 +101,8 @@ class InferenceCalculator : public Node {
     if (options.model_path().empty() && !kModel(cc).IsConnected()) {
       return InvalidArgument() << "it needs a model_path, or the side packet MODEL";
     }
+    // This changes the environment, so it is best done before the graph has threads.
+    if (absl::EndsWithIgnoreCase(options.model_path(), ".onnx")) onnx::DisableTelemetry();
     cc->UseService(kGpuService);
     cc->UseService(kModelListService).Optional();
     cc->SetMaxInFlight(std::max(1, AvailableCores() / std::max(1, ThreadsOf(options))));

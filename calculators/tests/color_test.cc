@@ -136,6 +136,11 @@ TEST_P(ImageTest, RecolorBlendsByTheStretchedMask) {
       Distance(recolor("mask_channel: ALPHA adjust_with_luminance: false", PicturePacket(rgba)),
                blended(As(CV_32F, ChannelOf(rgba, 3), 1.0 / 255))),
       1);
+  Tensor bgra = PicturePacket(Converted(rgba, cv::COLOR_RGBA2BGRA)).Get<Image>().tensor();
+  ASSERT_TRUE(bgra.SetPixelFormat(PixelFormat::kBgra).ok());
+  EXPECT_EQ(Distance(recolor("", MakePacket<Image>(*Image::FromTensor(bgra))),
+                     recolor("", PicturePacket(rgba))),
+            0);
   EXPECT_EQ(Distance(recolor("", Packet()), picture), 0);
   const auto flat = [&](float value) {
     return PicturePacket(cv::Mat(picture.size(), CV_32F, cv::Scalar(value)));

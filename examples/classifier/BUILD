@@ -1,1 +1,6 @@
-exports_files(["export_resnet.py"])
+load("//:folders.bzl", "later_folders")
+
+exports_files(
+    ["export_resnet.py"],
+    visibility = later_folders(),
+)

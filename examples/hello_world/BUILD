@@ -1,4 +1,9 @@
-exports_files(["hello_world.cc"])
+load("//:folders.bzl", "later_folders")
+
+exports_files(
+    ["hello_world.cc"],
+    visibility = later_folders(),
+)
 
 cc_binary(
     name = "hello_world",

@@ -67,7 +67,7 @@ weft_python_test(
         "//examples/custom_calculator:libposterize.so",
         "//graphs",
         "//graphs:photos",
-        "//tools/tests:weft_testing.py",
+        "//tests:weft_testing.py",
     ],
-    env = {"PYTHONPATH": "tools/tests"},
+    env = {"PYTHONPATH": "tests"},
 )

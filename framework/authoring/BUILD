@@ -14,7 +14,7 @@ weft_library(
     hdrs = [
         "option_lookups.h",
         "registries.h",
-        "resource_path.h",
+        "file_resources.h",
         "unknown_names.h",
         "//framework:calculator.h",
         "//framework:calculator_context.h",

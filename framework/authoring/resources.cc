@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "absl/strings/str_join.h"
+#include "weft/framework/authoring/file_resources.h"
 #include "weft/framework/support/read_file.h"
 
 namespace weft {
@@ -31,22 +33,26 @@ class FileResource final : public Resource {
 
 class FileResources final : public Resources {
  public:
-  explicit FileResources(std::string root) : root_(std::move(root)) {}
+  explicit FileResources(std::vector<std::string> roots) : roots_(std::move(roots)) {
+    std::erase(roots_, "");
+  }
 
   absl::StatusOr<std::unique_ptr<Resource>> Get(std::string_view id,
                                                 const Options& /*options*/) const override {
-    using Path = std::filesystem::path;
-    for (const Path& folder : {Path(), Path("bazel-bin"), root_}) {
+    std::vector<std::filesystem::path> folders = {"", "bazel-bin"};
+    folders.insert(folders.end(), roots_.begin(), roots_.end());
+    for (const std::filesystem::path& folder : folders) {
       absl::StatusOr<std::string> bytes = internal::ReadFile(folder / id);
       if (bytes.ok()) return std::make_unique<FileResource>(folder / id, *std::move(bytes));
       if (!absl::IsNotFound(bytes.status())) return bytes.status();
     }
     return NotFound() << "resource \"" << id << "\" is not in the working directory, bazel-bin or "
-                      << (root_.empty() ? "a resource root (none is set)" : root_.string());
+                      << (roots_.empty() ? "a resource root (none is set)"
+                                         : absl::StrJoin(roots_, " or "));
   }
 
  private:
-  std::filesystem::path root_;
+  std::vector<std::string> roots_;
 };
 
 }  // namespace
@@ -56,12 +62,15 @@ std::unique_ptr<Resource> MakeStringResource(std::string bytes) {
 }
 
 std::unique_ptr<Resources> CreateDefaultResources(std::string root) {
-  return std::make_unique<FileResources>(std::move(root));
+  return internal::CreateFileResources({std::move(root)});
 }
 
 namespace internal {
 
-// Declared in resource_path.h.
+std::unique_ptr<Resources> CreateFileResources(std::vector<std::string> roots) {
+  return std::make_unique<FileResources>(std::move(roots));
+}
+
 std::string PathOf(const Resource& resource) {
   const auto* const file = dynamic_cast<const FileResource*>(&resource);
   return file != nullptr ? file->path() : "";

@@ -36,10 +36,10 @@ absl::Status NoSuchCalculator(const std::string& name, std::span<const std::stri
     hint =
         "; none at all is registered, so link the libraries that define them whole "
         "(alwayslink, --whole-archive)";
-  } else if (hint.empty()) {
-    hint =
-        "; subgraph files come from --graph-path (SetGraphPath in a program), and other "
-        "calculators from --plugin";
+  } else if (hint.empty() || !name.ends_with("Calculator")) {
+    absl::StrAppend(&hint, hint.empty() ? ";" : " If not,",
+                    " subgraph files come from --graph-path (SetGraphPath in a program), and other "
+                    "calculators from --plugin");
   }
   return NotFound() << "there is no calculator or subgraph \"" << name << "\"" << hint;
 }

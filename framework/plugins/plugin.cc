@@ -58,7 +58,8 @@ absl::Status RefusalOf(void* handle) {
 absl::StatusOr<std::vector<SharedObject>> ReadWithDependencies(const std::string& path) {
   std::vector<SharedObject> libraries;
   WEFT_ASSIGN_OR_RETURN(libraries.emplace_back(), SharedObject::Read(path));
-  for (const auto& [name, file] : internal::DependenciesOf(path)) {
+  WEFT_ASSIGN_OR_RETURN(const auto dependencies, internal::DependenciesOf(path));
+  for (const auto& [name, file] : dependencies) {
     void* loaded = LoadedHandle(name);
     if (loaded == nullptr && !file.empty()) loaded = LoadedHandle(file);
     WEFT_RETURN_IF_ERROR(RefusalOf(loaded))

@@ -44,9 +44,10 @@ absl::Status CheckHeader(std::string_view file) {
   return FailedPrecondition() << "built for another kind of processor";
 }
 
-std::string OutputOfLdd(std::string path) {
+// Empty on a system without `ldd`.
+absl::StatusOr<std::string> OutputOfLdd(std::string path) {
   int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) return "";
+  if (pipe2(ends, O_CLOEXEC) != 0) return absl::ErrnoToStatus(errno, "cannot run ldd");
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
@@ -64,8 +65,11 @@ std::string OutputOfLdd(std::string path) {
     output.append(piece, size);
   }
   close(ends[0]);
-  if (has_started) TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
-  return output;
+  if (!has_started) return output;
+  TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+  if (!output.empty()) return output;
+  // It prints nothing when the loader crashes or gives up.
+  return DataLoss() << path << ": it, or a library that it needs, is cut short or damaged";
 }
 
 }  // namespace
@@ -82,9 +86,10 @@ absl::StatusOr<SharedObject> SharedObject::Read(const std::string& path) {
 }
 
 // A line is "NAME => PATH (ADDRESS)", "NAME => not found", or "PATH (ADDRESS)".
-std::vector<Dependency> DependenciesOf(const std::string& path) {
+absl::StatusOr<std::vector<Dependency>> DependenciesOf(const std::string& path) {
+  WEFT_ASSIGN_OR_RETURN(const std::string output, OutputOfLdd(path));
   std::vector<Dependency> dependencies;
-  for (const auto line : absl::StrSplit(OutputOfLdd(path), '\n', absl::SkipEmpty())) {
+  for (const auto line : absl::StrSplit(output, '\n', absl::SkipEmpty())) {
     const size_t address = line.rfind(" (0x");
     auto [name, found] = std::pair<std::string, std::string>(absl::StrSplit(
         absl::StripLeadingAsciiWhitespace(line.substr(0, address)), absl::MaxSplits(" => ", 1)));

@@ -25,7 +25,7 @@ struct Dependency {
 };
 
 // The libraries that one needs, directly or not, as `ldd` lists them. None on a system without it.
-std::vector<Dependency> DependenciesOf(const std::string& path);
+absl::StatusOr<std::vector<Dependency>> DependenciesOf(const std::string& path);
 
 }  // namespace weft::internal
 

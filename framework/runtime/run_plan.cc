@@ -67,8 +67,8 @@ absl::Status PlanServices(ServiceObjects& services, RunPlan& plan) {
     for (const GraphServiceRequest& request : node.contract->ServiceRequests()) {
       if (request.IsOptional() || services.contains(request.key())) continue;
       if (request.factory() == nullptr) {
-        return Internal() << node.Place() << ": it needs service \"" << request.key()
-                          << "\"; supply it with SetServiceObject";
+        return FailedPrecondition() << node.Place() << ": it needs service \"" << request.key()
+                                    << "\"; supply it with SetServiceObject";
       }
       WEFT_ASSIGN_OR_RETURN(std::shared_ptr<void> object, request.factory()(),
                             _ << node.Place() << ": service \"" << request.key() << "\"");

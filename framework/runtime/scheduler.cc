@@ -113,14 +113,19 @@ void Scheduler::Work(Pool& pool) {
   --pool.waking;
   Bell& own = pool.bells.emplace_back();
   while (!stopping_) {
-    const bool is_needed =
-        HasWork(pool) && pool.policy.IsWorthAFreeWorker(pool.ready->Top().call_times);
-    if (is_needed && pool.policy.has_watchdog() && CanRunUntimed(pool)) {
-      RunQuickCalls(pool);
-    } else if (RunNode* const node = is_needed ? &pool.ready->Pop() : Rest(pool, own)) {
-      RunCall(pool, *node);
-    }
+    RunNode* const node = pool.is_plain && HasWork(pool) ? &pool.ready->Pop() : Choose(pool, own);
+    if (node != nullptr) RunCall(pool, *node);
   }
+}
+
+// The node that a worker should run next. Null if it has run some itself, or has rested.
+RunNode* Scheduler::Choose(Pool& pool, Bell& own) {
+  if (!HasWork(pool) || !pool.policy.IsWorthAFreeWorker(pool.ready->Top().call_times)) {
+    return Rest(pool, own);
+  }
+  if (!pool.policy.has_watchdog() || !CanRunUntimed(pool)) return &pool.ready->Pop();
+  RunQuickCalls(pool);
+  return nullptr;
 }
 
 // One task of a supplied executor.
@@ -166,8 +171,10 @@ void Scheduler::RunQuickCalls(Pool& pool) {
 }
 
 [[gnu::always_inline]] inline bool Scheduler::Execute(Invocation& call) {
-  const MutexUnlock unlock(mutex_);
-  return call.Execute();
+  mutex_.Unlock();  // The call throws nothing, and a MutexUnlock here costs every hop.
+  const bool has_ended = call.Execute();
+  mutex_.Lock();
+  return has_ended;
 }
 
 // First sees to it that no other thread has to wait for this call.
@@ -176,7 +183,7 @@ void Scheduler::RunQuickCalls(Pool& pool) {
   const bool is_shared = pool.max_threads > 1;
   const bool is_quick = is_shared && !times.is_slow();
   const auto quick_call = is_quick ? pool.policy.BeginQuickCall() : WakePolicy::QuickCall();
-  if (is_shared && !pool.policy.OthersCanWaitFor(times)) {
+  if (is_shared && !pool.policy.OthersCanWaitFor(times, pool.wake_times)) {
     if (const Recruits recruits = Recruit(pool); recruits.Any()) {
       const MutexUnlock unlock(mutex_);
       recruits.Wake();
@@ -314,7 +321,7 @@ void Scheduler::Recruits::Wake() const {
   const Clock::time_point start = Clock::now();
   if (watchdog) pool->watchdog_bell.Ring();
   for (Bell* const bell : sleepers) bell->Ring();
-  pool->policy.NoteWakeTime((Clock::now() - start) / (std::ssize(sleepers) + watchdog));
+  pool->wake_times.Note((Clock::now() - start) / (std::ssize(sleepers) + watchdog));
 }
 
 // Threads are started when they are first needed.

@@ -114,7 +114,7 @@ class Scheduler final : public CompletionSink {
   // The threads of one executor.
   struct Pool final : Workers {
     int Size() const override { return size; }
-    std::chrono::nanoseconds WakeTime() const override { return policy.wake_time(); }
+    std::chrono::nanoseconds WakeTime() const override { return wake_times.mean(); }
     void Share(int64_t count, Part part) override { scheduler->Share(*this, count, part); }
 
     // These never change.
@@ -123,16 +123,24 @@ class Scheduler final : public CompletionSink {
     ReadySet* ready = nullptr;
     int size = 1;
 
-    // The scheduler's lock guards the rest, but a bell may be rung without it.
-    int max_threads = 1;    // Until a job is shared, a small graph has fewer than `size`.
-    bool is_plain = false;  // Its one thread is the run's only worker, and nothing is timed.
-    int waking = 0;         // Threads woken, or tasks posted, that have not yet looked for work.
-    WakePolicy policy;
+    // These are thread-safe.
+    WakeTimes wake_times;
     Bell watchdog_bell;
-    std::deque<Bell> bells;       // One for each thread.
-    std::vector<Bell*> sleepers;  // The last to rest is woken first, since its caches are warm.
-    std::vector<pthread_t> threads;
-    std::vector<SharedJob*> jobs;  // Those that may have parts left.
+
+    // Until a job is shared, a small graph has fewer than `size`.
+    int max_threads ABSL_GUARDED_BY(&Scheduler::mutex_) = 1;
+    // Its one thread is the run's only worker, and nothing is timed.
+    bool is_plain ABSL_GUARDED_BY(&Scheduler::mutex_) = false;
+    // Threads woken, or tasks posted, that have not yet looked for work.
+    int waking ABSL_GUARDED_BY(&Scheduler::mutex_) = 0;
+    WakePolicy policy ABSL_GUARDED_BY(&Scheduler::mutex_);
+    std::vector<pthread_t> threads ABSL_GUARDED_BY(&Scheduler::mutex_);
+    // One for each thread. A bell may be rung without the lock.
+    std::deque<Bell> bells ABSL_GUARDED_BY(&Scheduler::mutex_);
+    // The last to rest is woken first, since its caches are warm.
+    std::vector<Bell*> sleepers ABSL_GUARDED_BY(&Scheduler::mutex_);
+    // Those that may have parts left.
+    std::vector<SharedJob*> jobs ABSL_GUARDED_BY(&Scheduler::mutex_);
   };
 
   bool HasWork(const Pool& pool) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
@@ -151,6 +159,7 @@ class Scheduler final : public CompletionSink {
 
   // Making calls.
   void Work(Pool& pool) ABSL_LOCKS_EXCLUDED(mutex_);
+  RunNode* Choose(Pool& pool, Bell& own) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void RunTask(Pool& pool) ABSL_LOCKS_EXCLUDED(mutex_);
   void RunQuickCalls(Pool& pool) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void RunCall(Pool& pool, RunNode& node) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);

@@ -46,7 +46,20 @@ class CallTimes {
   std::chrono::nanoseconds last_ = std::chrono::seconds(1);
 };
 
-// For one pool of threads. All but the wake time is used under the scheduler's lock.
+// What waking one thread costs the waker, as a moving average. Thread-safe.
+class WakeTimes {
+ public:
+  std::chrono::nanoseconds mean() const { return mean_.load(std::memory_order_relaxed); }
+  void Note(std::chrono::nanoseconds time) {
+    mean_.store((3 * mean() + std::min<std::chrono::nanoseconds>(time, kDearestWake)) / 4,
+                std::memory_order_relaxed);
+  }
+
+ private:
+  std::atomic<std::chrono::nanoseconds> mean_ = {};
+};
+
+// For one pool of threads. It is used under the scheduler's lock.
 class WakePolicy {
  public:
   // Two workers that share quick calls only fight over the lock.
@@ -54,8 +67,8 @@ class WakePolicy {
     return in_quick_calls_ == 0 || next.is_slow();
   }
   // Whether ready nodes may wait through this call, with nobody woken for them.
-  bool OthersCanWaitFor(const CallTimes& call) const {
-    return (!call.is_slow() || call.last() < wake_time()) && has_watchdog_;
+  bool OthersCanWaitFor(const CallTimes& call, const WakeTimes& wakes) const {
+    return (!call.is_slow() || call.last() < wakes.mean()) && has_watchdog_;
   }
 
   // Behind a quick call, the thread is needed as the watchdog.
@@ -112,14 +125,6 @@ class WakePolicy {
   }
   void NoteSleeperWoken() { quiet_naps_ = 0; }
 
-  // --- What waking one thread costs the waker. Thread-safe.
-
-  std::chrono::nanoseconds wake_time() const { return wake_time_.load(std::memory_order_relaxed); }
-  void NoteWakeTime(std::chrono::nanoseconds time) {
-    wake_time_.store((3 * wake_time() + std::min<std::chrono::nanoseconds>(time, kDearestWake)) / 4,
-                     std::memory_order_relaxed);
-  }
-
  private:
   // How long an endless loop of quick calls can starve another node.
   static constexpr int kMostNapsInARow = 16;
@@ -131,7 +136,6 @@ class WakePolicy {
   bool has_watchdog_ = false;
   int naps_in_a_row_ = 1;
   int quiet_naps_ = 0;  // Those in a row in which no call began.
-  std::atomic<std::chrono::nanoseconds> wake_time_ = {};
 };
 
 }  // namespace weft::internal

@@ -42,7 +42,8 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 // Words that most names share do not count, or "FooCalculator" would be near "MuxCalculator".
 size_t MostEdits(std::string_view name) {
   const size_t letters =
-      absl::StrReplaceAll(std::string(name), {{"Calculator", ""}, {"Options", ""}, {".ext", ""}})
+      absl::StrReplaceAll(std::string(name),
+                          {{"Calculator", ""}, {"Module", ""}, {"Options", ""}, {".ext", ""}})
           .size();
   return std::min<size_t>((letters + 1) / 3, 4);
 }

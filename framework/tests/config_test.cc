@@ -168,7 +168,6 @@ TEST_F(Config, EveryKindOfMisspeltNameGetsTheNearest) {
       {"a: -> | node_options { [type.googleapis.com/mediapipe.TestOptions] {} }",
        "type.googleapis.com/weft.TestOptions"},
       {"a: -> | node_options { [weft.TestOptions] {} }", "type.googleapis.com/weft.TestOptions"},
-      {"node { calculator: 'Chian' }", "Chain"},
       {"input_stream: 'a' node { calculator: 'NeedsParts' input_stream: 'PRAT:a' }", "PART"},
       {"input_stream: 'a' node { calculator: 'NeedsParts' input_stream: 'PART:a' output_stream: "
        "'TOTL:b' }",
@@ -197,13 +196,14 @@ TEST_F(Config, OtherSyntaxErrorsAreNotTakenForMisspellings) {
               StatusIs(StatusCode::kInvalidArgument, HasSubstr(":1: Expected integer")));
 }
 
-TEST_F(Config, AnUnknownCalculatorSaysWhereMoreComeFromUnlessOneIsNear) {
+TEST_F(Config, AnUnknownCalculatorSaysWhereMoreComeFrom) {
   EXPECT_THAT(
       Load("node { calculator: 'FaceMesh' }"),
       StatusIs(StatusCode::kNotFound,
                AllOf(HasSubstr("--graph-path"), HasSubstr("SetGraphPath"), HasSubstr("--plugin"))));
-  EXPECT_THAT(Load("node { calculator: 'Scriptd' }"),
-              StatusIs(StatusCode::kNotFound, EndsWith(R"("Scriptd"; did you mean "Scripted"?)")));
+  EXPECT_THAT(Load("node { calculator: 'Chian' }"),
+              StatusIs(StatusCode::kNotFound,
+                       HasSubstr(R"(did you mean "Chain"? If not, subgraph files come from)")));
 }
 
 TEST_F(Config, AnErrorAboutAnEnumListsItsValues) {

@@ -373,7 +373,8 @@ TEST_F(LifeCycle, ServicesAreSuppliedOrMadeOnDemand) {
                        return cc->GetResources().Get("no/such.file").status();
                      }};
   WEFT_ASSERT_OK(Load("n: ->"));
-  EXPECT_THAT(graph_->StartRun(), StatusIs(StatusCode::kInternal, HasSubstr("\"supplied\"")));
+  EXPECT_THAT(graph_->StartRun(),
+              StatusIs(StatusCode::kFailedPrecondition, HasSubstr("\"supplied\"")));
   WEFT_ASSERT_OK(graph_->SetServiceObject(kSupplied, std::make_shared<int>(3)));
   EXPECT_THAT(graph_->Run(), StatusIs(StatusCode::kNotFound, HasSubstr("no/such.file")));
   EXPECT_EQ(*graph_->GetServiceObject(kMade), 3);

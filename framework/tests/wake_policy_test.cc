@@ -64,12 +64,13 @@ TEST(WakePolicy, AWatchdogThatFindsNothingLooksLessOften) {
 
 TEST(WakePolicy, NobodyIsWokenForACallThatIsShorterThanWaking) {
   WakePolicy policy;
+  WakeTimes wakes;
   CallTimes times;
   times.NoteTimedCall(microseconds(30));
   policy.BeginWatch();
-  EXPECT_FALSE(policy.OthersCanWaitFor(times));
-  for (int i = 0; i < 10; ++i) policy.NoteWakeTime(microseconds(60));
-  EXPECT_TRUE(policy.OthersCanWaitFor(times));
+  EXPECT_FALSE(policy.OthersCanWaitFor(times, wakes));
+  for (int i = 0; i < 10; ++i) wakes.Note(microseconds(60));
+  EXPECT_TRUE(policy.OthersCanWaitFor(times, wakes));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 namespace weft::internal {
 
 void CommandList::Record(Command command) {
+  const MutexLock lock(running_);
   for (const Operand& operand : command.operands) {
     const auto known = std::ranges::find(slots_in_use_, operand.slot, &Operand::slot);
     if (known == slots_in_use_.end()) {

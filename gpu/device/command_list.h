@@ -35,8 +35,7 @@ class CommandList {
 
   explicit CommandList(std::shared_ptr<Device> device) : device_(std::move(device)) {}
 
-  // Takes no lock, since no other thread may have the list until it is recorded.
-  void Record(Command command) ABSL_NO_THREAD_SAFETY_ANALYSIS;
+  void Record(Command command);
   std::span<const Command> commands() const { return commands_; }
 
   // Does not wait for the device. In a traced run each command has a fence and a span of its own.

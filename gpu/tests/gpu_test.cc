@@ -73,7 +73,7 @@ TEST(GpuTest, AMissingDeviceIsRefusedWithTheList) {
                                         HasSubstr("found OpenCL device 0"))));
 }
 
-TEST(SurveyTest, ReportsEachAttemptAndFallsBackToSurfaceless) {
+TEST(DeviceChoiceTest, ReportsEachAttemptAndFallsBackToSurfaceless) {
   std::vector<DriverCandidate> candidates = {
       {"first", [] { return absl::UnavailableError("no permission"); }},
       {"second", [] { return absl::UnavailableError("too old"); }}};

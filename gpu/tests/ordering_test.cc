@@ -232,7 +232,7 @@ TEST(OrderingTest, WrappedMemoryIsReleasedAfterItsLastReader) {
   EXPECT_EQ(seen_at_release.get_future().get(), std::byte{7});
 }
 
-TEST(SurveyTest, ChoosesByIndexOrPrefersHardware) {
+TEST(DeviceChoiceTest, ChoosesByIndexOrPrefersHardware) {
   const auto candidate = [](int index, const char* name, bool software) {
     return DriverCandidate{name, [=]() -> absl::StatusOr<std::unique_ptr<Driver>> {
                              return NewSimulatedDriver({},

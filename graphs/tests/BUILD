@@ -1,4 +1,18 @@
-load("//third_party:build_defs.bzl", "weft_binary", "weft_python_test")
+load("//third_party:build_defs.bzl", "weft_binary", "weft_python_test", "weft_test")
+
+weft_test(
+    name = "tensor_graphs_test",
+    srcs = ["tensor_graphs_test.cc"],
+    data = ["//graphs"],
+    deps = [
+        "//calculators/tensor/copy",
+        "//calculators/tensor/kernel",
+        "//calculators/tensor/raster",
+        "//formats/raster/testing:random_case",
+        "//framework/embedding:calculator_graph",
+        "//framework/testing:status_matchers",
+    ],
+)
 
 weft_binary(
     name = "process_frames",

@@ -17,6 +17,7 @@ weft_library(
         "isolate_outputs.h",
         "litert_api.h",
         "litert_kernels.h",
+        "litert_model.h",
         "litert_runner.h",
         "own_operators.h",
     ],

@@ -1,4 +1,4 @@
-// Runs .tflite models.
+#include "weft/models/litert/litert_model.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -9,7 +9,10 @@ weft_library(
         "onnx_api.cc",
         "onnx_model.cc",
     ],
-    hdrs = ["onnx_api.h"],
+    hdrs = [
+        "onnx_api.h",
+        "onnx_model.h",
+    ],
     deps = [
         "//formats/memory:wrap",
         "//framework/support:mutex",

@@ -1,4 +1,4 @@
-// Runs .onnx models.
+#include "weft/models/onnxruntime/onnx_model.h"
 
 #include <algorithm>
 #include <functional>
@@ -6,7 +6,6 @@
 
 #include "weft/formats/wrap.h"
 #include "weft/models/cores/threaded_model.h"
-#include "weft/models/model.h"
 #include "weft/models/onnxruntime/onnx_api.h"
 
 namespace weft::internal::onnx {

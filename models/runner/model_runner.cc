@@ -5,8 +5,10 @@
 
 #include "weft/framework/tracing/tracer.h"
 #include "weft/models/gpu/compiled_network.h"
+#include "weft/models/litert/litert_model.h"
 #include "weft/models/network/simplify.h"
 #include "weft/models/onnx/read_onnx.h"
+#include "weft/models/onnxruntime/onnx_model.h"
 #include "weft/models/tflite/read_tflite.h"
 
 namespace weft::internal {

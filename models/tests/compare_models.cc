@@ -27,9 +27,11 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "weft/framework/status.h"
+#include "weft/models/litert/litert_model.h"
 #include "weft/models/network/evaluate.h"
 #include "weft/models/network/simplify.h"
 #include "weft/models/onnx/read_onnx.h"
+#include "weft/models/onnxruntime/onnx_model.h"
 #include "weft/models/tflite/read_tflite.h"
 
 namespace weft::internal {

@@ -14,7 +14,7 @@
 #include "weft/models/cores/crowd.h"
 #include "weft/models/cores/thread_chooser.h"
 #include "weft/models/cores/threaded_model.h"
-#include "weft/models/model.h"
+#include "weft/models/litert/litert_model.h"
 
 namespace weft::internal {
 namespace {

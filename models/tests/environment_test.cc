@@ -8,7 +8,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "weft/models/model.h"
+#include "weft/models/onnxruntime/onnx_model.h"
 
 namespace weft::internal {
 namespace {

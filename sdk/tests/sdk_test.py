@@ -177,6 +177,8 @@ class PluginTest(unittest.TestCase):
         result = run(WEFT, "run", "add.pbtxt", "--plugin", plugin, *files)
         self.assertEqual(json.loads(Path("b.jsonl").read_text()), {"t": 0, "int": 7})
         self.assertIn("adding 5", result.stderr)
+        text = run(WEFT, "describe", "AddCalculator", "--plugin", plugin).stdout
+        self.assertIn("Input streams\n  (untagged): int\n", text)
 
     def test_its_options_are_like_any_others(self):
         self.assert_posterizes(WEFT, GRAPH, 2, "--plugin", PLUGIN, "--set", "posterize.levels=2")
@@ -199,6 +201,16 @@ class PluginTest(unittest.TestCase):
         for size in [20, 100, 5000, PLUGIN.stat().st_size // 4]:
             Path("cut.so").write_bytes(PLUGIN.read_bytes()[:size])
             self.assert_refused("DATA_LOSS: .*cut.so: the library is cut short", "cut.so")
+
+    def test_a_library_that_it_needs_is_cut_short(self):
+        needed = library("needed", "char filler[100000] = {1};")
+        linked = ["-Wl,--no-as-needed,-rpath,$ORIGIN", "-L.", "-lneeded"]
+        plugin, whole = library("needy", "", *linked), Path(needed).read_bytes()
+        for size in [5000, len(whole) // 2, len(whole) - 100]:
+            Path(needed).write_bytes(whole[:size])
+            self.assert_refused("DATA_LOSS: .*cut short", plugin)
+        Path(needed).write_bytes(whole[:20])
+        self.assert_refused("FAILED_PRECONDITION: .*libneeded.so: file too short", plugin)
 
     def test_a_missing_function_is_named(self):
         source = '#include "weft/framework/version.h"\nextern "C" int Gone(); int x = Gone();'

@@ -26,7 +26,7 @@ void PrintWrapped(std::string_view text, size_t indent) {
 
 void PrintEntries(const std::vector<PageEntry>& entries, size_t indent) {
   for (const PageEntry& entry : entries) {
-    PrintWrapped(entry.name, indent);
+    std::cout << std::string(indent, ' ') << entry.name << '\n';
     PrintWrapped(entry.meaning, indent + 4);
     PrintEntries(entry.parts, indent + 4);
   }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "weft/framework/authoring/file_resources.h"
 #include "weft/framework/config/graph_files.h"
 #include "weft/framework/plugin.h"
 #include "weft/framework/support/cache_folder.h"
@@ -17,8 +18,7 @@ absl::StatusOr<Environment> Environment::Create(const Flags& flags) {
   WEFT_ASSIGN_OR_RETURN(GraphFiles files, GraphFiles::Search(flags.graph_paths));
   Environment environment;
   environment.graph_files_ = std::make_shared<GraphFiles>(std::move(files));
-  environment.resources_ = CreateDefaultResources(
-      flags.resource_root.empty() ? CacheFolder("models") : flags.resource_root);
+  environment.resources_ = CreateFileResources({flags.resource_root, CacheFolder("models")});
   return environment;
 }
 

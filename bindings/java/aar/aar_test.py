@@ -214,7 +214,9 @@ class RunTest(Case):
 
     def test_a_faulty_graph_stops_the_build(self):
         (self.folder / "bad.pbtxt").write_text('\nnode { calculator: "RastaCalculator" }')
-        error = run(HERE / "host.inventory", self.folder / "out", self.folder / "bad.pbtxt", status=1)
+        error = run(
+            HERE / "host.inventory", self.folder / "out", self.folder / "bad.pbtxt", status=1
+        )
         self.assertRegex(error, "bad.pbtxt:2.*RasterCalculator")
 
 

@@ -27,7 +27,6 @@ weft_library(
 weft_test(
     name = "kernel_calculator_test",
     srcs = ["kernel_calculator_test.cc"],
-    data = ["//graphs:blur.pbtxt"],
     shard_count = 2,  # One for each API.
     deps = [
         ":kernel",

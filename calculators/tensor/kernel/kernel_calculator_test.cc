@@ -1,7 +1,4 @@
 #include <cmath>
-#include <cstring>
-#include <fstream>
-#include <iterator>
 #include <string>
 #include <vector>
 
@@ -339,33 +336,6 @@ TEST_P(DefaultGpuTest, OneElementCanBeTheMeanOfAWholePicture) {
             "dst /= to_float(src_size(0) * src_size(1));")",
                                                    Flat({480, 640, 3}, 200)));
   EXPECT_THAT(Elements<float>(mean), ElementsAre(testing::FloatEq(200)));
-}
-
-// Its rows, as floats, are more than one of Mesa's bindings.
-TEST_P(DefaultGpuTest, TheBlurGraphTakesTwelveMegapixels) {
-  constexpr int64_t kHeight = 3000, kRow = 4000 * 3;
-  // A ramp, which a symmetric filter keeps, and which starts again every 250 rows.
-  Tensor picture(kUInt8, {kHeight, kRow / 3, 3});
-  {
-    const auto view = picture.GetCpuWriteView();
-    for (int64_t y = 0; y < kHeight; ++y)
-      std::memset(view.buffer<uint8_t>() + y * kRow, y % 250, kRow);
-  }
-  std::ifstream file("graphs/blur.pbtxt");
-  CalculatorGraph graph(
-      ValueOrThrow(ParseGraph(std::string(std::istreambuf_iterator<char>(file), {}))));
-  WEFT_ASSERT_OK(graph.SetServiceObject(kGpuService, gpu_));
-  WEFT_ASSERT_OK(graph.StartRun());
-  WEFT_ASSERT_OK_AND_ASSIGN(PacketMap out,
-                            graph.Process(Timestamp(0), {{"in", MakePacket<Tensor>(picture)}}));
-  const auto blurred = out["out"].Get<Tensor>().GetCpuReadView();
-  const auto original = picture.GetCpuReadView();
-  for (int64_t y = 4; y < kHeight - 4; ++y) {
-    const bool is_kept = std::memcmp(blurred.buffer<uint8_t>() + y * kRow,
-                                     original.buffer<uint8_t>() + y * kRow, kRow) == 0;
-    ASSERT_EQ(is_kept, y % 250 >= 4 && y % 250 < 246) << "row " << y;
-  }
-  EXPECT_EQ(gpu_->DevicesInUse().size(), 1);
 }
 
 }  // namespace

@@ -59,7 +59,6 @@ weft_library(
 weft_test(
     name = "raster_calculator_test",
     srcs = glob(["*_test.cc"]),
-    data = ["//graphs"],
     deps = [
         ":raster",
         "//calculators/tensor/copy",

@@ -89,7 +89,9 @@ class DrawTest(WeftTestCase):
     def test_a_faulty_graph_is_drawn_with_warnings(self):
         Path("g.pbtxt").write_text(COPY_TEXT + 'node { calculator: "Lost" input_stream: "ghost" }')
         warnings = self.weft("draw", "g.pbtxt", "-o", "g.svg").stderr
-        self.assertRegex(warnings, '^weft: warning: g.pbtxt:4: .*"Lost"\nweft: warning: .*"ghost"')
+        self.assertRegex(
+            warnings, '^weft: warning: g.pbtxt:4: .*"Lost"; .*\nweft: warning: .*"ghost"'
+        )
         self.assertLessEqual({"Lost", "ghost", "PassThroughCalculator"}, {*texts("g.svg")})
 
     def test_a_failure_leaves_the_old_drawing(self):

@@ -48,6 +48,10 @@ class VisionTest(WeftTestCase):
         np.testing.assert_allclose([columns.min(), rows.min(), rows.max()], [177, 82, 179], atol=2)
         self.assertEqual(self.faces(ASTRONAUT, "--set=decode.min_score_thresh=0.99"), [[]])
 
+    def test_a_resource_root_does_not_hide_the_downloaded_models(self):
+        Path("mine").mkdir()
+        self.assertEqual(self.faces(ASTRONAUT, "--resource-root=mine"), self.faces(ASTRONAUT))
+
     def test_the_streams_inside_can_be_written(self):
         inner = ["square=s.npy", "square_to_picture=m.jsonl", "marks=marks.jsonl"]
         self.faces(ASTRONAUT, *(f"--output={binding}" for binding in inner))

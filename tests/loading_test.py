@@ -256,11 +256,12 @@ class CheckTest(WeftTestCase):
         self.assertRegex(lines[1], ':6: .*did you mean "flip"')
         self.assertRegex(lines[2], f':7: .*did you mean "{GATE_OPTIONS}.ext"')
 
-    def test_an_unknown_name_says_where_more_come_from_unless_one_is_near(self):
+    def test_an_unknown_name_says_where_more_come_from(self):
         for name, ending in [
             ("MyPart", "--graph-path .* --plugin"),
             ("FooCalculator", "--graph-path .* --plugin"),
-            ("CopyToGpu", 'did you mean "CopyToGPUCalculator"\\?'),
+            ("CopyToGpuCalculator", 'did you mean "CopyToGPUCalculator"\\?'),
+            ("HandTracker", 'did you mean "HandTrackerModule"\\? If not, .*--graph-path .*'),
         ]:
             save("bad.pbtxt", one_node(name))
             self.assert_fails(f'NOT_FOUND: .*subgraph "{name}"; [^;]*{ending}$', "bad.pbtxt")

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "tools/tests/repeat.pb.h"
+#include "tests/repeat.pb.h"
 #include "weft/framework/calculator.h"
 #include "weft/framework/resources.h"
 

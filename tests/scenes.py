@@ -13,7 +13,7 @@ Point = tuple[float, float]
 Color = tuple[int, int, int]
 
 pillow: Any = importlib.import_module("PIL.Image")
-PHOTOS = Path(__file__).parents[2] / "graphs/photos"
+PHOTOS = Path(__file__).parents[1] / "graphs/photos"
 BACKDROP = (60, 80, 100)
 SKIN = (235, 175, 150)
 

@@ -1,9 +1,13 @@
 # These run the real command, and check it against NumPy, Pillow and the ffmpeg programs.
 
+load("//:folders.bzl", "later_folders")
 load("//sdk:defs.bzl", "weft_calculator", "weft_plugin")
 load("//third_party:build_defs.bzl", "weft_python_test")
 
-exports_files(["weft_testing.py"])
+exports_files(
+    ["weft_testing.py"],
+    visibility = later_folders(),
+)
 
 weft_calculator(
     name = "repeat",

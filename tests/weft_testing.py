@@ -14,7 +14,7 @@ import numpy.typing as npt
 
 ROOT = Path.cwd()
 WEFT = str(ROOT / "tools/weft")
-PLUGIN = ROOT / "tools/tests/librepeat.so"
+PLUGIN = ROOT / "tests/librepeat.so"
 MOSAIC = ROOT / "graphs/mosaic.pbtxt"
 IMAGENET = ROOT / "graphs/imagenet_tensor.pbtxt"
 PHOTO = ROOT / "graphs/photos/chelsea.png"

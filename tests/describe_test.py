@@ -46,9 +46,10 @@ class DescribeTest(WeftTestCase):
         self.assert_describes(
             ["RepeatCalculator", "--plugin", PLUGIN],
             "This calculator does not declare itself, so it may have more ports than these.",
-            "Input streams\nTEXT: std::string\n",
             'times: int32, by default 2\nseparator: string, by default "-"\ntail: repeated string',
         )
+        text = self.weft("describe", "RepeatCalculator", "--plugin", PLUGIN).stdout
+        self.assertRegex(text, r'(?s)With no ports connected, it says: .*HasTag\("TEXT"\)')
         self.assert_describes(
             ["BusyCalculator", "--plugin", PLUGIN],
             'Computes until the working folder has a file named "enough".',
