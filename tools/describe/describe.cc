@@ -75,10 +75,11 @@ void PrintDeclaration(const Declaration& declaration) {
 
 void PrintUndeclared(const CalculatorType& calculator, const NodeConfig& node) {
   PrintParagraph("This calculator does not declare itself, so it may have more ports than these.");
-  const absl::StatusOr<ValidatedNode> lone = ContractOf(calculator, node);
-  if (!lone.ok()) {
-    return PrintParagraph(
-        absl::StrCat("With no ports connected, it says: ", lone.status().message()));
+  absl::Status refusal;
+  const absl::StatusOr<ValidatedNode> lone = ContractOf(calculator, node, &refusal);
+  if (!lone.ok()) return;
+  if (!refusal.ok()) {
+    PrintParagraph(absl::StrCat("With no ports connected, it says: ", refusal.message()));
   }
   for (const PortList list : kPortLists) {
     std::vector<PageEntry> entries;

@@ -79,6 +79,7 @@ std::vector<PageEntry> FieldEntries(const pb::Message& defaults,
     const pb::FieldDescriptor& field = *type.field(i);
     PageEntry& entry = entries.emplace_back(PageEntry{
         Heading(defaults, field), CommentOn(Commented().FindFieldByName(field.full_name()))});
+    if (type.options().map_entry()) entry.meaning = absl::StrCat("The entry's ", field.name(), ".");
     if (field.enum_type() != nullptr) entry.parts = ValueEntries(*field.enum_type());
     if (field.message_type() == nullptr) continue;
     entry.parts =

@@ -6,8 +6,8 @@
 
 namespace weft::internal {
 
-absl::StatusOr<ValidatedNode> ContractOf(const CalculatorType& calculator,
-                                         const NodeConfig& config) {
+absl::StatusOr<ValidatedNode> ContractOf(const CalculatorType& calculator, const NodeConfig& config,
+                                         absl::Status* refusal) {
   std::array<std::shared_ptr<const TagMap>, 4> maps;
   for (const PortList list : kPortLists) {
     WEFT_ASSIGN_OR_RETURN(TagMap map, CreateTagMap(PortEntries(config, list)));
@@ -18,11 +18,13 @@ absl::StatusOr<ValidatedNode> ContractOf(const CalculatorType& calculator,
   node.contract = std::make_unique<CalculatorContract>(
       config, config.calculator(), NodePorts{maps[0], maps[1], maps[2], maps[3]},
       std::move(options));
+  absl::Status status;
   try {
-    calculator.get_contract(node.contract.get()).IgnoreError();
+    status = calculator.get_contract(node.contract.get());
   } catch (...) {
-    CurrentExceptionStatus().IgnoreError();  // Validation reports the faults of a real node.
+    status = CurrentExceptionStatus();
   }
+  if (refusal != nullptr) *refusal = std::move(status);
   return node;
 }
 

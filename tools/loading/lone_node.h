@@ -10,8 +10,9 @@ namespace weft::internal {
 
 // The result has only a contract, as far as GetContract got, and it refers to `config`. Fails if
 // the config's ports or options are malformed.
-absl::StatusOr<ValidatedNode> ContractOf(const CalculatorType& calculator,
-                                         const NodeConfig& config);
+// If the calculator refuses the node, that is no failure, and `refusal` gets its error.
+absl::StatusOr<ValidatedNode> ContractOf(const CalculatorType& calculator, const NodeConfig& config,
+                                         absl::Status* refusal = nullptr);
 
 absl::StatusOr<PartialGraph> GraphOf(const SubgraphBody& body, const NodeConfig& config,
                                      const ServiceObjects& services);
