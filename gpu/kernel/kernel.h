@@ -21,8 +21,8 @@
 //   splat4(x), lane4(v, i)               a float in every lane; the lane at a uint index
 //   mad(a, b, c)                         a * b + c for float4s, which may be rounded only once
 //   fabs(x), atan2(y, x)                 and what both languages have: min, exp, step and so on
-//   WEFT_INLINE                          before a function, which is then compiled only where
-//   called rolled_for                           a loop that the compiler should not unroll
+//   WEFT_INLINE                          before a function, to compile it only where it is called
+//   rolled_for                           a loop that the compiler should not unroll
 
 #ifndef WEFT_GPU_KERNEL_KERNEL_H_
 #define WEFT_GPU_KERNEL_KERNEL_H_

@@ -195,7 +195,7 @@ TEST_P(Compiler, RunsRandomNetworksHoweverTheyAreFused) {
       const Extents extents = random.network[x].extents;
       Step step = kOtherSteps[random.Between(0, std::size(kOtherSteps) - 1)];
       if (extents.size() == 4 && random.Between(0, 2) > 0)
-        step = kPictureSteps[random.Between(0, 4)];
+        step = kPictureSteps[random.Between(0, std::size(kPictureSteps) - 1)];
       if (Product(extents) > 20'000) step = &RandomNetwork::AnyReduce;
       const ValueId y = (random.*step)(x);
       values.push_back(random.Between(0, 1) ? random.AnyMap(y) : y);
