@@ -177,7 +177,8 @@ absl::Status Staging::UploadInChunks(const std::byte* from, const Buffer& to, in
     WEFT_RETURN_IF_ERROR(chunk.memory.status());
     raster::CopyPastCache(from + at, (*chunk.memory)->data() + (at - start), size);
     const int64_t whole = std::min(bytes - start, step);
-    if ((chunk.copied += size) < whole) return absl::OkStatus();
+    const int64_t copied = chunk.copied += size;
+    if (copied < whole) return absl::OkStatus();
     return bus_->Upload(*std::exchange(*chunk.memory, nullptr), to, start, whole);
   };
   const int copiers =

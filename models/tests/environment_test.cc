@@ -15,7 +15,7 @@ namespace {
 
 constexpr char kTelemetry[] = "ORT_DISABLE_TELEMETRY";
 
-std::vector<std::string> Environment() {
+std::vector<std::string> Environment() noexcept {
   std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
   return entries;
