@@ -146,6 +146,27 @@ class MergeCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(MergeCalculator);
 
+class ValueOrDefaultCalculator : public Node {
+ public:
+  static constexpr Input<AnyType> kIn{"IN", "The stream that may have gaps."};
+  static constexpr Input<AnyType> kTick{"TICK", "Says when to send. Its contents are not read."};
+  static constexpr SideInput<SameType<kIn>> kDefault{"", "The value to send where IN has none."};
+  static constexpr Output<SameType<kIn>> kOut{"OUT", "IN's packet, or else the default."};
+  static constexpr Output<bool>::Optional kFlag{"FLAG", "True if OUT is the default."};
+  WEFT_NODE_CONTRACT(Summary("Fills the gaps in a stream. It sends one packet for each TICK, and "
+                             "drops IN's packets at other timestamps."),
+                     kIn, kTick, kDefault, kOut, kFlag);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kTick(cc).IsEmpty()) return absl::OkStatus();
+    const bool missing = kIn(cc).IsEmpty();
+    kOut(cc).Send(missing ? kDefault(cc).untyped().At(cc->InputTimestamp()) : kIn(cc).Take());
+    kFlag(cc).Send(missing);
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(ValueOrDefaultCalculator);
+
 class PacketInnerJoinCalculator : public Node {
  public:
   static constexpr Input<AnyType>::Multiple kIn{"", "The streams to join. It needs at least one."};

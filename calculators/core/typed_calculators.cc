@@ -117,10 +117,12 @@ bool RegisterLoops() noexcept {
   RegisterCalculator<End<ClassificationList>>("EndLoopClassificationListCalculator");
   RegisterCalculator<End<Detection>>("EndLoopDetectionCalculator");
   RegisterCalculator<End<float>>("EndLoopFloatCalculator");
+  RegisterCalculator<End<vector<float>>>("EndLoopFloatVectorCalculator");
   RegisterCalculator<End<GpuBuffer>>("EndLoopGpuBufferCalculator");
   RegisterCalculator<End<Image>>("EndLoopImageCalculator");
   RegisterCalculator<End<ImageFrame>>("EndLoopImageFrameCalculator");
   RegisterCalculator<End<ImageSize>>("EndLoopImageSizeCalculator");
+  RegisterCalculator<End<int>>("EndLoopIntCalculator");
   RegisterCalculator<End<LandmarkList>>("EndLoopLandmarkListVectorCalculator");
   RegisterCalculator<End<NormalizedLandmarkList>>("EndLoopNormalizedLandmarkListVectorCalculator");
   RegisterCalculator<End<NormalizedRect>>("EndLoopNormalizedRectCalculator");

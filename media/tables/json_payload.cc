@@ -5,6 +5,7 @@
 #include <cmath>
 #include <concepts>
 #include <limits>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -66,8 +67,11 @@ absl::Status Parse(const json& value, T& result) {
   return absl::OkStatus();
 }
 
-absl::Status Parse(const json& value, std::vector<float>& result) {
-  if (!value.is_array()) return Expected("an array of numbers", value);
+template <typename T>
+absl::Status Parse(const json& value, std::vector<T>& result) {
+  if (!value.is_array()) {
+    return Expected(std::is_arithmetic_v<T> ? "an array of numbers" : "an array of arrays", value);
+  }
   for (const json& element : value) WEFT_RETURN_IF_ERROR(Parse(element, result.emplace_back()));
   return absl::OkStatus();
 }
@@ -91,8 +95,9 @@ std::string Print(T value) {
   return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
-std::string Print(const std::vector<float>& values) {
-  const auto append = [](std::string* text, float value) { text->append(Print(value)); };
+template <std::ranges::range List>
+std::string Print(const List& values) {
+  const auto append = [](std::string* text, const auto& value) { text->append(Print(value)); };
   return absl::StrCat("[", absl::StrJoin(values, ", ", append), "]");
 }
 
@@ -121,7 +126,9 @@ constexpr PlainType kPlainTypes[] = {
     Plain<float>("float"),
     Plain<double>("double"),
     Plain<std::string>("string"),
+    Plain<std::vector<int>>("ints"),
     Plain<std::vector<float>>("floats"),
+    Plain<std::vector<std::vector<float>>>("float_lists"),
 };
 
 std::string PayloadKeys() {
@@ -215,11 +222,10 @@ absl::StatusOr<std::string> PayloadToJson(const Packet& packet) try {
   }
   using Matrix = std::array<float, 16>;
   using Padding = std::array<float, 4>;
-  const auto as_floats = [](const auto& array) {
-    return R"("floats": )" + Print(std::vector(array.begin(), array.end()));
-  };
-  if (packet.Has<Matrix>()) return as_floats(packet.Get<Matrix>());
-  if (packet.Has<Padding>()) return as_floats(packet.Get<Padding>());
+  using Matrices = std::vector<Matrix>;
+  if (packet.Has<Matrix>()) return R"("floats": )" + Print(packet.Get<Matrix>());
+  if (packet.Has<Padding>()) return R"("floats": )" + Print(packet.Get<Padding>());
+  if (packet.Has<Matrices>()) return R"("float_lists": )" + Print(packet.Get<Matrices>());
   if (const MessageType* type = MessageType::Of(packet)) return PrintMessages(*type, packet);
   return InvalidArgument() << "a .jsonl file cannot hold a " << packet.DebugTypeName()
                            << "; it takes " << PayloadKeys();
