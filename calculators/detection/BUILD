@@ -6,11 +6,8 @@ package(default_visibility = later_folders())
 # From a model's outputs to detections, classifications and numbers.
 weft_library(
     name = "detection",
-    srcs = glob(["*_calculator.cc"]) + ["label_file.cc"],
-    hdrs = [
-        "class_filter.h",
-        "label_file.h",
-    ],
+    srcs = glob(["*_calculator.cc"]),
+    hdrs = ["class_filter.h"],
     visibility = ["//visibility:public"],
     deps = [
         "//calculators/common:decoder_node",
@@ -28,6 +25,7 @@ weft_library(
         "//calculators/region:relative_box",
         "//formats/proto:classification_proto",
         "//framework/support",
+        "//models/metadata",
     ],
 )
 

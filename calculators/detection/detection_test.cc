@@ -7,12 +7,12 @@
 #include "mediapipe/framework/formats/classification.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/object_detection/anchor.pb.h"
-#include "weft/calculators/detection/label_file.h"
 #include "weft/calculators/region/relative_box.h"
 #include "weft/formats/testing/slow_storage.h"
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/testing/harness.h"
 #include "weft/framework/testing/status_matchers.h"
+#include "weft/models/metadata/label_file.h"
 
 namespace weft {
 namespace {

@@ -12,7 +12,7 @@
 #include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/common/read_resource.h"
 #include "weft/calculators/detection/class_filter.h"
-#include "weft/calculators/detection/label_file.h"
+#include "weft/models/metadata/label_file.h"
 
 namespace weft::internal {
 namespace {

@@ -17,6 +17,16 @@ weft_library(
 )
 
 weft_library(
+    name = "signature",
+    srcs = ["signature.cc"],
+    hdrs = ["signature.h"],
+    deps = [
+        ":check_tflite",
+        "//models:model",
+    ],
+)
+
+weft_library(
     name = "model_editor",
     srcs = ["model_editor.cc"],
     hdrs = ["model_editor.h"],
@@ -59,6 +69,7 @@ weft_library(
     deps = [
         ":attention_operators",
         ":check_tflite",
+        ":signature",
         "//models:model_source",
         "//models/network:composites",
     ],

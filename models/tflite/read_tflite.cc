@@ -8,6 +8,7 @@
 #include "weft/models/tflite/check_tflite.h"
 #include "weft/models/tflite/operator_names.h"
 #include "weft/models/tflite/operators.h"
+#include "weft/models/tflite/signature.h"
 #include "weft/models/tflite/tensors.h"
 
 namespace weft::internal::tflite {
@@ -18,14 +19,11 @@ using network::Draft;
 using network::Term;
 using network::Terms;
 
-constexpr size_t kMostSlots = 1024, kLongestName = 4096;
-
 // The subgraph that is run, of a file that has passed CheckTflite.
 class Subgraph {
  public:
   explicit Subgraph(std::string_view file)
-      : file_(file),
-        reader_(file),
+      : reader_(file),
         model_(*reader_.Model()),
         subgraph_(*reader_.Tables(model_, Reader::kSubgraphs)[reader_.MainSubgraph(model_)]),
         codes_(reader_.Tables(model_, Reader::kOperatorCodes)),
@@ -34,15 +32,6 @@ class Subgraph {
         operators_(reader_.Tables(subgraph_, Reader::kOperators)) {}
 
   absl::Status status() const { return reader_.status(); }
-
-  absl::StatusOr<Model::Signature> Signature() {
-    Model::Signature signature;
-    WEFT_ASSIGN_OR_RETURN(signature.inputs,
-                          Slots(Reader::kSubgraphInputs, Reader::kSignatureInputs));
-    WEFT_ASSIGN_OR_RETURN(signature.outputs,
-                          Slots(Reader::kSubgraphOutputs, Reader::kSignatureOutputs));
-    return signature;
-  }
 
   absl::Status CheckOperators() {
     for (const Table* op : operators_) {
@@ -94,51 +83,10 @@ class Subgraph {
     return "custom " + std::string(reader_.Bytes(code, Reader::kCustomName).substr(0, 100));
   }
 
-  // In the subgraph's order, under the names that the first signature gives them.
-  absl::StatusOr<std::vector<Slot>> Slots(int subgraph_field, int signature_field) {
-    const std::vector<int32_t> tensors = reader_.Integers(subgraph_, subgraph_field);
-    if (tensors.empty() || tensors.size() > kMostSlots) {
-      return Unimplemented() << "it has " << tensors.size() << " inputs or outputs";
-    }
-    const std::vector<const Table*> signatures = reader_.Tables(model_, Reader::kSignatures);
-    std::vector<const Table*> entries;
-    if (!signatures.empty()) entries = reader_.Tables(*signatures[0], signature_field);
-    if (!signatures.empty() && entries.size() != tensors.size()) {
-      return Unimplemented() << "its signature leaves out some of its tensors";
-    }
-    std::vector<Slot> slots;
-    for (const int32_t index : tensors) {
-      const Table& tensor = *tensors_[index];
-      std::string_view name = reader_.Bytes(tensor, Reader::kTensorName);
-      const auto entry = std::ranges::find(entries, index, [&](const Table* candidate) {
-        return reader_.Scalar<int32_t>(*candidate, Reader::kEntryTensor);
-      });
-      if (entry != entries.end()) {
-        name = reader_.Bytes(**entry, Reader::kEntryName);
-        entries.erase(entry);
-      }
-      Slot& slot = slots.emplace_back();
-      slot.name = name.substr(0, kLongestName);
-      if (TypeOf(index) != TensorType::kFloat32) {
-        return Unimplemented() << "its tensor \"" << slot.name << "\" is not float32";
-      }
-      slot.type = ElementType::kFloat32;
-      slot.dims = ShapeOf(reader_, tensor);
-      // Only newer files, which have this flag, tell LiteRT that an output has open extents.
-      const bool has_rank = reader_.Scalar<uint8_t>(tensor, Reader::kHasRank) != 0;
-      if (subgraph_field == Reader::kSubgraphOutputs && !has_rank) continue;
-      const std::vector<int32_t> declared = reader_.Integers(tensor, Reader::kShapeSignature);
-      for (size_t axis = 0; axis < std::min(declared.size(), slot.dims.size()); ++axis) {
-        if (declared[axis] < 0) slot.dims[axis] = -1;
-      }
-    }
-    return slots;
-  }
-
   // Constants are read when they are first used.
   const Term& TermOf(Draft& draft, int32_t index) {
     if (!terms_[index]) {
-      terms_[index] = ReadConstant(reader_, file_, *tensors_[index], buffers_, draft);
+      terms_[index] = ReadConstant(reader_, *tensors_[index], buffers_, draft);
     }
     return *terms_[index];
   }
@@ -185,7 +133,6 @@ class Subgraph {
     }
   }
 
-  const std::string_view file_;
   Reader reader_;
   const Table& model_;
   const Table& subgraph_;
@@ -222,7 +169,13 @@ absl::StatusOr<std::unique_ptr<ModelSource>> ReadTflite(ModelFile file) {
   WEFT_RETURN_IF_ERROR(CheckTflite(file.bytes));
   tflite::Subgraph subgraph(file.bytes);
   WEFT_RETURN_IF_ERROR(subgraph.CheckOperators());
-  WEFT_ASSIGN_OR_RETURN(Model::Signature signature, subgraph.Signature());
+  WEFT_ASSIGN_OR_RETURN(Model::Signature signature, tflite::ReadSignature(file.bytes));
+  for (const std::vector<Slot>* const slots : {&signature.inputs, &signature.outputs}) {
+    for (const Slot& slot : *slots) {
+      if (slot.type != ElementType::kFloat32)
+        return Unimplemented() << "its tensor \"" << slot.name << "\" is not float32";
+    }
+  }
   WEFT_RETURN_IF_ERROR(subgraph.status());
   return std::make_unique<tflite::Source>(std::move(file), std::move(signature));
 }

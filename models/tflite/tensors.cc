@@ -17,7 +17,6 @@ using network::StoredNumbers;
 using network::Term;
 
 // Field numbers in the format's schema.
-enum QuantizationField { kScales = 2, kZeroPoints, kDetailsType, kQuantizedAxis = 6 };
 enum SparsityField { kTraversalOrder, kBlockMap, kLevels };
 enum LevelField { kFormat, kDenseSize, kSegmentsType, kSegments, kIndicesType, kIndices };
 
@@ -30,13 +29,6 @@ std::vector<Result> Numbers(Reader& reader, const Table& table, int field, Draft
   draft.Spend(list->size());
   const auto* bytes = reinterpret_cast<const char*>(list->Data());
   return StoredNumbers<Result, Stored>({bytes, list->size() * sizeof(Stored)}, list->size());
-}
-
-std::string_view BytesOf(Reader& reader, std::string_view file, const Table& buffer) {
-  const auto position = reader.Scalar<uint64_t>(buffer, Reader::kDataPosition);
-  if (position <= 1) return reader.Bytes(buffer, Reader::kData);
-  Require(position <= file.size(), "its weights are cut short");
-  return file.substr(position, reader.Scalar<uint64_t>(buffer, Reader::kDataSize));
 }
 
 std::vector<float> Floats(TensorType type, std::string_view bytes, int64_t count) {
@@ -133,14 +125,14 @@ Integers ShapeOf(Reader& reader, const Table& tensor) {
   return {shape.begin(), shape.end()};
 }
 
-Term ReadConstant(Reader& reader, std::string_view file, const Table& tensor,
-                  std::span<const Table* const> buffers, Draft& draft) {
+Term ReadConstant(Reader& reader, const Table& tensor, std::span<const Table* const> buffers,
+                  Draft& draft) {
   if (reader.Scalar<uint8_t>(tensor, Reader::kIsVariable) != 0) network::Refuse("it keeps state");
   const Integers shape = ShapeOf(reader, tensor);
   const int64_t count = network::CountOf(shape);
   const TensorType type{reader.Scalar<uint8_t>(tensor, Reader::kType)};
   const auto buffer = reader.Scalar<uint32_t>(tensor, Reader::kBuffer);
-  const std::string_view bytes = buffer == 0 ? "" : BytesOf(reader, file, *buffers[buffer]);
+  const std::string_view bytes = buffer == 0 ? "" : reader.Contents(*buffers[buffer]);
   const Table* const sparsity = reader.Child(tensor, Reader::kSparsity);
   Require(!bytes.empty() || count == 0 || sparsity != nullptr,
           "it reads a tensor that has no contents");
@@ -163,20 +155,21 @@ Term Dequantized(Reader& reader, const Table& tensor, const Term& stored) {
   if (!stored.is_constant() || IsComputable(type)) network::Refuse("it has quantised activations");
   if (type == TensorType::kFloat16) return stored;
   const Table* const terms = reader.Child(tensor, Reader::kQuantization);
-  if (terms == nullptr || reader.Scalar<uint8_t>(*terms, kDetailsType) != 0) {
+  if (terms == nullptr || reader.Scalar<uint8_t>(*terms, Reader::kDetailsType) != 0) {
     network::Refuse("its weights are quantised in an unsupported way");
   }
   const auto along_the_axis = [&](std::vector<float> numbers) {
     Integers shape(stored.rank(), 1);
     if (numbers.size() != 1) {
-      const int axis = stored.Axis(reader.Scalar<int32_t>(*terms, kQuantizedAxis));
+      const int axis = stored.Axis(reader.Scalar<int32_t>(*terms, Reader::kQuantizedAxis));
       shape[axis] = stored.shape[axis];
     }
     return stored.draft->Constant(shape, std::move(numbers));
   };
   Draft& draft = *stored.draft;
-  return (stored - along_the_axis(Numbers<float, int64_t>(reader, *terms, kZeroPoints, draft))) *
-         along_the_axis(Numbers<float, float>(reader, *terms, kScales, draft));
+  return (stored -
+          along_the_axis(Numbers<float, int64_t>(reader, *terms, Reader::kZeroPoints, draft))) *
+         along_the_axis(Numbers<float, float>(reader, *terms, Reader::kScales, draft));
 }
 
 }  // namespace weft::internal::tflite

@@ -4,7 +4,6 @@
 #define WEFT_MODELS_TFLITE_TENSORS_H_
 
 #include <span>
-#include <string_view>
 
 #include "weft/models/network/draft.h"
 #include "weft/models/tflite/tflite_reader.h"
@@ -35,7 +34,7 @@ inline bool IsComputable(TensorType type) {
 network::Integers ShapeOf(TfliteReader& reader, const Table& tensor);
 
 // Dense, even if it is stored sparse. Quantised weights are floats with their stored values.
-network::Term ReadConstant(TfliteReader& reader, std::string_view file, const Table& tensor,
+network::Term ReadConstant(TfliteReader& reader, const Table& tensor,
                            std::span<const Table* const> buffers, network::Draft& draft);
 
 // What the `stored` values of `tensor` stand for.

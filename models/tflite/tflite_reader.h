@@ -50,6 +50,7 @@ class TfliteReader {
     kShapeSignature,
     kHasRank
   };
+  enum QuantizationField { kScales = 2, kZeroPoints, kDetailsType, kQuantizedAxis = 6 };
   enum OperatorField {
     kCode,
     kInputs,
@@ -71,7 +72,8 @@ class TfliteReader {
 
   // Weights may follow the part that FlatBuffers can address.
   explicit TfliteReader(std::string_view bytes)
-      : start_(reinterpret_cast<const uint8_t*>(bytes.data())),
+      : bytes_(bytes),
+        start_(reinterpret_cast<const uint8_t*>(bytes.data())),
         verifier_(start_, std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1)),
         integers_left_(16 * std::ssize(bytes)) {}
 
@@ -120,6 +122,22 @@ class TfliteReader {
     return list != nullptr ? std::string_view(list->data(), list->size()) : std::string_view();
   }
 
+  std::vector<std::string_view> Strings(const Table& table, int field) {
+    const auto* list = List<flatbuffers::Offset<flatbuffers::String>>(table, field);
+    if (list == nullptr || !Require(verifier_.VerifyVectorOfStrings(list))) return {};
+    std::vector<std::string_view> strings;
+    for (const flatbuffers::String* text : *list) strings.emplace_back(text->data(), text->size());
+    return strings;
+  }
+
+  // The bytes of one of the model's buffers.
+  std::string_view Contents(const Table& buffer) {
+    const auto position = Scalar<uint64_t>(buffer, kDataPosition);
+    if (position <= 1) return Bytes(buffer, kData);
+    if (!Require(position <= bytes_.size(), "its weights are missing")) return {};
+    return bytes_.substr(position, Scalar<uint64_t>(buffer, kDataSize));
+  }
+
   std::vector<const Table*> Tables(const Table& table, int field) {
     std::vector<const Table*> tables;
     const auto* list = List<flatbuffers::Offset<Table>>(table, field);
@@ -152,6 +170,7 @@ class TfliteReader {
     return Require(table->VerifyTableStart(verifier_) && verifier_.EndTable()) ? table : nullptr;
   }
 
+  const std::string_view bytes_;
   const uint8_t* const start_;
   flatbuffers::Verifier verifier_;
   int64_t integers_left_;  // Many tables may share one long list, which would take ages to read.

@@ -1,7 +1,7 @@
 // A file of class names.
 
-#ifndef WEFT_CALCULATORS_DETECTION_LABEL_FILE_H_
-#define WEFT_CALCULATORS_DETECTION_LABEL_FILE_H_
+#ifndef WEFT_MODELS_METADATA_LABEL_FILE_H_
+#define WEFT_MODELS_METADATA_LABEL_FILE_H_
 
 #include <string>
 #include <string_view>
@@ -17,4 +17,4 @@ absl::StatusOr<std::vector<std::string>> ParseLabelFile(std::string_view content
 
 }  // namespace weft::internal
 
-#endif  // WEFT_CALCULATORS_DETECTION_LABEL_FILE_H_
+#endif  // WEFT_MODELS_METADATA_LABEL_FILE_H_

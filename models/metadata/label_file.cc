@@ -1,4 +1,4 @@
-#include "weft/calculators/detection/label_file.h"
+#include "weft/models/metadata/label_file.h"
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
