@@ -6,8 +6,11 @@ package(default_visibility = later_folders())
 # From a model's outputs to detections, classifications and numbers.
 weft_library(
     name = "detection",
-    srcs = glob(["*_calculator.cc"]),
-    hdrs = ["class_filter.h"],
+    srcs = glob([
+        "*_calculator.cc",
+        "*_calculators.cc",
+    ]),
+    hdrs = glob(["*.h"]),
     visibility = ["//visibility:public"],
     deps = [
         "//calculators/common:decoder_node",
@@ -15,7 +18,9 @@ weft_library(
         "//calculators/common:option_limits",
         "//calculators/common:ports",
         "//calculators/common:read_resource",
+        "//calculators/detection/proto:detection_label_id_to_text_calculator_proto",
         "//calculators/detection/proto:face_detection_proto",
+        "//calculators/detection/proto:filter_detections_calculator_proto",
         "//calculators/detection/proto:non_max_suppression_calculator_proto",
         "//calculators/detection/proto:ssd_anchors_calculator_proto",
         "//calculators/detection/proto:tensors_to_classification_calculator_proto",
@@ -23,6 +28,7 @@ weft_library(
         "//calculators/detection/proto:tensors_to_floats_calculator_proto",
         "//calculators/detection/proto:thresholding_calculator_proto",
         "//calculators/region:relative_box",
+        "//calculators/region/proto:options_proto",
         "//formats/proto:classification_proto",
         "//framework/support",
         "//models/metadata",

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 #include "mediapipe/framework/formats/classification.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
@@ -311,6 +312,82 @@ TEST(TensorsToFloats, AppliesItsActivation) {
   EXPECT_EQ(node.Take("FLOAT").at(0).Get<float>(), 0.5f);
   EXPECT_THAT(node.Send("TENSORS", TensorsOf({{0, 1}}, 1)),
               StatusIs(absl::StatusCode::kInvalidArgument, HasSubstr("takes one value")));
+}
+
+// Each detection that the node has sent, as "id [label_id] label/display_name".
+Strings Names(Harness<>& node, const char* out = "") {
+  Strings texts;
+  for (const Packet& packet : node.Take(out)) {
+    for (const Detection& one : packet.Get<Detections>()) {
+      texts.push_back(
+          absl::StrFormat("%d [%s] %s/%s", one.detection_id(), absl::StrJoin(one.label_id(), ","),
+                          absl::StrJoin(one.label(), ","), absl::StrJoin(one.display_name(), ",")));
+    }
+  }
+  return texts;
+}
+
+Packet ListOf(Detections detections) {
+  return MakePacket<Detections>(std::move(detections)).At(Timestamp(0));
+}
+
+TEST(DetectionLabelIdToText, NamesTheIdsThatItKnows) {
+  const auto names = [](const std::string& options) {
+    Harness node(
+        NodeText("DetectionLabelIdToText", "input_stream: 'in' output_stream: 'out'", options));
+    Detection two = Found(1, {}, 7);
+    two.add_label_id(1);
+    const absl::Status status = node.Send("", ListOf({two, Found(1, {}, 9)}));
+    return status.ok() ? Names(node) : Strings{std::string(status.message())};
+  };
+  EXPECT_THAT(names("label: ['a', 'b']"), ElementsAre("0 [] b/", "0 [9] /"));
+  EXPECT_THAT(names("label_items { key: 7 value { name: 'a' display_name: 'A' } } "
+                    "keep_label_id: true"),
+              ElementsAre("0 [7,1] a/A", "0 [9] /"));
+  EXPECT_THAT(names("label: 'a' label_map_path: 'b'"), ElementsAre(HasSubstr("only one of")));
+}
+
+TEST(DetectionUniqueId, CountsOnEvenIfAnotherHoldsThePacket) {
+  Harness node(
+      "calculator: 'DetectionUniqueIdCalculator' input_stream: 'DETECTIONS:in' "
+      "output_stream: 'DETECTIONS:out'");
+  const Packet held = ListOf({Found(1, {}), Found(1, {})});
+  WEFT_ASSERT_OK(node.Send("DETECTIONS", held));
+  WEFT_ASSERT_OK(node.Send("DETECTIONS", held.At(Timestamp(1))));
+  EXPECT_THAT(Names(node, "DETECTIONS"), ElementsAre("1 [0] /", "2 [0] /", "3 [0] /", "4 [0] /"));
+  EXPECT_FALSE(held.Get<Detections>()[0].has_detection_id());
+}
+
+TEST(FilterDetections, KeepsWhatEqualsALimit) {
+  Harness node(NodeText("FilterDetections",
+                        "input_stream: ['INPUT_DETECTIONS:in', 'IMAGE_SIZE:size'] "
+                        "output_stream: 'OUTPUT_DETECTIONS:out'",
+                        "min_score: 0.5 min_pixel_size: 50 max_pixel_size: 100"));
+  WEFT_ASSERT_OK(
+      node.Send("IMAGE_SIZE", MakePacket<std::pair<int, int>>(100, 200).At(Timestamp(0))));
+  WEFT_ASSERT_OK(node.Send("INPUT_DETECTIONS",
+                           ListOf({Found(0.5, {0, 0, 0.5, 0.1}, 0), Found(0.4, {0, 0, 0.5, 0.1}, 1),
+                                   Found(1, {0, 0, 0.4, 0.1}, 2), Found(1, {0, 0, 0.1, 0.5}, 3),
+                                   Found(1, {0, 0, 0.1, 0.6}, 4)})));
+  EXPECT_THAT(Names(node, "OUTPUT_DETECTIONS"), ElementsAre("0 [0] /", "0 [3] /"));
+}
+
+TEST(AssociationDetection, PassesIdsOnToWhatOverlaps) {
+  Harness node(
+      "calculator: 'AssociationDetectionCalculator' input_stream: ['in', 'PREV:previous'] "
+      "output_stream: 'out' options { [mediapipe.AssociationCalculatorOptions.ext] { "
+      "min_similarity_threshold: 0.5 } }");
+  const auto numbered = [](int id, internal::Box box) {
+    Detection detection = Found(1, box, id);
+    detection.set_detection_id(id);
+    return detection;
+  };
+  const internal::Box left = {0, 0, 0.2, 1}, middle = {0.4, 0, 0.6, 1}, right = {0.8, 0, 1, 1};
+  WEFT_ASSERT_OK(
+      node.Send("PREV", ListOf({numbered(7, middle), numbered(8, middle), numbered(9, right)})));
+  WEFT_ASSERT_OK(
+      node.Send("", ListOf({numbered(1, left), numbered(2, middle), Found(1, left, 3)})));
+  EXPECT_THAT(Names(node), ElementsAre("8 [2] /", "1 [3] /"));
 }
 
 TEST(Decoders, LeaveTheirThreadFreeUntilTheTensorsHaveArrived) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,23 +9,19 @@
 #include "weft/calculators/common/decoder_node.h"
 #include "weft/calculators/common/model_output.h"
 #include "weft/calculators/common/option_limits.h"
-#include "weft/calculators/common/read_resource.h"
 #include "weft/calculators/detection/class_filter.h"
-#include "weft/models/metadata/label_file.h"
+#include "weft/calculators/detection/labels.h"
 
 namespace weft::internal {
 namespace {
 
 using Options = mediapipe::TensorsToClassificationCalculatorOptions;
-using Labels = std::map<int64_t, mediapipe::LabelMapItem>;
 
 absl::StatusOr<Labels> LabelsOf(const Options& options, const Resources& resources) {
   Labels labels;
   if (!options.label_map_path().empty()) {
-    WEFT_ASSIGN_OR_RETURN(const auto file, ReadResource(resources, options.label_map_path()));
-    WEFT_ASSIGN_OR_RETURN(const std::vector<std::string> names,
-                          ParseLabelFile(file->ToStringView()), _ << options.label_map_path());
-    for (int id = 0; const std::string& name : names) labels[id++].set_name(name);
+    WEFT_ASSIGN_OR_RETURN(const auto names, ReadLabels(resources, options.label_map_path()));
+    labels = NumberLabels(names);
   } else if (options.label_items_size() > 0) {
     labels.insert(options.label_items().begin(), options.label_items().end());
   } else {
