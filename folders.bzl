@@ -81,6 +81,7 @@ FOLDERS = [
     "calculators/detection",
     "calculators/landmark/proto",
     "calculators/landmark",
+    "calculators/tracking",
     "calculators/annotation/proto",
     "calculators/annotation",
     "calculators/embedding",
@@ -101,8 +102,8 @@ FOLDERS = [
     "tasks",
     "tasks/proto",
     "tasks/planning",
-    "tasks/vision",
     "tasks/running",
+    "tasks/vision",
     "tasks/tests",
     #
     "compat",

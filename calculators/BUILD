@@ -30,5 +30,6 @@ cc_library(
         "//calculators/tensor/kernel",
         "//calculators/tensor/raster",
         "//calculators/tflite",
+        "//calculators/tracking",
     ],
 )

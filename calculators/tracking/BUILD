@@ -1,0 +1,23 @@
+load("//:folders.bzl", "later_folders")
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
+
+package(default_visibility = later_folders())
+
+weft_proto_library(
+    name = "options_proto",
+    srcs = ["choose_regions_calculator.proto"],
+)
+
+# Tells subjects apart, within a frame and from one frame to the next.
+weft_library(
+    name = "tracking",
+    srcs = glob(["*_calculators.cc"]),
+    visibility = ["//visibility:public"],
+    deps = [
+        ":options_proto",
+        "//calculators/common:option_limits",
+        "//calculators/region:rects",
+        "//formats/proto:classification_proto",
+        "//formats/proto:landmark_proto",
+    ],
+)

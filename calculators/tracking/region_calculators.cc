@@ -1,0 +1,209 @@
+// Calculators that follow the regions of subjects from frame to frame.
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "weft/calculators/common/option_limits.h"
+#include "weft/calculators/region/rects.h"
+#include "weft/calculators/tracking/choose_regions_calculator.pb.h"
+
+namespace weft::internal {
+namespace {
+
+using Rects = std::vector<NormalizedRect>;
+
+// It ignores their rotations.
+float Overlap(const NormalizedRect& one, const NormalizedRect& other) {
+  return IntersectionOverUnion(Box::About(Vec2::CenterOf(one), Vec2::SizeOf(one)),
+                               Box::About(Vec2::CenterOf(other), Vec2::SizeOf(other)));
+}
+
+// The regions chosen so far.
+class Choice {
+ public:
+  Choice(int most, float max_overlap) : most_(most), max_overlap_(max_overlap) {}
+
+  void AddIfNew(const NormalizedRect& rect) {
+    if (rects.size() < most_ && std::ranges::none_of(rects, Overlaps(rect))) rects.push_back(rect);
+  }
+
+  // A newly found region takes over the id of the one that it overlaps most.
+  void Replace(NormalizedRect rect) {
+    const auto nearest =
+        std::ranges::max_element(rects, {}, [&](const auto& old) { return Overlap(rect, old); });
+    if (!rect.has_rect_id() && nearest != rects.end() && nearest->has_rect_id() &&
+        Overlaps(rect)(*nearest)) {
+      rect.set_rect_id(nearest->rect_id());
+    }
+    std::erase_if(rects, Overlaps(rect));
+    rects.push_back(std::move(rect));
+  }
+
+  Rects rects;
+
+ private:
+  struct OverlapTest {
+    bool operator()(const NormalizedRect& other) const { return Overlap(rect, other) > most; }
+
+    const NormalizedRect& rect;
+    float most;
+  };
+
+  OverlapTest Overlaps(const NormalizedRect& rect) const { return {rect, max_overlap_}; }
+
+  size_t most_;
+  float max_overlap_;
+};
+
+class ChooseRegionsCalculator : public Node {
+ public:
+  using Options = ChooseRegionsCalculatorOptions;
+
+  static constexpr Input<Rects> kTracked{"TRACKED",
+                                         "The regions of the subjects that are being followed."};
+  static constexpr Input<Rects> kFound{"FOUND",
+                                       "The regions that a detector has found, best first."};
+  static constexpr SideInput<int> kMost{
+      "MOST", "The greatest number of regions to choose. It must be positive."};
+  static constexpr Output<Rects> kOut{
+      "REGIONS",
+      "The chosen regions. A region without a rect_id gets the next one, counting from 1. The list "
+      "may be empty."};
+  WEFT_NODE_CONTRACT(
+      Summary("Chooses the regions in which a tracker looks for its subjects, from the tracked "
+              "regions and the newly found ones. The option rule says which of two overlapping "
+              "regions stays. An input with no packet counts as an empty list."),
+      kTracked, kFound, kMost, kOut, ReadsOptions<Options>());
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    return CheckLimits(cc->Options<Options>(), {{kFraction, {"max_overlap"}}});
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    if (*kMost(cc) > 0) return absl::OkStatus();
+    return InvalidArgument() << "a tracker must follow at least one subject, not " << *kMost(cc);
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    Rects chosen = Choose(cc->Options<Options>(), *kMost(cc), kTracked(cc).GetOr(Rects()),
+                          kFound(cc).GetOr(Rects()));
+    if (std::ssize(chosen) > *kMost(cc)) chosen.resize(*kMost(cc));
+    for (NormalizedRect& rect : chosen) {
+      if (!rect.has_rect_id()) rect.set_rect_id(++last_id_);
+    }
+    kOut(cc).Send(std::move(chosen));
+    return absl::OkStatus();
+  }
+
+ private:
+  static Rects Choose(const Options& options, int most, const Rects& tracked, const Rects& found) {
+    Choice choice(most, options.max_overlap());
+    switch (options.rule()) {
+      case Options::OLDER_STAYS: {
+        for (auto rect = tracked.rbegin(); rect != tracked.rend(); ++rect) choice.AddIfNew(*rect);
+        std::ranges::reverse(choice.rects);
+        const auto old = std::ssize(choice.rects);
+        for (const NormalizedRect& rect : found) choice.AddIfNew(rect);
+        std::ranges::rotate(choice.rects, choice.rects.begin() + old);
+        break;
+      }
+      case Options::TRACKED_STAY:
+        choice.rects = tracked;
+        for (const NormalizedRect& rect : found) choice.AddIfNew(rect);
+        break;
+      case Options::LATER_REPLACES:
+        for (const NormalizedRect& rect : tracked) choice.Replace(rect);
+        for (const NormalizedRect& rect : found) choice.Replace(rect);
+        break;
+    }
+    return std::move(choice.rects);
+  }
+
+  int64_t last_id_ = 0;
+};
+WEFT_REGISTER_CALCULATOR(ChooseRegionsCalculator);
+
+class CopyRectIdCalculator : public Node {
+ public:
+  static constexpr Input<NormalizedRect> kFrom{
+      "FROM",
+      "The rectangle that has the id. If it has none, or there is no packet, TO passes unchanged."};
+  static constexpr Input<NormalizedRect> kTo{"TO", "The rectangle that gets the id."};
+  static constexpr Output<NormalizedRect> kOut{"TO", "The input TO, with the id."};
+  WEFT_NODE_CONTRACT(Summary("Gives one rectangle the rect_id of another, to mark both as regions "
+                             "of the same subject."),
+                     kFrom, kTo, kOut);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kTo(cc).IsEmpty()) return absl::OkStatus();
+    NormalizedRect rect = *kTo(cc);
+    if (!kFrom(cc).IsEmpty() && kFrom(cc)->has_rect_id()) rect.set_rect_id(kFrom(cc)->rect_id());
+    kOut(cc).Send(std::move(rect));
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(CopyRectIdCalculator);
+
+class SubjectIdsCalculator : public Node {
+ public:
+  static constexpr Input<Rects> kRegions{
+      "REGIONS", "The region of each subject, with the rect_id that ChooseRegionsCalculator gave."};
+  static constexpr Output<std::vector<int>> kIds{
+      "IDS", "The id of each subject, in the same order. Ids count from 0."};
+  WEFT_NODE_CONTRACT(
+      Summary("Gives each subject an id that lasts through a video. A subject keeps its id while "
+              "its region keeps its rect_id. It also keeps its id if it is lost, and is found "
+              "again within a second at about the same place. Regions without a rect_id come from "
+              "a still picture, so they are numbered from 0 and are not remembered."),
+      kRegions, kIds);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    const Rects& regions = *kRegions(cc);
+    const Timestamp now = cc->InputTimestamp();
+    // Followed subjects come first, so that no newcomer takes their ids.
+    for (Subject& subject : subjects_) {
+      const auto region =
+          std::ranges::find(regions, subject.region.rect_id(), &NormalizedRect::rect_id);
+      if (region != regions.end()) subject = {subject.id, *region, now};
+    }
+    std::erase_if(subjects_, [&](const Subject& s) { return s.seen + kMemory < now; });
+    std::vector<int> ids;
+    for (const NormalizedRect& region : regions) {
+      ids.push_back(region.has_rect_id() ? Identify(region, now) : static_cast<int>(ids.size()));
+    }
+    kIds(cc).Send(std::move(ids));
+    return absl::OkStatus();
+  }
+
+ private:
+  static constexpr TimestampDiff kMemory{1'000'000};
+  static constexpr float kLeastOverlap = 0.2f;
+
+  struct Subject {
+    int id;
+    NormalizedRect region;
+    Timestamp seen;
+  };
+
+  int Identify(const NormalizedRect& region, Timestamp now) {
+    const auto likeness = [&](const Subject& subject) {
+      if (subject.region.rect_id() == region.rect_id()) return 2.0f;  // More than any overlap.
+      return subject.seen == now ? 0.0f : Overlap(region, subject.region);
+    };
+    const auto best = std::ranges::max_element(subjects_, {}, likeness);
+    if (best == subjects_.end() || likeness(*best) < kLeastOverlap) {
+      subjects_.push_back({next_id_, region, now});
+      return next_id_++;
+    }
+    *best = {best->id, region, now};
+    return best->id;
+  }
+
+  std::vector<Subject> subjects_;
+  int next_id_ = 0;
+};
+WEFT_REGISTER_CALCULATOR(SubjectIdsCalculator);
+
+}  // namespace
+}  // namespace weft::internal
