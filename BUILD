@@ -33,6 +33,7 @@ cc_library(
         "//gpu/api:gpu_service",
         "//gpu/cl:cl_views",
         "//gpu/gl:gl_views",
+        "//tasks/running",
     ],
 )
 
@@ -44,6 +45,7 @@ cc_library(
         ":api",
         "//calculators",
         "//graphs/modules",
+        "//tasks/vision",
     ],
 )
 

@@ -63,4 +63,6 @@ PUBLIC_HEADERS = [
     "weft/gpu/gpu.h",
     "weft/gpu/gpu_service.h",
     "weft/gpu/gpu_view.h",
+    "weft/tasks/task_runner.h",
+    "weft/tasks/vision.h",
 ]

@@ -43,6 +43,7 @@ constexpr char kRunExamples[] = R"(Examples:
   weft run graphs/mosaic.pbtxt --input clip.mp4 --output frame_%04d.png --gpu cl
   weft run graphs/mosaic.pbtxt --input clip.mp4 --output out.mp4 --stats --trace trace.json
   weft run graphs/mosaic.pbtxt --input photo.jpg --set 'RasterCalculator.op[1].pad.mode=EDGE'
+  weft run hand_landmarker.task --input clip.mp4 --side num_hands=2 --output landmarks=hands.jsonl
   weft run join.pbtxt --input a=a.jsonl --input b=b.jsonl --output sum=sum.jsonl --side limit=3)";
 
 constexpr char kCheckExamples[] = R"(Examples:
@@ -78,7 +79,13 @@ CLI::Option* AddList(CLI::App& command, const char* flag, std::vector<std::strin
 }
 
 void AddGraph(CLI::App& command, GraphFlags& graph) {
-  command.add_option("GRAPH", graph.file, "A .pbtxt or .binarypb file")->required()->type_name("");
+  command
+      .add_option("GRAPH", graph.file,
+                  "A .pbtxt or .binarypb graph, or a task's .task or .tflite file")
+      ->required()
+      ->type_name("");
+  command.add_option("--task", graph.task, "The task to run the file as, such as image_embedder")
+      ->option_text("NAME");
   AddList(command, "--set", graph.settings, "NODE.FIELD=VALUE", "Override an option of a node")
       ->check(CheckSetting);
 }
@@ -100,7 +107,8 @@ CLI::App& AddRun(CLI::App& app, RunOptions& options) {
   AddList(run, "--output", options.outputs, "[STREAM=]FILE", "Write any stream to a file");
   run.add_flag("--no-audio", options.no_audio,
                "Leave sound and subtitles out of the videos written");
-  AddList(run, "--side", options.sides, "NAME=VALUE", "Give an input side packet")
+  AddList(run, "--side", options.sides, "NAME=VALUE",
+          "Give an input side packet, or a task's option")
       ->check(CheckAssignment);
   static const std::map<std::string, GpuApi> kGpuApis = {
       {"auto", GpuApi::kAuto}, {"gl", GpuApi::kGl}, {"cl", GpuApi::kCl}, {"none", GpuApi::kNone}};

@@ -119,7 +119,8 @@ std::array<float, 16> HeadPose(std::span<const FaceAnchor> anchors, std::vector<
 
   std::array<float, 16> matrix = {};
   for (int i = 0; i < 3; ++i) {
-    for (int j = 0; j < 3; ++j) matrix[4 * i + j] = static_cast<float>(fit.scale * fit.rotation[i][j]);
+    for (int j = 0; j < 3; ++j)
+      matrix[4 * i + j] = static_cast<float>(fit.scale * fit.rotation[i][j]);
     matrix[4 * i + 3] = static_cast<float>(fit.shift[i]);
   }
   matrix[15] = 1;

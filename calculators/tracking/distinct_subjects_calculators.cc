@@ -80,7 +80,9 @@ class DistinctSubjects : public Node {
 
   absl::StatusOr<std::vector<Subject>> SubjectsIn(CalculatorContext* cc) const {
     const size_t count = kLandmarks(cc)->size();
-    const auto fits = [count](const auto& list) { return !list.IsEmpty() && list->size() == count; };
+    const auto fits = [count](const auto& list) {
+      return !list.IsEmpty() && list->size() == count;
+    };
     bool all_fit = fits(kRegions(cc)) && fits(kWorld(cc));
     for (const auto classes : kClasses(cc)) all_fit = all_fit && fits(classes);
     if (!all_fit) {
@@ -159,7 +161,8 @@ class DistinctHandsCalculator : public DistinctSubjects {
   // The longest side of the triangle between the wrist and the two outer knuckles.
   static float PalmSize(const Subject& hand) {
     const Vec2 wrist = hand.points[0], index = hand.points[5], little = hand.points[17];
-    return std::max({(index - wrist).length(), (little - index).length(), (wrist - little).length()});
+    return std::max(
+        {(index - wrist).length(), (little - index).length(), (wrist - little).length()});
   }
 
   static bool AreSame(const Subject& one, const Subject& other) {

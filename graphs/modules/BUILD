@@ -11,6 +11,10 @@ filegroup(
 weft_proto_library(
     name = "module_options_proto",
     srcs = ["module_options.proto"],
+    deps = [
+        "//calculators/image/proto:image_to_tensor_calculator_proto",
+        "//calculators/tracking:options_proto",
+    ],
 )
 
 genrule(

@@ -14,6 +14,7 @@ weft_library(
         "//framework/embedding:calculator_graph",
         "//framework/plugins",
         "//framework/support:cache_folder",
+        "//tasks/planning",
         "//tools/terminal",
     ],
 )

@@ -22,10 +22,11 @@ absl::StatusOr<Environment> Environment::Create(const Flags& flags) {
   return environment;
 }
 
-absl::Status Environment::Initialize(CalculatorGraph& graph, GraphSource source) const {
+absl::Status Environment::Initialize(CalculatorGraph& graph, GraphSource source,
+                                     const PacketMap& side_packets) const {
   WEFT_RETURN_IF_ERROR(graph.SetServiceObject(kGraphFilesService, graph_files_));
   WEFT_RETURN_IF_ERROR(graph.SetServiceObject(kResourcesService, resources_));
-  return graph.Initialize(std::move(source));
+  return graph.Initialize(std::move(source), side_packets);
 }
 
 ServiceObjects Environment::services() const {

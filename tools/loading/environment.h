@@ -10,6 +10,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "weft/framework/calculator_graph.h"
@@ -32,7 +33,11 @@ class Environment {
   static absl::StatusOr<Environment> Create(const Flags& flags);
 
   // Gives `graph` the subgraphs and resources, and initializes it.
-  absl::Status Initialize(CalculatorGraph& graph, GraphSource source) const;
+  absl::Status Initialize(CalculatorGraph& graph, GraphSource source,
+                          const PacketMap& side_packets = {}) const;
+
+  const std::shared_ptr<Resources>& resources() const { return resources_; }
+  void SetResources(std::shared_ptr<Resources> resources) { resources_ = std::move(resources); }
 
   // For looking into a graph without a CalculatorGraph.
   ServiceObjects services() const;

@@ -4,21 +4,69 @@
 #include <map>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "weft/framework/config/expand.h"
 #include "weft/framework/config/validate.h"
+#include "weft/tasks/planning/task_graph.h"
+#include "weft/tasks/planning/task_options.h"
 #include "weft/tools/loading/settings.h"
 #include "weft/tools/terminal/console.h"
 
 namespace weft::internal {
 namespace {
 
-absl::StatusOr<std::shared_ptr<const ValidatedGraph>> Examine(PartialGraph partial,
-                                                              const GraphFlags& flags,
-                                                              const Environment& environment) {
-  ServiceObjects services = environment.services();
-  services[kNodeEditorService.key] = SettingsEditor(flags.settings, environment.services());
-  WEFT_ASSIGN_OR_RETURN(ExpandedGraph expanded, Expand(std::move(partial), {}, services));
+struct LoadedGraph {
+  PartialGraph partial;
+  Environment environment;
+  PacketMap side_packets;
+};
+
+absl::StatusOr<LoadedGraph> LoadTask(const GraphFlags& flags, const TaskUse& use,
+                                     Environment environment) {
+  WEFT_ASSIGN_OR_RETURN(const task::File file, task::File::Load(flags.file));
+  WEFT_ASSIGN_OR_RETURN(const task::Definition* const definition,
+                        flags.task.empty() ? task::Recognize(file) : task::Find(flags.task));
+  task::Use task_use = {.tracks = !use.is_still,
+                        .draws = true,
+                        .wanted = use.outputs,
+                        .other_resources = environment.resources()};
+  const std::unique_ptr<google::protobuf::Message> options(definition->options().New());
+  std::set<std::string> given;
+  for (const std::string& flag : use.options) {
+    const auto [name, value] =
+        std::pair<std::string, std::string>(absl::StrSplit(flag, absl::MaxSplits('=', 1)));
+    if (!given.insert(name).second) {
+      return InvalidArgument() << "--side " << name << " is given twice";
+    }
+    if (name != "running_mode") {
+      WEFT_RETURN_IF_ERROR(task::SetOption(*options, name, value)) << "--side " << name;
+      continue;
+    }
+    task_use.tracks = absl::EqualsIgnoreCase(value, "VIDEO");
+    if (!task_use.tracks && !absl::EqualsIgnoreCase(value, "IMAGE")) {
+      return InvalidArgument() << "--side running_mode must be IMAGE or VIDEO, not " << value;
+    }
+  }
+  WEFT_ASSIGN_OR_RETURN(task::Graph graph, task::MakeGraph(*definition, file, *options, task_use));
+  environment.SetResources(std::move(graph.resources));
+  return LoadedGraph{
+      {.source = std::move(graph.source)}, std::move(environment), std::move(graph.side_packets)};
+}
+
+absl::StatusOr<LoadedGraph> Load(const GraphFlags& flags, const TaskUse& use,
+                                 const Environment& environment) {
+  if (IsTaskFile(flags)) return LoadTask(flags, use, environment);
+  WEFT_ASSIGN_OR_RETURN(PartialGraph partial, LoadPartialGraph(flags.file));
+  return LoadedGraph{std::move(partial), environment};
+}
+
+absl::StatusOr<std::shared_ptr<const ValidatedGraph>> Examine(LoadedGraph loaded,
+                                                              const GraphFlags& flags) {
+  ServiceObjects services = loaded.environment.services();
+  services[kNodeEditorService.key] = SettingsEditor(flags.settings, loaded.environment.services());
+  WEFT_ASSIGN_OR_RETURN(ExpandedGraph expanded, Expand(std::move(loaded.partial), {}, services));
   return Examine(std::move(expanded));
 }
 
@@ -40,24 +88,32 @@ std::vector<absl::Status> SortedByPlace(const std::vector<absl::Status>& faults)
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const ValidatedGraph>> ExamineGraph(const GraphFlags& flags,
-                                                                   const Environment& environment) {
-  WEFT_ASSIGN_OR_RETURN(PartialGraph partial, LoadPartialGraph(flags.file));
-  return Examine(std::move(partial), flags, environment);
+bool IsTaskFile(const GraphFlags& flags) {
+  return !flags.task.empty() || absl::EndsWithIgnoreCase(flags.file, ".task") ||
+         absl::EndsWithIgnoreCase(flags.file, ".tflite");
 }
 
-absl::Status InitializeGraph(CalculatorGraph& graph, const GraphFlags& flags,
+absl::StatusOr<std::shared_ptr<const ValidatedGraph>> ExamineGraph(const GraphFlags& flags,
+                                                                   const Environment& environment) {
+  WEFT_ASSIGN_OR_RETURN(LoadedGraph loaded, Load(flags, {}, environment));
+  return Examine(std::move(loaded), flags);
+}
+
+absl::Status InitializeGraph(CalculatorGraph& graph, const GraphFlags& flags, const TaskUse& use,
                              const Environment& environment,
                              absl::FunctionRef<void(CalculatorGraphConfig&)> adjust) {
-  WEFT_ASSIGN_OR_RETURN(PartialGraph partial, LoadPartialGraph(flags.file));
+  WEFT_ASSIGN_OR_RETURN(LoadedGraph loaded, Load(flags, use, environment));
+  PartialGraph& partial = loaded.partial;
   adjust(partial.source.config);
   WEFT_RETURN_IF_ERROR(graph.SetServiceObject(
-      kNodeEditorService, SettingsEditor(flags.settings, environment.services())));
+      kNodeEditorService, SettingsEditor(flags.settings, loaded.environment.services())));
   const absl::Status status =
-      partial.faults.empty() ? environment.Initialize(graph, partial.source) : partial.faults[0];
+      partial.faults.empty()
+          ? loaded.environment.Initialize(graph, partial.source, loaded.side_packets)
+          : partial.faults[0];
   if (status.ok()) return absl::OkStatus();
   // That status has run the faults together, and lost their codes.
-  WEFT_ASSIGN_OR_RETURN(const auto examined, Examine(std::move(partial), flags, environment));
+  WEFT_ASSIGN_OR_RETURN(const auto examined, Examine(std::move(loaded), flags));
   return examined->expanded.faults.empty() ? status : AllFaults(examined->expanded.faults);
 }
 

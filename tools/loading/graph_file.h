@@ -4,6 +4,7 @@
 #define WEFT_TOOLS_LOADING_GRAPH_FILE_H_
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,17 @@ struct ValidatedGraph;
 struct GraphFlags {
   std::string file;
   std::vector<std::string> settings;  // --set
+  std::string task;                   // --task
+};
+
+// Whether the file is a task's bundle or model, from which Weft makes the graph.
+bool IsTaskFile(const GraphFlags& flags);
+
+// What a run says about the graph to make from a task's file.
+struct TaskUse {
+  std::vector<std::string> options;  // Each is NAME=VALUE.
+  std::set<std::string> outputs;     // The streams that will be written.
+  bool is_still = false;             // Whether the input is one picture.
 };
 
 // As Examine: it fails only if there is no graph to speak of.
@@ -25,7 +37,7 @@ absl::StatusOr<std::shared_ptr<const ValidatedGraph>> ExamineGraph(const GraphFl
                                                                    const Environment& environment);
 
 // A graph with faults gives AllFaults. `adjust` changes the file's config first.
-absl::Status InitializeGraph(CalculatorGraph& graph, const GraphFlags& flags,
+absl::Status InitializeGraph(CalculatorGraph& graph, const GraphFlags& flags, const TaskUse& use,
                              const Environment& environment,
                              absl::FunctionRef<void(CalculatorGraphConfig&)> adjust);
 

@@ -44,10 +44,13 @@ class Run {
   absl::StatusOr<int> Execute(const Environment::Flags& flags) {
     // Only now that the signals are blocked, since a plug-in may start threads as it loads.
     WEFT_ASSIGN_OR_RETURN(const Environment environment, Environment::Create(flags));
-    WEFT_RETURN_IF_ERROR(InitializeGraph(graph_, options_.graph, environment, [this](auto& config) {
-      DropUnwrittenOutputs(options_, config);
-    }));
-    WEFT_ASSIGN_OR_RETURN(const PacketMap sides, ParseSidePackets(options_.sides, graph_));
+    WEFT_RETURN_IF_ERROR(
+        InitializeGraph(graph_, options_.graph, TaskUseOf(options_), environment,
+                        [this](auto& config) { DropUnwrittenOutputs(options_, config); }));
+    PacketMap sides;  // A task has taken its --side flags as options.
+    if (!IsTaskFile(options_.graph)) {
+      WEFT_ASSIGN_OR_RETURN(sides, ParseSidePackets(options_.sides, graph_));
+    }
     WEFT_RETURN_IF_ERROR(graph_.CheckSidePackets(sides));
     WEFT_ASSIGN_OR_RETURN(const StreamFiles files, AssignFiles(options_, graph_.InputStreamNames(),
                                                                graph_.OutputStreamNames()));

@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "weft/framework/status.h"
 #include "weft/framework/support/suggestion.h"
+#include "weft/media/files.h"
 
 namespace weft::internal {
 namespace {
@@ -22,6 +23,13 @@ std::string Describe(std::span<const std::string> streams, const std::string& ro
          absl::StrJoin(streams, ", ") + ")";
 }
 
+// The stream is empty if the flag names none.
+StreamFile Split(const std::string& flag) {
+  const size_t equals = flag.find('=');
+  if (equals == std::string::npos || !IsName(flag.substr(0, equals))) return {"", flag};
+  return {flag.substr(0, equals), flag.substr(equals + 1)};
+}
+
 // `role` is "input" or "output". A flag that names no stream means the only input, or the first
 // output.
 absl::StatusOr<std::vector<StreamFile>> Parse(std::span<const std::string> flags,
@@ -29,9 +37,8 @@ absl::StatusOr<std::vector<StreamFile>> Parse(std::span<const std::string> flags
                                               const std::string& role) {
   std::vector<StreamFile> files;
   for (const std::string& flag : flags) {
-    const size_t equals = flag.find('=');
-    if (equals != std::string::npos && IsName(flag.substr(0, equals))) {
-      files.push_back({flag.substr(0, equals), flag.substr(equals + 1)});
+    if (StreamFile file = Split(flag); !file.stream.empty()) {
+      files.push_back(std::move(file));
     } else if (declared.size() == 1 || (role == "output" && !declared.empty())) {
       files.push_back({declared[0], flag});
     } else {
@@ -73,6 +80,14 @@ absl::StatusOr<StreamFiles> AssignFiles(const RunOptions& options,
                         _ << options.graph.file);
   WEFT_RETURN_IF_ERROR(CheckInputs(files.inputs, graph_inputs)) << options.graph.file;
   return files;
+}
+
+TaskUse TaskUseOf(const RunOptions& options) {
+  TaskUse use = {
+      .options = options.sides,
+      .is_still = options.inputs.size() == 1 && TakesOnePacket(Split(options.inputs[0]).path)};
+  for (const std::string& flag : options.outputs) use.outputs.insert(Split(flag).stream);
+  return use;
 }
 
 void DropUnwrittenOutputs(const RunOptions& options, CalculatorGraphConfig& config) {

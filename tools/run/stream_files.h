@@ -28,6 +28,9 @@ absl::StatusOr<StreamFiles> AssignFiles(const RunOptions& options,
                                         std::span<const std::string> graph_inputs,
                                         std::span<const std::string> graph_outputs);
 
+// What the flags ask of a task, should the graph be one.
+TaskUse TaskUseOf(const RunOptions& options);
+
 // Takes the outputs that no --output names off the graph's list, so that it need not make them.
 // With no --output they all stay, since such a run is there to be timed.
 void DropUnwrittenOutputs(const RunOptions& options, CalculatorGraphConfig& config);

@@ -1,0 +1,39 @@
+// From a task's classifier options and a model's labels to the options of the node that decodes.
+
+#ifndef WEFT_TASKS_VISION_CLASSES_H_
+#define WEFT_TASKS_VISION_CLASSES_H_
+
+#include <algorithm>
+#include <string>
+
+#include "mediapipe/calculators/tensor/tensors_to_classification_calculator.pb.h"
+#include "weft/models/metadata/metadata.h"
+
+namespace weft::internal::task {
+
+// `Options` has the fields of ClassifierOptions.
+template <typename Options>
+mediapipe::TensorsToClassificationCalculatorOptions ClassDecoding(const TensorInfo& scores,
+                                                                  const Options& options) {
+  mediapipe::TensorsToClassificationCalculatorOptions decoding;
+  decoding.set_sort_by_descending_score(true);
+  if (options.max_results() > 0) decoding.set_top_k(options.max_results());
+  if (options.has_score_threshold() || scores.score_threshold) {
+    decoding.set_min_score_threshold(options.has_score_threshold() ? options.score_threshold()
+                                                                   : *scores.score_threshold);
+  }
+  for (int index = 0; const std::string& label : scores.labels) {
+    (*decoding.mutable_label_items())[index].set_name(label);
+    const bool is_allowed = options.category_allowlist().empty() ||
+                            std::ranges::count(options.category_allowlist(), label) > 0;
+    if (!is_allowed || std::ranges::count(options.category_denylist(), label) > 0) {
+      decoding.add_ignore_classes(index);
+    }
+    ++index;
+  }
+  return decoding;
+}
+
+}  // namespace weft::internal::task
+
+#endif  // WEFT_TASKS_VISION_CLASSES_H_

@@ -1,0 +1,133 @@
+#include "absl/strings/substitute.h"
+#include "weft/tasks/planning/task_graph.h"
+#include "weft/tasks/vision.h"
+#include "weft/tasks/vision/bundled_models.h"
+#include "weft/tasks/vision/tracker.h"
+
+namespace weft::internal::task {
+namespace {
+
+// Gives a person room to move.
+void Widen(const char* tag, const char* from, const char* size, const char* to, Plan& plan) {
+  plan.Add(
+      absl::Substitute(R"pb(
+                         node {
+                           calculator: "RectTransformationCalculator"
+                           input_stream: [ "$0:$1", "IMAGE_SIZE:$2" ]
+                           output_stream: "$3"
+                           node_options {
+                             [type.googleapis.com/mediapipe.RectTransformationCalculatorOptions] {
+                               square_long: true
+                               scale_x: 1.25
+                               scale_y: 1.25
+                             }
+                           }
+                         })pb",
+                       tag, from, size, to));
+}
+
+absl::Status FindPeople(const File& bundle, float min_score, Plan& plan) {
+  plan.Add(R"pb(
+    node {
+      name: "search"
+      calculator: "PoseDetectorModule"
+      input_stream: [ "PICTURE:picture_to_search", "REGION:region" ]
+      output_stream: "DETECTIONS:people"
+    }
+    # Upright, from between the hips to above the head.
+    node {
+      calculator: "AlignmentPointsRectsCalculator"
+      input_stream: [ "DETECTIONS:people", "IMAGE_SIZE:size" ]
+      output_stream: "NORM_RECTS:found_boxes"
+      node_options {
+        [type.googleapis.com/mediapipe.DetectionsToRectsCalculatorOptions] {
+          rotation_vector_start_keypoint_index: 0
+          rotation_vector_end_keypoint_index: 1
+          rotation_vector_target_angle_degrees: 90
+        }
+      }
+    })pb");
+  Widen("NORM_RECTS", "found_boxes", "size", "found_regions", plan);
+  WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kPoseDetector, plan));
+  WEFT_ASSIGN_OR_RETURN(const auto options, DetectorOptions(model, min_score, 0.5f));
+  plan.SetOptions("search", options);
+  return absl::OkStatus();
+}
+
+// In the loop, it gives "body", "world_body" and "body_mask".
+absl::Status FindLandmarks(const File& bundle, const PoseLandmarkerOptions& options, Plan& plan) {
+  const bool is_one = options.num_poses() == 1;
+  const bool smooths =
+      plan.tracks() && (options.has_smooth_landmarks() ? options.smooth_landmarks() : is_one);
+  plan.Add(
+      absl::Substitute(R"pb(
+                         node {
+                           name: "pose"
+                           calculator: "PoseLandmarksModule"
+                           input_stream: [ "PICTURE:loop_picture", "REGION:subject" ]
+                           input_side_packet: "WITH_MASK:with_masks"
+                           output_stream: [ "LANDMARKS:$0body", "WORLD_LANDMARKS:$0world_body" ]
+                           output_stream: [ "AXIS:axis", "MASK:body_mask" ]
+                         }
+                         node {
+                           name: "next"
+                           calculator: "PoseBoxModule"
+                           input_stream: [ "AXIS:axis", "IMAGE_SIZE:loop_size" ]
+                           output_stream: "BOX:body_box"
+                         })pb",
+                       smooths ? "rough_" : ""));
+  Widen("NORM_RECT", "body_box", "loop_size", "new_region", plan);
+  WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kPoseLandmarks, plan));
+  WEFT_ASSIGN_OR_RETURN(const auto module_options,
+                        LandmarksOptions(model, options.min_pose_presence_confidence()));
+  plan.SetOptions("pose", module_options);
+  if (!smooths) return absl::OkStatus();
+  // With one pose, MediaPipe keeps smoothing the visibility across the frames that have nobody. A
+  // region without a rect_id does the same.
+  plan.Add(absl::Substitute(
+      R"pb(
+        node {
+          name: "smooth"
+          calculator: "PoseSmoothingModule"
+          input_stream: [ "LANDMARKS:rough_body", "WORLD_LANDMARKS:rough_world_body", "AXIS:axis" ]
+          input_stream: [ "BOX:new_region", "IMAGE_SIZE:loop_size", "SUBJECT:$0", "TIME:time" ]
+          output_stream: [ "LANDMARKS:body", "WORLD_LANDMARKS:world_body" ]
+        })pb",
+      is_one ? "new_region" : "subject"));
+  return absl::OkStatus();
+}
+
+absl::Status PlanPoses(const File& bundle, const PoseLandmarkerOptions& options, Plan& plan) {
+  AddTrackingLoop({options.num_poses(), options.min_tracking_confidence(),
+                   ChooseRegionsCalculatorOptions::LATER_REPLACES},
+                  plan);
+  WEFT_RETURN_IF_ERROR(FindPeople(bundle, options.min_pose_detection_confidence(), plan));
+  WEFT_RETURN_IF_ERROR(FindLandmarks(bundle, options, plan));
+  Gather("NormalizedLandmarkListVector", "body", "bodies", plan);
+  Gather("LandmarkListVector", "world_body", "world_bodies", plan);
+  Gather("NormalizedRect", "next_region", "next_regions", plan);
+  plan.AddListResult<mediapipe::NormalizedLandmarkList>("landmarks", "bodies");
+  plan.AddListResult<mediapipe::LandmarkList>("world_landmarks", "world_bodies");
+  DrawSubjects("PoseMarksModule", "bodies", plan);
+
+  const bool with_masks = options.output_segmentation_masks() || plan.Wants("mask");
+  plan.SetSidePacket("with_masks", MakePacket<bool>(with_masks));
+  if (!with_masks) return absl::OkStatus();
+  Gather("Image", "body_mask", "body_masks", plan);
+  plan.AddListResult<Image>("masks", "body_masks");
+  if (!plan.Wants("mask")) return absl::OkStatus();
+  plan.Add(R"pb(
+    output_stream: "mask"
+    node {
+      calculator: "MergeMasksCalculator"
+      input_stream: [ "MASKS:masks", "IMAGE_SIZE:size" ]
+      output_stream: "MASK:mask"
+    })pb");
+  return absl::OkStatus();
+}
+
+WEFT_REGISTER_TASK(PoseLandmarkerOptions, PlanPoses, .name = "pose_landmarker",
+                   .entries = {kPoseDetector.entry, kPoseLandmarks.entry});
+
+}  // namespace
+}  // namespace weft::internal::task

@@ -1,0 +1,130 @@
+#include "weft/tasks/vision/tracker.h"
+
+#include "absl/strings/substitute.h"
+#include "weft/graphs/modules/module_options.pb.h"
+
+namespace weft::internal::task {
+namespace {
+
+void FollowRegions(const Tracking& tracking, Plan& plan) {
+  plan.Add(R"pb(
+    node {
+      name: "follow"
+      calculator: "RegionTrackerModule"
+      input_stream: [
+        "PICTURE:picture",
+        "FOUND_REGIONS:found_regions",
+        "NEXT_REGIONS:next_regions"
+      ]
+      input_side_packet: "MOST:most"
+      output_stream: [ "SEARCH:picture_to_search", "REGIONS:regions" ]
+    })pb");
+  RegionTrackerModuleOptions options;
+  options.set_max_overlap(tracking.max_overlap);
+  options.set_rule(tracking.rule);
+  options.set_restart_on_cuts(false);  // MediaPipe's tasks follow a subject however it jumps.
+  plan.SetOptions("follow", options);
+}
+
+void SearchEveryPicture(Plan& plan) {
+  plan.Add(R"pb(
+    node {
+      calculator: "PassThroughCalculator"
+      input_stream: "picture"
+      output_stream: "picture_to_search"
+    }
+    node {
+      calculator: "ClipNormalizedRectVectorSizeCalculator"
+      input_stream: "found_regions"
+      input_side_packet: "most"
+      output_stream: "regions"
+    })pb");
+}
+
+}  // namespace
+
+void AddTrackingLoop(const Tracking& tracking, Plan& plan) {
+  plan.SetSidePacket("most", MakePacket<int>(tracking.most));
+  plan.tracks() ? FollowRegions(tracking, plan) : SearchEveryPicture(plan);
+  plan.Add(R"pb(
+    node {
+      calculator: "BeginLoopNormalizedRectCalculator"
+      input_stream: [ "ITERABLE:regions", "CLONE:0:picture", "CLONE:1:size", "CLONE:2:region" ]
+      output_stream: [ "CLONE:0:loop_picture", "CLONE:1:loop_size", "CLONE:2:loop_region" ]
+      output_stream: [ "ITEM:subject", "TIME:time", "BATCH_END:loop_end" ]
+    }
+    node {
+      calculator: "CopyRectIdCalculator"
+      input_stream: [ "FROM:subject", "TO:new_region" ]
+      output_stream: "TO:next_region"
+    }
+    node {
+      calculator: "SubjectIdsCalculator"
+      input_stream: "REGIONS:next_regions"
+      output_stream: "IDS:subject_ids"
+    })pb");
+  plan.AddListResult<int>("ids", "subject_ids");
+}
+
+void Gather(const std::string& type, const std::string& item, const std::string& list, Plan& plan) {
+  plan.Add(absl::Substitute(R"pb(
+                              node {
+                                calculator: "EndLoop$0Calculator"
+                                input_stream: [ "ITEM:$1", "BATCH_END:loop_end" ]
+                                output_stream: "ITERABLE:$2"
+                              })pb",
+                            type, item, list));
+}
+
+void AddSmoothing(const std::string& rough, const std::string& steady, Plan& plan) {
+  plan.Add(
+      absl::Substitute(R"pb(
+                         node {
+                           name: "steady"
+                           calculator: "LandmarksSmoothingCalculator"
+                           input_stream: [
+                             "NORM_LANDMARKS:$0",
+                             "IMAGE_SIZE:loop_size",
+                             "SUBJECT:subject",
+                             "TIME:time"
+                           ]
+                           output_stream: "NORM_FILTERED_LANDMARKS:$1"
+                           node_options {
+                             [type.googleapis.com/mediapipe.LandmarksSmoothingCalculatorOptions] {
+                               one_euro_filter { min_cutoff: 0.05 beta: 80 }
+                             }
+                           }
+                         })pb",
+                       rough, steady));
+}
+
+void DrawSubjects(const std::string& marks_module, const std::string& landmarks, Plan& plan) {
+  if (!plan.draws()) return;
+  plan.Add(absl::Substitute(
+      R"pb(
+        node {
+          calculator: "BeginLoopSubjectCalculator"
+          input_stream: [ "ITERABLE:$1", "REGIONS:next_regions", "CLONE:size" ]
+          output_stream: [
+            "ITEM:drawn",
+            "REGION:drawn_region",
+            "CLONE:drawn_size",
+            "BATCH_END:drawn_end"
+          ]
+        }
+        node {
+          name: "draw"
+          calculator: "$0"
+          input_stream: [ "LANDMARKS:drawn", "REGION:drawn_region", "IMAGE_SIZE:drawn_size" ]
+          output_stream: "MARKS:subject_marks"
+        }
+        node {
+          calculator: "EndLoopRenderDataCalculator"
+          input_stream: [ "ITEM:subject_marks", "BATCH_END:drawn_end" ]
+          output_stream: "ITERABLE:marks"
+        })pb",
+      marks_module, landmarks));
+  plan.DrawList("marks");
+}
+
+}  // namespace weft::internal::task
