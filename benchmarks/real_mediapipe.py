@@ -14,6 +14,7 @@ class Module:
     subgraph: str  # Without Cpu or Gpu.
     outputs: list[str]  # Their tags. The first is named "out", and the others in lower case.
     side_packets: dict[str, int] = field(default_factory=dict)
+    has_one_subject: bool = False  # Its outputs are messages, and not lists of them.
 
     def with_side_packets(self, **more: int) -> Self:
         return replace(self, side_packets=self.side_packets | more)
@@ -52,6 +53,12 @@ POSE = Module(
     "PoseLandmark",
     ["LANDMARKS", "WORLD_LANDMARKS", "SEGMENTATION_MASK"],
     {"ENABLE_SEGMENTATION": True},
+    has_one_subject=True,
+)
+HOLISTIC = Module(
+    "HolisticLandmark",
+    ["POSE_LANDMARKS", "FACE_LANDMARKS", "LEFT_HAND_LANDMARKS", "RIGHT_HAND_LANDMARKS"],
+    has_one_subject=True,
 )
 
 
@@ -90,7 +97,7 @@ def results_of(module: Module, frames: Sequence[Pixels]) -> Results:
         if module.outputs[module.streams().index(stream)] == "SEGMENTATION_MASK":
             value = getter.get_image_frame(packet).numpy_view().copy()
         else:
-            is_single = module.subgraph == POSE.subgraph
+            is_single = module.has_one_subject
             messages = [getter.get_proto(packet)] if is_single else getter.get_proto_list(packet)
             value = [as_dict(message, preserving_proto_field_name=True) for message in messages]
         results[stream][round(packet.timestamp.value * 30e-6)] = value

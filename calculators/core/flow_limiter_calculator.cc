@@ -1,4 +1,5 @@
 #include <deque>
+#include <set>
 #include <vector>
 
 #include "mediapipe/calculators/core/flow_limiter_calculator.pb.h"
@@ -156,6 +157,83 @@ class FlowLimiterCalculator : public Node {
   Counter* dropped_ = nullptr;
 };
 WEFT_REGISTER_CALCULATOR(FlowLimiterCalculator);
+
+class RealTimeFlowLimiterCalculator : public Node {
+ public:
+  static constexpr Input<AnyType>::Multiple kIn{
+      "",
+      "The streams to limit. It needs at least one. The packets of one timestamp are one frame, "
+      "and the first of them to arrive decides for the others."};
+  static constexpr Input<AnyType> kFinished{
+      "FINISHED",
+      "A stream from the end of the work, marked as a back edge. Each packet finishes one frame, "
+      "whatever its timestamp, and is an error if none is in flight. Its contents are not read."};
+  static constexpr SideInput<int>::Optional kMaxInFlight{
+      "MAX_IN_FLIGHT", "The most frames to work on at once, at least 1. By default, 1."};
+  static constexpr Output<SameType<kIn>>::Multiple kOut{
+      "", "The packets that pass. There must be one output for each untagged input."};
+  static constexpr Output<bool>::Optional kAllow{
+      "ALLOW",
+      "Whether there is room for a frame, whenever that changes. Its timestamps count from 1."};
+  WEFT_NODE_CONTRACT(
+      Summary("The older flow limiter. It drops frames while too many are being worked on, and has "
+              "no queue or timeout. It counts packets on FINISHED, so a frame that gives none "
+              "holds its place for ever; prefer FlowLimiterCalculator. The node's counter Dropped "
+              "counts the dropped frames. In a lossless run, every frame passes."),
+      kIn, kFinished, kMaxInFlight, kOut, kAllow, StreamHandler("ImmediateInputStreamHandler"),
+      TimestampChange::Arbitrary());
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    if (!kIn(cc).IsConnected()) return InvalidArgument() << "it needs an untagged input";
+    return MirrorTypes(PortsTagged(cc->Inputs()), PortsTagged(cc->Outputs()));
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    dropped_ = cc->GetCounter(kDroppedCounter);
+    ForwardHeaders(PortsTagged(cc->Inputs()), PortsTagged(cc->Outputs()));
+    max_in_flight_ = kMaxInFlight(cc).GetOr(1);
+    if (max_in_flight_ >= 1) return absl::OkStatus();
+    return InvalidArgument() << "MAX_IN_FLIGHT must be at least 1, not " << max_in_flight_;
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    const bool had_room = HasRoom(cc);
+    if (!kFinished(cc).IsEmpty() && --in_flight_ < 0) {
+      return InvalidArgument() << "a packet came on FINISHED, but no frame was in flight";
+    }
+    Timestamp slowest = Timestamp::Done();
+    for (int i = 0; i < kIn(cc).Count(); ++i) {
+      InputStream& input = cc->Inputs().Index(i);
+      slowest = std::min(slowest, BoundAfter(input.Value()));
+      if (!input.IsEmpty()) PassOrDrop(cc, input, cc->Outputs().Index(i));
+    }
+    admitted_.erase(admitted_.begin(), admitted_.lower_bound(slowest));
+    if (HasRoom(cc) != had_room) kAllow(cc).Send(!had_room, Timestamp(++announcements_));
+    return absl::OkStatus();
+  }
+
+ private:
+  bool HasRoom(CalculatorContext* cc) const {
+    return cc->IsLossless() || in_flight_ < max_in_flight_;
+  }
+
+  void PassOrDrop(CalculatorContext* cc, InputStream& input, OutputStream& output) {
+    const Timestamp time = input.Value().Timestamp();
+    if (time > last_dropped_ && HasRoom(cc) && admitted_.insert(time).second) ++in_flight_;
+    if (admitted_.contains(time)) return Forward(input, output);
+    if (time > last_dropped_) dropped_->Increment();
+    last_dropped_ = std::max(last_dropped_, time);
+    RaiseBound(output, time.NextAllowedInStream());
+  }
+
+  int max_in_flight_ = 1;
+  int64_t in_flight_ = 0;
+  std::set<Timestamp> admitted_;  // Until every input has gone past them.
+  Timestamp last_dropped_ = Timestamp::Unset();
+  int64_t announcements_ = 0;
+  Counter* dropped_ = nullptr;
+};
+WEFT_REGISTER_CALCULATOR(RealTimeFlowLimiterCalculator);
 
 }  // namespace
 }  // namespace weft::internal

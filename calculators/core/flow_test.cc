@@ -61,6 +61,37 @@ class FlowLimiterTest : public GraphFixture {
   }
 };
 
+class RealTimeFlowLimiterTest : public GraphFixture {
+ protected:
+  void StartLimiter(int most) {
+    Start("a b done",
+          NodeText("RealTimeFlowLimiterCalculator",
+                   "a b FINISHED:done $MAX_IN_FLIGHT:most -> a_out b_out ALLOW:allow"),
+          "a_out b_out allow", {{"most", MakePacket<int>(most)}});
+  }
+};
+
+TEST_F(RealTimeFlowLimiterTest, TheFirstPacketOfATimestampDecidesForTheOthers) {
+  StartLimiter(2);
+  SendInts("a", {1, 2, 3});
+  SendInts("done", {100});
+  SendInts("b", {1, 2, 3, 4});
+  SendInts("a", {4, 5});
+  EXPECT_EQ(Seen("a_out"), "1@1 2@2 4@4 |6");
+  EXPECT_EQ(Seen("b_out"), "1@1 2@2 4@4");
+  EXPECT_EQ(Seen("allow"), "false@1 true@2 false@3");
+  SendInts("done", {101, 102});
+  EXPECT_THAT([&] { SendInts("done", {103}); }, FailsWith("no frame was in flight"));
+  EXPECT_THAT([&] { StartLimiter(0); }, FailsWith("at least 1"));
+}
+
+TEST_F(RealTimeFlowLimiterTest, ALosslessRunPassesEverything) {
+  options_.lossless = true;
+  StartLimiter(1);
+  SendInts("a", {1, 2, 3});
+  EXPECT_EQ(Seen("a_out"), "1@1 2@2 3@3");
+}
+
 TEST_F(FlowLimiterTest, DropsUntilAPacketOrABoundFinishesTheFrame) {
   StartLimiter("");
   SendInts("in", {1, 2});

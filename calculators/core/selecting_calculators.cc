@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mediapipe/calculators/core/gate_calculator.pb.h"
+#include "mediapipe/calculators/core/immediate_mux_calculator.pb.h"
 #include "weft/calculators/core/forwarding.h"
 #include "weft/framework/node.h"
 
@@ -123,6 +124,55 @@ class MuxCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(MuxCalculator);
 
+class ImmediateMuxCalculator : public Node {
+ public:
+  using Options = mediapipe::ImmediateMuxCalculatorOptions;
+
+  static constexpr Input<AnyType>::Multiple kInputs{
+      "", "The streams to merge, which must all have one type. It needs at least one."};
+  static constexpr Output<AnyType>::Multiple kOutputs{
+      "",
+      "Output 0 is required, and has the forwarded packets. Output 1 gets a true for every input "
+      "packet, forwarded or not, at that timestamp or else the next that is free."};
+  WEFT_NODE_CONTRACT(
+      Summary("Merges streams in the order in which their packets arrive, and drops each packet "
+              "that is no later than one already forwarded. Give the node the "
+              "ImmediateInputStreamHandler, since otherwise it waits for every input."),
+      kInputs, kOutputs, ReadsOptions<Options>());
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    if (!kInputs(cc).IsConnected()) return InvalidArgument() << "it needs an untagged input";
+    const int outputs = kOutputs(cc).Count();
+    if (outputs < 1 || outputs > 2) {
+      return InvalidArgument() << "it needs one or two outputs, not " << outputs;
+    }
+    PacketType* const first = cc->Inputs().begin();
+    for (PacketType& input : PortsTagged(cc->Inputs()).subspan(1)) input.SetSameAs(first);
+    cc->Outputs().Index(0).SetSameAs(first);
+    if (outputs == 2) cc->Outputs().Index(1).Set<bool>();
+    if (cc->Options<Options>().process_timestamp_bounds()) {
+      cc->SetProcessTimestampBounds(true);
+      cc->SetTimestampOffset(TimestampDiff::Unset());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    const Timestamp now = cc->InputTimestamp();
+    if (std::ranges::all_of(cc->Inputs(), &InputStream::IsEmpty)) {
+      for (OutputStream& output : cc->Outputs()) RaiseBound(output, now.NextAllowedInStream());
+    }
+    const auto merged = kOutputs(cc)[0], receipts = kOutputs(cc)[1];
+    for (const auto input : kInputs(cc)) {
+      if (input.IsEmpty()) continue;
+      if (input.untyped().Timestamp() >= merged.NextTimestampBound()) merged.Send(input.Take());
+      if (!receipts.IsClosed()) receipts.Send(true, std::max(now, receipts.NextTimestampBound()));
+    }
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(ImmediateMuxCalculator);
+
 class MergeCalculator : public Node {
  public:
   static constexpr Input<AnyType>::Multiple kInputs{
@@ -187,6 +237,26 @@ class PacketInnerJoinCalculator : public Node {
   }
 };
 WEFT_REGISTER_CALCULATOR(PacketInnerJoinCalculator);
+
+class MakePairCalculator : public Node {
+ public:
+  static constexpr Input<AnyType>::Multiple kIn{"", "Exactly two streams, of any types."};
+  static constexpr Output<std::pair<Packet, Packet>> kOut{
+      "", "The two inputs' packets. If only one input has a packet, the other half is empty."};
+  WEFT_NODE_CONTRACT(Summary("Puts the packets that two streams have at a timestamp into a pair."),
+                     kIn, kOut);
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    if (kIn(cc).Count() == 2) return absl::OkStatus();
+    return InvalidArgument() << "it needs two inputs, not " << kIn(cc).Count();
+  }
+
+  absl::Status Process(CalculatorContext* cc) override {
+    kOut(cc).Send(std::pair(kIn(cc)[0].Take(), kIn(cc)[1].Take()));
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(MakePairCalculator);
 
 class PacketPresenceCalculator : public Node {
  public:

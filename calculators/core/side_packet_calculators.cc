@@ -1,6 +1,7 @@
-// Options into side packets, defaults for those, and side packets into streams.
+// Options into side packets, defaults for those, and side packets into streams and back.
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "mediapipe/calculators/core/constant_side_packet_calculator.pb.h"
@@ -203,6 +204,28 @@ class SidePacketToStreamCalculator : public Node {
   bool only_first_tick_ = false;
 };
 WEFT_REGISTER_CALCULATOR(SidePacketToStreamCalculator);
+
+class StreamToSidePacketCalculator : public Node {
+ public:
+  static constexpr Input<AnyType> kIn{"", "A stream with one packet. A second one is an error."};
+  static constexpr SideOutput<SameType<kIn>> kOut{
+      "", "That packet, without its timestamp. It is never set if the stream has no packet."};
+  WEFT_NODE_CONTRACT(Summary("Makes a side packet from a stream's only packet. The nodes that need "
+                             "the side packet are not opened until it has arrived."),
+                     kIn, kOut);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (std::exchange(is_set_, true)) {
+      return InvalidArgument() << "a second packet came, but a side packet can be set only once";
+    }
+    kOut(cc).Set(kIn(cc).Take().At(Timestamp::Unset()));
+    return absl::OkStatus();
+  }
+
+ private:
+  bool is_set_ = false;
+};
+WEFT_REGISTER_CALCULATOR(StreamToSidePacketCalculator);
 
 }  // namespace
 }  // namespace weft::internal

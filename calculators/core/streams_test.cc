@@ -57,6 +57,64 @@ TEST_F(GateTest, BlockingSidePacketClosesTheOutputsAndAMissingOneLeavesItToTheOp
 
 using SelectingTest = GraphFixture;
 
+TEST_F(SelectingTest, ValueOrDefaultSendsOnePacketForEachTick) {
+  Start("in tick",
+        NodeText("ValueOrDefaultCalculator", "IN:in TICK:tick $default -> OUT:out FLAG:flag"),
+        "out flag", {{"default", MakePacket<int>(-1)}});
+  SendInts("in", {1, 2, 4});
+  SendInts("tick", {1, 3, 4, 5});
+  Finish();
+  EXPECT_EQ(Seen("out"), "1@1 -1@3 4@4 -1@5");
+  EXPECT_EQ(Seen("flag"), "false@1 true@3 false@4 true@5");
+}
+
+TEST_F(SelectingTest, ImmediateMuxDropsWhatComesLateButAcknowledgesIt) {
+  const auto start = [this](const std::string& options) {
+    Start("a b",
+          NodeText("ImmediateMuxCalculator", "a b -> out seen", "", "",
+                   "input_stream_handler { input_stream_handler: 'ImmediateInputStreamHandler' }"
+                   "node_options { [type.googleapis.com/mediapipe.ImmediateMuxCalculatorOptions] {" +
+                       options + "} }"),
+          "out seen");
+  };
+  start("");
+  SendInts("a", {5});
+  SendInts("b", {3, 5, 8});
+  Bound("a", 20);
+  SendInts("b", {10});
+  EXPECT_EQ(Seen("out"), "5@5 8@8 10@10");
+  EXPECT_EQ(Seen("seen"), "true@5 true@6 true@7 true@8 true@10");
+
+  start("process_timestamp_bounds: true");
+  Bound("a", 20);
+  SendInts("b", {10});
+  EXPECT_EQ(Seen("out"), "|20");
+  EXPECT_EQ(Seen("seen"), "true@20");
+}
+
+TEST_F(SelectingTest, APairMayHaveAnEmptyHalf) {
+  Start("a b", NodeText("MakePairCalculator", "a b -> out"), "out");
+  SendInts("a", {1, 2});
+  Send("b", 0.5f, 2);
+  ASSERT_EQ(Packets("out").size(), 2U);
+  using Pair = std::pair<Packet, Packet>;
+  EXPECT_EQ(Packets("out")[0].Get<Pair>().first.Get<int>(), 1);
+  EXPECT_TRUE(Packets("out")[0].Get<Pair>().second.IsEmpty());
+  EXPECT_EQ(Packets("out")[1].Get<Pair>().second.Get<float>(), 0.5f);
+}
+
+TEST_F(SelectingTest, AStreamsOnlyPacketOpensTheNodeThatNeedsIt) {
+  Start("value tick",
+        NodeText("StreamToSidePacketCalculator", "value -> $side") +
+            NodeText("SidePacketToStreamCalculator", "TICK:tick $side -> AT_TICK:out"),
+        "out");
+  SendInts("tick", {1});
+  EXPECT_EQ(Seen("out"), "");
+  SendInts("value", {7});
+  EXPECT_EQ(Seen("out"), "7@1");
+  EXPECT_THAT([&] { SendInts("value", {8}); }, FailsWith("only once"));
+}
+
 TEST_F(SelectingTest, MuxWaitsOnlyForTheChosenInput) {
   Start("a b select", NodeText("MuxCalculator", "INPUT:0:a INPUT:1:b SELECT:select -> OUTPUT:out"),
         "out");

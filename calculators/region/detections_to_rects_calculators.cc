@@ -1,6 +1,7 @@
 // Calculators that give the region around each detection, turned so that its subject is upright.
 
 #include <cmath>
+#include <numbers>
 #include <span>
 #include <utility>
 #include <vector>
@@ -90,8 +91,7 @@ class DetectionsToRectsCalculator : public Node {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
-    WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {"DETECTION", "DETECTIONS"}));
-    WEFT_RETURN_IF_ERROR(NeedOneOutput(cc, {"RECT", "RECTS", "NORM_RECT", "NORM_RECTS"}));
+    WEFT_RETURN_IF_ERROR(CheckPorts(cc, Turns(options)));
     WEFT_RETURN_IF_ERROR(CheckLimits(
         options,
         {{kNotNegative,
@@ -100,9 +100,6 @@ class DetectionsToRectsCalculator : public Node {
     for (const char* field : {"rotation_vector_end_keypoint_index", "rotation_vector_target_angle",
                               "rotation_vector_target_angle_degrees"}) {
       WEFT_RETURN_IF_ERROR(CheckNeeds(options, field, "rotation_vector_start_keypoint_index"));
-    }
-    if (NeedsSize(cc) && !kSize(cc).IsConnected()) {
-      return InvalidArgument() << "it needs IMAGE_SIZE to turn keypoints into pixels";
     }
     if (Turns(options) && (!options.has_rotation_vector_end_keypoint_index() ||
                            options.has_rotation_vector_target_angle() ==
@@ -115,7 +112,7 @@ class DetectionsToRectsCalculator : public Node {
   absl::Status Process(CalculatorContext* cc) final {
     if (kOne(cc).IsEmpty() && kList(cc).IsEmpty()) return absl::OkStatus();
     const auto& options = cc->Options<Options>();
-    if (Turns(options) && kSize(cc).IsEmpty()) return absl::OkStatus();
+    if (IsTurned(options) && kSize(cc).IsEmpty()) return absl::OkStatus();
     const auto all = kOne(cc).IsEmpty() ? std::span(*kList(cc)) : std::span(&*kOne(cc), 1);
     if (!all.empty()) {
       return InPixels(cc) ? Convert(cc, all, kRect(cc), kRects(cc))
@@ -129,29 +126,44 @@ class DetectionsToRectsCalculator : public Node {
     return absl::OkStatus();
   }
 
+ protected:
+  static absl::Status CheckPorts(CalculatorContract* cc, bool is_turned) {
+    WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {"DETECTION", "DETECTIONS"}));
+    WEFT_RETURN_IF_ERROR(NeedOneOutput(cc, {"RECT", "RECTS", "NORM_RECT", "NORM_RECTS"}));
+    if (kSize(cc).IsConnected() || !NeedsSize(cc, is_turned)) return absl::OkStatus();
+    return InvalidArgument() << "it needs IMAGE_SIZE to turn keypoints into pixels";
+  }
+
  private:
   static bool InPixels(auto* cc) { return kRect(cc).IsConnected() || kRects(cc).IsConnected(); }
-  static bool NeedsSize(auto* cc) {
-    const auto& options = cc->template Options<Options>();
-    return Turns(options) || (UsesKeypoints(options) && InPixels(cc));
+  static bool NeedsSize(auto* cc, bool is_turned) {
+    return is_turned || (UsesKeypoints(cc->template Options<Options>()) && InPixels(cc));
+  }
+
+  virtual bool IsTurned(const Options& options) const { return Turns(options); }
+
+  virtual absl::StatusOr<float> Rotation(const Subject& subject) const {
+    const Options& options = subject.options;
+    WEFT_ASSIGN_OR_RETURN(const Vec2 axis, subject.Axis());
+    return RotationFor(axis, options.has_rotation_vector_target_angle()
+                                 ? options.rotation_vector_target_angle()
+                                 : Radians(options.rotation_vector_target_angle_degrees()));
   }
 
   template <typename R>
   absl::Status Convert(CalculatorContext* cc, std::span<const Detection> detections,
                        OutputAccess<R> first, OutputAccess<std::vector<R>> all) const {
     const auto& options = cc->Options<Options>();
+    const bool is_turned = IsTurned(options);
     WEFT_ASSIGN_OR_RETURN(const ImageSize size,
-                          NeedsSize(cc) ? ImageSizeIn(kSize(cc)) : ImageSize());
-    const float target = options.has_rotation_vector_target_angle()
-                             ? options.rotation_vector_target_angle()
-                             : Radians(options.rotation_vector_target_angle_degrees());
+                          NeedsSize(cc, is_turned) ? ImageSizeIn(kSize(cc)) : ImageSize());
     std::vector<R> rects(all.IsConnected() ? detections.size() : 1);
     for (size_t i = 0; i < rects.size(); ++i) {
       const Subject subject = {detections[i].location_data(), options, Vec2::Sides(size)};
       WEFT_RETURN_IF_ERROR(Enclose(subject, rects[i]));
-      if (!Turns(options)) continue;
-      WEFT_ASSIGN_OR_RETURN(const Vec2 axis, subject.Axis());
-      rects[i].set_rotation(RotationFor(axis, target));
+      if (!is_turned) continue;
+      WEFT_ASSIGN_OR_RETURN(const float rotation, Rotation(subject));
+      rects[i].set_rotation(rotation);
     }
     first.Send(rects[0]);
     all.Send(std::move(rects));
@@ -214,6 +226,55 @@ class AlignmentPointsRectsCalculator : public DetectionsToRectsCalculator {
   }
 };
 WEFT_REGISTER_CALCULATOR(AlignmentPointsRectsCalculator);
+
+class HandDetectionsFromPoseToRectsCalculator : public DetectionsToRectsCalculator {
+ public:
+  WEFT_NODE_CONTRACT(
+      Summary("Gives a rotated square around a palm, from three points of a pose. Each detection's "
+              "keypoints must be the wrist, the little finger and the index finger. The square is "
+              "centred a third of the way from the index finger to the little one, and the wrist "
+              "is in the middle of its bottom edge. It needs IMAGE_SIZE, and ignores the options "
+              "for rotation. RECT and RECTS get the box of DetectionsToRectsCalculator instead, "
+              "rotated likewise."),
+      kOne, kList, kSize, kRect, kRects, kNormRect, kNormRects, ReadsOptions<Options>());
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    return CheckPorts(cc, /*is_turned=*/true);
+  }
+
+ private:
+  struct Palm {  // In pixels.
+    Vec2 knuckles;
+    Vec2 from_wrist;
+  };
+
+  static absl::StatusOr<Palm> PalmOf(const Subject& subject) {
+    const auto& keypoints = subject.location.relative_keypoints();
+    if (keypoints.size() < 3) {
+      return InvalidArgument() << "a hand needs 3 keypoints, but a detection has "
+                               << keypoints.size();
+    }
+    const auto pixel = [&](int index) { return Vec2::Of(keypoints[index]) * subject.picture; };
+    const Vec2 wrist = pixel(0), little_finger = pixel(1), index_finger = pixel(2);
+    const Vec2 knuckles = (index_finger * 2 + little_finger) / 3;
+    return Palm{knuckles, knuckles - wrist};
+  }
+
+  bool IsTurned(const Options& /*options*/) const override { return true; }
+
+  absl::StatusOr<float> Rotation(const Subject& subject) const override {
+    WEFT_ASSIGN_OR_RETURN(const Palm palm, PalmOf(subject));
+    return RotationFor(palm.from_wrist, std::numbers::pi_v<float> / 2);
+  }
+
+  absl::Status Enclose(const Subject& subject, NormalizedRect& rect) const override {
+    WEFT_ASSIGN_OR_RETURN(const Palm palm, PalmOf(subject));
+    const float side = 2 * palm.from_wrist.length();
+    Place(rect, palm.knuckles / subject.picture, Vec2{side, side} / subject.picture);
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(HandDetectionsFromPoseToRectsCalculator);
 
 }  // namespace
 }  // namespace weft::internal

@@ -25,6 +25,7 @@ weft_proto_library(
 ) for name, deps in {
     "classification": [],
     "detection": [":location_data_proto"],
+    "image_file_properties": [],
     "image_format": [],
     "landmark": [],
     "location_data": [":rasterization_proto"],
@@ -52,6 +53,7 @@ weft_library(
         ":anchor_proto",
         ":classification_proto",
         ":detection_proto",
+        ":image_file_properties_proto",
         ":landmark_proto",
         ":rect_proto",
         ":render_data_proto",

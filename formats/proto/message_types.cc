@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "mediapipe/framework/formats/classification.pb.h"
 #include "mediapipe/framework/formats/detection.pb.h"
+#include "mediapipe/framework/formats/image_file_properties.pb.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
 #include "mediapipe/framework/formats/object_detection/anchor.pb.h"
 #include "mediapipe/framework/formats/rect.pb.h"
@@ -52,10 +53,10 @@ namespace mp = ::mediapipe;
 
 constexpr auto kTypes =
     kTypesOf<mp::Anchor, mp::Classification, mp::ClassificationList, mp::Detection,
-             mp::DetectionList, mp::Landmark, mp::LandmarkList, mp::LandmarkListCollection,
-             mp::LocationData, mp::NormalizedLandmark, mp::NormalizedLandmarkList,
-             mp::NormalizedLandmarkListCollection, mp::NormalizedRect, mp::Rasterization, mp::Rect,
-             mp::RenderData>;
+             mp::DetectionList, mp::ImageFileProperties, mp::Landmark, mp::LandmarkList,
+             mp::LandmarkListCollection, mp::LocationData, mp::NormalizedLandmark,
+             mp::NormalizedLandmarkList, mp::NormalizedLandmarkListCollection, mp::NormalizedRect,
+             mp::Rasterization, mp::Rect, mp::RenderData>;
 
 }  // namespace
 

@@ -1,9 +1,12 @@
 #include "weft/media/pictures/picture_file.h"
 
 #include <string_view>
+#include <utility>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "weft/framework/mutex.h"
 #include "weft/media/io/file.h"
 #include "weft/media/io/pixels.h"
@@ -81,9 +84,13 @@ absl::Status Decoding(absl::FunctionRef<absl::Status()> work) {
 
 absl::StatusOr<PictureFile> PictureFile::Open(const std::string& path, Frames frames) {
   WEFT_ASSIGN_OR_RETURN(File file, File::Open(path));
+  WEFT_ASSIGN_OR_RETURN(std::string bytes, file.ReadAll(kMaxFileSize));
+  return FromBytes(std::move(bytes), frames);
+}
+
+absl::StatusOr<PictureFile> PictureFile::FromBytes(std::string bytes, Frames frames) {
   PictureFile picture;
-  picture.bytes_ = std::make_unique<std::string>();
-  WEFT_ASSIGN_OR_RETURN(*picture.bytes_, file.ReadAll(kMaxFileSize));
+  picture.bytes_ = std::make_unique<std::string>(std::move(bytes));
   WEFT_RETURN_IF_ERROR(Decoding([&] { return picture.Load(frames); }));
   return picture;
 }
@@ -128,7 +135,22 @@ int64_t PictureFile::Duration(int frame) const {
   return (claimed <= 10 ? 100 : claimed) * 1000;
 }
 
-absl::StatusOr<Image> PictureFile::Read(int frame) const {
+std::optional<double> PictureFile::ExifNumber(const std::string& tag) const {
+  const std::string field = "exif-ifd2-" + tag;
+  if (strip_.get_typeof(field.c_str()) == 0) return std::nullopt;
+  // libvips gives a whole number or a fraction, and then a description: "21/5 (4.2 mm, ...)".
+  const absl::string_view text = strip_.get_string(field.c_str());
+  const std::pair<absl::string_view, absl::string_view> fraction =
+      absl::StrSplit(text.substr(0, text.find(' ')), '/');
+  int64_t above = 0, below = 1;
+  if (!absl::SimpleAtoi(fraction.first, &above)) return std::nullopt;
+  if (!fraction.second.empty() && (!absl::SimpleAtoi(fraction.second, &below) || below == 0)) {
+    return std::nullopt;
+  }
+  return static_cast<double>(above) / below;
+}
+
+absl::StatusOr<Image> PictureFile::Read(int frame, Orientation orientation) const {
   Image image;
   WEFT_RETURN_IF_ERROR(Decoding([&]() -> absl::Status {
     VImage picture = strip_.crop(0, frame * frame_height_, strip_.width(), frame_height_);
@@ -137,7 +159,8 @@ absl::StatusOr<Image> PictureFile::Read(int frame) const {
     }
     WEFT_ASSIGN_OR_RETURN(picture, InSrgb(picture));
     // libheif has turned the picture already. Turning reads out of order, so it needs a copy.
-    if (!heif_ && vips_image_get_orientation(picture.get_image()) != 1) {
+    if (orientation == Orientation::kUpright && !heif_ &&
+        vips_image_get_orientation(picture.get_image()) != 1) {
       picture = picture.copy_memory().autorot();
     }
     WEFT_ASSIGN_OR_RETURN(image, ImageFromVips(picture));

@@ -18,16 +18,21 @@ namespace weft::internal {
 class PictureFile {
  public:
   enum class Frames { kMain, kAll };  // The two differ only for an animated GIF or WebP.
+  enum class Orientation { kUpright, kAsStored };  // HEIC and AVIF are upright either way.
 
   // Goes by the file's contents, whatever its name.
   static absl::StatusOr<PictureFile> Open(const std::string& path, Frames frames);
+  static absl::StatusOr<PictureFile> FromBytes(std::string bytes, Frames frames);
 
   int frames() const { return strip_.height() / frame_height_; }
   // How long a frame shows, in microseconds.
   int64_t Duration(int frame) const;
 
+  // The value of a tag such as "FocalLength", if the file has it and it is a number.
+  std::optional<double> ExifNumber(const std::string& tag) const;
+
   // Each frame may be read once, and they must be read in order.
-  absl::StatusOr<Image> Read(int frame) const;
+  absl::StatusOr<Image> Read(int frame, Orientation orientation = Orientation::kUpright) const;
 
  private:
   PictureFile() = default;

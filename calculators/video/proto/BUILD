@@ -7,7 +7,14 @@ package(default_visibility = later_folders())
 
 weft_proto_library(
     name = "options_proto",
-    srcs = glob(["*.proto"]),
+    srcs = ["opencv_video_encoder_calculator.proto"],
     import_dir = "mediapipe/calculators/video",
+    deps = ["//framework/proto:calculator_proto"],
+)
+
+weft_proto_library(
+    name = "picture_options_proto",
+    srcs = ["opencv_encoded_image_to_image_frame_calculator.proto"],
+    import_dir = "mediapipe/calculators/image",
     deps = ["//framework/proto:calculator_proto"],
 )
