@@ -24,11 +24,19 @@ Point PixelAt(double x, double y, bool normalized, Size size) {
   return {std::round(x * size.width), std::round(y * size.height)};
 }
 
+const mediapipe::Color& ColorOf(const Annotation& annotation) {
+  if (annotation.filled_rectangle().has_fill_color())
+    return annotation.filled_rectangle().fill_color();
+  if (annotation.filled_oval().has_fill_color()) return annotation.filled_oval().fill_color();
+  const Annotation::FilledRoundedRectangle& rounded = annotation.filled_rounded_rectangle();
+  return rounded.has_fill_color() ? rounded.fill_color() : annotation.color();
+}
+
 class ShapeDrawer {
  public:
   ShapeDrawer(const Annotation& annotation, Sketch& sketch)
       : sketch_(sketch),
-        color_(RgbOf(annotation.color())),
+        color_(RgbOf(ColorOf(annotation))),
         thickness_(ThicknessOf(annotation.thickness())) {}
 
   enum class Corners { kRadius, kOval };
@@ -61,6 +69,8 @@ class ShapeDrawer {
 
   void Line(const Annotation::Line& line) {
     const auto [from, to] = EndsOf(line);
+    if (line.line_type() == Annotation::Line::DASHED)
+      return sketch_.DashedLine(from, to, thickness_, color_);
     sketch_.Line(from, to, thickness_, color_);
   }
 

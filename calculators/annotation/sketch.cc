@@ -52,6 +52,29 @@ void Sketch::Line(Point from, Point to, double thickness, Rgb color) {
   FillConvex(corners, color);
 }
 
+void Sketch::DashedLine(Point from, Point to, double thickness, Rgb color) {
+  const double length = std::hypot(to.x - from.x, to.y - from.y);
+  if (!std::isfinite(length)) return;
+  // With its round ends, a dash is about twice as long as a gap.
+  const double period = 6 * std::max(thickness, 2.0), dash = 2 * period / 3 - thickness;
+  if (length <= dash) return Line(from, to, thickness, color);
+  const Point step = {(to.x - from.x) / length, (to.y - from.y) / length};
+  const auto at = [&](double along) {
+    return Point{from.x + step.x * along, from.y + step.y * along};
+  };
+  // Only the dashes near the picture are drawn, however long the line is.
+  const double nearest =
+      (size_.width / 2.0 - from.x) * step.x + (size_.height / 2.0 - from.y) * step.y;
+  const double reach = std::hypot(size_.width, size_.height) / 2 + thickness;
+  const double first = std::max(0.0, std::floor((nearest - reach) / period));
+  const int count = static_cast<int>(2 * reach / period) + 2;
+  for (int i = 0; i < count; ++i) {
+    const double begin = (first + i) * period;
+    if (begin > length) return;
+    Line(at(begin), at(std::min(begin + dash, length)), thickness, color);
+  }
+}
+
 void Sketch::Outline(std::span<const Point> corners, double thickness, Rgb color) {
   for (size_t i = 0; i < corners.size(); ++i) {
     Line(corners[i], corners[(i + 1) % corners.size()], thickness, color);

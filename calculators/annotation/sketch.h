@@ -29,6 +29,8 @@ class Sketch {
   void Disc(Point center, double radius, Rgb color);
   // With round ends.
   void Line(Point from, Point to, double thickness, Rgb color);
+  // Starts with a dash. Dashes and gaps grow with the thickness.
+  void DashedLine(Point from, Point to, double thickness, Rgb color);
   void Outline(std::span<const Point> corners, double thickness, Rgb color);
   void FillConvex(std::span<const Point> corners, Rgb color);
 

@@ -93,6 +93,31 @@ TEST_P(ImageTest, OverlayPaintsInOrderOnACopyAndOpaquely) {
   EXPECT_EQ(Distance(Filter("AnnotationOverlay", "", picture, {{"", Packet()}}), picture), 0);
 }
 
+TEST_P(ImageTest, OverlayFillsAShapeWithItsFillColor) {
+  const std::string box = "rectangle { left: 10 top: 10 right: 90 bottom: 70 }";
+  for (const std::string& shape : {"filled_rectangle {" + box, "filled_oval { oval {" + box + "}",
+                                   "filled_rounded_rectangle { rounded_rectangle {" + box + "}"}) {
+    const cv::Mat drawn =
+        Filter("AnnotationOverlay", "", Black(), {{"", White(shape + " fill_color { g: 9 } }")}});
+    EXPECT_EQ(drawn.at<cv::Vec3b>(40, 50), cv::Vec3b(0, 9, 0)) << shape;
+  }
+}
+
+TEST_P(ImageTest, OverlayDashesALineOfAnyLength) {
+  const auto row = [&](const std::string& ends) {
+    const Packet line = White("line { line_type: DASHED y_start: 5 y_end: 5 " + ends + "}");
+    const cv::Mat drawn = Gray(Filter("AnnotationOverlay", "", Black(), {{"", line}}));
+    std::string text;
+    for (int x = 0; x < drawn.cols; ++x) text += drawn.at<uint8_t>(5, x) > 0 ? '#' : '.';
+    return text;
+  };
+  EXPECT_EQ(row("x_start: 2 x_end: 29").substr(0, 40), "..########....########....####..........");
+  EXPECT_EQ(row("x_start: 3 x_end: 3").substr(0, 6), "...#..");
+  std::string whole;
+  while (whole.size() < 100) whole += "########....";
+  EXPECT_EQ(row("x_start: -12e12 x_end: 1e300"), whole.substr(0, 100));
+}
+
 TEST_P(ImageTest, OverlayWritesTextOnItsBaseline) {
   const auto written = [&](const std::string& text) {
     return Gray(
