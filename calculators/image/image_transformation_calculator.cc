@@ -1,12 +1,11 @@
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "mediapipe/calculators/image/image_transformation_calculator.pb.h"
 #include "weft/calculators/common/option_limits.h"
+#include "weft/calculators/image/framing.h"
 #include "weft/calculators/image/ops/resize.h"
 #include "weft/calculators/image/ops/warp.h"
 #include "weft/calculators/image/picture_ports.h"
@@ -22,7 +21,7 @@ using mediapipe::ScaleMode;
 struct Orientation {
   friend bool operator==(const Orientation&, const Orientation&) = default;
 
-  Size Turn(Size size) const { return quarters % 2 == 0 ? size : Size{size.height, size.width}; }
+  Size Turn(Size size) const { return Turned(size, quarters); }
 
   std::vector<raster::Op> Ops() const {
     std::vector<raster::Op> ops;
@@ -37,27 +36,11 @@ struct Orientation {
   bool flip_vertically = false;
 };
 
-Size FitInto(Size picture, Size frame) {
-  const double scale =
-      std::min(1.0 * frame.width / picture.width, 1.0 * frame.height / picture.height);
-  const auto scaled = [&](int side) {
-    return std::max(1, static_cast<int>(std::lround(side * scale)));
-  };
-  return {scaled(picture.width), scaled(picture.height)};
-}
-
-// Left, top, right and bottom, as fractions of the frame.
-Padding PaddingOf(Size picture, Size frame) {
-  const double ratio = (1.0 * picture.width / picture.height) / (1.0 * frame.width / frame.height);
-  const auto pad = static_cast<float>((1 - std::min(ratio, 1 / ratio)) / 2);
-  return ratio < 1 ? Padding{pad, 0, pad, 0} : Padding{0, pad, 0, pad};
-}
-
 class ImageTransformationCalculator : public PictureFilter {
  public:
   static constexpr Input<int>::Optional kDegrees{
       "ROTATION_DEGREES",
-      "The anticlockwise turn in degrees: 90, 180 or 270. Any other value means no turn. It "
+      "The anticlockwise turn in degrees, which must be a multiple of 90 and may be negative. It "
       "overrides the side packet and the option, and holds until the next packet."};
   static constexpr Input<bool>::Optional kFlipX{
       "FLIP_HORIZONTALLY",
@@ -78,7 +61,7 @@ class ImageTransformationCalculator : public PictureFilter {
       "ROTATION_DEGREES and OUTPUT_DIMENSIONS."};
   static constexpr SideInput<int>::Optional kSideDegrees{
       "ROTATION_DEGREES",
-      "The anticlockwise turn in degrees: 90, 180 or 270. Any other value means no turn. It "
+      "The anticlockwise turn in degrees, which must be a multiple of 90 and may be negative. It "
       "overrides rotation_mode."};
   static constexpr SideInput<bool>::Optional kSideFlipX{
       "FLIP_HORIZONTALLY",
@@ -127,8 +110,8 @@ class ImageTransformationCalculator : public PictureFilter {
   absl::Status Open(CalculatorContext* cc) override {
     const auto& options = cc->Options<Options>();
     const int quarters = std::max(0, options.rotation_mode() - mediapipe::RotationMode::ROTATION_0);
-    Orient({quarters, options.flip_horizontally(), options.flip_vertically()}, kSideDegrees(cc),
-           kSideFlipX(cc), kSideFlipY(cc));
+    WEFT_RETURN_IF_ERROR(Orient({quarters, options.flip_horizontally(), options.flip_vertically()},
+                                kSideDegrees(cc), kSideFlipX(cc), kSideFlipY(cc)));
     frame_ = {options.output_width(), options.output_height()};
     if (const auto size = kSideSize(cc); !size.IsEmpty()) frame_ = {size->first, size->second};
     return absl::OkStatus();
@@ -136,7 +119,7 @@ class ImageTransformationCalculator : public PictureFilter {
 
   absl::Status Process(CalculatorContext* cc) override {
     const auto& options = cc->Options<Options>();
-    Orient(orientation_, kDegrees(cc), kFlipX(cc), kFlipY(cc));
+    WEFT_RETURN_IF_ERROR(Orient(orientation_, kDegrees(cc), kFlipX(cc), kFlipY(cc)));
     if (!kHeader(cc).IsEmpty()) {
       VideoHeader header = *kHeader(cc);
       const Size size = SizesFor({header.width, header.height}, options).result;
@@ -181,14 +164,15 @@ class ImageTransformationCalculator : public PictureFilter {
   };
 
   // Starts from `next`, and takes whichever of the three have a packet.
-  void Orient(Orientation next, const InputAccess<int>& degrees, const InputAccess<bool>& flip_x,
-              const InputAccess<bool>& flip_y) {
-    const int angle = degrees.GetOr(90 * next.quarters);
-    next = {angle == 90 || angle == 180 || angle == 270 ? angle / 90 : 0,
-            flip_x.GetOr(next.flip_horizontally), flip_y.GetOr(next.flip_vertically)};
-    if (next == std::exchange(orientation_, next)) return;
+  absl::Status Orient(Orientation next, const InputAccess<int>& degrees,
+                      const InputAccess<bool>& flip_x, const InputAccess<bool>& flip_y) {
+    WEFT_ASSIGN_OR_RETURN(const int quarters,
+                          QuartersOf(degrees.GetOr(90 * next.quarters), kDegrees.Tag()));
+    next = {quarters, flip_x.GetOr(next.flip_horizontally), flip_y.GetOr(next.flip_vertically)};
+    if (next == std::exchange(orientation_, next)) return absl::OkStatus();
     turner_.reset();
     if (std::vector<raster::Op> ops = next.Ops(); !ops.empty()) turner_.emplace(std::move(ops));
+    return absl::OkStatus();
   }
 
   Sizes SizesFor(Size picture, const Options& options) const {
@@ -201,12 +185,8 @@ class ImageTransformationCalculator : public PictureFilter {
     return {frame_, frame_};
   }
 
-  // An odd pixel goes right or below.
   absl::StatusOr<Image> Pad(const Image& picture, Size size, const Options& options) {
-    const int left = (size.width - picture.width()) / 2;
-    const int top = (size.height - picture.height()) / 2;
-    Warp warp = {
-        .size = size, .matrix = {1, 0, -1.0 * left, 0, 1, -1.0 * top}, .sampling = Warp::kNearest};
+    Warp warp = Centered(SizeOf(picture), size);
     if (options.constant_padding()) {
       const Options::Color& color = options.padding_color();
       Rgb rgb = ClampedRgb(color.red(), color.green(), color.blue());

@@ -30,6 +30,8 @@ weft_test(
         ":image_fixture",
         "//calculators/annotation",
         "//calculators/image",
+        "//calculators/image/proto:scale_image_calculator_proto",
+        "//calculators/tensor/convert",
         "//formats/testing:tensors",
     ],
 )

@@ -233,5 +233,26 @@ TEST_P(ImageTest, SegmentationSmoothingLeansOnThePastOnlyWhereItIsUnsure) {
       HasSubstr("one channel of float32"));
 }
 
+TEST_P(ImageTest, DequantizationUsesEachTensorsOwnParameters) {
+  const auto quantized = [&](int type, QuantizationParameters terms) {
+    Tensor tensor = AtHome(cv::Mat(1, 2, type, cv::Scalar(-100, 0, 1))).Get<Image>().tensor();
+    tensor.SetQuantizationParameters(terms);
+    return tensor;
+  };
+  const auto list = [](const std::vector<Tensor>& tensors) {
+    return Inputs{{"TENSORS", MakePacket<std::vector<Tensor>>(tensors)}};
+  };
+  const auto floats =
+      RunAll("TensorsDequantization", "",
+             list({quantized(CV_8UC3, {0.5f, 128}), quantized(CV_8SC3, {2, -1})}), {"TENSORS"})[0]
+          .Get<std::vector<Tensor>>();
+  EXPECT_EQ(Distance(MatOf(floats[0]), cv::Mat(1, 2, CV_32FC3, cv::Scalar(-64, -64, -63.5))), 0);
+  EXPECT_EQ(Distance(MatOf(floats[1]), cv::Mat(1, 2, CV_32FC3, cv::Scalar(-198, 2, 4))), 0);
+  EXPECT_THAT(ErrorOf("TensorsDequantization", "", list(floats), "TENSORS"),
+              testing::HasSubstr("must be uint8, int8 or bool, not float32"));
+  EXPECT_THAT(ErrorOf("TensorsDequantization", "", list({}), "TENSORS"),
+              testing::HasSubstr("TENSORS is empty"));
+}
+
 }  // namespace
 }  // namespace weft

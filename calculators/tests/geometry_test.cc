@@ -221,6 +221,21 @@ TEST_P(ImageTest, ImageTransformationTurnsAnticlockwiseAndThenFlips) {
   }
 }
 
+TEST_P(ImageTest, ImageTransformationTurnsByAnyMultipleOf90Degrees) {
+  const cv::Mat picture = Noise(7, 5, CV_8UC3);
+  const auto turned = [&](int degrees) {
+    return Filter("ImageTransformation", "", picture,
+                  {{"ROTATION_DEGREES", MakePacket<int>(degrees)}});
+  };
+  for (const auto& [degrees, same] : {std::pair{-90, 270}, {450, 90}, {-180, 180}, {-720, 0}}) {
+    EXPECT_EQ(Distance(turned(degrees), turned(same)), 0) << degrees;
+  }
+  const Inputs askew = {{"IMAGE", PicturePacket(picture)},
+                        {"ROTATION_DEGREES", MakePacket<int>(45)}};
+  EXPECT_THAT(ErrorOf("ImageTransformation", "", askew, "IMAGE"),
+              HasSubstr("ROTATION_DEGREES must be a multiple of 90, not 45"));
+}
+
 TEST_P(ImageTest, ImageTransformationFitsWithPadding) {
   const cv::Mat picture = Noise(8, 4, CV_8UC3);
   const std::string frame = "output_width: 8 output_height: 7 ";

@@ -6,12 +6,14 @@ load("//third_party:build_defs.bzl", "weft_proto_library")
 package(default_visibility = later_folders())
 
 PORTED = [
+    ("gl_scaler_calculator", "mediapipe/gpu", [":scale_mode_proto"]),
     ("gpu_origin", "mediapipe/gpu", []),
     ("image_cropping_calculator", "mediapipe/calculators/image", []),
     ("image_to_tensor_calculator", "mediapipe/calculators/tensor", [":gpu_origin_proto"]),
     ("image_transformation_calculator", "mediapipe/calculators/image", [":rotation_mode_proto", ":scale_mode_proto"]),
     ("recolor_calculator", "mediapipe/calculators/image", ["//formats/proto:color_proto"]),
     ("rotation_mode", "mediapipe/calculators/image", []),
+    ("scale_image_calculator", "mediapipe/calculators/image", ["//formats/proto:image_format_proto"]),
     ("scale_mode", "mediapipe/gpu", []),
     ("segmentation_smoothing_calculator", "mediapipe/calculators/image", []),
     ("set_alpha_calculator", "mediapipe/calculators/image", []),
