@@ -42,7 +42,6 @@ weft_library(
         "//formats/proto:detection_proto",
         "//formats/proto:landmark_proto",
         "//framework/config",
-        "//models:model",
-        "//models/tflite:check_tflite",
+        "//models/tflite:signature",
     ],
 )

@@ -1,44 +1,23 @@
 // The nodes that a front puts before its twin, where the two treat their inputs differently.
 
 #include <algorithm>
-#include <optional>
-#include <string_view>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "weft/calculators/tflite/options.pb.h"
 #include "weft/framework/node.h"
 #include "weft/framework/resources.h"
-#include "weft/models/model.h"
-#include "weft/models/tflite/tflite_reader.h"
+#include "weft/models/tflite/check_tflite.h"
+#include "weft/models/tflite/signature.h"
 
 namespace weft::internal::tflite {
 namespace {
 
-// An input has none if any of its extents may vary.
-using FixedShapes = std::vector<std::optional<Shape>>;
-
 // Empty for a file that is no sound model.
-FixedShapes InputShapesOf(const ModelFile& file) {
-  using enum TfliteReader::TensorField;
-  if (!file.IsTflite()) return {};
-  TfliteReader reader(file.bytes);
-  const TfliteReader::Table* model = reader.Model();
-  if (model == nullptr) return {};
-  const auto subgraphs = reader.Tables(*model, TfliteReader::kSubgraphs);
-  const uint32_t main = reader.MainSubgraph(*model);
-  if (main >= subgraphs.size()) return {};
-  const auto tensors = reader.Tables(*subgraphs[main], TfliteReader::kTensors);
-  FixedShapes shapes;
-  for (const int32_t index : reader.Integers(*subgraphs[main], TfliteReader::kSubgraphInputs)) {
-    if (index < 0 || index >= std::ssize(tensors)) return {};
-    const std::vector<int32_t> dims = reader.Integers(*tensors[index], kShape);
-    const auto shape = Shape::Create(std::vector<int64_t>(dims.begin(), dims.end()));
-    const bool varies =
-        std::ranges::count(reader.Integers(*tensors[index], kShapeSignature), -1) > 0;
-    shapes.push_back(shape.ok() && !varies ? std::optional(*shape) : std::nullopt);
-  }
-  return shapes;
+std::vector<Slot> InputsOf(const ModelFile& file) {
+  if (!file.IsTflite() || !CheckTflite(file.bytes).ok()) return {};
+  return ReadSignature(file.bytes).value_or(Model::Signature()).inputs;
 }
 
 class TfLiteInputShapeCalculator : public Node {
@@ -58,9 +37,9 @@ class TfLiteInputShapeCalculator : public Node {
   absl::Status Open(CalculatorContext* cc) override {
     const std::string& path = cc->Options<Options>().model_path();
     if (path.empty()) {
-      shapes_ = InputShapesOf(kModel(cc).GetOr(ModelFile()));
+      slots_ = InputsOf(kModel(cc).GetOr(ModelFile()));
     } else if (const auto file = cc->GetResources().Get(path); file.ok()) {
-      shapes_ = InputShapesOf({(*file)->ToStringView()});
+      slots_ = InputsOf({(*file)->ToStringView()});
     }
     return absl::OkStatus();
   }
@@ -68,16 +47,18 @@ class TfLiteInputShapeCalculator : public Node {
   absl::Status Process(CalculatorContext* cc) override {
     if (kIn(cc).IsEmpty()) return absl::OkStatus();
     std::vector<Tensor> tensors = *kIn(cc);
-    for (size_t i = 0; i < std::min(tensors.size(), shapes_.size()); ++i) {
-      if (!shapes_[i] || shapes_[i]->num_elements() != tensors[i].shape().num_elements()) continue;
-      WEFT_ASSIGN_OR_RETURN(tensors[i], tensors[i].Reshape(*shapes_[i]));
+    for (size_t i = 0; i < std::min(tensors.size(), slots_.size()); ++i) {
+      const absl::StatusOr<Shape> shape = Shape::Create(slots_[i].dims);
+      const bool is_fixed = shape.ok() && !slots_[i].any_rank;
+      if (!is_fixed || shape->num_elements() != tensors[i].shape().num_elements()) continue;
+      WEFT_ASSIGN_OR_RETURN(tensors[i], tensors[i].Reshape(*shape));
     }
     kOut(cc).Send(std::move(tensors));
     return absl::OkStatus();
   }
 
  private:
-  FixedShapes shapes_;
+  std::vector<Slot> slots_;
 };
 WEFT_REGISTER_CALCULATOR(TfLiteInputShapeCalculator);
 
