@@ -220,7 +220,7 @@ class SegmentationTest(WeftTestCase):
         for gpu in BACK_ENDS:
             mask = self.mask(gpu, "output_layer_index: 0 flip_vertically: true")
             lost = 255 * (1 - self.SURE[::-1]) - mask
-            self.assertTrue(-0.01 < lost.min() and lost.max() < 1.01, (gpu, lost.min(), lost.max()))
+            self.assertTrue(lost.min() > -0.01 and lost.max() < 1.01, (gpu, lost.min(), lost.max()))
 
     def test_unsure_values_follow_the_previous_mask(self):
         n, previous = self.SURE, noise(24, 32, 4)
