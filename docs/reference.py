@@ -7,8 +7,8 @@ from functools import partial
 
 INTRODUCTION = """# Calculator reference
 
-This page has what [`weft describe`](command.md#weft-describe) prints for each built-in calculator
-and module. `./dev reference` generates it from their declarations.
+This page has what [`weft describe`](command.md#weft-describe) prints for each built-in calculator,
+module and task. `./dev reference` generates it from their declarations.
 
 A port is shown as its tag and its type. It must be connected unless it is marked `optional` or
 `any number`. An option is shown as its name and its type. If no default is given, an unset option

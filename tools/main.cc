@@ -155,7 +155,7 @@ CLI::App& AddDescribe(CLI::App& app, std::string& name) {
   CLI::App& describe =
       *app.add_subcommand("describe", "List the calculators, or give one's ports and options");
   describe.footer(kDescribeExamples);
-  describe.add_option("CALCULATOR", name, "Or a subgraph")->type_name("");
+  describe.add_option("CALCULATOR", name, "Or a subgraph, or a task")->type_name("");
   return describe;
 }
 

@@ -57,12 +57,15 @@ weft_test(
         "landmark_test.cc",
         "region_test.cc",
         "render_data_test.cc",
+        "tracking_test.cc",
     ],
     deps = [
         ":node_under_test",
         "//calculators/annotation",
         "//calculators/detection",
+        "//calculators/hand",
         "//calculators/landmark",
         "//calculators/region",
+        "//calculators/tracking",
     ],
 )

@@ -16,6 +16,7 @@
 #include "weft/framework/config/faults.h"
 #include "weft/framework/config/graph_files.h"
 #include "weft/framework/support/read_file.h"
+#include "weft/tasks/planning/task_graph.h"
 #include "weft/tools/describe/options.h"
 #include "weft/tools/describe/page.h"
 #include "weft/tools/loading/lone_node.h"
@@ -173,7 +174,16 @@ std::set<std::string> SubgraphNames(const Environment& environment) {
 absl::Status NoSuchName(const std::string& name, const Environment& environment) {
   std::vector<std::string> known = Calculators().Names();
   for (const std::string& other : SubgraphNames(environment)) known.push_back(other);
+  for (const task::Definition* task : task::AllTasks()) known.push_back(task->name);
   return NoSuchCalculator(name, known);
+}
+
+void PrintTask(const task::Definition& task) {
+  std::cout << task.name << '\n';
+  PrintParagraph(absl::StrCat(
+      "A task, which takes a ", task.entries.empty() ? ".tflite model" : ".task bundle",
+      ". Give that file to `weft run` in place of a graph, and set these options with --side."));
+  PrintOptions(task.options());
 }
 
 }  // namespace
@@ -181,7 +191,13 @@ absl::Status NoSuchName(const std::string& name, const Environment& environment)
 absl::Status DescribeCommand(const std::string& name, const Environment& environment) {
   if (name.empty()) {
     std::cout << "Calculators\n  " << absl::StrJoin(Calculators().Names(), "\n  ")
-              << "\n\nSubgraphs\n  " << absl::StrJoin(SubgraphNames(environment), "\n  ") << '\n';
+              << "\n\nSubgraphs\n  " << absl::StrJoin(SubgraphNames(environment), "\n  ")
+              << "\n\nTasks\n";
+    for (const task::Definition* task : task::AllTasks()) std::cout << "  " << task->name << '\n';
+    return absl::OkStatus();
+  }
+  if (const auto task = task::Find(name); task.ok()) {
+    PrintTask(**task);
     return absl::OkStatus();
   }
   const SubgraphBody body = FindSubgraph(name, {}, environment.services());

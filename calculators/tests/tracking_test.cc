@@ -1,0 +1,135 @@
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "mediapipe/framework/formats/landmark.pb.h"
+#include "mediapipe/framework/formats/rect.pb.h"
+#include "weft/calculators/tests/node_under_test.h"
+#include "weft/formats/tensor.h"
+
+namespace weft {
+namespace {
+
+using mediapipe::NormalizedLandmarkList;
+using mediapipe::NormalizedRect;
+using ::testing::ElementsAre;
+using ::testing::FloatNear;
+using ::testing::HasSubstr;
+
+// Squares of side 10, each given by its x and its rect_id, which is 0 for none.
+using Squares = std::vector<std::pair<int, int>>;
+
+Packet RegionsAt(const Squares& squares) {
+  std::vector<std::string> texts;
+  for (const auto& [x, id] : squares) {
+    texts.push_back(absl::StrCat("x_center: ", x, " y_center: 0 width: 10 height: 10",
+                                 id > 0 ? absl::StrCat(" rect_id: ", id) : ""));
+  }
+  return Many("NormalizedRect", texts);
+}
+
+Squares Choose(const std::string& rule, int most, const Squares& tracked, const Squares& found) {
+  Harness node(
+      "calculator: 'ChooseRegionsCalculator' input_stream: ['TRACKED:a', 'FOUND:b'] "
+      "input_side_packet: 'MOST:most' output_stream: 'REGIONS:out' node_options { "
+      "[type.googleapis.com/weft.ChooseRegionsCalculatorOptions] { rule: " +
+      rule + " } }");
+  node.SetSide("MOST", MakePacket<int>(most));
+  EXPECT_TRUE(node.Send("TRACKED", RegionsAt(tracked).At(Timestamp(0))).ok());
+  EXPECT_TRUE(node.Send("FOUND", RegionsAt(found).At(Timestamp(0))).ok());
+  Squares chosen;
+  const Packet out = node.Take("REGIONS").at(0);
+  for (const NormalizedRect& rect : out.Get<std::vector<NormalizedRect>>()) {
+    chosen.emplace_back(rect.x_center(), rect.rect_id());
+  }
+  return chosen;
+}
+
+TEST(ChooseRegions, FollowsEachRule) {
+  const Squares tracked = {{0, 8}, {1, 7}, {50, 6}}, found = {{51, 0}, {90, 0}};
+  EXPECT_EQ(Choose("OLDER_STAYS", 9, tracked, found), (Squares{{90, 1}, {1, 7}, {50, 6}}));
+  EXPECT_EQ(Choose("TRACKED_STAY", 9, tracked, found), (Squares{{0, 8}, {1, 7}, {50, 6}, {90, 1}}));
+  EXPECT_EQ(Choose("LATER_REPLACES", 9, tracked, found), (Squares{{1, 7}, {51, 6}, {90, 1}}));
+  EXPECT_EQ(Choose("LATER_REPLACES", 2, tracked, found), (Squares{{1, 7}, {51, 6}}));
+}
+
+TEST(SubjectIds, OutlastAShortLossButNotALongOne) {
+  Harness node(
+      "calculator: 'SubjectIdsCalculator' input_stream: 'REGIONS:in' output_stream: 'IDS:out'");
+  const auto ids = [&](int ms, const Squares& squares) {
+    EXPECT_TRUE(node.Send("REGIONS", RegionsAt(squares).At(Timestamp(1000 * ms))).ok());
+    return node.Take("IDS").at(0).Get<std::vector<int>>();
+  };
+  EXPECT_THAT(ids(0, {{0, 1}, {50, 2}}), ElementsAre(0, 1));
+  EXPECT_THAT(ids(30, {{0, 2}, {50, 1}}), ElementsAre(1, 0));    // They have changed places.
+  EXPECT_THAT(ids(60, {{1, 3}, {0, 2}}), ElementsAre(2, 1));     // A newcomer beside 1.
+  EXPECT_THAT(ids(900, {{52, 4}, {90, 5}}), ElementsAre(0, 3));  // 0 is back.
+  EXPECT_THAT(ids(5000, {{0, 6}, {70, 4}}), ElementsAre(4, 0));  // 1 was gone too long.
+  EXPECT_THAT(ids(5030, {{0, 0}, {70, 0}}), ElementsAre(0, 1));  // A still picture.
+}
+
+// Its points are 0.01 apart along a diagonal, so its palm is 0.24 long.
+std::vector<std::vector<float>> HandAt(float x) {
+  std::vector<std::vector<float>> points(21);
+  for (int i = 0; i < 21; ++i) points[i] = {x + 0.01f * i, 0.01f * i, 0.1f * i};
+  return points;
+}
+
+TEST(DistinctHands, DropsTheLaterOfTwoThatCoincide) {
+  std::vector<NormalizedLandmarkList> hands;
+  for (const float x : {0.0f, 0.04f, 0.06f}) {
+    hands.push_back(Landmarks(HandAt(x)).Get<NormalizedLandmarkList>());
+  }
+  Harness node(R"(calculator: "DistinctHandsCalculator"
+      input_stream: ["LANDMARKS:a", "WORLD_LANDMARKS:b", "REGIONS:c", "IMAGE_SIZE:d"]
+      output_stream: ["LANDMARKS:e", "WORLD_LANDMARKS:f", "REGIONS:g"])");
+  for (const auto& [tag, packet] :
+       NodeUnderTest::Inputs{{"LANDMARKS", MakePacket<std::vector<NormalizedLandmarkList>>(hands)},
+                             {"WORLD_LANDMARKS", Many("LandmarkList", {"", "", ""})},
+                             {"REGIONS", RegionsAt({{0, 1}, {0, 2}, {0, 3}})},
+                             {"IMAGE_SIZE", SizePacket(100, 100)}}) {
+    EXPECT_TRUE(node.Send(tag, packet.At(Timestamp(0))).ok());
+  }
+  const Packet left = node.Take("REGIONS").at(0);
+  ASSERT_EQ(left.Get<std::vector<NormalizedRect>>().size(), 2);
+  EXPECT_EQ(left.Get<std::vector<NormalizedRect>>()[1].rect_id(), 3);
+}
+
+TEST(HandToTensors, GivesTheShapeOfAnUprightHandOfSizeOne) {
+  Harness node(R"(calculator: "HandToTensorsCalculator" output_stream: "TENSORS:out"
+      input_stream: ["LANDMARKS:a", "WORLD_LANDMARKS:b", "HANDEDNESS:c", "IMAGE_SIZE:d", "NORM_RECT:e"])");
+  for (const auto& [tag, packet] : NodeUnderTest::Inputs{
+           {"LANDMARKS", Landmarks(HandAt(0.3f))},
+           {"WORLD_LANDMARKS", Landmarks(HandAt(5), "LandmarkList")},
+           {"HANDEDNESS", One("ClassificationList", "classification { label: 'Left' score: 0.9 }")},
+           {"IMAGE_SIZE", SizePacket(200, 100)},
+           {"NORM_RECT", One("NormalizedRect", "rotation: -1.5707963")}}) {
+    EXPECT_TRUE(node.Send(tag, packet.At(Timestamp(0))).ok());
+  }
+  const auto tensors = node.Take("TENSORS").at(0).Get<std::vector<Tensor>>();
+  const auto last = [&](int tensor, int count) {
+    const auto view = tensors.at(tensor).GetCpuReadView();
+    return std::vector(view.elements<float>().end() - count, view.elements<float>().end());
+  };
+  const auto near = [](float value) { return FloatNear(value, 0.001); };
+  EXPECT_THAT(last(0, 3), ElementsAre(near(-0.5), near(1), near(10)));
+  EXPECT_THAT(last(1, 1), ElementsAre(near(0.1)));
+  EXPECT_THAT(last(2, 3), ElementsAre(near(-1), near(1), near(10)));
+}
+
+TEST(BestGesture, TakesTheFirstAnswerThatIsNotNone) {
+  const auto best = [](const std::string& first, const std::string& second) {
+    return NodeUnderTest("BestGesture", "")(
+        {{"", One("ClassificationList", first)}, {"", One("ClassificationList", second)}});
+  };
+  const std::string none = "classification { label: 'None' score: 0.6 }";
+  const std::string rock = "classification { label: 'Rock' score: 0.4 index: 2 }";
+  const std::string palm = "classification { label: 'Open_Palm' score: 0.9 }";
+  EXPECT_EQ(best(rock, palm), "classification { index: -1 score: 0.4 label: \"Rock\" }");
+  EXPECT_THAT(best(rock + none, palm), HasSubstr("Open_Palm"));
+  EXPECT_THAT(best(none, ""), HasSubstr("None"));
+  EXPECT_EQ(best("", ""), "");
+}
+
+}  // namespace
+}  // namespace weft

@@ -1,0 +1,178 @@
+"""`weft run` on the bundles of the trackers. benchmarks/tasks_parity.py compares with MediaPipe."""
+
+import json
+import unittest
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from scenes import BACKDROP, FINGERTIPS, WRIST, drawn_hand, photo
+from weft_testing import MODELS, WeftTestCase, cpu_models, decode, encode, read_events
+
+
+def model(name):
+    (path,) = MODELS.glob(f"mediapipe/modules/*/{name}.tflite")
+    return path
+
+
+HANDS = {
+    "hand_detector.tflite": "palm_detection_lite",
+    "hand_landmarks_detector.tflite": "hand_landmark_lite",
+}
+POSES = {
+    "pose_detector.tflite": "pose_detection",
+    "pose_landmarks_detector.tflite": "pose_landmark_full",
+}
+
+
+def bundle(path, entries, folder="", compression=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(path, "w", compression, compresslevel=1) as archive:
+        for entry, name in entries.items():
+            archive.write(model(name), folder + entry)
+    return path
+
+
+def pair_of(subject, shift=0):
+    frame = Image.new("RGB", (1000, 500), BACKDROP)
+    for left in 50, 550:
+        frame.paste(subject, (left + shift, 50))
+    return frame
+
+
+def points(event):
+    """[subject, landmark, x or y]"""
+    return np.array([[(p["x"], p["y"]) for p in one["landmark"]] for one in event["protos"]])
+
+
+class TasksTest(WeftTestCase):
+    def results(self, file, source, streams, *flags):
+        outputs = [f"--output={stream}={stream}.jsonl" for stream in streams.split()]
+        self.weft("run", file, "--input", source, *outputs, *flags)
+        return [read_events(f"{stream}.jsonl") for stream in streams.split()]
+
+    def test_a_hand_is_found_and_marked_on_every_back_end(self):
+        drawn_hand().save("hand.png")
+        bundle("hands.task", HANDS)
+        on_cpu = cpu_models("detector", "model")
+        for gpu in "none", "gl", "cl":
+            flags = "--output=out.png", f"--gpu={gpu}", *on_cpu
+            [hands], [sides] = self.results(
+                "hands.task", "hand.png", "landmarks handedness", *flags
+            )
+            [hand] = points(hands)
+            np.testing.assert_allclose(hand[::4], [WRIST, *FINGERTIPS], atol=0.06)
+            self.assertEqual(len(sides["protos"]), 1)
+            wrist = tuple(round(value) for value in hand[0] * 512)
+            self.assertEqual(Image.open("out.png").getpixel(wrist), (255, 255, 255))
+
+    def test_a_bundle_that_was_zipped_again_gives_the_same_result(self):
+        drawn_hand().save("hand.png")
+        bundle("plain.task", HANDS)
+        bundle("Again.TASK", HANDS, "hand_landmarker/", zipfile.ZIP_DEFLATED)
+        plain = self.results("plain.task", "hand.png", "landmarks")
+        self.assertEqual(self.results("Again.TASK", "hand.png", "landmarks"), plain)
+
+    def test_every_frame_has_a_list_and_each_hand_keeps_its_id(self):
+        hand = drawn_hand(300)
+        shown = [(1, 0)] * 2 + [(1, 1)] * 3 + [(0, 1)] * 2 + [(0, 0)] * 2 + [(1, 1)] * 3
+        frames = [Image.new("RGB", (800, 400), BACKDROP) for _ in shown]
+        for frame, places in zip(frames, shown, strict=True):
+            for place in np.flatnonzero(places):
+                frame.paste(hand, (50 + 400 * place, 50))
+        encode(np.stack([np.array(frame) for frame in frames]), "-crf", 0, "clip.mp4")
+        flags = "--side=num_hands=2", "--output=marked.mp4"
+        hands, ids = self.results(bundle("h.task", HANDS), "clip.mp4", "landmarks ids", *flags)
+        self.assertEqual(len(decode("marked.mp4")), len(shown))
+        for found, named, places in zip(hands, ids, shown, strict=True):
+            sides = [int(one[0, 0] > 0.5) for one in points(found)]
+            self.assertEqual(sorted(sides), list(np.flatnonzero(places)))
+            self.assertEqual(named["ints"], sides)  # The left one came first.
+
+    def jitter(self, file, subject, *flags):
+        """For the left subject and the right one, how far they move while the frames shake."""
+        for i in range(8):
+            pair_of(subject, shift=i % 2).save(f"{i}.bmp")
+        [events] = self.results(file, "%d.bmp", "landmarks", *flags)
+        found = np.array([sorted(points(e), key=lambda one: one[0, 0]) for e in events[4:]])
+        return np.abs(np.diff(found[:, :, :11], axis=0)).mean(axis=(0, 2, 3))
+
+    def test_smoothing_has_a_switch_and_steadies_several_subjects(self):
+        for file, subject, count in (
+            (bundle("hands.task", HANDS), drawn_hand(400), "num_hands"),
+            (bundle("poses.task", POSES), photo("astronaut").resize((400, 400)), "num_poses"),
+        ):
+            with self.subTest(file):
+                rough = self.jitter(file, subject, f"--side={count}=2")
+                flags = f"--side={count}=2", "--side=smooth_landmarks=True"
+                steady = self.jitter(file, subject, *flags)
+                self.assertEqual(len(steady), 2)
+                np.testing.assert_array_less(steady, 0.75 * rough)
+
+    def test_asking_for_the_mask_is_enough_and_it_has_everybody(self):
+        pair_of(photo("astronaut").resize((400, 400))).save("0.png")
+        photo("coffee").save("1.png")
+        flags = "--side=num_poses=2", "--side=running_mode=IMAGE", "--output=mask=mask%d.npy"
+        [poses] = self.results(bundle("p.task", POSES), "%d.png", "landmarks", *flags)
+        self.assertEqual([len(event["protos"]) for event in poses], [2, 0])
+        pair, nobody = (np.load(path)[..., 0] for path in sorted(Path().glob("mask*.npy")))
+        np.testing.assert_allclose(pair[[150, 150, 20], [222, 722, 500]], [1, 1, 0], atol=0.05)
+        self.assert_same(nobody, np.zeros((400, 600), np.float32))
+
+    def test_either_face_detector_is_told_from_its_model(self):
+        photo("astronaut").save("in.png")
+        for name in "face_detection_short_range", "face_detection_full_range_sparse":
+            [[found]] = self.results(model(name), "in.png", "detections", "--stats-file=stats.json")
+            [face] = found["protos"]
+            nose = face["location_data"]["relative_keypoints"][2]
+            np.testing.assert_allclose([nose["x"] * 512, nose["y"] * 512], [222, 130], atol=4)
+            self.assertEqual(len(json.loads(Path("stats.json").read_text())["models"]), 1)
+
+    def test_a_bad_bundle_is_refused_with_the_cause(self):
+        drawn_hand().save("in.png")
+        whole = Path(bundle("whole.task", HANDS)).read_bytes()
+        Path("cut.task").write_bytes(whole[: len(whole) // 2])
+        bundle("lacking.task", {"hand_detector.tflite": "palm_detection_lite"})
+        bundle("wrong.task", HANDS | {"hand_detector.tflite": "pose_detection"})
+        bundle("other.task", {"model.tflite": "palm_detection_lite"})
+        for name, mesh in ("old", "face_landmark"), ("attention", "face_landmark_with_attention"):
+            detector = {"face_detector.tflite": "face_detection_short_range"}
+            bundle(f"{name}.task", detector | {"face_landmarks_detector.tflite": mesh})
+        for file, error in {
+            "cut.task": "cut.task: .*cut short",
+            "lacking.task": "lacking.task: .*hand_landmarks_detector.tflite",
+            "wrong.task": "wrong.task/hand_detector.tflite: it is not a palm detector",
+            "other.task": "other.task: it holds no model of a vision task",
+            "old.task": r".* it is not the face mesh of 478 landmarks.* \[1, 1, 1, 1404\]",
+            "attention.task": ".* it is not the face mesh of 478 landmarks",
+            "gone.task": ".*gone.task",
+        }.items():
+            with self.subTest(file):
+                self.assert_fails(f"[A-Z_]+: {error}", file, "--input=in.png", "--output=out.png")
+
+    def test_a_bad_option_is_refused(self):
+        drawn_hand().save("in.png")
+        bundle("h.task", HANDS)
+        for flag, error in {
+            "--side=num_hands=0": "num_hands must be at least 1, not 0",
+            "--side=num_hand=2": 'did you mean "num_hands"',
+            "--side=min_tracking_confidence=50": "must be from 0 to 1, not 50",
+            "--side=min_tracking_confidence=nan": "must be from 0 to 1, not nan",
+            "--side=running_mode=LIVE": "must be IMAGE or VIDEO",
+            "--task=hand_landmark": 'did you mean "hand_landmarker"',
+            "--task=face_detector": "it is a bundle, but this task needs a single .tflite model",
+            "--task=pose_landmarker": "pose_detector.tflite",
+            "--output=h.task": "h.task",
+        }.items():
+            with self.subTest(flag):
+                self.assert_fails(f".*{error}", "h.task", "--input=in.png", flag)
+
+    def test_a_task_can_be_checked_drawn_and_described(self):
+        self.assertIn("valid", self.weft("check", bundle("h.task", HANDS)).stdout)
+        self.weft("draw", "h.task", "-o", "h.dot")
+        self.assertIn("DistinctHands", Path("h.dot").read_text())
+        self.assertIn("The most hands to find.", self.weft("describe", "hand_landmarker").stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()
