@@ -103,3 +103,13 @@ weft_binary(
         "//third_party:json",
     ],
 )
+
+weft_binary(
+    name = "time_task",
+    srcs = ["time_task.cc"],
+    deps = [
+        "//formats/proto:message_types",
+        "//tasks/vision",
+        "//third_party:json",
+    ],
+)

@@ -100,6 +100,21 @@ def drawn_person() -> Any:
     return person
 
 
+def drawn_person_with_hands() -> Any:
+    """With hands that are open, and large enough for the holistic task to find."""
+    person, hand = drawn_person(), drawn_hand(190)
+    outline = pillow.fromarray(np.any(np.array(hand) != BACKDROP, axis=2))
+    wrist = np.multiply(WRIST, hand.width)
+    for _ in "left", "right":
+        layer = pillow.new("RGBA", person.size)
+        corner = np.round(np.multiply(HAND, person.width) - wrist).astype(int)
+        layer.paste(hand, tuple(corner), outline)
+        layer = layer.rotate(156, pillow.BICUBIC, center=tuple(corner + wrist))
+        person.paste(layer, mask=layer)
+        person = person.transpose(pillow.FLIP_LEFT_RIGHT)
+    return person
+
+
 def beside_its_mirror_image(picture: Any) -> Any:
     return pillow.fromarray(np.hstack([picture, np.fliplr(picture)]))
 
