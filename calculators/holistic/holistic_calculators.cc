@@ -1,4 +1,4 @@
-// Calculators that decide whether, and where, to look for a part of a person.
+// Calculators that lead from a pose to a face or a hand, and tie that part back to the pose.
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +12,7 @@
 namespace weft::internal {
 namespace {
 
+using mediapipe::LandmarkList;
 using mediapipe::NormalizedLandmarkList;
 using Options = mediapipe::RoiTrackingCalculatorOptions;
 
@@ -114,7 +115,7 @@ WEFT_REGISTER_CALCULATOR(RoiTrackingCalculator);
 constexpr Input<NormalizedLandmarkList> kOneLandmark{
     "NORM_LANDMARKS", "A list of one landmark. Any other length is an error."};
 
-absl::Status NeedOneLandmark(const NormalizedLandmarkList& list) {
+absl::Status NeedOneLandmark(const auto& list) {
   if (list.landmark_size() == 1) return absl::OkStatus();
   return InvalidArgument() << "the list must have one landmark, not " << list.landmark_size();
 }
@@ -151,6 +152,36 @@ class SetLandmarkVisibilityCalculator : public Node {
   }
 };
 WEFT_REGISTER_CALCULATOR(SetLandmarkVisibilityCalculator);
+
+class AttachLandmarksCalculator : public Node {
+ public:
+  static constexpr Input<LandmarkList> kIn{
+      "LANDMARKS", "The landmarks to move, such as a hand's. An empty list is an error."};
+  static constexpr Input<LandmarkList> kAnchor{
+      "ANCHOR", "A list of one landmark, such as a pose's wrist. Any other length is an error."};
+  static constexpr Output<LandmarkList> kOut{"LANDMARKS", "The moved landmarks."};
+  WEFT_NODE_CONTRACT(Summary("Moves all the landmarks by one step in x, y and z, which puts the "
+                             "first of them at ANCHOR. It sends nothing at a timestamp where "
+                             "either input has no packet."),
+                     kIn, kAnchor, kOut);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kAnchor(cc).IsEmpty()) return absl::OkStatus();
+    WEFT_RETURN_IF_ERROR(NeedOneLandmark(*kAnchor(cc))) << kAnchor.Tag();
+    const mediapipe::Landmark& anchor = kAnchor(cc)->landmark(0);
+    return SendEdited(kIn(cc), kOut(cc), [&anchor](LandmarkList& list) -> absl::Status {
+      if (list.landmark().empty()) return InvalidArgument() << "the list has no landmarks";
+      const mediapipe::Landmark first = list.landmark(0);
+      for (mediapipe::Landmark& landmark : *list.mutable_landmark()) {
+        landmark.set_x(landmark.x() - first.x() + anchor.x());
+        landmark.set_y(landmark.y() - first.y() + anchor.y());
+        landmark.set_z(landmark.z() - first.z() + anchor.z());
+      }
+      return absl::OkStatus();
+    });
+  }
+};
+WEFT_REGISTER_CALCULATOR(AttachLandmarksCalculator);
 
 }  // namespace
 }  // namespace weft::internal

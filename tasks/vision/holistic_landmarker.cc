@@ -1,0 +1,336 @@
+// One person's pose, and then the face and the hands that it leads to.
+
+#include "absl/strings/substitute.h"
+#include "weft/tasks/planning/task_graph.h"
+#include "weft/tasks/vision.h"
+#include "weft/tasks/vision/bundled_models.h"
+#include "weft/tasks/vision/tracker.h"
+
+namespace weft::internal::task {
+namespace {
+
+using Options = HolisticLandmarkerOptions;
+
+const ModelKind kHandRecrop = {
+    "hand_roi_refinement.tflite", "the model that corrects a hand's region", {256 * 256 * 3}, {4}};
+
+bool Smooths(const Options& options, const Plan& plan) {
+  return plan.tracks() && options.smooth_landmarks();
+}
+
+// Gives a person room to move.
+void Widen(const char* tag, const char* from, const char* size, const char* to, Plan& plan) {
+  plan.Add(
+      absl::Substitute(R"pb(
+                         node {
+                           calculator: "RectTransformationCalculator"
+                           input_stream: [ "$0:$1", "IMAGE_SIZE:$2" ]
+                           output_stream: "$3"
+                           node_options {
+                             [type.googleapis.com/mediapipe.RectTransformationCalculatorOptions] {
+                               square_long: true
+                               scale_x: 1.25
+                               scale_y: 1.25
+                             }
+                           }
+                         })pb",
+                       tag, from, size, to));
+}
+
+absl::Status FindPeople(const File& bundle, float min_score, float max_overlap, Plan& plan) {
+  plan.Add(R"pb(
+    node {
+      name: "search"
+      calculator: "PoseDetectorModule"
+      input_stream: [ "PICTURE:picture_to_search", "REGION:region" ]
+      output_stream: "DETECTIONS_IN_REGION:people_in_region"
+    }
+    node {
+      calculator: "DetectionsFromRegionCalculator"
+      input_stream: [ "DETECTIONS:people_in_region", "NORM_RECT:region", "IMAGE_SIZE:size" ]
+      output_stream: "DETECTIONS:people"
+    }
+    # Upright, from between the hips to above the head.
+    node {
+      calculator: "AlignmentPointsRectsCalculator"
+      input_stream: [ "DETECTIONS:people", "IMAGE_SIZE:size" ]
+      output_stream: "NORM_RECTS:found_boxes"
+      node_options {
+        [type.googleapis.com/mediapipe.DetectionsToRectsCalculatorOptions] {
+          rotation_vector_start_keypoint_index: 0
+          rotation_vector_end_keypoint_index: 1
+          rotation_vector_target_angle_degrees: 90
+        }
+      }
+    })pb");
+  Widen("NORM_RECTS", "found_boxes", "size", "found_regions", plan);
+  WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kPoseDetector, plan));
+  WEFT_ASSIGN_OR_RETURN(const auto options, DetectorOptions(model, min_score, max_overlap));
+  plan.SetOptions("search", options);
+  return absl::OkStatus();
+}
+
+// From "rough_body", "rough_world_body" and "rough_axis", to the same names without "rough_".
+void SmoothPose(Plan& plan) {
+  // MediaPipe keeps smoothing the visibility and the world landmarks across the frames that have
+  // nobody. So do filters that are not told of those frames, and whose SUBJECT has no rect_id.
+  plan.Add(R"pb(
+    node {
+      name: "scale"
+      calculator: "PoseBoxModule"
+      input_stream: [ "AXIS:rough_axis", "IMAGE_SIZE:loop_size" ]
+      output_stream: "BOX:rough_box"
+    }
+    node {
+      calculator: "PacketInnerJoinCalculator"
+      input_stream: [ "rough_box", "time" ]
+      output_stream: [ "seen", "time_seen" ]
+    }
+    node {
+      name: "smooth"
+      calculator: "PoseSmoothingModule"
+      input_stream: [ "LANDMARKS:rough_body", "WORLD_LANDMARKS:rough_world_body" ]
+      input_stream: [ "AXIS:rough_axis", "BOX:seen", "IMAGE_SIZE:loop_size" ]
+      input_stream: [ "SUBJECT:seen", "TIME:time_seen" ]
+      output_stream: [ "LANDMARKS:body", "WORLD_LANDMARKS:world_body", "AXIS:axis" ]
+    })pb");
+}
+
+// Likewise, but with no memory. MediaPipe smooths even a still picture, which only rounds its
+// landmarks, and the face's and hands' models grow that last bit. So this filter rounds them too.
+void RoundPose(Plan& plan) {
+  plan.Add(R"pb(
+    node {
+      calculator: "LandmarksSmoothingCalculator"
+      input_stream: [ "NORM_LANDMARKS:rough_body", "IMAGE_SIZE:loop_size" ]
+      output_stream: "NORM_FILTERED_LANDMARKS:body"
+      node_options {
+        [type.googleapis.com/mediapipe.LandmarksSmoothingCalculatorOptions] {
+          one_euro_filter { min_cutoff: 1e30 }
+        }
+      }
+    }
+    node {
+      calculator: "PassThroughCalculator"
+      input_stream: [ "rough_world_body", "rough_axis" ]
+      output_stream: [ "world_body", "axis" ]
+    })pb");
+}
+
+// In the loop, it gives "body", "world_body" and "rough_mask".
+absl::Status FindLandmarks(const File& bundle, const Options& options, Plan& plan) {
+  plan.Add(R"pb(
+    node {
+      name: "pose"
+      calculator: "PoseLandmarksModule"
+      input_stream: [ "PICTURE:loop_picture", "REGION:subject" ]
+      input_side_packet: "WITH_MASK:with_mask"
+      output_stream: [ "LANDMARKS:rough_body", "WORLD_LANDMARKS:rough_world_body" ]
+      output_stream: [ "AXIS:rough_axis", "MASK:rough_mask" ]
+    }
+    node {
+      name: "next"
+      calculator: "PoseBoxModule"
+      input_stream: [ "AXIS:axis", "IMAGE_SIZE:loop_size" ]
+      output_stream: "BOX:body_box"
+    })pb");
+  Smooths(options, plan) ? SmoothPose(plan) : RoundPose(plan);
+  Widen("NORM_RECT", "body_box", "loop_size", "new_region", plan);
+  WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kPoseLandmarks, plan));
+  WEFT_ASSIGN_OR_RETURN(const auto module_options,
+                        LandmarksOptions(model, options.min_pose_presence_confidence()));
+  plan.SetOptions("pose", module_options);
+  return absl::OkStatus();
+}
+
+absl::Status AddPose(const File& bundle, const Options& options, Plan& plan) {
+  // The detector runs only while nobody is followed, so no two regions ever overlap.
+  AddTrackingLoop({1, 1, ChooseRegionsCalculatorOptions::TRACKED_STAY}, plan);
+  WEFT_RETURN_IF_ERROR(FindPeople(bundle, options.min_pose_detection_confidence(),
+                                  options.min_pose_suppression_threshold(), plan));
+  WEFT_RETURN_IF_ERROR(FindLandmarks(bundle, options, plan));
+  Gather("NormalizedLandmarkListVector", "body", "bodies", plan);
+  Gather("LandmarkListVector", "world_body", "world_bodies", plan);
+  Gather("NormalizedRect", "next_region", "next_regions", plan);
+  plan.Add(R"pb(
+    output_stream: [ "pose_landmarks", "pose_world_landmarks" ]
+    node {
+      calculator: "FirstPoseModule"
+      input_stream: [ "LANDMARKS:bodies", "WORLD_LANDMARKS:world_bodies", "REGIONS:next_regions" ]
+      output_stream: [ "LANDMARKS:pose_landmarks", "WORLD_LANDMARKS:pose_world_landmarks" ]
+      output_stream: "REGION:pose_region"
+    })pb");
+  return absl::OkStatus();
+}
+
+absl::Status AddFace(const File& bundle, const Options& options, Plan& plan) {
+  plan.Add(R"pb(
+    output_stream: "face_landmarks"
+    node {
+      name: "head"
+      calculator: "FaceFromPoseModule"
+      input_stream: [ "PICTURE:picture", "POSE:pose_landmarks" ]
+      input_stream: [ "LANDMARKS:face_landmarks", "NEXT_REGION:face_region" ]
+      input_side_packet: "TRACKS:tracks"
+      output_stream: "REGION:face_to_read"
+    }
+    node {
+      name: "face"
+      calculator: "FaceMeshV2Module"
+      input_stream: [ "PICTURE:picture", "REGION:face_to_read" ]
+      output_stream: "LANDMARKS:face_landmarks"
+    }
+    # Unlike that module's NEXT_REGION, this one is not made square.
+    node {
+      calculator: "FaceLandmarksToRectCalculator"
+      input_stream: [ "NORM_LANDMARKS:face_landmarks", "IMAGE_SIZE:size" ]
+      output_stream: "NORM_RECT:face_box"
+    }
+    node {
+      calculator: "RectTransformationCalculator"
+      input_stream: [ "NORM_RECT:face_box", "IMAGE_SIZE:size" ]
+      output_stream: "face_region"
+      node_options {
+        [type.googleapis.com/mediapipe.RectTransformationCalculatorOptions] {
+          scale_x: 1.5
+          scale_y: 1.5
+        }
+      }
+    })pb");
+  WEFT_ASSIGN_OR_RETURN(const Model detector, AddEntry(bundle, kFaceDetector, plan));
+  WEFT_ASSIGN_OR_RETURN(const auto head,
+                        DetectorOptions(detector, options.min_face_detection_confidence(),
+                                        options.min_face_suppression_threshold()));
+  plan.SetOptions("head", head);
+  WEFT_ASSIGN_OR_RETURN(const Model mesh, AddEntry(bundle, kFaceMesh, plan));
+  WEFT_ASSIGN_OR_RETURN(const auto face,
+                        LandmarksOptions(mesh, options.min_face_presence_confidence()));
+  plan.SetOptions("face", face);
+  return absl::OkStatus();
+}
+
+absl::Status AddHands(const File& bundle, float min_presence, Plan& plan) {
+  plan.Add(R"pb(
+    output_stream: [ "left_hand_landmarks", "left_hand_world_landmarks" ]
+    output_stream: [ "right_hand_landmarks", "right_hand_world_landmarks" ]
+    node {
+      name: "hands"
+      calculator: "HandsFromPoseModule"
+      input_stream: [ "PICTURE:picture", "POSE:pose_landmarks", "WORLD_POSE:pose_world_landmarks" ]
+      input_side_packet: "TRACKS:tracks"
+      output_stream: [ "LEFT_LANDMARKS:left_hand_landmarks", "LEFT_REGION:left_hand_region" ]
+      output_stream: [ "RIGHT_LANDMARKS:right_hand_landmarks", "RIGHT_REGION:right_hand_region" ]
+      output_stream: "LEFT_WORLD_LANDMARKS:left_hand_world_landmarks"
+      output_stream: "RIGHT_WORLD_LANDMARKS:right_hand_world_landmarks"
+    })pb");
+  WEFT_ASSIGN_OR_RETURN(const Model recrop, AddEntry(bundle, kHandRecrop, plan));
+  WEFT_ASSIGN_OR_RETURN(const Model landmarks, AddEntry(bundle, kHandLandmarks, plan));
+  TrackerModuleOptions options;
+  WEFT_ASSIGN_OR_RETURN(*options.mutable_detector(),
+                        DetectorOptions(recrop, /*min_score=*/0, /*max_overlap=*/0));
+  WEFT_ASSIGN_OR_RETURN(*options.mutable_landmarks(), LandmarksOptions(landmarks, min_presence));
+  plan.SetOptions("hands", options);
+  return absl::OkStatus();
+}
+
+absl::Status AddBlendshapes(const File& bundle, Plan& plan) {
+  plan.Add(R"pb(
+    output_stream: "blendshapes"
+    node {
+      name: "expression"
+      calculator: "FaceBlendshapesModule"
+      input_stream: [ "LANDMARKS:face_landmarks", "IMAGE_SIZE:size" ]
+      output_stream: "BLENDSHAPES:blendshapes"
+    })pb");
+  WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kBlendshapes, plan));
+  BlendshapesModuleOptions options;
+  options.set_model_path(model.path);
+  plan.SetOptions("expression", options);
+  return absl::OkStatus();
+}
+
+void SmoothMask(Plan& plan) {
+  plan.Add(R"pb(
+    node {
+      calculator: "PreviousLoopbackCalculator"
+      input_stream: [ "MAIN:rough_mask", "LOOP:steady_mask" ]
+      input_stream_info { tag_index: "LOOP" back_edge: true }
+      output_stream: "PREV_LOOP:previous_mask"
+    }
+    node {
+      name: "smooth_mask"
+      calculator: "SegmentationSmoothingCalculator"
+      input_stream: [ "MASK:rough_mask", "MASK_PREVIOUS:previous_mask" ]
+      output_stream: "MASK_SMOOTHED:steady_mask"
+      node_options {
+        [type.googleapis.com/mediapipe.SegmentationSmoothingCalculatorOptions] {
+          combine_with_previous_ratio: 0.7
+        }
+      }
+    })pb");
+}
+
+// A file of masks has one for every picture. A program gets none where there is nobody.
+void AddMask(bool smooths, Plan& plan) {
+  if (smooths) SmoothMask(plan);
+  Gather("Image", smooths ? "steady_mask" : "rough_mask", "body_masks", plan);
+  plan.AddResult("mask");
+  if (plan.Wants("mask")) {
+    plan.Add(R"pb(
+      node {
+        calculator: "MergeMasksCalculator"
+        input_stream: [ "MASKS:body_masks", "IMAGE_SIZE:size" ]
+        output_stream: "MASK:mask"
+      })pb");
+    return;
+  }
+  plan.Add(R"pb(
+    node {
+      calculator: "SplitImageVectorCalculator"
+      input_stream: "body_masks"
+      output_stream: "mask"
+      node_options {
+        [type.googleapis.com/mediapipe.SplitVectorCalculatorOptions] {
+          ranges { begin: 0 end: 1 }
+          element_only: true
+        }
+      }
+    })pb");
+}
+
+void DrawPerson(Plan& plan) {
+  plan.Add(R"pb(
+    node {
+      name: "draw"
+      calculator: "HolisticMarksModule"
+      input_stream: [ "POSE:pose_landmarks", "POSE_REGION:pose_region", "IMAGE_SIZE:size" ]
+      input_stream: [ "FACE:face_landmarks", "FACE_REGION:face_region" ]
+      input_stream: [ "LEFT_HAND:left_hand_landmarks", "LEFT_HAND_REGION:left_hand_region" ]
+      input_stream: [ "RIGHT_HAND:right_hand_landmarks", "RIGHT_HAND_REGION:right_hand_region" ]
+      output_stream: "MARKS:marks"
+    })pb");
+  plan.DrawList("marks");
+}
+
+absl::Status PlanHolistic(const File& bundle, const Options& options, Plan& plan) {
+  const bool with_mask = options.output_pose_segmentation_masks() || plan.Wants("mask");
+  plan.SetSidePacket("with_mask", MakePacket<bool>(with_mask));
+  plan.SetSidePacket("tracks", MakePacket<bool>(plan.tracks()));
+  WEFT_RETURN_IF_ERROR(AddPose(bundle, options, plan));
+  WEFT_RETURN_IF_ERROR(AddFace(bundle, options, plan));
+  WEFT_RETURN_IF_ERROR(AddHands(bundle, options.min_hand_landmarks_confidence(), plan));
+  if (options.output_face_blendshapes() || plan.Wants("blendshapes")) {
+    WEFT_RETURN_IF_ERROR(AddBlendshapes(bundle, plan));
+  }
+  if (with_mask) AddMask(Smooths(options, plan), plan);
+  if (plan.draws()) DrawPerson(plan);
+  return absl::OkStatus();
+}
+
+WEFT_REGISTER_TASK(Options, PlanHolistic, .name = "holistic_landmarker",
+                   .entries = {kPoseDetector.entry, kPoseLandmarks.entry, kFaceDetector.entry,
+                               kFaceMesh.entry, kBlendshapes.entry, kHandLandmarks.entry,
+                               kHandRecrop.entry});
+
+}  // namespace
+}  // namespace weft::internal::task
