@@ -45,7 +45,19 @@ SAMPLES = [
     "pose_tracking/pose_tracking_gpu",
     "holistic_tracking/holistic_tracking_cpu",
     "holistic_tracking/holistic_tracking_gpu",
+    "iris_tracking/iris_tracking_cpu",
+    "iris_tracking/iris_tracking_gpu",
+    "hair_segmentation/hair_segmentation_desktop_live",
+    "hair_segmentation/hair_segmentation_mobile_gpu",
+    "object_detection/object_detection_desktop_live",
+    "object_detection/object_detection_mobile_cpu",
+    "object_detection/object_detection_mobile_gpu",
 ]
+# By the samples' folder. MediaPipe's wheel lacks these, so they must be under --resource-root.
+OTHER_MODELS = {
+    "hair_segmentation": "mediapipe/models/hair_segmentation.tflite",
+    "object_detection": "mediapipe/models/ssdlite_object_detection.tflite",
+}
 
 
 def people() -> list[Pixels]:
@@ -239,11 +251,20 @@ def ready_graphs_agree(command: str, gpu: str) -> bool:
     )
 
 
-def samples_run(weft: Weft, back_ends: list[str]) -> bool:
+def samples_run(weft: Weft, back_ends: list[str], resources: Path) -> bool:
     passes = True
     for sample in SAMPLES:
+        model = OTHER_MODELS.get(sample.split("/")[0])
+        if model and not (resources / model).exists():
+            weft.check(sample)
+            print(f"{sample}: valid, but not run, for lack of {resources / model}")
+            continue
+        flags = [f"--resource-root={resources}"]
+        flags += ["--side=focal_length_pixel=600"] if sample.endswith("iris_tracking_gpu") else []
         counts = [
-            weft.frames_from(sample, gpu) for gpu in back_ends if "gpu" in sample or gpu == "none"
+            weft.frames_from(sample, gpu, *flags)
+            for gpu in back_ends
+            if "gpu" in sample or gpu == "none"
         ]
         if counts:
             print(f"{sample}: {counts} of {weft.count} frames", flush=True)
@@ -251,7 +272,9 @@ def samples_run(weft: Weft, back_ends: list[str]) -> bool:
     return passes
 
 
-def main(command: str, graphs: Path, chosen: list[str], models_on: str | None) -> bool:
+def main(
+    command: str, graphs: Path, chosen: list[str], models_on: str | None, resource_root: Path
+) -> bool:
     back_ends = [models_on] if models_on else ["none", "gl", "cl"]
     weft_for = partial(Weft, command, graphs, gpu_models=models_on is not None)
     verdicts = []
@@ -263,7 +286,7 @@ def main(command: str, graphs: Path, chosen: list[str], models_on: str | None) -
         verdicts.append(ready_graphs_agree(command, back_ends[0]))
     if not chosen or "samples" in chosen:
         frames = clip_of(photo("astronaut"), 6) + clip_of(drawn_hand(), 6)
-        verdicts.append(samples_run(weft_for(frames), back_ends))
+        verdicts.append(samples_run(weft_for(frames), back_ends, resource_root))
     if not verdicts:
         sys.exit(f"there is no case {', '.join(chosen)}")
     return all(verdicts)
@@ -275,5 +298,6 @@ if __name__ == "__main__":
     parser.add_argument("graphs", type=Path, metavar="FOLDER")
     parser.add_argument("chosen", nargs="*", metavar="CASE", help="such as hands, ready or samples")
     parser.add_argument("--models-on", choices=["gl", "cl"])
+    parser.add_argument("--resource-root", type=Path, default=Path(), help="more samples' models")
     if not main(**vars(parser.parse_intermixed_args())):
         sys.exit("Weft and MediaPipe disagree")

@@ -33,19 +33,23 @@ class Weft:
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch.name))
 
-    def engines_of_run(self, graph: Path, source: str, *flags: str) -> dict[str, str]:
-        """By node, what its model ran on."""
-        stats = self.new_folder() / "stats.json"
-        inputs = [f"--graph-path={self.graphs}", f"--input={self.scratch.name}/{source}"]
-        command = [self.command, "run", str(graph), *flags, *inputs, f"--stats-file={stats}"]
+    def call(self, *arguments: str) -> None:
+        command = [self.command, *arguments, f"--graph-path={self.graphs}"]
         result = subprocess.run(command, capture_output=True, text=True)
         if result.returncode != 0:
             sys.exit(result.stderr)
+
+    def engines_of_run(self, graph: Path, source: str, *flags: str) -> dict[str, str]:
+        """By node, what its model ran on."""
+        stats = self.new_folder() / "stats.json"
+        files = [f"--input={self.scratch.name}/{source}", f"--stats-file={stats}"]
+        self.call("run", str(graph), *flags, *files)
         return {model["node"]: model["engine"] for model in json.loads(stats.read_text())["models"]}
 
     def run(self, graph: Path, gpu: str, *flags: str) -> None:
         if gpu != "none" and not self.gpu_models:
-            nodes = self.engines_of_run(graph, "in_0.npy", "--gpu=none")
+            settings = [flag for flag in flags if not flag.startswith("--output")]
+            nodes = self.engines_of_run(graph, "in_0.npy", "--gpu=none", *settings)
             flags += tuple(f"--set={node}.delegate.xnnpack={{}}" for node in nodes)
         engines = self.engines_of_run(graph, "in_%d.npy", f"--gpu={gpu}", *flags)
         if set(engines.values()) - {gpu if self.gpu_models else "litert"}:
@@ -85,8 +89,11 @@ class Weft:
         count = len(list(folder.glob("mask_*.npy")))
         return [np.load(folder / f"mask_{i}.npy")[..., 0] for i in range(count)]
 
-    def frames_from(self, sample: str, gpu: str) -> int:
+    def check(self, sample: str) -> None:
+        self.call("check", f"{self.graphs}/graphs/{sample}.pbtxt")
+
+    def frames_from(self, sample: str, gpu: str, *flags: str) -> int:
         """How many pictures one of MediaPipe's whole graphs gives."""
         graph, output = self.graphs / f"graphs/{sample}.pbtxt", self.new_folder()
-        self.run(graph, gpu, f"--output=output_video={output}/%d.npy")
+        self.run(graph, gpu, f"--output=output_video={output}/%d.npy", *flags)
         return len(list(output.iterdir()))
