@@ -30,8 +30,13 @@ LIMITS = {
     "masks": 0.005,  # The mean difference, in the worst mask.
     "categories": 0.005,  # The share of a category mask's pixels that differ.
     "1 - cosine": 0.001,
+    "upright": 0.02,  # See between_upright.
     "length": 0.02,  # The difference in an embedding's length, as a fraction.
 }
+
+# MediaPipe's holistic task takes no rotation. Its pose task does, but its landmarks are then up to
+# 0.7 of the picture from those that it gives upright. So both are given the upright picture.
+NEED_UPRIGHT = ("holistic_landmarker", "pose_landmarker")
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,17 @@ def table(items: list[Any], *fields: str) -> list[list[float]]:
 def between_landmarks(*both: Any, figure: str) -> Figures:
     yield figure, largest(*(table(each["landmark"], "x", "y", "z") for each in both))
     yield "scores", largest(*(table(each["landmark"], "visibility", "presence") for each in both))
+
+
+def between_upright(ours: Any, theirs: Any, turns: int) -> Figures:
+    """Weft's landmarks in a turned picture, and MediaPipe's in the upright one.
+
+    The models' inputs then differ by up to a pixel, so the limit is wider.
+    """
+    x, y = np.transpose(table(ours["landmark"], "x", "y"))
+    for _ in range(turns):
+        x, y = 1 - y, x
+    yield "upright", largest(np.transpose([x, y]), table(theirs["landmark"], "x", "y"))
 
 
 def between_classes(*both: Any) -> Figures:
@@ -128,6 +144,10 @@ def between_masks(*both: Any, turns: int) -> Figures:
 
 
 def measure_for(task: str, stream: str, frame: Frame) -> Callable[[Any, Any], Figures]:
+    if frame.rotation and task in NEED_UPRIGHT:
+        is_in_picture = stream.endswith("landmarks") and "world" not in stream
+        turns = frame.rotation // 90
+        return partial(between_upright, turns=turns) if is_in_picture else lambda *_: iter(())
     if stream.endswith("landmarks"):
         return partial(between_landmarks, figure="metres" if "world" in stream else "landmarks")
     if "mask" in stream:
@@ -260,10 +280,10 @@ def cases(photos: list[Shot]) -> Iterator[Case]:
     yield from tracker_cases(case, "num_poses", "person", "two people", photos.copy)
     yield replace(case, variant="lite", model="pose_landmarker_lite.task")
 
-    # MediaPipe's takes no rotation.
     extras = {"output_face_blendshapes": True, "output_segmentation_mask": True}
     case = Case("holistic_landmarker", "pictures", "holistic_landmarker.task", bodies, dict(extras))
     yield case
+    yield replace(case, variant="turned", shots=partial(turned, "person"))
     yield replace(case, variant="clip", shots=partial(clip, "person"), is_video=True)
 
     case = Case("object_detector", "pictures", "object_detector.tflite", things, subjects=2)
@@ -305,18 +325,22 @@ class Judge:
             each.exception()  # Neither is left with a request unanswered.
         return [each.result() for each in asked]
 
+    def frame_of(self, shot: Shot, index: int, name: str) -> Frame:
+        pixels, file = np.ascontiguousarray(shot.picture), str(self.scratch / name)
+        pixels.tofile(file)
+        height, width, _ = pixels.shape
+        return Frame(file, width, height, 33 * index, shot.rotation, shot.region, f"{file}.")
+
     def results_of(self, case: Case) -> Iterator[tuple[Shot, Frame, Results, Results]]:
         task = Task(case.task, str(self.options.folder / case.model), case.options, case.is_video)
         self.ask_both(replace(task, gpu=self.options.gpu), task)
         for i, shot in enumerate(case.shots()):
             if i > 0 and case.task == "holistic_landmarker" and not case.is_video:
                 self.workers[1].ask(task)  # MediaPipe's tracks even between still pictures.
-            pixels, file = np.ascontiguousarray(shot.picture), self.scratch / "frame"
-            pixels.tofile(file)
-            height, width, _ = pixels.shape
-            frame = Frame(str(file), width, height, 33 * i, shot.rotation, shot.region)
-            requests = (replace(frame, mask_stem=f"{file}.{w.name}.") for w in self.workers)
-            ours, theirs = self.ask_both(*requests)
+            upright = Shot(shot.name, np.rot90(shot.picture, -shot.rotation // 90))
+            their_shot = upright if case.task in NEED_UPRIGHT else shot
+            frame = self.frame_of(shot, i, "ours")
+            ours, theirs = self.ask_both(frame, self.frame_of(their_shot, i, "theirs"))
             yield shot, frame, ours["results"], theirs["results"]
 
     def misses_of(self, case: Case, worst: dict[str, float]) -> Iterator[str]:
