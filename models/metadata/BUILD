@@ -1,5 +1,5 @@
 load("//:folders.bzl", "later_folders")
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "weft_library", "weft_proto_library")
 
 package(default_visibility = later_folders())
 
@@ -19,5 +19,27 @@ weft_library(
         "//models:model",
         "//models/bundle",
         "//models/tflite:signature",
+    ],
+)
+
+weft_proto_library(
+    name = "onnx_description_proto",
+    srcs = ["onnx_description.proto"],
+    visibility = ["//visibility:private"],
+)
+
+weft_library(
+    name = "describe_model",
+    srcs = [
+        "describe_model.cc",
+        "picture_model.cc",
+    ],
+    hdrs = [
+        "describe_model.h",
+        "picture_model.h",
+    ],
+    deps = [
+        ":metadata",
+        ":onnx_description_proto",
     ],
 )

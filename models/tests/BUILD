@@ -27,6 +27,7 @@ weft_library(
     srcs = ["models_fuzzer.cc"],
     deps = [
         "//models/gpu:compiler",
+        "//models/metadata:describe_model",
         "//models/network:simplify",
         "//models/onnx:read_onnx",
         "//models/tflite:read_tflite",

@@ -1,12 +1,16 @@
 // Any bytes must give an error, or a valid network that can be simplified, compiled and evaluated.
+// The readers of bundles and of metadata get the same bytes.
 
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <vector>
 
+#include "weft/models/bundle/archive.h"
 #include "weft/models/gpu/generate.h"
 #include "weft/models/gpu/schedule.h"
+#include "weft/models/metadata/describe_model.h"
+#include "weft/models/metadata/picture_model.h"
 #include "weft/models/network/evaluate.h"
 #include "weft/models/network/simplify.h"
 #include "weft/models/onnx/read_onnx.h"
@@ -17,6 +21,7 @@ namespace {
 
 constexpr int64_t kOpenExtent = 6;
 constexpr double kMostWork = 20'000;
+constexpr uint64_t kLargestEntry = 1 << 20;
 
 void Check(bool holds) {
   if (!holds) std::abort();
@@ -47,7 +52,31 @@ void Compile(const network::Network& network) {
   if (plan.ok()) network::Generate(*plan).IgnoreError();
 }
 
+void Describe(const ModelFile& file) {
+  const absl::StatusOr<ModelMetadata> model = DescribeModel(file);
+  if (!model.ok()) return;
+  Check(!model->inputs.empty() && !model->outputs.empty());
+  DetectorKindOf(*model).IgnoreError();
+  PictureInputOf(*model).IgnoreError();
+}
+
+void Unpack(const ModelFile& file, int depth) {
+  const absl::StatusOr<Archive> archive = Archive::Open(file);
+  if (!archive.ok()) return;
+  for (const std::string& name : archive->names()) {
+    const absl::StatusOr<ModelFile> entry = archive->Read(name, kLargestEntry);
+    Check(!absl::IsNotFound(entry.status()));
+    if (!entry.ok()) continue;
+    Check(entry->bytes.size() <= kLargestEntry &&
+          reinterpret_cast<uintptr_t>(entry->bytes.data()) % 16 == 0);
+    Describe(*entry);
+    if (depth > 0) Unpack(*entry, depth - 1);
+  }
+}
+
 void Fuzz(const ModelFile& file) {
+  Describe(file);
+  Unpack(file, 1);
   const auto source = file.IsTflite() ? ReadTflite(file) : ReadOnnx(file);
   if (!source.ok()) return;
   std::vector<Shape> shapes;

@@ -1,7 +1,11 @@
 """The reader of .tflite files, on models of random shapes that use every operator and option."""
 
+import io
 import itertools
+import sys
+import zipfile
 from array import array
+from pathlib import Path
 
 import flatbuffers
 import numpy as np
@@ -60,7 +64,7 @@ def pack(builder, value):
         return builder.EndVector()
     fields = value if isinstance(value, dict) else dict(enumerate(value))
     offsets = {k: pack(builder, v) for k, v in fields.items() if not isinstance(v, int | float)}
-    builder.StartObject(9)
+    builder.StartObject(12)
     for field, item in fields.items():
         if field in offsets:
             builder.PrependUOffsetTRelativeSlot(field, offsets[field], 0)
@@ -71,6 +75,12 @@ def pack(builder, value):
     return builder.EndObject()
 
 
+def finish(root, identifier):
+    builder = flatbuffers.Builder()
+    builder.Finish(pack(builder, root), file_identifier=identifier)
+    return np.frombuffer(builder.Output(), np.uint8)
+
+
 class Tflite(Case):
     """An int stands for a tensor, and a list or an array for a constant."""
 
@@ -79,7 +89,7 @@ class Tflite(Case):
     def __init__(self, seed):
         super().__init__(seed)
         self.tensors, self.buffers, self.codes, self.operators = [], [{}], [], []
-        self.inputs, self.signatures = [], []
+        self.inputs, self.signatures, self.metadata = [], [], []
 
     def tensor(self, shape=(), dtype="float32", more=None):
         name = f"t{len(self.tensors)}"
@@ -116,10 +126,8 @@ class Tflite(Case):
 
     def serialize(self, outputs):
         subgraph = self.tensors, ints(self.inputs), ints(outputs), self.operators
-        builder = flatbuffers.Builder()
         model = {0: 3, 1: self.codes, 2: [subgraph], 4: self.buffers, 7: self.signatures}
-        builder.Finish(pack(builder, model), file_identifier=b"TFL3")
-        return builder.Output()
+        return finish(model | {6: self.metadata}, b"TFL3").tobytes()
 
     def activation(self):
         return self.integer(0, 3)
@@ -483,5 +491,46 @@ class TfliteTest(ReaderTestCase):
         self.check(CASES)
 
 
+def zipped(files, method=zipfile.ZIP_STORED):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content, method)
+    return data.getvalue()
+
+
+def write_described(folder):
+    """For the fuzzer: a model with every kind of metadata that Weft reads, and bundles of it."""
+    detector = {
+        1: {0: {0: [(0.5, 0.5, 1.0, 1.0)]}},
+        2: (1, 1, 4, 0, 0, 2, 1.0, 1.0, 1.0, 1.0, 1, 1),
+    }
+    scores = {
+        0: "score",
+        4: [(2, (1, 0.5)), (3, (0.5,))],
+        6: [{0: "labels.txt", 2: 2, 3: "en"}, {0: "fit.csv", 2: 4}],
+    }
+    subgraph = {
+        2: [{4: [(1, (np.float32([1, 2, 3]), np.float32([4, 5, 6])))]}],
+        3: [scores, {0: "location", 3: (3, (ints([1, 0, 3, 2]), 1))}],
+        8: [("objects", ["location", "score"])],
+        9: [
+            ("DETECTOR_METADATA", finish(detector, b"V001")),
+            ("SEGMENTER_METADATA", finish((1,), b"V001")),
+        ],
+    }
+    m = Tflite(0)
+    pixels = m.input(1, 2, 2, 3)
+    m.buffers.append({0: finish({0: "seed", 3: [subgraph]}, b"M001")})
+    m.metadata = [("TFLITE_METADATA", len(m.buffers) - 1)]
+    files = {"labels.txt": "a\nb", "fit.csv": "1,2,3\n\n1,2,3,4", "meta.txt": "{'names': {0: 'a'}}"}
+    model = m.serialize([m.op("ABS", [pixels]), m.op("NEG", [pixels])]) + zipped(files)
+    inner = zipped({"folder/m.tflite": model, "__MACOSX/._m": ""}, zipfile.ZIP_DEFLATED)
+    (folder / "described.tflite").write_bytes(model)
+    (folder / "deflated.task").write_bytes(inner)
+    (folder / "nested.task").write_bytes(b"\0\0" + zipped({"inner.task": inner, "empty": ""}))
+
+
 if __name__ == "__main__":
     CASES.main()
+    write_described(Path(sys.argv[2]))  # Only --write comes this far.
