@@ -44,5 +44,8 @@ weft_library(
 weft_library(
     name = "model_output",
     hdrs = ["model_output.h"],
-    deps = ["//formats/images:image"],
+    deps = [
+        "//formats/images:image",
+        "//formats/raster:element",
+    ],
 )

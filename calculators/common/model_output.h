@@ -8,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "weft/formats/raster/element.h"
 #include "weft/formats/tensor.h"
 
 namespace weft::internal {
@@ -24,6 +25,43 @@ inline absl::StatusOr<Shape> ShapeOfMaps(const Tensor& tensor, int channels) {
                              << "], but is " << tensor.element_type() << " " << tensor.shape();
   }
   return Shape{dims[dims.size() - 3], dims[dims.size() - 2], channels};
+}
+
+// float32, on the host, with the numbers that the levels stand for. `T` is the tensor's element.
+template <typename T>
+absl::StatusOr<Tensor> Dequantize(const Tensor& tensor) {
+  const QuantizationParameters terms = tensor.quantization_parameters();
+  WEFT_ASSIGN_OR_RETURN(Tensor floats, Tensor::Create(ElementType::kFloat32, tensor.shape()));
+  WEFT_ASSIGN_OR_RETURN(const HostView::Reader source, tensor.Read<HostView>());
+  WEFT_ASSIGN_OR_RETURN(const HostView::Writer target, floats.Write<HostView>());
+  std::ranges::transform(source.elements<T>(), target.elements<float>().begin(), [&](T level) {
+    return terms.scale * static_cast<float>(int64_t{level} - terms.zero_point);
+  });
+  return floats;
+}
+
+inline absl::StatusOr<Tensor> Widen(const Tensor& halves) {
+  WEFT_ASSIGN_OR_RETURN(Tensor floats, Tensor::Create(ElementType::kFloat32, halves.shape()));
+  WEFT_ASSIGN_OR_RETURN(const HostView::Reader source, halves.Read<HostView>());
+  WEFT_ASSIGN_OR_RETURN(const HostView::Writer target, floats.Write<HostView>());
+  raster::ConvertElements(ElementType::kFloat16, source.bytes().data(), ElementType::kFloat32,
+                          target.bytes().data(), halves.shape().num_elements());
+  return floats;
+}
+
+// A float32 tensor stays where it is. A float16 or quantised one is converted on the host. `what`
+// names it in errors.
+inline absl::StatusOr<Tensor> AsFloats(const Tensor& tensor, const char* what) {
+  const ElementType type = tensor.element_type();
+  if (type == ElementType::kFloat32) return tensor;
+  if (type == ElementType::kFloat16) return Widen(tensor);
+  if (tensor.quantization_parameters() != QuantizationParameters()) {
+    if (type == ElementType::kUInt8) return Dequantize<uint8_t>(tensor);
+    if (type == ElementType::kInt8) return Dequantize<int8_t>(tensor);
+    if (type == ElementType::kInt16) return Dequantize<int16_t>(tensor);
+  }
+  return InvalidArgument() << "the " << what << " must be float32 or float16, not " << type
+                           << ", unless they are quantised";
 }
 
 class ModelOutput {
@@ -45,30 +83,6 @@ class ModelOutput {
 
  private:
   explicit ModelOutput(HostView::Reader view) : view_(std::move(view)) {}
-
-  static absl::StatusOr<Tensor> AsFloats(const Tensor& tensor, const char* what) {
-    const ElementType type = tensor.element_type();
-    if (type == ElementType::kFloat32) return tensor;
-    if (tensor.quantization_parameters() != QuantizationParameters()) {
-      if (type == ElementType::kUInt8) return Dequantize<uint8_t>(tensor);
-      if (type == ElementType::kInt8) return Dequantize<int8_t>(tensor);
-      if (type == ElementType::kInt16) return Dequantize<int16_t>(tensor);
-    }
-    return InvalidArgument() << "the " << what << " must be float32, not " << type
-                             << ", unless they are quantised";
-  }
-
-  template <typename T>
-  static absl::StatusOr<Tensor> Dequantize(const Tensor& tensor) {
-    const QuantizationParameters terms = tensor.quantization_parameters();
-    WEFT_ASSIGN_OR_RETURN(Tensor floats, Tensor::Create(ElementType::kFloat32, tensor.shape()));
-    WEFT_ASSIGN_OR_RETURN(const HostView::Reader source, tensor.Read<HostView>());
-    WEFT_ASSIGN_OR_RETURN(const HostView::Writer target, floats.Write<HostView>());
-    std::ranges::transform(source.elements<T>(), target.elements<float>().begin(), [&](T level) {
-      return terms.scale * static_cast<float>(int64_t{level} - terms.zero_point);
-    });
-    return floats;
-  }
 
   HostView::Reader view_;
 };

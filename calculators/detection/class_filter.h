@@ -23,6 +23,8 @@ class ClassFilter {
     return filter;
   }
 
+  // Once any class is allowed, no other passes.
+  void Allow(int id) { allowed_.insert(id); }
   void Ignore(int id) { ignored_.insert(id); }
   bool Passes(int id) const {
     return (allowed_.empty() || allowed_.contains(id)) && !ignored_.contains(id);

@@ -1,4 +1,4 @@
-// Calculators that name, number, filter and join lists of detections.
+// Calculators that name, number, filter, clamp and join lists of detections.
 
 #include <algorithm>
 #include <atomic>
@@ -42,45 +42,40 @@ class DetectionLabelIdToTextCalculator : public Node {
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
     const bool is_set[] = {!options.label_map_path().empty(), !options.label().empty(),
-                           !options.label_items().empty()};
+                           !options.label_items().empty(), !options.metadata_path().empty()};
     if (std::ranges::count(is_set, true) <= 1) return absl::OkStatus();
-    return InvalidArgument() << "it takes only one of label_map_path, label and label_items";
+    return InvalidArgument()
+           << "it takes only one of label_map_path, label, label_items and metadata_path";
   }
 
   absl::Status Open(CalculatorContext* cc) override {
     const auto& options = cc->Options<Options>();
     labels_ = NumberLabels(options.label());
     labels_.insert(options.label_items().begin(), options.label_items().end());
-    if (options.label_map_path().empty()) return absl::OkStatus();
-    WEFT_ASSIGN_OR_RETURN(const auto names,
-                          ReadLabels(cc->GetResources(), options.label_map_path()));
-    labels_ = NumberLabels(names);
+    if (!options.label_map_path().empty()) {
+      WEFT_ASSIGN_OR_RETURN(const auto names,
+                            ReadLabels(cc->GetResources(), options.label_map_path()));
+      labels_ = NumberLabels(names);
+    } else if (!options.metadata_path().empty()) {
+      WEFT_ASSIGN_OR_RETURN(const ModelMetadata model,
+                            ReadDescription(cc->GetResources(), options.metadata_path()));
+      labels_ = LabelsOf(model, "en");
+      if (labels_.empty()) return InvalidArgument() << options.metadata_path() << " has no labels";
+    }
     return absl::OkStatus();
   }
 
   absl::Status Process(CalculatorContext* cc) override {
     return SendEdited(kIn(cc), kOut(cc), [&](Detections& detections) {
       for (Detection& detection : detections) {
-        if (Name(detection) && !cc->Options<Options>().keep_label_id()) detection.clear_label_id();
+        if (AddLabels(labels_, detection) && !cc->Options<Options>().keep_label_id())
+          detection.clear_label_id();
       }
       return absl::OkStatus();
     });
   }
 
  private:
-  // Whether any of its ids has a name.
-  bool Name(Detection& detection) const {
-    const int before = detection.label_size();
-    for (const int id : detection.label_id()) {
-      const auto label = labels_.find(id);
-      if (label == labels_.end()) continue;
-      detection.add_label(label->second.name());
-      if (label->second.has_display_name())
-        detection.add_display_name(label->second.display_name());
-    }
-    return detection.label_size() > before;
-  }
-
   Labels labels_;
 };
 WEFT_REGISTER_CALCULATOR(DetectionLabelIdToTextCalculator);
@@ -182,6 +177,35 @@ class FilterDetectionsCalculator : public Node {
   }
 };
 WEFT_REGISTER_CALCULATOR(FilterDetectionsCalculator);
+
+class ClampDetectionsCalculator : public Node {
+ public:
+  static constexpr Input<Detections> kIn{"DETECTIONS",
+                                         "The detections. Each needs a RELATIVE_BOUNDING_BOX."};
+  static constexpr Output<Detections> kOut{"DETECTIONS",
+                                           "The same detections, with their boxes clamped."};
+  WEFT_NODE_CONTRACT(
+      Summary(
+          "Clamps the corner and the size of each box to the range from 0 to 1, as MediaPipe's "
+          "tasks do. A box that starts above or left of the picture therefore moves into it, and "
+          "keeps its size. A box may still end outside the picture. Keypoints stay as they are."),
+      kIn, kOut);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    const auto clamped = [](Vec2 v) {
+      return Vec2{std::clamp(v.x, 0.0f, 1.0f), std::clamp(v.y, 0.0f, 1.0f)};
+    };
+    return SendEdited(kIn(cc), kOut(cc), [&](Detections& detections) -> absl::Status {
+      for (Detection& detection : detections) {
+        WEFT_ASSIGN_OR_RETURN(const Box box, BoxOf(detection));
+        SetRelativeBox(*detection.mutable_location_data(), clamped(box.corner()),
+                       clamped(box.size()));
+      }
+      return absl::OkStatus();
+    });
+  }
+};
+WEFT_REGISTER_CALCULATOR(ClampDetectionsCalculator);
 
 class AssociationDetectionCalculator : public Node {
  public:

@@ -390,6 +390,36 @@ TEST(AssociationDetection, PassesIdsOnToWhatOverlaps) {
   EXPECT_THAT(Names(node), ElementsAre("8 [2] /", "1 [3] /"));
 }
 
+TEST(TensorsToClassification, AppliesItsActivationBeforeItsThreshold) {
+  const auto best = [](const std::string& activation) {
+    Harness node(NodeText("TensorsToClassification",
+                          "input_stream: 'TENSORS:in' output_stream: 'CLASSIFICATIONS:out'",
+                          "min_score_threshold: 0.7 activation: " + activation));
+    WEFT_EXPECT_OK(node.Send("TENSORS", TensorsOf({{0, std::log(4.0f), std::log(45.0f)}})));
+    const Packet sent = node.Take("CLASSIFICATIONS").at(0);
+    Strings texts;
+    for (const auto& one : sent.Get<mediapipe::ClassificationList>().classification())
+      texts.push_back(absl::StrFormat("%d %.2f", one.index(), one.score()));
+    return texts;
+  };
+  EXPECT_THAT(best("SOFTMAX"), ElementsAre("2 0.90"));
+  EXPECT_THAT(best("SIGMOID"), ElementsAre("1 0.80", "2 0.98"));
+}
+
+TEST(TensorsToDetections, DecodesOneTensorWithoutAnchors) {
+  const auto decode = [](const std::string& options) {
+    Harness node(NodeText("TensorsToDetections",
+                          "input_stream: 'TENSORS:in' output_stream: 'DETECTIONS:out'", options));
+    const Tensor values = TensorsOf({{20, 30, 20, 20, 0.5, 0.8}}).Get<std::vector<Tensor>>()[0];
+    const Packet packet = MakePacket<std::vector<Tensor>>(1, *values.Reshape({1, 6, 1}));
+    return Outcome(node, "TENSORS", packet.At(Timestamp(0)), "DETECTIONS");
+  };
+  const std::string size = "anchor_free { input_width: 100 input_height: 50 ";
+  EXPECT_THAT(decode(size + "}"), ElementsAre("1 0.80: 0.10 0.40 0.30 0.80"));
+  EXPECT_THAT(decode(size + "form: OBJECTNESS }"), ElementsAre("0 0.40: 0.10 0.40 0.30 0.80"));
+  EXPECT_THAT(decode(""), ElementsAre(HasSubstr("needs input_width")));
+}
+
 TEST(Decoders, LeaveTheirThreadFreeUntilTheTensorsHaveArrived) {
   const auto slow = std::make_shared<SlowStorage>();
   Harness node(

@@ -7,9 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "mediapipe/calculators/util/non_max_suppression_calculator.pb.h"
-#include "mediapipe/framework/formats/detection.pb.h"
 #include "weft/calculators/common/option_limits.h"
+#include "weft/calculators/detection/detection_steps.h"
 #include "weft/calculators/region/relative_box.h"
 #include "weft/formats/image.h"
 #include "weft/framework/node.h"
@@ -131,6 +130,37 @@ void KeepMeans(std::vector<Candidate> rest, const Options& options, std::vector<
   }
 }
 
+using CandidatesByClass = std::map<int, std::vector<Candidate>>;
+
+absl::Status AddCandidates(std::span<const Detection> detections, const Image* picture,
+                           const Options& options, CandidatesByClass& classes) {
+  for (const Detection& detection : detections) {
+    const auto best = std::ranges::max_element(detection.score());
+    if (detection.label_size() + detection.label_id_size() == 0 ||
+        best == detection.score().end() || std::isnan(*best))
+      continue;
+    WEFT_ASSIGN_OR_RETURN(const Box box, BoxOf(detection.location_data(), picture));
+    const Candidate candidate = {&detection, static_cast<int>(best - detection.score().begin()),
+                                 *best, box};
+    classes[options.multiclass_nms() ? candidate.label_id() : 0].push_back(candidate);
+  }
+  return absl::OkStatus();
+}
+
+std::vector<Detection> Suppress(CandidatesByClass& classes, const Options& options) {
+  std::vector<Detection> kept;
+  for (auto& [id, candidates] : classes) {
+    std::ranges::sort(candidates, std::greater(), &Candidate::score);
+    options.algorithm() == Options::WEIGHTED ? KeepMeans(std::move(candidates), options, kept)
+                                             : KeepGreedily(candidates, options, kept);
+  }
+  if (!options.multiclass_nms()) return kept;
+  std::ranges::sort(kept, std::greater(), [](const Detection& one) { return one.score(0); });
+  if (const int most = options.max_num_detections(); most >= 0 && most < std::ssize(kept))
+    kept.resize(most);
+  return kept;
+}
+
 class NonMaxSuppressionCalculator : public Node {
  public:
   static constexpr Input<std::vector<Detection>>::Multiple kIn{
@@ -167,44 +197,27 @@ class NonMaxSuppressionCalculator : public Node {
 
   absl::Status Process(CalculatorContext* cc) override {
     const auto options = cc->CurrentOptions<Options>();
-    std::map<int, std::vector<Candidate>> classes;
+    const Image* const picture = kImage(cc).IsEmpty() ? nullptr : &*kImage(cc);
+    CandidatesByClass classes;
     bool had_any = false;
     for (const auto input : kIn(cc)) {
-      if (input.IsEmpty()) continue;
-      for (const Detection& detection : *input) {
-        had_any = true;
-        const auto best = std::ranges::max_element(detection.score());
-        if (detection.label_size() + detection.label_id_size() == 0 ||
-            best == detection.score().end() || std::isnan(*best))
-          continue;
-        WEFT_ASSIGN_OR_RETURN(const Box box, BoxOf(detection.location_data(),
-                                                   kImage(cc).IsEmpty() ? nullptr : &*kImage(cc)));
-        const Candidate candidate = {&detection, static_cast<int>(best - detection.score().begin()),
-                                     *best, box};
-        classes[options->multiclass_nms() ? candidate.label_id() : 0].push_back(candidate);
-      }
+      if (input.IsEmpty() || input->empty()) continue;
+      had_any = true;
+      WEFT_RETURN_IF_ERROR(AddCandidates(*input, picture, *options, classes));
     }
     if (had_any || options->return_empty_detections()) kOut(cc).Send(Suppress(classes, *options));
     return absl::OkStatus();
-  }
-
- private:
-  static std::vector<Detection> Suppress(std::map<int, std::vector<Candidate>>& classes,
-                                         const Options& options) {
-    std::vector<Detection> kept;
-    for (auto& [id, candidates] : classes) {
-      std::ranges::sort(candidates, std::greater(), &Candidate::score);
-      options.algorithm() == Options::WEIGHTED ? KeepMeans(std::move(candidates), options, kept)
-                                               : KeepGreedily(candidates, options, kept);
-    }
-    if (!options.multiclass_nms()) return kept;
-    std::ranges::sort(kept, std::greater(), [](const Detection& one) { return one.score(0); });
-    if (const int most = options.max_num_detections(); most >= 0 && most < std::ssize(kept))
-      kept.resize(most);
-    return kept;
   }
 };
 WEFT_REGISTER_CALCULATOR(NonMaxSuppressionCalculator);
 
 }  // namespace
+
+absl::StatusOr<std::vector<Detection>> SuppressOverlaps(std::span<const Detection> detections,
+                                                        const Options& options) {
+  CandidatesByClass classes;
+  WEFT_RETURN_IF_ERROR(AddCandidates(detections, nullptr, options, classes));
+  return Suppress(classes, options);
+}
+
 }  // namespace weft::internal

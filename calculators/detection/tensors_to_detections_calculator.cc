@@ -7,13 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "mediapipe/calculators/tensor/tensors_to_detections_calculator.pb.h"
-#include "mediapipe/framework/formats/detection.pb.h"
 #include "mediapipe/framework/formats/object_detection/anchor.pb.h"
 #include "weft/calculators/common/decoder_node.h"
 #include "weft/calculators/common/model_output.h"
 #include "weft/calculators/common/option_limits.h"
-#include "weft/calculators/detection/class_filter.h"
+#include "weft/calculators/detection/anchor_free_layout.h"
+#include "weft/calculators/detection/detection_steps.h"
 #include "weft/calculators/region/relative_box.h"
 
 namespace weft::internal {
@@ -21,14 +20,6 @@ namespace {
 
 using mediapipe::Detection;
 using Options = mediapipe::TensorsToDetectionsCalculatorOptions;
-
-// In the order of a model's own anchors.
-struct Anchor {
-  Vec2 center() const { return {x, y}; }
-  Vec2 size() const { return {width, height}; }
-
-  float y, x, height, width;
-};
 
 absl::Status CheckRawLayout(const Options& options) {
   const int64_t keypoints_end =
@@ -59,7 +50,7 @@ class Decoder {
   Decoder(const Options& options, const ClassFilter& classes, std::span<const Tensor> tensors)
       : options_(options), classes_(classes), tensors_(tensors) {}
 
-  absl::StatusOr<std::vector<Detection>> FromRaw(std::span<const Anchor> anchors) && {
+  absl::StatusOr<std::vector<Detection>> FromRaw(std::span<const BoxAnchor> anchors) && {
     WEFT_RETURN_IF_ERROR(CheckRawLayout(options_));
     const int64_t count = options_.num_boxes(), coords = options_.num_coords(),
                   classes = options_.num_classes();
@@ -71,7 +62,7 @@ class Decoder {
     if (tensors_.size() == 3) {
       WEFT_ASSIGN_OR_RETURN(own_anchors,
                             Read(mapping().anchors_tensor_index(), 2, "anchors", count * 4));
-      anchors = {reinterpret_cast<const Anchor*>(own_anchors->values().data()),
+      anchors = {reinterpret_cast<const BoxAnchor*>(own_anchors->values().data()),
                  static_cast<size_t>(count)};
     }
     if (std::ssize(anchors) != count) {
@@ -81,13 +72,7 @@ class Decoder {
     const float hopeless = LeastUsefulLogit();
     const std::span<const float> logits = scores.values();
     for (int64_t i = 0; i < count && !IsFull(); ++i) {
-      int best = -1;
-      for (int id = 0; id < classes; ++id) {
-        const float logit = logits[i * classes + id];
-        if (logit >= hopeless && (best < 0 || logit > logits[i * classes + best]) &&
-            classes_.Passes(id))
-          best = id;
-      }
+      const int best = BestClass(&logits[i * classes], classes, 1, hopeless);
       if (best < 0) continue;
       const float* raw = &boxes.values()[i * coords];
       if (Detection* detection = Add(BoxOf(raw + options_.box_coord_offset(), anchors[i]))) {
@@ -96,6 +81,33 @@ class Decoder {
         AddKeypoints(raw + options_.keypoint_coord_offset(), anchors[i], *detection);
         if (!IsEnough(detection->score(0))) detections_.pop_back();
       }
+    }
+    return std::move(detections_);
+  }
+
+  absl::StatusOr<std::vector<Detection>> FromAnchorFree() && {
+    using Free = Options::AnchorFree;
+    WEFT_ASSIGN_OR_RETURN(const auto layout, AnchorFreeLayout::Of(tensors_[0].shape(), options_));
+    WEFT_ASSIGN_OR_RETURN(const ModelOutput output, ModelOutput::Read(tensors_[0], "boxes"));
+    WEFT_ASSIGN_OR_RETURN(const Vec2 unit, InputSizeInBoxUnits(output.values(), layout));
+    const float hopeless = LeastUsefulLogit();
+    const int first_score = layout.form == Free::OBJECTNESS ? 5 : 4;
+    for (int64_t i = 0; i < layout.boxes && !IsFull(); ++i) {
+      const auto value = [&](int64_t index) -> const float& {
+        return output.values()[i * layout.box_step + index * layout.value_step];
+      };
+      const Vec2 first = Vec2{value(0), value(1)} / unit, second = Vec2{value(2), value(3)} / unit;
+      if (layout.form == Free::SELECTED) {
+        Keep({first.x, first.y, second.x, second.y}, static_cast<int>(std::lrint(value(5))),
+             value(4));
+        continue;
+      }
+      const float objectness = layout.form == Free::OBJECTNESS ? ScoreOf(value(4)) : 1;
+      if (!IsEnough(objectness)) continue;
+      const int best =
+          BestClass(&value(first_score), layout.values - first_score, layout.value_step, hopeless);
+      if (best >= 0)
+        Keep(Box::About(first, second), best, objectness * ScoreOf(value(first_score + best)));
     }
     return std::move(detections_);
   }
@@ -147,6 +159,35 @@ class Decoder {
                              << ", but there are " << tensors_.size() << " tensors";
   }
 
+  // -1 if no class that passes the filter reaches `least`.
+  int BestClass(const float* logits, int64_t classes, int64_t step, float least) const {
+    int best = -1;
+    for (int id = 0; id < classes; ++id) {
+      const float logit = logits[id * step];
+      if (logit >= least && (best < 0 || logit > logits[best * step]) && classes_.Passes(id))
+        best = id;
+    }
+    return best;
+  }
+
+  // Exports differ, and do not say. But the boxes of all cells spread over the whole input.
+  absl::StatusOr<Vec2> InputSizeInBoxUnits(std::span<const float> values,
+                                           const AnchorFreeLayout& layout) const {
+    constexpr float kLargestFraction = 2;
+    const int x = layout.form == Options::AnchorFree::SELECTED ? 2 : 0;  // The far corner.
+    bool in_pixels = false;
+    for (int64_t i = 0; i < layout.boxes && !in_pixels; ++i) {
+      const float* const point = &values[i * layout.box_step + x * layout.value_step];
+      in_pixels = std::max(point[0], point[layout.value_step]) > kLargestFraction;
+    }
+    if (!in_pixels) return Vec2{1, 1};
+    const Options::AnchorFree& given = options_.anchor_free();
+    if (given.input_width() > 0 && given.input_height() > 0)
+      return Vec2::Sides(std::pair(given.input_width(), given.input_height()));
+    return InvalidArgument()
+           << "the boxes are in pixels, so anchor_free needs input_width and input_height";
+  }
+
   bool IsFull() const {
     return options_.max_results() > 0 && std::ssize(detections_) == options_.max_results();
   }
@@ -179,11 +220,11 @@ class Decoder {
     return x_first ? Vec2{raw[0], raw[1]} : Vec2{raw[1], raw[0]};
   }
 
-  Vec2 PointOf(Vec2 raw, const Anchor& anchor) const {
+  Vec2 PointOf(Vec2 raw, const BoxAnchor& anchor) const {
     return raw / Vec2{options_.x_scale(), options_.y_scale()} * anchor.size() + anchor.center();
   }
 
-  Box BoxOf(const float* raw, const Anchor& anchor) const {
+  Box BoxOf(const float* raw, const BoxAnchor& anchor) const {
     Vec2 center = Pair(raw), size = Pair(raw + 2);
     if (options_.box_format() == Options::XYXY) {
       center = {(raw[2] - raw[0]) / 2, (raw[3] - raw[1]) / 2};
@@ -202,7 +243,15 @@ class Decoder {
     return &detections_.back();
   }
 
-  void AddKeypoints(const float* raw, const Anchor& anchor, Detection& detection) const {
+  void Keep(const Box& box, int id, float score) {
+    if (!IsEnough(score) || !classes_.Passes(id)) return;
+    if (Detection* detection = Add(box)) {
+      detection->add_label_id(id);
+      detection->add_score(score);
+    }
+  }
+
+  void AddKeypoints(const float* raw, const BoxAnchor& anchor, Detection& detection) const {
     for (int k = 0; k < options_.num_keypoints(); ++k) {
       const Vec2 point = PointOf(Pair(raw + k * options_.num_values_per_keypoint()), anchor);
       auto& keypoint = *detection.mutable_location_data()->add_relative_keypoints();
@@ -237,7 +286,8 @@ class TensorsToDetectionsCalculator : public DecoderNode {
       "Coordinates have the units of the anchors or of the decoded boxes, usually fractions of the "
       "model's input. The list may be empty."};
   WEFT_NODE_CONTRACT(
-      Summary("Decodes a detector's output tensors into boxes, keypoints and scores. Two or three "
+      Summary("Decodes a detector's output tensors into boxes, keypoints and scores. One tensor is "
+              "the output of an anchor-free model such as YOLO. Two or three "
               "tensors are raw outputs, with a box for each anchor, and each box gets only its "
               "best class. Four tensors are boxes that the model has already decoded. It drops "
               "boxes that have a negative size or a NaN, and leaves overlapping boxes to "
@@ -280,16 +330,9 @@ class TensorsToDetectionsCalculator : public DecoderNode {
 
   absl::Status Decode(CalculatorContext* cc) override {
     if (kTensors(cc).IsEmpty()) return absl::OkStatus();
-    const std::vector<Tensor>& tensors = *kTensors(cc);
-    if (tensors.size() < 2 || tensors.size() > 4) {
-      return InvalidArgument() << "a detector has 2, 3 or 4 outputs, but TENSORS has "
-                               << tensors.size();
-    }
-    const auto options = cc->CurrentOptions<Options>();
-    Decoder decoder(*options, classes_, tensors);
-    WEFT_ASSIGN_OR_RETURN(std::vector<Detection> detections,
-                          tensors.size() == 4 ? std::move(decoder).FromDecoded()
-                                              : std::move(decoder).FromRaw(anchors_));
+    WEFT_ASSIGN_OR_RETURN(
+        std::vector<Detection> detections,
+        DecodeDetections(*kTensors(cc), *cc->CurrentOptions<Options>(), classes_, anchors_));
     kDetections(cc).Send(std::move(detections));
     return absl::OkStatus();
   }
@@ -298,9 +341,23 @@ class TensorsToDetectionsCalculator : public DecoderNode {
   bool ReadsAllTensors() const override { return true; }
 
   ClassFilter classes_;
-  std::vector<Anchor> anchors_;
+  std::vector<BoxAnchor> anchors_;
 };
 WEFT_REGISTER_CALCULATOR(TensorsToDetectionsCalculator);
 
 }  // namespace
+
+absl::StatusOr<std::vector<Detection>> DecodeDetections(std::span<const Tensor> tensors,
+                                                        const Options& options,
+                                                        const ClassFilter& classes,
+                                                        std::span<const BoxAnchor> anchors) {
+  if (tensors.empty() || tensors.size() > 4) {
+    return InvalidArgument() << "a detector has 1 to 4 outputs, but TENSORS has " << tensors.size();
+  }
+  Decoder decoder(options, classes, tensors);
+  if (tensors.size() == 1) return std::move(decoder).FromAnchorFree();
+  if (tensors.size() == 4) return std::move(decoder).FromDecoded();
+  return std::move(decoder).FromRaw(anchors);
+}
+
 }  // namespace weft::internal

@@ -6,6 +6,7 @@
 
 #include "weft/calculators/common/decoder_node.h"
 #include "weft/calculators/common/model_output.h"
+#include "weft/calculators/detection/scores.h"
 
 namespace weft::internal {
 namespace {
@@ -13,18 +14,6 @@ namespace {
 bool IsNoProbability(float score) {
   constexpr float kRounding = 0.001f;
   return score < -kRounding || score > 1 + kRounding;
-}
-
-// A NaN stays one, and takes no part.
-void Softmax(std::span<const float> logits, std::span<float> probabilities) {
-  float largest = -INFINITY;
-  for (const float logit : logits) largest = std::fmax(largest, logit);
-  double sum = 0;
-  for (size_t i = 0; i < logits.size(); ++i) {
-    probabilities[i] = logits[i] == largest ? 1 : std::exp(logits[i] - largest);
-    if (!std::isnan(logits[i])) sum += probabilities[i];
-  }
-  for (float& probability : probabilities) probability = static_cast<float>(probability / sum);
 }
 
 class TensorsToProbabilitiesCalculator : public DecoderNode {

@@ -14,6 +14,15 @@ weft_library(
     ],
 )
 
+weft_library(
+    name = "read_model",
+    hdrs = ["read_model.h"],
+    deps = [
+        "//calculators/common:read_resource",
+        "//models:model",
+    ],
+)
+
 # Tested through the command, in tests/inference_test.py.
 weft_library(
     name = "inference",
@@ -26,7 +35,7 @@ weft_library(
     visibility = ["//visibility:public"],
     deps = [
         ":model_list",
-        "//calculators/common:read_resource",
+        ":read_model",
         "//calculators/inference/proto:inference_calculator_proto",
         "//calculators/inference/proto:local_file_contents_calculator_proto",
         "//calculators/inference/proto:resource_provider_calculator_proto",

@@ -6,10 +6,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "mediapipe/calculators/tensor/inference_calculator.pb.h"
-#include "weft/calculators/common/read_resource.h"
 #include "weft/calculators/inference/fit_input.h"
 #include "weft/calculators/inference/model_list.h"
-#include "weft/framework/authoring/file_resources.h"
+#include "weft/calculators/inference/read_model.h"
 #include "weft/framework/node.h"
 #include "weft/framework/threads/workers.h"
 #include "weft/gpu/gpu_service.h"
@@ -63,7 +62,8 @@ class InferenceCalculator : public Node {
                                                "The same inputs, with one stream for each."};
   static constexpr SideInput<ModelFile>::Optional kModel{
       "MODEL",
-      "The model, from TfLiteModelCalculator. It is needed if model_path is unset, and is "
+      "The model, from ModelFileCalculator or TfLiteModelCalculator. It is needed if model_path is "
+      "unset, and is "
       "otherwise ignored."};
   static constexpr SideInput<Options::Delegate>::Optional kDelegate{
       "DELEGATE", "Where to run the model. It is merged over the option delegate."};
@@ -194,14 +194,7 @@ class InferenceCalculator : public Node {
       WEFT_ASSIGN_OR_RETURN(model_, ModelRunner::Create(*kModel(cc), ThreadsOf(options), expected));
       return absl::OkStatus();
     }
-    WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<Resource> resource,
-                          ReadResource(cc->GetResources(), path));
-    const ModelFile file = {resource->ToStringView(), resource, PathOf(*resource)};
-    if (!file.IsTflite() && !absl::EndsWithIgnoreCase(path, ".onnx")) {
-      return InvalidArgument()
-             << path << " is no TFLite model (it has " << file.bytes.size()
-             << " bytes); copy or download it again, or name it *.onnx if it is that";
-    }
+    WEFT_ASSIGN_OR_RETURN(const ModelFile file, ReadModel(cc->GetResources(), path));
     WEFT_ASSIGN_OR_RETURN(model_, ModelRunner::Create(file, ThreadsOf(options), expected),
                           _ << path);
     return absl::OkStatus();

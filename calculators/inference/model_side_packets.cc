@@ -1,4 +1,4 @@
-// The calculators by which MediaPipe's graphs choose and load a model before a run starts.
+// The calculators by which graphs choose and load a model before a run starts.
 
 #include <cstdint>
 #include <string>
@@ -8,7 +8,7 @@
 #include "mediapipe/calculators/tflite/tflite_custom_op_resolver_calculator.pb.h"
 #include "mediapipe/calculators/util/local_file_contents_calculator.pb.h"
 #include "mediapipe/calculators/util/resource_provider_calculator.pb.h"
-#include "weft/calculators/common/read_resource.h"
+#include "weft/calculators/inference/read_model.h"
 #include "weft/framework/node.h"
 #include "weft/models/model.h"
 
@@ -86,6 +86,23 @@ class LocalFileContentsCalculator : public SidePacketNode {
   }
 };
 WEFT_REGISTER_CALCULATOR(LocalFileContentsCalculator);
+
+class ModelFileCalculator : public SidePacketNode {
+ public:
+  static constexpr SideInput<std::string> kPath{
+      "PATH", "The .tflite or .onnx file, among the graph's resources."};
+  static constexpr SideOutput<ModelFile> kModel{"MODEL", "The model."};
+  WEFT_NODE_CONTRACT(Summary("Reads a model when the run starts, for the side packet MODEL of "
+                             "InferenceCalculator and of the calculators that adapt to a model."),
+                     kPath, kModel);
+
+  absl::Status Open(CalculatorContext* cc) override {
+    WEFT_ASSIGN_OR_RETURN(ModelFile file, ReadModel(cc->GetResources(), *kPath(cc)));
+    kModel(cc).Set(std::move(file));
+    return absl::OkStatus();
+  }
+};
+WEFT_REGISTER_CALCULATOR(ModelFileCalculator);
 
 class TfLiteModelCalculator : public SidePacketNode {
  public:

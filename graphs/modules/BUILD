@@ -17,6 +17,11 @@ weft_proto_library(
     ],
 )
 
+weft_proto_library(
+    name = "object_detector_options_proto",
+    srcs = ["object_detector_options.proto"],
+)
+
 genrule(
     name = "embed",
     srcs = [":files"],
@@ -34,6 +39,7 @@ weft_library(
     visibility = ["//visibility:public"],
     deps = [
         ":module_options_proto",
+        ":object_detector_options_proto",
         "//calculators:portable",
         "//framework/authoring:calculator",
     ],
