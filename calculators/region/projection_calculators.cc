@@ -104,10 +104,16 @@ class DetectionProjectionCalculator : public Node {
   static constexpr Input<Detections>::Multiple kIn{
       "DETECTIONS",
       "One or more lists of detections. Each detection needs a RELATIVE_BOUNDING_BOX."};
-  static constexpr Input<Matrix> kMatrix{
+  static constexpr Input<Matrix>::Optional kMatrix{
       "PROJECTION_MATRIX",
       "A 4 by 4 affine matrix, row by row, such as the MATRIX of ImageToTensorCalculator. Only its "
-      "first two rows are used."};
+      "first two rows are used. Connect either this or NORM_RECT."};
+  static constexpr Input<NormalizedRect>::Optional kRect{
+      "NORM_RECT",
+      "In place of a matrix, the region that the detections are in. It needs IMAGE_DIMENSIONS."};
+  static constexpr Input<ImageSize>::Optional kSize{
+      "IMAGE_DIMENSIONS",
+      "The picture's width and height, in pixels. It goes only with NORM_RECT."};
   static constexpr Output<Detections>::Multiple kOut{
       "DETECTIONS",
       "The detections with their boxes and keypoints mapped. There must be one output for each "
@@ -115,16 +121,31 @@ class DetectionProjectionCalculator : public Node {
   WEFT_NODE_CONTRACT(
       Summary("Maps detections through a matrix, usually from a model's input back to the picture "
               "that it was cut from. Each box becomes the upright box around its four mapped "
-              "corners. It sends nothing at a timestamp with no matrix."),
-      kIn, kMatrix, kOut);
+              "corners. It sends nothing at a timestamp with no matrix or region."),
+      kIn, kMatrix, kRect, kSize, kOut);
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
+    WEFT_RETURN_IF_ERROR(NeedOneInput(cc, {kMatrix.Tag(), kRect.Tag()}));
+    if (kSize(cc).IsConnected() != kRect(cc).IsConnected()) {
+      return InvalidArgument() << "NORM_RECT and IMAGE_DIMENSIONS go together";
+    }
     return NeedOutputForEachInput(cc, kIn.Tag());
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    if (kMatrix(cc).IsEmpty()) return absl::OkStatus();
-    return ProjectEach(ByMatrix{*kMatrix(cc)}, kIn(cc), kOut(cc));
+    if (!kMatrix(cc).IsEmpty()) return ProjectEach(ByMatrix{*kMatrix(cc)}, kIn(cc), kOut(cc));
+    if (kRect(cc).IsEmpty()) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(const ImageSize size, ImageSizeIn(kSize(cc)));
+    return ProjectEach(ByMatrix{MatrixOf(*kRect(cc), Vec2::Sides(size))}, kIn(cc), kOut(cc));
+  }
+
+ private:
+  // For the whole picture, it is exactly the identity.
+  static Matrix MatrixOf(const NormalizedRect& region, Vec2 picture) {
+    const Turn turn(region.rotation());
+    const Vec2 size = Vec2::SizeOf(region) * picture;
+    const Vec2 across = turn({size.x, 0}) / picture, down = turn({0, size.y}) / picture;
+    return AffineMatrix(across, down, Vec2::CenterOf(region) - (across + down) / 2, 1);
   }
 };
 WEFT_REGISTER_CALCULATOR(DetectionProjectionCalculator);

@@ -32,6 +32,11 @@ absl::Status FindPeople(const File& bundle, float min_score, Plan& plan) {
       name: "search"
       calculator: "PoseDetectorModule"
       input_stream: [ "PICTURE:picture_to_search", "REGION:region" ]
+      output_stream: "DETECTIONS_IN_REGION:people_in_region"
+    }
+    node {
+      calculator: "DetectionProjectionCalculator"
+      input_stream: [ "DETECTIONS:people_in_region", "NORM_RECT:region", "IMAGE_DIMENSIONS:size" ]
       output_stream: "DETECTIONS:people"
     }
     # Upright, from between the hips to above the head.
