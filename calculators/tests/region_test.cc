@@ -157,6 +157,14 @@ TEST(DetectionProjection, GivesTheHullOfTheTurnedBox) {
           "{ xmin: 0.4 ymin: 0.2 width: 0.4 height: 0.4 } relative_keypoints { x: 0.5 y: 1 }"));
 }
 
+TEST(DetectionProjection, TakesARegionInPlaceOfAMatrix) {
+  EXPECT_THAT(NodeUnderTest("DetectionProjection", "DETECTIONS")(
+                  {{"DETECTIONS", Many("Detection", {kFound})},
+                   {"NORM_RECT", Region(kTurnedRect)},
+                   {"IMAGE_DIMENSIONS", SizePacket(200, 100)}}),
+              HasSubstr("relative_keypoints { x: 0.51 y: 0.54 }"));
+}
+
 TEST(LetterboxRemoval, StretchesWhatThePaddingLeft) {
   const Packet padding = MakePacket<Padding>(Padding{0.1, 0.25, 0.1, 0.25}),
                landmarks = Landmarks({{0.3, 0.5, 0.4, 0.7}});

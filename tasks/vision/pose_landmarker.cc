@@ -87,15 +87,22 @@ absl::Status FindLandmarks(const File& bundle, const PoseLandmarkerOptions& opti
                         LandmarksOptions(model, options.min_pose_presence_confidence()));
   plan.SetOptions("pose", module_options);
   if (!smooths) return absl::OkStatus();
-  // With one pose, MediaPipe keeps smoothing the visibility across the frames that have nobody. A
-  // region without a rect_id does the same.
+  // With one pose, MediaPipe smooths visibility and world landmarks across the frames that have
+  // nobody. So those frames are hidden from the filters, and the region that names the subject has
+  // no rect_id.
   plan.Add(absl::Substitute(
       R"pb(
         node {
+          calculator: "PacketInnerJoinCalculator"
+          input_stream: [ "time", "$0" ]
+          output_stream: [ "time_found", "person" ]
+        }
+        node {
           name: "smooth"
           calculator: "PoseSmoothingModule"
-          input_stream: [ "LANDMARKS:rough_body", "WORLD_LANDMARKS:rough_world_body", "AXIS:axis" ]
-          input_stream: [ "BOX:new_region", "IMAGE_SIZE:loop_size", "SUBJECT:$0", "TIME:time" ]
+          input_stream: [ "LANDMARKS:rough_body", "WORLD_LANDMARKS:rough_world_body" ]
+          input_stream: [ "AXIS:axis", "BOX:new_region", "IMAGE_SIZE:loop_size" ]
+          input_stream: [ "SUBJECT:person", "TIME:time_found" ]
           output_stream: [ "LANDMARKS:body", "WORLD_LANDMARKS:world_body" ]
         })pb",
       is_one ? "new_region" : "subject"));
