@@ -99,18 +99,23 @@ class BestGestureCalculator : public Node {
   WEFT_NODE_CONTRACT(
       Summary("Chooses a hand's gesture from the answers of several classifiers. It takes the best "
               "class of the first classifier whose best class is not None. If there is no such "
-              "classifier, it takes the None of the last one that gave any class."),
+              "classifier, it takes the None of the first one that gave any class."),
       kIn, kOut);
 
   absl::Status Process(CalculatorContext* cc) override {
-    ClassificationList answer;
+    const Classification* chosen = nullptr;
     for (const auto classes : kIn(cc)) {
       if (classes.IsEmpty() || classes->classification().empty()) continue;
-      answer.Clear();
-      Classification& best = *answer.add_classification();
-      best = *std::ranges::max_element(classes->classification(), {}, &Classification::score);
-      best.set_index(-1);  // Each classifier has its own numbering.
-      if (best.label() != kNoGesture) break;
+      const Classification& best =
+          *std::ranges::max_element(classes->classification(), {}, &Classification::score);
+      if (chosen == nullptr || (chosen->label() == kNoGesture && best.label() != kNoGesture)) {
+        chosen = &best;
+      }
+    }
+    ClassificationList answer;
+    if (chosen != nullptr) {
+      *answer.add_classification() = *chosen;
+      answer.mutable_classification(0)->set_index(-1);  // Each classifier has its own numbering.
     }
     kOut(cc).Send(std::move(answer));
     return absl::OkStatus();

@@ -127,7 +127,8 @@ TEST(BestGesture, TakesTheFirstAnswerThatIsNotNone) {
   const std::string palm = "classification { label: 'Open_Palm' score: 0.9 }";
   EXPECT_EQ(best(rock, palm), "classification { index: -1 score: 0.4 label: \"Rock\" }");
   EXPECT_THAT(best(rock + none, palm), HasSubstr("Open_Palm"));
-  EXPECT_THAT(best(none, ""), HasSubstr("None"));
+  EXPECT_THAT(best(none, "classification { label: 'None' score: 0.9 }"), HasSubstr("0.6"));
+  EXPECT_THAT(best("", none), HasSubstr("None"));
   EXPECT_EQ(best("", ""), "");
 }
 
