@@ -18,13 +18,12 @@ from typing import Any
 import numpy as np
 from real_mediapipe import FACES, HANDS, HOLISTIC, MESH, POSE, SELFIE, Module, results_of
 from scenes import (
-    BACKDROP,
-    HAND,
     Pixels,
     beside_its_mirror_image,
     clip_of,
     drawn_hand,
     drawn_person,
+    drawn_person_with_hands,
     photo,
     pillow,
     portrait,
@@ -85,19 +84,6 @@ def hands() -> list[Pixels]:
         photo("coffee"),
     ]
     return [np.array(picture) for picture in made]
-
-
-def person_with_fingers() -> Any:
-    """The drawn person, with a drawn hand at the end of each arm."""
-    person = drawn_person()
-    hand = drawn_hand(220).crop((0, 0, 220, 180))
-    hand = hand.rotate(150, pillow.BICUBIC, expand=True, fillcolor=BACKDROP)
-    outline = pillow.fromarray((np.array(hand) != BACKDROP).any(axis=2))
-    corner = (round(HAND[0] * person.width) - 172, round(HAND[1] * person.height) - 64)
-    for _ in range(2):
-        person.paste(hand, corner, outline)
-        person = person.transpose(pillow.FLIP_LEFT_RIGHT)
-    return person
 
 
 def worn(frame: Pixels) -> Pixels:
@@ -198,7 +184,7 @@ def cases() -> Iterator[tuple[str, Module, list[Pixels], list[Check]]]:
     parts = zip(HOLISTIC.outputs, HOLISTIC.streams(), [0.004, 0.0005, 0.002, 0.002], strict=True)
     on_average = partial(message_distance, between_landmarks, np.mean)
     checks = [Check(tag.lower(), stream, on_average, most) for tag, stream, most in parts]
-    yield "holistic, clip", HOLISTIC, clip_of(person_with_fingers(), 24), checks
+    yield "holistic, clip", HOLISTIC, clip_of(drawn_person_with_hands(), 24), checks
 
 
 def agrees(

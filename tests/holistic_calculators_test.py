@@ -132,18 +132,6 @@ class HolisticTest(NodeTestCase):
         self.assertEqual(self.outputs(read(wrist, landmarks((0, 0)))), [0.75, 0])
         self.assert_fails("INVALID_ARGUMENT: .*one landmark, not 0", *read(landmarks()))
 
-    def test_detections_come_out_of_a_turned_region(self):
-        box = {"xmin": 0, "ymin": 0, "width": 0.5, "height": 0.25}
-        place = {"format": "RELATIVE_BOUNDING_BOX", "relative_bounding_box": box}
-        place["relative_keypoints"] = [{"x": 0.1, "y": 0.3}]
-        regions = [rect(width=WIDTH, height=HEIGHT), rect(width=HEIGHT, height=WIDTH, degrees=90)]
-        found = {"type": "mediapipe.Detection", "protos": [{"location_data": place}]}
-        inputs = {"DETECTIONS": [found, found], "NORM_RECT": regions}
-        self.weft("run", *self.node("DetectionsFromRegion", inputs, "DETECTIONS"))
-        whole, turned = (event["protos"][0]["location_data"] for event in read_events("out.jsonl"))
-        self.assertEqual(whole, place)
-        np.testing.assert_allclose(list(turned["relative_keypoints"][0].values()), [0.7, 0.1], 1e-5)
-
 
 def irises(radius):
     """The left is in the middle of the picture, and the right is 75 pixels from there."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import flatbuffers
 import numpy as np
 from PIL import Image
-from scenes import BACKDROP, HAND, drawn_hand, drawn_person
+from scenes import BACKDROP, drawn_person_with_hands
 from weft_testing import MODELS, ROOT, WeftTestCase, cpu_models, read_events
 
 GRAPH = ROOT / "graphs/holistic_tracking.pbtxt"
@@ -15,20 +15,7 @@ PARTS = {"pose": 33, "face": 478, "left_hand": 21, "right_hand": 21}
 WRISTS = {"left_hand": 15, "right_hand": 16}
 
 
-def person_with_fingers():
-    """The drawn person, with a drawn hand at the end of each arm."""
-    person = drawn_person()
-    hand = drawn_hand(220).crop((0, 0, 220, 180))
-    hand = hand.rotate(150, Image.BICUBIC, expand=True, fillcolor=BACKDROP)
-    outline = Image.fromarray((np.array(hand) != BACKDROP).any(axis=2))
-    corner = (round(HAND[0] * person.width) - 172, round(HAND[1] * person.height) - 64)
-    for _ in range(2):
-        person.paste(hand, corner, outline)
-        person = person.transpose(Image.FLIP_LEFT_RIGHT)
-    return person
-
-
-PERSON = person_with_fingers().resize((512, 512))
+PERSON = drawn_person_with_hands().resize((512, 512))
 NOBODY = Image.new("RGB", PERSON.size, BACKDROP)
 
 

@@ -150,37 +150,6 @@ class DetectionProjectionCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(DetectionProjectionCalculator);
 
-class DetectionsFromRegionCalculator : public Node {
- public:
-  static constexpr Input<Detections> kIn{
-      "DETECTIONS", "Detections in fractions of the region. Each needs a RELATIVE_BOUNDING_BOX."};
-  static constexpr Input<NormalizedRect> kRegion{
-      "NORM_RECT",
-      "The region, in fractions of the picture. Nothing is sent at a timestamp without it."};
-  static constexpr Input<ImageSize> kSize{
-      "IMAGE_SIZE", "The picture's width and height, in pixels. A region without it is an error."};
-  static constexpr Output<Detections> kOut{"DETECTIONS",
-                                           "The detections, in fractions of the picture."};
-  WEFT_NODE_CONTRACT(
-      Summary("Maps detections from a region, which may be rotated, back to the picture, as "
-              "DetectionProjectionCalculator does with a matrix. If the region is the whole "
-              "picture, the keypoints stay the same to the bit."),
-      kIn, kRegion, kSize, kOut);
-
-  absl::Status Process(CalculatorContext* cc) override {
-    if (kRegion(cc).IsEmpty()) return absl::OkStatus();
-    WEFT_ASSIGN_OR_RETURN(const ImageSize size, ImageSizeIn(kSize(cc)));
-    const NormalizedRect& region = *kRegion(cc);
-    const Vec2 picture = Vec2::Sides(size), pixels = Vec2::SizeOf(region) * picture;
-    const Turn turn(region.rotation());
-    const Vec2 across = turn({pixels.x, 0}) / picture, down = turn({0, pixels.y}) / picture;
-    const ByMatrix map = {
-        AffineMatrix(across, down, Vec2::CenterOf(region) - (across + down) / 2, 1)};
-    return SendEdited(kIn(cc), kOut(cc), [&map](auto& results) { return Project(map, results); });
-  }
-};
-WEFT_REGISTER_CALCULATOR(DetectionsFromRegionCalculator);
-
 template <typename Results, const char* kTag, const char* kSummary>
 class LetterboxRemoval : public Node {
  public:

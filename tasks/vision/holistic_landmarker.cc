@@ -46,8 +46,8 @@ absl::Status FindPeople(const File& bundle, float min_score, float max_overlap, 
       output_stream: "DETECTIONS_IN_REGION:people_in_region"
     }
     node {
-      calculator: "DetectionsFromRegionCalculator"
-      input_stream: [ "DETECTIONS:people_in_region", "NORM_RECT:region", "IMAGE_SIZE:size" ]
+      calculator: "DetectionProjectionCalculator"
+      input_stream: [ "DETECTIONS:people_in_region", "NORM_RECT:region", "IMAGE_DIMENSIONS:size" ]
       output_stream: "DETECTIONS:people"
     }
     # Upright, from between the hips to above the head.
