@@ -76,9 +76,7 @@ class TensorsToClassificationCalculator : public DecoderNode {
       return InvalidArgument() << "it takes one tensor, but TENSORS has " << kTensors(cc)->size();
     const auto options = cc->CurrentOptions<Options>();
     WEFT_ASSIGN_OR_RETURN(std::vector<Scored> kept, Choose(kTensors(cc)->front(), *options));
-    if (options->top_k() > 0 || options->sort_by_descending_score())
-      std::ranges::sort(kept, {}, [](Scored one) { return std::pair(-one.score, one.id); });
-    if (options->top_k() > 0 && options->top_k() < std::ssize(kept)) kept.resize(options->top_k());
+    Rank(*options, kept);
 
     mediapipe::ClassificationList list;
     for (const auto [id, score] : kept) {
@@ -99,6 +97,19 @@ class TensorsToClassificationCalculator : public DecoderNode {
     int id;
     float score;
   };
+
+  // A quantised model's scores often tie. These two algorithms break ties as MediaPipe does, and so
+  // decide for the same classes.
+  static void Rank(const Options& options, std::vector<Scored>& classes) {
+    const auto is_better = [](Scored one, Scored other) { return one.score > other.score; };
+    if (options.top_k() > 0) {
+      const auto end = classes.begin() + std::min<int64_t>(options.top_k(), std::ssize(classes));
+      std::partial_sort(classes.begin(), end, classes.end(), is_better);
+      classes.erase(end, classes.end());
+    } else if (options.sort_by_descending_score()) {
+      std::sort(classes.begin(), classes.end(), is_better);
+    }
+  }
 
   absl::Status UseMetadata(const Options& options, const Resources& resources) {
     WEFT_ASSIGN_OR_RETURN(const ModelMetadata model,
