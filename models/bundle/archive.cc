@@ -165,7 +165,7 @@ absl::Status NoEntry(std::string_view name, const std::vector<std::string>& name
   return error;
 }
 
-// Never produces more than the size that the list claims.
+// Stops at the size that the list claims.
 absl::StatusOr<ModelFile> Unpack(std::string_view archive, const Entry& entry) {
   const size_t size = entry.info.uncompressed_size;
   const std::shared_ptr<char> bytes(static_cast<char*>(operator new(size, kAlignment)),
@@ -175,7 +175,9 @@ absl::StatusOr<ModelFile> Unpack(std::string_view archive, const Entry& entry) {
       unzOpenCurrentFile(zip.file()) != UNZ_OK ||
       (size > 0 && std::cmp_not_equal(unzReadCurrentFile(zip.file(), bytes.get(), size), size)))
     return Corrupt("the entry " + Quoted(entry.path) + " cannot be unpacked");
-  if (unzCloseCurrentFile(zip.file()) != UNZ_OK)
+  // Some versions of minizip check the CRC only once they have reached the end.
+  if (char more;
+      unzReadCurrentFile(zip.file(), &more, 1) != 0 || unzCloseCurrentFile(zip.file()) != UNZ_OK)
     return Corrupt("the entry " + Quoted(entry.path) + " does not match its size and checksum");
   return ModelFile{.bytes = {bytes.get(), size}, .owner = bytes};
 }
