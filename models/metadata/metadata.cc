@@ -36,8 +36,10 @@ enum GroupField { kTensorNames = 1 };
 enum CustomField { kCustomData = 1 };
 enum DetectorField { kAnchorOptions = 1, kDecodingOptions };
 
+[[noreturn]] void Refuse(std::string_view fault) { throw StatusError(InvalidArgument() << fault); }
+
 void Require(bool holds, std::string_view fault) {
-  if (!holds) throw StatusError(InvalidArgument() << fault);
+  if (!holds) Refuse(fault);
 }
 
 // A FlatBuffer within another. It is copied, since nothing keeps it aligned there.
@@ -55,7 +57,7 @@ class Nested {
   template <typename Enum>
   Enum Choice(const Table& table, int field, Enum last, std::string_view what) {
     const int number = reader.Scalar<uint8_t>(table, field);
-    Require(number <= static_cast<int>(last), "it has an unknown " + std::string(what));
+    if (number > static_cast<int>(last)) Refuse("it has an unknown " + std::string(what));
     return static_cast<Enum>(number);
   }
 
@@ -216,9 +218,9 @@ class Description {
 
   std::vector<float> Floats(const Table& table, int field) {
     const auto* const list = reader_.List<float>(table, field);
-    Require(list != nullptr && list->size() > 0 &&
-                std::all_of(list->begin(), list->end(), [](float x) { return std::isfinite(x); }),
-            "its normalisation lacks a finite mean or std");
+    if (list == nullptr || list->size() == 0 ||
+        !std::all_of(list->begin(), list->end(), [](float x) { return std::isfinite(x); }))
+      Refuse("its normalisation lacks a finite mean or std");
     Spend({reinterpret_cast<const char*>(list->Data()), list->size() * sizeof(float)});
     return {list->begin(), list->end()};
   }
