@@ -177,7 +177,7 @@ def main() -> None:
             else:
                 answer = task.run(Frame(**request))
         except (RuntimeError, ValueError) as error:
-            task, answer = None, {"error": " ".join(str(error).split())[:400]}
+            task, answer = None, {"error": " ".join(str(error).split())[-300:]}
         print(json.dumps(answer), file=answers, flush=True)
 
 
