@@ -95,6 +95,7 @@ FOLDERS = [
     "calculators",
     "calculators/tests",
     #
+    "graphs/marks",
     "graphs/modules",
     "graphs",
     "graphs/tests",

@@ -58,6 +58,7 @@ sdk_archive(
         "//examples/classifier:export_resnet.py": "share/weft/examples/classifier/",
         "//graphs": "share/weft/graphs/",
         "//graphs:photos": "share/weft/graphs/",
+        "//graphs/marks:files": "share/weft/graphs/marks/",
         "//graphs/modules:files": "share/weft/graphs/modules/",
         "//tools:fetch.py": "bin/weft-fetch",
     },

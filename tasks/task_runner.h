@@ -41,7 +41,7 @@ struct BaseOptions {
 
 struct ImageProcessingOptions {
   struct Region {
-    float left = 0, top = 0, right = 1, bottom = 1;  // In fractions of the picture.
+    double left = 0, top = 0, right = 1, bottom = 1;  // In fractions of the picture.
   };
 
   // The part of the picture to look at. Only the classifier and the embedder take one.

@@ -24,14 +24,17 @@ weft_proto_library(
 
 genrule(
     name = "embed",
-    srcs = [":files"],
+    srcs = [
+        ":files",
+        "//graphs/marks:files",
+    ],
     outs = ["embedded.cc"],
     cmd = "$(location embed.sh) $(SRCS) > $@",
     tools = ["embed.sh"],
     visibility = ["//visibility:private"],
 )
 
-# Every module, with the calculators. They are compiled in, so that a graph finds them wherever its
+# Every module and //graphs/marks, with the calculators. They are compiled in, so that a graph finds them wherever its
 # own file is, and also where it has none.
 weft_library(
     name = "modules",

@@ -8,8 +8,8 @@ echo '#include "weft/framework/subgraph.h"'
 echo 'static bool RegisterModules() noexcept {'
 for file in "$@"; do
   type=$(grep -Po '^type: "\K\w+' "$file")
-  printf 'weft::RegisterSubgraph("%s", R"pbtxt(%s)pbtxt", "graphs/modules/%s");\n' \
-    "$type" "$(<"$file")" "${file##*/}"
+  printf 'weft::RegisterSubgraph("%s", R"pbtxt(%s)pbtxt", "%s");\n' \
+    "$type" "$(<"$file")" "graphs/${file##*graphs/}"
 done
 echo 'return true; }'
 echo 'WEFT_INTERNAL_AT_STARTUP(RegisterModules());'

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/substitute.h"
+#include "absl/strings/str_replace.h"
 #include "mediapipe/framework/formats/rect.pb.h"
 
 namespace weft::internal::task {
@@ -73,25 +73,29 @@ Plan::Plan(std::string name, Use use) : use_(std::move(use)) {
   } else {
     Add(R"pb(input_stream: [ "in", "region" ])pb");
   }
-  Add(absl::Substitute(R"pb(
-                         node {
-                           name: "upload"
-                           calculator: "PreferGPUCalculator"
-                           input_stream: "$0"
-                           output_stream: "picture"
-                         }
-                         node {
-                           calculator: "ImagePropertiesCalculator"
-                           input_stream: "IMAGE:picture"
-                           output_stream: "SIZE:size"
-                         })pb",
-                       draws() ? "frame" : "in"));
+  Add({{"$IN", draws() ? "frame" : "in"}}, R"pb(
+    node {
+      name: "upload"
+      calculator: "PreferGPUCalculator"
+      input_stream: "$IN"
+      output_stream: "picture"
+    }
+    node {
+      calculator: "ImagePropertiesCalculator"
+      input_stream: "IMAGE:picture"
+      output_stream: "SIZE:size"
+    })pb");
 }
 
 void Plan::Add(const std::string& nodes) {
   const absl::StatusOr<GraphSource> part = ParseGraph(nodes, graph_.source.file);
   status_.Update(part.status());
   if (part.ok()) graph_.source.config.MergeFrom(part->config);
+}
+
+void Plan::Add(std::initializer_list<std::pair<absl::string_view, absl::string_view>> values,
+               const char* nodes) {
+  Add(absl::StrReplaceAll(nodes, values));
 }
 
 void Plan::SetOptions(std::string_view node, const google::protobuf::Message& options) {
@@ -127,15 +131,14 @@ void Plan::AddResult(const std::string& stream) { graph_.source.config.add_outpu
 
 void Plan::AddResult(const std::string& stream, const std::string& from, Packet otherwise) {
   SetSidePacket("no_" + stream, std::move(otherwise));
-  Add(absl::Substitute(R"pb(
-                         output_stream: "$0"
-                         node {
-                           calculator: "ValueOrDefaultCalculator"
-                           input_stream: [ "IN:$1", "TICK:size" ]
-                           input_side_packet: "no_$0"
-                           output_stream: "OUT:$0"
-                         })pb",
-                       stream, from));
+  Add({{"$RESULT", stream}, {"$FROM", from}}, R"pb(
+    output_stream: "$RESULT"
+    node {
+      calculator: "ValueOrDefaultCalculator"
+      input_stream: [ "IN:$FROM", "TICK:size" ]
+      input_side_packet: "no_$RESULT"
+      output_stream: "OUT:$RESULT"
+    })pb");
 }
 
 void Plan::DrawList(const std::string& marks) {

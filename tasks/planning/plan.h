@@ -3,13 +3,16 @@
 #ifndef WEFT_TASKS_PLANNING_PLAN_H_
 #define WEFT_TASKS_PLANNING_PLAN_H_
 
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "absl/strings/string_view.h"
 #include "weft/framework/graph_source.h"
 #include "weft/framework/packet.h"
 #include "weft/framework/resources.h"
@@ -56,6 +59,9 @@ class Plan {
 
   // Adds nodes, written as in a graph file. A mistake in the text shows in Finish.
   void Add(const std::string& nodes);
+  // Likewise, after replacing each placeholder in the text with its value.
+  void Add(std::initializer_list<std::pair<absl::string_view, absl::string_view>> values,
+           const char* nodes);
   // Gives options to the node with that `name`.
   void SetOptions(std::string_view node, const google::protobuf::Message& options);
   void SetSidePacket(const std::string& name, Packet value);

@@ -39,7 +39,7 @@ absl::StatusOr<Graph> MakeGraph(const Definition& definition, const File& file,
 bool Register(Definition definition);
 
 template <typename Options, absl::Status (*kPlan)(const File&, const Options&, Plan&)>
-bool Register(Definition definition) noexcept {
+bool Register(Definition definition) {
   using google::protobuf::Message;
   definition.options = []() -> const Message& { return Options::default_instance(); };
   definition.plan = [](const File& file, const Message& options, Plan& plan) {
@@ -50,8 +50,11 @@ bool Register(Definition definition) noexcept {
 
 }  // namespace weft::internal::task
 
-// The arguments after the first two are the fields of a Definition.
-#define WEFT_REGISTER_TASK(Options, plan, ...) \
-  WEFT_INTERNAL_AT_STARTUP((::weft::internal::task::Register<Options, plan>({__VA_ARGS__})))
+// For an unnamed namespace. The arguments after the first two are the fields of a Definition.
+#define WEFT_REGISTER_TASK(Options, plan, ...)                             \
+  bool Register##plan() noexcept {                                         \
+    return ::weft::internal::task::Register<Options, plan>({__VA_ARGS__}); \
+  }                                                                        \
+  WEFT_INTERNAL_AT_STARTUP(Register##plan())
 
 #endif  // WEFT_TASKS_PLANNING_TASK_GRAPH_H_

@@ -46,8 +46,8 @@ absl::StatusOr<mediapipe::NormalizedRect> RegionOf(const Image& picture,
                                 "and top before bottom";
   }
   mediapipe::NormalizedRect rect;
-  rect.set_x_center((left + right) / 2);
-  rect.set_y_center((top + bottom) / 2);
+  rect.set_x_center(static_cast<float>((left + right) / 2));
+  rect.set_y_center(static_cast<float>((top + bottom) / 2));
   rect.set_rotation(static_cast<float>(-(degrees % 360) * std::numbers::pi / 180));
   const double width = right - left, height = bottom - top;
   const bool is_sideways = degrees % 180 != 0;

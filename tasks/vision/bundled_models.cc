@@ -10,7 +10,7 @@
 namespace weft::internal::task {
 namespace {
 
-constexpr int64_t Rgb(int64_t side) { return side * side * 3; }
+constexpr int64_t Rgb(int64_t side) noexcept { return side * side * 3; }
 
 // An axis that may have any size is the batch.
 bool Holds(const TensorInfo& tensor, int64_t values) {

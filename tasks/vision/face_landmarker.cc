@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "absl/strings/substitute.h"
 #include "weft/calculators/face/face_matrix_calculator.pb.h"
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/vision.h"
@@ -14,20 +13,19 @@ namespace {
 
 constexpr char kCanonicalFace[] = "geometry_pipeline_metadata_landmarks.binarypb";
 
-// From the stream `picture` to "detections".
+// From the stream `picture` to "found_faces".
 absl::Status FindFaces(const File& file, const char* picture, float min_score, float max_overlap,
                        Plan& plan) {
   WEFT_ASSIGN_OR_RETURN(const Model model, plan.AddModel(file));
   WEFT_ASSIGN_OR_RETURN(const std::string module, FaceDetectorModuleFor(model));
   WEFT_ASSIGN_OR_RETURN(const auto options, DetectorOptions(model, min_score, max_overlap));
-  plan.Add(absl::Substitute(R"pb(
-                              node {
-                                name: "search"
-                                calculator: "$0"
-                                input_stream: [ "PICTURE:$1", "REGION:region" ]
-                                output_stream: "DETECTIONS:detections"
-                              })pb",
-                            module, picture));
+  plan.Add({{"$MODULE", module}, {"$IN", picture}}, R"pb(
+    node {
+      name: "search"
+      calculator: "$MODULE"
+      input_stream: [ "PICTURE:$IN", "REGION:region" ]
+      output_stream: "DETECTIONS:found_faces"
+    })pb");
   plan.SetOptions("search", options);
   return absl::OkStatus();
 }
@@ -39,7 +37,13 @@ bool IsFaceDetector(const ModelMetadata& model) {
 absl::Status PlanDetector(const File& file, const FaceDetectorOptions& options, Plan& plan) {
   WEFT_RETURN_IF_ERROR(FindFaces(file, "picture", options.min_detection_confidence(),
                                  options.min_suppression_threshold(), plan));
-  plan.AddResult("detections");
+  plan.Add(R"pb(
+    output_stream: "detections"
+    node {
+      calculator: "ClampDetectionsCalculator"
+      input_stream: "DETECTIONS:found_faces"
+      output_stream: "DETECTIONS:detections"
+    })pb");
   if (!plan.draws()) return absl::OkStatus();
   plan.Add(R"pb(
     node {
@@ -67,7 +71,7 @@ absl::Status FindRegions(const File& bundle, float min_score, Plan& plan) {
     # Level with the eyes.
     node {
       calculator: "DetectionsToRectsCalculator"
-      input_stream: [ "DETECTIONS:detections", "IMAGE_SIZE:size" ]
+      input_stream: [ "DETECTIONS:found_faces", "IMAGE_SIZE:size" ]
       output_stream: "NORM_RECTS:found_boxes"
       node_options {
         [type.googleapis.com/mediapipe.DetectionsToRectsCalculatorOptions] {
@@ -94,14 +98,13 @@ absl::Status FindRegions(const File& bundle, float min_score, Plan& plan) {
 
 // In the loop, it gives "face".
 absl::Status FindLandmarks(const File& bundle, float min_presence, bool smooths, Plan& plan) {
-  plan.Add(absl::Substitute(R"pb(
-                              node {
-                                name: "face"
-                                calculator: "FaceMeshV2Module"
-                                input_stream: [ "PICTURE:loop_picture", "REGION:subject" ]
-                                output_stream: [ "LANDMARKS:$0face", "NEXT_REGION:new_region" ]
-                              })pb",
-                            smooths ? "rough_" : ""));
+  plan.Add({{"$ROUGH_", smooths ? "rough_" : ""}}, R"pb(
+    node {
+      name: "face"
+      calculator: "FaceMeshV2Module"
+      input_stream: [ "PICTURE:loop_picture", "REGION:subject" ]
+      output_stream: [ "LANDMARKS:$ROUGH_face", "NEXT_REGION:new_region" ]
+    })pb");
   WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kFaceMesh, plan));
   WEFT_ASSIGN_OR_RETURN(const auto options, LandmarksOptions(model, min_presence));
   plan.SetOptions("face", options);
@@ -161,7 +164,7 @@ absl::Status PlanLandmarker(const File& bundle, const FaceLandmarkerOptions& opt
   if (options.output_facial_transformation_matrixes() || plan.Wants("matrices")) {
     WEFT_RETURN_IF_ERROR(AddMatrices(bundle, plan));
   }
-  DrawSubjects("FaceMarksModule", "faces", plan);
+  DrawSubjects("FaceMarks", "faces", plan);
   return absl::OkStatus();
 }
 

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "absl/strings/substitute.h"
 #include "mediapipe/calculators/tensor/inference_calculator.pb.h"
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/vision.h"
@@ -63,16 +62,14 @@ absl::Status FindPalms(const File& bundle, float min_score, Plan& plan) {
 
 // In the loop, it gives "hand", "world_hand" and "side".
 absl::Status FindLandmarks(const File& bundle, float min_presence, bool smooths, Plan& plan) {
-  plan.Add(
-      absl::Substitute(R"pb(
-                         node {
-                           name: "hand"
-                           calculator: "HandLandmarksModule"
-                           input_stream: [ "PICTURE:loop_picture", "REGION:subject" ]
-                           output_stream: [ "LANDMARKS:$0hand", "WORLD_LANDMARKS:$0world_hand" ]
-                           output_stream: [ "HANDEDNESS:side", "NEXT_REGION:new_region" ]
-                         })pb",
-                       smooths ? "rough_" : ""));
+  plan.Add({{"$ROUGH_", smooths ? "rough_" : ""}}, R"pb(
+    node {
+      name: "hand"
+      calculator: "HandLandmarksModule"
+      input_stream: [ "PICTURE:loop_picture", "REGION:subject" ]
+      output_stream: [ "LANDMARKS:$ROUGH_hand", "WORLD_LANDMARKS:$ROUGH_world_hand" ]
+      output_stream: [ "HANDEDNESS:side", "NEXT_REGION:new_region" ]
+    })pb");
   WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kHandLandmarks, plan));
   WEFT_ASSIGN_OR_RETURN(const auto options, LandmarksOptions(model, min_presence));
   plan.SetOptions("hand", options);
@@ -107,24 +104,18 @@ absl::Status AddHands(const File& bundle, const auto& options, bool has_gestures
   Gather("NormalizedRect", "next_region", "all_regions", plan);
   constexpr char kGesturePorts[] = R"pb(input_stream: "CLASSIFICATIONS:1:all_gestures"
                                         output_stream: "CLASSIFICATIONS:1:distinct_gestures")pb";
-  plan.Add(
-      absl::Substitute(R"pb(
-                         node {
-                           calculator: "DistinctHandsCalculator"
-                           input_stream: [
-                             "LANDMARKS:all_hands",
-                             "WORLD_LANDMARKS:all_world_hands",
-                             "IMAGE_SIZE:size"
-                           ]
-                           input_stream: [ "REGIONS:all_regions", "CLASSIFICATIONS:0:all_sides" ]
-                           output_stream: [ "LANDMARKS:hands", "WORLD_LANDMARKS:world_hands" ]
-                           output_stream: [ "REGIONS:next_regions", "CLASSIFICATIONS:0:sides" ] $0
-                         })pb",
-                       has_gestures ? kGesturePorts : ""));
+  plan.Add({{"$GESTURES", has_gestures ? kGesturePorts : ""}}, R"pb(
+    node {
+      calculator: "DistinctHandsCalculator"
+      input_stream: [ "LANDMARKS:all_hands", "WORLD_LANDMARKS:all_world_hands", "IMAGE_SIZE:size" ]
+      input_stream: [ "REGIONS:all_regions", "CLASSIFICATIONS:0:all_sides" ]
+      output_stream: [ "LANDMARKS:hands", "WORLD_LANDMARKS:world_hands" ]
+      output_stream: [ "REGIONS:next_regions", "CLASSIFICATIONS:0:sides" ] $GESTURES
+    })pb");
   plan.AddListResult<mediapipe::NormalizedLandmarkList>("landmarks", "hands");
   plan.AddListResult<mediapipe::LandmarkList>("world_landmarks", "world_hands");
   plan.AddListResult<mediapipe::ClassificationList>("handedness", "sides");
-  DrawSubjects("HandMarksModule", "hands", plan);
+  DrawSubjects("HandMarks", "hands", plan);
   return absl::OkStatus();
 }
 
@@ -137,14 +128,13 @@ WEFT_REGISTER_TASK(HandLandmarkerOptions, PlanHands, .name = "hand_landmarker",
 
 void AddInference(const std::string& name, const Model& model, const char* in,
                   const std::string& out, Plan& plan) {
-  plan.Add(absl::Substitute(R"pb(
-                              node {
-                                name: "$0"
-                                calculator: "InferenceCalculator"
-                                input_stream: "TENSORS:$1"
-                                output_stream: "TENSORS:$2"
-                              })pb",
-                            name, in, out));
+  plan.Add({{"$NAME", name}, {"$IN", in}, {"$OUT", out}}, R"pb(
+    node {
+      name: "$NAME"
+      calculator: "InferenceCalculator"
+      input_stream: "TENSORS:$IN"
+      output_stream: "TENSORS:$OUT"
+    })pb");
   mediapipe::InferenceCalculatorOptions options;
   options.set_model_path(model.path);
   plan.SetOptions(name, options);
@@ -158,14 +148,13 @@ absl::Status AddClassifier(const std::string& name, const File& bundle, const Mo
     return InvalidArgument() << model.path << ": its metadata does not name its gestures";
   }
   AddInference(name + "_classifier", model, "embedding", name + "_scores", plan);
-  plan.Add(absl::Substitute(R"pb(
-                              node {
-                                name: "$0"
-                                calculator: "TensorsToClassificationCalculator"
-                                input_stream: "TENSORS:$0_scores"
-                                output_stream: "CLASSIFICATIONS:$0"
-                              })pb",
-                            name));
+  plan.Add({{"$NAME", name}}, R"pb(
+    node {
+      name: "$NAME"
+      calculator: "TensorsToClassificationCalculator"
+      input_stream: "TENSORS:$NAME_scores"
+      output_stream: "CLASSIFICATIONS:$NAME"
+    })pb");
   plan.SetOptions(name, ClassDecoding(model.metadata.outputs[0], options));
   return absl::OkStatus();
 }
@@ -184,21 +173,19 @@ absl::Status PlanGestures(const File& bundle, const GestureRecognizerOptions& op
     WEFT_RETURN_IF_ERROR(AddClassifier("custom", gestures, kCustomGestures,
                                        options.custom_gestures_classifier_options(), plan));
   }
-  plan.Add(absl::Substitute(
-      R"pb(
-        node {
-          calculator: "HandToTensorsCalculator"
-          input_stream: [ "LANDMARKS:hand", "WORLD_LANDMARKS:world_hand", "HANDEDNESS:side" ]
-          input_stream: [ "IMAGE_SIZE:loop_size", "NORM_RECT:loop_region" ]
-          output_stream: "TENSORS:hand_shape"
-        }
-        node {
-          calculator: "BestGestureCalculator"
-          input_stream: [ $0 ]
-          output_stream: "gesture"
-        }
-      )pb",
-      has_custom ? R"("custom", "canned")" : R"("canned")"));
+  plan.Add({{"$ANSWERS", has_custom ? R"("custom", "canned")" : R"("canned")"}}, R"pb(
+    node {
+      calculator: "HandToTensorsCalculator"
+      input_stream: [ "LANDMARKS:hand", "WORLD_LANDMARKS:world_hand", "HANDEDNESS:side" ]
+      input_stream: [ "IMAGE_SIZE:loop_size", "NORM_RECT:loop_region" ]
+      output_stream: "TENSORS:hand_shape"
+    }
+    node {
+      calculator: "BestGestureCalculator"
+      input_stream: [ $ANSWERS ]
+      output_stream: "gesture"
+    }
+  )pb");
   Gather("ClassificationList", "gesture", "all_gestures", plan);
   plan.AddListResult<mediapipe::ClassificationList>("gestures", "distinct_gestures");
   if (!plan.draws()) return absl::OkStatus();

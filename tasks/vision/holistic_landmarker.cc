@@ -302,7 +302,7 @@ void DrawPerson(Plan& plan) {
   plan.Add(R"pb(
     node {
       name: "draw"
-      calculator: "HolisticMarksModule"
+      calculator: "HolisticMarks"
       input_stream: [ "POSE:pose_landmarks", "POSE_REGION:pose_region", "IMAGE_SIZE:size" ]
       input_stream: [ "FACE:face_landmarks", "FACE_REGION:face_region" ]
       input_stream: [ "LEFT_HAND:left_hand_landmarks", "LEFT_HAND_REGION:left_hand_region" ]

@@ -3,7 +3,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/substitute.h"
 #include "weft/models/metadata/picture_model.h"
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/task_options.pb.h"
@@ -44,25 +43,23 @@ absl::Status CheckClassifier(const ModelMetadata& model, const ImageClassifierOp
 
 // From that output in "outputs" to the stream "head_N".
 void AddHead(const Model& model, int index, const ImageClassifierOptions& options, Plan& plan) {
-  plan.Add(absl::Substitute(
-      R"pb(
-        node {
-          calculator: "SplitTensorVectorCalculator"
-          input_stream: "outputs"
-          output_stream: "scores_$0"
-          node_options {
-            [type.googleapis.com/mediapipe.SplitVectorCalculatorOptions] {
-              ranges { begin: $0 end: $1 }
-            }
-          }
+  plan.Add({{"$INDEX", absl::StrCat(index)}, {"$NEXT", absl::StrCat(index + 1)}}, R"pb(
+    node {
+      calculator: "SplitTensorVectorCalculator"
+      input_stream: "outputs"
+      output_stream: "scores_$INDEX"
+      node_options {
+        [type.googleapis.com/mediapipe.SplitVectorCalculatorOptions] {
+          ranges { begin: $INDEX end: $NEXT }
         }
-        node {
-          name: "head_$0"
-          calculator: "TensorsToClassificationCalculator"
-          input_stream: "TENSORS:scores_$0"
-          output_stream: "CLASSIFICATIONS:head_$0"
-        })pb",
-      index, index + 1));
+      }
+    }
+    node {
+      name: "head_$INDEX"
+      calculator: "TensorsToClassificationCalculator"
+      input_stream: "TENSORS:scores_$INDEX"
+      output_stream: "CLASSIFICATIONS:head_$INDEX"
+    })pb");
   auto decoding = ClassDecoding(model.metadata.outputs[index], options);
   decoding.clear_label_items();  // The metadata has display names too.
   decoding.set_metadata_path(model.path);
@@ -95,11 +92,11 @@ absl::Status PlanClassifier(const File& file, const ImageClassifierOptions& opti
     AddHead(model, index, options, plan);
     absl::StrAppend(&heads, " input_stream: 'head_", index, "'");
   }
-  plan.Add(absl::Substitute(R"pb(node {
-                                   calculator: "ConcatenateClassificationListVectorCalculator"
-                                   output_stream: "classes" $0
-                                 })pb",
-                            heads));
+  plan.Add({{"$HEADS", heads}}, R"pb(
+    node {
+      calculator: "ConcatenateClassificationListVectorCalculator"
+      output_stream: "classes" $HEADS
+    })pb");
   plan.AddResult("classes");
   if (!plan.draws()) return absl::OkStatus();
   plan.Add(R"pb(

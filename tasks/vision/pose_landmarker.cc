@@ -120,7 +120,7 @@ absl::Status PlanPoses(const File& bundle, const PoseLandmarkerOptions& options,
   Gather("NormalizedRect", "next_region", "next_regions", plan);
   plan.AddListResult<mediapipe::NormalizedLandmarkList>("landmarks", "bodies");
   plan.AddListResult<mediapipe::LandmarkList>("world_landmarks", "world_bodies");
-  DrawSubjects("PoseMarksModule", "bodies", plan);
+  DrawSubjects("PoseMarks", "bodies", plan);
 
   const bool with_masks = options.output_segmentation_masks() || plan.Wants("mask");
   plan.SetSidePacket("with_masks", MakePacket<bool>(with_masks));

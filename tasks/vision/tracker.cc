@@ -1,6 +1,5 @@
 #include "weft/tasks/vision/tracker.h"
 
-#include "absl/strings/substitute.h"
 #include "weft/graphs/modules/module_options.pb.h"
 
 namespace weft::internal::task {
@@ -67,63 +66,58 @@ void AddTrackingLoop(const Tracking& tracking, Plan& plan) {
 }
 
 void Gather(const std::string& type, const std::string& item, const std::string& list, Plan& plan) {
-  plan.Add(absl::Substitute(R"pb(
-                              node {
-                                calculator: "EndLoop$0Calculator"
-                                input_stream: [ "ITEM:$1", "BATCH_END:loop_end" ]
-                                output_stream: "ITERABLE:$2"
-                              })pb",
-                            type, item, list));
+  plan.Add({{"$TYPE", type}, {"$ITEM", item}, {"$LIST", list}}, R"pb(
+    node {
+      calculator: "EndLoop$TYPECalculator"
+      input_stream: [ "ITEM:$ITEM", "BATCH_END:loop_end" ]
+      output_stream: "ITERABLE:$LIST"
+    })pb");
 }
 
 void AddSmoothing(const std::string& rough, const std::string& steady, Plan& plan) {
-  plan.Add(
-      absl::Substitute(R"pb(
-                         node {
-                           name: "steady"
-                           calculator: "LandmarksSmoothingCalculator"
-                           input_stream: [
-                             "NORM_LANDMARKS:$0",
-                             "IMAGE_SIZE:loop_size",
-                             "SUBJECT:subject",
-                             "TIME:time"
-                           ]
-                           output_stream: "NORM_FILTERED_LANDMARKS:$1"
-                           node_options {
-                             [type.googleapis.com/mediapipe.LandmarksSmoothingCalculatorOptions] {
-                               one_euro_filter { min_cutoff: 0.05 beta: 80 }
-                             }
-                           }
-                         })pb",
-                       rough, steady));
+  plan.Add({{"$ROUGH", rough}, {"$STEADY", steady}}, R"pb(
+    node {
+      name: "steady"
+      calculator: "LandmarksSmoothingCalculator"
+      input_stream: [
+        "NORM_LANDMARKS:$ROUGH",
+        "IMAGE_SIZE:loop_size",
+        "SUBJECT:subject",
+        "TIME:time"
+      ]
+      output_stream: "NORM_FILTERED_LANDMARKS:$STEADY"
+      node_options {
+        [type.googleapis.com/mediapipe.LandmarksSmoothingCalculatorOptions] {
+          one_euro_filter { min_cutoff: 0.05 beta: 80 }
+        }
+      }
+    })pb");
 }
 
-void DrawSubjects(const std::string& marks_module, const std::string& landmarks, Plan& plan) {
+void DrawSubjects(const std::string& marks, const std::string& landmarks, Plan& plan) {
   if (!plan.draws()) return;
-  plan.Add(absl::Substitute(
-      R"pb(
-        node {
-          calculator: "BeginLoopSubjectCalculator"
-          input_stream: [ "ITERABLE:$1", "REGIONS:next_regions", "CLONE:size" ]
-          output_stream: [
-            "ITEM:drawn",
-            "REGION:drawn_region",
-            "CLONE:drawn_size",
-            "BATCH_END:drawn_end"
-          ]
-        }
-        node {
-          name: "draw"
-          calculator: "$0"
-          input_stream: [ "LANDMARKS:drawn", "REGION:drawn_region", "IMAGE_SIZE:drawn_size" ]
-          output_stream: "MARKS:subject_marks"
-        }
-        node {
-          calculator: "EndLoopRenderDataCalculator"
-          input_stream: [ "ITEM:subject_marks", "BATCH_END:drawn_end" ]
-          output_stream: "ITERABLE:marks"
-        })pb",
-      marks_module, landmarks));
+  plan.Add({{"$MARKS", marks}, {"$SUBJECTS", landmarks}}, R"pb(
+    node {
+      calculator: "BeginLoopSubjectCalculator"
+      input_stream: [ "ITERABLE:$SUBJECTS", "REGIONS:next_regions", "CLONE:size" ]
+      output_stream: [
+        "ITEM:drawn",
+        "REGION:drawn_region",
+        "CLONE:drawn_size",
+        "BATCH_END:drawn_end"
+      ]
+    }
+    node {
+      name: "draw"
+      calculator: "$MARKS"
+      input_stream: [ "LANDMARKS:drawn", "REGION:drawn_region", "IMAGE_SIZE:drawn_size" ]
+      output_stream: "MARKS:subject_marks"
+    }
+    node {
+      calculator: "EndLoopRenderDataCalculator"
+      input_stream: [ "ITEM:subject_marks", "BATCH_END:drawn_end" ]
+      output_stream: "ITERABLE:marks"
+    })pb");
   plan.DrawList("marks");
 }
 

@@ -32,8 +32,8 @@ void Gather(const std::string& type, const std::string& item, const std::string&
 // Smooths a stream of normalised landmarks in the loop, relative to the subject's size.
 void AddSmoothing(const std::string& rough, const std::string& steady, Plan& plan);
 
-// Draws each subject of the list `landmarks` with the module that describes one.
-void DrawSubjects(const std::string& marks_module, const std::string& landmarks, Plan& plan);
+// Draws each subject of the list `landmarks` with the subgraph that describes one.
+void DrawSubjects(const std::string& marks, const std::string& landmarks, Plan& plan);
 
 }  // namespace weft::internal::task
 
