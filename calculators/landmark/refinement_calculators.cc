@@ -170,8 +170,9 @@ class RefineLandmarksFromHeatmapCalculator : public DecoderNode {
 
   static absl::Status RefineAll(const Options& options, const Tensor& tensor,
                                 NormalizedLandmarkList& list) {
-    WEFT_ASSIGN_OR_RETURN(const Shape shape, ShapeOfMaps(tensor, list.landmark_size()));
-    WEFT_ASSIGN_OR_RETURN(const ModelOutput logits, ModelOutput::Read(tensor, "heatmaps"));
+    WEFT_ASSIGN_OR_RETURN(const Tensor floats, AsFloats(tensor, "heatmaps"));
+    WEFT_ASSIGN_OR_RETURN(const Shape shape, ShapeOfMaps(floats, list.landmark_size()));
+    WEFT_ASSIGN_OR_RETURN(const ModelOutput logits, ModelOutput::Read(floats, "heatmaps"));
     const Dims& extent = shape.dims;
     for (int i = 0; i < list.landmark_size(); ++i) {
       Refine(options, {logits.values().data() + i, extent[0], extent[1], extent[2]},
