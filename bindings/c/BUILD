@@ -8,9 +8,27 @@ exports_files(
     visibility = later_folders(),
 )
 
-# The C API. It brings no calculators: a program links those that its graphs use.
+# The C API. It brings no calculators or tasks: a program links those that it uses.
 weft_library(
     name = "c",
+    srcs = [
+        "result.cc",
+        "task.cc",
+    ],
+    hdrs = [
+        "result.h",
+        "weft.h",
+    ],
+    visibility = ["//visibility:public"],
+    deps = [
+        ":boundary",
+        ":without_tasks",
+        "//tasks/running",
+    ],
+)
+
+weft_library(
+    name = "without_tasks",
     srcs = [
         "gl.cc",
         "graph.cc",
@@ -20,7 +38,6 @@ weft_library(
         "tensor.cc",
     ],
     hdrs = ["weft.h"],
-    visibility = ["//visibility:public"],
     deps = [
         ":boundary",
         "//formats/images:gpu_buffer",
@@ -67,9 +84,18 @@ cc_library(
     deps = [":c"],
 )
 
+genrule(
+    name = "photo",
+    testonly = True,
+    srcs = ["//graphs:photos/astronaut.png"],
+    outs = ["astronaut.rgba"],
+    cmd = "ffmpeg -v error -i $< -f rawvideo -pix_fmt rgba $@",
+)
+
 weft_test(
     name = "c_test",
     srcs = ["c_test.cc"],
+    data = [":photo"],
     deps = [
         ":c",
         ":example",
@@ -77,5 +103,6 @@ weft_test(
         "//calculators/detection",
         "//calculators/tensor/copy",
         "//calculators/tensor/raster",
+        "//tasks/vision",
     ],
 )

@@ -60,6 +60,18 @@ char* NewString(std::string_view bytes) {
   return string;
 }
 
+void NameList::Assign(std::vector<std::string> names) {
+  names_ = std::move(names);
+  for (const std::string& name : names_) pointers_.push_back(name.c_str());
+}
+
+absl::Status NameList::Lend(const char* const** names, size_t* count) const {
+  WEFT_REQUIRE(names, count);
+  *names = pointers_.data();
+  *count = pointers_.size();
+  return absl::OkStatus();
+}
+
 }  // namespace weft::internal
 
 void weft_string_free(char* string) { delete[] string; }

@@ -5,8 +5,10 @@
 
 #include <functional>
 #include <initializer_list>
+#include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "weft/bindings/c/weft.h"
@@ -31,7 +33,18 @@ absl::Status CheckNotNull(std::string_view names, Pointers... pointers) {
 // For weft_string_free. A zero byte is added.
 char* NewString(std::string_view bytes);
 
-// Marks the thread as being in the application's code, where freeing a graph must not wait for it.
+// Strings, and an array of them for C.
+class NameList {
+ public:
+  void Assign(std::vector<std::string> names);
+  absl::Status Lend(const char* const** names, size_t* count) const;
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<const char*> pointers_;
+};
+
+// Marks the thread as being in the application's code, which a free function must not wait for.
 class CallbackScope {
  public:
   CallbackScope() { ++depth_; }

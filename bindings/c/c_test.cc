@@ -2,7 +2,9 @@
 #include <GLES3/gl31.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <fstream>
+#include <iterator>
 #include <latch>
 #include <string>
 #include <thread>
@@ -20,6 +22,8 @@
 #include "weft/gpu/gl/gl_views.h"
 
 extern "C" weft_status* transpose(weft_gpu_api api, const float matrix[6], float result[6]);
+extern "C" weft_status* print_faces(const char* model, const void* pixels, int32_t width,
+                                    int32_t height);
 
 namespace {
 
@@ -70,7 +74,10 @@ using Map = Owned<weft_packet_map, weft_packet_map_free>;
 using Options = Owned<weft_options, weft_options_free>;
 using Packet = Owned<weft_packet, weft_packet_free>;
 using Poller = Owned<weft_poller, weft_poller_free>;
+using Result = Owned<weft_result, weft_result_free>;
 using String = Owned<char, weft_string_free>;
+using Task = Owned<weft_task, weft_task_free>;
+using TaskOptions = Owned<weft_task_options, weft_task_options_free>;
 using Tensor = Owned<weft_tensor, weft_tensor_free>;
 using Texture = Owned<weft_texture, weft_texture_free>;
 
@@ -842,6 +849,176 @@ TEST(GpuTest, ADeviceThatIsNotThereFailsTheRun) {
                            options);
   Must(weft_graph_start(graph, nullptr));
   EXPECT_THAT(Take(weft_graph_wait_until_idle(graph, kPatience)).second, HasSubstr("77"));
+}
+
+std::string ContentsOf(const std::string& path) {
+  std::ifstream file(path);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+class TaskTest : public testing::Test {
+ protected:
+  static constexpr int kSide = 512;
+  static constexpr char kFaces[] = "face_detection/face_detection_short_range.tflite";
+
+  void SetUp() override {
+    const char* const downloads = std::getenv("WEFT_DOWNLOADS");
+    ASSERT_NE(downloads, nullptr) << "run this through ./dev test";
+    setenv("WEFT_ENGINE_DIR", (std::string(downloads) + "/engines").c_str(), 1);
+    models_ = std::string(downloads) + "/models/mediapipe/modules/";
+    Must(weft_image_copy_from(WEFT_RGBA, WEFT_UINT8, kSide, kSide, pixels_.data(), pixels_.size(),
+                              0, &photo_));
+    Must(weft_options_new(&options_));
+    Must(weft_options_set_gpu(options_, WEFT_GPU_NONE));
+    Must(weft_options_set_resource_root(options_, models_.c_str()));
+    Must(weft_task_options_new(nullptr, &task_options_));
+  }
+
+  void Open(const char* model) {
+    Must(weft_task_from_file(model, task_options_, options_, &task_));
+  }
+
+  // The face detector calls `on_frame_` with each result, and then counts down `released_`.
+  void OpenLive() {
+    const auto call = [](void* self, const weft_status* error, const weft_result* result,
+                         const weft_image* /*frame*/, int64_t ms) {
+      EXPECT_STREQ(weft_status_message(error), "");
+      static_cast<TaskTest*>(self)->on_frame_(result, ms);
+    };
+    const auto release = [](void* self) { static_cast<TaskTest*>(self)->released_.count_down(); };
+    Must(weft_task_options_set_running_mode(task_options_, WEFT_MODE_LIVE_STREAM));
+    Must(weft_task_options_set_callback(task_options_, call, release, this));
+    Open(kFaces);
+    task_options_.reset();
+  }
+
+  // The numbers are MediaPipe's.
+  static void ExpectHerFace(const weft_result* result) {
+    const weft_detection* face = nullptr;
+    Must(weft_result_get_detection(result, "detections", 0, &face));
+    EXPECT_NEAR(face->box.left * kSide, 177, 2);
+    EXPECT_NEAR(face->box.bottom * kSide, 82 + 95, 2);
+    ASSERT_EQ(face->category_count, 1);
+    EXPECT_NEAR(face->categories[0].score, 0.922, 0.02);
+    ASSERT_EQ(face->keypoint_count, 6);
+    EXPECT_NEAR(face->keypoints[0].x, 0.3935, 0.002);
+  }
+
+  const std::string pixels_ = ContentsOf("bindings/c/astronaut.rgba");
+  std::string models_;
+  std::function<void(const weft_result*, int64_t)> on_frame_;
+  std::latch released_{1};
+  Image photo_;
+  Options options_;
+  TaskOptions task_options_;
+  Task task_;
+  Result result_;
+};
+
+TEST_F(TaskTest, TheExampleFindsTheFace) {
+  testing::internal::CaptureStdout();
+  Must(print_faces((models_ + kFaces).c_str(), pixels_.data(), kSide, kSide));
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), "a face from x = 0.3 to 0.5\n");
+}
+
+TEST_F(TaskTest, IsToldFromItsBytesAndItsResultOutlivesIt) {
+  std::string file = ContentsOf(models_ + kFaces);
+  Must(weft_task_from_bytes(file.data(), file.size(), nullptr, options_, &task_));
+  file.assign(file.size(), 0);
+  EXPECT_STREQ(Get(weft_task_get_name, task_), "face_detector");
+  Must(weft_task_run(task_, photo_, nullptr, 0, &result_));
+  task_.reset();
+  ExpectHerFace(result_);
+
+  size_t count = 0;
+  const weft_detection* face = nullptr;
+  const weft_landmark* points = nullptr;
+  EXPECT_FAILS(weft_result_get_count(result_, "faces", &count), WEFT_NOT_FOUND, "\"detections\"");
+  EXPECT_FAILS(weft_result_get_detection(result_, "detections", 1, &face), WEFT_OUT_OF_RANGE,
+               "a list of 1");
+  EXPECT_FAILS(weft_result_get_landmarks(result_, "detections", 0, &points, &count),
+               WEFT_INVALID_ARGUMENT, "holds detections, not landmarks");
+}
+
+TEST_F(TaskTest, ARefusedCallLeavesItUsable) {
+  Must(weft_task_options_set_running_mode(task_options_, WEFT_MODE_VIDEO));
+  Open(kFaces);
+  const auto run = [&](int64_t ms, const weft_rect* region, int32_t degrees) {
+    return weft_task_run_for_video(task_, photo_, ms, region, degrees, &result_);
+  };
+  const weft_rect half = {0, 0, 0.5f, 1};
+  Must(run(5, nullptr, 0));
+  EXPECT_FAILS(run(5, nullptr, 0), WEFT_INVALID_ARGUMENT, "must rise");
+  EXPECT_FAILS(run(6, nullptr, 45), WEFT_INVALID_ARGUMENT, "multiple of 90");
+  EXPECT_FAILS(run(6, &half, 0), WEFT_INVALID_ARGUMENT, "region_of_interest");
+  EXPECT_FAILS(weft_task_run_for_video(task_, photo_, 6, nullptr, 0, nullptr),
+               WEFT_INVALID_ARGUMENT, "`result` is null");
+  EXPECT_FAILS(weft_task_run_async(task_, photo_, 6, nullptr, 0), WEFT_FAILED_PRECONDITION,
+               "video mode");
+  Must(run(6, nullptr, 0));
+  ExpectHerFace(result_);
+}
+
+TEST_F(TaskTest, BadFilesAndOptionsAreNamed) {
+  std::atomic<int> released = 0;
+  EXPECT_FAILS(weft_task_options_set_callback(task_options_, nullptr, Count, &released),
+               WEFT_INVALID_ARGUMENT, "`callback` is null");
+  EXPECT_EQ(released, 1);
+  EXPECT_FAILS(weft_task_options_set_running_mode(task_options_, 3), WEFT_INVALID_ARGUMENT, "3 is");
+  EXPECT_FAILS(weft_task_from_file("a.task", nullptr, nullptr, &task_), WEFT_NOT_FOUND, "a.task");
+  EXPECT_FAILS(weft_task_from_bytes(nullptr, 0, nullptr, nullptr, &task_), WEFT_INVALID_ARGUMENT,
+               "no bytes");
+  Must(weft_task_options_set(task_options_, "num_hands", "2"));
+  EXPECT_FAILS(weft_task_from_file(kFaces, task_options_, options_, &task_), WEFT_INVALID_ARGUMENT,
+               "no field \"num_hands\"");
+}
+
+TEST_F(TaskTest, TheSegmenterHasLabelsAndItsSingleMaskIsAListOfOne) {
+  Must(weft_task_options_set(task_options_, "output_category_mask", "true"));
+  Open("selfie_segmentation/selfie_segmentation.tflite");
+  const char* const* labels = nullptr;
+  size_t count = 0;
+  Must(weft_task_get_labels(task_, &labels, &count));
+  EXPECT_THAT(std::vector<std::string>(labels, labels + count), ElementsAre("selfie"));
+
+  Must(weft_task_run(task_, photo_, nullptr, 0, &result_));
+  Must(weft_result_get_count(result_, "category_mask", &count));
+  EXPECT_EQ(count, 1);
+  Image mask;
+  Must(weft_result_get_mask(result_, "category_mask", 0, &mask));
+  result_.reset();
+  const void* data = nullptr;
+  size_t size = 0, row_stride = 0;
+  Must(weft_image_get_pixels(mask, &data, &size, &row_stride));
+  EXPECT_EQ(static_cast<const uint8_t*>(data)[120 * row_stride + 220], 0);  // Her face.
+  EXPECT_EQ(static_cast<const uint8_t*>(data)[10 * row_stride + 500], 255);
+}
+
+TEST_F(TaskTest, FreeingWaitsForACallbackThatKeepsFeedingIt) {
+  OpenLive();
+  weft_task* const task = task_;
+  weft_code refusal = WEFT_OK;
+  on_frame_ = [&](const weft_result* result, int64_t ms) {
+    Must(weft_result_clone(result, &result_));
+    refusal = Take(weft_task_run_async(task, photo_, ms + 1, nullptr, 0)).first;
+  };
+  Must(weft_task_run_async(task, photo_, 0, nullptr, 0));
+  task_.reset();
+  EXPECT_TRUE(released_.try_wait());
+  EXPECT_EQ(refusal, WEFT_CANCELLED);
+  ExpectHerFace(result_);
+}
+
+TEST_F(TaskTest, ACallbackMayFreeIt) {
+  OpenLive();
+  weft_task* const task = task_.release();
+  on_frame_ = [&](const weft_result* result, int64_t /*ms*/) {
+    weft_task_free(task);
+    Must(weft_result_clone(result, &result_));
+  };
+  Must(weft_task_run_async(task, photo_, 0, nullptr, 0));
+  released_.wait();
+  ExpectHerFace(result_);
 }
 
 }  // namespace

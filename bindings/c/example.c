@@ -1,5 +1,6 @@
-// The example of docs/c-api.md.
+// The examples of docs/c-api.md.
 
+#include <stdio.h>
 #include <string.h>
 
 #include "weft/bindings/c/weft.h"
@@ -47,5 +48,36 @@ weft_status* transpose(weft_gpu_api api, const float matrix[6], float result[6])
   weft_packet_map_free(outputs);
   weft_graph_free(graph);
   weft_options_free(options);
+  return error;
+}
+
+// Prints where each face is in an RGBA picture.
+weft_status* print_faces(const char* model, const void* pixels, int32_t width, int32_t height) {
+  const size_t size = (size_t)width * height * 4;
+  weft_task_options* options = NULL;
+  weft_task* task = NULL;
+  weft_image* image = NULL;
+  weft_result* result = NULL;
+  size_t faces = 0;
+
+  weft_status* error = weft_task_options_new("face_detector", &options);
+  if (!error) error = weft_task_options_set(options, "min_detection_confidence", "0.7");
+  if (!error) error = weft_task_from_file(model, options, NULL, &task);
+
+  if (!error)
+    error = weft_image_copy_from(WEFT_RGBA, WEFT_UINT8, width, height, pixels, size, 0, &image);
+  if (!error) error = weft_task_run(task, image, NULL, 0, &result);
+
+  if (!error) error = weft_result_get_count(result, "detections", &faces);
+  for (size_t i = 0; !error && i < faces; ++i) {
+    const weft_detection* face = NULL;
+    error = weft_result_get_detection(result, "detections", i, &face);
+    if (!error) printf("a face from x = %.1f to %.1f\n", face->box.left, face->box.right);
+  }
+
+  weft_result_free(result);
+  weft_image_free(image);
+  weft_task_free(task);
+  weft_task_options_free(options);
   return error;
 }

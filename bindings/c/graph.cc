@@ -39,27 +39,6 @@ PacketMap PacketsIn(const weft_packet_map* map) {
 }
 
 }  // namespace
-
-// Strings, and an array of them for C.
-class NameList {
- public:
-  void Assign(std::vector<std::string> names) {
-    names_ = std::move(names);
-    for (const std::string& name : names_) pointers_.push_back(name.c_str());
-  }
-
-  absl::Status Lend(const char* const** names, size_t* count) const {
-    WEFT_REQUIRE(names, count);
-    *names = pointers_.data();
-    *count = pointers_.size();
-    return absl::OkStatus();
-  }
-
- private:
-  std::vector<std::string> names_;
-  std::vector<const char*> pointers_;
-};
-
 }  // namespace weft::internal
 
 // Each call holds a reference, so that another thread or a callback can free the graph under it.

@@ -241,4 +241,11 @@ weft_status* weft_image_get_pixels(const weft_image* image, const void** data, s
   });
 }
 
+weft_status* weft_image_clone(const weft_image* image, weft_image** clone) {
+  return Guard([&]() -> absl::Status {
+    WEFT_REQUIRE(image, clone);
+    return Give(image->tensor.get(), clone);
+  });
+}
+
 void weft_image_free(weft_image* image) { delete image; }

@@ -8,13 +8,13 @@
 // const one is borrowed, and lasts as long as the handle it came from. No call takes over a handle
 // that it is passed, and handles may be freed in any order. Every free function accepts null.
 //
-// Threads. Packets, tensors and images never change, and any thread may use them. Options and maps
-// may be read by several threads at once, but not while one changes them. No handle may be freed
-// while a call is using it, except as weft_graph_free allows. A callback must return: it may not
-// throw or jump out.
+// Threads. Packets, tensors, images and results never change, and any thread may use them. Options
+// and maps may be read by several threads at once, but not while one changes them. No handle may be
+// freed while a call is using it, except as weft_graph_free and weft_task_free allow. A callback
+// must return: it may not throw or jump out.
 //
 // Compatibility. Functions and constants are only ever added, so expect codes, types and kinds that
-// this header lacks.
+// this header lacks. A struct whose fields are shown never changes.
 
 #ifndef WEFT_BINDINGS_C_WEFT_H_
 #define WEFT_BINDINGS_C_WEFT_H_
@@ -38,6 +38,9 @@ typedef struct weft_graph weft_graph;
 typedef struct weft_poller weft_poller;
 typedef struct weft_gl weft_gl;
 typedef struct weft_texture weft_texture;
+typedef struct weft_task_options weft_task_options;
+typedef struct weft_task weft_task;
+typedef struct weft_result weft_result;
 
 // Says that Weft is done with `user_data`, and with any memory that was lent along with it. Called
 // exactly once, on any thread, and also if the call that took it fails. Of this API it may call
@@ -155,6 +158,8 @@ weft_status* weft_image_get_format(const weft_image* image, weft_pixel_format* f
 // Rows may be padded, all but the last. Waits for a download if the pixels are on a GPU.
 weft_status* weft_image_get_pixels(const weft_image* image, const void** data, size_t* size,
                                    size_t* row_stride);
+// Another handle on the same pixels, as a task's callback needs to keep its frame.
+weft_status* weft_image_clone(const weft_image* image, weft_image** clone);
 void weft_image_free(weft_image* image);
 
 // --- Packets.
@@ -376,6 +381,123 @@ weft_status* weft_image_copy_external_texture(const weft_gl* gl, uint32_t name,
 weft_status* weft_image_get_texture(const weft_image* image, const weft_gl* gl, uint32_t* name,
                                     weft_texture** texture);
 void weft_texture_free(weft_texture* texture);
+
+// --- Tasks. Each runs a .task bundle or a .tflite model on pictures, with no graph to write.
+// docs/tasks.md lists their names, options and results. Their timestamps are milliseconds.
+
+typedef int32_t weft_running_mode;
+enum { WEFT_MODE_IMAGE = 0, WEFT_MODE_VIDEO = 1, WEFT_MODE_LIVE_STREAM = 2 };
+
+// Gets each frame's outcome in order and one at a time, on the task's own thread. Either `error` or
+// `result` is null. All that it is given lasts until it returns.
+typedef void (*weft_task_callback)(void* user_data, const weft_status* error,
+                                   const weft_result* result, const weft_image* frame,
+                                   int64_t timestamp_ms);
+
+// `task` is such as "hand_landmarker", or null to tell the task from its file.
+weft_status* weft_task_options_new(const char* task, weft_task_options** options);
+// Such as "num_hands" and "2". The texts are as for `weft run --side`, and are checked when a task
+// is made.
+weft_status* weft_task_options_set(weft_task_options* options, const char* name, const char* value);
+// The default is WEFT_MODE_IMAGE.
+weft_status* weft_task_options_set_running_mode(weft_task_options* options, weft_running_mode mode);
+// WEFT_MODE_LIVE_STREAM needs one, and no other mode takes one. `release` follows once the options
+// and their tasks are done with the callback.
+weft_status* weft_task_options_set_callback(weft_task_options* options, weft_task_callback callback,
+                                            weft_release release, void* user_data);
+void weft_task_options_free(weft_task_options* options);
+
+// Each loads the models. Either kind of options may be null. Of `options`, a task takes the GPU
+// settings, and the resource root or loader through which it finds `path`.
+weft_status* weft_task_from_file(const char* path, const weft_task_options* task_options,
+                                 const weft_options* options, weft_task** task);
+// The bytes are copied.
+weft_status* weft_task_from_bytes(const void* data, size_t size,
+                                  const weft_task_options* task_options,
+                                  const weft_options* options, weft_task** task);
+
+weft_status* weft_task_get_name(const weft_task* task, const char** name);
+// The segmenter's classes, by index. Other tasks give their labels in their results.
+weft_status* weft_task_get_labels(const weft_task* task, const char* const** labels, size_t* count);
+
+// In fractions of the picture, from its top left corner.
+typedef struct weft_rect {
+  float left, top, right, bottom;
+} weft_rect;
+
+// One for each mode. Any thread may call them, and a call that fails leaves the task usable.
+// `region` is the part to look at, which only the classifier and the embedder take; null is all.
+// `rotation_degrees` is the clockwise turn that makes the picture upright, a multiple of 90.
+// Results refer to the picture as it was given. Each timestamp must be later than the last.
+weft_status* weft_task_run(weft_task* task, const weft_image* image, const weft_rect* region,
+                           int32_t rotation_degrees, weft_result** result);
+weft_status* weft_task_run_for_video(weft_task* task, const weft_image* image, int64_t timestamp_ms,
+                                     const weft_rect* region, int32_t rotation_degrees,
+                                     weft_result** result);
+// Returns at once. While the task is busy, one frame waits, and a newer one replaces it. A frame
+// that is replaced gets no callback.
+weft_status* weft_task_run_async(weft_task* task, const weft_image* image, int64_t timestamp_ms,
+                                 const weft_rect* region, int32_t rotation_degrees);
+
+// Waits until the frames that the task has taken have had their callbacks. Those may go on using
+// the task, which refuses new frames with WEFT_CANCELLED, but no other call may begin. From inside
+// any callback it returns at once, and another thread does the waiting.
+void weft_task_free(weft_task* task);
+
+// --- Results: what a task found in one picture, as lists with names such as "landmarks". A list is
+// empty if nothing was found. One that the task gives singly, such as "category_mask", has at most
+// one item.
+
+// As in a weft_rect, or in metres for world landmarks. The last two are NaN if the model gives
+// none.
+typedef struct weft_landmark {
+  float x, y, z, visibility, presence;
+} weft_landmark;
+
+typedef struct weft_category {
+  int32_t index;  // -1 if it has none.
+  float score;
+  const char* name;  // These two are never null, but may be empty.
+  const char* display_name;
+} weft_category;
+
+typedef struct weft_keypoint {
+  float x, y;  // As in a weft_rect.
+} weft_keypoint;
+
+typedef struct weft_detection {
+  weft_rect box;
+  const weft_category* categories;
+  size_t category_count;
+  const weft_keypoint* keypoints;
+  size_t keypoint_count;
+} weft_detection;
+
+// WEFT_NOT_FOUND, naming the lists that there are, if the task lacks this one or its options did
+// not ask for it.
+weft_status* weft_result_get_count(const weft_result* result, const char* list, size_t* count);
+// Each gives one item of a list, and fails on a list of another kind.
+weft_status* weft_result_get_id(const weft_result* result, const char* list, size_t index,
+                                int32_t* id);
+weft_status* weft_result_get_landmarks(const weft_result* result, const char* list, size_t index,
+                                       const weft_landmark** landmarks, size_t* count);
+weft_status* weft_result_get_categories(const weft_result* result, const char* list, size_t index,
+                                        const weft_category** categories, size_t* count);
+weft_status* weft_result_get_detection(const weft_result* result, const char* list, size_t index,
+                                       const weft_detection** detection);
+// An embedding, or a 4 by 4 matrix row by row.
+weft_status* weft_result_get_floats(const weft_result* result, const char* list, size_t index,
+                                    const float** values, size_t* count);
+// A WEFT_GRAY image, which stays on the GPU until it is read.
+weft_status* weft_result_get_mask(const weft_result* result, const char* list, size_t index,
+                                  weft_image** mask);
+// Another handle on the same lists, as a callback needs to keep its result.
+weft_status* weft_result_clone(const weft_result* result, weft_result** clone);
+void weft_result_free(weft_result* result);
+
+// Of two embeddings, from -1 to 1. Fails if they differ in length, or if one is all zeros.
+weft_status* weft_cosine_similarity(const float* one, size_t one_count, const float* other,
+                                    size_t other_count, double* similarity);
 
 // NOLINTEND(modernize-use-using)
 #ifdef __cplusplus
