@@ -10,15 +10,28 @@ java_jar(
     srcs = glob(["weft/runtime/*.java"]),
 )
 
-# The native methods. They bring no calculators.
+# The native methods, but for those of the tasks. They bring no calculators.
 weft_library(
     name = "jni",
-    srcs = glob(["jni/*.cc"]),
+    srcs = glob(
+        ["jni/*.cc"],
+        exclude = ["jni/tasks.cc"],
+    ),
     hdrs = glob(["jni/*.h"]),
     deps = [
-        "//bindings/c",
+        "//bindings/c:without_tasks",
         "//third_party:gles",
         "//third_party:jni",
+    ],
+)
+
+weft_library(
+    name = "jni_with_tasks",
+    srcs = ["jni/tasks.cc"],
+    deps = [
+        ":jni",
+        "//bindings/c",
+        "//tasks/vision",
     ],
 )
 
@@ -32,7 +45,6 @@ weft_binary(
     linkshared = True,
     deps = [
         "jni/exports.lds",
-        ":jni",
-        "//graphs/modules",
+        ":jni_with_tasks",
     ],
 )

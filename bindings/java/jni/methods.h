@@ -24,6 +24,7 @@ using NativeMethods = std::vector<NativeMethod>;
 NativeMethods TensorMethods();
 NativeMethods PacketMethods();
 NativeMethods GraphMethods();
+NativeMethods TaskMethods();  // None, unless tasks.cc is linked.
 
 // Calls a function of the C API, and gives what it puts in its last argument.
 template <typename... Parameters, typename... Arguments>

@@ -2,13 +2,16 @@
 
 #include "weft/bindings/java/jni/methods.h"
 
+[[gnu::weak]] weft::internal::jni::NativeMethods weft::internal::jni::TaskMethods() { return {}; }
+
 extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) try {
   namespace jni = weft::internal::jni;
   jni::Connect(vm);
   for (const jni::NativeMethods& methods : {{jni::Method<weft_status_new>("statusNew")},
                                             jni::TensorMethods(),
                                             jni::PacketMethods(),
-                                            jni::GraphMethods()}) {
+                                            jni::GraphMethods(),
+                                            jni::TaskMethods()}) {
     for (const auto& [name, signature, entry] : methods) {
       const JNINativeMethod method = {const_cast<char*>(name), const_cast<char*>(signature.c_str()),
                                       entry};

@@ -121,6 +121,7 @@ NativeMethods TensorMethods() {
       Method<PairOf<weft_image_get_format>>("imageFormatAndType"),
       Method<PixelsOf>("imagePixels"),
       Method<RowStrideOf>("imageRowStride"),
+      Getter<weft_image_clone>("imageClone"),
       Method<weft_image_free>("imageFree"),
 
       Getter<weft_gl_from_current>("glFromCurrent"),

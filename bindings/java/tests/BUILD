@@ -8,6 +8,7 @@ filegroup(
     srcs = [
         "CameraGraph.java",
         "ExamplesTest.java",
+        "TaskTest.java",
     ],
     visibility = ["//docs:__pkg__"],
 )
@@ -46,6 +47,7 @@ genrule(
         ":libapplication_gl.so",
         ":photo",
         ":tests",
+        "//bindings/c:photo",
         "//bindings/java:libweft_jni.so",
         "//bindings/java:weft",
     ],
@@ -58,6 +60,7 @@ genrule(
             "GpuTest",
             "GraphTest",
             "PacketTest",
+            "TaskTest",
         ],
     ),
     (

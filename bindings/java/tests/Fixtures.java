@@ -5,22 +5,30 @@ import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Collections;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.junit.function.ThrowingRunnable;
+import weft.runtime.ElementType;
 import weft.runtime.Graph;
+import weft.runtime.Image;
 import weft.runtime.Outputs;
 import weft.runtime.Packet;
+import weft.runtime.PixelFormat;
 import weft.runtime.WeftException;
 
 final class Fixtures {
   static final String PASS = "input_stream: 'in' output_stream: 'out' node { calculator: "
       + "'PassThroughCalculator' input_stream: 'in' output_stream: 'out' }";
+
+  /** Those of MediaPipe's wheel. */
+  static final Path MODELS = Paths.get(System.getenv("WEFT_DOWNLOADS"), "models/mediapipe/modules");
 
   static final int PHOTO_WIDTH = 451;
   static final int PHOTO_HEIGHT = 300;
@@ -41,6 +49,15 @@ final class Fixtures {
   /** A cat, in RGBA. */
   static ByteBuffer photo() throws IOException {
     return direct(Files.readAllBytes(Paths.get("bindings/java/tests/chelsea.rgba")));
+  }
+
+  static Image astronaut() {
+    try {
+      byte[] pixels = Files.readAllBytes(Paths.get("bindings/c/astronaut.rgba"));
+      return Image.copyOf(direct(pixels), PixelFormat.RGBA, ElementType.UINT8, 512, 512, 0);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   static ByteBuffer direct(int size) {

@@ -3,7 +3,7 @@
 #
 # -Xcheck:jni reports most misuse as a warning and goes on, so any warning fails the test.
 set -euo pipefail
-export XDG_CACHE_HOME=$TEST_TMPDIR/cache
+export XDG_CACHE_HOME=$TEST_TMPDIR/cache WEFT_ENGINE_DIR=$WEFT_DOWNLOADS/engines
 here=bindings/java
 export LD_PRELOAD=/usr/lib/jvm/default-java/lib/libjsig.so # As docs/java.md advises, for PoCL.
 # The optimising compiler's allocations, and the default collector's, would hide a leak of Weft's.

@@ -15,7 +15,7 @@ import java.util.logging.Logger;
 final class Callbacks {
   private static final ThreadLocal<int[]> depth = ThreadLocal.withInitial(() -> new int[1]);
 
-  /** Whether this thread is in a callback, which a graph may be waiting for. */
+  /** Whether this thread is in a callback, which a graph or a task may be waiting for. */
   static boolean areRunningHere() {
     return depth.get()[0] > 0;
   }
@@ -54,18 +54,21 @@ final class Callbacks {
   /** It never throws. */
   static Runnable release(Runnable onRelease) {
     return () -> {
-      if (onRelease == null)
-        return;
-      try {
-        call(() -> {
-          onRelease.run();
-          return null;
-        });
-      } catch (Throwable thrown) {
-        // No call is there to fail.
-        Logger.getLogger("weft").log(Level.WARNING, "onRelease threw", thrown);
-      }
+      if (onRelease != null)
+        runOrLog("onRelease threw", onRelease);
     };
+  }
+
+  /** For a callback that has no call to fail. */
+  static void runOrLog(String message, Runnable callback) {
+    try {
+      call(() -> {
+        callback.run();
+        return null;
+      });
+    } catch (Throwable thrown) {
+      Logger.getLogger("weft").log(Level.WARNING, message, thrown);
+    }
   }
 
   private static <T> T call(Callable<T> callback) throws Exception {

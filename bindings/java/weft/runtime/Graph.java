@@ -7,7 +7,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 
@@ -28,12 +27,12 @@ public final class Graph implements AutoCloseable {
 
   private final Handle handle;
   private final Failures failures = new Failures();
-  private final CompletableFuture<Void> freed = new CompletableFuture<>();
+  private final Teardown teardown = new Teardown(Native::graphFree);
   // The C API has a graph set up by one thread at a time.
   private final Object setUpLock = new Object();
 
   private Graph(long pointer) {
-    handle = new Handle("Graph", pointer, this::free);
+    handle = new Handle("Graph", pointer, teardown::free);
   }
 
   /** Parses and validates the text of a .pbtxt file. */
@@ -202,20 +201,7 @@ public final class Graph implements AutoCloseable {
   @Override
   public void close() {
     handle.close(Native::graphCancel);
-    if (!Callbacks.areRunningHere())
-      freed.join();
-  }
-
-  private void free(long graph) {
-    if (Callbacks.areRunningHere()) {
-      // The graph may be waiting for this thread.
-      Thread closer = new Thread(() -> free(graph), "weft-closer");
-      closer.setDaemon(true);
-      closer.start();
-      return;
-    }
-    Native.graphFree(graph);
-    freed.complete(null);
+    teardown.await();
   }
 
   private <T> T get(LongFunction<T> call) {

@@ -73,6 +73,11 @@ public final class Image implements AutoCloseable {
     });
   }
 
+  /** Another object on the same pixels, which you close. It outlasts this one. */
+  public Image retain() {
+    return owning(handle.get(Native::imageClone));
+  }
+
   @Override
   public void close() {
     handle.close();

@@ -18,6 +18,9 @@ final class Native {
     System.loadLibrary("weft_jni");
   }
 
+  /** Throws here, and not in the next call, if the library is missing. */
+  static void load() {}
+
   // Java's enums have the order of C's constants. These two are for those that C counts from 1.
 
   static int numberOf(Enum<?> constant) {
@@ -38,6 +41,11 @@ final class Native {
 
   static WeftException invalid(String message) {
     return new WeftException(WeftException.Code.INVALID_ARGUMENT, message);
+  }
+
+  /** Of a borrowed status. */
+  static WeftException failureOf(long status) {
+    return (WeftException) exceptionOf(statusCode(status), statusMessage(status));
   }
 
   /** Stream names have no spaces, so native code joins them with one after each. */
@@ -88,6 +96,7 @@ final class Native {
   static native int[] imageFormatAndType(long image);
   static native ByteBuffer imagePixels(long image);
   static native int imageRowStride(long image);
+  static native long imageClone(long image);
   static native void imageFree(long image);
 
   static native long glFromCurrent(long options);
@@ -177,6 +186,35 @@ final class Native {
   static native long pollerNext(long poller, long timeout);
   static native void pollerSetLimit(long poller, int packets, int whenFull);
   static native void pollerFree(long poller);
+
+  // jni/tasks.cc, which an Android archive may lack. Each byte[] is for Fields to read.
+
+  static native long taskOptionsNew(String task);
+  static native void taskOptionsSet(long options, String name, String value);
+  static native void taskOptionsSetRunningMode(long options, int mode);
+  /** The listener borrows an error, a result and a frame, which a timestamp follows. */
+  static native void taskOptionsSetCallback(long options, Function<long[], Void> listener);
+  static native void taskOptionsFree(long options);
+  private static native int statusCode(long status);
+  private static native String statusMessage(long status);
+
+  static native long taskFromFile(String path, long taskOptions, long options);
+  static native long taskFromBytes(ByteBuffer file, long taskOptions, long options);
+  static native byte[] taskLabels(long task);
+  /** 0 in live stream mode. The region has four edges or none. */
+  static native long taskRun(
+      long task, int mode, long image, long timestampMs, float[] region, int degrees);
+  static native void taskFree(long task);
+
+  static native int resultCount(long result, String list);
+  static native int resultId(long result, String list, long index);
+  static native byte[] resultLandmarks(long result, String list, long index);
+  static native byte[] resultCategories(long result, String list, long index);
+  static native byte[] resultDetection(long result, String list, long index);
+  static native float[] resultFloats(long result, String list, long index);
+  static native long resultMask(long result, String list, long index);
+  static native void resultFree(long result);
+  static native double cosineSimilarity(float[] one, float[] other);
 
   private Native() {}
 }
