@@ -39,6 +39,23 @@ weft_aar(
     graphs = TENSOR_GRAPHS,
 )
 
+# The build cannot reach the real engine, so the test puts that in place of this one.
+genrule(
+    name = "empty_engine",
+    testonly = True,
+    outs = ["empty_engine.aar"],
+    cmd = "cd $(@D) && install -D /dev/null jni/host-only/libLiteRt.so && jar cf empty_engine.aar jni && rm -r jni",
+)
+
+weft_aar(
+    name = "host_tasks",
+    testonly = True,
+    abis = ["host-only"],
+    assets = ["//graphs:photos/CREDITS.md"],
+    engines = [":empty_engine"],
+    tasks = True,
+)
+
 # For .ci/ndk_commands.py.
 weft_aar(
     name = "android",
@@ -61,6 +78,8 @@ weft_python_test(
         "//conditions:default": [
             "pack.py",
             ":host.inventory",
+            ":host_tasks.aar",
+            "//bindings/c:photo",
             "//bindings/java:libweft_jni.so",
             "//bindings/java:weft",
             "//bindings/java/tests",

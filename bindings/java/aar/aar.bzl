@@ -32,6 +32,9 @@ def _declare(ctx, path):
 
 def _inventory(ctx):
     inventory = _declare(ctx, "inventory.txt")
+    if not ctx.files.graphs:
+        ctx.actions.write(inventory, "")
+        return inventory
     program = ctx.files.emulator + [ctx.executable.lister]
     arguments = ctx.actions.args().add_all(program[1:] + [inventory] + ctx.files.graphs)
     return _run(ctx, "AarInventory", program[0], arguments, program + ctx.files.graphs, inventory)
@@ -60,6 +63,7 @@ def _strip(ctx, abi, kit, library):
 def _aar_impl(ctx):
     inventory = _inventory(ctx)
     arguments = ctx.actions.args().add("--inventory", inventory).add("--output", ctx.outputs.out)
+    arguments.add_all(["--tasks"] if ctx.attr.tasks else [])
     inputs, unstripped = [inventory], []
     for target, abi in ctx.attr.kits.items():
         kit = target[LinkKitInfo]
@@ -68,7 +72,7 @@ def _aar_impl(ctx):
         arguments.add_all("--library", [abi, inputs[-1]])
 
     files = [("classes.jar", ctx.file._classes)] + [(file.basename, file) for file in ctx.files._metadata]
-    files += [("assets/" + file.basename, file) for file in ctx.files.graphs]
+    files += [("assets/" + file.basename, file) for file in ctx.files.graphs + ctx.files.assets]
     files += [("licenses/weft/" + file.basename, file) for file in ctx.files._own_notices]
     files += [("licenses/" + file.basename, file) for file in ctx.files._notices + ctx.files.notices]
     for pair in files:
@@ -80,13 +84,15 @@ def _aar_impl(ctx):
     return [OutputGroupInfo(unstripped = depset(unstripped))]
 
 _aar = rule(_aar_impl, attrs = {
+    "assets": attr.label_list(allow_files = True),
     "emulator": attr.label_list(allow_files = True),
     "engines": attr.label_list(allow_files = True),
-    "graphs": attr.label_list(allow_files = [".pbtxt", ".binarypb"], allow_empty = False),
+    "graphs": attr.label_list(allow_files = [".pbtxt", ".binarypb"]),
     "kits": attr.label_keyed_string_dict(providers = [LinkKitInfo], allow_empty = False),
     "notices": attr.label_list(allow_files = True),
     "out": attr.output(),
     "resources": attr.label_list(allow_files = True),
+    "tasks": attr.bool(),
     # Not in Bazel's own configuration for tools, where all of Weft would be compiled once more.
     "lister": attr.label(executable = True, cfg = "target"),
     "_choose": attr.label(default = "//bindings/java/aar:choose.py", allow_single_file = True),
@@ -99,8 +105,8 @@ _aar = rule(_aar_impl, attrs = {
     "_pack": attr.label(default = "//bindings/java/aar:pack.py", allow_single_file = True),
 })
 
-def weft_aar(name, graphs, deps = [], resources = [], engines = [], notices = [], abis = ANDROID_TRIPLES.keys(), **kwargs):
-    """NAME.aar: the Java API, with the calculators that some graphs use.
+def weft_aar(name, graphs = [], deps = [], resources = [], engines = [], notices = [], abis = ANDROID_TRIPLES.keys(), tasks = False, assets = [], **kwargs):
+    """NAME.aar: the Java API, with the calculators that some graphs use, or with the tasks.
 
     Args:
       name: the target. Its output group `unstripped` has the libraries with their symbols.
@@ -110,11 +116,19 @@ def weft_aar(name, graphs, deps = [], resources = [], engines = [], notices = []
       engines: the .aar files of LiteRT and ONNX Runtime. A library is taken if a graph needs it.
       notices: licence files to pack beside those of Weft's libraries.
       abis: some of "arm64-v8a" and "x86_64". Or "host-only", to try the archive with no NDK.
+      tasks: whether to have the tasks. They bring every built-in calculator, and need LiteRT.
+      assets: files that become assets, by their file names, such as the tasks' files.
       **kwargs: common attributes, such as `visibility`.
     """
+    if not graphs and not tasks:
+        fail("weft_aar: give it `graphs`, or `tasks = True`")
     part = {"tags": ["manual"], "testonly": kwargs.get("testonly", False), "visibility": ["//visibility:private"]}
-    native.cc_binary(name = name + ".inventory", deps = deps + [Label("//bindings/java/aar:inventory")], **part)
-    link_kit(name = name + "." + _HOST_ONLY, deps = deps, **part)
+    if graphs:
+        native.cc_binary(name = name + ".inventory", deps = deps + [Label("//bindings/java/aar:inventory")], **part)
+
+    # A task writes its graph in the app, from its file and options, so its calculators are unknown here.
+    for_tasks = [Label("//bindings/java:jni_with_tasks")] if tasks else []
+    link_kit(name = name + "." + _HOST_ONLY, deps = deps + for_tasks, all_calculators = tasks, **part)
     for abi in abis:
         if abi in ANDROID_TRIPLES:
             android_link_kit(name = name + "." + abi, abi = abi, kit = name + "." + _HOST_ONLY, **part)
@@ -124,11 +138,13 @@ def weft_aar(name, graphs, deps = [], resources = [], engines = [], notices = []
         name = name,
         out = name + ".aar",
         graphs = graphs,
+        tasks = tasks,
+        assets = assets,
         resources = resources,
         engines = engines,
         notices = notices,
         kits = {name + "." + abi: abi for abi in abis},
-        lister = name + ".inventory",
+        lister = name + ".inventory" if graphs else None,
         emulator = select({
             str(Label("//third_party/cross")): [Label("//third_party/cross:emulate.sh")],
             "//conditions:default": [],

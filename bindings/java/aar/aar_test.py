@@ -20,6 +20,9 @@ LIBRARY = "jni/host-only/libweft_jni.so"
 ANDROID = "{http://schemas.android.com/apk/res/android}"
 SIGNAL_CHAINING = "/usr/lib/jvm/default-java/lib/libjsig.so"
 DOWNLOADS = Path(os.environ["WEFT_DOWNLOADS"])
+FACE_DETECTOR = (
+    DOWNLOADS / "models/mediapipe/modules/face_detection/face_detection_short_range.tflite"
+)
 
 
 def run(*command, status=0, **kwargs):
@@ -97,19 +100,37 @@ class ArchiveTest(Case):
 class RunTest(Case):
     """For the machine that Java runs on."""
 
-    def run_asset(self, graph, picture, status=0, **environment):
-        image = Image.open(f"graphs/photos/{picture}.png").convert("RGBA")
-        (self.folder / "in.rgba").write_bytes(image.tobytes())
+    def run_app(self, main, *arguments, status=0, **environment):
         return run(
             *["java", "-Xcheck:jni", f"-Djava.library.path={(self.folder / LIBRARY).parent}"],
             *["-cp", f"{self.folder}/classes.jar:bindings/java/tests/tests.jar"],
-            *["weft.tests.RunAsset", self.folder / "assets", graph, self.folder / "in.rgba"],
-            *map(str, image.size),
+            *[f"weft.tests.{main}", self.folder / "assets", *arguments],
             status=status,
             env=os.environ
             | {"XDG_CACHE_HOME": str(self.folder), "LD_PRELOAD": SIGNAL_CHAINING}
             | environment,
         )
+
+    def run_asset(self, graph, picture, **options):
+        image = Image.open(f"graphs/photos/{picture}.png").convert("RGBA")
+        (self.folder / "in.rgba").write_bytes(image.tobytes())
+        size = map(str, image.size)
+        return self.run_app("RunAsset", graph, self.folder / "in.rgba", *size, **options)
+
+    def test_runs_a_task_from_an_asset(self):
+        names = self.unpack(HERE / "host_tasks.aar")
+        self.assertLessEqual({"assets/CREDITS.md", "jni/host-only/libLiteRt.so"}, set(names))
+        print(f"{(self.folder / LIBRARY).stat().st_size:,} bytes with the tasks")
+        shutil.copy(FACE_DETECTOR, self.folder / "assets")
+        engines = str(DOWNLOADS / "engines")
+        faces = self.run_app("RunTask", FACE_DETECTOR.name, WEFT_ENGINE_DIR=engines)
+        self.assertEqual(faces.splitlines()[0], "1")
+
+    def test_has_no_tasks_unless_it_asks_for_them(self):
+        self.unpack(HERE / "host.aar")
+        self.assertFalse(b"HandLandmarkerOptions" in (self.folder / LIBRARY).read_bytes())
+        error = self.run_app("RunTask", "any.tflite", status=1)
+        self.assertIn("UNIMPLEMENTED: this libweft_jni.so has no tasks", error)
 
     def test_runs_its_graph_with_and_without_drivers(self):
         self.unpack(HERE / "host.aar")

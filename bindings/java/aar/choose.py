@@ -18,7 +18,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--inventory", type=Path, required=True)
     parser.add_argument("--output", type=Path, required=True, help="a file of linker arguments")
-    parser.add_argument("--file", nargs=2, action="append", metavar=("SOURCE", "OBJECT"))
+    parser.add_argument(
+        "--file", nargs=2, action="append", default=[], metavar=("SOURCE", "OBJECT")
+    )
     arguments = parser.parse_args()
     used = source_files(arguments.inventory.read_text("utf-8"))
     chosen = [object_file for source, object_file in arguments.file if source in used]

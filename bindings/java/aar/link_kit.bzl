@@ -50,7 +50,8 @@ def _link_kit_impl(ctx):
     )
 
     libraries = ctx.attr.deps + [ctx.attr._jni, ctx.attr._calculators]
-    sources = {(owner, _stem(file)): file for owner, file in ctx.attr._calculators[_SourcesInfo].sources.to_list()}
+    optional = [] if ctx.attr.all_calculators else ctx.attr._calculators[_SourcesInfo].sources.to_list()
+    sources = {(owner, _stem(file)): file for owner, file in optional}
     merged = cc_common.merge_cc_infos(cc_infos = [library[CcInfo] for library in libraries])
     for part in merged.linking_context.linker_inputs.to_list():
         kit.library_flags.extend(part.user_link_flags)
@@ -70,6 +71,7 @@ link_kit = rule(
     _link_kit_impl,
     doc = "For the system that Bazel is building for.",
     attrs = {
+        "all_calculators": attr.bool(doc = "Links them whole, and leaves none to choose."),
         "deps": attr.label_list(providers = [CcInfo]),
         "_calculators": attr.label(default = "//graphs/modules", aspects = [_find_sources]),
         "_jni": attr.label(default = "//bindings/java:jni"),

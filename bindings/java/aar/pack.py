@@ -99,10 +99,12 @@ def gather(arguments: argparse.Namespace) -> Contents:
         names.add(FONT)
     add_resources(contents, names, arguments.resource)
 
+    extensions = {".tflite"} if arguments.tasks else set()
     if re.search(r'calculator: "InferenceCalculator\w*"', inventory):
         # A model that arrives as a side packet is most likely MediaPipe's kind.
-        for extension in {Path(name).suffix for name in names} & set(ENGINES) or {".tflite"}:
-            add_engine(contents, extension, [abi for abi, _ in arguments.library], arguments.engine)
+        extensions |= {Path(name).suffix for name in names} & set(ENGINES) or {".tflite"}
+    for extension in sorted(extensions):
+        add_engine(contents, extension, [abi for abi, _ in arguments.library], arguments.engine)
     return contents
 
 
@@ -114,6 +116,7 @@ def main() -> None:
     parser.add_argument("--library", nargs=2, action="append", metavar=("ABI", "FILE"))
     parser.add_argument("--resource", type=Path, action="append", default=[])
     parser.add_argument("--engine", type=Path, action="append", default=[])
+    parser.add_argument("--tasks", action="store_true", help="the libraries have the tasks")
     arguments = parser.parse_args()
     try:
         contents = gather(arguments)

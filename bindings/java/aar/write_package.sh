@@ -1,17 +1,18 @@
 #!/usr/bin/env bash
-# write_package.sh FOLDER MODELS GRAPH...
+# write_package.sh FOLDER MODELS FILE...
 #
-# Writes a Bazel package FOLDER/app, whose target `weft` packs those graph files.
+# Writes a Bazel package FOLDER/app, whose target `weft` packs those graphs and tasks' files.
 set -euo pipefail
 package=$1/app models=$2
 shift 2
 
 rm -rf "$package"
-mkdir -p "$package"/{graphs,engines}
-for graph in "$@"; do
-  [[ -f $graph ]] || { echo "dev: there is no graph file $graph" >&2 && exit 1; }
-  [[ ! -e $package/graphs/${graph##*/} ]] || { echo "dev: two graphs are named ${graph##*/}" >&2 && exit 1; }
-  ln -s "$(realpath -s -- "$graph")" "$package/graphs/"
+mkdir -p "$package"/{graphs,tasks,engines}
+for file in "$@"; do
+  [[ $file == *.task || $file == *.tflite ]] && folder=$package/tasks || folder=$package/graphs
+  [[ -f $file ]] || { echo "dev: there is no file $file" >&2 && exit 1; }
+  [[ ! -e $folder/${file##*/} ]] || { echo "dev: two files are named ${file##*/}" >&2 && exit 1; }
+  ln -s "$(realpath -s -- "$file")" "$folder/"
 done
 if [[ -d $models ]]; then
   ln -s "$models" "$package/models"
@@ -26,9 +27,11 @@ load("//sdk:defs.bzl", "weft_aar")
 
 weft_aar(
     name = "weft",
+    assets = glob(["tasks/*"]),
     engines = glob(["engines/*"]),
     graphs = glob(["graphs/*"]),
     notices = glob(["*.txt"]),
     resources = glob(["models/**"]),
+    tasks = bool(glob(["tasks/*"])),
 )
 END
