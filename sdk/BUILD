@@ -67,10 +67,6 @@ sdk_archive(
         "//:weft",
         "//framework/testing:status_matchers",
     ],
-    private_protos = [
-        "weft/calculators/tensor/raster/fused_rasters.proto",
-        "weft/models/onnx/onnx_file.proto",
-    ],
     symlinks = {
         "lib/" + SONAME: LIBRARY,
         "lib/libweft.so": SONAME,

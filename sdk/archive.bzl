@@ -14,6 +14,10 @@ def _by_include_path(libraries):
                     found[header.path[len(root) + 1:]] = header
     return found
 
+def _is_public(proto):
+    """MediaPipe's messages, and the options of Weft's calculators, modules and tasks."""
+    return proto.startswith("mediapipe/") or proto.endswith(("_calculator.proto", "options.proto"))
+
 def _sdk_archive_impl(ctx):
     contents = {}
     for target, path in ctx.attr.files.items():
@@ -24,7 +28,7 @@ def _sdk_archive_impl(ctx):
     for path in ctx.attr.headers:
         contents["include/" + path] = headers[path]
     for path, proto in proto_sources(ctx.attr.libraries).to_list():
-        if path not in ctx.attr.private_protos:
+        if _is_public(path):
             header = path[:-len(".proto")] + ".pb.h"
             contents.update({"include/" + path: proto, "include/" + header: headers[header]})
 
@@ -52,8 +56,7 @@ sdk_archive = rule(_sdk_archive_impl, attrs = {
         allow_files = True,
     ),
     "headers": attr.string_list(doc = "The include paths of those of `libraries` to install."),
-    "libraries": attr.label_list(doc = "Their .proto files are installed too.", aspects = [find_protos]),
+    "libraries": attr.label_list(doc = "Their public .proto files are installed too.", aspects = [find_protos]),
     "out": attr.output(),
-    "private_protos": attr.string_list(),
     "symlinks": attr.string_dict(),
 })

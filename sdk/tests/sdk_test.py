@@ -45,6 +45,27 @@ struct AddCalculator : Node {
 MEDIAPIPE_REGISTER_NODE(AddCalculator);
 }"""
 
+TASK_PROGRAM = """#include <iostream>
+#include "weft/formats/wrap.h"
+#include "weft/tasks/vision.h"
+absl::Status CountFaces(const char* model) {
+  static char pixels[512 * 512 * 3];
+  std::cin.read(pixels, sizeof pixels);
+  WEFT_ASSIGN_OR_RETURN(auto tensor,
+                        weft::WrapHostMemory(weft::ElementType::kUInt8, {512, 512, 3}, pixels));
+  WEFT_ASSIGN_OR_RETURN(auto picture, weft::Image::FromTensor(tensor));
+  for (const float confidence : {0.5f, 0.99f}) {
+    weft::FaceDetectorOptions options;
+    options.set_min_detection_confidence(confidence);
+    WEFT_ASSIGN_OR_RETURN(auto task,
+                          weft::FaceDetector::Create({.model_asset_path = model}, options));
+    WEFT_ASSIGN_OR_RETURN(auto found, task.Run(picture));
+    std::cout << found.detections.size() << " ";
+  }
+  return absl::OkStatus();
+}
+int main(int, char** argv) { std::cout << CountFaces(argv[1]); }"""
+
 WORK = Path(tempfile.mkdtemp())
 PREFIX = WORK / "moved à côté"
 WEFT = PREFIX / "bin/weft"
@@ -120,6 +141,18 @@ class InstalledTreeTest(unittest.TestCase):
         strict = ["-std=c99", "-Wall", "-Werror"]
         run("gcc", *strict, "main.c", "-o", "transpose", *flags("weft", "--cflags", "--libs"))
         run("./transpose", status=4)
+
+    def test_a_program_runs_a_task(self):
+        Path("faces.cc").write_text(TASK_PROGRAM)
+        [model] = Path(os.environ["WEFT_DOWNLOADS"]).glob("models/**/*_short_range.tflite")
+        pixels = Image.open(PHOTO.with_name("astronaut.png")).convert("RGB").tobytes()
+        command = [build("faces", "-Wl,--as-needed", "faces.cc"), model]
+        self.assertEqual(subprocess.check_output(command, input=pixels), b"1 0 OK")
+
+    def test_only_options_and_mediapipes_messages_are_installed(self):
+        protos = {path.name for path in (PREFIX / "include/weft").rglob("*.proto")}
+        self.assertLessEqual({"task_options.proto", "raster_calculator.proto"}, protos)
+        self.assertEqual(protos & {"fused_rasters.proto", "onnx_file.proto"}, set())
 
     def test_the_headers_and_protos_need_nothing_that_is_left_out(self):
         include = PREFIX / "include"
