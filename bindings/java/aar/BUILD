@@ -62,6 +62,7 @@ weft_aar(
     testonly = True,
     graphs = TENSOR_GRAPHS,
     tags = ["manual"],
+    tasks = True,
 )
 
 weft_python_test(
