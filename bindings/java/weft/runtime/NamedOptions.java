@@ -15,7 +15,7 @@ public abstract class NamedOptions<O> {
 
   NamedOptions() {}
 
-  /** Sets an option by its name in docs/tasks.md. The texts are as for {@code weft run --side}. */
+  /** Sets an option by its name in Python. The texts are as for {@code weft run --side}. */
   public O setOption(String name, String value) {
     return change(() -> values.put(name, value));
   }

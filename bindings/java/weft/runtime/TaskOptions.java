@@ -9,7 +9,7 @@ import java.util.function.LongBinaryOperator;
 
 /**
  * What every task is created with. Thread-safe. A task copies its options when it is created. Each
- * confidence is from 0 to 1, and docs/tasks.md has the defaults, which are MediaPipe's.
+ * confidence is from 0 to 1, and docs/reference.md has the defaults, which are MediaPipe's.
  *
  * @param <O> the class itself, which each setter returns
  * @param <R> the task's result
