@@ -21,7 +21,8 @@ weft_library(
         ":options_proto",
         "//calculators/common:ports",
         "//calculators/common:read_resource",
-        "//formats/memory:tensor",
+        "//formats/images:image",
         "//formats/proto:landmark_proto",
+        "//gpu/storage:storages",
     ],
 )

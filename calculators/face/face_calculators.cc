@@ -10,7 +10,8 @@
 #include "weft/calculators/common/read_resource.h"
 #include "weft/calculators/face/face_matrix_calculator.pb.h"
 #include "weft/calculators/face/head_pose.h"
-#include "weft/formats/tensor.h"
+#include "weft/formats/image.h"
+#include "weft/gpu/storage/storages.h"
 
 namespace weft::internal {
 namespace {
@@ -19,8 +20,6 @@ class FaceReader : public Node {
  public:
   static constexpr Input<mediapipe::NormalizedLandmarkList> kFace{
       "LANDMARKS", "The face's landmarks, in fractions of the picture."};
-  static constexpr Input<ImageSize> kSize{"IMAGE_SIZE",
-                                          "The picture's width and height, in pixels."};
 
  protected:
   static absl::Status NeedLandmarks(CalculatorContext* cc, int least) {
@@ -32,25 +31,31 @@ class FaceReader : public Node {
 
 class FaceToTensorCalculator : public FaceReader {
  public:
+  static constexpr Input<Image> kPicture{"IMAGE",
+                                         "The picture. The tensor goes to its device, so that the "
+                                         "model runs there too. Its pixels are not read."};
   static constexpr Output<std::vector<Tensor>> kOut{
       "TENSORS", "One float32 tensor of [1, 146, 2], with the x and y of each point in pixels."};
   WEFT_NODE_CONTRACT(Summary("Makes the input of the blendshape model from a face's 478 landmarks. "
                              "The model takes the contours, the irises and the ridge of the nose."),
-                     kFace, kSize, kOut);
+                     kFace, kPicture, kOut, RunsOn(BackEnds::kCpuAndGpu));
 
   absl::Status Process(CalculatorContext* cc) override {
-    if (kFace(cc).IsEmpty()) return absl::OkStatus();
+    if (kFace(cc).IsEmpty() || kPicture(cc).IsEmpty()) return absl::OkStatus();
     WEFT_RETURN_IF_ERROR(NeedLandmarks(cc, 478));
-    WEFT_ASSIGN_OR_RETURN(const ImageSize size, ImageSizeIn(kSize(cc)));
+    const Image& picture = *kPicture(cc);
     WEFT_ASSIGN_OR_RETURN(Tensor tensor,
                           Tensor::Create(ElementType::kFloat32, {1, std::ssize(kPoints), 2}));
     {
       WEFT_ASSIGN_OR_RETURN(const HostView::Writer view, tensor.Write<HostView>());
       float* value = view.buffer<float>();
       for (const int point : kPoints) {
-        *value++ = kFace(cc)->landmark(point).x() * static_cast<float>(size.first);
-        *value++ = kFace(cc)->landmark(point).y() * static_cast<float>(size.second);
+        *value++ = kFace(cc)->landmark(point).x() * static_cast<float>(picture.width());
+        *value++ = kFace(cc)->landmark(point).y() * static_cast<float>(picture.height());
       }
+    }
+    if (const auto gpu = picture.UsesGpu() ? Storages::Of(picture.tensor().home()) : nullptr) {
+      WEFT_ASSIGN_OR_RETURN(tensor, tensor.WithHome(gpu->At(GpuMemory::kBuffer)));
     }
     kOut(cc).Send(std::vector{std::move(tensor)});
     return absl::OkStatus();
@@ -73,6 +78,8 @@ class FaceMatrixCalculator : public FaceReader {
  public:
   using Options = FaceMatrixCalculatorOptions;
 
+  static constexpr Input<ImageSize> kSize{"IMAGE_SIZE",
+                                          "The picture's width and height, in pixels."};
   static constexpr Output<Matrix> kOut{
       "MATRIX",
       "The 4 by 4 matrix, row by row, that moves the canonical face to where this face is, in "

@@ -117,7 +117,7 @@ absl::Status AddBlendshapes(const File& bundle, Plan& plan) {
     node {
       name: "expression"
       calculator: "FaceBlendshapesModule"
-      input_stream: [ "LANDMARKS:face", "IMAGE_SIZE:loop_size" ]
+      input_stream: [ "LANDMARKS:face", "PICTURE:loop_picture" ]
       output_stream: "BLENDSHAPES:expression"
     })pb");
   WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kBlendshapes, plan));

@@ -239,7 +239,7 @@ absl::Status AddBlendshapes(const File& bundle, Plan& plan) {
     node {
       name: "expression"
       calculator: "FaceBlendshapesModule"
-      input_stream: [ "LANDMARKS:face_landmarks", "IMAGE_SIZE:size" ]
+      input_stream: [ "LANDMARKS:face_landmarks", "PICTURE:picture" ]
       output_stream: "BLENDSHAPES:blendshapes"
     })pb");
   WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kBlendshapes, plan));
