@@ -1,7 +1,7 @@
 """The order of Weft's folders. A folder may use only those before it."""
 
-# The tops of framework/, formats/ and gpu/ hold only installed headers. Each of those is built with
-# the folder that implements it.
+# The tops of framework/, formats/, gpu/ and tasks/ hold only installed headers. Each of those is
+# built with the folder that implements it.
 FOLDERS = [
     "framework",
     "framework/proto",

@@ -11,13 +11,14 @@ TARGETS = {"arm64-v8a": "aarch64-linux-android28", "x86_64": "x86_64-linux-andro
 LINK_FLAGS = (
     "-shared -fuse-ld=lld -static-libstdc++ -Wl,-z,max-page-size=16384 -lGLESv3 -lEGL -llog"
 )
-LINKED = "platform_android candidates_android on_load cord descriptor targets"
+LINKED = "platform_android candidates_android on_load cord descriptor targets tasks unzip"
 # Debian's libraries, and what only Linux has.
 NOT_LINKED = [
     "-labsl",
     "-lprotobuf",
     "-lhwy",
     "-lfreetype",
+    "-lminizip",
     "-lGLESv2",
     "OpenCL",
     "-lav",

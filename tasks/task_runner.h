@@ -29,7 +29,8 @@ enum class RunningMode {
 };
 
 struct BaseOptions {
-  // A .task bundle or a .tflite model. Give either its path or its contents.
+  // A .task bundle or a .tflite model. Give its path or its contents. If you give both, the path
+  // only names the file in errors.
   std::string model_asset_path;
   std::string model_asset_buffer;
 
@@ -37,6 +38,8 @@ struct BaseOptions {
 
   // By default the task runs on a hardware GPU if there is one, and otherwise on the CPU.
   GpuOptions gpu;
+  // If set, it replaces `gpu`. Graphs and tasks that share one read each other's pictures in place.
+  std::shared_ptr<Gpu> shared_gpu;
 };
 
 struct ImageProcessingOptions {

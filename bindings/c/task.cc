@@ -87,7 +87,7 @@ weft_status* MakeTask(const weft_task_options* task_options, const weft_options*
     const weft_task_options chosen = task_options != nullptr ? *task_options : weft_task_options();
     WEFT_ASSIGN_OR_RETURN(BaseOptions base, find());
     base.running_mode = chosen.mode;
-    if (options != nullptr) base.gpu = options->gpu_options;
+    if (options != nullptr) base.shared_gpu = options->gpu;
     WEFT_ASSIGN_OR_RETURN(auto runner, TaskRunner::Create(std::move(base), chosen.task,
                                                           chosen.values, chosen.callback));
     *task = new weft_task(std::move(runner));
@@ -182,7 +182,9 @@ weft_status* weft_task_from_file(const char* path, const weft_task_options* task
     const auto resources = options != nullptr ? options->resources : nullptr;
     if (resources == nullptr) return weft::BaseOptions{.model_asset_path = path};
     WEFT_ASSIGN_OR_RETURN(const auto file, resources->Get(path));
-    return Holding(file->ToStringView());
+    WEFT_ASSIGN_OR_RETURN(weft::BaseOptions base, Holding(file->ToStringView()));
+    base.model_asset_path = path;
+    return base;
   });
 }
 

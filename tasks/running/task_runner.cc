@@ -23,11 +23,13 @@ const char* Describe(RunningMode mode) {
 }
 
 absl::StatusOr<task::File> OpenFile(BaseOptions& base) {
-  if (base.model_asset_path.empty() == base.model_asset_buffer.empty()) {
-    return InvalidArgument() << "a task needs either model_asset_path or model_asset_buffer";
+  const std::string& path = base.model_asset_path;
+  if (!base.model_asset_buffer.empty()) {
+    return task::File::Hold(std::move(base.model_asset_buffer),
+                            path.empty() ? "model_asset_buffer" : path);
   }
-  if (base.model_asset_buffer.empty()) return task::File::Load(base.model_asset_path);
-  return task::File::Hold(std::move(base.model_asset_buffer), "model_asset_buffer");
+  if (!path.empty()) return task::File::Load(path);
+  return InvalidArgument() << "a task needs either model_asset_path or model_asset_buffer";
 }
 
 // The rectangle within which the part to look at is upright.
@@ -73,7 +75,9 @@ class TaskRunner::State {
     const task::Use use = {.tracks = base.running_mode != RunningMode::kImage};
     WEFT_ASSIGN_OR_RETURN(task::Graph graph, task::MakeGraph(definition, file, options, use));
     auto state = std::make_unique<State>(definition, base.running_mode, std::move(callback));
-    WEFT_RETURN_IF_ERROR(state->Load(std::move(graph), base.gpu));
+    WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Gpu> gpu,
+                          base.shared_gpu != nullptr ? base.shared_gpu : Gpu::Create(base.gpu));
+    WEFT_RETURN_IF_ERROR(state->Load(std::move(graph), std::move(gpu)));
     return std::unique_ptr<TaskRunner>(new TaskRunner(std::move(state)));
   }
 
@@ -111,9 +115,8 @@ class TaskRunner::State {
     int64_t ms;
   };
 
-  absl::Status Load(task::Graph graph, const GpuOptions& gpu_options) {
+  absl::Status Load(task::Graph graph, std::shared_ptr<Gpu> gpu) {
     labels_ = std::move(graph.labels);
-    WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Gpu> gpu, Gpu::Create(gpu_options));
     WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(kGpuService, std::move(gpu)));
     WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(kResourcesService, std::move(graph.resources)));
     WEFT_RETURN_IF_ERROR(graph_.Initialize(std::move(graph.source), graph.side_packets));

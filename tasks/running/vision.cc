@@ -89,8 +89,8 @@ ImageSegmenterResult ImageSegmenterResult::From(const TaskRunner::Results& resul
 
 absl::StatusOr<double> CosineSimilarity(std::span<const float> one, std::span<const float> other) {
   if (one.size() != other.size()) {
-    return InvalidArgument()
-           << "the embeddings have " << one.size() << " and " << other.size() << " values";
+    return InvalidArgument() << "the embeddings have " << one.size() << " and " << other.size()
+                             << " values";
   }
   const auto dot = [](std::span<const float> a, std::span<const float> b) {
     return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
