@@ -47,7 +47,7 @@ def write_onnx(nodes, inputs, outputs):
 class Tflite:
     """Writes m.tflite. A table is given as {field number: value}, by the format's schema."""
 
-    ADD, DEQUANTIZE, CUSTOM, SUB, QUANTIZE = 0, 6, 32, 41, 114
+    ADD, DEPTHWISE_CONV_2D, DEQUANTIZE, CUSTOM, SUB, QUANTIZE = 0, 4, 6, 32, 41, 114
     VAR_HANDLE, READ_VARIABLE, ASSIGN_VARIABLE = 142, 143, 144
     CONV_2D, RESHAPE, CAST, RANGE, UNIQUE, WHERE = 3, 22, 53, 96, 103, 109
     FLOAT32, INT32, INT64 = 0, 2, 4
@@ -191,6 +191,18 @@ class InferenceTest(WeftTestCase):
             cast=lambda frame: np.argwhere(frame).astype(np.float32),
             unique=lambda frame: np.unique(frame)[::-1],
         )
+
+    def test_a_depthwise_convolution_of_one_pixel_rounds_its_product_as_mediapipe_does(self):
+        values, factors, bias = np.random.default_rng(1).random((3, 64), np.float32)
+        model, shape = Tflite(), (1, 1, 1, 64)
+        weights = [model.constant(factors.reshape(shape)), model.constant(bias)]
+        options = {3: 2, 4: {1: 1, 2: 1, 3: 1}}  # Its strides and its multiplier.
+        op = Tflite.DEPTHWISE_CONV_2D, [0, 1, 2], [3], options
+        model.write([tensor("in", *shape), *weights, tensor("out", *shape)], [op], [0], [3])
+        write_graph("m.tflite")
+        np.save("a.npy", values.reshape(shape))
+        self.weft("run", *ONE)
+        self.assert_same(np.load("out.npy").ravel(), values * factors + bias)
 
     def test_a_size_may_depend_on_floats_alone(self):
         model = Tflite()

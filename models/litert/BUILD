@@ -12,6 +12,7 @@ weft_library(
         "litert_model.cc",
         "litert_runner.cc",
         "own_operators.cc",
+        "split_scalings.cc",
     ],
     hdrs = [
         "isolate_outputs.h",
@@ -20,6 +21,7 @@ weft_library(
         "litert_model.h",
         "litert_runner.h",
         "own_operators.h",
+        "split_scalings.h",
     ],
     deps = [
         "//framework/support:mutex",

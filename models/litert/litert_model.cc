@@ -12,6 +12,7 @@
 #include "weft/models/litert/isolate_outputs.h"
 #include "weft/models/litert/litert_kernels.h"
 #include "weft/models/litert/litert_runner.h"
+#include "weft/models/litert/split_scalings.h"
 #include "weft/models/model.h"
 #include "weft/models/tflite/check_tflite.h"
 #include "weft/models/tflite/tflite_reader.h"
@@ -225,6 +226,7 @@ class LiteRtModel final : public Model {
 absl::StatusOr<std::unique_ptr<Model>> Load(ModelFile file, int threads) {
   WEFT_ASSIGN_OR_RETURN(const Api* api, Api::Get());
   WEFT_ASSIGN_OR_RETURN(ModelWithOperators source, BindOwnOperators(std::move(file)));
+  WEFT_ASSIGN_OR_RETURN(source.file, SplitScalings(std::move(source.file)));
   WEFT_ASSIGN_OR_RETURN(source.file, IsolateOutputs(std::move(source.file)));
   auto model = std::make_unique<LiteRtModel>(*api, std::move(source), threads);
   WEFT_RETURN_IF_ERROR(model->Load());

@@ -57,6 +57,11 @@ void ModelEditor::AddOperator(uint32_t subgraph, const Operator& op) {
   Edit(subgraph).operators.push_back(NewOperator(op));
 }
 
+void ModelEditor::InsertOperator(uint32_t subgraph, size_t index, const Operator& op) {
+  std::vector<Offset>& operators = Edit(subgraph).operators;
+  operators.insert(operators.begin() + index, NewOperator(op));
+}
+
 void ModelEditor::ReplaceOperator(uint32_t subgraph, size_t index, const Operator& op) {
   Edit(subgraph).operators[index] = NewOperator(op);
 }

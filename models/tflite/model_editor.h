@@ -54,6 +54,8 @@ class ModelEditor {
 
   // It runs after all the others.
   void AddOperator(uint32_t subgraph, const Operator& op);
+  // The operators from `index` on move up by one.
+  void InsertOperator(uint32_t subgraph, size_t index, const Operator& op);
   void ReplaceOperator(uint32_t subgraph, size_t index, const Operator& op);
 
   void ReplaceOutputs(uint32_t subgraph, std::vector<int32_t> outputs);
