@@ -1,9 +1,9 @@
 // One person's pose, and then the face and the hands that it leads to.
 
-#include "absl/strings/substitute.h"
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/vision.h"
 #include "weft/tasks/vision/bundled_models.h"
+#include "weft/tasks/vision/pose_landmarker.h"
 #include "weft/tasks/vision/tracker.h"
 
 namespace weft::internal::task {
@@ -16,58 +16,6 @@ const ModelKind kHandRecrop = {
 
 bool Smooths(const Options& options, const Plan& plan) {
   return plan.tracks() && options.smooth_landmarks();
-}
-
-// Gives a person room to move.
-void Widen(const char* tag, const char* from, const char* size, const char* to, Plan& plan) {
-  plan.Add(
-      absl::Substitute(R"pb(
-                         node {
-                           calculator: "RectTransformationCalculator"
-                           input_stream: [ "$0:$1", "IMAGE_SIZE:$2" ]
-                           output_stream: "$3"
-                           node_options {
-                             [type.googleapis.com/mediapipe.RectTransformationCalculatorOptions] {
-                               square_long: true
-                               scale_x: 1.25
-                               scale_y: 1.25
-                             }
-                           }
-                         })pb",
-                       tag, from, size, to));
-}
-
-absl::Status FindPeople(const File& bundle, float min_score, float max_overlap, Plan& plan) {
-  plan.Add(R"pb(
-    node {
-      name: "search"
-      calculator: "PoseDetectorModule"
-      input_stream: [ "PICTURE:picture_to_search", "REGION:region" ]
-      output_stream: "DETECTIONS_IN_REGION:people_in_region"
-    }
-    node {
-      calculator: "DetectionProjectionCalculator"
-      input_stream: [ "DETECTIONS:people_in_region", "NORM_RECT:region", "IMAGE_DIMENSIONS:size" ]
-      output_stream: "DETECTIONS:people"
-    }
-    # Upright, from between the hips to above the head.
-    node {
-      calculator: "AlignmentPointsRectsCalculator"
-      input_stream: [ "DETECTIONS:people", "IMAGE_SIZE:size" ]
-      output_stream: "NORM_RECTS:found_boxes"
-      node_options {
-        [type.googleapis.com/mediapipe.DetectionsToRectsCalculatorOptions] {
-          rotation_vector_start_keypoint_index: 0
-          rotation_vector_end_keypoint_index: 1
-          rotation_vector_target_angle_degrees: 90
-        }
-      }
-    })pb");
-  Widen("NORM_RECTS", "found_boxes", "size", "found_regions", plan);
-  WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kPoseDetector, plan));
-  WEFT_ASSIGN_OR_RETURN(const auto options, DetectorOptions(model, min_score, max_overlap));
-  plan.SetOptions("search", options);
-  return absl::OkStatus();
 }
 
 // From "rough_body", "rough_world_body" and "rough_axis", to the same names without "rough_".

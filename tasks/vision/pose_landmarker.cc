@@ -1,3 +1,4 @@
+#include "weft/tasks/vision/pose_landmarker.h"
 #include "absl/strings/substitute.h"
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/vision.h"
@@ -5,9 +6,7 @@
 #include "weft/tasks/vision/tracker.h"
 
 namespace weft::internal::task {
-namespace {
 
-// Gives a person room to move.
 void Widen(const char* tag, const char* from, const char* size, const char* to, Plan& plan) {
   plan.Add(
       absl::Substitute(R"pb(
@@ -26,7 +25,7 @@ void Widen(const char* tag, const char* from, const char* size, const char* to, 
                        tag, from, size, to));
 }
 
-absl::Status FindPeople(const File& bundle, float min_score, Plan& plan) {
+absl::Status FindPeople(const File& bundle, float min_score, float max_overlap, Plan& plan) {
   plan.Add(R"pb(
     node {
       name: "search"
@@ -54,10 +53,12 @@ absl::Status FindPeople(const File& bundle, float min_score, Plan& plan) {
     })pb");
   Widen("NORM_RECTS", "found_boxes", "size", "found_regions", plan);
   WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kPoseDetector, plan));
-  WEFT_ASSIGN_OR_RETURN(const auto options, DetectorOptions(model, min_score, 0.5f));
+  WEFT_ASSIGN_OR_RETURN(const auto options, DetectorOptions(model, min_score, max_overlap));
   plan.SetOptions("search", options);
   return absl::OkStatus();
 }
+
+namespace {
 
 // In the loop, it gives "body", "world_body" and "body_mask".
 absl::Status FindLandmarks(const File& bundle, const PoseLandmarkerOptions& options, Plan& plan) {
@@ -113,7 +114,7 @@ absl::Status PlanPoses(const File& bundle, const PoseLandmarkerOptions& options,
   AddTrackingLoop({options.num_poses(), options.min_tracking_confidence(),
                    ChooseRegionsCalculatorOptions::LATER_REPLACES},
                   plan);
-  WEFT_RETURN_IF_ERROR(FindPeople(bundle, options.min_pose_detection_confidence(), plan));
+  WEFT_RETURN_IF_ERROR(FindPeople(bundle, options.min_pose_detection_confidence(), 0.5f, plan));
   WEFT_RETURN_IF_ERROR(FindLandmarks(bundle, options, plan));
   Gather("NormalizedLandmarkListVector", "body", "bodies", plan);
   Gather("LandmarkListVector", "world_body", "world_bodies", plan);
