@@ -107,7 +107,7 @@ class VisionTest(WeftTestCase):
         for api, engine in ("none", "litert"), ("gl", "gl"):
             [found[api]] = self.faces(ASTRONAUT, "--gpu", api, "--stats-file=stats.json")
             [model] = json.loads(Path("stats.json").read_text())["models"]
-            self.assertEqual((model["node"], model["engine"]), ("faces__detector", engine))
+            self.assertEqual((model["node"], model["engine"]), ("faces__blaze__detector", engine))
         self.assertEqual(len(found["none"]), 1)
         np.testing.assert_allclose(found["gl"], found["none"], atol=0.0005)
 

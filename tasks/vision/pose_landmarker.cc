@@ -1,5 +1,4 @@
 #include "weft/tasks/vision/pose_landmarker.h"
-#include "absl/strings/substitute.h"
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/vision.h"
 #include "weft/tasks/vision/bundled_models.h"
@@ -8,21 +7,19 @@
 namespace weft::internal::task {
 
 void Widen(const char* tag, const char* from, const char* size, const char* to, Plan& plan) {
-  plan.Add(
-      absl::Substitute(R"pb(
-                         node {
-                           calculator: "RectTransformationCalculator"
-                           input_stream: [ "$0:$1", "IMAGE_SIZE:$2" ]
-                           output_stream: "$3"
-                           node_options {
-                             [type.googleapis.com/mediapipe.RectTransformationCalculatorOptions] {
-                               square_long: true
-                               scale_x: 1.25
-                               scale_y: 1.25
-                             }
-                           }
-                         })pb",
-                       tag, from, size, to));
+  plan.Add({{"$TAG", tag}, {"$FROM", from}, {"$SIZE", size}, {"$TO", to}}, R"pb(
+    node {
+      calculator: "RectTransformationCalculator"
+      input_stream: [ "$TAG:$FROM", "IMAGE_SIZE:$SIZE" ]
+      output_stream: "$TO"
+      node_options {
+        [type.googleapis.com/mediapipe.RectTransformationCalculatorOptions] {
+          square_long: true
+          scale_x: 1.25
+          scale_y: 1.25
+        }
+      }
+    })pb");
 }
 
 absl::Status FindPeople(const File& bundle, float min_score, float max_overlap, Plan& plan) {
@@ -65,23 +62,21 @@ absl::Status FindLandmarks(const File& bundle, const PoseLandmarkerOptions& opti
   const bool is_one = options.num_poses() == 1;
   const bool smooths =
       plan.tracks() && (options.has_smooth_landmarks() ? options.smooth_landmarks() : is_one);
-  plan.Add(
-      absl::Substitute(R"pb(
-                         node {
-                           name: "pose"
-                           calculator: "PoseLandmarksModule"
-                           input_stream: [ "PICTURE:loop_picture", "REGION:subject" ]
-                           input_side_packet: "WITH_MASK:with_masks"
-                           output_stream: [ "LANDMARKS:$0body", "WORLD_LANDMARKS:$0world_body" ]
-                           output_stream: [ "AXIS:axis", "MASK:body_mask" ]
-                         }
-                         node {
-                           name: "next"
-                           calculator: "PoseBoxModule"
-                           input_stream: [ "AXIS:axis", "IMAGE_SIZE:loop_size" ]
-                           output_stream: "BOX:body_box"
-                         })pb",
-                       smooths ? "rough_" : ""));
+  plan.Add({{"$ROUGH_", smooths ? "rough_" : ""}}, R"pb(
+    node {
+      name: "pose"
+      calculator: "PoseLandmarksModule"
+      input_stream: [ "PICTURE:loop_picture", "REGION:subject" ]
+      input_side_packet: "WITH_MASK:with_masks"
+      output_stream: [ "LANDMARKS:$ROUGH_body", "WORLD_LANDMARKS:$ROUGH_world_body" ]
+      output_stream: [ "AXIS:axis", "MASK:body_mask" ]
+    }
+    node {
+      name: "next"
+      calculator: "PoseBoxModule"
+      input_stream: [ "AXIS:axis", "IMAGE_SIZE:loop_size" ]
+      output_stream: "BOX:body_box"
+    })pb");
   Widen("NORM_RECT", "body_box", "loop_size", "new_region", plan);
   WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kPoseLandmarks, plan));
   WEFT_ASSIGN_OR_RETURN(const auto module_options,
@@ -91,22 +86,20 @@ absl::Status FindLandmarks(const File& bundle, const PoseLandmarkerOptions& opti
   // With one pose, MediaPipe smooths visibility and world landmarks across the frames that have
   // nobody. So those frames are hidden from the filters, and the region that names the subject has
   // no rect_id.
-  plan.Add(absl::Substitute(
-      R"pb(
-        node {
-          calculator: "PacketInnerJoinCalculator"
-          input_stream: [ "time", "$0" ]
-          output_stream: [ "time_found", "person" ]
-        }
-        node {
-          name: "smooth"
-          calculator: "PoseSmoothingModule"
-          input_stream: [ "LANDMARKS:rough_body", "WORLD_LANDMARKS:rough_world_body" ]
-          input_stream: [ "AXIS:axis", "BOX:new_region", "IMAGE_SIZE:loop_size" ]
-          input_stream: [ "SUBJECT:person", "TIME:time_found" ]
-          output_stream: [ "LANDMARKS:body", "WORLD_LANDMARKS:world_body" ]
-        })pb",
-      is_one ? "new_region" : "subject"));
+  plan.Add({{"$SUBJECT", is_one ? "new_region" : "subject"}}, R"pb(
+    node {
+      calculator: "PacketInnerJoinCalculator"
+      input_stream: [ "time", "$SUBJECT" ]
+      output_stream: [ "time_found", "person" ]
+    }
+    node {
+      name: "smooth"
+      calculator: "PoseSmoothingModule"
+      input_stream: [ "LANDMARKS:rough_body", "WORLD_LANDMARKS:rough_world_body" ]
+      input_stream: [ "AXIS:axis", "BOX:new_region", "IMAGE_SIZE:loop_size" ]
+      input_stream: [ "SUBJECT:person", "TIME:time_found" ]
+      output_stream: [ "LANDMARKS:body", "WORLD_LANDMARKS:world_body" ]
+    })pb");
   return absl::OkStatus();
 }
 
