@@ -30,6 +30,7 @@ weft_plugin(
     name = test[:-len(".py")],
     timeout = "long",
     data = [
+        "model_files.py",
         "scenes.py",
         "weft_testing.py",
         ":librepeat.so",

@@ -4,8 +4,8 @@ import unittest
 import zipfile
 from pathlib import Path
 
-import flatbuffers
 import numpy as np
+from model_files import stand_in_mesh
 from PIL import Image
 from scenes import BACKDROP, drawn_person_with_hands
 from weft_testing import MODELS, ROOT, WeftTestCase, cpu_models, read_events
@@ -79,41 +79,6 @@ class ReadyGraphTest(HolisticTestCase):
         found, used, following = ([e["proto"] for e in read_events(f"{n}.jsonl")] for n in streams)
         self.assertEqual(used, [found[0], following[0]])
         self.assertNotEqual(used[1], found[1])
-
-
-def stand_in_mesh():
-    """The task's face model is not in MediaPipe's wheel. This one always answers with a ring."""
-    builder = flatbuffers.Builder()
-
-    def pack(value):
-        """A table is given as {field number: value}, by the schema of .tflite files."""
-        if isinstance(value, np.ndarray):
-            return builder.CreateNumpyVector(value)
-        if isinstance(value, list):
-            items = list(map(pack, value))
-            builder.StartVector(4, len(items), 4)
-            for item in reversed(items):
-                builder.PrependUOffsetTRelative(item)
-            return builder.EndVector()
-        offsets = {field: pack(v) for field, v in value.items() if not isinstance(v, int)}
-        builder.StartObject(8)
-        for field, item in value.items():
-            if field in offsets:
-                builder.PrependUOffsetTRelativeSlot(field, offsets[field], 0)
-            else:
-                builder.PrependInt32Slot(field, item, 0)
-        return builder.EndObject()
-
-    # Each output is the sum of a constant with itself. The eyes' corners, 33 and 263, are level.
-    angles = np.interp(range(478), [0, 33, 263, 477], [3, np.pi, 2 * np.pi, 9.2])
-    ring = np.float32([128 + 80 * np.cos(angles), 128 + 80 * np.sin(angles), 0 * angles]).T
-    buffers = [{}, *({0: (v / 2).ravel().view(np.uint8)} for v in (ring, np.float32([2])))]
-    tensors = [{0: np.int32([1, 256, 256, 3])}]
-    tensors += [{0: np.int32([n]), 2: b} for n, b in [(1434, 1), (1, 2), (1434, 0), (1, 0)]]
-    sums = [{1: np.int32([i, i]), 2: np.int32([i + 2])} for i in (1, 2)]
-    graph = {0: tensors, 1: np.int32([0]), 2: np.int32([3, 4]), 3: sums}
-    builder.Finish(pack({0: 3, 1: [{}], 2: [graph], 4: buffers}), file_identifier=b"TFL3")
-    return builder.Output()
 
 
 class TaskTest(HolisticTestCase):

@@ -5,10 +5,10 @@ import os
 import unittest
 from pathlib import Path
 
-import flatbuffers
 import numpy as np
 import onnx
 from flatbuffers import flexbuffers
+from model_files import flat, ints
 from onnx import TensorProto, helper, numpy_helper
 from weft_testing import MODELS, PHOTO, ROOT, WeftTestCase, read_events
 
@@ -53,35 +53,12 @@ class Tflite:
     FLOAT32, INT32, INT64 = 0, 2, 4
 
     def __init__(self):
-        self.builder = flatbuffers.Builder()
         self.buffers = [{}]
 
     def constant(self, values):
         self.buffers.append({0: values.ravel().view(np.uint8)})
         element = self.INT32 if values.dtype == np.int32 else self.FLOAT32
         return {0: ints(*values.shape), 1: element, 2: len(self.buffers) - 1}
-
-    def pack(self, value):
-        if isinstance(value, str):
-            return self.builder.CreateString(value)
-        if isinstance(value, np.ndarray):
-            return self.builder.CreateNumpyVector(value)
-        if isinstance(value, list):
-            items = [self.pack(item) for item in value]
-            self.builder.StartVector(4, len(items), 4)
-            for item in reversed(items):
-                self.builder.PrependUOffsetTRelative(item)
-            return self.builder.EndVector()
-        offsets = {k: self.pack(v) for k, v in value.items() if not isinstance(v, int | np.uint64)}
-        self.builder.StartObject(16)
-        for field, item in value.items():
-            if field in offsets:
-                self.builder.PrependUOffsetTRelativeSlot(field, offsets[field], 0)
-            elif isinstance(item, np.uint64):
-                self.builder.PrependUint64Slot(field, int(item), 0)
-            else:
-                self.builder.PrependInt32Slot(field, item, 0)  # Serves for a byte too.
-        return self.builder.EndObject()
 
     def write(self, tensors, ops, inputs, outputs, signatures=(), codes=None):
         """An op is its code, its inputs, its outputs and any further fields."""
@@ -92,12 +69,7 @@ class Tflite:
         ]
         subgraph = {0: tensors, 1: ints(*inputs), 2: ints(*outputs), 3: operators}
         model = {0: 3, 1: codes, 2: [subgraph], 4: self.buffers, 7: list(signatures)}
-        self.builder.Finish(self.pack(model), file_identifier=b"TFL3")
-        Path("m.tflite").write_bytes(self.builder.Output())
-
-
-def ints(*values):
-    return np.array(values, np.int32)
+        Path("m.tflite").write_bytes(flat(model, b"TFL3"))
 
 
 def floats(name):

@@ -7,10 +7,10 @@ import unittest
 import zipfile
 from pathlib import Path
 
-import flatbuffers
 import numpy as np
 import onnx
 from flatbuffers import flexbuffers
+from model_files import flat
 from onnx import helper, numpy_helper
 from PIL import Image
 from weft_testing import CORNERS, MODELS, PHOTO, ROOT, WeftTestCase, read_events
@@ -21,36 +21,6 @@ CELLS = 8 * 8 + 4 * 4 + 2 * 2
 NAMES = ["cat", "dog's toy", "café"]
 ADD, DEQUANTIZE, MUL, RESHAPE, CUSTOM, GATHER, QUANTIZE = 0, 6, 18, 22, 32, 36, 114
 TYPES = {"float32": 0, "int32": 2, "uint8": 3, "int8": 9}
-
-
-def flat(value, identifier):
-    """A FlatBuffer. A table is a dict by field number."""
-    builder = flatbuffers.Builder()
-
-    def pack(value):
-        if isinstance(value, str | bytes):
-            return builder.CreateString(value)
-        if isinstance(value, np.ndarray):
-            return builder.CreateNumpyVector(value)
-        if isinstance(value, list):
-            items = [pack(item) for item in value]
-            builder.StartVector(4, len(items), 4)
-            for item in reversed(items):
-                builder.PrependUOffsetTRelative(item)
-            return builder.EndVector()
-        offsets = {k: pack(v) for k, v in value.items() if not isinstance(v, int | float)}
-        builder.StartObject(12)
-        for field, item in value.items():
-            if field in offsets:
-                builder.PrependUOffsetTRelativeSlot(field, offsets[field], 0)
-            elif isinstance(item, float):
-                builder.PrependFloat32Slot(field, item, None)
-            else:
-                builder.PrependInt32Slot(field, item, None)  # Serves for a byte too.
-        return builder.EndObject()
-
-    builder.Finish(pack(value), file_identifier=identifier)
-    return bytes(builder.Output())
 
 
 def zipped(files, method=zipfile.ZIP_STORED):
@@ -393,6 +363,38 @@ class ClassifierTest(ModelsTestCase):
         fails("score calibration")
         Path("m.tflite").write_bytes(Path(self.write()).read_bytes()[:-30])
         fails('"labels.txt".* no files appended')
+
+
+class SegmenterTest(ModelsTestCase):
+    def test_the_activation_in_the_metadata_applies_to_float_and_quantised_scores(self):
+        scores = np.random.default_rng(0).integers(0, 256, (1, 9, 13, 2)) / 255
+        back, front = scores[0, ..., 0], scores[0, ..., 1]
+        Image.new("RGB", (13, 9)).save("in.png")
+        for activation, dtype, expected in [
+            (0, "uint8", front),
+            (1, "float32", 1 / (1 + np.exp(-front))),
+            (2, "int8", 1 / (1 + np.exp(back - front))),
+        ]:
+            model = Tflite()
+            custom = [{0: "SEGMENTER_METADATA", 1: flat({0: activation}, b"V001")}]
+            description = {2: normalized(), 3: [{0: "scores"}], 9: custom}
+            file = model.write([model.table(scores, dtype=dtype)], description)
+            self.weft("run", file, "--input=in.png", "--output=mask=mask.npy")
+            np.testing.assert_allclose(np.load("mask.npy")[..., 0], expected, atol=1e-5)
+
+    def test_the_older_decoder_takes_quantised_scores_too(self):
+        scores = np.random.default_rng(0).integers(0, 256, (1, 9, 13, 1)) / 255
+        model = Tflite()
+        file = model.write([model.table(scores, dtype="uint8")])
+        Path("g.pbtxt").write_text(f"""input_stream: "in" output_stream: "mask"
+            node {{ calculator: "InferenceCalculator" input_stream: "TENSOR:in"
+                    output_stream: "TENSORS:scores"
+                    options {{ [mediapipe.InferenceCalculatorOptions.ext] {{ model_path: "{file}" }} }} }}
+            node {{ calculator: "TensorsToSegmentationCalculator" input_stream: "TENSORS:scores"
+                    output_stream: "MASK:mask" }}""")
+        np.save("in.npy", np.zeros((1, SIDE, SIDE, 3), np.float32))
+        self.weft("run", "g.pbtxt", "--input=in.npy", "--output=mask.npy")
+        np.testing.assert_allclose(np.load("mask.npy"), scores[0], atol=1e-6)
 
 
 class BundleTest(WeftTestCase):

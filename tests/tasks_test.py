@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+from model_files import stand_in_mesh
 from PIL import Image
 from scenes import BACKDROP, FINGERTIPS, WRIST, drawn_hand, photo
 from weft_testing import MODELS, WeftTestCase, cpu_models, decode, encode, read_events
@@ -127,6 +128,20 @@ class TasksTest(WeftTestCase):
             nose = face["location_data"]["relative_keypoints"][2]
             np.testing.assert_allclose([nose["x"] * 512, nose["y"] * 512], [222, 130], atol=4)
             self.assertEqual(len(json.loads(Path("stats.json").read_text())["models"]), 1)
+
+    def test_a_face_bundle_needs_only_the_entries_for_what_is_asked(self):
+        photo("astronaut").save("in.png")
+        bundle("f.task", {"face_detector.tflite": "face_detection_short_range"})
+        with zipfile.ZipFile("f.task", "a") as archive:
+            archive.writestr("face_landmarks_detector.tflite", stand_in_mesh())
+            archive.writestr("geometry_pipeline_metadata_landmarks.binarypb", "damaged")
+        [[faces]] = self.results("f.task", "in.png", "landmarks")
+        [ring] = points(faces) * 512
+        np.testing.assert_allclose((ring.min(0) + ring.max(0)) / 2, [224, 128], atol=8)
+        for stream, error in ("blendshapes", "face_blendshapes.tflite"), ("matrices", "is damaged"):
+            self.assert_fails(
+                f".*{error}", "f.task", "--input=in.png", f"--output={stream}=o.jsonl"
+            )
 
     def test_a_bad_bundle_is_refused_with_the_cause(self):
         drawn_hand().save("in.png")

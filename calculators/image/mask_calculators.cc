@@ -34,12 +34,13 @@ class TensorsToSegmentationCalculator : public Node {
       "The mask's width and height, in pixels. Without a packet here, the mask has the tensor's "
       "size."};
   static constexpr Output<Image> kMask{"MASK",
-                                       "The mask: one channel of float32, on the tensor's device."};
+                                       "The mask: one channel of float32, on the tensor's device. "
+                                       "That of a quantised or float16 tensor is on the host."};
   WEFT_NODE_CONTRACT(
-      Summary(
-          "Turns a model's output into a mask: it applies the activation, and then scales the "
-          "result bilinearly. The tensor must be float32, of shape [1, height, width, channels] or "
-          "[height, width, channels]. It has two channels for SOFTMAX, and otherwise one."),
+      Summary("Turns a model's output into a mask: it applies the activation, and then scales the "
+              "result bilinearly. The tensor may be float or quantised, of shape [1, height, "
+              "width, channels] or "
+              "[height, width, channels]. It has two channels for SOFTMAX, and otherwise one."),
       kTensors, kTensor, kSize, kMask, ReadsOptions<Options>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
@@ -75,8 +76,9 @@ class TensorsToSegmentationCalculator : public Node {
 
  private:
   static absl::StatusOr<Image> AsPicture(const Tensor& tensor, int channels) {
-    WEFT_ASSIGN_OR_RETURN(const Shape shape, ShapeOfMaps(tensor, channels));
-    WEFT_ASSIGN_OR_RETURN(Tensor pixels, tensor.Reshape(shape));
+    WEFT_ASSIGN_OR_RETURN(const Tensor floats, AsFloats(tensor, "scores"));
+    WEFT_ASSIGN_OR_RETURN(const Shape shape, ShapeOfMaps(floats, channels));
+    WEFT_ASSIGN_OR_RETURN(Tensor pixels, floats.Reshape(shape));
     WEFT_RETURN_IF_ERROR(
         pixels.SetPixelFormat(channels == 1 ? PixelFormat::kGray : PixelFormat::kGrayAlpha));
     return Image::FromTensor(pixels);

@@ -83,14 +83,6 @@ class RectTransformationCalculator : public RectReader {
 };
 WEFT_REGISTER_CALCULATOR(RectTransformationCalculator);
 
-// It ignores their rotations.
-float Overlap(const NormalizedRect& one, const NormalizedRect& other) {
-  const auto unturned = [](const NormalizedRect& rect) {
-    return Box::About(Vec2::CenterOf(rect), Vec2::SizeOf(rect));
-  };
-  return IntersectionOverUnion(unturned(one), unturned(other));
-}
-
 class AssociationNormRectCalculator : public Node {
  public:
   using Options = mediapipe::AssociationCalculatorOptions;

@@ -36,6 +36,12 @@ inline void Place(Rect& rect, Vec2 center, Vec2 size) {
   rect.set_height(whole(size.y));
 }
 
+// Their intersection over union, as if they had no rotation.
+inline float Overlap(const NormalizedRect& one, const NormalizedRect& other) {
+  return IntersectionOverUnion(Box::About(Vec2::CenterOf(one), Vec2::SizeOf(one)),
+                               Box::About(Vec2::CenterOf(other), Vec2::SizeOf(other)));
+}
+
 // A node that takes one rectangle or a list, of either kind.
 class RectReader : public Node {
  public:

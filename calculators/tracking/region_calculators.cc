@@ -13,12 +13,6 @@ namespace {
 
 using Rects = std::vector<NormalizedRect>;
 
-// It ignores their rotations.
-float Overlap(const NormalizedRect& one, const NormalizedRect& other) {
-  return IntersectionOverUnion(Box::About(Vec2::CenterOf(one), Vec2::SizeOf(one)),
-                               Box::About(Vec2::CenterOf(other), Vec2::SizeOf(other)));
-}
-
 // The regions chosen so far.
 class Choice {
  public:

@@ -7,15 +7,19 @@
 #include <string>
 
 #include "mediapipe/calculators/tensor/tensors_to_classification_calculator.pb.h"
-#include "weft/models/metadata/metadata.h"
+#include "weft/tasks/planning/plan.h"
 
 namespace weft::internal::task {
 
 // `Options` has the fields of ClassifierOptions.
 template <typename Options>
-mediapipe::TensorsToClassificationCalculatorOptions ClassDecoding(const TensorInfo& scores,
+mediapipe::TensorsToClassificationCalculatorOptions ClassDecoding(const Model& model, int output,
                                                                   const Options& options) {
+  const TensorInfo& scores = model.metadata.outputs[output];
   mediapipe::TensorsToClassificationCalculatorOptions decoding;
+  decoding.set_metadata_path(model.path);
+  decoding.set_metadata_output(output);
+  decoding.set_display_names_locale(options.display_names_locale());
   decoding.set_sort_by_descending_score(true);
   if (options.max_results() > 0) decoding.set_top_k(options.max_results());
   if (options.has_score_threshold() || scores.score_threshold) {
@@ -23,7 +27,6 @@ mediapipe::TensorsToClassificationCalculatorOptions ClassDecoding(const TensorIn
                                                                    : *scores.score_threshold);
   }
   for (int index = 0; const std::string& label : scores.labels) {
-    (*decoding.mutable_label_items())[index].set_name(label);
     const bool is_allowed = options.category_allowlist().empty() ||
                             std::ranges::count(options.category_allowlist(), label) > 0;
     if (!is_allowed || std::ranges::count(options.category_denylist(), label) > 0) {

@@ -155,7 +155,7 @@ absl::Status AddClassifier(const std::string& name, const File& bundle, const Mo
       input_stream: "TENSORS:$NAME_scores"
       output_stream: "CLASSIFICATIONS:$NAME"
     })pb");
-  plan.SetOptions(name, ClassDecoding(model.metadata.outputs[0], options));
+  plan.SetOptions(name, ClassDecoding(model, 0, options));
   return absl::OkStatus();
 }
 

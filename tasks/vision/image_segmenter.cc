@@ -3,7 +3,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/substitute.h"
 #include "weft/calculators/image/class_mask_calculators.pb.h"
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/task_options.pb.h"
@@ -53,13 +52,12 @@ void AddMasks(const ModelMetadata& model, const Streams& made, bool mask_is_cate
   connect(made.confidence_masks, "CONFIDENCE_MASKS:confidence_masks");
   connect(made.category_mask || mask_is_copy || made.out, "CATEGORY_MASK:category_mask");
   connect(made.mask && !mask_is_copy, "FOREGROUND:mask");
-  plan.Add(absl::Substitute(
-      R"pb(node {
-             name: "decode"
-             calculator: "TensorsToClassMasksCalculator"
-             input_stream: [ "TENSORS:outputs", "OUTPUT_SIZE:size", "NORM_RECT:region" ] $0
-           })pb",
-      ports));
+  plan.Add({{"$OUTPUTS", ports}}, R"pb(
+    node {
+      name: "decode"
+      calculator: "TensorsToClassMasksCalculator"
+      input_stream: [ "TENSORS:outputs", "OUTPUT_SIZE:size", "NORM_RECT:region" ] $OUTPUTS
+    })pb");
   plan.SetOptions("decode", DecodingFor(model));
   if (mask_is_copy) {
     plan.Add(R"pb(

@@ -22,6 +22,7 @@ weft_library(
     deps = [
         ":tensor_converter_calculator_proto",
         "//calculators/common:decoder_node",
+        "//calculators/common:model_output",
         "//calculators/common:option_limits",
         "//calculators/image:picture_ports",
         "//calculators/tensor/raster:runner",

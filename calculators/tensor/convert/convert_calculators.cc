@@ -7,6 +7,7 @@
 
 #include "mediapipe/calculators/tensor/tensor_converter_calculator.pb.h"
 #include "weft/calculators/common/decoder_node.h"
+#include "weft/calculators/common/model_output.h"
 #include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/image/picture_ports.h"
 #include "weft/calculators/tensor/raster/runner.h"
@@ -135,22 +136,11 @@ class TensorConverterCalculator : public Node {
 };
 WEFT_REGISTER_CALCULATOR(TensorConverterCalculator);
 
-absl::StatusOr<Tensor> Dequantize(const Tensor& tensor) {
+absl::StatusOr<Tensor> DequantizeBytes(const Tensor& tensor) {
   const ElementType type = tensor.element_type();
-  if (type != kUInt8 && type != kInt8 && type != kBool) {
-    return InvalidArgument() << "it must be uint8, int8 or bool, not " << type;
-  }
-  const auto [scale, zero_point] = tensor.quantization_parameters();
-  WEFT_ASSIGN_OR_RETURN(Tensor floats, Tensor::Create(kFloat32, tensor.shape()));
-  WEFT_ASSIGN_OR_RETURN(const HostView::Reader source, tensor.Read<HostView>());
-  WEFT_ASSIGN_OR_RETURN(const HostView::Writer target, floats.Write<HostView>());
-  const uint8_t* byte = source.buffer<uint8_t>();
-  for (float& value : target.elements<float>()) {
-    const int64_t level = type == kInt8 ? int64_t{static_cast<int8_t>(*byte)} : int64_t{*byte};
-    value = scale * static_cast<float>(level - zero_point);
-    ++byte;
-  }
-  return floats;
+  if (type == kInt8) return Dequantize<int8_t>(tensor);
+  if (type == kUInt8 || type == kBool) return Dequantize<uint8_t>(tensor);
+  return InvalidArgument() << "it must be uint8, int8 or bool, not " << type;
 }
 
 class TensorsDequantizationCalculator : public DecoderNode {
@@ -173,7 +163,8 @@ class TensorsDequantizationCalculator : public DecoderNode {
     if (kIn(cc)->empty()) return InvalidArgument() << "TENSORS is empty";
     std::vector<Tensor> results;
     for (const Tensor& tensor : *kIn(cc)) {
-      WEFT_ASSIGN_OR_RETURN(Tensor floats, Dequantize(tensor), _ << "tensor " << results.size());
+      WEFT_ASSIGN_OR_RETURN(Tensor floats, DequantizeBytes(tensor),
+                            _ << "tensor " << results.size());
       results.push_back(std::move(floats));
     }
     kOut(cc).Send(std::move(results));
