@@ -38,9 +38,7 @@ class ModulesTest(WeftTestCase):
             with self.subTest(file.name):
                 text = file.read_text()
                 self.assertIn(file.stem.title().replace("_", "") + "Module", built_in)
-                if (
-                    file.stem != "blaze_detector"
-                ):  # Only the detectors that use it have its options.
+                if file.stem != "blaze_detector":  # It needs the options that a detector gives it.
                     self.assertEqual(self.weft("check", file).stderr, "")
                 self.assertNotRegex(text, r'(?m)^(input|output)_\w+: "[^A-Z]')
                 self.assertNotRegex(text, "FlowLimiter|Render|Overlay")

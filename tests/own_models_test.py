@@ -389,7 +389,8 @@ class SegmenterTest(ModelsTestCase):
         Path("g.pbtxt").write_text(f"""input_stream: "in" output_stream: "mask"
             node {{ calculator: "InferenceCalculator" input_stream: "TENSOR:in"
                     output_stream: "TENSORS:scores"
-                    options {{ [mediapipe.InferenceCalculatorOptions.ext] {{ model_path: "{file}" }} }} }}
+                    options {{ [mediapipe.InferenceCalculatorOptions.ext] {{
+                      model_path: "{file}" }} }} }}
             node {{ calculator: "TensorsToSegmentationCalculator" input_stream: "TENSORS:scores"
                     output_stream: "MASK:mask" }}""")
         np.save("in.npy", np.zeros((1, SIDE, SIDE, 3), np.float32))
