@@ -18,6 +18,7 @@ from weft_testing import CORNERS, MODELS, PHOTO, ROOT, WeftTestCase, read_events
 GRAPH = ROOT / "graphs/object_detection.pbtxt"
 SIDE = 64  # Of every model's input.
 CELLS = 8 * 8 + 4 * 4 + 2 * 2
+LABELS = "--side=labels=labels.txt"
 NAMES = ["cat", "dog's toy", "café"]
 ADD, DEQUANTIZE, MUL, RESHAPE, CUSTOM, GATHER, QUANTIZE = 0, 6, 18, 22, 32, 36, 114
 TYPES = {"float32": 0, "int32": 2, "uint8": 3, "int8": 9}
@@ -43,20 +44,21 @@ def probing(table, probes, planar=False):
 class Tflite:
     """A model whose outputs are tables, with some of the input's values added."""
 
-    def __init__(self, dtype="float32"):
+    def __init__(self, dtype="float32", quantization=None):
         self.tensors, self.buffers, self.codes, self.operators = [], [{}], [], []
-        zero = {"float32": None, "uint8": 0, "int8": -128}[dtype]
+        usual = {"float32": None, "uint8": 0, "int8": -128}[dtype]
+        scale, zero = quantization or (1 / 255, usual)
         shape = (1, SIDE, SIDE, 3)
-        pixels = self.tensor(shape, dtype, zero)
+        pixels = self.tensor(shape, dtype, zero, scale)
         if zero is not None:
             pixels = self.op(DEQUANTIZE, [pixels], self.tensor(shape))
         count = SIDE * SIDE * 3
         self.pixels = self.op(RESHAPE, [pixels, np.int32([count])], self.tensor([count]))
 
-    def tensor(self, shape=(), dtype="float32", zero=None):
+    def tensor(self, shape=(), dtype="float32", zero=None, scale=1 / 255):
         self.tensors.append({0: np.int32(shape), 1: TYPES[dtype], 3: f"t{len(self.tensors)}"})
         if zero is not None:
-            self.tensors[-1][4] = {2: np.float32([1 / 255]), 3: np.int64([zero])}
+            self.tensors[-1][4] = {2: np.float32([scale]), 3: np.int64([zero])}
         return len(self.tensors) - 1
 
     def constant(self, values):
@@ -168,6 +170,14 @@ class DetectorTest(ModelsTestCase):
     def detect(self, model, *flags):
         return self.results("detections", GRAPH, f"--side=model={model}", *flags)
 
+    def refuses(self, error, model, *flags):
+        flags = f"--side=model={model}", "--input=in.png", "--output=out.png", *flags
+        self.assert_fails(f".*{error}", GRAPH, "--gpu=none", *flags)
+
+    def warnings(self, model, *flags):
+        flags = f"--side=model={model}", "--input=in.png", "--output=out.png", *flags
+        return self.weft("run", GRAPH, "--gpu=none", *flags).stderr
+
     def assert_objects(self, found, expected, names=NAMES, tolerance=0.001):
         self.assertEqual([one["label_id"] for one in found], [[i] for i, _, _ in expected])
         for one, (label, score, box) in zip(found, expected):
@@ -187,7 +197,6 @@ class DetectorTest(ModelsTestCase):
     def test_every_form_of_yolo_with_and_without_labels(self):
         for form in (
             dict(),
-            dict(rows=True),
             dict(unit=SIDE),
             dict(rows=True, objectness=True, boxes=3 * CELLS),
             dict(objectness=True, boxes=3 * CELLS, unit=SIDE),
@@ -195,19 +204,78 @@ class DetectorTest(ModelsTestCase):
             with self.subTest(form):
                 model = write_onnx(*yolo_output(**form))
                 self.assert_objects(self.detect(model), YOLO_OBJECTS, names=None)
-                self.assert_objects(self.detect(model, "--side=labels=labels.txt"), YOLO_OBJECTS)
+                self.assert_objects(self.detect(model, LABELS), YOLO_OBJECTS)
 
-    def test_labels_tell_the_form_of_an_unusual_yolo(self):
-        for form in dict(boxes=5), dict(rows=True, boxes=50), dict(objectness=True, boxes=50):
+    def test_a_shape_that_fits_two_forms(self):
+        for form, name in (
+            (dict(rows=True), "CLASS_SCORES"),
+            (dict(rows=True, objectness=True), "OBJECTNESS"),
+            (dict(rows=True, objectness=True, boxes=50), "OBJECTNESS"),
+        ):
             with self.subTest(form):
                 model = write_onnx(*yolo_output(**form))
-                self.assert_objects(self.detect(model, "--side=labels=labels.txt"), YOLO_OBJECTS)
+                self.refuses("set the option `form`", model)
+                found = self.detect(model, f"--set=decode.form={name}")
+                self.assert_objects(found, YOLO_OBJECTS, names=None)
+                self.assert_objects(self.detect(model, LABELS), YOLO_OBJECTS)
+                self.assertRegex(self.warnings(model, LABELS), f"number of labels, 3, .*{name}")
+
+    def test_yolo_with_an_unusual_number_of_boxes(self):
+        self.assert_objects(self.detect(write_onnx(*yolo_output(boxes=5)), LABELS), YOLO_OBJECTS)
+        model = write_onnx(*yolo_output(objectness=True, boxes=50))
+        self.refuses("3 labels.* holds 4 .*`form`", model, LABELS)
+        self.assert_objects(
+            self.detect(model, LABELS, "--set=decode.form=OBJECTNESS"), YOLO_OBJECTS
+        )
+
+    def test_a_label_file_of_another_length_is_refused(self):
+        for count in 2, 4:
+            Path("labels.txt").write_text("name\n" * count)
+            model = write_onnx(*yolo_output(rows=True), names=str(NAMES))
+            self.refuses(f"labels.txt has {count} labels, but the model has 3", model, LABELS)
+            self.refuses(f"{count} labels, but the model has 3", self.write_ssd(range(4)), LABELS)
+            for form in dict(), dict(rows=True, objectness=True, boxes=3 * CELLS):
+                self.refuses(f"{count} labels.* holds 3", write_onnx(*yolo_output(**form)), LABELS)
+
+    def test_recorded_names(self):
+        shuffled = {i: NAMES[i] for i in (2, 0, 1)}
+        for names in str(shuffled), json.dumps(shuffled), str(NAMES):
+            self.assert_objects(self.detect(write_onnx(*yolo_output(), names=names)), YOLO_OBJECTS)
+        for names in "cat, dog, cow", "{0: 'a', 1: 'b', 3: 'c'}", "{0: 'a', 1: 'b":
+            self.refuses("names .* cannot be read", write_onnx(*yolo_output(), names=names))
+        self.assert_objects(self.detect("m.onnx", LABELS), YOLO_OBJECTS)
+
+    def test_other_kinds_of_yolo_are_refused(self):
+        self.refuses('task "obb"', write_onnx(*yolo_output(), task="obb"))
+        m = Tflite()
+        files = {"metadata.json": json.dumps({"task": "pose"})}
+        self.refuses('task "pose"', m.write([m.table(*yolo_output())], files=files))
+        self.refuses("keypoints", write_onnx(np.full((1, 8, CELLS), 30), {}))
+        offsets = np.random.default_rng(0).uniform(-1, [2, 2, 3, 3, 1, 1], (1, CELLS, 6))
+        self.refuses("YOLOX", write_onnx(offsets, {}))
 
     def test_yolo_that_selects_its_boxes(self):
+        for boxes, names in (300, None), (20, None), (20, NAMES[:1]), (20, NAMES[:2]), (5, NAMES):
+            with self.subTest(boxes=boxes, names=names):
+                table = np.zeros((1, boxes, 6))
+                label = len(names or NAMES) - 1
+                table[0, 0] = 8, 24, 24, 40, 0.9, label
+                model = write_onnx(table, {}, **({"names": str(names)} if names else {}))
+                self.assert_objects(self.detect(model), [(label, *YOLO_OBJECTS[0][1:])], names)
+
+    def test_two_classes_are_not_taken_for_selected_boxes(self):
         table = np.zeros((1, 300, 6))
-        table[0, 0] = 8, 24, 24, 40, 0.9, 2
-        found = self.detect(write_onnx(table, {}))
-        self.assert_objects(found, [(2, *YOLO_OBJECTS[0][1:])], names=None)
+        table[0, 0] = 16, 32, 16, 16, 0.9, 0.01
+        model = write_onnx(table, {})
+        self.refuses("0.01 is no class", model)
+        found = self.detect(model, "--set=decode.form=CLASS_SCORES")
+        self.assert_objects(found, YOLO_OBJECTS[:1], names=None)
+
+    def test_yolo_gets_fractions_under_its_own_quantisation(self):
+        for dtype, quantization in ("int8", (0.0187, -14)), ("uint8", (1 / 128, 127)):
+            m = Tflite(dtype, quantization)
+            found = self.detect(m.write([m.table(*yolo_output())]))
+            self.assert_objects(found, YOLO_OBJECTS, None, tolerance=quantization[0] / 2)
 
     def test_yolo_with_half_floats_and_an_open_size(self):
         model = write_onnx(*yolo_output(), np.float16, "side", imgsz=f"[{SIDE}, {SIDE}]")
@@ -252,8 +320,70 @@ class DetectorTest(ModelsTestCase):
             ((2, 0, 3, 1), "float32", 200 / 127.5 - 1),
         ):
             with self.subTest(order):
-                found = self.detect(self.write_ssd(order, dtype), "--side=labels=labels.txt")
+                found = self.detect(self.write_ssd(order, dtype), LABELS)
                 self.assert_objects(found, self.ssd_objects(cat))
+
+    def test_the_usual_label_files_of_ssd(self):
+        model = self.write_ssd(range(4), "uint8")
+        for text, names in (
+            ("__background__\ncat\ndog\ncow", ["cow", "cat"]),
+            ("0  cat\n2  dairy cow\n", ["dairy cow", "cat"]),
+            ("2: cow\n0: cat\n1: dog", ["cow", "cat"]),
+            ("0 fingers\n2 fingers\n5 fingers", ["5 fingers", "0 fingers"]),
+            ("1:1\n4:3\n16:9", ["16:9", "1:1"]),
+        ):
+            with self.subTest(text):
+                Path("labels.txt").write_text(text)
+                self.assertEqual([one["label"][0] for one in self.detect(model, LABELS)], names)
+        for text, error in (
+            ('item {\n id: 1\n name: "cat" }', "TensorFlow label map"),
+            ("names:\n  0: cat\n  1: dog", "YAML"),
+            ('["cat",\n"dog",\n"cow"]', "JSON"),
+            ("background\ndog\ncow", "has 2 labels"),
+            ("1  cat\n2  dog\n3  cow", "numbered from 1"),
+            ("0  cat\n2  dog\n2  cow", "have the number 2"),
+        ):
+            Path("labels.txt").write_text(text)
+            self.refuses(f"labels.txt.*{error}", model, LABELS)
+
+    def test_honest_mistakes(self):
+        model = write_onnx(*yolo_output(), names=str(NAMES))
+        self.refuses("min_score_thresh.* at most 1", model, "--set=decode.min_score_thresh=60")
+        for option in "allow_labels", "ignore_labels":
+            text = self.warnings(model, f'--set=decode.{option}="Cat"')
+            self.assertIn('no class has the label "Cat"; did you mean "cat"?', text)
+        self.assertNotIn("no class", self.warnings(model, '--set=decode.allow_labels="cat"'))
+        Path("old.pbtxt").write_text("""input_stream: "in" output_stream: "out" node {
+            calculator: "AnnotationOverlayCalculator"
+            input_stream: "INPUT_FRAME:in" output_stream: "OUTPUT_FRAME:out" }""")
+        self.assert_fails(".*INPUT_FRAME .* IMAGE", "old.pbtxt", "--input=in.png", "--output=o.png")
+
+    def drawn(self, *arguments):
+        """Which pixels of a black picture, 600 by 600, get the colour of the marks."""
+        Image.new("RGB", (600, 600)).save("in.png")
+        self.weft("run", *arguments, "--gpu=none", "--input=in.png", "--output=out.png")
+        return np.array(Image.open("out.png"))[..., 1] == 255
+
+    def test_a_flat_box_has_a_legible_label_clear_of_its_edge(self):
+        table = np.zeros((1, 300, 6))
+        table[0, 0] = 0.1, 0.1, 0.9, 0.2, 0.9, 0
+        model = write_onnx(table, {}, names="['HEN']")
+        rows, columns = self.drawn(GRAPH, f"--side=model={model}")[63:117, 63:537].nonzero()
+        self.assertGreaterEqual(np.ptp(rows), 14)
+        self.assertGreaterEqual(columns.min(), 3)
+
+    def test_the_task_draws_only_the_best_unless_it_is_given_a_limit(self):
+        boxes = [[(0.1, (i + 0.2) / 30, 0.9, (i + 0.7) / 30) for i in range(30)]]
+        for likely, flags, expected in (
+            (25, [], 20),
+            (4, [], 4),
+            (4, ["--side=max_results=22"], 22),
+            (4, ["--side=score_threshold=0.1"], 30),
+        ):
+            m = Tflite()
+            tables = boxes, [[0] * 30], [[0.5] * likely + [0.2] * (30 - likely)], [30]
+            row = self.drawn(m.write([m.table(values) for values in tables]), *flags)[400]
+            self.assertEqual(np.count_nonzero(np.diff(row)), 4 * expected)
 
     def test_ssd_as_a_task(self):
         outputs = [
@@ -307,17 +437,14 @@ class DetectorTest(ModelsTestCase):
         self.assert_objects(self.results("detections", model), expected)
 
     def test_what_is_no_detector_is_named(self):
-        def fails(error, model, *flags):
-            flags = f"--side=model={model}", "--input=in.png", "--output=out.png", *flags
-            self.assert_fails(f".*{error}", GRAPH, "--gpu=none", *flags)
-
         m = Tflite()
-        fails(r"m.tflite: it is no object detector.*\[1, 5\]", m.write([m.table(np.ones((1, 5)))]))
+        model = m.write([m.table(np.ones((1, 5)))])
+        self.refuses(r"m.tflite: it is no object detector.*\[1, 5\]", model)
         Path("labels.txt").write_text("one\n")
         model = write_onnx(*yolo_output())
-        fails(r"1 labels.* the output is \[1, 7, 84\]", model, "--side=labels=labels.txt")
+        self.refuses(r"1 labels.* the output is \[1, 7, 84\]", model, LABELS)
         Path(model).write_bytes(Path(model).read_bytes()[:200])
-        fails("cut short", model)
+        self.refuses("cut short", model)
 
 
 class ClassifierTest(ModelsTestCase):

@@ -55,6 +55,11 @@ class AnnotationOverlayCalculator : public PictureFilter {
     WEFT_RETURN_IF_ERROR(CheckLimits(
         options, {{kPositive, {"canvas_width_px", "canvas_height_px", "gpu_scale_factor"}},
                   {kColorLevel, {"canvas_color"}}}));
+    for (const char* tag : {"INPUT_FRAME", "INPUT_FRAME_GPU", "OUTPUT_FRAME", "OUTPUT_FRAME_GPU"}) {
+      if (!cc->Inputs().HasTag(tag) && !cc->Outputs().HasTag(tag)) continue;
+      return InvalidArgument() << "the tag " << tag << " is from an early MediaPipe; write IMAGE "
+                               << "or IMAGE_GPU, for both the picture and the result";
+    }
     if (cc->Outputs().NumEntries() != 1) return InvalidArgument() << "it needs exactly one output";
     if (HasPictureInput(cc)) return UseOnePictureInput(cc, {"IMAGE", "IMAGE_GPU", "UIMAGE"});
     if (options.has_canvas_width_px() && options.has_canvas_height_px()) return absl::OkStatus();

@@ -62,19 +62,23 @@ class Describer {
       return InvalidArgument() << "a detection must have a BOUNDING_BOX or a RELATIVE_BOUNDING_BOX";
     }
     WEFT_ASSIGN_OR_RETURN(const std::vector<std::string> lines, LabelLines(detection_, options_));
-    const double line_height = normalized_
-                                   ? height_ * std::min(0.1, 1.0 / (detection_.score_size() + 1))
-                                   : options_.text().font_height();
+    const double line_height =
+        normalized_ ? std::max(height_ * std::min(0.1, 1.0 / (detection_.score_size() + 1)),
+                               options_.min_font_height() / kTextPerLine)
+                    : options_.text().font_height();
+    const double inset = normalized_ ? options_.text_inset() : 0;
     for (int row = 0; const std::string& line : lines) {
-      AddText("LABEL", line, top_ + ++row * line_height, line_height);
+      AddText("LABEL", line, top_ + inset + ++row * line_height, line_height);
     }
-    AddText("FEATURE", detection_.feature_tag(), top_ + height_, line_height);
+    AddText("FEATURE", detection_.feature_tag(), top_ + height_ - inset, line_height);
     AddBox();
     if (normalized_) AddKeypoints();
     return absl::OkStatus();
   }
 
  private:
+  static constexpr double kTextPerLine = 0.9;
+
   RenderAnnotation& Add(const char* tag) {
     RenderAnnotation& annotation = *data_.add_render_annotations();
     annotation.set_scene_tag(tag);
@@ -87,9 +91,9 @@ class Describer {
     RenderAnnotation::Text& text = *Add(tag).mutable_text() = options_.text();
     text.set_display_text(words);
     text.set_normalized(normalized_);
-    text.set_left(normalized_ ? std::max(left_, 0.0) : left_);
+    text.set_left(normalized_ ? std::max(left_, 0.0) + options_.text_inset() : left_);
     text.set_baseline(normalized_ ? std::min(baseline, 1.0) : baseline);
-    if (normalized_) text.set_font_height(0.9 * line_height);
+    if (normalized_) text.set_font_height(kTextPerLine * line_height);
   }
 
   void AddBox() {
@@ -142,8 +146,9 @@ class DetectionsToRenderDataCalculator : public Node {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     const auto& options = cc->Options<Options>();
-    WEFT_RETURN_IF_ERROR(
-        CheckLimits(options, {{kNotNegative, {"thickness"}}, {kColorLevel, {"color"}}}));
+    WEFT_RETURN_IF_ERROR(CheckLimits(options, {{kNotNegative, {"thickness"}},
+                                               {kColorLevel, {"color"}},
+                                               {kFraction, {"min_font_height", "text_inset"}}}));
     WEFT_RETURN_IF_ERROR(CheckLimits(
         options.text(),
         {{kNotNegative, {"font_height", "outline_thickness"}}, {kColorLevel, {"outline_color"}}}));

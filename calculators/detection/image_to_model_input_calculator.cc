@@ -37,7 +37,9 @@ class ImageToModelInputCalculator : public Node {
           "Turns a picture into a model's input, with the size, type and order of "
           "axes that the model's file declares. A YOLO model gets the picture padded with "
           "grey, and any other gets it stretched. Floats are normalised as the metadata says. "
-          "Without metadata, they are from 0 to 1 for a YOLO model, and otherwise from -1 to 1."),
+          "Without metadata, they are from 0 to 1 for a YOLO model, and otherwise from -1 to 1. "
+          "A quantised YOLO model gets those numbers under its input's scale and zero point. Any "
+          "other input of bytes gets the picture's levels."),
       kImage, kRect, kModel, kTensors, kMatrix, kPadding, RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {

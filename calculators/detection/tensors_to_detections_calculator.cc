@@ -21,6 +21,9 @@ namespace {
 using mediapipe::Detection;
 using Options = mediapipe::TensorsToDetectionsCalculatorOptions;
 
+// A box may reach past the input, and a quantised score past 1.
+constexpr float kLargestFraction = 2;
+
 absl::Status CheckRawLayout(const Options& options) {
   const int64_t keypoints_end =
       options.keypoint_coord_offset() +
@@ -89,15 +92,24 @@ class Decoder {
     using Free = Options::AnchorFree;
     WEFT_ASSIGN_OR_RETURN(const auto layout, AnchorFreeLayout::Of(tensors_[0].shape(), options_));
     WEFT_ASSIGN_OR_RETURN(const ModelOutput output, ModelOutput::Read(tensors_[0], "boxes"));
+    WEFT_RETURN_IF_ERROR(CheckBoxesAreDecoded(output.values(), layout));
+    WEFT_RETURN_IF_ERROR(layout.Check(tensors_[0].shape(), options_.num_classes()));
     WEFT_ASSIGN_OR_RETURN(const Vec2 unit, InputSizeInBoxUnits(output.values(), layout));
+    const bool is_guess = options_.anchor_free().form() == Free::DETECT;
+    const bool is_exact = ElementSize(tensors_[0].element_type()) == sizeof(float);
     const float hopeless = LeastUsefulLogit();
-    const int first_score = layout.form == Free::OBJECTNESS ? 5 : 4;
+    const int64_t first_score = layout.first_score();
     for (int64_t i = 0; i < layout.boxes && !IsFull(); ++i) {
       const auto value = [&](int64_t index) -> const float& {
         return output.values()[i * layout.box_step + index * layout.value_step];
       };
       const Vec2 first = Vec2{value(0), value(1)} / unit, second = Vec2{value(2), value(3)} / unit;
       if (layout.form == Free::SELECTED) {
+        if (is_guess && is_exact && std::abs(value(5) - std::round(value(5))) > 0) {
+          return InvalidArgument() << "the output " << tensors_[0].shape() << " has the shape of "
+                                   << "selected boxes, but " << value(5) << " is no class; set the "
+                                   << "option `form` to CLASS_SCORES or OBJECTNESS";
+        }
         Keep({first.x, first.y, second.x, second.y}, static_cast<int>(std::lrint(value(5))),
              value(4));
         continue;
@@ -106,8 +118,14 @@ class Decoder {
       if (!IsEnough(objectness)) continue;
       const int best =
           BestClass(&value(first_score), layout.values - first_score, layout.value_step, hopeless);
-      if (best >= 0)
-        Keep(Box::About(first, second), best, objectness * ScoreOf(value(first_score + best)));
+      if (best < 0) continue;
+      const float score = objectness * ScoreOf(value(first_score + best));
+      if (is_guess && score > kLargestFraction) {
+        return InvalidArgument()
+               << "a box has the score " << score << ", so the output holds more "
+               << "than probabilities; Weft decodes no keypoints or masks of YOLO";
+      }
+      Keep(Box::About(first, second), best, score);
     }
     return std::move(detections_);
   }
@@ -170,10 +188,31 @@ class Decoder {
     return best;
   }
 
+  // Offsets from cells, with logarithms for sizes, are too small for pixels and no fractions
+  // either.
+  absl::Status CheckBoxesAreDecoded(std::span<const float> values,
+                                    const AnchorFreeLayout& layout) const {
+    if (layout.boxes_per_cell == 0 || layout.form == Options::AnchorFree::SELECTED)
+      return absl::OkStatus();
+    const Options::AnchorFree& input = options_.anchor_free();
+    const float far = static_cast<float>(std::max(input.input_width(), input.input_height())) / 4;
+    int64_t misfits = 0;
+    for (int64_t i = 0; i < layout.boxes; ++i) {
+      const auto value = [&](int at) {
+        return values[i * layout.box_step + at * layout.value_step];
+      };
+      if (std::max(value(0), value(1)) > far) return absl::OkStatus();
+      misfits +=
+          std::min(value(2), value(3)) < 0 || std::max(value(2), value(3)) > kLargestFraction;
+    }
+    if (misfits <= layout.boxes / 20) return absl::OkStatus();
+    return InvalidArgument() << "the boxes are still relative to their grid cells, as in YOLOX's "
+                                "default export, and Weft does not decode those";
+  }
+
   // Exports differ, and do not say. But the boxes of all cells spread over the whole input.
   absl::StatusOr<Vec2> InputSizeInBoxUnits(std::span<const float> values,
                                            const AnchorFreeLayout& layout) const {
-    constexpr float kLargestFraction = 2;
     const int x = layout.form == Options::AnchorFree::SELECTED ? 2 : 0;  // The far corner.
     bool in_pixels = false;
     for (int64_t i = 0; i < layout.boxes && !in_pixels; ++i) {

@@ -1,19 +1,25 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "weft/calculators/common/decoder_node.h"
 #include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/common/ports.h"
+#include "weft/calculators/detection/anchor_free_layout.h"
 #include "weft/calculators/detection/detection_steps.h"
 #include "weft/calculators/detection/labels.h"
 #include "weft/calculators/detection/scores.h"
 #include "weft/calculators/detection/tensors_to_objects_calculator.pb.h"
 #include "weft/calculators/region/relative_box.h"
+#include "weft/framework/support/suggestion.h"
 #include "weft/models/metadata/picture_model.h"
 
 namespace weft::internal {
@@ -103,7 +109,27 @@ Detections JoinEqualBoxes(Detections detections) {
   return joined;
 }
 
+bool IsBackground(const std::string& label) {
+  const std::string word = absl::AsciiStrToLower(absl::StrReplaceAll(label, {{"_", ""}}));
+  return word == "???" || word == "background" || word == "unlabeled";
+}
+
+// 0 if the model does not say.
+size_t ClassCountOf(const ModelMetadata& model, const ExportRecord& record) {
+  if (model.detector) return std::max(model.detector->num_classes, 0);
+  return record.ssd_classes > 0 ? record.ssd_classes : LabelsOf(model, "").size();
+}
+
 // A name that no class has matches nothing.
+void WarnOfUnknown(const auto& names, const Labels& labels, CalculatorContext* cc) {
+  std::vector<std::string_view> known;
+  for (const auto& [id, label] : labels) known.emplace_back(label.name());
+  for (const std::string& name : names) {
+    if (std::ranges::count(known, name) == 0)
+      cc->Warn(absl::StrCat("no class has the label \"", name, "\"", DidYouMean(name, known)));
+  }
+}
+
 absl::StatusOr<ClassFilter> FilterByLabel(const Labels& labels,
                                           const TensorsToObjectsCalculatorOptions& options) {
   const auto &allowed = options.allow_labels(), &ignored = options.ignore_labels();
@@ -131,9 +157,10 @@ class TensorsToObjectsCalculator : public DecoderNode {
   static constexpr SideInput<ModelFile> kModel{"MODEL", "The detector, from ModelFileCalculator."};
   static constexpr SideInput<std::string>::Optional kLabels{
       "LABELS_PATH",
-      "A UTF-8 text file with one label on each line, which replaces the model's own labels. Even "
-      "if it is connected, it need not be supplied. An SSD model with four outputs has no class "
-      "for the background, so a first line \"???\" or \"background\" is skipped for it."};
+      "A UTF-8 text file with one label on each line, which replaces the model's own labels and "
+      "must have as many. Even if it is connected, it need not be supplied. Its lines may be "
+      "numbered from 0. A first line such as \"???\" or \"background\" is skipped if the model has "
+      "no class for it."};
   static constexpr Output<Detections> kOut{
       "DETECTIONS",
       "The objects, highest score first or, for an SSD model, in the model's order. Each has a box "
@@ -150,21 +177,29 @@ class TensorsToObjectsCalculator : public DecoderNode {
     const auto& options = cc->Options<Options>();
     if (!options.allow_labels().empty() && !options.ignore_labels().empty())
       return InvalidArgument() << "it cannot have both allow_labels and ignore_labels";
+    constexpr Limit kScore = {-INFINITY, 1, "at most 1, which stands for 100%"};
     return CheckLimits(
-        options, {{kAnyNumber, {"min_score_thresh"}}, {kFraction, {"min_suppression_threshold"}}});
+        options, {{kScore, {"min_score_thresh"}}, {kFraction, {"min_suppression_threshold"}}});
   }
 
   absl::Status Open(CalculatorContext* cc) override {
     const ModelFile& file = *kModel(cc);
-    WEFT_ASSIGN_OR_RETURN(const ModelMetadata model, DescribeModel(file), _ << NameOf(file));
+    const auto& options = cc->Options<Options>();
+    ExportRecord record;
+    WEFT_ASSIGN_OR_RETURN(const ModelMetadata model, DescribeModel(file, &record),
+                          _ << NameOf(file));
+    WEFT_RETURN_IF_ERROR(CheckExport(record, !kLabels(cc).IsEmpty())) << NameOf(file);
     WEFT_ASSIGN_OR_RETURN(kind_, DetectorKindOf(model), _ << NameOf(file));
     usual_threshold_ = kind_ == kYolo ? 0.25f : 0.5f;
     for (const TensorInfo& output : model.outputs) {
       usual_threshold_ = output.score_threshold.value_or(usual_threshold_);
       if (output.calibration) calibration_ = output.calibration;
     }
-    WEFT_RETURN_IF_ERROR(LoadLabels(cc, model));
-    WEFT_ASSIGN_OR_RETURN(classes_, FilterByLabel(labels_, cc->Options<Options>()));
+    const size_t classes = ClassCountOf(model, record);
+    WEFT_RETURN_IF_ERROR(LoadLabels(cc, model, classes));
+    WEFT_ASSIGN_OR_RETURN(classes_, FilterByLabel(labels_, options));
+    WarnOfUnknown(options.allow_labels(), labels_, cc);
+    WarnOfUnknown(options.ignore_labels(), labels_, cc);
     if (kind_ == kSsd) {
       WEFT_ASSIGN_OR_RETURN(decoding_, SsdOutputsOf(model));
     } else if (kind_ == kAnchored) {
@@ -173,6 +208,8 @@ class TensorsToObjectsCalculator : public DecoderNode {
         anchors_.push_back({y, x, height, width});
     } else {
       decoding_.set_num_classes(static_cast<int>(labels_.size()));
+      decoding_.mutable_anchor_free()->set_form(options.form());
+      file_counts_classes_ = !kLabels(cc).IsEmpty() && classes == 0;
       WEFT_ASSIGN_OR_RETURN(const PictureInput input, PictureInputOf(model), _ << NameOf(file));
       decoding_.mutable_anchor_free()->set_input_width(input.width);
       decoding_.mutable_anchor_free()->set_input_height(input.height);
@@ -184,6 +221,7 @@ class TensorsToObjectsCalculator : public DecoderNode {
     if (kTensors(cc).IsEmpty()) return absl::OkStatus();
     const auto options = cc->CurrentOptions<Options>();
     WEFT_ASSIGN_OR_RETURN(Detections objects, Candidates(*kTensors(cc), *options));
+    if (file_counts_classes_) WarnIfLabelsChoseForm(kTensors(cc)->front().shape(), cc);
     if (kind_ == kSsd) {
       if (options->max_results() > 0 && options->max_results() < std::ssize(objects))
         objects.resize(options->max_results());
@@ -200,14 +238,41 @@ class TensorsToObjectsCalculator : public DecoderNode {
  private:
   bool ReadsAllTensors() const override { return true; }
 
-  absl::Status LoadLabels(CalculatorContext* cc, const ModelMetadata& model) {
+  static absl::Status CheckExport(const ExportRecord& record, bool has_label_file) {
+    if (!record.task.empty() && record.task != "detect") {
+      return InvalidArgument() << "it was exported for the task \"" << record.task
+                               << "\", but Weft decodes only the task \"detect\"";
+    }
+    if (!record.has_unreadable_names || has_label_file) return absl::OkStatus();
+    return InvalidArgument() << "the class names that it records cannot be read; give a label file";
+  }
+
+  // A file that is one line too short or too long would have chosen the other form.
+  void WarnIfLabelsChoseForm(const Shape& shape, CalculatorContext* cc) const {
+    Decoding unlabelled = decoding_;
+    unlabelled.clear_num_classes();
+    const auto with = AnchorFreeLayout::Of(shape, decoding_);
+    const auto without = AnchorFreeLayout::Of(shape, unlabelled);
+    if (!with.ok() || !without.ok() || with->form == without->form) return;
+    cc->Warn(absl::StrCat(
+        "only the number of labels, ", labels_.size(), ", says that the output has the form ",
+        Decoding::AnchorFree::Form_Name(with->form), "; set the option `form` to confirm that"));
+  }
+
+  absl::Status LoadLabels(CalculatorContext* cc, const ModelMetadata& model, size_t classes) {
     if (kLabels(cc).IsEmpty()) {
       labels_ = LabelsOf(model, cc->Options<Options>().display_names_locale());
       return absl::OkStatus();
     }
-    WEFT_ASSIGN_OR_RETURN(auto names, ReadLabels(cc->GetResources(), *kLabels(cc)));
-    if (kind_ == kSsd && (names[0] == "???" || names[0] == "background"))
+    const std::string& path = *kLabels(cc);
+    WEFT_ASSIGN_OR_RETURN(auto lines, ReadLabels(cc->GetResources(), path));
+    WEFT_ASSIGN_OR_RETURN(auto names, LabelsByClass(std::move(lines)), _ << path);
+    if (IsBackground(names[0]) && (kind_ == kSsd || (classes > 0 && names.size() == classes + 1)))
       names.erase(names.begin());
+    if (classes > 0 && names.size() != classes) {
+      return InvalidArgument() << path << " has " << names.size() << " labels, but the model has "
+                               << classes << " classes; give one line for each class";
+    }
     labels_ = NumberLabels(names);
     return absl::OkStatus();
   }
@@ -254,6 +319,7 @@ class TensorsToObjectsCalculator : public DecoderNode {
   }
 
   DetectorKind kind_ = kYolo;
+  bool file_counts_classes_ = false;  // Of a YOLO model.
   float usual_threshold_ = 0;
   std::optional<ScoreCalibration> calibration_;
   Labels labels_;

@@ -38,8 +38,11 @@ weft_library(
         "describe_model.h",
         "picture_model.h",
     ],
+    # Otherwise FlexBuffers needs FlatBuffers' compiled library.
+    local_defines = ["FLATBUFFERS_LOCALE_INDEPENDENT=0"],
     deps = [
         ":metadata",
         ":onnx_description_proto",
+        "//third_party:flatbuffers",
     ],
 )

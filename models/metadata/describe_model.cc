@@ -1,6 +1,8 @@
 #include "weft/models/metadata/describe_model.h"
 
+#include <algorithm>
 #include <climits>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -8,9 +10,11 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "flatbuffers/flexbuffers.h"
 #include "weft/framework/support/protobuf_versions.h"
 #include "weft/models/bundle/archive.h"
 #include "weft/models/metadata/onnx_description.pb.h"
+#include "weft/models/tflite/tflite_reader.h"
 
 namespace weft::internal {
 namespace {
@@ -27,39 +31,91 @@ std::optional<std::string> TakeQuoted(absl::string_view& text) {
   return value;
 }
 
-// From Python's {0: 'person', 1: 'bicycle'}, or from the same in JSON. None if it is anything else.
-std::vector<std::string> ParseNames(absl::string_view text) {
+// Takes the 5 of `5:`, `"5":` or `'5':` from the start of `text`, up to the colon.
+std::optional<size_t> TakeKey(absl::string_view& text) {
+  const absl::string_view key = text.substr(0, text.find(':'));
+  text.remove_prefix(key.size());
+  absl::string_view quoted = key;
+  size_t id;
+  if (!absl::SimpleAtoi(TakeQuoted(quoted).value_or(std::string(key)), &id)) return std::nullopt;
+  return id;
+}
+
+// From Python's {0: 'person', 1: 'bicycle'} in any order, from a list, or from either in JSON.
+// Nothing if it is anything else, or if a class is missing.
+std::optional<std::vector<std::string>> ParseNames(absl::string_view text) {
   const auto take = [&text](absl::string_view mark) {
     if (!absl::ConsumePrefix(&text, mark)) return false;
     text = absl::StripLeadingAsciiWhitespace(text);
     return true;
   };
-  std::vector<std::string> names;
   take("");
-  while (take(names.empty() ? "{" : ",")) {
-    const std::string id = std::to_string(names.size());
-    if (!take(id + ":") && !take('"' + id + "\":")) return {};
+  const bool is_list = take("[");
+  if (!is_list && !take("{")) return std::nullopt;
+  std::map<size_t, std::string> by_class;
+  while (!take(is_list ? "]" : "}")) {
+    const std::optional<size_t> id = is_list ? by_class.size() : TakeKey(text);
+    if (!id || (!is_list && !take(":"))) return std::nullopt;
     std::optional<std::string> name = TakeQuoted(text);
-    if (!name) return {};
-    names.push_back(*std::move(name));
+    if (!name || !by_class.emplace(*id, *std::move(name)).second) return std::nullopt;
     take("");
+    take(",");
   }
-  return take("}") ? names : std::vector<std::string>();
+  std::vector<std::string> names;
+  for (auto& [id, name] : by_class) {
+    if (id != names.size()) return std::nullopt;
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+void AddNames(absl::string_view text, TensorInfo& output, ExportRecord& record) {
+  std::optional<std::vector<std::string>> names = ParseNames(text);
+  record.has_unreadable_names = !names;
+  if (names) output.labels = *std::move(names);
+}
+
+// What follows that key, in a dictionary that Python or JSON wrote.
+std::optional<absl::string_view> AfterKey(absl::string_view text, const std::string& key) {
+  for (const std::string& mark : {'"' + key + "\":", '\'' + key + "':"}) {
+    const size_t at = text.find(mark);
+    if (at != absl::string_view::npos)
+      return absl::StripLeadingAsciiWhitespace(text.substr(at + mark.size()));
+  }
+  return std::nullopt;
 }
 
 // The exporters append a dictionary to a .tflite model, under a name that depends on their version.
-absl::Status AddExportedNames(const ModelFile& file, TensorInfo& output) {
+absl::Status AddExported(const ModelFile& file, TensorInfo& output, ExportRecord& record) {
   const absl::StatusOr<Archive> archive = Archive::Open(file);
   for (const char* const name : {"metadata.json", "temp_meta.txt", "meta.txt"}) {
     if (!archive.ok() || !archive->Has(name)) continue;
     WEFT_ASSIGN_OR_RETURN(const ModelFile entry, archive->Read(name, kMostMetadataBytes));
     const std::string text(entry.bytes);
-    for (const std::string_view key : {"\"names\":", "'names':"}) {
-      const size_t at = text.find(key);
-      if (at != std::string::npos) output.labels = ParseNames(text.c_str() + at + key.size());
-    }
+    if (const auto names = AfterKey(text, "names")) AddNames(*names, output, record);
+    if (auto task = AfterKey(text, "task")) record.task = TakeQuoted(*task).value_or("");
   }
   return absl::OkStatus();
+}
+
+// Requires a file that has passed CheckTflite.
+size_t SsdClassesOf(std::string_view file) {
+  TfliteReader reader(file);
+  const auto& model = *reader.Model();
+  const auto& subgraph =
+      *reader.Tables(model, TfliteReader::kSubgraphs)[reader.MainSubgraph(model)];
+  const auto codes = reader.Tables(model, TfliteReader::kOperatorCodes);
+  for (const auto* const op : reader.Tables(subgraph, TfliteReader::kOperators)) {
+    const auto code = reader.Scalar<uint32_t>(*op, TfliteReader::kCode);
+    if (code >= codes.size() ||
+        reader.Bytes(*codes[code], TfliteReader::kCustomName) != "TFLite_Detection_PostProcess")
+      continue;
+    const std::string_view bytes = reader.Bytes(*op, TfliteReader::kAttributes);
+    const std::vector<uint8_t> aligned(bytes.begin(), bytes.end());
+    if (aligned.empty() || !flexbuffers::VerifyBuffer(aligned.data(), aligned.size())) break;
+    return std::max(flexbuffers::GetRoot(aligned).AsMap()["num_classes"].AsInt32(), 0);
+  }
+  return 0;
 }
 
 TensorInfo InfoOf(const onnx::Description::Port& port) {
@@ -85,7 +141,7 @@ void FillOpenSides(const std::string& size, std::vector<int64_t>& dims) {
   }
 }
 
-absl::StatusOr<ModelMetadata> DescribeOnnx(std::string_view bytes) {
+absl::StatusOr<ModelMetadata> DescribeOnnx(std::string_view bytes, ExportRecord& record) {
   onnx::Description file;
   if (bytes.size() >= INT_MAX || !file.ParseFromArray(bytes.data(), bytes.size()) ||
       !file.has_graph())
@@ -100,7 +156,8 @@ absl::StatusOr<ModelMetadata> DescribeOnnx(std::string_view bytes) {
   if (model.inputs.empty() || model.outputs.empty())
     return InvalidArgument() << "the model has no input or no output";
   for (const auto& property : file.property()) {
-    if (property.key() == "names") model.outputs[0].labels = ParseNames(property.value());
+    if (property.key() == "names") AddNames(property.value(), model.outputs[0], record);
+    if (property.key() == "task") record.task = property.value();
     if (property.key() == "imgsz") FillOpenSides(property.value(), model.inputs[0].slot.dims);
   }
   return model;
@@ -108,10 +165,13 @@ absl::StatusOr<ModelMetadata> DescribeOnnx(std::string_view bytes) {
 
 }  // namespace
 
-absl::StatusOr<ModelMetadata> DescribeModel(const ModelFile& file) {
-  if (!file.IsTflite()) return DescribeOnnx(file.bytes);
+absl::StatusOr<ModelMetadata> DescribeModel(const ModelFile& file, ExportRecord* record) {
+  ExportRecord unwanted;
+  if (record == nullptr) record = &unwanted;
+  if (!file.IsTflite()) return DescribeOnnx(file.bytes, *record);
   WEFT_ASSIGN_OR_RETURN(ModelMetadata model, ReadMetadata(file));
-  WEFT_RETURN_IF_ERROR(AddExportedNames(file, model.outputs[0]));
+  WEFT_RETURN_IF_ERROR(AddExported(file, model.outputs[0], *record));
+  record->ssd_classes = SsdClassesOf(file.bytes);
   return model;
 }
 

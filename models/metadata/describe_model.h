@@ -7,10 +7,17 @@
 
 namespace weft::internal {
 
+// What a detector's exporter records, outside the metadata.
+struct ExportRecord {
+  std::string task;  // From Ultralytics, such as "detect" or "pose". Otherwise empty.
+  bool has_unreadable_names = false;
+  size_t ssd_classes = 0;  // From the operator that makes an SSD model's outputs. Otherwise 0.
+};
+
 // As ReadMetadata, but it takes an .onnx file too. In either format, the class names that
 // Ultralytics' exporters record become the first output's labels. The size that they record fills
 // in the open extents of an .onnx model's picture.
-absl::StatusOr<ModelMetadata> DescribeModel(const ModelFile& file);
+absl::StatusOr<ModelMetadata> DescribeModel(const ModelFile& file, ExportRecord* record = nullptr);
 
 }  // namespace weft::internal
 

@@ -14,7 +14,13 @@ size_t RankOf(const TensorInfo& info) { return info.slot.dims.size(); }
 absl::Status SetScaling(const ModelMetadata& model, PictureInput& input) {
   input.scale = {1};
   input.bias = {input.type == ElementType::kInt8 ? -128.0f : 0};
-  if (ElementSize(input.type) == 1) return absl::OkStatus();
+  QuantizationParameters stored;
+  if (ElementSize(input.type) == 1) {
+    // MediaPipe's tasks ignore the quantisation. A step as coarse as 1 is meant for levels too.
+    stored = model.inputs[0].slot.quantization;
+    const bool holds_fractions = stored.scale > 0 && stored.scale < 0.5f;
+    if (!IsYolo(model) || !holds_fractions) return absl::OkStatus();
+  }
   const Normalization terms = model.inputs[0].normalization.value_or(
       IsYolo(model) ? Normalization{{0}, {255}} : Normalization{{127.5}, {127.5}});
   const size_t channels = terms.mean.size();
@@ -23,8 +29,8 @@ absl::Status SetScaling(const ModelMetadata& model, PictureInput& input) {
   input.scale.resize(channels);
   input.bias.resize(channels);
   for (size_t i = 0; i < channels; ++i) {
-    input.scale[i] = 1 / terms.std[i];
-    input.bias[i] = -terms.mean[i] / terms.std[i];
+    input.scale[i] = 1 / terms.std[i] / stored.scale;
+    input.bias[i] = -terms.mean[i] / terms.std[i] / stored.scale + stored.zero_point;
   }
   return absl::OkStatus();
 }

@@ -28,8 +28,9 @@ struct PictureInput {
   std::vector<float> scale, bias;
 };
 
-// Bytes take the levels as they are, from their least value. Floats are normalised as the metadata
-// says. If it does not, they are from 0 to 1 for YOLO, and otherwise from -1 to 1.
+// Floats are normalised as the metadata says. If it does not, they are from 0 to 1 for YOLO, and
+// otherwise from -1 to 1. A quantised YOLO model gets those numbers under its scale and zero point.
+// Other bytes take the levels as they are, from their least value.
 absl::StatusOr<PictureInput> PictureInputOf(const ModelMetadata& model);
 
 }  // namespace weft::internal

@@ -30,6 +30,33 @@ ObjectDetectorModuleOptions ModuleOptions(const ModelMetadata& model,
   return module;
 }
 
+// Gives the stream to draw. Without a limit, a model with anchors reports over a thousand boxes.
+const char* ChooseDrawn(const ObjectDetectorModuleOptions& module,
+                        const ObjectDetectorOptions& options, Plan& plan) {
+  if (options.has_score_threshold() || options.max_results() > 0 || !module.has_min_score())
+    return "detections";
+  plan.Add(R"pb(
+    node {
+      name: "likely"
+      calculator: "FilterDetectionsCalculator"
+      input_stream: "INPUT_DETECTIONS:detections"
+      output_stream: "OUTPUT_DETECTIONS:likely_detections"
+      node_options {
+        [type.googleapis.com/mediapipe.FilterDetectionsCalculatorOptions] { min_score: 0.3 }
+      }
+    }
+    node {
+      name: "best"
+      calculator: "ClipDetectionVectorSizeCalculator"
+      input_stream: "likely_detections"
+      output_stream: "best_detections"
+      node_options {
+        [type.googleapis.com/mediapipe.ClipVectorSizeCalculatorOptions] { max_vec_size: 20 }
+      }
+    })pb");
+  return "best_detections";
+}
+
 absl::Status PlanObjects(const File& file, const ObjectDetectorOptions& options, Plan& plan) {
   WEFT_ASSIGN_OR_RETURN(const Model model, plan.AddModel(file));
   WEFT_RETURN_IF_ERROR(DetectorKindOf(model.metadata).status()) << model.path;
@@ -43,23 +70,15 @@ absl::Status PlanObjects(const File& file, const ObjectDetectorOptions& options,
       input_side_packet: "MODEL_PATH:model_path"
       output_stream: "DETECTIONS:detections"
     })pb");
-  plan.SetOptions("objects", ModuleOptions(model.metadata, options));
+  const ObjectDetectorModuleOptions module = ModuleOptions(model.metadata, options);
+  plan.SetOptions("objects", module);
   plan.AddResult("detections");
   if (!plan.draws()) return absl::OkStatus();
-  plan.Add(R"pb(
+  plan.Add({{"$DRAWN", ChooseDrawn(module, options, plan)}}, R"pb(
     node {
-      name: "marks"
-      calculator: "DetectionsToRenderDataCalculator"
-      input_stream: "DETECTIONS:detections"
-      output_stream: "RENDER_DATA:marks"
-      node_options {
-        [type.googleapis.com/mediapipe.DetectionsToRenderDataCalculatorOptions] {
-          color { r: 0 g: 255 b: 128 }
-          thickness: 3
-          text_delimiter: " "
-          text { outline_thickness: 2 }
-        }
-      }
+      calculator: "DetectionMarks"
+      input_stream: "DETECTIONS:$DRAWN"
+      output_stream: "MARKS:marks"
     })pb");
   plan.Draw("marks");
   return absl::OkStatus();

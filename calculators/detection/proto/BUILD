@@ -20,6 +20,6 @@ package(default_visibility = later_folders())
     ("tensors_to_classification_calculator", "mediapipe/calculators/tensor", [":label_map_proto"]),
     ("tensors_to_detections_calculator", "mediapipe/calculators/tensor", []),
     ("tensors_to_floats_calculator", "mediapipe/calculators/tensor", []),
-    ("tensors_to_objects_calculator", "weft/calculators/detection", []),
+    ("tensors_to_objects_calculator", "weft/calculators/detection", [":tensors_to_detections_calculator_proto"]),
     ("thresholding_calculator", "mediapipe/calculators/util", []),
 ]]
