@@ -58,7 +58,7 @@ class DescribeTest(WeftTestCase):
 
     def test_a_subgraph_on_the_graph_path(self):
         Path("any.pbtxt").write_text(LIMITED)
-        self.assert_describes(["--graph-path=."], "Subgraphs\nCopy", "Limited")
+        self.assert_describes(["--graph-path=."], "Subgraphs", "Copy", "Limited", "Tasks")
         self.assert_describes(
             ["Limited", "--graph-path=."],
             "Drops frames when it is behind.",

@@ -1,6 +1,8 @@
 """`weft run` on the bundles of the trackers. benchmarks/tasks_parity.py compares with MediaPipe."""
 
+import io
 import json
+import re
 import unittest
 import zipfile
 from pathlib import Path
@@ -9,7 +11,16 @@ import numpy as np
 from model_files import stand_in_mesh
 from PIL import Image
 from scenes import BACKDROP, FINGERTIPS, WRIST, drawn_hand, photo
-from weft_testing import MODELS, WeftTestCase, cpu_models, decode, encode, read_events
+from weft_testing import (
+    COPY,
+    MODELS,
+    WeftTestCase,
+    cpu_models,
+    decode,
+    distance,
+    encode,
+    read_events,
+)
 
 
 def model(name):
@@ -70,9 +81,9 @@ class TasksTest(WeftTestCase):
     def test_a_bundle_that_was_zipped_again_gives_the_same_result(self):
         drawn_hand().save("hand.png")
         bundle("plain.task", HANDS)
-        bundle("Again.TASK", HANDS, "hand_landmarker/", zipfile.ZIP_DEFLATED)
+        bundle("again.task.1", HANDS, "hand_landmarker/", zipfile.ZIP_DEFLATED)
         plain = self.results("plain.task", "hand.png", "landmarks")
-        self.assertEqual(self.results("Again.TASK", "hand.png", "landmarks"), plain)
+        self.assertEqual(self.results("again.task.1", "hand.png", "landmarks"), plain)
 
     def test_every_frame_has_a_list_and_each_hand_keeps_its_id(self):
         hand = drawn_hand(300)
@@ -119,6 +130,39 @@ class TasksTest(WeftTestCase):
         pair, nobody = (np.load(path)[..., 0] for path in sorted(Path().glob("mask*.npy")))
         np.testing.assert_allclose(pair[[150, 150, 20], [222, 722, 500]], [1, 1, 0], atol=0.05)
         self.assert_same(nobody, np.zeros((400, 600), np.float32))
+
+    def test_a_mask_is_written_as_a_grey_picture_or_video(self):
+        photo("astronaut").save("in.png")
+        outputs = (f"--output=mask=mask.{kind}" for kind in ("npy", "png", "mkv"))
+        self.weft("run", model("selfie_segmentation"), "--input=in.png", *outputs)
+        levels = np.load("mask.npy")[..., 0] * 255
+        self.assertGreater(np.ptp(levels), 250)
+        np.testing.assert_allclose(np.array(Image.open("mask.png")), levels, atol=0.501)
+        self.assertLess(distance(decode("mask.mkv")[0, ..., 0], levels), 2)
+        np.save("depth.npy", np.full((2, 2, 1), 1.5, np.float32))
+        flags = "--input=depth.npy", "--output=depth.png"
+        self.assert_fails(".*must be a mask, from 0 to 1, but this one has 1.5", COPY, *flags)
+
+    def test_bundles_inside_a_bundle_share_its_limit(self):
+        def padded(entry, name):
+            data = io.BytesIO()
+            with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                for other, small in HANDS.items():
+                    if other != entry:
+                        archive.write(model(small), other)
+                archive.writestr(entry, model(name).read_bytes() + bytes(260 << 20))
+            return data.getvalue()
+
+        drawn_hand().save("in.png")
+        with zipfile.ZipFile("g.task", "w") as archive:
+            for name, entry in (
+                ("landmarker", "hand_detector"),
+                ("gesture_recognizer", "gesture_embedder"),
+            ):
+                archive.writestr(
+                    f"hand_{name}.task", padded(f"{entry}.tflite", "palm_detection_lite")
+                )
+        self.assert_fails(".*gesture_embedder.* limit of 512 MiB", "g.task", "--input=in.png")
 
     def test_either_face_detector_is_told_from_its_model(self):
         photo("astronaut").save("in.png")
@@ -178,6 +222,8 @@ class TasksTest(WeftTestCase):
             "--task=face_detector": "it is a bundle, but this task needs a single .tflite model",
             "--task=pose_landmarker": "pose_detector.tflite",
             "--output=h.task": "h.task",
+            "--output=landmark=a.jsonl": r'it has out, landmarks, .*did you mean "landmarks"',
+            "--output=a.jsonl": "STREAM=a.jsonl, where STREAM is one of landmarks, ",
         }.items():
             with self.subTest(flag):
                 self.assert_fails(f".*{error}", "h.task", "--input=in.png", flag)
@@ -187,6 +233,20 @@ class TasksTest(WeftTestCase):
         self.weft("draw", "h.task", "-o", "h.dot")
         self.assertIn("DistinctHands", Path("h.dot").read_text())
         self.assertIn("The most hands to find.", self.weft("describe", "hand_landmarker").stdout)
+
+    def test_every_result_that_is_described_can_be_written(self):
+        photo("astronaut").save("in.png")
+        for task, file in {
+            "hand_landmarker": bundle("h.task", HANDS),
+            "pose_landmarker": bundle("p.task", POSES),
+            "face_detector": model("face_detection_short_range"),
+            "image_segmenter": model("selfie_segmentation"),
+        }.items():
+            text = self.weft("describe", task).stdout
+            streams = re.findall(r"\w+", re.search(r"(?s)picture out:(.*?)\n\n", text)[1])
+            outputs = [f"--output={s}={s}.{'png' if 'mask' in s else 'jsonl'}" for s in streams]
+            printed = self.weft("run", file, "--input=in.png", *outputs).stdout
+            self.assertEqual(re.findall(r"(?m)^Output: (\w+)\.\w+$", printed), streams)
 
 
 if __name__ == "__main__":

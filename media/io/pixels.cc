@@ -1,5 +1,7 @@
 #include "weft/media/io/pixels.h"
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -39,6 +41,23 @@ void Convert(std::span<const In> input, PixelFormat from, std::span<Out> output,
   }
 }
 
+// A mask's values are from 0 to 1. Any other floats have no agreed white, so they are refused.
+absl::StatusOr<Image> GreyFromMask(const Image& mask) {
+  constexpr float kSlack = 0.5f / 255;
+  WEFT_ASSIGN_OR_RETURN(Image grey, Image::Create(PixelFormat::kGray, mask.width(), mask.height()));
+  WEFT_ASSIGN_OR_RETURN(const auto in, mask.Read<HostView>());
+  WEFT_ASSIGN_OR_RETURN(const auto out, grey.Write<HostView>());
+  for (uint8_t* level = out.buffer<uint8_t>(); const float value : in.elements<float>()) {
+    const bool is_fraction = value > -kSlack && value < 1 + kSlack;
+    if (!is_fraction) {
+      return InvalidArgument() << "a float32 picture must be a mask, from 0 to 1, but this one has "
+                               << value << "; cast it, or write .npy";
+    }
+    *level++ = static_cast<uint8_t>(std::lrint(std::clamp(value, 0.0f, 1.0f) * 255));
+  }
+  return grey;
+}
+
 }  // namespace
 
 PixelFormat FormatFor(Pixels pixels, PixelFormat format) {
@@ -71,7 +90,10 @@ absl::StatusOr<Image> ConvertPixels(const Image& image, Pixels pixels) {
 
 absl::StatusOr<Image> PictureFromPacket(const Packet& packet, Pixels pixels) {
   WEFT_ASSIGN_OR_RETURN(const Tensor tensor, TensorFromPacket(packet));
-  WEFT_ASSIGN_OR_RETURN(const Image image, Image::FromTensor(tensor));
+  WEFT_ASSIGN_OR_RETURN(Image image, Image::FromTensor(tensor));
+  if (image.element_type() == ElementType::kFloat32 && image.channels() == 1 && image.bytes() > 0) {
+    WEFT_ASSIGN_OR_RETURN(image, GreyFromMask(image));
+  }
   const ElementType type = image.element_type();
   if (type != ElementType::kUInt8 && type != ElementType::kUInt16) {
     return InvalidArgument() << "a picture's elements are uint8 or uint16, not " << type

@@ -23,7 +23,8 @@ PixelFormat FormatFor(Pixels pixels, PixelFormat format);
 // alpha is laid over white.
 absl::StatusOr<Image> ConvertPixels(const Image& image, Pixels pixels);
 
-// Fails unless the packet holds a picture of uint8 or uint16.
+// Fails unless the packet holds a picture of uint8 or uint16, or a float32 mask, which becomes
+// grey.
 absl::StatusOr<Image> PictureFromPacket(const Packet& packet, Pixels pixels);
 
 }  // namespace weft::internal

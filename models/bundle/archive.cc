@@ -91,7 +91,8 @@ size_t FirstEntryOf(const ModelFile& file) {
 absl::Status WhyThereIsNoList(const ModelFile& file) {
   if (FirstEntryOf(file) != std::string_view::npos)
     return Corrupt("its list of entries is missing");
-  if (file.IsTflite()) return InvalidArgument() << "it is a model with no files appended";
+  if (file.IsTflite())
+    return InvalidArgument() << "it is a model with no files appended, so it may be cut short";
   if (file.bytes.empty()) return InvalidArgument() << "it is empty";
   std::string start(WithoutByteOrderMark(file.bytes.substr(0, 256)));
   absl::StripLeadingAsciiWhitespace(&start);
@@ -99,7 +100,7 @@ absl::Status WhyThereIsNoList(const ModelFile& file) {
     return InvalidArgument() << "it is a Git LFS pointer; run `git lfs pull` to get the file";
   if (start.starts_with('<'))
     return InvalidArgument() << "it is a web page; download the file that the page links to";
-  return InvalidArgument() << "it is not a ZIP archive, as a bundle must be";
+  return InvalidArgument() << "it is neither a .tflite model nor a bundle, which is a ZIP archive";
 }
 
 absl::StatusOr<std::vector<Entry>> ListEntries(const ModelFile& file) {

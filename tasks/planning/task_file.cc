@@ -28,8 +28,16 @@ absl::StatusOr<File> File::Entry(std::string_view entry) const {
     return InvalidArgument() << name_ << ": it is a single model, but this task needs a .task "
                              << "bundle that holds " << entry;
   }
-  WEFT_ASSIGN_OR_RETURN(ModelFile contents, archive_->Read(entry), _ << name_);
-  File file(std::move(contents), name_ + "/" + std::string(entry));
+  const absl::StatusOr<ModelFile> contents = archive_->Read(entry, *bytes_left_);
+  if (absl::IsResourceExhausted(contents.status())) {
+    return ResourceExhausted() << name_ << ": with the entry \"" << entry
+                               << "\", the task's files unpack to more than the limit of "
+                               << (Archive::kMostBytes >> 20) << " MiB";
+  }
+  WEFT_RETURN_IF_ERROR(contents.status()) << name_;
+  *bytes_left_ -= contents->bytes.size();
+  File file(*contents, name_ + "/" + std::string(entry));
+  file.bytes_left_ = bytes_left_;
   if (entry.ends_with(".task")) WEFT_RETURN_IF_ERROR(file.OpenAsBundle());
   return file;
 }

@@ -3,6 +3,8 @@
 #ifndef WEFT_TASKS_PLANNING_TASK_FILE_H_
 #define WEFT_TASKS_PLANNING_TASK_FILE_H_
 
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,7 +13,7 @@
 
 namespace weft::internal::task {
 
-// Cheap to copy. Every error starts with the file's name.
+// Cheap to copy, and for one thread. Every error starts with the file's name.
 class File {
  public:
   static absl::StatusOr<File> Load(const std::string& path);
@@ -24,7 +26,8 @@ class File {
 
   bool is_bundle() const { return archive_.has_value(); }
   bool Has(std::string_view entry) const { return is_bundle() && archive_->Has(entry); }
-  // An entry whose name ends in .task is a bundle too.
+  // An entry whose name ends in .task is a bundle too. All that is read from a bundle, and from
+  // those inside it, shares one limit.
   absl::StatusOr<File> Entry(std::string_view entry) const;
 
  private:
@@ -36,6 +39,7 @@ class File {
   ModelFile contents_;
   std::string name_;
   std::optional<Archive> archive_;
+  std::shared_ptr<uint64_t> bytes_left_ = std::make_shared<uint64_t>(Archive::kMostBytes);
 };
 
 }  // namespace weft::internal::task

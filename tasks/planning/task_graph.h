@@ -12,7 +12,8 @@
 namespace weft::internal::task {
 
 struct Definition {
-  std::string name;  // Such as "hand_landmarker".
+  std::string name;                  // Such as "hand_landmarker".
+  std::vector<std::string> results;  // The streams that the command can write, besides "out".
 
   // A task is told from a bundle by the entries that it may have, or from a single model by a test
   // that no other task's model passes.

@@ -5,11 +5,27 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "mediapipe/calculators/tensor/tensors_to_classification_calculator.pb.h"
+#include "weft/framework/support/suggestion.h"
 #include "weft/tasks/planning/plan.h"
 
 namespace weft::internal::task {
+
+// MediaPipe passes over a label that the model lacks. So does Weft, unless that leaves none.
+absl::Status CheckAllowlist(const Model& model, const auto& allowlist) {
+  std::vector<std::string> labels;
+  for (const TensorInfo& output : model.metadata.outputs) {
+    labels.insert(labels.end(), output.labels.begin(), output.labels.end());
+  }
+  if (allowlist.empty() || std::ranges::find_first_of(allowlist, labels) != allowlist.end()) {
+    return absl::OkStatus();
+  }
+  return InvalidArgument() << model.path
+                           << ": it has none of the labels in category_allowlist, such as \""
+                           << allowlist[0] << '"' << DidYouMean(allowlist[0], labels);
+}
 
 // `Options` has the fields of ClassifierOptions.
 template <typename Options>

@@ -64,7 +64,7 @@ absl::Status PlanDetector(const File& file, const FaceDetectorOptions& options, 
 }
 
 WEFT_REGISTER_TASK(FaceDetectorOptions, PlanDetector, .name = "face_detector",
-                   .is_for = IsFaceDetector);
+                   .results = {"detections"}, .is_for = IsFaceDetector);
 
 absl::Status FindRegions(const File& bundle, float min_score, Plan& plan) {
   plan.Add(R"pb(
@@ -169,6 +169,7 @@ absl::Status PlanLandmarker(const File& bundle, const FaceLandmarkerOptions& opt
 }
 
 WEFT_REGISTER_TASK(FaceLandmarkerOptions, PlanLandmarker, .name = "face_landmarker",
+                   .results = {"landmarks", "ids", "blendshapes", "matrices"},
                    .entries = {kFaceDetector.entry, kFaceMesh.entry, kBlendshapes.entry,
                                kCanonicalFace});
 

@@ -124,6 +124,7 @@ absl::Status PlanHands(const File& bundle, const HandLandmarkerOptions& options,
 }
 
 WEFT_REGISTER_TASK(HandLandmarkerOptions, PlanHands, .name = "hand_landmarker",
+                   .results = {"landmarks", "world_landmarks", "handedness", "ids"},
                    .entries = {kPalmDetector.entry, kHandLandmarks.entry});
 
 void AddInference(const std::string& name, const Model& model, const char* in,
@@ -147,6 +148,7 @@ absl::Status AddClassifier(const std::string& name, const File& bundle, const Mo
   if (model.metadata.outputs.empty() || model.metadata.outputs[0].labels.empty()) {
     return InvalidArgument() << model.path << ": its metadata does not name its gestures";
   }
+  WEFT_RETURN_IF_ERROR(CheckAllowlist(model, options.category_allowlist()));
   AddInference(name + "_classifier", model, "embedding", name + "_scores", plan);
   plan.Add({{"$NAME", name}}, R"pb(
     node {
@@ -200,6 +202,7 @@ absl::Status PlanGestures(const File& bundle, const GestureRecognizerOptions& op
 }
 
 WEFT_REGISTER_TASK(GestureRecognizerOptions, PlanGestures, .name = "gesture_recognizer",
+                   .results = {"gestures", "landmarks", "world_landmarks", "handedness", "ids"},
                    .entries = {kHandsBundle, kGesturesBundle});
 
 }  // namespace

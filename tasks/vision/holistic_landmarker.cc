@@ -276,6 +276,10 @@ absl::Status PlanHolistic(const File& bundle, const Options& options, Plan& plan
 }
 
 WEFT_REGISTER_TASK(Options, PlanHolistic, .name = "holistic_landmarker",
+                   .results = {"pose_landmarks", "face_landmarks", "left_hand_landmarks",
+                               "right_hand_landmarks", "pose_world_landmarks",
+                               "left_hand_world_landmarks", "right_hand_world_landmarks", "ids",
+                               "blendshapes", "mask"},
                    .entries = {kPoseDetector.entry, kPoseLandmarks.entry, kFaceDetector.entry,
                                kFaceMesh.entry, kBlendshapes.entry, kHandLandmarks.entry,
                                kHandRecrop.entry});

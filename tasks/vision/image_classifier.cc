@@ -57,6 +57,7 @@ void AddHead(const Model& model, int index, const ImageClassifierOptions& option
 absl::Status PlanClassifier(const File& file, const ImageClassifierOptions& options, Plan& plan) {
   WEFT_ASSIGN_OR_RETURN(const Model model, plan.AddModel(file));
   WEFT_RETURN_IF_ERROR(CheckClassifier(model.metadata, options)) << model.path;
+  WEFT_RETURN_IF_ERROR(CheckAllowlist(model, options.category_allowlist()));
   WEFT_RETURN_IF_ERROR(RunOnWholePicture(file, model, plan));
   std::string heads;
   for (int index = 0; index < std::ssize(model.metadata.outputs); ++index) {
@@ -82,7 +83,7 @@ absl::Status PlanClassifier(const File& file, const ImageClassifierOptions& opti
 }
 
 WEFT_REGISTER_TASK(ImageClassifierOptions, PlanClassifier, .name = "image_classifier",
-                   .is_for = IsClassifier, .takes_region = true);
+                   .results = {"classes"}, .is_for = IsClassifier, .takes_region = true);
 
 }  // namespace
 }  // namespace weft::internal::task

@@ -39,7 +39,8 @@ absl::Status PlanEmbedder(const File& file, const ImageEmbedderOptions& options,
 }
 
 WEFT_REGISTER_TASK(ImageEmbedderOptions, PlanEmbedder, .name = "image_embedder",
-                   .is_for = IsEmbedder, .takes_region = true);
+                   .results = {"embedding", "embeddings"}, .is_for = IsEmbedder,
+                   .takes_region = true);
 
 }  // namespace
 }  // namespace weft::internal::task

@@ -27,11 +27,11 @@ struct Streams {
 // The command makes only what it writes. If it names none of these, it is offered them all.
 Streams StreamsFor(const ImageSegmenterOptions& options, const Plan& plan) {
   if (!plan.draws()) return {options.output_confidence_masks(), options.output_category_mask()};
-  const Streams wanted = {plan.Wants("confidence_masks"), plan.Wants("category_mask"),
-                          plan.Wants("mask"), plan.Wants("out") || plan.Wants("")};
-  const bool wants_any =
-      wanted.confidence_masks || wanted.category_mask || wanted.mask || wanted.out;
-  return wants_any ? wanted : Streams{options.output_confidence_masks(), true, true, true};
+  const Streams wanted = {.category_mask = plan.Wants("category_mask"),
+                          .mask = plan.Wants("mask"),
+                          .out = plan.Wants("out")};
+  const bool wants_any = wanted.category_mask || wanted.mask || wanted.out;
+  return wants_any ? wanted : Streams{.category_mask = true, .mask = true, .out = true};
 }
 
 TensorsToClassMasksCalculatorOptions DecodingFor(const ModelMetadata& model) {
@@ -115,7 +115,7 @@ absl::Status PlanSegmenter(const File& file, const ImageSegmenterOptions& option
 }
 
 WEFT_REGISTER_TASK(ImageSegmenterOptions, PlanSegmenter, .name = "image_segmenter",
-                   .is_for = IsSegmenter);
+                   .results = {"mask", "category_mask"}, .is_for = IsSegmenter);
 
 }  // namespace
 }  // namespace weft::internal::task

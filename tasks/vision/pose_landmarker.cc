@@ -120,19 +120,22 @@ absl::Status PlanPoses(const File& bundle, const PoseLandmarkerOptions& options,
   plan.SetSidePacket("with_masks", MakePacket<bool>(with_masks));
   if (!with_masks) return absl::OkStatus();
   Gather("Image", "body_mask", "body_masks", plan);
-  plan.AddListResult<Image>("masks", "body_masks");
-  if (!plan.Wants("mask")) return absl::OkStatus();
+  if (!plan.draws()) {
+    plan.AddListResult<Image>("masks", "body_masks");
+    return absl::OkStatus();
+  }
   plan.Add(R"pb(
     output_stream: "mask"
     node {
       calculator: "MergeMasksCalculator"
-      input_stream: [ "MASKS:masks", "IMAGE_SIZE:size" ]
+      input_stream: [ "MASKS:body_masks", "IMAGE_SIZE:size" ]
       output_stream: "MASK:mask"
     })pb");
   return absl::OkStatus();
 }
 
 WEFT_REGISTER_TASK(PoseLandmarkerOptions, PlanPoses, .name = "pose_landmarker",
+                   .results = {"landmarks", "world_landmarks", "ids", "mask"},
                    .entries = {kPoseDetector.entry, kPoseLandmarks.entry});
 
 }  // namespace

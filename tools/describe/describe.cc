@@ -183,6 +183,7 @@ void PrintTask(const task::Definition& task) {
   PrintParagraph(absl::StrCat(
       "A task, which takes a ", task.entries.empty() ? ".tflite model" : ".task bundle",
       ". Give that file to `weft run` in place of a graph, and set these options with --side."));
+  PrintParagraph("Results, besides the marked picture out: " + absl::StrJoin(task.results, ", "));
   PrintOptions(task.options());
 }
 

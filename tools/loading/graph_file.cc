@@ -1,14 +1,19 @@
 #include "weft/tools/loading/graph_file.h"
 
 #include <cstdlib>
+#include <filesystem>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "weft/framework/config/expand.h"
 #include "weft/framework/config/validate.h"
+#include "weft/framework/support/read_file.h"
+#include "weft/framework/support/suggestion.h"
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/planning/task_options.h"
 #include "weft/tools/loading/settings.h"
@@ -21,6 +26,7 @@ struct LoadedGraph {
   PartialGraph partial;
   Environment environment;
   PacketMap side_packets;
+  const task::Definition* task = nullptr;
 };
 
 absl::StatusOr<LoadedGraph> LoadTask(const GraphFlags& flags, const TaskUse& use,
@@ -28,10 +34,9 @@ absl::StatusOr<LoadedGraph> LoadTask(const GraphFlags& flags, const TaskUse& use
   WEFT_ASSIGN_OR_RETURN(const task::File file, task::File::Load(flags.file));
   WEFT_ASSIGN_OR_RETURN(const task::Definition* const definition,
                         flags.task.empty() ? task::Recognize(file) : task::Find(flags.task));
-  task::Use task_use = {.tracks = !use.is_still,
-                        .draws = true,
-                        .wanted = use.outputs,
-                        .other_resources = environment.resources()};
+  task::Use task_use = {
+      .tracks = !use.is_still, .draws = true, .other_resources = environment.resources()};
+  for (const auto& [stream, path] : use.outputs) task_use.wanted.insert(stream);
   const std::unique_ptr<google::protobuf::Message> options(definition->options().New());
   std::set<std::string> given;
   for (const std::string& flag : use.options) {
@@ -51,13 +56,37 @@ absl::StatusOr<LoadedGraph> LoadTask(const GraphFlags& flags, const TaskUse& use
   }
   WEFT_ASSIGN_OR_RETURN(task::Graph graph, task::MakeGraph(*definition, file, *options, task_use));
   environment.SetResources(std::move(graph.resources));
-  return LoadedGraph{
-      {.source = std::move(graph.source)}, std::move(environment), std::move(graph.side_packets)};
+  return LoadedGraph{{.source = std::move(graph.source)},
+                     std::move(environment),
+                     std::move(graph.side_packets),
+                     definition};
+}
+
+// A task's user has not seen its graph, so these errors list its results.
+absl::Status CheckOutputs(const task::Definition& task, const TaskUse& use,
+                          const CalculatorGraph& graph) {
+  const std::string results = absl::StrJoin(task.results, ", ");
+  for (const auto& [stream, path] : use.outputs) {
+    if (absl::IsNotFound(graph.StreamType(stream).status())) {
+      return NotFound() << task.name << " has no result \"" << stream << "\" (it has out, "
+                        << results << ")" << DidYouMean(stream, task.results);
+    }
+    if (stream == "out" && absl::EndsWithIgnoreCase(path, ".jsonl")) {
+      return InvalidArgument() << "the first output is a picture, so write --output STREAM=" << path
+                               << ", where STREAM is one of " << results;
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<LoadedGraph> Load(const GraphFlags& flags, const TaskUse& use,
                                  const Environment& environment) {
   if (IsTaskFile(flags)) return LoadTask(flags, use, environment);
+  if (absl::EndsWithIgnoreCase(flags.file, ".onnx")) {
+    return InvalidArgument() << flags.file
+                             << " is a model, and not a graph. To run a detector, give "
+                             << "object_detection.pbtxt with --side model=" << flags.file;
+  }
   WEFT_ASSIGN_OR_RETURN(PartialGraph partial, LoadPartialGraph(flags.file));
   return LoadedGraph{std::move(partial), environment};
 }
@@ -89,8 +118,14 @@ std::vector<absl::Status> SortedByPlace(const std::vector<absl::Status>& faults)
 }  // namespace
 
 bool IsTaskFile(const GraphFlags& flags) {
-  return !flags.task.empty() || absl::EndsWithIgnoreCase(flags.file, ".task") ||
-         absl::EndsWithIgnoreCase(flags.file, ".tflite");
+  if (!flags.task.empty() || absl::EndsWithIgnoreCase(flags.file, ".task") ||
+      absl::EndsWithIgnoreCase(flags.file, ".tflite")) {
+    return true;
+  }
+  // Such as hand_landmarker.task.1, or a .zip. A pipe can be read only once.
+  if (std::error_code error; !std::filesystem::is_regular_file(flags.file, error)) return false;
+  const std::string start = ReadFile(flags.file, /*limit=*/8).value_or("");
+  return ModelFile{start}.IsTflite() || start.substr(0, 8).find("PK\3\4") != std::string::npos;
 }
 
 absl::StatusOr<std::shared_ptr<const ValidatedGraph>> ExamineGraph(const GraphFlags& flags,
@@ -111,7 +146,7 @@ absl::Status InitializeGraph(CalculatorGraph& graph, const GraphFlags& flags, co
       partial.faults.empty()
           ? loaded.environment.Initialize(graph, partial.source, loaded.side_packets)
           : partial.faults[0];
-  if (status.ok()) return absl::OkStatus();
+  if (status.ok()) return loaded.task ? CheckOutputs(*loaded.task, use, graph) : status;
   // That status has run the faults together, and lost their codes.
   WEFT_ASSIGN_OR_RETURN(const auto examined, Examine(std::move(loaded), flags));
   return examined->expanded.faults.empty() ? status : AllFaults(examined->expanded.faults);

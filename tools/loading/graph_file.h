@@ -3,8 +3,8 @@
 #ifndef WEFT_TOOLS_LOADING_GRAPH_FILE_H_
 #define WEFT_TOOLS_LOADING_GRAPH_FILE_H_
 
+#include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -28,8 +28,9 @@ bool IsTaskFile(const GraphFlags& flags);
 // What a run says about the graph to make from a task's file.
 struct TaskUse {
   std::vector<std::string> options;  // Each is NAME=VALUE.
-  std::set<std::string> outputs;     // The streams that will be written.
-  bool is_still = false;             // Whether the input is one picture.
+  std::map<std::string, std::string>
+      outputs;            // The streams that will be written, with a file of each.
+  bool is_still = false;  // Whether the input is one picture.
 };
 
 // As Examine: it fails only if there is no graph to speak of.

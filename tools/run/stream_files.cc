@@ -86,7 +86,10 @@ TaskUse TaskUseOf(const RunOptions& options) {
   TaskUse use = {
       .options = options.sides,
       .is_still = options.inputs.size() == 1 && TakesOnePacket(Split(options.inputs[0]).path)};
-  for (const std::string& flag : options.outputs) use.outputs.insert(Split(flag).stream);
+  for (const std::string& flag : options.outputs) {
+    const auto [stream, path] = Split(flag);
+    use.outputs[stream.empty() ? "out" : stream] = path;
+  }
   return use;
 }
 
