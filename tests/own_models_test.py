@@ -470,6 +470,16 @@ class ClassifierTest(ModelsTestCase):
         self.assert_classes(["m.tflite", *flags], {0: 200 / 255})
         self.assertTrue((np.array(Image.open("out.png"))[..., :3] != CORNERS).any())
 
+    def test_an_allowlist_needs_one_known_label(self):
+        self.assert_classes([self.write(), "--side=category_allowlist=Cat,cat"], {0: 200 / 255})
+        flags = "--input=in.png", "--side=category_allowlist=Cat"
+        self.assert_fails('.*none of the labels.*did you mean "cat"', "m.tflite", *flags)
+
+    def test_as_an_embedder_it_writes_an_array(self):
+        flags = "--task=image_embedder", "--input=in.png", "--output=embedding=e.npy"
+        self.weft("run", self.write(), *flags)
+        np.testing.assert_allclose(np.load("e.npy")[:3], [200 / 255, 0.9, 0.6], atol=1e-6)
+
     def test_calibration_comes_before_the_threshold(self):
         calibration, threshold = {0: 2, 1: {0: 1, 1: 0.25}}, {0: 3, 1: {0: 0.3}}
         cat = 0.5 / (1 + np.exp(-2 * np.log(200 / 255) - 1))

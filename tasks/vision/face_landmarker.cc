@@ -47,17 +47,9 @@ absl::Status PlanDetector(const File& file, const FaceDetectorOptions& options, 
   if (!plan.draws()) return absl::OkStatus();
   plan.Add(R"pb(
     node {
-      name: "marks"
-      calculator: "DetectionsToRenderDataCalculator"
+      calculator: "DetectionMarks"
       input_stream: "DETECTIONS:detections"
-      output_stream: "RENDER_DATA:marks"
-      node_options {
-        [type.googleapis.com/mediapipe.DetectionsToRenderDataCalculatorOptions] {
-          color { g: 255 b: 128 }
-          thickness: 3
-          text_delimiter: " "
-        }
-      }
+      output_stream: "MARKS:marks"
     })pb");
   plan.Draw("marks");
   return absl::OkStatus();

@@ -6,6 +6,7 @@
 #include "weft/models/metadata/picture_model.h"
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/task_options.pb.h"
+#include "weft/tasks/vision/classes.h"
 
 namespace weft::internal::task {
 namespace {
@@ -61,6 +62,7 @@ absl::Status PlanObjects(const File& file, const ObjectDetectorOptions& options,
   WEFT_ASSIGN_OR_RETURN(const Model model, plan.AddModel(file));
   WEFT_RETURN_IF_ERROR(DetectorKindOf(model.metadata).status()) << model.path;
   WEFT_RETURN_IF_ERROR(PictureInputOf(model.metadata).status()) << model.path;
+  WEFT_RETURN_IF_ERROR(CheckAllowlist(model, options.category_allowlist()));
   plan.SetSidePacket("model_path", MakePacket<std::string>(model.path));
   plan.Add(R"pb(
     node {
@@ -85,7 +87,7 @@ absl::Status PlanObjects(const File& file, const ObjectDetectorOptions& options,
 }
 
 WEFT_REGISTER_TASK(ObjectDetectorOptions, PlanObjects, .name = "object_detector",
-                   .is_for = IsObjectDetector);
+                   .results = {"detections"}, .is_for = IsObjectDetector);
 
 }  // namespace
 }  // namespace weft::internal::task

@@ -6,6 +6,7 @@
 #include <iostream>
 #include <memory>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "weft/framework/calculator_graph.h"
 #include "weft/gpu/gpu_service.h"
@@ -51,7 +52,11 @@ class Run {
     if (!IsTaskFile(options_.graph)) {
       WEFT_ASSIGN_OR_RETURN(sides, ParseSidePackets(options_.sides, graph_));
     }
-    WEFT_RETURN_IF_ERROR(graph_.CheckSidePackets(sides));
+    if (const absl::Status status = graph_.CheckSidePackets(sides); !status.ok()) {
+      return absl::Status(
+          status.code(),
+          absl::StrCat(status.message(), "\nGive a side packet with --side NAME=VALUE."));
+    }
     WEFT_ASSIGN_OR_RETURN(const StreamFiles files, AssignFiles(options_, graph_.InputStreamNames(),
                                                                graph_.OutputStreamNames()));
     WEFT_RETURN_IF_ERROR(files_->NoteInput("graph", options_.graph.file));
