@@ -397,11 +397,13 @@ class DetectorTest(ModelsTestCase):
         model = self.write_ssd((3, 2, 0, 1), "float32", description, files)
         objects = self.ssd_objects(0.5)
         self.assert_objects(self.results("detections", model), objects)
+        flags = "--input=in.png", "--side=category_allowlist=zebra"
+        self.assert_fails(".*none of the labels in category_allowlist", model, *flags)
         for option, expected in (
             ("max_results=1", objects[:1]),
             ("score_threshold=0.2", [*objects, (1, 0.3, (0.85, 0.05, 0.1, 0.1))]),
             ("category_allowlist=cat", objects[1:]),
-            ("category_allowlist=zebra", []),
+            ("category_allowlist=zebra,cat", objects[1:]),
             ("category_denylist=cat", objects[:1]),
         ):
             with self.subTest(option):
