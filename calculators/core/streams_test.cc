@@ -70,12 +70,13 @@ TEST_F(SelectingTest, ValueOrDefaultSendsOnePacketForEachTick) {
 
 TEST_F(SelectingTest, ImmediateMuxDropsWhatComesLateButAcknowledgesIt) {
   const auto start = [this](const std::string& options) {
-    Start("a b",
-          NodeText("ImmediateMuxCalculator", "a b -> out seen", "", "",
-                   "input_stream_handler { input_stream_handler: 'ImmediateInputStreamHandler' }"
-                   "node_options { [type.googleapis.com/mediapipe.ImmediateMuxCalculatorOptions] {" +
-                       options + "} }"),
-          "out seen");
+    Start(
+        "a b",
+        NodeText("ImmediateMuxCalculator", "a b -> out seen", "", "",
+                 "input_stream_handler { input_stream_handler: 'ImmediateInputStreamHandler' }"
+                 "node_options { [type.googleapis.com/mediapipe.ImmediateMuxCalculatorOptions] {" +
+                     options + "} }"),
+        "out seen");
   };
   start("");
   SendInts("a", {5});

@@ -158,10 +158,10 @@ TEST(DetectionProjection, GivesTheHullOfTheTurnedBox) {
 }
 
 TEST(DetectionProjection, TakesARegionInPlaceOfAMatrix) {
-  EXPECT_THAT(NodeUnderTest("DetectionProjection", "DETECTIONS")(
-                  {{"DETECTIONS", Many("Detection", {kFound})},
-                   {"NORM_RECT", Region(kTurnedRect)},
-                   {"IMAGE_DIMENSIONS", SizePacket(200, 100)}}),
+  EXPECT_THAT(NodeUnderTest("DetectionProjection",
+                            "DETECTIONS")({{"DETECTIONS", Many("Detection", {kFound})},
+                                           {"NORM_RECT", Region(kTurnedRect)},
+                                           {"IMAGE_DIMENSIONS", SizePacket(200, 100)}}),
               HasSubstr("relative_keypoints { x: 0.51 y: 0.54 }"));
 }
 
