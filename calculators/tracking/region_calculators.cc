@@ -95,7 +95,7 @@ class ChooseRegionsCalculator : public Node {
     Choice choice(most, options.max_overlap());
     switch (options.rule()) {
       case Options::OLDER_STAYS: {
-        for (auto rect = tracked.rbegin(); rect != tracked.rend(); ++rect) choice.AddIfNew(*rect);
+        for (const auto& rect : Rects(tracked.rbegin(), tracked.rend())) choice.AddIfNew(rect);
         std::ranges::reverse(choice.rects);
         const auto old = std::ssize(choice.rects);
         for (const NormalizedRect& rect : found) choice.AddIfNew(rect);

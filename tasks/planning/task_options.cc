@@ -1,6 +1,7 @@
 #include "weft/tasks/planning/task_options.h"
 
 #include <cmath>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -22,7 +23,7 @@ constexpr std::pair<std::string_view, const char*> kOtherNames[] = {
 
 absl::Status CheckField(const pb::Message& options, const pb::FieldDescriptor* field) {
   const pb::Reflection& reflection = *options.GetReflection();
-  const std::string name(field->name());
+  const std::string_view name = field->name();
   if (field->message_type() != nullptr) {
     WEFT_RETURN_IF_ERROR(CheckOptions(reflection.GetMessage(options, field))) << name;
   } else if (name.starts_with("min_")) {
