@@ -1,7 +1,6 @@
 load("//framework:version.bzl", "SONAME")
 
 exports_files([
-    ".clang-tidy",
     "CONTRIBUTING.md",
     "LICENSE",
     "NOTICE",

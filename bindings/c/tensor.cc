@@ -47,8 +47,9 @@ absl::StatusOr<Tensor> TensorFor(ElementType type, const Shape& shape, const Mem
 auto Wrapping(const Memory& memory, UserData& owner) {
   return [memory, &owner](ElementType type, const Shape& shape) -> absl::StatusOr<Tensor> {
     WEFT_RETURN_IF_ERROR(TensorFor(type, shape, memory).status());
-    return WrapHostMemory(type, shape, const_cast<void*>(memory.data),
-                          {.layout = memory.layout(), .release = Releaser(std::move(owner))});
+    WrapOptions options = {.layout = memory.layout()};
+    options.release = Releaser(std::move(owner));
+    return WrapHostMemory(type, shape, const_cast<void*>(memory.data), std::move(options));
   };
 }
 

@@ -18,10 +18,10 @@ using mediapipe::Detection;
 using mediapipe::LocationData;
 using mediapipe::RenderAnnotation;
 using mediapipe::RenderData;
-using Options = mediapipe::DetectionsToRenderDataCalculatorOptions;
+using DetectionMarkOptions = mediapipe::DetectionsToRenderDataCalculatorOptions;
 
 absl::StatusOr<std::vector<std::string>> LabelLines(const Detection& detection,
-                                                    const Options& options) {
+                                                    const DetectionMarkOptions& options) {
   const int labels = std::max(detection.label_size(), detection.label_id_size());
   if (labels != detection.score_size()) {
     return InvalidArgument() << "a detection has " << labels << " labels, but "
@@ -42,7 +42,7 @@ absl::StatusOr<std::vector<std::string>> LabelLines(const Detection& detection,
 
 class Describer {
  public:
-  Describer(const Detection& detection, const Options& options, RenderData& data)
+  Describer(const Detection& detection, const DetectionMarkOptions& options, RenderData& data)
       : detection_(detection),
         options_(options),
         data_(data),
@@ -120,7 +120,7 @@ class Describer {
   }
 
   const Detection& detection_;
-  const Options& options_;
+  const DetectionMarkOptions& options_;
   RenderData& data_;
   const bool normalized_;
   double left_ = 0, top_ = 0, width_ = 0, height_ = 0;
@@ -142,10 +142,10 @@ class DetectionsToRenderDataCalculator : public Node {
               "relative box also gets a dot for each keypoint. It needs at least one input, and "
               "draws all that are connected. A detection that has no box, or not exactly one score "
               "for each label, is an error."),
-      kOne, kVector, kList, kOut, ReadsOptions<Options>());
+      kOne, kVector, kList, kOut, ReadsOptions<DetectionMarkOptions>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<DetectionMarkOptions>();
     WEFT_RETURN_IF_ERROR(CheckLimits(options, {{kNotNegative, {"thickness"}},
                                                {kColorLevel, {"color"}},
                                                {kFraction, {"min_font_height", "text_inset"}}}));
@@ -158,7 +158,7 @@ class DetectionsToRenderDataCalculator : public Node {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<DetectionMarkOptions>();
     RenderData data;
     data.set_scene_class(options.scene_class());
     const auto describe = [&](const auto& detections) -> absl::Status {

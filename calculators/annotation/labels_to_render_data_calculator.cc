@@ -16,11 +16,11 @@
 namespace weft::internal {
 namespace {
 
-using Options = mediapipe::LabelsToRenderDataCalculatorOptions;
+using LabelMarkOptions = mediapipe::LabelsToRenderDataCalculatorOptions;
 using Lines = std::vector<std::string>;
 
-void DescribeLine(const Options& options, int index, const std::string& words, double baseline,
-                  mediapipe::RenderAnnotation& line) {
+void DescribeLine(const LabelMarkOptions& options, int index, const std::string& words,
+                  double baseline, mediapipe::RenderAnnotation& line) {
   line.set_thickness(options.thickness());
   if (options.color().empty()) {
     line.mutable_color()->set_r(255);
@@ -58,11 +58,11 @@ class LabelsToRenderDataCalculator : public Node {
   WEFT_NODE_CONTRACT(
       Summary("Turns labels into lines of text to draw in a corner of the picture. It takes the "
               "first max_num_labels in the order given, and does not sort them by score."),
-      kClasses, kLabels, kScores, kHeader, kOut, ReadsOptions<Options>());
+      kClasses, kLabels, kScores, kHeader, kOut, ReadsOptions<LabelMarkOptions>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     WEFT_RETURN_IF_ERROR(
-        CheckLimits(cc->Options<Options>(),
+        CheckLimits(cc->Options<LabelMarkOptions>(),
                     {{kNotNegative, {"thickness", "outline_thickness", "max_num_labels"}},
                      {kPositive, {"font_height_px"}},
                      {kColorLevel, {"color", "outline_color"}}}));
@@ -71,7 +71,8 @@ class LabelsToRenderDataCalculator : public Node {
              << "SCORES goes only with LABELS; for the scores of CLASSIFICATIONS, "
                 "set display_classification_score";
     }
-    if (cc->Options<Options>().location() == Options::BOTTOM_LEFT && !kHeader(cc).IsConnected()) {
+    if (cc->Options<LabelMarkOptions>().location() == LabelMarkOptions::BOTTOM_LEFT &&
+        !kHeader(cc).IsConnected()) {
       return InvalidArgument() << "BOTTOM_LEFT needs VIDEO_PRESTREAM, for the picture's height";
     }
     return NeedOneInput(cc, {kClasses.Tag(), kLabels.Tag()});
@@ -80,12 +81,12 @@ class LabelsToRenderDataCalculator : public Node {
   absl::Status Process(CalculatorContext* cc) override {
     if (!kHeader(cc).IsEmpty()) height_ = kHeader(cc)->height;
     if (kClasses(cc).IsEmpty() && kLabels(cc).IsEmpty()) return absl::OkStatus();
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<LabelMarkOptions>();
     WEFT_ASSIGN_OR_RETURN(const Lines lines, LinesIn(cc));
     const int count = std::min(static_cast<int>(lines.size()), options.max_num_labels());
     const double pitch = std::ceil(1.25 * options.font_height_px());
     double top = options.vertical_offset_px();
-    if (options.location() == Options::BOTTOM_LEFT) {
+    if (options.location() == LabelMarkOptions::BOTTOM_LEFT) {
       if (!height_) return InvalidArgument() << "labels came, but VIDEO_PRESTREAM did not";
       top += *height_ - count * pitch;
     }
@@ -101,7 +102,7 @@ class LabelsToRenderDataCalculator : public Node {
   static absl::StatusOr<Lines> LinesIn(CalculatorContext* cc) {
     Lines lines = kLabels(cc).GetOr(Lines());
     if (!kClasses(cc).IsEmpty()) {
-      const auto& options = cc->Options<Options>();
+      const auto& options = cc->Options<LabelMarkOptions>();
       for (const mediapipe::Classification& one : kClasses(cc)->classification()) {
         lines.push_back(options.use_display_name() ? one.display_name() : one.label());
         if (options.display_classification_score())

@@ -16,7 +16,7 @@ namespace {
 using mediapipe::Color;
 using mediapipe::RenderAnnotation;
 using mediapipe::RenderData;
-using Options = mediapipe::LandmarksToRenderDataCalculatorOptions;
+using LandmarkMarkOptions = mediapipe::LandmarksToRenderDataCalculatorOptions;
 using Connections = std::vector<std::pair<int, int>>;
 
 Color Gray(int level) {
@@ -35,7 +35,7 @@ struct Joint {
 
 class Skeleton {
  public:
-  Skeleton(const auto& list, bool normalized, const Options& options, double thickness)
+  Skeleton(const auto& list, bool normalized, const LandmarkMarkOptions& options, double thickness)
       : options_(options), normalized_(normalized), thickness_(thickness) {
     joints_.reserve(list.landmark_size());
     for (const auto& one : list.landmark()) {
@@ -126,7 +126,7 @@ class Skeleton {
     }
   }
 
-  const Options& options_;
+  const LandmarkMarkOptions& options_;
   const bool normalized_;
   const double thickness_;
   std::vector<Joint> joints_;
@@ -151,17 +151,17 @@ class LandmarksToRenderDataCalculator : public Node {
   WEFT_NODE_CONTRACT(Summary("Turns landmarks into dots to draw, with lines between the pairs that "
                              "landmark_connections lists. By default, their depth decides the "
                              "colours and the sizes of the dots: see visualize_landmark_depth."),
-                     kIn, kNormIn, kScale, kOut, ReadsOptions<Options>());
+                     kIn, kNormIn, kScale, kOut, ReadsOptions<LandmarkMarkOptions>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     WEFT_RETURN_IF_ERROR(CheckLimits(
-        cc->Options<Options>(),
+        cc->Options<LandmarkMarkOptions>(),
         {{kNotNegative, {"thickness", "min_depth_circle_thickness", "max_depth_circle_thickness"}},
          {kFraction, {"visibility_threshold", "presence_threshold"}},
          {kColorLevel,
           {"landmark_color", "connection_color", "min_depth_line_color",
            "max_depth_line_color"}}}));
-    const auto& indices = cc->Options<Options>().landmark_connections();
+    const auto& indices = cc->Options<LandmarkMarkOptions>().landmark_connections();
     if (indices.size() % 2 != 0 || std::ranges::any_of(indices, [](int i) { return i < 0; })) {
       return InvalidArgument() << "landmark_connections must be pairs of indices";
     }
@@ -169,7 +169,7 @@ class LandmarksToRenderDataCalculator : public Node {
   }
 
   absl::Status Open(CalculatorContext* cc) final {
-    connections_ = ConnectionsOf(cc->Options<Options>());
+    connections_ = ConnectionsOf(cc->Options<LandmarkMarkOptions>());
     return absl::OkStatus();
   }
 
@@ -178,7 +178,7 @@ class LandmarksToRenderDataCalculator : public Node {
     if (kScale(cc).IsConnected() && kScale(cc).IsEmpty()) {
       return InvalidArgument() << "landmarks came without a RENDER_SCALE";
     }
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<LandmarkMarkOptions>();
     const double thickness = options.thickness() * kScale(cc).GetOr(1);
     Skeleton skeleton = kIn(cc).IsEmpty() ? Skeleton(*kNormIn(cc), true, options, thickness)
                                           : Skeleton(*kIn(cc), false, options, thickness);
@@ -187,7 +187,7 @@ class LandmarksToRenderDataCalculator : public Node {
   }
 
  private:
-  virtual Connections ConnectionsOf(const Options& options) const {
+  virtual Connections ConnectionsOf(const LandmarkMarkOptions& options) const {
     Connections pairs;
     for (int i = 0; i < options.landmark_connections_size(); i += 2) {
       pairs.emplace_back(options.landmark_connections(i), options.landmark_connections(i + 1));
@@ -205,10 +205,10 @@ class FaceLandmarksToRenderDataCalculator : public LandmarksToRenderDataCalculat
       Summary("Turns the 468 landmarks of a face mesh into dots to draw, with lines along the "
               "lips, the eyes, the eyebrows and the outline of the face. With 478 landmarks, it "
               "also outlines the irises. It ignores the option landmark_connections."),
-      kIn, kNormIn, kScale, kOut, ReadsOptions<Options>());
+      kIn, kNormIn, kScale, kOut, ReadsOptions<LandmarkMarkOptions>());
 
  private:
-  Connections ConnectionsOf(const Options& /*options*/) const override {
+  Connections ConnectionsOf(const LandmarkMarkOptions& /*options*/) const override {
     const std::initializer_list<std::initializer_list<int>> contours = {
         // The lips, outside and inside.
         {61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291},

@@ -49,16 +49,22 @@ inline absl::StatusOr<Tensor> Widen(const Tensor& halves) {
   return floats;
 }
 
+inline bool IsQuantized(const Tensor& tensor) {
+  using enum ElementType;
+  const ElementType type = tensor.element_type();
+  return tensor.quantization_parameters() != QuantizationParameters() &&
+         (type == kUInt8 || type == kInt8 || type == kInt16);
+}
+
 // A float32 tensor stays where it is. A float16 or quantised one is converted on the host. `what`
 // names it in errors.
 inline absl::StatusOr<Tensor> AsFloats(const Tensor& tensor, const char* what) {
   const ElementType type = tensor.element_type();
   if (type == ElementType::kFloat32) return tensor;
   if (type == ElementType::kFloat16) return Widen(tensor);
-  if (tensor.quantization_parameters() != QuantizationParameters()) {
+  if (IsQuantized(tensor)) {
     if (type == ElementType::kUInt8) return Dequantize<uint8_t>(tensor);
-    if (type == ElementType::kInt8) return Dequantize<int8_t>(tensor);
-    if (type == ElementType::kInt16) return Dequantize<int16_t>(tensor);
+    return type == ElementType::kInt8 ? Dequantize<int8_t>(tensor) : Dequantize<int16_t>(tensor);
   }
   return InvalidArgument() << "the " << what << " must be float32 or float16, not " << type
                            << ", unless they are quantised";

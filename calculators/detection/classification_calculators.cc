@@ -21,9 +21,9 @@
 namespace weft::internal {
 namespace {
 
-using Options = mediapipe::TensorsToClassificationCalculatorOptions;
+using ClassificationOptions = mediapipe::TensorsToClassificationCalculatorOptions;
 
-absl::StatusOr<Labels> LabelsIn(const Options& options, const Resources& resources) {
+absl::StatusOr<Labels> LabelsIn(const ClassificationOptions& options, const Resources& resources) {
   Labels labels;
   if (!options.label_map_path().empty()) {
     WEFT_ASSIGN_OR_RETURN(const auto names, ReadLabels(resources, options.label_map_path()));
@@ -50,10 +50,10 @@ class TensorsToClassificationCalculator : public DecoderNode {
               "of the classes "
               "unless top_k or sort_by_descending_score is set. It is sent even if no class passes "
               "the filters."),
-      kTensors, kOut, ReadsOptions<Options>({"min_score_threshold", "top_k"}));
+      kTensors, kOut, ReadsOptions<ClassificationOptions>({"min_score_threshold", "top_k"}));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<ClassificationOptions>();
     if (options.binary_classification() &&
         options.allow_classes_size() + options.ignore_classes_size() > 0) {
       return InvalidArgument() << "binary_classification cannot go with a list of classes";
@@ -63,7 +63,7 @@ class TensorsToClassificationCalculator : public DecoderNode {
   }
 
   absl::Status Open(CalculatorContext* cc) override {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<ClassificationOptions>();
     WEFT_ASSIGN_OR_RETURN(classes_, ClassFilter::Of(options));
     WEFT_ASSIGN_OR_RETURN(labels_, LabelsIn(options, cc->GetResources()));
     if (options.metadata_path().empty()) return absl::OkStatus();
@@ -74,7 +74,7 @@ class TensorsToClassificationCalculator : public DecoderNode {
     if (kTensors(cc).IsEmpty()) return absl::OkStatus();
     if (kTensors(cc)->size() != 1)
       return InvalidArgument() << "it takes one tensor, but TENSORS has " << kTensors(cc)->size();
-    const auto options = cc->CurrentOptions<Options>();
+    const auto options = cc->CurrentOptions<ClassificationOptions>();
     WEFT_ASSIGN_OR_RETURN(std::vector<Scored> kept, Choose(kTensors(cc)->front(), *options));
     Rank(*options, kept);
 
@@ -100,7 +100,7 @@ class TensorsToClassificationCalculator : public DecoderNode {
 
   // A quantised model's scores often tie. These two algorithms break ties as MediaPipe does, and so
   // decide for the same classes.
-  static void Rank(const Options& options, std::vector<Scored>& classes) {
+  static void Rank(const ClassificationOptions& options, std::vector<Scored>& classes) {
     const auto is_better = [](Scored one, Scored other) { return one.score > other.score; };
     if (options.top_k() > 0) {
       const auto end = classes.begin() + std::min<int64_t>(options.top_k(), std::ssize(classes));
@@ -111,7 +111,7 @@ class TensorsToClassificationCalculator : public DecoderNode {
     }
   }
 
-  absl::Status UseMetadata(const Options& options, const Resources& resources) {
+  absl::Status UseMetadata(const ClassificationOptions& options, const Resources& resources) {
     WEFT_ASSIGN_OR_RETURN(const ModelMetadata model,
                           ReadDescription(resources, options.metadata_path()));
     if (options.metadata_output() < 0 || options.metadata_output() >= std::ssize(model.outputs)) {
@@ -126,10 +126,11 @@ class TensorsToClassificationCalculator : public DecoderNode {
     return absl::OkStatus();
   }
 
-  std::vector<float> ScoresOf(std::span<const float> numbers, const Options& options) const {
+  std::vector<float> ScoresOf(std::span<const float> numbers,
+                              const ClassificationOptions& options) const {
     std::vector<float> scores(numbers.begin(), numbers.end());
-    if (options.activation() == Options::SOFTMAX) Softmax(scores, scores);
-    if (options.activation() == Options::SIGMOID)
+    if (options.activation() == ClassificationOptions::SOFTMAX) Softmax(scores, scores);
+    if (options.activation() == ClassificationOptions::SIGMOID)
       std::ranges::transform(scores, scores.begin(), Sigmoid);
     for (int id = 0; calibration_ && id < std::ssize(scores); ++id) {
       scores[id] = Calibrated(*calibration_, id, scores[id]);
@@ -137,7 +138,8 @@ class TensorsToClassificationCalculator : public DecoderNode {
     return scores;
   }
 
-  absl::StatusOr<std::vector<Scored>> Choose(const Tensor& tensor, const Options& options) const {
+  absl::StatusOr<std::vector<Scored>> Choose(const Tensor& tensor,
+                                             const ClassificationOptions& options) const {
     const bool is_binary = options.binary_classification();
     WEFT_ASSIGN_OR_RETURN(const ModelOutput output,
                           ModelOutput::Read(tensor, "scores", is_binary ? 1 : -1));

@@ -18,7 +18,7 @@ namespace {
 
 using mediapipe::Detection;
 using mediapipe::LocationData;
-using Options = mediapipe::NonMaxSuppressionCalculatorOptions;
+using SuppressionOptions = mediapipe::NonMaxSuppressionCalculatorOptions;
 
 struct Candidate {
   // With its best label alone.
@@ -63,23 +63,24 @@ absl::StatusOr<Box> BoxOf(const LocationData& location, const Image* picture) {
 }
 
 // MODIFIED_JACCARD divides by the area of `measure`.
-float Similarity(const Box& other, const Box& measure, Options::OverlapType type) {
-  if (type == Options::JACCARD) return Overlap(other, measure, other.Around(measure).Area());
-  if (type == Options::MODIFIED_JACCARD) return Overlap(other, measure, measure.Area());
+float Similarity(const Box& other, const Box& measure, SuppressionOptions::OverlapType type) {
+  if (type == SuppressionOptions::JACCARD)
+    return Overlap(other, measure, other.Around(measure).Area());
+  if (type == SuppressionOptions::MODIFIED_JACCARD) return Overlap(other, measure, measure.Area());
   return IntersectionOverUnion(other, measure);
 }
 
-bool Overlaps(const Box& other, const Box& measure, const Options& options) {
+bool Overlaps(const Box& other, const Box& measure, const SuppressionOptions& options) {
   return Similarity(other, measure, options.overlap_type()) > options.min_suppression_threshold();
 }
 
-bool IsTooWeak(const Candidate& candidate, const Options& options) {
+bool IsTooWeak(const Candidate& candidate, const SuppressionOptions& options) {
   return options.min_score_threshold() > 0 && candidate.score < options.min_score_threshold();
 }
 
 // Both take the candidates best first.
 
-void KeepGreedily(std::span<const Candidate> candidates, const Options& options,
+void KeepGreedily(std::span<const Candidate> candidates, const SuppressionOptions& options,
                   std::vector<Detection>& kept) {
   std::vector<Box> boxes;
   for (const Candidate& candidate : candidates) {
@@ -117,7 +118,8 @@ void MoveToMean(std::span<const Candidate> group, LocationData& location) {
   }
 }
 
-void KeepMeans(std::vector<Candidate> rest, const Options& options, std::vector<Detection>& kept) {
+void KeepMeans(std::vector<Candidate> rest, const SuppressionOptions& options,
+               std::vector<Detection>& kept) {
   while (!rest.empty() && !IsTooWeak(rest.front(), options)) {
     const Candidate leader = rest.front();
     const auto joins = [&](const Candidate& other) {
@@ -133,7 +135,7 @@ void KeepMeans(std::vector<Candidate> rest, const Options& options, std::vector<
 using CandidatesByClass = std::map<int, std::vector<Candidate>>;
 
 absl::Status AddCandidates(std::span<const Detection> detections, const Image* picture,
-                           const Options& options, CandidatesByClass& classes) {
+                           const SuppressionOptions& options, CandidatesByClass& classes) {
   for (const Detection& detection : detections) {
     const auto best = std::ranges::max_element(detection.score());
     if (detection.label_size() + detection.label_id_size() == 0 ||
@@ -147,12 +149,13 @@ absl::Status AddCandidates(std::span<const Detection> detections, const Image* p
   return absl::OkStatus();
 }
 
-std::vector<Detection> Suppress(CandidatesByClass& classes, const Options& options) {
+std::vector<Detection> Suppress(CandidatesByClass& classes, const SuppressionOptions& options) {
   std::vector<Detection> kept;
   for (auto& [id, candidates] : classes) {
     std::ranges::sort(candidates, std::greater(), &Candidate::score);
-    options.algorithm() == Options::WEIGHTED ? KeepMeans(std::move(candidates), options, kept)
-                                             : KeepGreedily(candidates, options, kept);
+    options.algorithm() == SuppressionOptions::WEIGHTED
+        ? KeepMeans(std::move(candidates), options, kept)
+        : KeepGreedily(candidates, options, kept);
   }
   if (!options.multiclass_nms()) return kept;
   std::ranges::sort(kept, std::greater(), [](const Detection& one) { return one.score(0); });
@@ -178,16 +181,16 @@ class NonMaxSuppressionCalculator : public Node {
               "with no score, or with neither a label nor a label_id, is dropped. If no detection "
               "comes in, it sends no packet unless return_empty_detections is set."),
       kIn, kImage, kOut,
-      ReadsOptions<Options>({"min_score_threshold", "min_suppression_threshold",
-                             "max_num_detections"}));
+      ReadsOptions<SuppressionOptions>({"min_score_threshold", "min_suppression_threshold",
+                                        "max_num_detections"}));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<SuppressionOptions>();
     if (kIn(cc).Count() != options.num_detection_streams()) {
       return InvalidArgument() << "num_detection_streams is " << options.num_detection_streams()
                                << ", but there are " << kIn(cc).Count();
     }
-    if (options.overlap_type() == Options::UNSPECIFIED_OVERLAP_TYPE)
+    if (options.overlap_type() == SuppressionOptions::UNSPECIFIED_OVERLAP_TYPE)
       return InvalidArgument() << "it needs an overlap_type";
     constexpr Limit kCountOrNone = {-1, Limit::kLargest, "a count, or -1 for no limit"};
     return CheckLimits(options, {{kFraction, {"min_suppression_threshold"}},
@@ -196,7 +199,7 @@ class NonMaxSuppressionCalculator : public Node {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    const auto options = cc->CurrentOptions<Options>();
+    const auto options = cc->CurrentOptions<SuppressionOptions>();
     const Image* const picture = kImage(cc).IsEmpty() ? nullptr : &*kImage(cc);
     CandidatesByClass classes;
     bool had_any = false;
@@ -214,7 +217,7 @@ WEFT_REGISTER_CALCULATOR(NonMaxSuppressionCalculator);
 }  // namespace
 
 absl::StatusOr<std::vector<Detection>> SuppressOverlaps(std::span<const Detection> detections,
-                                                        const Options& options) {
+                                                        const SuppressionOptions& options) {
   CandidatesByClass classes;
   WEFT_RETURN_IF_ERROR(AddCandidates(detections, nullptr, options, classes));
   return Suppress(classes, options);

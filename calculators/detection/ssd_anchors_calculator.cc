@@ -11,7 +11,7 @@ namespace weft::internal {
 namespace {
 
 using mediapipe::Anchor;
-using Options = mediapipe::SsdAnchorsCalculatorOptions;
+using AnchorOptions = mediapipe::SsdAnchorsCalculatorOptions;
 
 constexpr int64_t kMostAnchors = 10'000'000;
 
@@ -35,14 +35,14 @@ struct Grid {
 
 int64_t CellsIn(int64_t pixels, int64_t stride) { return (pixels + stride - 1) / stride; }
 
-float ScaleOf(const Options& options, int layer) {
+float ScaleOf(const AnchorOptions& options, int layer) {
   const int last = options.num_layers() - 1;
   if (layer > last) return 1;
   const float along = last == 0 ? 0.5f : static_cast<float>(layer) / static_cast<float>(last);
   return std::lerp(options.min_scale(), options.max_scale(), along);
 }
 
-void AddExtents(const Options& options, int layer, std::vector<Extent>& extents) {
+void AddExtents(const AnchorOptions& options, int layer, std::vector<Extent>& extents) {
   const auto add = [&](float scale, float ratio) {
     extents.push_back(options.fixed_anchor_size() ? Extent{1, 1} : ExtentOf(scale, ratio));
   };
@@ -59,7 +59,7 @@ void AddExtents(const Options& options, int layer, std::vector<Extent>& extents)
   }
 }
 
-absl::StatusOr<std::vector<Grid>> LayerGrids(const Options& options) {
+absl::StatusOr<std::vector<Grid>> LayerGrids(const AnchorOptions& options) {
   const int layers = options.num_layers();
   if (layers < 1 || options.strides_size() != layers) {
     return InvalidArgument() << "num_layers is " << layers << ", but there are "
@@ -88,7 +88,7 @@ absl::StatusOr<std::vector<Grid>> LayerGrids(const Options& options) {
   return grids;
 }
 
-absl::StatusOr<std::vector<Grid>> MultiscaleGrids(const Options& options) {
+absl::StatusOr<std::vector<Grid>> MultiscaleGrids(const AnchorOptions& options) {
   const int octave = options.scales_per_octave();
   if (options.min_level() < 0 || options.max_level() < options.min_level() ||
       options.max_level() > 30 || octave < 1 || octave > 100) {
@@ -115,7 +115,7 @@ absl::StatusOr<std::vector<Grid>> MultiscaleGrids(const Options& options) {
   return grids;
 }
 
-absl::StatusOr<std::vector<Grid>> GridsOf(const Options& options) {
+absl::StatusOr<std::vector<Grid>> GridsOf(const AnchorOptions& options) {
   if (options.fixed_anchors_size() > 0) {
     if (!options.has_num_layers() && !options.multiscale_anchor_generation())
       return std::vector<Grid>();
@@ -149,10 +149,10 @@ class SsdAnchorsCalculator : public Node {
               "relative to. The options describe them in one of three ways: by layers "
               "(num_layers), by the levels of a pyramid (multiscale_anchor_generation), or one by "
               "one (fixed_anchors). It generates at most ten million."),
-      kAnchors, ReadsOptions<Options>());
+      kAnchors, ReadsOptions<AnchorOptions>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<AnchorOptions>();
     WEFT_RETURN_IF_ERROR(CheckLimits(
         options,
         {{kPositive, {"min_scale", "max_scale", "aspect_ratios", "anchor_scale"}},
@@ -161,7 +161,7 @@ class SsdAnchorsCalculator : public Node {
   }
 
   absl::Status Open(CalculatorContext* cc) override {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<AnchorOptions>();
     WEFT_ASSIGN_OR_RETURN(const std::vector<Grid> grids, GridsOf(options));
     std::vector<Anchor> anchors(options.fixed_anchors().begin(), options.fixed_anchors().end());
     for (const Grid& grid : grids) {

@@ -19,12 +19,12 @@ namespace weft::internal {
 namespace {
 
 using mediapipe::Detection;
-using Options = mediapipe::TensorsToDetectionsCalculatorOptions;
+using DecodingOptions = mediapipe::TensorsToDetectionsCalculatorOptions;
 
 // A box may reach past the input, and a quantised score past 1.
 constexpr float kLargestFraction = 2;
 
-absl::Status CheckRawLayout(const Options& options) {
+absl::Status CheckRawLayout(const DecodingOptions& options) {
   const int64_t keypoints_end =
       options.keypoint_coord_offset() +
       int64_t{options.num_keypoints()} * options.num_values_per_keypoint();
@@ -50,7 +50,8 @@ absl::Status CheckRawLayout(const Options& options) {
 // For one timestamp's tensors.
 class Decoder {
  public:
-  Decoder(const Options& options, const ClassFilter& classes, std::span<const Tensor> tensors)
+  Decoder(const DecodingOptions& options, const ClassFilter& classes,
+          std::span<const Tensor> tensors)
       : options_(options), classes_(classes), tensors_(tensors) {}
 
   absl::StatusOr<std::vector<Detection>> FromRaw(std::span<const BoxAnchor> anchors) && {
@@ -89,7 +90,7 @@ class Decoder {
   }
 
   absl::StatusOr<std::vector<Detection>> FromAnchorFree() && {
-    using Free = Options::AnchorFree;
+    using Free = DecodingOptions::AnchorFree;
     WEFT_ASSIGN_OR_RETURN(const auto layout, AnchorFreeLayout::Of(tensors_[0].shape(), options_));
     WEFT_ASSIGN_OR_RETURN(const ModelOutput output, ModelOutput::Read(tensors_[0], "boxes"));
     WEFT_RETURN_IF_ERROR(CheckBoxesAreDecoded(output.values(), layout));
@@ -166,7 +167,7 @@ class Decoder {
   }
 
  private:
-  const Options::TensorMapping& mapping() const { return options_.tensor_mapping(); }
+  const DecodingOptions::TensorMapping& mapping() const { return options_.tensor_mapping(); }
 
   absl::StatusOr<ModelOutput> Read(int mapped, int usual, const char* what,
                                    int64_t count = -1) const {
@@ -192,9 +193,9 @@ class Decoder {
   // either.
   absl::Status CheckBoxesAreDecoded(std::span<const float> values,
                                     const AnchorFreeLayout& layout) const {
-    if (layout.boxes_per_cell == 0 || layout.form == Options::AnchorFree::SELECTED)
+    if (layout.boxes_per_cell == 0 || layout.form == DecodingOptions::AnchorFree::SELECTED)
       return absl::OkStatus();
-    const Options::AnchorFree& input = options_.anchor_free();
+    const DecodingOptions::AnchorFree& input = options_.anchor_free();
     const float far = static_cast<float>(std::max(input.input_width(), input.input_height())) / 4;
     int64_t misfits = 0;
     for (int64_t i = 0; i < layout.boxes; ++i) {
@@ -213,14 +214,14 @@ class Decoder {
   // Exports differ, and do not say. But the boxes of all cells spread over the whole input.
   absl::StatusOr<Vec2> InputSizeInBoxUnits(std::span<const float> values,
                                            const AnchorFreeLayout& layout) const {
-    const int x = layout.form == Options::AnchorFree::SELECTED ? 2 : 0;  // The far corner.
+    const int x = layout.form == DecodingOptions::AnchorFree::SELECTED ? 2 : 0;  // The far corner.
     bool in_pixels = false;
     for (int64_t i = 0; i < layout.boxes && !in_pixels; ++i) {
       const float* const point = &values[i * layout.box_step + x * layout.value_step];
       in_pixels = std::max(point[0], point[layout.value_step]) > kLargestFraction;
     }
     if (!in_pixels) return Vec2{1, 1};
-    const Options::AnchorFree& given = options_.anchor_free();
+    const DecodingOptions::AnchorFree& given = options_.anchor_free();
     if (given.input_width() > 0 && given.input_height() > 0)
       return Vec2::Sides(std::pair(given.input_width(), given.input_height()));
     return InvalidArgument()
@@ -253,9 +254,9 @@ class Decoder {
   }
 
   Vec2 Pair(const float* raw) const {
-    const bool x_first = options_.box_format() == Options::UNSPECIFIED
+    const bool x_first = options_.box_format() == DecodingOptions::UNSPECIFIED
                              ? options_.reverse_output_order()
-                             : options_.box_format() != Options::YXHW;
+                             : options_.box_format() != DecodingOptions::YXHW;
     return x_first ? Vec2{raw[0], raw[1]} : Vec2{raw[1], raw[0]};
   }
 
@@ -265,7 +266,7 @@ class Decoder {
 
   Box BoxOf(const float* raw, const BoxAnchor& anchor) const {
     Vec2 center = Pair(raw), size = Pair(raw + 2);
-    if (options_.box_format() == Options::XYXY) {
+    if (options_.box_format() == DecodingOptions::XYXY) {
       center = {(raw[2] - raw[0]) / 2, (raw[3] - raw[1]) / 2};
       size = {raw[2] + raw[0], raw[3] + raw[1]};
     }
@@ -299,7 +300,7 @@ class Decoder {
     }
   }
 
-  const Options& options_;
+  const DecodingOptions& options_;
   const ClassFilter& classes_;
   const std::span<const Tensor> tensors_;
   std::vector<Detection> detections_;
@@ -332,10 +333,10 @@ class TensorsToDetectionsCalculator : public DecoderNode {
               "boxes that have a negative size or a NaN, and leaves overlapping boxes to "
               "NonMaxSuppressionCalculator."),
       kTensors, kAnchors, kIgnored, kDetections,
-      ReadsOptions<Options>({"min_score_thresh", "max_results"}));
+      ReadsOptions<DecodingOptions>({"min_score_thresh", "max_results"}));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<DecodingOptions>();
     const auto& order = options.box_boundaries_indices();
     if (!std::ranges::is_permutation(
             std::array{order.ymin(), order.xmin(), order.ymax(), order.xmax()},
@@ -358,7 +359,7 @@ class TensorsToDetectionsCalculator : public DecoderNode {
   }
 
   absl::Status Open(CalculatorContext* cc) override {
-    WEFT_ASSIGN_OR_RETURN(classes_, ClassFilter::Of(cc->Options<Options>()));
+    WEFT_ASSIGN_OR_RETURN(classes_, ClassFilter::Of(cc->Options<DecodingOptions>()));
     for (const int id : kIgnored(cc).GetOr(std::vector<int>())) classes_.Ignore(id);
     if (kAnchors(cc).IsEmpty()) return absl::OkStatus();
     for (const mediapipe::Anchor& anchor : *kAnchors(cc)) {
@@ -369,9 +370,9 @@ class TensorsToDetectionsCalculator : public DecoderNode {
 
   absl::Status Decode(CalculatorContext* cc) override {
     if (kTensors(cc).IsEmpty()) return absl::OkStatus();
-    WEFT_ASSIGN_OR_RETURN(
-        std::vector<Detection> detections,
-        DecodeDetections(*kTensors(cc), *cc->CurrentOptions<Options>(), classes_, anchors_));
+    WEFT_ASSIGN_OR_RETURN(std::vector<Detection> detections,
+                          DecodeDetections(*kTensors(cc), *cc->CurrentOptions<DecodingOptions>(),
+                                           classes_, anchors_));
     kDetections(cc).Send(std::move(detections));
     return absl::OkStatus();
   }
@@ -387,7 +388,7 @@ WEFT_REGISTER_CALCULATOR(TensorsToDetectionsCalculator);
 }  // namespace
 
 absl::StatusOr<std::vector<Detection>> DecodeDetections(std::span<const Tensor> tensors,
-                                                        const Options& options,
+                                                        const DecodingOptions& options,
                                                         const ClassFilter& classes,
                                                         std::span<const BoxAnchor> anchors) {
   if (tensors.empty() || tensors.size() > 4) {

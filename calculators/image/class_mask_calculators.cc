@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mediapipe/framework/formats/rect.pb.h"
+#include "weft/calculators/common/model_output.h"
 #include "weft/calculators/image/ops/category_mask.h"
 #include "weft/calculators/image/ops/probability.h"
 #include "weft/calculators/image/ops/resize.h"
@@ -33,14 +34,12 @@ absl::StatusOr<int> QuartersIn(float radians) {
 class ScoreReader {
  public:
   absl::StatusOr<Tensor> Read(const Tensor& output, int quarters) {
-    using enum ElementType;
     const ElementType type = output.element_type();
     const QuantizationParameters terms = output.quantization_parameters();
-    const bool is_quantized =
-        terms != QuantizationParameters() && (type == kUInt8 || type == kInt8 || type == kInt16);
+    const bool is_quantized = IsQuantized(output);
     const Dims& dims = output.shape().dims;
     const bool has_batch = dims.size() == 4 && dims[0] == 1;
-    if ((type != kFloat32 && !is_quantized) || (dims.size() != 3 && !has_batch) ||
+    if ((type != ElementType::kFloat32 && !is_quantized) || (dims.size() != 3 && !has_batch) ||
         output.shape().num_elements() == 0) {
       return InvalidArgument() << "the scores must be float32 or quantised, of shape [1, height, "
                                << "width, classes], but are " << type << " " << output.shape();

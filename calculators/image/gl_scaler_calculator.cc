@@ -13,14 +13,14 @@ namespace weft::internal::image {
 namespace {
 
 using mediapipe::ScaleMode;
-using Options = mediapipe::GlScalerCalculatorOptions;
+using GlScalerOptions = mediapipe::GlScalerCalculatorOptions;
 
-absl::Status CheckOptions(const Options& options) {
+absl::Status CheckOptions(const GlScalerOptions& options) {
   WEFT_RETURN_IF_ERROR(CheckLimits(options, {{kFinite, {"output_scale"}}}));
   return QuartersOf(options.rotation(), "rotation").status();
 }
 
-Size FrameFor(Size turned, const Options& options) {
+Size FrameFor(Size turned, const GlScalerOptions& options) {
   if (options.output_width() > 0 && options.output_height() > 0) {
     return {options.output_width(), options.output_height()};
   }
@@ -33,7 +33,7 @@ Size FrameFor(Size turned, const Options& options) {
 }
 
 // Turns, mirrors and scales the picture about its centre, so that it covers `size`.
-Warp CoverWarp(Size picture, int quarters, Size size, const Options& options) {
+Warp CoverWarp(Size picture, int quarters, Size size, const GlScalerOptions& options) {
   // The whole picture's sides, in the result's pixels.
   double width = size.width, height = size.height;
   if (options.scale_mode() == ScaleMode::FILL_AND_CROP) {
@@ -81,8 +81,8 @@ class GlScalerCalculator : public Node {
       "ROTATION", "The anticlockwise turn in degrees, a multiple of 90. It overrides the option."};
   static constexpr SideInput<ImageSize>::Optional kSideSize{
       "OUTPUT_DIMENSIONS", "The result's width and height. It overrides the options."};
-  static constexpr SideInput<Options>::Optional kOptions{"OPTIONS",
-                                                         "Options to merge over the node's own."};
+  static constexpr SideInput<GlScalerOptions>::Optional kOptions{
+      "OPTIONS", "Options to merge over the node's own."};
   static constexpr Output<GpuBuffer>::Optional kOut{
       "", "The result. Connect exactly one of this, VIDEO and IMAGE."};
   static constexpr Output<GpuBuffer>::Optional kVideoOut{
@@ -98,17 +98,17 @@ class GlScalerCalculator : public Node {
                              "order. Sampling is bilinear by default, with no anti-aliasing. "
                              "Despite its name, it runs on every back end."),
                      kIn, kVideo, kImage, kDegrees, kSize, kSideDegrees, kSideSize, kOptions, kOut,
-                     kVideoOut, kImageOut, kTopPadding, kLeftPadding, ReadsOptions<Options>(),
-                     RunsOn(BackEnds::kCpuAndGpu));
+                     kVideoOut, kImageOut, kTopPadding, kLeftPadding,
+                     ReadsOptions<GlScalerOptions>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     WEFT_RETURN_IF_ERROR(UseOnePictureInput(cc, {"", "VIDEO", "IMAGE"}));
     WEFT_RETURN_IF_ERROR(NeedOneOutput(cc, {"", "VIDEO", "IMAGE"}));
-    return CheckOptions(cc->Options<Options>());
+    return CheckOptions(cc->Options<GlScalerOptions>());
   }
 
   absl::Status Open(CalculatorContext* cc) override {
-    options_ = cc->Options<Options>();
+    options_ = cc->Options<GlScalerOptions>();
     if (!kOptions(cc).IsEmpty()) options_.MergeFrom(*kOptions(cc));
     Override(kSideDegrees(cc), kSideSize(cc));
     return CheckOptions(options_);
@@ -165,7 +165,7 @@ class GlScalerCalculator : public Node {
     options_.set_output_height(size->second);
   }
 
-  Options options_;
+  GlScalerOptions options_;
   Warper warper_;
   ChannelMixer mixer_;
 };

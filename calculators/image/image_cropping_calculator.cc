@@ -11,7 +11,7 @@
 namespace weft::internal::image {
 namespace {
 
-using Options = mediapipe::ImageCroppingCalculatorOptions;
+using CroppingOptions = mediapipe::ImageCroppingCalculatorOptions;
 
 // The nearest centre that puts both edges between pixels.
 double Snap(double center, double length) {
@@ -19,7 +19,7 @@ double Snap(double center, double length) {
 }
 
 // Takes the pixel nearest to the centre of each of the result's.
-absl::StatusOr<Warp> WarpFor(Region region, const Options& options) {
+absl::StatusOr<Warp> WarpFor(Region region, const CroppingOptions& options) {
   region.width = std::round(region.width);
   region.height = std::round(region.height);
   if (region.angle == 0) {
@@ -45,7 +45,7 @@ absl::StatusOr<Warp> WarpFor(Region region, const Options& options) {
   std::array<double, 6>& m = warp.matrix;
   m[2] += (m[0] + m[1] - 1) / 2;
   m[5] += (m[3] + m[4] - 1) / 2;
-  if (options.border_mode() == Options::BORDER_ZERO) warp.border.emplace();
+  if (options.border_mode() == CroppingOptions::BORDER_ZERO) warp.border.emplace();
   return warp;
 }
 
@@ -70,11 +70,11 @@ class ImageCroppingCalculator : public PictureFilter {
               "picture of the nearest pixels. The region needs exactly one source: RECT, "
               "NORM_RECT, WIDTH and HEIGHT, the options width and height, or the options "
               "norm_width and norm_height. If any connected input is empty, nothing is sent."),
-      kImage, kImageGpu, kRect, kNormRect, kWidth, kHeight, kOut, kOutGpu, ReadsOptions<Options>(),
-      RunsOn(BackEnds::kCpuAndGpu));
+      kImage, kImageGpu, kRect, kNormRect, kWidth, kHeight, kOut, kOutGpu,
+      ReadsOptions<CroppingOptions>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<CroppingOptions>();
     WEFT_RETURN_IF_ERROR(CheckPicturePorts(cc));
     const int sources = kRect(cc).Count() + kNormRect(cc).Count() +
                         (kWidth(cc).IsConnected() && kHeight(cc).IsConnected()) +
@@ -84,7 +84,7 @@ class ImageCroppingCalculator : public PictureFilter {
       return InvalidArgument() << "the region needs exactly one source: RECT, NORM_RECT, WIDTH and "
                                   "HEIGHT, width and height, or norm_width and norm_height";
     }
-    if (options.border_mode() == Options::BORDER_UNSPECIFIED) {
+    if (options.border_mode() == CroppingOptions::BORDER_UNSPECIFIED) {
       return InvalidArgument() << "border_mode must be BORDER_ZERO or BORDER_REPLICATE";
     }
     WEFT_RETURN_IF_ERROR(CheckBothOrNeither(options, "width", "height"));
@@ -106,7 +106,7 @@ class ImageCroppingCalculator : public PictureFilter {
       }
       region = Region::Whole(SizeOf(picture));
     }
-    WEFT_ASSIGN_OR_RETURN(const Warp warp, WarpFor(region, cc->Options<Options>()));
+    WEFT_ASSIGN_OR_RETURN(const Warp warp, WarpFor(region, cc->Options<CroppingOptions>()));
     WEFT_ASSIGN_OR_RETURN(Image crop, warper_.Run(picture, warp));
     return SendPicture(cc, std::move(crop));
   }
@@ -118,7 +118,7 @@ class ImageCroppingCalculator : public PictureFilter {
       return {1.0 * rect->x_center(), 1.0 * rect->y_center(), 1.0 * rect->width(),
               1.0 * rect->height(), rect->rotation()};
     }
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<CroppingOptions>();
     Region region = Region::Whole(picture);
     region.angle = options.rotation();
     if (options.has_norm_center_x() && options.has_norm_center_y()) {

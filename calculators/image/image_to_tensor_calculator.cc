@@ -10,12 +10,12 @@
 namespace weft::internal::image {
 namespace {
 
-using Options = mediapipe::ImageToTensorCalculatorOptions;
+using ToTensorOptions = mediapipe::ImageToTensorCalculatorOptions;
 
 // All but the size and the matrix.
-absl::StatusOr<Warp> WarpFor(const Options& options) {
+absl::StatusOr<Warp> WarpFor(const ToTensorOptions& options) {
   Warp warp = {.drop_alpha = true};
-  if (options.border_mode() == Options::BORDER_ZERO) warp.border.emplace();
+  if (options.border_mode() == ToTensorOptions::BORDER_ZERO) warp.border.emplace();
   const auto with_range = [&](const auto& range, ElementType type, double least,
                               double most) -> absl::StatusOr<Warp> {
     const auto min = static_cast<double>(range.min()), max = static_cast<double>(range.max());
@@ -34,7 +34,7 @@ absl::StatusOr<Warp> WarpFor(const Options& options) {
     return with_range(options.output_tensor_float_range(), kFloat32, -1e38, 1e38);
   }
   if (options.has_output_tensor_int_range()) {
-    const Options::IntRange& range = options.output_tensor_int_range();
+    const ToTensorOptions::IntRange& range = options.output_tensor_int_range();
     return with_range(range, range.min() < 0 ? kInt8 : kUInt8, -128, 127);
   }
   if (options.has_output_tensor_uint_range()) {
@@ -75,11 +75,11 @@ class ImageToTensorCalculator : public Node {
           "height, width, channels]. A grey picture without alpha gives one channel, and any other "
           "gives red, green and blue. Sampling is bilinear, with no anti-aliasing. If NORM_RECT is "
           "connected but is empty or 0 by 0, nothing is sent for that picture."),
-      kImage, kImageGpu, kRect, kTensors, kTensor, kMatrix, kPadding, ReadsOptions<Options>(),
-      RunsOn(BackEnds::kCpuAndGpu));
+      kImage, kImageGpu, kRect, kTensors, kTensor, kMatrix, kPadding,
+      ReadsOptions<ToTensorOptions>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<ToTensorOptions>();
     WEFT_RETURN_IF_ERROR(UseOnePictureInput(cc, {"IMAGE", "IMAGE_GPU"}));
     WEFT_RETURN_IF_ERROR(NeedOneOutput(cc, {kTensors.Tag(), kTensor.Tag()}));
     WEFT_RETURN_IF_ERROR(
@@ -106,7 +106,7 @@ class ImageToTensorCalculator : public Node {
       }
     }
 
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<ToTensorOptions>();
     WEFT_ASSIGN_OR_RETURN(Warp warp, WarpFor(options));
     warp.size = {
         options.has_output_tensor_width() ? options.output_tensor_width() : whole.width,

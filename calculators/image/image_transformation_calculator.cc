@@ -15,7 +15,7 @@
 namespace weft::internal::image {
 namespace {
 
-using Options = mediapipe::ImageTransformationCalculatorOptions;
+using TransformationOptions = mediapipe::ImageTransformationCalculatorOptions;
 using mediapipe::ScaleMode;
 
 struct Orientation {
@@ -87,10 +87,10 @@ class ImageTransformationCalculator : public PictureFilter {
                              "into RGBA, and refuses floats."),
                      kImage, kImageGpu, kDegrees, kFlipX, kFlipY, kSize, kHeader, kSideDegrees,
                      kSideFlipX, kSideFlipY, kSideSize, kOut, kOutGpu, kPadding, kHeaderOut,
-                     ReadsOptions<Options>(), RunsOn(BackEnds::kCpuAndGpu));
+                     ReadsOptions<TransformationOptions>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<TransformationOptions>();
     WEFT_RETURN_IF_ERROR(CheckLimits(options, {{kNotNegative, {"output_width", "output_height"}},
                                                {kColorLevel, {"padding_color"}}}));
     if ((options.output_width() > 0) != (options.output_height() > 0)) {
@@ -108,7 +108,7 @@ class ImageTransformationCalculator : public PictureFilter {
   }
 
   absl::Status Open(CalculatorContext* cc) override {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<TransformationOptions>();
     const int quarters = std::max(0, options.rotation_mode() - mediapipe::RotationMode::ROTATION_0);
     WEFT_RETURN_IF_ERROR(Orient({quarters, options.flip_horizontally(), options.flip_vertically()},
                                 kSideDegrees(cc), kSideFlipX(cc), kSideFlipY(cc)));
@@ -118,7 +118,7 @@ class ImageTransformationCalculator : public PictureFilter {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    const auto& options = cc->Options<Options>();
+    const auto& options = cc->Options<TransformationOptions>();
     WEFT_RETURN_IF_ERROR(Orient(orientation_, kDegrees(cc), kFlipX(cc), kFlipY(cc)));
     if (!kHeader(cc).IsEmpty()) {
       VideoHeader header = *kHeader(cc);
@@ -140,9 +140,10 @@ class ImageTransformationCalculator : public PictureFilter {
     kPadding(cc).Send(pads ? PaddingOf(turned, sizes.result) : Padding());
     const Size scaled = orientation_.Turn(sizes.scaled);
     const bool shrinks = scaled.width < picture.width() && scaled.height < picture.height();
-    const Filter filter = options.interpolation_mode() == Options::NEAREST ? Filter::kNearest
-                          : shrinks                                        ? Filter::kArea
-                                                                           : Filter::kLinear;
+    const Filter filter = options.interpolation_mode() == TransformationOptions::NEAREST
+                              ? Filter::kNearest
+                          : shrinks ? Filter::kArea
+                                    : Filter::kLinear;
     WEFT_ASSIGN_OR_RETURN(picture, resizer_.Run(picture, scaled, filter));
     if (sizes.scaled != sizes.result) {
       WEFT_ASSIGN_OR_RETURN(picture, Pad(picture, orientation_.Turn(sizes.result), options));
@@ -175,7 +176,7 @@ class ImageTransformationCalculator : public PictureFilter {
     return absl::OkStatus();
   }
 
-  Sizes SizesFor(Size picture, const Options& options) const {
+  Sizes SizesFor(Size picture, const TransformationOptions& options) const {
     const Size turned = orientation_.Turn(picture);
     if (std::min({frame_.width, frame_.height, picture.width, picture.height}) <= 0)
       return {turned, turned};
@@ -185,10 +186,10 @@ class ImageTransformationCalculator : public PictureFilter {
     return {frame_, frame_};
   }
 
-  absl::StatusOr<Image> Pad(const Image& picture, Size size, const Options& options) {
+  absl::StatusOr<Image> Pad(const Image& picture, Size size, const TransformationOptions& options) {
     Warp warp = Centered(SizeOf(picture), size);
     if (options.constant_padding()) {
-      const Options::Color& color = options.padding_color();
+      const TransformationOptions::Color& color = options.padding_color();
       Rgb rgb = ClampedRgb(color.red(), color.green(), color.blue());
       if (picture.format() == PixelFormat::kBgra) std::ranges::reverse(rgb);
       warp.border = {rgb[0], rgb[1], rgb[2], 0};

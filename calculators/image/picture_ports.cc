@@ -9,11 +9,9 @@
 namespace weft::internal::image {
 namespace {
 
-using enum ElementType;
-
 absl::StatusOr<Image> ToBytes(const Image& picture) {
-  if (picture.element_type() == kUInt8) return picture;
-  if (picture.element_type() != kUInt16) {
+  if (picture.element_type() == ElementType::kUInt8) return picture;
+  if (picture.element_type() != ElementType::kUInt16) {
     return InvalidArgument() << "the picture holds " << picture.element_type()
                              << ", but must hold uint8 or uint16; Raster's cast converts it";
   }
@@ -22,7 +20,8 @@ absl::StatusOr<Image> ToBytes(const Image& picture) {
                         Image::Create(picture.format(), picture.width(), picture.height()));
   return WriteBands(bytes, [&](const Band& band) {
     for (int y = band.begin; y < band.end; ++y) {
-      ConvertElements(kUInt16, rows[y], kUInt8, band[y], static_cast<int>(band.stride), 1.0f / 257);
+      ConvertElements(ElementType::kUInt16, rows[y], ElementType::kUInt8, band[y],
+                      static_cast<int>(band.stride), 1.0f / 257);
     }
   });
 }
@@ -38,9 +37,9 @@ PixelFormat FormatFor(PixelFormat format, Takes takes) {
 absl::StatusOr<Image> Convert(const Image& picture, Takes takes) {
   if (takes == Takes::kAnything) return picture;
   const bool takes_floats = takes == Takes::kBytesOrFloats || takes == Takes::kMask;
-  if (takes_floats && picture.element_type() == kFloat32) return picture;
+  if (takes_floats && picture.element_type() == ElementType::kFloat32) return picture;
   const PixelFormat format = FormatFor(picture.format(), takes);
-  if (picture.element_type() == kUInt8 && format == picture.format()) return picture;
+  if (picture.element_type() == ElementType::kUInt8 && format == picture.format()) return picture;
 
   WEFT_ASSIGN_OR_RETURN(Image converted, WithHome(picture, Placement::Host()));
   WEFT_ASSIGN_OR_RETURN(converted, ToBytes(converted));

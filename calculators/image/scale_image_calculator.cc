@@ -19,7 +19,7 @@ namespace weft::internal::image {
 namespace {
 
 using mediapipe::ImageFormat;
-using Options = mediapipe::ScaleImageCalculatorOptions;
+using ScaleOptions = mediapipe::ScaleImageCalculatorOptions;
 
 // 0 if there is no limit.
 absl::StatusOr<double> ParseRatio(const std::string& text, const char* what) {
@@ -43,7 +43,7 @@ class Sizer {
     Size result;
   };
 
-  static absl::StatusOr<Sizer> Of(const Options& options) {
+  static absl::StatusOr<Sizer> Of(const ScaleOptions& options) {
     WEFT_RETURN_IF_ERROR(CheckFormats(options));
     constexpr Limit kSide = {0, Image::kMaxSide, "from 0 to 32768"};
     WEFT_RETURN_IF_ERROR(CheckLimits(options, {{kSide, {"target_width", "target_height"}}}));
@@ -62,7 +62,7 @@ class Sizer {
     return sizer;
   }
 
-  const Options& options() const { return options_; }
+  const ScaleOptions& options() const { return options_; }
 
   absl::StatusOr<Sizes> For(Size picture) const {
     const Size cropped = Cropped(picture);
@@ -72,7 +72,7 @@ class Sizer {
                                << picture.height << " into one of " << result.width << " by "
                                << result.height;
     }
-    if (options_.algorithm() == Options::DEFAULT_WITHOUT_UPSCALE && Grows(cropped, result)) {
+    if (options_.algorithm() == ScaleOptions::DEFAULT_WITHOUT_UPSCALE && Grows(cropped, result)) {
       result = cropped;
     }
     return Sizes{cropped, result};
@@ -81,7 +81,7 @@ class Sizer {
   static bool Grows(Size from, Size to) { return to.width > from.width || to.height > from.height; }
 
  private:
-  static absl::Status CheckFormats(const Options& options) {
+  static absl::Status CheckFormats(const ScaleOptions& options) {
     for (const ImageFormat::Format format : {options.input_format(), options.output_format()}) {
       if (format != ImageFormat::YCBCR420P && format != ImageFormat::YCBCR420P10) continue;
       return Unimplemented() << "Weft has no YUV pictures, and its video readers give RGB; leave "
@@ -127,7 +127,7 @@ class Sizer {
     return {even(1.0 * target.height * from.width / from.height), even(target.height)};
   }
 
-  Options options_;
+  ScaleOptions options_;
   double least_ = 0;
   double most_ = 0;
 };
@@ -142,7 +142,7 @@ class ScaleImageCalculator : public Node {
       "FRAMES", "The same as the untagged input, in its place."};
   static constexpr Input<VideoHeader>::Optional kHeader{"VIDEO_HEADER",
                                                         "The video's header, at PreStream."};
-  static constexpr Input<Options>::Optional kOverrides{
+  static constexpr Input<ScaleOptions>::Optional kOverrides{
       "OVERRIDE_OPTIONS",
       "Options to merge over the node's own, at PreStream. The picture's stream may then have no "
       "header."};
@@ -160,17 +160,17 @@ class ScaleImageCalculator : public Node {
       Summary("Crops a picture about its centre to a range of shapes, and then scales it. By "
               "default it crops whatever is wider than 16:9 or taller than 9:16, and makes both "
               "sides even. It shrinks by averaging areas, and enlarges in linear light."),
-      kIn, kFrames, kHeader, kOverrides, kOut, kFramesOut, kHeaderOut, ReadsOptions<Options>(),
+      kIn, kFrames, kHeader, kOverrides, kOut, kFramesOut, kHeaderOut, ReadsOptions<ScaleOptions>(),
       RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     WEFT_RETURN_IF_ERROR(UseOnePictureInput(cc, {"", "FRAMES"}));
     WEFT_RETURN_IF_ERROR(NeedOneOutput(cc, {"", "FRAMES"}));
-    return Sizer::Of(cc->Options<Options>()).status();
+    return Sizer::Of(cc->Options<ScaleOptions>()).status();
   }
 
   absl::Status Open(CalculatorContext* cc) override {
-    WEFT_ASSIGN_OR_RETURN(sizer_, Sizer::Of(cc->Options<Options>()));
+    WEFT_ASSIGN_OR_RETURN(sizer_, Sizer::Of(cc->Options<ScaleOptions>()));
     const Packet header = (kIn(cc).IsConnected() ? kIn : kFrames)(cc).Header();
     if (!header.Has<VideoHeader>()) return absl::OkStatus();
     if (kOverrides(cc).IsConnected()) {
@@ -218,7 +218,7 @@ class ScaleImageCalculator : public Node {
     if (cc->InputTimestamp() != Timestamp::PreStream()) {
       return InvalidArgument() << "its packet must be at PreStream";
     }
-    Options options = cc->Options<Options>();
+    ScaleOptions options = cc->Options<ScaleOptions>();
     options.MergeFrom(*kOverrides(cc));
     WEFT_ASSIGN_OR_RETURN(sizer_, Sizer::Of(options));
     return absl::OkStatus();
@@ -239,9 +239,9 @@ class ScaleImageCalculator : public Node {
 
   absl::StatusOr<Image> Enlarged(const Image& picture, Size size) {
     WEFT_ASSIGN_OR_RETURN(Image light, light_.ToLinear(picture));
-    const Options::ScaleAlgorithm algorithm = sizer_.options().algorithm();
-    if (algorithm == Options::LINEAR || algorithm == Options::AREA) {
-      const Filter filter = algorithm == Options::AREA ? Filter::kArea : Filter::kLinear;
+    const ScaleOptions::ScaleAlgorithm algorithm = sizer_.options().algorithm();
+    if (algorithm == ScaleOptions::LINEAR || algorithm == ScaleOptions::AREA) {
+      const Filter filter = algorithm == ScaleOptions::AREA ? Filter::kArea : Filter::kLinear;
       WEFT_ASSIGN_OR_RETURN(light, resizer_.Run(light, size, filter));
     } else {
       const double x = 1.0 * picture.width() / size.width, y = 1.0 * picture.height() / size.height;

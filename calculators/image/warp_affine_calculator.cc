@@ -9,17 +9,17 @@
 namespace weft::internal::image {
 namespace {
 
-using Options = mediapipe::WarpAffineCalculatorOptions;
+using WarpOptions = mediapipe::WarpAffineCalculatorOptions;
 
 // With no shift of half a pixel, so that it undoes ImageToTensor.
-Warp WarpFor(const Options& options, const Matrix& m, Size from, Size to) {
+Warp WarpFor(const WarpOptions& options, const Matrix& m, Size from, Size to) {
   const double width = from.width, height = from.height;
   Warp warp = {.size = to,
                .matrix = {m[0] * width / to.width, m[1] * width / to.height, m[3] * width,
                           m[4] * height / to.width, m[5] * height / to.height, m[7] * height}};
-  if (options.interpolation() == Options::INTER_NEAREST) warp.sampling = Warp::kNearest;
-  if (options.interpolation() == Options::INTER_CUBIC) warp.sampling = Warp::kCubic;
-  if (options.border_mode() == Options::BORDER_ZERO) warp.border.emplace();
+  if (options.interpolation() == WarpOptions::INTER_NEAREST) warp.sampling = Warp::kNearest;
+  if (options.interpolation() == WarpOptions::INTER_CUBIC) warp.sampling = Warp::kCubic;
+  if (options.border_mode() == WarpOptions::BORDER_ZERO) warp.border.emplace();
   return warp;
 }
 
@@ -43,7 +43,7 @@ class WarpAffine : public Node {
               "any input is empty, nothing is sent. WarpAffineCalculator runs where its picture "
               "is, WarpAffineCalculatorCpu on the host, and WarpAffineCalculatorGpu on the GPU if "
               "the graph has one."),
-      kImage, kMatrix, kSize, kOut, ReadsOptions<Options>(),
+      kImage, kMatrix, kSize, kOut, ReadsOptions<WarpOptions>(),
       RunsOn(kIsFrame ? BackEnds::kCpu : BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
@@ -58,8 +58,8 @@ class WarpAffine : public Node {
       return absl::OkStatus();
     WEFT_ASSIGN_OR_RETURN(Image picture, PictureIn(cc, kImage(cc), Takes::kBytesOrFloats));
     WEFT_ASSIGN_OR_RETURN(const ImageSize size, ImageSizeIn(kSize(cc)));
-    const Warp warp =
-        WarpFor(cc->Options<Options>(), *kMatrix(cc), SizeOf(picture), {size.first, size.second});
+    const Warp warp = WarpFor(cc->Options<WarpOptions>(), *kMatrix(cc), SizeOf(picture),
+                              {size.first, size.second});
     WEFT_ASSIGN_OR_RETURN(picture, warper_.Run(picture, warp));
     if constexpr (kIsFrame) {
       return sender_.Send(cc, picture, kOut(cc));

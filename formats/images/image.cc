@@ -27,9 +27,9 @@ PixelFormat UsualFormat(int64_t channels) {
   }
 }
 
-absl::StatusOr<Tensor> ToTensor(const Image& image) { return image.tensor(); }
+absl::StatusOr<Tensor> TensorOfImage(const Image& image) { return image.tensor(); }
 
-WEFT_REGISTER_CONVERSION(ToTensor);
+WEFT_REGISTER_CONVERSION(TensorOfImage);
 WEFT_REGISTER_CONVERSION(Image::FromTensor);
 
 }  // namespace

@@ -59,7 +59,7 @@ ImageFormat::Format FormatOf(const Image& image) {
   return ImageFormat::UNKNOWN;
 }
 
-absl::Status CheckSides(int64_t width, int64_t height) {
+absl::Status CheckFrameSides(int64_t width, int64_t height) {
   if (std::min(width, height) >= 0 && std::max(width, height) <= Image::kMaxSide) return {};
   return InvalidArgument() << "an ImageFrame cannot be " << width << "x" << height
                            << ": each side must be from 0 to " << Image::kMaxSide;
@@ -67,7 +67,7 @@ absl::Status CheckSides(int64_t width, int64_t height) {
 
 // Throws unless there can be such a frame.
 int RowBytesOf(ImageFormat::Format format, int width, int height) {
-  if (absl::Status sides = CheckSides(width, height); !sides.ok()) throw StatusError(sides);
+  if (absl::Status sides = CheckFrameSides(width, height); !sides.ok()) throw StatusError(sides);
   return width * ValueOrThrow(TraitsOf(format)).pixel_bytes();
 }
 
@@ -231,7 +231,7 @@ absl::StatusOr<ImageFrame> ImageFrame::FromTensor(const Tensor& tensor,
                              << ", which is " << traits.type << " [height, width, "
                              << traits.channels << "]";
   }
-  WEFT_RETURN_IF_ERROR(CheckSides(dims[1], dims[0]));
+  WEFT_RETURN_IF_ERROR(CheckFrameSides(dims[1], dims[0]));
 
   const int64_t home_stride = tensor.home().layout.row_stride;
   const bool keeps_padding =

@@ -18,13 +18,13 @@ namespace {
 constexpr int64_t kTileElements = kMaxConvertRow;
 constexpr int64_t kLongRow = 64;
 
-using Side = int64_t Index::*;
+using IndexSide = int64_t Index::*;
 
 // A side that is dense, in the order of the tile's loops.
-constexpr Side kStaged = nullptr;
+constexpr IndexSide kStaged = nullptr;
 
 // The tile, moving from one side to another.
-Region Between(const Region& tile, Side from, Side to) {
+Region Between(const Region& tile, IndexSide from, IndexSide to) {
   Region region = tile;
   int64_t dense = 1;
   for (size_t i = region.loops.size(); i-- > 0;) {
@@ -35,14 +35,14 @@ Region Between(const Region& tile, Side from, Side to) {
   return region;
 }
 
-Mover MoverBetween(const Region& tile, Side from, Side to, int element_size) {
+Mover MoverBetween(const Region& tile, IndexSide from, IndexSide to, int element_size) {
   Region region = Between(tile, from, to);
   MergeLoops(region);
   return {region.loops, element_size};
 }
 
 // Whether one side of the tile lies in long rows, whose neighbours are `step` apart.
-bool HasLongRows(const Region& tile, Side side, int64_t step) {
+bool HasLongRows(const Region& tile, IndexSide side, int64_t step) {
   int64_t row = 1;
   for (size_t i = tile.loops.size(); i-- > 0 && row < kLongRow;) {
     if (tile.loops[i].size > 1 && tile.loops[i].stride.*side != row * step) return false;

@@ -11,9 +11,9 @@
 namespace weft::internal::raster {
 namespace {
 
-using Inputs = std::span<const std::byte* const>;
+using InputBytes = std::span<const std::byte* const>;
 
-void RunRegion(const Pass& pass, const Region& region, Inputs inputs, std::byte* output) {
+void RunRegion(const Pass& pass, const Region& region, InputBytes inputs, std::byte* output) {
   const int size = ElementSize(pass.type);
   if (region.is_fill()) return Fill(region, size, output);
   if (pass.conversion) return ConvertRegion(pass, region, inputs[region.input], output);
@@ -47,7 +47,8 @@ bool ArePlanes(std::span<const Region> regions) {
   return count <= kMaxChannels;
 }
 
-void InterleavePlanes(std::span<const Region> regions, int size, Inputs inputs, std::byte* output) {
+void InterleavePlanes(std::span<const Region> regions, int size, InputBytes inputs,
+                      std::byte* output) {
   Block block = {.rows = regions[0].loops[0]};
   for (size_t i = 0; i < regions.size(); ++i)
     block.planes[i] = inputs[regions[i].input] + regions[i].offset.src * size;
@@ -57,7 +58,7 @@ void InterleavePlanes(std::span<const Region> regions, int size, Inputs inputs, 
 
 // Each kernel is chosen once, so the bands can be thin enough for the memory to see a few steady
 // streams. Returns how many rows it did.
-int64_t MoveInThinBands(std::span<const Region> regions, int size, Inputs inputs,
+int64_t MoveInThinBands(std::span<const Region> regions, int size, InputBytes inputs,
                         std::byte* output) {
   constexpr int64_t kBandBytes = 1024;
   const Loop& rows = regions.front().loops.front();
@@ -80,7 +81,7 @@ int64_t MoveInThinBands(std::span<const Region> regions, int size, Inputs inputs
 }
 
 // Runs such regions a band of rows at a time, so that the output passes through the cache once.
-void RunInBands(const Pass& pass, std::span<const Region> regions, Inputs inputs,
+void RunInBands(const Pass& pass, std::span<const Region> regions, InputBytes inputs,
                 std::byte* output) {
   constexpr int64_t kPerRegion = 4096;  // Elements enough to repay choosing its kernel again.
   const Loop& rows = regions.front().loops.front();
@@ -97,7 +98,8 @@ void RunInBands(const Pass& pass, std::span<const Region> regions, Inputs inputs
   }
 }
 
-void RunRegions(const Pass& pass, std::span<const Region> rest, Inputs inputs, std::byte* output) {
+void RunRegions(const Pass& pass, std::span<const Region> rest, InputBytes inputs,
+                std::byte* output) {
   while (!rest.empty()) {
     const size_t count = CountSideBySide(rest);
     if (count == 1) {
@@ -142,7 +144,7 @@ std::vector<Region> ShareOf(const Pass& pass, int64_t share, int64_t shares) {
 
 }  // namespace
 
-void RunOnCpu(const Pass& pass, Inputs inputs, std::byte* output, int64_t shares) {
+void RunOnCpu(const Pass& pass, InputBytes inputs, std::byte* output, int64_t shares) {
   constexpr int64_t kLeastShareBytes = 1 << 20;  // Copying it takes longer than waking a thread.
   const int64_t bytes =
       pass.shape.num_elements() * std::max(ElementSize(pass.type), ElementSize(pass.source_type));

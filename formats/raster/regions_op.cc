@@ -16,21 +16,20 @@ namespace weft::internal::raster {
 namespace {
 
 using Item = Regions::Item;
-using View = Regions::View;
 
 bool IsEmpty(const Item& item) { return std::ranges::count(item.size, 0) > 0; }
 
-Dims StridesOf(const Item& item, const View& view) {
+Dims StridesOf(const Item& item, const Regions::View& view) {
   return view.stride.empty() ? DenseStrides(item.size) : Dims(view.stride);
 }
 
-std::string Describe(const Item& item, std::string_view side, const View& view) {
+std::string Describe(const Item& item, std::string_view side, const Regions::View& view) {
   const Dims strides = StridesOf(item, view);
   return absl::StrCat("size ", List(item.size), " with ", std::string(side), " offset ",
                       view.offset, " and stride ", List(strides));
 }
 
-absl::Status CheckBounds(const Item& item, std::string_view side, const View& view,
+absl::Status CheckBounds(const Item& item, std::string_view side, const Regions::View& view,
                          const Shape& shape) {
   const Dims strides = StridesOf(item, view);
   Range range{view.offset, view.offset};
@@ -49,7 +48,8 @@ absl::Status CheckBounds(const Item& item, std::string_view side, const View& vi
 }
 
 // Whatever the item reads, it must be in bounds before its src is used.
-absl::Status AppendItem(const Item& item, const View& src_view, std::vector<Region>& regions) {
+absl::Status AppendItem(const Item& item, const Regions::View& src_view,
+                        std::vector<Region>& regions) {
   const Dims src = StridesOf(item, src_view);
   const Dims dst = StridesOf(item, item.dst);
   Region region{.input = static_cast<int>(item.input),
@@ -63,7 +63,7 @@ absl::Status AppendItem(const Item& item, const View& src_view, std::vector<Regi
 absl::Status CheckItem(const Item& item, const Shape& output, std::vector<Region>& written) {
   if (item.input < 0) return InvalidArgument() << "there is no input " << item.input;
   WEFT_RETURN_IF_ERROR(Shape::Create(item.size).status()) << "size";
-  for (const View* view : {&item.src, &item.dst}) {
+  for (const Regions::View* view : {&item.src, &item.dst}) {
     if (!view->stride.empty() && view->stride.size() != item.size.size()) {
       return InvalidArgument() << "size " << List(item.size) << " and stride " << List(view->stride)
                                << " differ in length";

@@ -64,7 +64,7 @@ struct Place {
   int index = -1;
 };
 
-absl::StatusOr<Place> Step(const Place& from, const std::string& step) {
+absl::StatusOr<Place> Follow(const Place& from, const std::string& step) {
   if (int index = 0; absl::SimpleAtoi(step, &index)) {
     if (from.IsList() && index >= 0 && index < from.Count()) {
       return Place{from.message, from.field, index};
@@ -106,7 +106,7 @@ absl::StatusOr<std::optional<Place>> Follow(const std::string& path, const Messa
   }
   if (place.message == nullptr) return std::nullopt;
   for (; step != steps.end(); ++step) {
-    WEFT_ASSIGN_OR_RETURN(place, Step(place, *step));
+    WEFT_ASSIGN_OR_RETURN(place, Follow(place, *step));
   }
   return place;
 }

@@ -47,7 +47,7 @@ Batch Join(const Bundle& bundle, std::span<Record> records, int sources) {
     std::ranges::copy(std::as_bytes(std::span(record.levels)), out + sizeof(RecordHead));
     out += record_bytes;
   }
-  const Divisor by_round = DivisorFor(round_groups);
+  const Divisor by_round = DivisorFor(std::max(round_groups, 1u));
   batch.launch.parameters = {static_cast<uint32_t>(records.size()),
                              record_bytes / kRowBytes,
                              round_groups,

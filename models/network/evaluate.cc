@@ -9,7 +9,7 @@
 namespace weft::internal::network {
 namespace {
 
-using Inputs = std::span<const Array>;
+using Arrays = std::span<const Array>;
 using Index = std::array<int64_t, kMaxAxes>;
 
 constexpr float kInfinity = std::numeric_limits<float>::infinity();
@@ -60,13 +60,13 @@ void Bilinear(const Array& pictures, int64_t picture, Vec2 at, float* result) {
 
 // Each ElementOf gives the result's element at `index`, and each PixelOf all its channels there.
 
-float ElementOf(const Map& map, Inputs in, const Index& index) {
+float ElementOf(const Map& map, Arrays in, const Index& index) {
   float arguments[3] = {};
   for (size_t i = 0; i < in.size(); ++i) arguments[i] = At(in[i], index);
   return DefinitionOf(map.function).plain(arguments[0], arguments[1], arguments[2]);
 }
 
-float ElementOf(const Conv& conv, Inputs in, const Index& index) {
+float ElementOf(const Conv& conv, Arrays in, const Index& index) {
   const Extents& filter = in[1].extents;
   const int64_t output = index[3], depth = filter[3];
   const int64_t first = output / (filter[0] / conv.groups) * depth;
@@ -78,7 +78,7 @@ float ElementOf(const Conv& conv, Inputs in, const Index& index) {
   return static_cast<float>(sum);
 }
 
-float ElementOf(const Pool& pool, Inputs in, const Index& index) {
+float ElementOf(const Pool& pool, Arrays in, const Index& index) {
   float largest = -kInfinity, where = 0;
   double sum = 0, count = 0;
   ForEachTap(pool.window, in[0].extents, index, [&](int64_t tap, const Index& at) {
@@ -97,7 +97,7 @@ float ElementOf(const Pool& pool, Inputs in, const Index& index) {
   return static_cast<float>(pool.kind == kAverage ? sum / count : sum);
 }
 
-float ElementOf(const Reduce& reduce, Inputs in, const Index& index) {
+float ElementOf(const Reduce& reduce, Arrays in, const Index& index) {
   const std::span extents = in[0].extents;
   const int64_t count = Product(extents.subspan(reduce.first, reduce.last - reduce.first + 1));
   float largest = -kInfinity, least = kInfinity;
@@ -117,7 +117,7 @@ float ElementOf(const Reduce& reduce, Inputs in, const Index& index) {
   return static_cast<float>(reduce.kind == kMean ? sum / count : sum);
 }
 
-void PixelOf(const Resize& resize, Inputs in, const Index& index, float* result) {
+void PixelOf(const Resize& resize, Arrays in, const Index& index, float* result) {
   const auto source = [&](int axis) {
     const Resize::Axis& map = resize.axes[axis - 1];
     return std::clamp<float>(index[axis] * map.step + map.start, 0, in[0].extents[axis] - 1);
@@ -125,12 +125,12 @@ void PixelOf(const Resize& resize, Inputs in, const Index& index, float* result)
   Bilinear(in[0], index[0], {source(2), source(1)}, result);
 }
 
-float ElementOf(const Reshape& reshape, Inputs in, const Index& index) {
+float ElementOf(const Reshape& reshape, Arrays in, const Index& index) {
   return At({reshape.extents, in[0].elements}, index);
 }
 
 // It reorders every weight of a model that has channels first, so it has to be quick.
-void PixelOf(const Transpose& transpose, Inputs in, const Index& index, float* result) {
+void PixelOf(const Transpose& transpose, Arrays in, const Index& index, float* result) {
   const float* first = in[0].elements;
   int64_t stride = 0;
   for (size_t axis = 0; axis < transpose.order.size(); ++axis) {
@@ -141,17 +141,17 @@ void PixelOf(const Transpose& transpose, Inputs in, const Index& index, float* r
   for (int64_t i = 0; i < channels; ++i) result[i] = first[i * stride];
 }
 
-float ElementOf(const Gather& gather, Inputs in, Index index) {
+float ElementOf(const Gather& gather, Arrays in, Index index) {
   index[gather.axis] = gather.indices[index[gather.axis]];
   return At(in[0], index);
 }
 
-float ElementOf(const Pad& pad, Inputs in, Index index) {
+float ElementOf(const Pad& pad, Arrays in, Index index) {
   const int64_t along = index[pad.axis] -= pad.before;
   return along >= 0 && along < in[0].extents[pad.axis] ? At(in[0], index) : pad.value;
 }
 
-float ElementOf(const Concat& concat, Inputs in, Index index) {
+float ElementOf(const Concat& concat, Arrays in, Index index) {
   const Array* part = in.data();
   while (index[concat.axis] >= part->extents[concat.axis]) {
     index[concat.axis] -= (part++)->extents[concat.axis];
@@ -166,7 +166,7 @@ Vec2 Apply(const float* m, Vec2 p) {
   return {m[0] * p.x + m[1] * p.y + m[3], m[4] * p.x + m[5] * p.y + m[7]};
 }
 
-float ElementOf(const RegionMatrix& region, Inputs in, const Index& index) {
+float ElementOf(const RegionMatrix& region, Arrays in, const Index& index) {
   const auto point = [&](size_t i) {
     return Vec2{in[0].elements[3 * i], in[0].elements[3 * i + 1]};
   };
@@ -182,7 +182,7 @@ float ElementOf(const RegionMatrix& region, Inputs in, const Index& index) {
   return AffineMatrix(across, down, corner, 1)[index[1] * 4 + index[2]];
 }
 
-void PixelOf(const SampleRegion& /*sample*/, Inputs in, const Index& index, float* result) {
+void PixelOf(const SampleRegion& /*sample*/, Arrays in, const Index& index, float* result) {
   // From indices to indices, where the given one has pixel centres at halves.
   float m[8];
   std::copy_n(in[1].elements, 8, m);
@@ -196,7 +196,7 @@ void PixelOf(const SampleRegion& /*sample*/, Inputs in, const Index& index, floa
   std::fill_n(result, picture[3], 0);
 }
 
-float ElementOf(const MapPoints& /*map*/, Inputs in, const Index& index) {
+float ElementOf(const MapPoints& /*map*/, Arrays in, const Index& index) {
   const size_t last = in[0].extents.size() - 1;
   if (index[last] > 1) return At(in[0], index);
   Index x = index, y = index;
@@ -207,7 +207,7 @@ float ElementOf(const MapPoints& /*map*/, Inputs in, const Index& index) {
 }
 
 template <typename Kind>
-void Fill(const Kind& operation, Inputs inputs, const Extents& extents, float* result) {
+void Fill(const Kind& operation, Arrays inputs, const Extents& extents, float* result) {
   Index index = {};
   constexpr bool kByPixel = requires { PixelOf(operation, inputs, index, result); };
   const size_t axes = extents.size() - (kByPixel ? 1 : 0);
@@ -227,7 +227,7 @@ void Fill(const Kind& operation, Inputs inputs, const Extents& extents, float* r
 
 }  // namespace
 
-void Evaluate(const Operation& operation, Inputs inputs, const Extents& extents, float* result) {
+void Evaluate(const Operation& operation, Arrays inputs, const Extents& extents, float* result) {
   std::visit([&](const auto& kind) { Fill(kind, inputs, extents, result); }, operation);
 }
 

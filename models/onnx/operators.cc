@@ -237,7 +237,7 @@ Terms Gemm(Node& node) {
 
 // Shapes and layout.
 
-Terms Shape(Node& node) {
+Terms ShapeSlice(Node& node) {
   return {Sliced(ShapeOf(node[0]), 0, node.Integer("start", 0), node.Integer("end", kMaxAxes))};
 }
 
@@ -399,7 +399,7 @@ constexpr Operator kOperators[] = {
     {"Resize", WriteResize},
     {"Round", Plain<kRound>},
     {"Selu", Selu},
-    {"Shape", Shape},
+    {"Shape", ShapeSlice},
     {"Sigmoid", Plain<kSigmoid>},
     {"Sin", Plain<kSin>},
     {"Size", GIVES(node.draft().IntegerConstant({}, {node[0].size()}))},

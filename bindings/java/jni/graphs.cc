@@ -9,7 +9,6 @@
 namespace weft::internal::jni {
 namespace {
 
-constexpr char kFunction[] = "Ljava/util/function/Function;";
 constexpr char kLongConsumer[] = "Ljava/util/function/LongConsumer;";
 
 void ShareCurrentEglContext(weft_options* options) {
@@ -32,7 +31,7 @@ weft_status* Load(void* reader, const char* id, weft_tensor** contents) {
   });
 }
 
-void SetResourceLoader(weft_options* options, Object<kFunction> reader) {
+void SetResourceLoader(weft_options* options, Object<kJavaFunction> reader) {
   Check(weft_options_set_resource_loader(options, Load, Release, Retain(reader.reference)));
 }
 

@@ -14,6 +14,8 @@
 
 namespace weft::internal::jni {
 
+inline constexpr char kJavaFunction[] = "Ljava/util/function/Function;";
+
 struct NativeMethod {
   const char* name;
   std::string signature;

@@ -7,8 +7,6 @@
 namespace weft::internal::jni {
 namespace {
 
-constexpr char kFunction[] = "Ljava/util/function/Function;";
-
 // Gives Java a whole item in one call. Fields.java reads it.
 class FieldWriter {
  public:
@@ -61,14 +59,14 @@ void Deliver(void* listener, const weft_status* error, const weft_result* result
   }));
 }
 
-void SetCallback(weft_task_options* options, Object<kFunction> listener) {
+void SetCallback(weft_task_options* options, Object<kJavaFunction> listener) {
   Check(weft_task_options_set_callback(options, Deliver, Release, Retain(listener.reference)));
 }
 
 jstring MessageOf(const weft_status* status) { return NewString(weft_status_message(status)); }
 
-weft_task* FromBytes(Memory file, const weft_task_options* task_options,
-                     const weft_options* options) {
+weft_task* TaskFromBytes(Memory file, const weft_task_options* task_options,
+                         const weft_options* options) {
   return Get(weft_task_from_bytes, file.data, file.size, task_options, options);
 }
 
@@ -112,7 +110,7 @@ std::string DetectionOf(const weft_result* result, const char* list, size_t inde
                          std::span(found.keypoints, found.keypoint_count));
 }
 
-std::vector<float> FloatsOf(const weft_result* result, const char* list, size_t index) {
+std::vector<float> ResultFloatsOf(const weft_result* result, const char* list, size_t index) {
   const float* values = nullptr;
   const size_t count = Get(weft_result_get_floats, result, list, index, &values);
   return {values, values + count};
@@ -135,7 +133,7 @@ NativeMethods TaskMethods() {
       Method<MessageOf>("statusMessage"),
 
       Getter<weft_task_from_file>("taskFromFile"),
-      Method<FromBytes>("taskFromBytes"),
+      Method<TaskFromBytes>("taskFromBytes"),
       Method<LabelsOf>("taskLabels"),
       Method<Run>("taskRun"),
       Method<weft_task_free>("taskFree"),
@@ -145,7 +143,7 @@ NativeMethods TaskMethods() {
       Method<ArrayOf<weft_landmark, weft_result_get_landmarks>>("resultLandmarks"),
       Method<ArrayOf<weft_category, weft_result_get_categories>>("resultCategories"),
       Method<DetectionOf>("resultDetection"),
-      Method<FloatsOf>("resultFloats"),
+      Method<ResultFloatsOf>("resultFloats"),
       Getter<weft_result_get_mask>("resultMask"),
       Method<weft_result_free>("resultFree"),
       Method<CosineSimilarity>("cosineSimilarity"),

@@ -6,7 +6,7 @@
 namespace weft::internal::image {
 namespace {
 
-constexpr char kBody[] = R"(
+constexpr char kChannelsBody[] = R"(
 int source = int(c == 0 ? first : c == 1 ? second : c == 2 ? third : fourth);
 int count = src_size(2);
 if (source < 3) dst = src(y, x, count < 3 ? 0 : source);
@@ -68,7 +68,7 @@ ChannelMixer::ChannelMixer()
            .inputs = {{"src"}, {"mask", ElementKernel::Values::kNormalized}},
            .outputs = {{"dst"}},
            .parameters = {"first", "second", "third", "fourth", "red", "green", "blue", "value"},
-           .body = kBody}) {}
+           .body = kChannelsBody}) {}
 
 absl::StatusOr<Image> ChannelMixer::Run(const Image& picture, const Channels& channels) {
   WEFT_RET_CHECK(picture.element_type() == ElementType::kUInt8);

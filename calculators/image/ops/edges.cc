@@ -5,7 +5,7 @@
 namespace weft::internal::image {
 namespace {
 
-constexpr char kBody[] = R"(
+constexpr char kEdgesBody[] = R"(
 float falling = src(y + 1, x + 1, 0) - src(y - 1, x - 1, 0);
 float rising = src(y - 1, x + 1, 0) - src(y + 1, x - 1, 0);
 float across = falling + rising + 2.0 * (src(y, x + 1, 0) - src(y, x - 1, 0));
@@ -40,8 +40,10 @@ absl::StatusOr<Image> FindOnCpu(const Image& picture, const Image& result) {
 }  // namespace
 
 EdgeFinder::EdgeFinder()
-    : runner_(
-          {.index = {"y", "x", "c"}, .inputs = {{"src"}}, .outputs = {{"dst"}}, .body = kBody}) {}
+    : runner_({.index = {"y", "x", "c"},
+               .inputs = {{"src"}},
+               .outputs = {{"dst"}},
+               .body = kEdgesBody}) {}
 
 absl::StatusOr<Image> EdgeFinder::Run(const Image& picture) {
   WEFT_RET_CHECK(picture.element_type() == ElementType::kUInt8);

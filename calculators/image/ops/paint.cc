@@ -11,7 +11,7 @@ namespace {
 constexpr int32_t kUnpainted = -1;
 
 // See RunTable.
-constexpr char kBody[] = R"(
+constexpr char kPaintBody[] = R"(
 int low = runs(y);
 int high = runs(y + 1);
 int color = -1;
@@ -111,7 +111,7 @@ Painter::Painter()
     : runner_({.index = {"y", "x", "c"},
                .inputs = {{"src", kInteger}, {"runs", kInteger}},
                .outputs = {{"dst", kInteger}},
-               .body = kBody}) {}
+               .body = kPaintBody}) {}
 
 absl::StatusOr<Image> Painter::Run(Image picture, std::span<const Stroke> strokes) {
   WEFT_RET_CHECK(picture.element_type() == ElementType::kUInt8 && picture.channels() >= 3);

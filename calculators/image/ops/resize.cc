@@ -11,7 +11,7 @@ namespace {
 
 using enum ElementType;
 
-constexpr char kBody[] = R"(
+constexpr char kResizeBody[] = R"(
 float left = nearest > 0.0 ? float(x * src_size(1) / dst_size(1)) : float(x) * x_step + x_start;
 float top = nearest > 0.0 ? float(y * src_size(0) / dst_size(0)) : float(y) * y_step + y_start;
 float sum = 0.0;
@@ -30,7 +30,7 @@ ElementKernel ResizeKernel() {
           .inputs = {{"src"}},
           .outputs = {{"dst"}},
           .parameters = {"nearest", "x_step", "x_start", "width", "y_step", "y_start", "height"},
-          .body = kBody};
+          .body = kResizeBody};
 }
 
 // A window along one axis, which may be as long as a picture's side. With eight taps in each turn

@@ -4,7 +4,7 @@ namespace weft::internal::image {
 namespace {
 
 // See SteadyRow.
-constexpr char kBody[] = R"(
+constexpr char kSteadyBody[] = R"(
 float now = mask(y, x, 0);
 float t = (now - 0.5) * (now - 0.5);
 float certainty = t * (c1 + t * (c2 + t * (c3 + t * (c4 + t * c5))));
@@ -18,7 +18,7 @@ MaskSteadier::MaskSteadier()
                .inputs = {{"mask"}, {"previous"}},
                .outputs = {{"dst"}},
                .parameters = {"ratio", "c1", "c2", "c3", "c4", "c5"},
-               .body = kBody}) {}
+               .body = kSteadyBody}) {}
 
 absl::StatusOr<Image> MaskSteadier::Run(const Image& mask, const Image& previous, float ratio) {
   WEFT_RET_CHECK(SizeOf(mask) == SizeOf(previous));
