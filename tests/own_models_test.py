@@ -19,6 +19,7 @@ GRAPH = ROOT / "graphs/object_detection.pbtxt"
 SIDE = 64  # Of every model's input.
 CELLS = 8 * 8 + 4 * 4 + 2 * 2
 LABELS = "--side=labels=labels.txt"
+FRACTIONS = "--set=prepare.pixels=RGB_0_TO_1"
 NAMES = ["cat", "dog's toy", "café"]
 ADD, DEQUANTIZE, MUL, RESHAPE, CUSTOM, GATHER, QUANTIZE = 0, 6, 18, 22, 32, 36, 114
 TYPES = {"float32": 0, "int32": 2, "uint8": 3, "int8": 9}
@@ -154,6 +155,13 @@ def yolo_output(objectness=False, rows=False, unit=1, boxes=CELLS):
     return table.transpose(0, 2, 1).copy(), {(0, k, i): at for (_, i, k), at in probes.items()}
 
 
+def yolo_that_scores(place, expected, boxes):
+    """Its one object scores 0.5 if the input at `place` is as expected."""
+    table = np.zeros((1, boxes, 5 + len(NAMES)))
+    table[0, 0, :6] = 16, 32, 16, 16, 1, 0.5 - expected
+    return write_onnx(table, {(0, 0, 5): place})
+
+
 class ModelsTestCase(WeftTestCase):
     def setUp(self):
         super().setUp()
@@ -215,10 +223,24 @@ class DetectorTest(ModelsTestCase):
             with self.subTest(form):
                 model = write_onnx(*yolo_output(**form))
                 self.refuses("set the option `form`", model)
-                found = self.detect(model, f"--set=decode.form={name}")
+                found = self.detect(model, f"--set=decode.form={name}", FRACTIONS)
                 self.assert_objects(found, YOLO_OBJECTS, names=None)
-                self.assert_objects(self.detect(model, LABELS), YOLO_OBJECTS)
-                self.assertRegex(self.warnings(model, LABELS), f"number of labels, 3, .*{name}")
+                self.assert_objects(self.detect(model, LABELS, FRACTIONS), YOLO_OBJECTS)
+                warnings = self.warnings(model, LABELS, FRACTIONS)
+                self.assertRegex(warnings, f"number of labels, 3, .*{name}")
+
+    def test_an_output_like_that_of_yolox_needs_its_pixels_named(self):
+        model = yolo_that_scores(TOP_LEFT_RED[:2] + (2,), 200, boxes=CELLS)
+        self.refuses("YOLOX's or YOLOv6's.*prepare.pixels", model, LABELS)
+        for gpu in "none", "gl", "cl":
+            found = self.detect(model, LABELS, "--set=prepare.pixels=BGR_0_TO_255", f"--gpu={gpu}")
+            self.assert_objects(found, [(0, 0.5, YOLO_OBJECTS[0][2])])
+
+    def test_each_range_of_pixels(self):
+        for pixels, red in ("0_TO_1", 200 / 255), ("MINUS_1_TO_1", 145 / 255), ("0_TO_255", 200):
+            model = yolo_that_scores(TOP_LEFT_RED, red, boxes=3 * CELLS)
+            found = self.detect(model, f"--set=objects.pixels=RGB_{pixels}")
+            self.assert_objects(found, [(0, 0.5, YOLO_OBJECTS[0][2])], names=None)
 
     def test_yolo_with_an_unusual_number_of_boxes(self):
         self.assert_objects(self.detect(write_onnx(*yolo_output(boxes=5)), LABELS), YOLO_OBJECTS)

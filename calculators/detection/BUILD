@@ -20,6 +20,7 @@ weft_library(
         "//calculators/detection/proto:detection_label_id_to_text_calculator_proto",
         "//calculators/detection/proto:face_detection_proto",
         "//calculators/detection/proto:filter_detections_calculator_proto",
+        "//calculators/detection/proto:image_to_model_input_calculator_proto",
         "//calculators/detection/proto:non_max_suppression_calculator_proto",
         "//calculators/detection/proto:ssd_anchors_calculator_proto",
         "//calculators/detection/proto:tensors_to_classification_calculator_proto",

@@ -161,6 +161,10 @@ class TensorsToObjectsCalculator : public DecoderNode {
       "must have as many. Even if it is connected, it need not be supplied. Its lines may be "
       "numbered from 0. A first line such as \"???\" or \"background\" is skipped if the model has "
       "no class for it."};
+  static constexpr SideInput<bool>::Optional kRangeIsGuessed{
+      "RANGE_IS_GUESSED",
+      "From ImageToModelInputCalculator. If it is true, an output that may be YOLOX's is an error, "
+      "because YOLOX takes other pixels than the models whose outputs look the same."};
   static constexpr Output<Detections> kOut{
       "DETECTIONS",
       "The objects, highest score first or, for an SSD model, in the model's order. Each has a box "
@@ -170,7 +174,7 @@ class TensorsToObjectsCalculator : public DecoderNode {
       Summary("Turns an object detector's outputs into named objects, and works out from the "
               "model's file how to do so. It knows SSD models with four outputs, models with two "
               "outputs and anchors in their metadata, such as EfficientDet-Lite, and YOLO models."),
-      kTensors, kPadding, kModel, kLabels, kOut,
+      kTensors, kPadding, kModel, kLabels, kRangeIsGuessed, kOut,
       ReadsOptions<Options>({"min_score_thresh", "min_suppression_threshold", "max_results"}));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
@@ -221,6 +225,9 @@ class TensorsToObjectsCalculator : public DecoderNode {
     if (kTensors(cc).IsEmpty()) return absl::OkStatus();
     const auto options = cc->CurrentOptions<Options>();
     WEFT_ASSIGN_OR_RETURN(Detections objects, Candidates(*kTensors(cc), *options));
+    if (kind_ == kYolo && kRangeIsGuessed(cc).GetOr(false)) {
+      WEFT_RETURN_IF_ERROR(CheckIsNotYolox(kTensors(cc)->front().shape()));
+    }
     if (file_counts_classes_) WarnIfLabelsChoseForm(kTensors(cc)->front().shape(), cc);
     if (kind_ == kSsd) {
       if (options->max_results() > 0 && options->max_results() < std::ssize(objects))
@@ -245,6 +252,15 @@ class TensorsToObjectsCalculator : public DecoderNode {
     }
     if (!record.has_unreadable_names || has_label_file) return absl::OkStatus();
     return InvalidArgument() << "the class names that it records cannot be read; give a label file";
+  }
+
+  absl::Status CheckIsNotYolox(const Shape& shape) const {
+    WEFT_ASSIGN_OR_RETURN(const auto layout, AnchorFreeLayout::Of(shape, decoding_));
+    if (layout.form != Decoding::AnchorFree::OBJECTNESS || layout.boxes_per_cell != 1) return {};
+    return InvalidArgument()
+           << "the output " << shape << " may be YOLOX's or YOLOv6's, and they "
+           << "take different pixels; set the option `pixels` to BGR_0_TO_255 for "
+           << "YOLOX or to RGB_0_TO_1 for YOLOv6, as in --set prepare.pixels=...";
   }
 
   // A file that is one line too short or too long would have chosen the other form.

@@ -20,6 +20,7 @@ weft_proto_library(
 weft_proto_library(
     name = "object_detector_options_proto",
     srcs = ["object_detector_options.proto"],
+    deps = ["//calculators/detection/proto:image_to_model_input_calculator_proto"],
 )
 
 genrule(

@@ -14,6 +14,7 @@ package(default_visibility = later_folders())
     ("detection_label_id_to_text_calculator", "mediapipe/calculators/util", [":label_map_proto"]),
     ("face_detection", "mediapipe/modules/face_detection", ["//calculators/image/proto:gpu_origin_proto", "//calculators/inference/proto:inference_calculator_proto"]),
     ("filter_detections_calculator", "mediapipe/calculators/util", []),
+    ("image_to_model_input_calculator", "weft/calculators/detection", []),
     ("label_map", "mediapipe/util", []),
     ("non_max_suppression_calculator", "mediapipe/calculators/util", []),
     ("ssd_anchors_calculator", "mediapipe/calculators/tflite", ["//formats/proto:anchor_proto"]),
