@@ -101,6 +101,21 @@ class TasksTest(WeftTestCase):
             self.assertEqual(sorted(sides), list(np.flatnonzero(places)))
             self.assertEqual(named["ints"], sides)  # The left one came first.
 
+    def test_no_subject_is_missed_after_a_cut(self):
+        for file, subject in (
+            (bundle("hands.task", HANDS), drawn_hand(400)),
+            (bundle("poses.task", POSES), photo("astronaut").resize((400, 400))),
+        ):
+            with self.subTest(file):
+                for i, left in enumerate([0, 1000]):
+                    picture = Image.new("RGB", (1400, 700), BACKDROP)
+                    picture.paste(subject, (left, 300))
+                    picture.save(f"{i}.png")
+                [_, after], ids = self.results(file, "%d.png", "landmarks ids")
+                [[alone]] = self.results(file, "1.png", "landmarks")
+                np.testing.assert_allclose(points(after), points(alone), atol=0.002)
+                self.assertEqual([event["ints"] for event in ids], [[0], [1]])
+
     def jitter(self, file, subject, *flags):
         """For the left subject and the right one, how far they move while the frames shake."""
         for i in range(8):

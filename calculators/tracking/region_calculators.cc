@@ -1,6 +1,7 @@
 // Calculators that follow the regions of subjects from frame to frame.
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -58,6 +59,10 @@ class ChooseRegionsCalculator : public Node {
                                          "The regions of the subjects that are being followed."};
   static constexpr Input<Rects> kFound{"FOUND",
                                        "The regions that a detector has found, best first."};
+  static constexpr Input<bool>::Optional kDoubt{
+      "DOUBT",
+      "True if the tracked regions may be out of date. If anything is found, those that are near "
+      "nothing found are then dropped. If MOST remain, the found regions are not used."};
   static constexpr SideInput<int> kMost{
       "MOST", "The greatest number of regions to choose. It must be positive."};
   static constexpr Output<Rects> kOut{
@@ -68,7 +73,7 @@ class ChooseRegionsCalculator : public Node {
       Summary("Chooses the regions in which a tracker looks for its subjects, from the tracked "
               "regions and the newly found ones. The option rule says which of two overlapping "
               "regions stays. An input with no packet counts as an empty list."),
-      kTracked, kFound, kMost, kOut, ReadsOptions<Options>());
+      kTracked, kFound, kDoubt, kMost, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return CheckLimits(cc->Options<Options>(), {{kFraction, {"max_overlap"}}});
@@ -80,8 +85,12 @@ class ChooseRegionsCalculator : public Node {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    Rects chosen = Choose(cc->Options<Options>(), *kMost(cc), kTracked(cc).GetOr(Rects()),
-                          kFound(cc).GetOr(Rects()));
+    Rects tracked = kTracked(cc).GetOr(Rects()), found = kFound(cc).GetOr(Rects());
+    if (kDoubt(cc).GetOr(false) && !found.empty()) {
+      std::erase_if(tracked, [&](const NormalizedRect& rect) { return !IsNearAny(rect, found); });
+      if (std::ssize(tracked) >= *kMost(cc)) found.clear();
+    }
+    Rects chosen = Choose(cc->Options<Options>(), *kMost(cc), tracked, found);
     if (std::ssize(chosen) > *kMost(cc)) chosen.resize(*kMost(cc));
     for (NormalizedRect& rect : chosen) {
       if (!rect.has_rect_id()) rect.set_rect_id(++last_id_);
@@ -91,6 +100,13 @@ class ChooseRegionsCalculator : public Node {
   }
 
  private:
+  // A detector's region and a landmark model's differ even for the same subject.
+  static bool IsNearAny(const NormalizedRect& rect, const Rects& others) {
+    constexpr float kLeastOverlap = 0.4f;
+    return std::ranges::any_of(
+        others, [&](const auto& other) { return Overlap(rect, other) > kLeastOverlap; });
+  }
+
   static Rects Choose(const Options& options, int most, const Rects& tracked, const Rects& found) {
     Choice choice(most, options.max_overlap());
     switch (options.rule()) {
@@ -138,6 +154,37 @@ class CopyRectIdCalculator : public Node {
   }
 };
 WEFT_REGISTER_CALCULATOR(CopyRectIdCalculator);
+
+class BridgeGapsCalculator : public Node {
+ public:
+  static constexpr Input<NormalizedRect> kSearched{
+      "SEARCHED", "Each region in which a tracker of one subject has looked, with its rect_id."};
+  static constexpr Input<NormalizedRect> kFound{"FOUND", "The subject's region, if it was there."};
+  static constexpr Output<NormalizedRect> kOut{"FOUND", "The input FOUND, with the lasting id."};
+  WEFT_NODE_CONTRACT(
+      Summary("Gives a tracker's only subject a rect_id that lasts while it is lost and found "
+              "again. The id changes only if the tracker goes straight from one subject to "
+              "another, as it may at a cut."),
+      kSearched, kFound, kOut);
+
+  absl::Status Process(CalculatorContext* cc) override {
+    if (kSearched(cc).IsEmpty()) return absl::OkStatus();
+    const int64_t searched = kSearched(cc)->rect_id();
+    if (followed_.has_value() && followed_ != searched) ++id_;
+    followed_.reset();
+    if (kFound(cc).IsEmpty()) return absl::OkStatus();
+    followed_ = searched;
+    NormalizedRect rect = *kFound(cc);
+    rect.set_rect_id(id_);
+    kOut(cc).Send(std::move(rect));
+    return absl::OkStatus();
+  }
+
+ private:
+  std::optional<int64_t> followed_;  // The tracker's id for the subject, unless that is lost.
+  int64_t id_ = 1;
+};
+WEFT_REGISTER_CALCULATOR(BridgeGapsCalculator);
 
 class SubjectIdsCalculator : public Node {
  public:

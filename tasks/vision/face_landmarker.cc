@@ -1,5 +1,7 @@
 // The face detector, and the face landmarker that is built on it.
 
+#include "weft/tasks/vision/face_landmarker.h"
+
 #include <array>
 
 #include "weft/calculators/face/face_matrix_calculator.pb.h"
@@ -89,7 +91,7 @@ absl::Status FindRegions(const File& bundle, float min_score, Plan& plan) {
 }
 
 // In the loop, it gives "face".
-absl::Status FindLandmarks(const File& bundle, float min_presence, bool smooths, Plan& plan) {
+absl::Status FindMesh(const File& bundle, float min_presence, bool smooths, Plan& plan) {
   plan.Add({{"$ROUGH_", smooths ? "rough_" : ""}}, R"pb(
     node {
       name: "face"
@@ -105,20 +107,9 @@ absl::Status FindLandmarks(const File& bundle, float min_presence, bool smooths,
 }
 
 absl::Status AddBlendshapes(const File& bundle, Plan& plan) {
-  plan.Add(R"pb(
-    node {
-      name: "expression"
-      calculator: "FaceBlendshapesModule"
-      input_stream: [ "LANDMARKS:face", "PICTURE:loop_picture" ]
-      output_stream: "BLENDSHAPES:expression"
-    })pb");
-  WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kBlendshapes, plan));
-  BlendshapesModuleOptions options;
-  options.set_model_path(model.path);
-  plan.SetOptions("expression", options);
   Gather("ClassificationList", "expression", "expressions", plan);
   plan.AddListResult<mediapipe::ClassificationList>("blendshapes", "expressions");
-  return absl::OkStatus();
+  return ReadExpression(bundle, "face", "loop_picture", "expression", plan);
 }
 
 absl::Status AddMatrices(const File& bundle, Plan& plan) {
@@ -145,8 +136,8 @@ absl::Status PlanLandmarker(const File& bundle, const FaceLandmarkerOptions& opt
                    ChooseRegionsCalculatorOptions::LATER_REPLACES},
                   plan);
   WEFT_RETURN_IF_ERROR(FindRegions(bundle, options.min_face_detection_confidence(), plan));
-  WEFT_RETURN_IF_ERROR(FindLandmarks(bundle, options.min_face_presence_confidence(),
-                                     plan.tracks() && smooths, plan));
+  WEFT_RETURN_IF_ERROR(
+      FindMesh(bundle, options.min_face_presence_confidence(), plan.tracks() && smooths, plan));
   Gather("NormalizedLandmarkListVector", "face", "faces", plan);
   Gather("NormalizedRect", "next_region", "next_regions", plan);
   plan.AddListResult<mediapipe::NormalizedLandmarkList>("landmarks", "faces");
@@ -166,4 +157,21 @@ WEFT_REGISTER_TASK(FaceLandmarkerOptions, PlanLandmarker, .name = "face_landmark
                                kCanonicalFace});
 
 }  // namespace
+
+absl::Status ReadExpression(const File& bundle, const char* face, const char* picture,
+                            const char* to, Plan& plan) {
+  plan.Add({{"$FACE", face}, {"$IN", picture}, {"$TO", to}}, R"pb(
+    node {
+      name: "expression"
+      calculator: "FaceBlendshapesModule"
+      input_stream: [ "LANDMARKS:$FACE", "PICTURE:$IN" ]
+      output_stream: "BLENDSHAPES:$TO"
+    })pb");
+  WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kBlendshapes, plan));
+  BlendshapesModuleOptions options;
+  options.set_model_path(model.path);
+  plan.SetOptions("expression", options);
+  return absl::OkStatus();
+}
+
 }  // namespace weft::internal::task

@@ -61,7 +61,7 @@ absl::Status FindPalms(const File& bundle, float min_score, Plan& plan) {
 }
 
 // In the loop, it gives "hand", "world_hand" and "side".
-absl::Status FindLandmarks(const File& bundle, float min_presence, bool smooths, Plan& plan) {
+absl::Status FindJoints(const File& bundle, float min_presence, bool smooths, Plan& plan) {
   plan.Add({{"$ROUGH_", smooths ? "rough_" : ""}}, R"pb(
     node {
       name: "hand"
@@ -96,8 +96,8 @@ absl::Status AddHands(const File& bundle, const auto& options, bool has_gestures
                    ChooseRegionsCalculatorOptions::TRACKED_STAY},
                   plan);
   WEFT_RETURN_IF_ERROR(FindPalms(bundle, options.min_hand_detection_confidence(), plan));
-  WEFT_RETURN_IF_ERROR(FindLandmarks(bundle, options.min_hand_presence_confidence(),
-                                     plan.tracks() && options.smooth_landmarks(), plan));
+  WEFT_RETURN_IF_ERROR(FindJoints(bundle, options.min_hand_presence_confidence(),
+                                  plan.tracks() && options.smooth_landmarks(), plan));
   Gather("NormalizedLandmarkListVector", "hand", "all_hands", plan);
   Gather("LandmarkListVector", "world_hand", "all_world_hands", plan);
   Gather("ClassificationList", "side", "all_sides", plan);

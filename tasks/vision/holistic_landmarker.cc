@@ -3,6 +3,7 @@
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/vision.h"
 #include "weft/tasks/vision/bundled_models.h"
+#include "weft/tasks/vision/face_landmarker.h"
 #include "weft/tasks/vision/pose_landmarker.h"
 #include "weft/tasks/vision/tracker.h"
 
@@ -18,35 +19,22 @@ bool Smooths(const Options& options, const Plan& plan) {
   return plan.tracks() && options.smooth_landmarks();
 }
 
-// From "rough_body", "rough_world_body" and "rough_axis", to the same names without "rough_".
-void SmoothPose(Plan& plan) {
-  // MediaPipe keeps smoothing the visibility and the world landmarks across the frames that have
-  // nobody. So do filters that are not told of those frames, and whose SUBJECT has no rect_id.
+// From "rough_body", "rough_world_body" and "rough_axis", to "body", "world_body" and
+// "steady_axis".
+void SmoothFollowedBody(Plan& plan) {
   plan.Add(R"pb(
     node {
       name: "scale"
       calculator: "PoseBoxModule"
       input_stream: [ "AXIS:rough_axis", "IMAGE_SIZE:loop_size" ]
       output_stream: "BOX:rough_box"
-    }
-    node {
-      calculator: "PacketInnerJoinCalculator"
-      input_stream: [ "rough_box", "time" ]
-      output_stream: [ "seen", "time_seen" ]
-    }
-    node {
-      name: "smooth"
-      calculator: "PoseSmoothingModule"
-      input_stream: [ "LANDMARKS:rough_body", "WORLD_LANDMARKS:rough_world_body" ]
-      input_stream: [ "AXIS:rough_axis", "BOX:seen", "IMAGE_SIZE:loop_size" ]
-      input_stream: [ "SUBJECT:seen", "TIME:time_seen" ]
-      output_stream: [ "LANDMARKS:body", "WORLD_LANDMARKS:world_body", "AXIS:axis" ]
     })pb");
+  SmoothBody("rough_axis", "rough_box", /*is_alone=*/true, plan);
 }
 
 // Likewise, but with no memory. MediaPipe smooths even a still picture, which only rounds its
 // landmarks, and the face's and hands' models grow that last bit. So this filter rounds them too.
-void RoundPose(Plan& plan) {
+void RoundBody(Plan& plan) {
   plan.Add(R"pb(
     node {
       calculator: "LandmarksSmoothingCalculator"
@@ -61,12 +49,12 @@ void RoundPose(Plan& plan) {
     node {
       calculator: "PassThroughCalculator"
       input_stream: [ "rough_world_body", "rough_axis" ]
-      output_stream: [ "world_body", "axis" ]
+      output_stream: [ "world_body", "steady_axis" ]
     })pb");
 }
 
 // In the loop, it gives "body", "world_body" and "rough_mask".
-absl::Status FindLandmarks(const File& bundle, const Options& options, Plan& plan) {
+absl::Status FindFollowedBody(const File& bundle, const Options& options, Plan& plan) {
   plan.Add(R"pb(
     node {
       name: "pose"
@@ -79,10 +67,10 @@ absl::Status FindLandmarks(const File& bundle, const Options& options, Plan& pla
     node {
       name: "next"
       calculator: "PoseBoxModule"
-      input_stream: [ "AXIS:axis", "IMAGE_SIZE:loop_size" ]
+      input_stream: [ "AXIS:steady_axis", "IMAGE_SIZE:loop_size" ]
       output_stream: "BOX:body_box"
     })pb");
-  Smooths(options, plan) ? SmoothPose(plan) : RoundPose(plan);
+  Smooths(options, plan) ? SmoothFollowedBody(plan) : RoundBody(plan);
   Widen("NORM_RECT", "body_box", "loop_size", "new_region", plan);
   WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kPoseLandmarks, plan));
   WEFT_ASSIGN_OR_RETURN(const auto module_options,
@@ -96,7 +84,7 @@ absl::Status AddPose(const File& bundle, const Options& options, Plan& plan) {
   AddTrackingLoop({1, 1, ChooseRegionsCalculatorOptions::TRACKED_STAY}, plan);
   WEFT_RETURN_IF_ERROR(FindPeople(bundle, options.min_pose_detection_confidence(),
                                   options.min_pose_suppression_threshold(), plan));
-  WEFT_RETURN_IF_ERROR(FindLandmarks(bundle, options, plan));
+  WEFT_RETURN_IF_ERROR(FindFollowedBody(bundle, options, plan));
   Gather("NormalizedLandmarkListVector", "body", "bodies", plan);
   Gather("LandmarkListVector", "world_body", "world_bodies", plan);
   Gather("NormalizedRect", "next_region", "next_regions", plan);
@@ -181,22 +169,6 @@ absl::Status AddHands(const File& bundle, float min_presence, Plan& plan) {
   return absl::OkStatus();
 }
 
-absl::Status AddBlendshapes(const File& bundle, Plan& plan) {
-  plan.Add(R"pb(
-    output_stream: "blendshapes"
-    node {
-      name: "expression"
-      calculator: "FaceBlendshapesModule"
-      input_stream: [ "LANDMARKS:face_landmarks", "PICTURE:picture" ]
-      output_stream: "BLENDSHAPES:blendshapes"
-    })pb");
-  WEFT_ASSIGN_OR_RETURN(const Model model, AddEntry(bundle, kBlendshapes, plan));
-  BlendshapesModuleOptions options;
-  options.set_model_path(model.path);
-  plan.SetOptions("expression", options);
-  return absl::OkStatus();
-}
-
 void SmoothMask(Plan& plan) {
   plan.Add(R"pb(
     node {
@@ -268,7 +240,8 @@ absl::Status PlanHolistic(const File& bundle, const Options& options, Plan& plan
   WEFT_RETURN_IF_ERROR(AddFace(bundle, options, plan));
   WEFT_RETURN_IF_ERROR(AddHands(bundle, options.min_hand_landmarks_confidence(), plan));
   if (options.output_face_blendshapes() || plan.Wants("blendshapes")) {
-    WEFT_RETURN_IF_ERROR(AddBlendshapes(bundle, plan));
+    plan.AddResult("blendshapes");
+    WEFT_RETURN_IF_ERROR(ReadExpression(bundle, "face_landmarks", "picture", "blendshapes", plan));
   }
   if (with_mask) AddMask(Smooths(options, plan), plan);
   if (plan.draws()) DrawPerson(plan);

@@ -55,10 +55,36 @@ absl::Status FindPeople(const File& bundle, float min_score, float max_overlap, 
   return absl::OkStatus();
 }
 
+void SmoothBody(const char* axis, const char* box, bool is_alone, Plan& plan) {
+  if (is_alone) {
+    plan.Add({{"$BOX", box}}, R"pb(
+      node {
+        calculator: "BridgeGapsCalculator"
+        input_stream: [ "SEARCHED:subject", "FOUND:$BOX" ]
+        output_stream: "FOUND:only_subject"
+      })pb");
+  }
+  const char* const subject = is_alone ? "only_subject" : "subject";
+  plan.Add({{"$AXIS", axis}, {"$BOX", box}, {"$SUBJECT", subject}}, R"pb(
+    node {
+      calculator: "PacketInnerJoinCalculator"
+      input_stream: [ "time", "$SUBJECT" ]
+      output_stream: [ "time_found", "person" ]
+    }
+    node {
+      name: "smooth"
+      calculator: "PoseSmoothingModule"
+      input_stream: [ "LANDMARKS:rough_body", "WORLD_LANDMARKS:rough_world_body" ]
+      input_stream: [ "AXIS:$AXIS", "BOX:$BOX", "IMAGE_SIZE:loop_size" ]
+      input_stream: [ "SUBJECT:person", "TIME:time_found" ]
+      output_stream: [ "LANDMARKS:body", "WORLD_LANDMARKS:world_body", "AXIS:steady_axis" ]
+    })pb");
+}
+
 namespace {
 
 // In the loop, it gives "body", "world_body" and "body_mask".
-absl::Status FindLandmarks(const File& bundle, const PoseLandmarkerOptions& options, Plan& plan) {
+absl::Status FindBody(const File& bundle, const PoseLandmarkerOptions& options, Plan& plan) {
   const bool is_one = options.num_poses() == 1;
   const bool smooths =
       plan.tracks() && (options.has_smooth_landmarks() ? options.smooth_landmarks() : is_one);
@@ -82,24 +108,7 @@ absl::Status FindLandmarks(const File& bundle, const PoseLandmarkerOptions& opti
   WEFT_ASSIGN_OR_RETURN(const auto module_options,
                         LandmarksOptions(model, options.min_pose_presence_confidence()));
   plan.SetOptions("pose", module_options);
-  if (!smooths) return absl::OkStatus();
-  // With one pose, MediaPipe smooths visibility and world landmarks across the frames that have
-  // nobody. So those frames are hidden from the filters, and the region that names the subject has
-  // no rect_id.
-  plan.Add({{"$SUBJECT", is_one ? "new_region" : "subject"}}, R"pb(
-    node {
-      calculator: "PacketInnerJoinCalculator"
-      input_stream: [ "time", "$SUBJECT" ]
-      output_stream: [ "time_found", "person" ]
-    }
-    node {
-      name: "smooth"
-      calculator: "PoseSmoothingModule"
-      input_stream: [ "LANDMARKS:rough_body", "WORLD_LANDMARKS:rough_world_body" ]
-      input_stream: [ "AXIS:axis", "BOX:new_region", "IMAGE_SIZE:loop_size" ]
-      input_stream: [ "SUBJECT:person", "TIME:time_found" ]
-      output_stream: [ "LANDMARKS:body", "WORLD_LANDMARKS:world_body" ]
-    })pb");
+  if (smooths) SmoothBody("axis", "new_region", is_one, plan);
   return absl::OkStatus();
 }
 
@@ -108,7 +117,7 @@ absl::Status PlanPoses(const File& bundle, const PoseLandmarkerOptions& options,
                    ChooseRegionsCalculatorOptions::LATER_REPLACES},
                   plan);
   WEFT_RETURN_IF_ERROR(FindPeople(bundle, options.min_pose_detection_confidence(), 0.5f, plan));
-  WEFT_RETURN_IF_ERROR(FindLandmarks(bundle, options, plan));
+  WEFT_RETURN_IF_ERROR(FindBody(bundle, options, plan));
   Gather("NormalizedLandmarkListVector", "body", "bodies", plan);
   Gather("LandmarkListVector", "world_body", "world_bodies", plan);
   Gather("NormalizedRect", "next_region", "next_regions", plan);

@@ -8,12 +8,18 @@ namespace {
 void FollowRegions(const Tracking& tracking, Plan& plan) {
   plan.Add(R"pb(
     node {
+      calculator: "SceneCutCalculator"
+      input_stream: "IMAGE:picture"
+      output_stream: "IS_CUT:is_cut"
+    }
+    node {
       name: "follow"
       calculator: "RegionTrackerModule"
       input_stream: [
         "PICTURE:picture",
         "FOUND_REGIONS:found_regions",
-        "NEXT_REGIONS:next_regions"
+        "NEXT_REGIONS:next_regions",
+        "DOUBT:is_cut"
       ]
       input_side_packet: "MOST:most"
       output_stream: [ "SEARCH:picture_to_search", "REGIONS:regions" ]
@@ -21,7 +27,8 @@ void FollowRegions(const Tracking& tracking, Plan& plan) {
   RegionTrackerModuleOptions options;
   options.set_max_overlap(tracking.max_overlap);
   options.set_rule(tracking.rule);
-  options.set_restart_on_cuts(false);  // MediaPipe's tasks follow a subject however it jumps.
+  // A subject that is still there after a cut is followed through it, as in MediaPipe's tasks.
+  options.set_restart_on_cuts(false);
   plan.SetOptions("follow", options);
 }
 
