@@ -420,6 +420,25 @@ TEST(TensorsToDetections, DecodesOneTensorWithoutAnchors) {
   EXPECT_THAT(decode(""), ElementsAre(HasSubstr("needs input_width")));
 }
 
+TEST(TensorsToDetections, FindsALoneScoreWhereverItIs) {
+  constexpr int kBoxes = 50, kClasses = 3;  // Two whole blocks of the search, and part of a third.
+  for (int at = 0; at < kBoxes * kClasses; ++at) {
+    std::vector<float> scores(kBoxes * kClasses), ones(kBoxes * 4, 1);
+    scores[at] = 0.5;
+    EXPECT_THAT(Decode("num_boxes: 50 num_classes: 3 num_coords: 4 min_score_thresh: 0.5 "
+                       "x_scale: 1 y_scale: 1 w_scale: 1 h_scale: 1",
+                       {ones, scores, ones}),
+                ElementsAre(testing::StartsWith(absl::StrFormat("%d 0.50:", at % kClasses))));
+
+    Harness node(DecoderText("min_score_thresh: 0.5 num_classes: 3"));
+    scores.insert(scores.begin(), ones.begin(), ones.end());
+    const Tensor values = TensorsOf({scores}).Get<std::vector<Tensor>>()[0];
+    const Packet packet = MakePacket<std::vector<Tensor>>(1, *values.Reshape({1, 7, kBoxes}));
+    EXPECT_THAT(Outcome(node, "TENSORS", packet.At(Timestamp(0)), "DETECTIONS"),
+                ElementsAre(testing::StartsWith(absl::StrFormat("%d 0.50:", at / kBoxes))));
+  }
+}
+
 TEST(Decoders, LeaveTheirThreadFreeUntilTheTensorsHaveArrived) {
   const auto slow = std::make_shared<SlowStorage>();
   Harness node(

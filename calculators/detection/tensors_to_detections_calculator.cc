@@ -47,6 +47,27 @@ absl::Status CheckRawLayout(const DecodingOptions& options) {
   return absl::OkStatus();
 }
 
+// Which boxes have a score that reaches `least`. `box_of` takes a score's index. There may be
+// millions of scores, of which few reach it, so blocks are ruled out by a loop that vectorises.
+std::vector<bool> HopefulBoxes(int64_t boxes, std::span<const float> scores, float least,
+                               auto box_of) {
+  constexpr int64_t kBlock = 64;
+  const bool are_all_hopeful = least == -INFINITY;
+  std::vector<bool> hopeful(boxes, are_all_hopeful);
+  for (int64_t first = 0; first < std::ssize(scores) && !are_all_hopeful; first += kBlock) {
+    const int64_t end = std::min(first + kBlock, std::ssize(scores));
+    if (end - first == kBlock) {
+      int reaching = 0;
+      for (int64_t i = 0; i < kBlock; ++i) reaching += scores[first + i] >= least;
+      if (reaching == 0) continue;
+    }
+    for (int64_t i = first; i < end; ++i) {
+      if (scores[i] >= least) hopeful[box_of(i)] = true;
+    }
+  }
+  return hopeful;
+}
+
 // For one timestamp's tensors.
 class Decoder {
  public:
@@ -75,7 +96,10 @@ class Decoder {
     }
     const float hopeless = LeastUsefulLogit();
     const std::span<const float> logits = scores.values();
+    const std::vector<bool> hopeful =
+        HopefulBoxes(count, logits, hopeless, [&](int64_t at) { return at / classes; });
     for (int64_t i = 0; i < count && !IsFull(); ++i) {
+      if (!hopeful[i]) continue;
       const int best = BestClass(&logits[i * classes], classes, 1, hopeless);
       if (best < 0) continue;
       const float* raw = &boxes.values()[i * coords];
@@ -100,7 +124,13 @@ class Decoder {
     const bool is_exact = ElementSize(tensors_[0].element_type()) == sizeof(float);
     const float hopeless = LeastUsefulLogit();
     const int64_t first_score = layout.first_score();
+    std::vector<bool> hopeful(layout.boxes, true);
+    if (layout.box_step == 1 && layout.form != Free::SELECTED) {
+      hopeful = HopefulBoxes(layout.boxes, output.values().subspan(first_score * layout.boxes),
+                             hopeless, [&](int64_t at) { return at % layout.boxes; });
+    }
     for (int64_t i = 0; i < layout.boxes && !IsFull(); ++i) {
+      if (!hopeful[i]) continue;
       const auto value = [&](int64_t index) -> const float& {
         return output.values()[i * layout.box_step + index * layout.value_step];
       };
