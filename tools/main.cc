@@ -113,11 +113,11 @@ CLI::App& AddRun(CLI::App& app, RunOptions& options) {
   static const std::map<std::string, GpuApi> kGpuApis = {
       {"auto", GpuApi::kAuto}, {"gl", GpuApi::kGl}, {"cl", GpuApi::kCl}, {"none", GpuApi::kNone}};
   run.add_option_function<std::string>(
-         "--gpu", [&options](const std::string& name) { options.gpu.api = kGpuApis.at(name); },
-         "Where AUTO storage is; auto prefers hardware")
+         "--gpu", [&options](const std::string& name) { options.gpu_api = kGpuApis.at(name); },
+         "Where AUTO storage is; auto prefers hardware. By default auto, or none for a task")
       ->option_text("auto|gl|cl|none")
       ->check(CLI::IsMember(kGpuApis));
-  run.add_option("--device", options.gpu.device, "An index from `weft devices`")
+  run.add_option("--device", options.gpu_device, "An index from `weft devices`")
       ->option_text("N")
       ->check(CLI::Range(0, 1023));
   run.add_option("--threads", options.threads, "How many threads run the graph's nodes")

@@ -47,6 +47,7 @@ class LoaderResources final : public Resources {
 absl::Status SetGpu(weft_options& options, GpuOptions chosen) {
   WEFT_ASSIGN_OR_RETURN(options.gpu, Gpu::Create(chosen));
   options.gpu_options = std::move(chosen);
+  options.is_gpu_chosen = true;
   return absl::OkStatus();
 }
 
@@ -62,7 +63,7 @@ weft_status* weft_options_new(weft_options** options) {
   return Guard([&]() -> absl::Status {
     WEFT_REQUIRE(options);
     auto made = std::make_unique<weft_options>();
-    WEFT_RETURN_IF_ERROR(SetGpu(*made, {}));
+    WEFT_ASSIGN_OR_RETURN(made->gpu, weft::Gpu::Create({}));
     *options = made.release();
     return absl::OkStatus();
   });

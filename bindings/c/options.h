@@ -13,6 +13,7 @@ struct weft_options {
   weft::GraphOptions run;
   weft::GpuOptions gpu_options;
   std::shared_ptr<weft::Gpu> gpu;              // Made from `gpu_options`, for every graph.
+  bool is_gpu_chosen = false;                  // Whether any of `gpu_options` was set.
   std::shared_ptr<weft::Resources> resources;  // Null for the default.
 };
 

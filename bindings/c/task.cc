@@ -87,7 +87,7 @@ weft_status* MakeTask(const weft_task_options* task_options, const weft_options*
     const weft_task_options chosen = task_options != nullptr ? *task_options : weft_task_options();
     WEFT_ASSIGN_OR_RETURN(BaseOptions base, find());
     base.running_mode = chosen.mode;
-    if (options != nullptr) base.shared_gpu = options->gpu;
+    if (options != nullptr && options->is_gpu_chosen) base.shared_gpu = options->gpu;
     WEFT_ASSIGN_OR_RETURN(auto runner, TaskRunner::Create(std::move(base), chosen.task,
                                                           chosen.values, chosen.callback));
     *task = new weft_task(std::move(runner));

@@ -408,7 +408,8 @@ weft_status* weft_task_options_set_callback(weft_task_options* options, weft_tas
 void weft_task_options_free(weft_task_options* options);
 
 // Each loads the models. Either kind of options may be null. Of `options`, a task takes the GPU
-// settings, and the resource root or loader through which it finds `path`.
+// settings, and the resource root or loader through which it finds `path`. It runs on the CPU
+// unless an API, a device or an EGL context has been set there.
 weft_status* weft_task_from_file(const char* path, const weft_task_options* task_options,
                                  const weft_options* options, weft_task** task);
 // The bytes are copied.

@@ -37,6 +37,12 @@ absl::Status WriteFile(const std::string& path, const std::function<void(std::os
   return out ? absl::OkStatus() : SystemError(errno);
 }
 
+// A task uses a GPU only on request, as in its APIs.
+GpuOptions GpuOptionsOf(const RunOptions& options, bool is_task) {
+  const GpuApi usual = is_task && !options.gpu_device ? GpuApi::kNone : GpuApi::kAuto;
+  return {.api = options.gpu_api.value_or(usual), .device = options.gpu_device};
+}
+
 class Run {
  public:
   explicit Run(const RunOptions& options) : options_(options) {}
@@ -48,8 +54,9 @@ class Run {
     WEFT_RETURN_IF_ERROR(
         InitializeGraph(graph_, options_.graph, TaskUseOf(options_), environment,
                         [this](auto& config) { DropUnwrittenOutputs(options_, config); }));
+    const bool is_task = IsTaskFile(options_.graph);
     PacketMap sides;  // A task has taken its --side flags as options.
-    if (!IsTaskFile(options_.graph)) {
+    if (!is_task) {
       WEFT_ASSIGN_OR_RETURN(sides, ParseSidePackets(options_.sides, graph_));
     }
     if (const absl::Status status = graph_.CheckSidePackets(sides); !status.ok()) {
@@ -63,7 +70,7 @@ class Run {
     WEFT_RETURN_IF_ERROR(OpenInputs(files));
     WEFT_RETURN_IF_ERROR(OpenOutputs(files.outputs));
     WEFT_RETURN_IF_ERROR(OpenReports());
-    WEFT_RETURN_IF_ERROR(Start(sides));
+    WEFT_RETURN_IF_ERROR(Start(sides, GpuOptionsOf(options_, is_task)));
     absl::Status status = Feed();
     if (status.ok()) status = Wait();
     stall_alarm_.Watch(nullptr);
@@ -127,8 +134,8 @@ class Run {
     return absl::OkStatus();
   }
 
-  absl::Status Start(const PacketMap& sides) {
-    WEFT_ASSIGN_OR_RETURN(gpu_, Gpu::Create(options_.gpu));
+  absl::Status Start(const PacketMap& sides, const GpuOptions& gpu) {
+    WEFT_ASSIGN_OR_RETURN(gpu_, Gpu::Create(gpu));
     WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(kGpuService, gpu_));
     WEFT_RETURN_IF_ERROR(
         graph_.SetServiceObject(kRunFilesService, std::make_shared<RunFilesService>(files_)));

@@ -3,6 +3,7 @@
 #ifndef WEFT_TOOLS_RUN_RUN_H_
 #define WEFT_TOOLS_RUN_RUN_H_
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +20,8 @@ struct RunOptions {
   std::vector<std::string> outputs;
   std::vector<std::string> sides;
   bool no_audio = false;
-  GpuOptions gpu;
+  std::optional<GpuApi> gpu_api;
+  std::optional<int> gpu_device;
   int threads = 0;
   bool stats = false;
   std::string stats_file;

@@ -56,7 +56,7 @@ public abstract class TaskOptions<O, R extends TaskResult> extends NamedOptions<
 
   /**
    * For their GPU settings, and for the folder or loader in which to find the model's path. They
-   * must still be open when the task is created.
+   * must still be open when the task is created. Without a GPU setting, it runs on the CPU.
    */
   public O setGraphOptions(GraphOptions options) {
     return change(() -> graphOptions = options);
