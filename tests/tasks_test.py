@@ -78,13 +78,11 @@ class TasksTest(WeftTestCase):
             wrist = tuple(round(value) for value in hand[0] * 512)
             self.assertEqual(Image.open("out.png").getpixel(wrist), (255, 255, 255))
 
-    def test_a_gpu_is_used_only_on_request(self):
+    def test_naming_a_device_is_enough_to_leave_the_cpu(self):
         drawn_hand().save("hand.png")
-        bundle("hands.task", HANDS)
-        # With this delegate, "auto" opens even a software driver.
-        flags = "hands.task", "--input=hand.png", "--set=detector.delegate.gpu={}"
+        flags = bundle("hands.task", HANDS), "--input=hand.png"
         self.assertIn("Device: CPU\n", self.weft("run", *flags).stdout)
-        self.assertNotIn("Device: CPU\n", self.weft("run", *flags, "--gpu=auto").stdout)
+        self.assertIn(" device 0: ", self.weft("run", *flags, "--device=0").stdout)
 
     def test_a_bundle_that_was_zipped_again_gives_the_same_result(self):
         drawn_hand().save("hand.png")
