@@ -242,6 +242,9 @@ class DetectorTest(ModelsTestCase):
             found = self.detect(model, f"--set=objects.pixels=RGB_{pixels}")
             self.assert_objects(found, [(0, 0.5, YOLO_OBJECTS[0][2])], names=None)
 
+    def test_a_range_is_refused_where_it_would_have_no_effect(self):
+        self.refuses("levels as bytes", self.write_ssd(range(4), "uint8"), FRACTIONS)
+
     def test_yolo_with_an_unusual_number_of_boxes(self):
         self.assert_objects(self.detect(write_onnx(*yolo_output(boxes=5)), LABELS), YOLO_OBJECTS)
         model = write_onnx(*yolo_output(objectness=True, boxes=50))

@@ -122,6 +122,18 @@ class TasksTest(WeftTestCase):
                 np.testing.assert_allclose(points(after), points(alone), atol=0.002)
                 self.assertEqual([event["ints"] for event in ids], [[0], [1]])
 
+    def test_a_subject_who_stays_through_a_cut_is_kept(self):
+        alone = Image.new("RGB", (1000, 500), BACKDROP)
+        alone.paste(drawn_hand(250), (50, 50))
+        for side in 200, 300, 500:  # One of these is likelier to the detector than the first hand.
+            joined = alone.copy()
+            joined.paste(drawn_hand(side), (500, 0))
+            joined.paste(photo("coffee").resize((450, 180)), (0, 320))
+            for i, picture in enumerate([alone, joined]):
+                picture.save(f"{i}.png")
+            cuts, ids = self.results(bundle("h.task", HANDS), "%d.png", "is_cut ids")
+            self.assertEqual((cuts[1]["bool"], ids[1]["ints"]), (True, [0]))
+
     def jitter(self, file, subject, *flags):
         """For the left subject and the right one, how far they move while the frames shake."""
         for i in range(8):

@@ -114,7 +114,7 @@ CLI::App& AddRun(CLI::App& app, RunOptions& options) {
       {"auto", GpuApi::kAuto}, {"gl", GpuApi::kGl}, {"cl", GpuApi::kCl}, {"none", GpuApi::kNone}};
   run.add_option_function<std::string>(
          "--gpu", [&options](const std::string& name) { options.gpu_api = kGpuApis.at(name); },
-         "Where AUTO storage is; auto prefers hardware. By default auto, or none for a task")
+         "The GPU API; auto prefers hardware. By default auto for a graph, and none for a task")
       ->option_text("auto|gl|cl|none")
       ->check(CLI::IsMember(kGpuApis));
   run.add_option("--device", options.gpu_device, "An index from `weft devices`")

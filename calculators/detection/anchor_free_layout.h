@@ -109,7 +109,8 @@ inline absl::Status AnchorFreeLayout::Check(const Shape& shape, int64_t classes)
   if (form == Free::DETECT) {
     return InvalidArgument() << "the output " << shape << " may hold " << values - 4
                              << " classes, or an objectness and " << values - 5
-                             << "; set the option `form` to CLASS_SCORES or OBJECTNESS";
+                             << "; set the option `form` to CLASS_SCORES, as for YOLOv8, or to "
+                                "OBJECTNESS, as for YOLOX and YOLOv5";
   }
   if (Fits(classes)) return absl::OkStatus();
   return InvalidArgument() << "there are " << classes << " labels or classes, but the output is "

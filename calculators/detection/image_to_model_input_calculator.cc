@@ -59,6 +59,12 @@ class ImageToModelInputCalculator : public Node {
     if (pixels != Options::USUAL) range = RangeOf(pixels);
     kIsGuess(cc).Set(!range.has_value());
     WEFT_ASSIGN_OR_RETURN(const PictureInput input, PictureInputOf(model), _ << NameOf(file));
+    const bool are_fractions = pixels == Options::RGB_0_TO_1 || pixels == Options::RGB_MINUS_1_TO_1;
+    if (are_fractions && ElementSize(input.type) == 1 && !IsYolo(model)) {
+      return InvalidArgument() << NameOf(file)
+                               << " takes the picture's levels as bytes, so `pixels` cannot be "
+                               << Options::Pixels_Name(pixels);
+    }
     warp_ = {.size = {input.width, input.height}, .drop_alpha = true};
     if (IsYolo(model)) warp_.border = {kYoloGray, kYoloGray, kYoloGray, 255};
     const bool is_bgr = pixels == Options::BGR_0_TO_255;

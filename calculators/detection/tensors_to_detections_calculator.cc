@@ -238,7 +238,7 @@ class Decoder {
     }
     if (misfits <= layout.boxes / 20) return absl::OkStatus();
     return InvalidArgument() << "the boxes are still relative to their grid cells, as in YOLOX's "
-                                "default export, and Weft does not decode those";
+                                "default export; export it with --decode_in_inference";
   }
 
   // Exports differ, and do not say. But the boxes of all cells spread over the whole input.

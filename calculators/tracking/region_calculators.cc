@@ -57,12 +57,15 @@ class ChooseRegionsCalculator : public Node {
 
   static constexpr Input<Rects> kTracked{"TRACKED",
                                          "The regions of the subjects that are being followed."};
-  static constexpr Input<Rects> kFound{"FOUND",
-                                       "The regions that a detector has found, best first."};
+  static constexpr Input<Rects> kFound{
+      "FOUND",
+      "The regions that a detector has found, best first. Only the first MOST can be chosen."};
   static constexpr Input<bool>::Optional kDoubt{
       "DOUBT",
-      "True if the tracked regions may be out of date. If anything is found, those that are near "
-      "nothing found are then dropped. If MOST remain, the found regions are not used."};
+      "True to check the tracked regions against the found ones. A tracked region is then dropped "
+      "if "
+      "the detector has found subjects, but none near it. If MOST tracked regions remain, no found "
+      "one is chosen."};
   static constexpr SideInput<int> kMost{
       "MOST", "The greatest number of regions to choose. It must be positive."};
   static constexpr Output<Rects> kOut{
@@ -90,6 +93,7 @@ class ChooseRegionsCalculator : public Node {
       std::erase_if(tracked, [&](const NormalizedRect& rect) { return !IsNearAny(rect, found); });
       if (std::ssize(tracked) >= *kMost(cc)) found.clear();
     }
+    if (std::ssize(found) > *kMost(cc)) found.resize(*kMost(cc));
     Rects chosen = Choose(cc->Options<Options>(), *kMost(cc), tracked, found);
     if (std::ssize(chosen) > *kMost(cc)) chosen.resize(*kMost(cc));
     for (NormalizedRect& rect : chosen) {

@@ -64,7 +64,7 @@ std::vector<PageEntry> ValueEntries(const pb::EnumDescriptor& type) {
   for (int i = 0; i < type.value_count(); ++i) {
     const pb::EnumValueDescriptor& value = *type.value(i);
     const std::string meaning = CommentOn(Commented().FindEnumValueByName(value.full_name()));
-    entries.push_back({absl::StrCat(value.name(), meaning.empty() ? "" : ": ", meaning)});
+    entries.push_back({std::string(value.name()), meaning});
   }
   return entries;
 }
