@@ -7,9 +7,11 @@ archive=$(realpath "$1") folder=$(realpath "$2")
 depends=(
   libabsl-dev libprotobuf-dev protobuf-compiler libgoogle-glog-dev # What the headers include.
   libdlpack-dev libegl-dev libgles-dev opencl-c-headers
-  libgl1-mesa-dri 'ocl-icd-libopencl1 | libopencl1' 'pocl-opencl-icd | opencl-icd' # Opened at run time.
-  fonts-dejavu-core python3-pip                                                    # For text, and for weft-fetch.
-  graphviz                                                                         # For `weft draw`.
+  libegl1 libgles2 libgl1-mesa-dri                                 # Opened at run time.
+  'ocl-icd-libopencl1 | libopencl1' 'pocl-opencl-icd | opencl-icd' # Likewise.
+  fonts-dejavu-core                                                # For text.
+  python3 ca-certificates                                          # For weft-fetch.
+  graphviz                                                         # For `weft draw`.
 )
 
 work=$(mktemp -d)

@@ -131,6 +131,27 @@ class InstalledTreeTest(unittest.TestCase):
         hello = build("hello", "-Wl,--as-needed", ROOT / "examples/hello_world/hello_world.cc")
         self.assertEqual(run(hello).stdout, "".join(f"{t}: Hello World!\n" for t in range(10)))
 
+    def test_only_code_that_calls_gl_itself_is_linked_to_it(self):
+        def gl_libraries(file):
+            return set(re.findall(r"NEEDED.*lib(EGL|GLESv2)", run("readelf", "-d", file).stdout))
+
+        for file in PREFIX / "lib/libweft.so", WEFT, ROOT / "tools/weft", PLUGIN:
+            self.assertEqual(gl_libraries(file), set(), file)
+        calls = """#include <EGL/egl.h>
+            #include <GLES3/gl31.h>
+            int Errors() { return eglGetError() + glGetError(); }"""
+        self.assertEqual(gl_libraries(library("own_gl", calls)), {"EGL", "GLESv2"})
+
+    def test_a_missing_gl_library_gives_the_cpu_and_a_reason(self):
+        mosaic = [PREFIX / "share/weft/graphs/mosaic.pbtxt", "--input", PHOTO, "--output", "m.png"]
+        for name in "libEGL.so.1", "libGLESv2.so.2":
+            with self.subTest(name), tempfile.TemporaryDirectory() as folder:
+                Path(folder, name).touch()  # The loader stops at it, and cannot use it.
+                weft = ["env", f"LD_LIBRARY_PATH={folder}", f"OCL_ICD_VENDORS={folder}", WEFT]
+                self.assertIn(name, run(*weft, "devices").stdout)
+                self.assertRegex(run(*weft, "run", *mosaic).stdout, f"CPU\n.*{name}")
+                self.assertIn(name, run(*weft, "run", *mosaic, "--gpu=gl", status=1).stderr)
+
     def test_a_c_program(self):
         Path("main.c").write_text(f"""#include "{ROOT}/bindings/c/example.c"
             int main(void) {{

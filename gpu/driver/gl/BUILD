@@ -10,11 +10,22 @@ weft_library(
     deps = [":gl_queue"],
 )
 
-# So that every build compiles and lints it.
+# So that every build compiles and lints them.
 weft_library(
     name = "android_source",
-    srcs = ["candidates_android.cc"],
+    srcs = glob(["*_android.cc"]),
     deps = [":gl_driver"],
+)
+
+weft_library(
+    name = "gl_api",
+    srcs = platform_source("gl_api"),
+    hdrs = ["gl_api.h"],
+    linkopts = ["-ldl"],
+    deps = [
+        "//framework/support:status",
+        "//third_party:gles",
+    ],
 )
 
 weft_library(
@@ -34,11 +45,11 @@ weft_library(
         "gl_queue.h",
     ],
     deps = [
+        ":gl_api",
         "//framework/threads:spin",
         "//framework/threads:workers",
         "//gpu/driver",
         "//gpu/driver:lanes",
         "//gpu/driver:task_thread",
-        "//third_party:gles",
     ],
 )

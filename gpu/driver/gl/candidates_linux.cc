@@ -4,13 +4,17 @@
 #include <EGL/eglext.h>
 
 #include "absl/strings/str_cat.h"
+#include "weft/gpu/driver/gl/gl_api.h"
 #include "weft/gpu/driver/gl/gl_driver.h"
 
 namespace weft::internal {
 namespace {
 
 absl::StatusOr<std::unique_ptr<Driver>> OpenPlatform(int index, EGLenum platform, void* native) {
-  return OpenGlDriver(index, eglGetPlatformDisplay(platform, native, nullptr));
+  const auto get_display =
+      reinterpret_cast<PFNEGLGETPLATFORMDISPLAYPROC>(eglGetProcAddress("eglGetPlatformDisplay"));
+  if (get_display == nullptr) return absl::UnavailableError("EGL is older than version 1.5");
+  return OpenGlDriver(index, get_display(platform, native, nullptr));
 }
 
 // None where the extension is missing, as it is with no driver.
@@ -27,6 +31,7 @@ std::vector<EGLDeviceEXT> QueryDevices() {
 }  // namespace
 
 std::vector<DriverCandidate> GlCandidates() {
+  if (!LoadGl().ok()) return {{"EGL and OpenGL ES", [] { return LoadGl(); }}};
   std::vector<DriverCandidate> candidates;
   int index = 0;
   for (EGLDeviceEXT device : QueryDevices()) {

@@ -3,8 +3,6 @@
 #ifndef WEFT_GPU_DRIVER_GL_EGL_CONTEXT_H_
 #define WEFT_GPU_DRIVER_GL_EGL_CONTEXT_H_
 
-#include <EGL/egl.h>
-
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -12,6 +10,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "weft/gpu/driver/gl/gl_api.h"
 #include "weft/gpu/driver/task_thread.h"
 
 namespace weft::internal {

@@ -57,6 +57,7 @@ class GlDriver final : public Driver {
  public:
   static absl::StatusOr<std::unique_ptr<Driver>> Open(int index, EGLDisplay display,
                                                       EGLContext share = EGL_NO_CONTEXT) {
+    WEFT_RETURN_IF_ERROR(LoadGl());
     if (display == EGL_NO_DISPLAY) return EglError("eglGetPlatformDisplay");
     auto driver = std::make_unique<GlDriver>();
     WEFT_ASSIGN_OR_RETURN(driver->context_, EglContext::Create(display, share));
