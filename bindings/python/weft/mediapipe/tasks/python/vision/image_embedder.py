@@ -1,0 +1,62 @@
+"""Gives a vector that is similar for similar pictures."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from ..components.containers import Embedding, EmbeddingResult
+from .core.answer import Answer
+from .core.vision_task import TaskOptions, VisionTask
+
+ImageEmbedderResult = EmbeddingResult
+
+
+@dataclass
+class ImageEmbedderOptions(TaskOptions[ImageEmbedderResult]):
+    """`l2_normalize` scales each vector to a length of 1, and `quantize` turns it into bytes."""
+
+    l2_normalize: bool = False
+    quantize: bool = False
+
+
+_Task = VisionTask[ImageEmbedderOptions, ImageEmbedderResult]
+
+
+class ImageEmbedder(_Task):
+    """Gives a vector that is similar for similar pictures."""
+
+    _name = "image_embedder"
+    _options_type = ImageEmbedderOptions
+
+    embed = _Task._run_image
+    embed_for_video = _Task._run_video
+    embed_async = _Task._run_live
+
+    @staticmethod
+    def cosine_similarity(u: Embedding, v: Embedding) -> float:
+        """From -1 to 1. The two must have the same length, and both or neither be quantised."""
+        if (u.embedding.dtype == np.uint8) != (v.embedding.dtype == np.uint8):
+            raise ValueError("one embedding is quantised, and the other is not")
+        one, other = _values_of(u), _values_of(v)
+        if len(one) != len(other):
+            raise ValueError(f"the embeddings have {len(one)} and {len(other)} values")
+        lengths = np.linalg.norm(one) * np.linalg.norm(other)
+        if lengths == 0:
+            raise ValueError("an embedding is all zeros")
+        return float(one @ other / lengths)
+
+    @staticmethod
+    def _read(answer: Answer) -> ImageEmbedderResult:
+        vectors: list[npt.NDArray[Any]] = [np.array(v, float) for v in answer.items("embeddings")]
+        if answer.settings.get("quantize"):
+            vectors = [vector.astype(np.int8).view(np.uint8) for vector in vectors]
+        return ImageEmbedderResult(
+            [Embedding(vector, index) for index, vector in enumerate(vectors)], answer.timestamp_ms
+        )
+
+
+def _values_of(embedding: Embedding) -> npt.NDArray[np.float64]:
+    vector = embedding.embedding
+    return (vector.view(np.int8) if vector.dtype == np.uint8 else vector).astype(np.float64)

@@ -1,0 +1,54 @@
+"""Tells the class of each pixel."""
+
+from dataclasses import dataclass
+
+from weft.mediapipe._image import Image
+
+from .core.answer import Answer
+from .core.vision_task import TaskOptions, VisionTask
+
+
+@dataclass
+class ImageSegmenterResult:
+    """Masks of the picture's size. Each field is None unless the options ask for it.
+
+    Attributes:
+        confidence_masks: A float32 mask for each class.
+        category_mask: The index of each pixel's class. If the model has one class, it is 0 on the
+            subject and 255 elsewhere.
+    """
+
+    confidence_masks: list[Image] | None = None
+    category_mask: Image | None = None
+
+
+@dataclass
+class ImageSegmenterOptions(TaskOptions[ImageSegmenterResult]):
+    """The options of an ImageSegmenter. It must give at least one kind of mask."""
+
+    output_confidence_masks: bool = True
+    output_category_mask: bool = False
+    display_names_locale: str = "en"
+
+
+_Task = VisionTask[ImageSegmenterOptions, ImageSegmenterResult]
+
+
+class ImageSegmenter(_Task):
+    """Tells the class of each pixel."""
+
+    _name = "image_segmenter"
+    _options_type = ImageSegmenterOptions
+
+    segment = _Task._run_image
+    segment_for_video = _Task._run_video
+    segment_async = _Task._run_live
+
+    @property
+    def labels(self) -> list[str]:
+        """The names of the classes, by index. It is empty if the model has none."""
+        return list(self._task.labels)
+
+    @staticmethod
+    def _read(answer: Answer) -> ImageSegmenterResult:
+        return ImageSegmenterResult(answer.masks("confidence_masks"), answer.mask("category_mask"))
