@@ -20,8 +20,7 @@ def chained(pairs: Collection[tuple[int, int]]) -> list[Connection]:
     heads = ends.keys() - {end for _, end in pairs}
     connections = []
     for start in *sorted(heads), *sorted(ends):
-        unused = ends[start]
-        while unused:
+        while ends[start]:
             point = start
             while ends[point]:
                 connections.append(Connection(point, ends[point].pop()))
