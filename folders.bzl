@@ -124,9 +124,12 @@ FOLDERS = [
     "tools/run",
     "tools",
     #
+    "bindings/python",  # It loads, draws and reports on graphs as the command does.
+    #
     "examples/classifier",  # A script that the SDK installs.
     "sdk",
     "tests",
+    "bindings/python/tests",
     "examples/custom_calculator",
     "examples/hello_world",
     "examples/video",

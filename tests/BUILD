@@ -5,7 +5,11 @@ load("//sdk:defs.bzl", "weft_calculator", "weft_plugin")
 load("//third_party:build_defs.bzl", "weft_python_test")
 
 exports_files(
-    ["weft_testing.py"],
+    [
+        "model_files.py",
+        "scenes.py",
+        "weft_testing.py",
+    ],
     visibility = later_folders(),
 )
 

@@ -70,6 +70,8 @@ absl::StatusOr<const MessageType*> MessageType::Named(std::string_view name) {
                     << absl::StrJoin(known, ", ");
 }
 
+std::span<const MessageType* const> MessageType::All() { return kTypes; }
+
 const MessageType* MessageType::Of(const Packet& packet) {
   for (const MessageType* type : kTypes) {
     if (type->IsSingle(packet) || type->IsVector(packet)) return type;

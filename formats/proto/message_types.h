@@ -23,6 +23,7 @@ class MessageType {
   static absl::StatusOr<const MessageType*> Named(std::string_view name);
   // The type of the message or messages in `packet`, or null.
   static const MessageType* Of(const Packet& packet);
+  static std::span<const MessageType* const> All();
 
   virtual ~MessageType() = default;
 

@@ -7,17 +7,35 @@ package(default_visibility = later_folders())
 
 weft_library(
     name = "run",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["stats.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["stats.h"],
+    ),
     deps = [
-        "//calculators/inference:model_list",
+        ":stats",
         "//formats/images:gpu_buffer",
         "//gpu/api:gpu_service",
         "//media",
         "//media/io:file_system",
         "//media/io:packet_io",
-        "//third_party:json",
         "//tools/loading",
         "//tools/terminal:watcher",
+    ],
+)
+
+# It does without FFmpeg.
+weft_library(
+    name = "stats",
+    srcs = ["stats.cc"],
+    hdrs = ["stats.h"],
+    deps = [
+        "//calculators/inference:model_list",
+        "//framework/embedding:calculator_graph",
+        "//third_party:json",
+        "//tools/terminal",
     ],
 )

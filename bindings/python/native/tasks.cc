@@ -1,0 +1,82 @@
+// The functions behind weft.Task.
+
+#include "weft/bindings/python/native/gpu_choice.h"
+#include "weft/bindings/python/native/threads.h"
+#include "weft/bindings/python/native/values.h"
+#include "weft/tasks/task_runner.h"
+
+namespace weft::internal::python {
+namespace {
+
+static_assert(RunningMode{0} == RunningMode::kImage && RunningMode{2} == RunningMode::kLiveStream);
+
+struct Task {
+  RunningMode mode;
+  std::shared_ptr<Gpu> gpu;
+  std::unique_ptr<TaskRunner> runner;
+};
+
+TaskRunner::Callback CallbackTo(const Listener& listener) {
+  return [listener](absl::StatusOr<TaskRunner::Results> results, const Image& frame, int64_t ms) {
+    const auto deliver = [&](PyObject* object) {
+      Check(results.status());
+      Call(Attribute(object, "deliver"),
+           {PacketsToPython(*results), TensorToPython(frame.tensor()), Int(ms)});
+    };
+    listener.Tell(deliver).IgnoreError();  // The listener has been told.
+  };
+}
+
+Ref MakeTask(Arguments arguments) {
+  const auto task = std::make_shared<Task>();
+  task->mode = static_cast<RunningMode>(IntOf(arguments[5]));
+  task->gpu = GpuFrom(Arguments(arguments[6]));
+  BaseOptions base = {.model_asset_path = std::string(TextOf(arguments[1])),
+                      .model_asset_buffer = std::string(TextOf(arguments[2])),
+                      .running_mode = task->mode,
+                      .shared_gpu = task->gpu};
+  const std::string name(TextOf(arguments[3]));
+  std::map<std::string, std::string> options;
+  for (const auto& [key, value] : EntriesOf(arguments[4])) {
+    options.emplace(TextOf(key), TextOf(value));
+  }
+  TaskRunner::Callback callback;
+  if (task->mode == RunningMode::kLiveStream) callback = CallbackTo(Listener(arguments[0]));
+  task->runner =
+      Take(WithoutGil([&] { return TaskRunner::Create(std::move(base), name, options, callback); }));
+  return Tuple({MakeHandle(task), Text(task->runner->name()), List(task->runner->labels(), Text),
+                Bool(!task->gpu->DevicesInUse().empty())});
+}
+
+Ref RunTask(Arguments arguments) {
+  const std::shared_ptr<Task> task = Use<Task>(arguments[0]);
+  const int64_t ms = IntOf(arguments[2]);
+  ImageProcessingOptions processing = {.rotation_degrees = static_cast<int>(IntOf(arguments[3]))};
+  if (arguments[4] != Py_None) {
+    const Arguments edges(arguments[4]);
+    processing.region_of_interest = {FloatOf(edges[0]), FloatOf(edges[1]), FloatOf(edges[2]),
+                                     FloatOf(edges[3])};
+  }
+  const bool is_live = task->mode == RunningMode::kLiveStream;
+  Loans loans;
+  const std::optional<Image> picture =
+      ImageFrom(arguments[1], {is_live ? nullptr : &loans, task->gpu->LikelyDestination()});
+  if (!picture) throw StatusError(InvalidArgument() << "the picture must be an array");
+  TaskRunner& runner = *task->runner;
+  if (is_live) {
+    Check(WithoutGil([&] { return runner.RunAsync(*picture, ms, processing); }));
+    return None();
+  }
+  return PacketsToPython(Take(WithoutGil([&] {
+    return task->mode == RunningMode::kImage ? runner.Run(*picture, processing)
+                                             : runner.RunForVideo(*picture, ms, processing);
+  })));
+}
+
+}  // namespace
+
+Functions TaskFunctions() {
+  return {Function<MakeTask>("make_task"), Function<RunTask>("run_task")};
+}
+
+}  // namespace weft::internal::python

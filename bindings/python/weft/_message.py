@@ -1,0 +1,189 @@
+"""Protocol buffers, without the protobuf package."""
+
+import numbers
+import operator
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from weft import _native
+from weft._errors import ArgumentError
+
+_LANDMARK_LISTS = ("mediapipe.LandmarkList", "mediapipe.NormalizedLandmarkList")
+
+
+class _Field(NamedTuple):
+    name: str
+    kind: str  # Such as "float", "int32", "enum" or "message".
+    message_type: str
+    is_repeated: bool
+    default: Any
+
+    def checked(self, value: Any) -> Any:
+        """One value of the field, as a plain Python value."""
+        if self.kind == "message":
+            if isinstance(value, Mapping):
+                return Message(self.message_type, **value)
+            if isinstance(value, Message) and value.type_name == self.message_type:
+                return value
+        elif self.kind == "string":
+            if isinstance(value, str | bytes):
+                return value
+        elif self.kind == "bool":
+            if isinstance(value, int | np.bool_):
+                return bool(value)
+        elif self.kind in ("float", "double"):
+            if isinstance(value, numbers.Real):
+                return float(value)
+        elif isinstance(value, numbers.Integral):
+            return operator.index(value)
+        raise TypeError(f"{self.name} takes {self.message_type or self.kind}, not {value!r}")
+
+
+class Message:
+    """A message, such as a list of landmarks or a detection. Its fields are attributes.
+
+    `Message("mediapipe.NormalizedRect", x_center=0.5)` makes one. A field that is not set reads as
+    its default, a repeated field is a list, and an enum is an int. `np.asarray` of a list of
+    landmarks is [N, 3] float32.
+    """
+
+    # The fields that are set are in the instance's dictionary, where they are quickest to read.
+
+    type_name: ClassVar[str]
+    """The full name of the message's type."""
+
+    _fields: ClassVar[dict[str, _Field]]
+    _serialized: bytes | None = None  # In place of the fields, until one is needed.
+    _is_placeholder = False  # It was made by reading a field that is not set.
+
+    def __new__(cls, type_name: str, /, **fields: Any) -> "Message":
+        return object.__new__(message_class(type_name))
+
+    def __init__(self, type_name: str, /, **fields: Any) -> None:
+        for name, value in fields.items():
+            self._field(name)
+            if value is not None:
+                setattr(self, name, value)
+
+    @staticmethod
+    def FromString(type_name: str, serialized: bytes) -> "Message":
+        """Parses what SerializeToString gave."""
+        message = Message(type_name)
+        _native.parse_fields(type_name, bytes(serialized), message)
+        return message
+
+    def SerializeToString(self) -> bytes:
+        """The message in protobuf's binary format."""
+        serialized = self._serialized
+        if serialized is not None:
+            return serialized
+        return _native.serialize_fields(self.type_name, self.to_dict())
+
+    def HasField(self, name: str) -> bool:
+        """Whether a field is set. A repeated one is set unless it is empty."""
+        field = self._field(name)
+        value = self._values().get(name)
+        if isinstance(value, Message) and value._is_placeholder:
+            return any(map(value.HasField, value._fields))
+        return bool(value) if field.is_repeated else value is not None
+
+    def ClearField(self, name: str) -> None:
+        """Makes a field read as its default again."""
+        self._field(name)
+        self._values().pop(name, None)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields that are set, with a dictionary for each message among them."""
+        values = self._values()
+        result = {}
+        for name, field in self._fields.items():
+            if name not in values or not self.HasField(name):
+                continue
+            items = list(values[name]) if field.is_repeated else [values[name]]
+            if field.kind == "message":
+                items = [field.checked(item).to_dict() for item in items]
+            result[name] = items if field.is_repeated else items[0]
+        return result
+
+    def _field(self, name: str) -> _Field:
+        if name not in self._fields:
+            names = ", ".join(self._fields)
+            raise ArgumentError(f"{self.type_name} has no field {name!r}; it has {names}")
+        return self._fields[name]
+
+    def _values(self) -> dict[str, Any]:
+        serialized = self._serialized
+        if serialized is not None:
+            _native.parse_fields(self.type_name, serialized, self)
+            self.__dict__.pop("_serialized", None)
+        return self.__dict__
+
+    def __getattr__(self, name: str) -> Any:
+        field = self._fields.get(name)
+        if field is None:
+            raise AttributeError(f"{self.type_name} has no field {name!r}")
+        values = self._values()
+        if name in values or field.default is not None:
+            return values.get(name, field.default)
+        if field.is_repeated:
+            return values.setdefault(name, [])
+        placeholder = Message(field.message_type)
+        placeholder.__dict__["_is_placeholder"] = True
+        return values.setdefault(name, placeholder)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        field = self._fields.get(name)
+        if field is None:
+            raise AttributeError(f"{self.type_name} has no field {name!r}")
+        if field.is_repeated and isinstance(value, str | bytes):
+            raise TypeError(f"{name} takes a list, not {value!r}")
+        checked = list(map(field.checked, value)) if field.is_repeated else field.checked(value)
+        self._values()[name] = checked
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self._fields})
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
+        if self.type_name not in _LANDMARK_LISTS:
+            raise TypeError(f"only a list of landmarks is an array, and not a {self.type_name}")
+        serialized = self._serialized
+        if serialized is not None:
+            values = np.frombuffer(_native.landmark_coordinates(serialized), np.float32)
+        else:
+            values = np.array([(p.x, p.y, p.z) for p in self.landmark], np.float32)
+        return np.asarray(values.reshape(-1, 3), dtype)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Message):
+            return NotImplemented
+        return type(self) is type(other) and self.SerializeToString() == other.SerializeToString()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.type_name, self.SerializeToString())
+
+    def __str__(self) -> str:
+        return _native.format_message(self.type_name, self.SerializeToString())
+
+    def __repr__(self) -> str:
+        return str(self) or f"weft.Message({self.type_name!r})"
+
+
+_classes: dict[str, type[Message]] = {}
+
+
+def message_class(type_name: str) -> type[Message]:
+    """The subclass for one type of message."""
+    if type_name not in _classes:
+        fields = {field[0]: _Field(*field) for field in _native.describe_fields(type_name)}
+        members = {"type_name": type_name, "_fields": fields, "__module__": "weft"}
+        _classes.setdefault(type_name, type(type_name.rpartition(".")[2], (Message,), members))
+    return _classes[type_name]
+
+
+def _unpickled(type_name: str, serialized: bytes) -> Message:
+    message = Message(type_name)
+    message.__dict__["_serialized"] = serialized
+    return message
