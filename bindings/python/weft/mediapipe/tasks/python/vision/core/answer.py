@@ -59,9 +59,10 @@ class Answer:
 
 def points_of(landmarks: Message | None, kind: type[Point]) -> list[Point]:
     """From a LandmarkList or a NormalizedLandmarkList."""
-    if landmarks is None:
-        return []
-    return [kind(**point) for point in landmarks.to_dict().get("landmark", [])]
+    points = [] if landmarks is None else landmarks.landmark
+    if points and points[0].HasField("visibility"):  # A model gives both scores for all, or none.
+        return [kind(p.x, p.y, p.z, p.visibility, p.presence) for p in points]
+    return [kind(p.x, p.y, p.z) for p in points]
 
 
 def categories_of(classes: Message) -> list[Category]:

@@ -96,8 +96,8 @@ class VisionTask(abc.ABC, Generic[Options, Result]):
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, *exception: Any) -> None:
+        self._task.__exit__(*exception)
 
     @staticmethod
     @abc.abstractmethod
@@ -161,8 +161,12 @@ def _changed_fields(options: Any) -> dict[str, Any]:
     changed = {}
     for option in fields(options):
         value = getattr(options, option.name)
-        if option.name not in _COMMON_OPTIONS and value is not None and value != option.default:
-            changed[option.name] = _changed_fields(value) if is_dataclass(value) else value
+        if option.name in _COMMON_OPTIONS:
+            continue
+        if is_dataclass(value):
+            value = _changed_fields(value) or None
+        if value is not None and value != option.default:
+            changed[option.name] = value
     return changed
 
 
