@@ -42,10 +42,14 @@ def _add_extension(package: Path) -> None:
         subprocess.check_call(["tools/bazel", "clean", "--expunge"])
 
 
-def _add_data(package: Path) -> None:
-    for folder in "graphs", "graphs/marks", "graphs/modules":
-        for graph in Path(folder).glob("*.pbtxt"):
-            _copy(graph, package / folder)
+def _add_files(package: Path) -> None:
+    # A checkout may hold copies of the extension and the ready graphs, for running in place.
+    def left_out(folder: str, names: list[str]) -> list[str]:
+        return ["__pycache__", *([EXTENSION.name, "graphs"] if Path(folder) == PACKAGE else [])]
+
+    shutil.copytree(PACKAGE, package, ignore=left_out)
+    for graph in Path("graphs").glob("*.pbtxt"):
+        _copy(graph, package / "graphs")
     if FONT.exists():
         _copy(FONT, package / "fonts")
 
@@ -99,9 +103,8 @@ def build_wheel(
     with tempfile.TemporaryDirectory() as work:
         tree, repaired = Path(work, "tree"), Path(work, "repaired")
         package = tree / "weft"
-        shutil.copytree(PACKAGE, package, ignore=shutil.ignore_patterns("__pycache__", "*.so"))
+        _add_files(package)
         _add_extension(package)
-        _add_data(package)
         info = tree / prepare_metadata_for_build_wheel(str(tree))
         _add_licences([FONT, *_bundled_libraries(package / EXTENSION.name)], info / "licenses")
         subprocess.check_call([sys.executable, "-m", "wheel", "pack", tree, "--dest-dir", work])
