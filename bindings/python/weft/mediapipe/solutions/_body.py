@@ -2,19 +2,18 @@
 
 from typing import Any
 
-from weft._fetch import ensure_models
-
 from ._solution import MODELS, choose, mask_of, tracker_options
 
 _OTHER_MODELS = "https://storage.googleapis.com/mediapipe-assets"
 
 
-def _landmark_model(complexity: int) -> str:
-    size = choose("model_complexity", complexity, ["lite", "full", "heavy"])
-    path = ensure_models() / MODELS / f"pose_landmark/pose_landmark_{size}.tflite"
+def _users_model(size: str) -> str:
+    from weft._fetch import default_cache  # It is slow to import, and seldom needed.
+
+    path = default_cache() / "models" / MODELS / f"pose_landmark/pose_landmark_{size}.tflite"
     if not path.is_file():
         raise FileNotFoundError(
-            f"model_complexity={complexity} needs a model that Weft does not download. "
+            f"Weft does not download the {size} pose model. "
             f"Save {_OTHER_MODELS}/{path.name} as {path}, or use model_complexity=1"
         )
     return str(path)
@@ -31,7 +30,8 @@ def body_settings(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Gives the graph's options and its side packets."""
     options = tracker_options("poses", min_detection_confidence, min_tracking_confidence)
-    options["poses.landmarks.model_path"] = _landmark_model(model_complexity)
+    if size := choose("model_complexity", model_complexity, ["lite", None, "heavy"]):
+        options["poses.landmarks.model_path"] = _users_model(size)
     unused_filters = ["steady_visibility", "steady_world"]  # The graph has its own instead.
     if static_image_mode or not smooth_landmarks:
         unused_filters += ["steady", "lasting_visibility", "lasting_world"]

@@ -71,6 +71,7 @@ class Solution:
             graph_path=[GRAPHS / f"{name}.pbtxt" for name in subgraphs],
             gpu="none",
         )
+        self._graph.start()
 
     def reset(self) -> None:
         """Forgets the pictures so far, as at the start of a new video."""
@@ -83,12 +84,12 @@ class Solution:
     def __enter__(self: _Self) -> _Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        self._graph.__exit__(kind, *details)
 
     def _run(self, image: ArrayLike) -> dict[str, Any]:
         pixels = np.asarray(image)
-        if pixels.ndim != 3 or pixels.shape[2] != 3 or pixels.dtype != np.uint8:
+        if pixels.shape[2:] != (3,) or pixels.dtype != np.uint8 or pixels.size == 0:
             found = "None" if image is None else f"{pixels.dtype} of shape {pixels.shape}"
             raise ValueError(f"the image must be an H x W x 3 array of uint8 RGB, not {found}")
         return self._graph.process({"in": pixels})
