@@ -4,6 +4,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "google/protobuf/descriptor.pb.h"
 #include "google/protobuf/message.h"
 #include "google/protobuf/text_format.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
@@ -200,6 +201,20 @@ Ref DescribeFields(Arguments arguments) {
   return fields;
 }
 
+// Each file comes after those that it imports.
+void AppendProtoFiles(const pb::FileDescriptor& file, PyObject* files) {
+  for (int i = 0; i < file.dependency_count(); ++i) AppendProtoFiles(*file.dependency(i), files);
+  pb::FileDescriptorProto proto;
+  file.CopyTo(&proto);
+  Append(files, Bytes(proto.SerializeAsString()));
+}
+
+Ref DescribeFiles(Arguments arguments) {
+  Ref files(PyList_New(0));
+  AppendProtoFiles(*NewMessage(arguments[0])->GetDescriptor()->file(), files);
+  return files;
+}
+
 Ref ParseFields(Arguments arguments) {
   const std::unique_ptr<pb::Message> message = ParseMessage(arguments[0], arguments[1]);
   CopyFields(*message, ClassOf(*message->GetDescriptor()), arguments[2]);
@@ -250,8 +265,11 @@ std::unique_ptr<pb::Message> MessageFrom(PyObject* object) {
 }
 
 Functions MessageFunctions() {
-  return {Function<DescribeFields>("describe_fields"), Function<ParseFields>("parse_fields"),
-          Function<SerializeFields>("serialize_fields"), Function<FormatMessage>("format_message"),
+  return {Function<DescribeFields>("describe_fields"),
+          Function<DescribeFiles>("describe_files"),
+          Function<ParseFields>("parse_fields"),
+          Function<SerializeFields>("serialize_fields"),
+          Function<FormatMessage>("format_message"),
           Function<LandmarkCoordinates>("landmark_coordinates")};
 }
 

@@ -202,6 +202,21 @@ class HabitsTest(unittest.TestCase):
         self.assertLess(face.landmark[0].x, 1)
         subset = landmark_pb2.NormalizedLandmarkList(landmark=face.landmark[:3])
         self.assertEqual(subset.landmark[2], face.landmark[2])
+        subset.landmark.append(face.landmark[3])
+        for point in subset.landmark:
+            point.x = 2
+        self.assertLess(np.asarray(face).max(), 1)
+        subset.ParseFromString(face.SerializeToString())
+        self.assertEqual(subset, face)
+
+    def test_an_inner_message_can_be_added_to_and_copied(self):
+        (face,) = results_of(FaceDetection(), ASTRONAUT)[0].detections
+        copied = detection_pb2.Detection()
+        copied.location_data.CopyFrom(face.location_data)
+        face.location_data.relative_keypoints.add(x=0.5)
+        sizes = [len(one.location_data.relative_keypoints) for one in (face, copied)]
+        self.assertEqual(sizes, [7, 6])
+        self.assertTrue(copied.HasField("location_data"))
 
     @unittest.skipUnless(importlib.util.find_spec("google"), "protobuf is not installed")
     def test_protobuf_turns_results_into_dicts(self):

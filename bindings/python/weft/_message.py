@@ -1,8 +1,10 @@
 """Protocol buffers, without the protobuf package."""
 
+import functools
+import importlib
 import numbers
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -41,6 +43,31 @@ class _Field(NamedTuple):
             return operator.index(value)
         raise TypeError(f"{self.name} takes {self.message_type or self.kind}, not {value!r}")
 
+    def listed(self, values: Iterable[Any] = ()) -> list[Any]:
+        """The list that holds a repeated field's values, which are not checked."""
+        if self.kind != "message":
+            return list(values)
+        messages = _Messages(values)
+        messages._field = self
+        return messages
+
+
+class _Messages(list["Message"]):
+    """A repeated field of messages. As in protobuf, `append` and `extend` add copies."""
+
+    _field: _Field
+
+    def add(self, **fields: Any) -> "Message":
+        """Adds a new message, and gives it."""
+        super().append(Message(self._field.message_type, **fields))
+        return self[-1]
+
+    def append(self, message: "Message") -> None:
+        self.extend([message])
+
+    def extend(self, messages: Iterable["Message"]) -> None:
+        super().extend([self._field.checked(message).__copy__() for message in messages])
+
 
 class Message:
     """A message, such as a list of landmarks or a detection. Its fields are attributes.
@@ -56,13 +83,14 @@ class Message:
     """The full name of the message's type."""
 
     _fields: ClassVar[dict[str, _Field]]
+    _message_fields: ClassVar[list[_Field]]
     _serialized: bytes | None = None  # In place of the fields, until one is needed.
     _is_placeholder = False  # It was made by reading a field that is not set.
 
-    def __new__(cls, type_name: str, /, **fields: Any) -> "Message":
-        return object.__new__(message_class(type_name))
+    def __new__(cls, type_name: str = "", /, **fields: Any) -> "Message":
+        return object.__new__(message_class(type_name) if cls is Message else cls)
 
-    def __init__(self, type_name: str, /, **fields: Any) -> None:
+    def __init__(self, type_name: str = "", /, **fields: Any) -> None:
         for name, value in fields.items():
             self._field(name)
             if value is not None:
@@ -72,8 +100,21 @@ class Message:
     def FromString(type_name: str, serialized: bytes) -> "Message":
         """Parses what SerializeToString gave."""
         message = Message(type_name)
-        _native.parse_fields(type_name, bytes(serialized), message)
+        message._parse(bytes(serialized))
         return message
+
+    def ParseFromString(self, serialized: bytes) -> int:
+        """Replaces the fields with what SerializeToString gave, and gives its length."""
+        self.CopyFrom(Message.FromString(self.type_name, serialized))
+        return len(serialized)
+
+    def CopyFrom(self, other: "Message") -> None:
+        """Replaces the fields with copies of those of another message of this type."""
+        if type(other) is not type(self):
+            raise TypeError(f"cannot copy a {type(other).__name__} into a {self.type_name}")
+        copied = other.__copy__().__dict__
+        self.__dict__.clear()
+        self.__dict__.update(copied)
 
     def SerializeToString(self) -> bytes:
         """The message in protobuf's binary format."""
@@ -94,6 +135,11 @@ class Message:
         """Makes a field read as its default again."""
         self._field(name)
         self._values().pop(name, None)
+
+    def ListFields(self) -> list[tuple[Any, Any]]:
+        """The fields that are set, for protobuf's json_format. It and DESCRIPTOR need protobuf."""
+        fields = sorted(_descriptor(self.type_name).fields, key=lambda field: field.number)
+        return [(field, getattr(self, field.name)) for field in fields if self.HasField(field.name)]
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that are set, with a dictionary for each message among them."""
@@ -117,19 +163,36 @@ class Message:
     def _values(self) -> dict[str, Any]:
         serialized = self._serialized
         if serialized is not None:
-            _native.parse_fields(self.type_name, serialized, self)
+            self._parse(serialized)
             self.__dict__.pop("_serialized", None)
         return self.__dict__
+
+    def _parse(self, serialized: bytes) -> None:
+        _native.parse_fields(self.type_name, serialized, self)
+        self._replace_plain_lists()
+
+    def _replace_plain_lists(self) -> None:
+        values = self.__dict__
+        for field in self._message_fields:
+            if field.name not in values:
+                continue
+            if field.is_repeated:
+                values[field.name] = field.listed(values[field.name])
+            if message_class(field.message_type)._message_fields:
+                for inner in values[field.name] if field.is_repeated else [values[field.name]]:
+                    inner._replace_plain_lists()
 
     def __getattr__(self, name: str) -> Any:
         field = self._fields.get(name)
         if field is None:
+            if name == "DESCRIPTOR":
+                return _descriptor(self.type_name)
             raise AttributeError(f"{self.type_name} has no field {name!r}")
         values = self._values()
         if name in values or field.default is not None:
             return values.get(name, field.default)
         if field.is_repeated:
-            return values.setdefault(name, [])
+            return values.setdefault(name, field.listed())
         placeholder = Message(field.message_type)
         placeholder.__dict__["_is_placeholder"] = True
         return values.setdefault(name, placeholder)
@@ -140,7 +203,11 @@ class Message:
             raise AttributeError(f"{self.type_name} has no field {name!r}")
         if field.is_repeated and isinstance(value, str | bytes):
             raise TypeError(f"{name} takes a list, not {value!r}")
-        checked = list(map(field.checked, value)) if field.is_repeated else field.checked(value)
+        if field.is_repeated:
+            checked = field.listed()
+            checked.extend(map(field.checked, value))
+        else:
+            checked = field.checked(value)
         self._values()[name] = checked
 
     def __dir__(self) -> list[str]:
@@ -161,6 +228,18 @@ class Message:
             return NotImplemented
         return type(self) is type(other) and self.SerializeToString() == other.SerializeToString()
 
+    def __copy__(self) -> "Message":
+        """As in protobuf, a copy shares nothing with the original."""
+        copy = object.__new__(type(self))
+        values = copy.__dict__
+        values.update(self.__dict__)
+        for name, value in values.items():
+            if isinstance(value, list):
+                setattr(copy, name, value)
+            elif isinstance(value, Message):
+                values[name] = value.__copy__()
+        return copy
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self.type_name, self.SerializeToString())
 
@@ -178,9 +257,23 @@ def message_class(type_name: str) -> type[Message]:
     """The subclass for one type of message."""
     if type_name not in _classes:
         fields = {field[0]: _Field(*field) for field in _native.describe_fields(type_name)}
-        members = {"type_name": type_name, "_fields": fields, "__module__": "weft"}
+        members = {
+            "type_name": type_name,
+            "_fields": fields,
+            "_message_fields": [field for field in fields.values() if field.kind == "message"],
+            "__module__": "weft",
+        }
         _classes.setdefault(type_name, type(type_name.rpartition(".")[2], (Message,), members))
     return _classes[type_name]
+
+
+@functools.cache
+def _descriptor(type_name: str) -> Any:
+    # A pool of its own, since MediaPipe may have put the same names in protobuf's.
+    pool = importlib.import_module("google.protobuf.descriptor_pool").DescriptorPool()
+    for file in dict.fromkeys(_native.describe_files(type_name)):
+        pool.AddSerializedFile(file)
+    return pool.FindMessageTypeByName(type_name)
 
 
 def _unpickled(type_name: str, serialized: bytes) -> Message:
