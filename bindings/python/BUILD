@@ -51,6 +51,7 @@ filegroup(
     name = "package",
     srcs = glob([
         "weft/**/*.py",
+        "weft/**/*.pbtxt",
         "weft/**/*.pyi",
         "weft/py.typed",
     ]) + [
