@@ -11,7 +11,6 @@ from unittest import mock
 
 import numpy as np
 import scenes
-
 from weft import _fetch
 from weft.mediapipe import solutions
 from weft.mediapipe.framework.formats import detection_pb2, landmark_pb2, location_data_pb2
@@ -222,7 +221,9 @@ class HabitsTest(unittest.TestCase):
     def test_protobuf_turns_results_into_dicts(self):
         from google.protobuf.json_format import MessageToDict
 
-        (side,) = MessageToDict(results_of(Hands(), hand())[0].multi_handedness[0])["classification"]
+        (side,) = MessageToDict(results_of(Hands(), hand())[0].multi_handedness[0])[
+            "classification"
+        ]
         self.assertEqual((side["index"], side["label"]), (1, "Right"))
         location = MessageToDict(results_of(FaceDetection(), ASTRONAUT)[0].detections[0])
         self.assertEqual(location["locationData"]["format"], "RELATIVE_BOUNDING_BOX")
@@ -253,7 +254,9 @@ class DrawingTest(unittest.TestCase):
 
     def test_a_thick_line_has_round_ends_and_no_holes(self):
         image = canvas(100, 100)
-        draw_landmarks(image, landmarks((0.2, 0.3), (0.7, 0.6)), [(0, 1)], None, DrawingSpec(thickness=16))
+        draw_landmarks(
+            image, landmarks((0.2, 0.3), (0.7, 0.6)), [(0, 1)], None, DrawingSpec(thickness=16)
+        )
         y, x = np.mgrid[-30:70, -20:80]
         along = np.clip((50 * x + 30 * y) / (50**2 + 30**2), 0, 1)
         distance = np.hypot(x - 50 * along, y - 30 * along)
@@ -288,7 +291,10 @@ class DrawingTest(unittest.TestCase):
         self.assertEqual(tuple(image[80, 64]), styles[1][1, 2].color)
         draw_landmarks(
             from_task,
-            [SimpleNamespace(x=x, y=y, visibility=None) for x, y, _ in np.array(landmarks(*points))],
+            [
+                SimpleNamespace(x=x, y=y, visibility=None)
+                for x, y, _ in np.array(landmarks(*points))
+            ],
             [SimpleNamespace(start=start, end=end) for start, end in HAND_CONNECTIONS],
             *styles,
         )

@@ -37,13 +37,16 @@ def _pen_radius(thickness: int) -> int:
 def _circle(radius: int, thickness: int) -> Points:
     """Gives the offsets of a circle's pixels from its centre."""
     pen = _pen_radius(thickness)
-    y, x = np.abs(np.mgrid[-radius - pen : radius + pen + 1, -radius - pen : radius + pen + 1])
-    drawn = x**2 + y**2 <= (radius + pen) ** 2
+    reach = radius + pen
+    y, x = np.abs(np.mgrid[-reach : reach + 1, -reach : reach + 1])
+    distance = np.hypot(x, y)
     if pen:
-        drawn &= np.hypot(x, y) >= radius - pen
-    elif thickness >= 0:
-        drawn &= (np.maximum(x, y) + 1) ** 2 + np.minimum(x, y) ** 2 > radius**2
-    return (np.argwhere(drawn)[:, ::-1] - radius - pen).astype(np.int32)
+        drawn = np.abs(distance - radius) < pen + 0.4  # OpenCV's thick rings are this much bolder.
+    elif thickness < 0:
+        drawn = distance <= radius
+    else:
+        drawn = (distance <= radius) & (np.hypot(np.maximum(x, y) + 1, np.minimum(x, y)) > radius)
+    return (np.argwhere(drawn)[:, ::-1] - reach).astype(np.int32)
 
 
 def _steps(starts: Points, ends: Points) -> Points:
@@ -65,10 +68,15 @@ def draw_lines(image: Image, starts: Points, ends: Points, thickness: int, color
         raise ValueError(f"a line's thickness must be at least 1, not {thickness}")
     pen, levels = _pen_radius(thickness), _levels(image, color)
     # A moving disc covers where it starts, and then only what its rim passes over.
-    if pen > 2:
-        _stamp(image, starts, _circle(pen, -1), levels)
-    rim = _circle(pen - 1, 2) if pen > 2 else _circle(pen, -1)
-    _stamp(image, _steps(starts, ends), rim, levels)
+    disc = _circle(pen, -1)
+    _stamp(image, starts, disc, levels)
+    _stamp(image, _steps(starts, ends), disc[np.hypot(*disc.T) > pen - 2], levels)
+    if pen:  # A disc of pixels is too narrow on the slant, so the two sides are drawn as well.
+        x, y = (ends - starts).T
+        angle = np.arctan2(x, -y)
+        across = np.rint(pen * np.stack([np.cos(angle), np.sin(angle)], axis=1)).astype(np.int32)
+        for side in across, -across:
+            _stamp(image, _steps(starts + side, ends + side), _circle(0, -1), levels)
 
 
 def draw_circles(image: Image, centres: Points, circles: Sequence[Circle]) -> None:

@@ -161,7 +161,9 @@ def _is_seen(landmarks: Sequence[Any]) -> NDArray[np.bool_]:
         value = getattr(landmark, score, None)
         return value is not None and value < _LEAST_SCORE
 
-    return np.array([not (is_low(p, "visibility") or is_low(p, "presence")) for p in landmarks], bool)
+    return np.array(
+        [not (is_low(p, "visibility") or is_low(p, "presence")) for p in landmarks], bool
+    )
 
 
 def _pairs_of(connections: Iterable[Any], num_landmarks: int) -> NDArray[np.intp]:
