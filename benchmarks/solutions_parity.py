@@ -9,7 +9,7 @@ import importlib
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
 from functools import cache
 from typing import Any
@@ -44,7 +44,7 @@ CLASSES = {
 @cache
 def pictures(name: str) -> list[Pixels]:
     hand, astronaut = scenes.drawn_hand(), photo("astronaut")
-    made = {
+    makers: dict[str, Callable[[], list[Any]]] = {
         "hands": lambda: [hand, beside_its_mirror_image(hand), photo("coffee"), hand.rotate(130)],
         "people": lambda: [
             astronaut,
@@ -56,8 +56,8 @@ def pictures(name: str) -> list[Pixels]:
         "hand clip": lambda: with_a_cut(clip_of(beside_its_mirror_image(hand), 12)),
         "face clip": lambda: with_a_cut(clip_of(astronaut, 12)),
         "body clip": lambda: with_a_cut(clip_of(whole_person(), 12)),
-    }[name]()
-    return [np.array(picture) for picture in made]
+    }
+    return [np.array(picture) for picture in makers[name]()]
 
 
 whole_person = cache(scenes.drawn_person_with_hands)

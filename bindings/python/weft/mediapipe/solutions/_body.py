@@ -45,8 +45,8 @@ def body_settings(
 
 def body_results(outputs: dict[str, Any]) -> dict[str, Any]:
     """Gives the graph's outputs in MediaPipe's form, in which a pose has no `presence`."""
-    for pose in filter(None, [outputs["pose_landmarks"], outputs["pose_world_landmarks"]]):
-        for landmark in pose.landmark:
+    for pose in outputs["pose_landmarks"], outputs["pose_world_landmarks"]:
+        for landmark in pose.landmark if pose else []:
             landmark.ClearField("presence")
     mask = outputs["segmentation_mask"]
     return outputs | {"segmentation_mask": None if mask is None else mask_of(mask)}

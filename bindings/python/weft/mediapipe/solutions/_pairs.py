@@ -1,4 +1,4 @@
-"""Reads pairs of landmark indexes from short text: runs of numbers, with commas between the runs."""
+"""Reads pairs of landmark indexes from short text: runs of numbers, separated by commas."""
 
 from itertools import pairwise
 

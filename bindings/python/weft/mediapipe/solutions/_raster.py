@@ -58,8 +58,9 @@ def _steps(starts: Points, ends: Points) -> Points:
     step = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
     # Slopes are a hair too low, so that a tie rounds towards the start.
     slopes = (ends - starts) / (lengths[:, None] + 1e-6)
-    moved = np.rint(np.repeat(slopes, counts, axis=0) * step[:, None]).astype(np.int32)
-    return np.repeat(starts, counts, axis=0) + moved
+    pixels: Points = np.rint(np.repeat(slopes, counts, axis=0) * step[:, None]).astype(np.int32)
+    pixels += np.repeat(starts, counts, axis=0)
+    return pixels
 
 
 def draw_lines(image: Image, starts: Points, ends: Points, thickness: int, color: Color) -> None:
@@ -80,7 +81,7 @@ def draw_lines(image: Image, starts: Points, ends: Points, thickness: int, color
 
 
 def draw_circles(image: Image, centres: Points, circles: Sequence[Circle]) -> None:
-    """Draws all the circles, in order, around the first centre, then around the second, and so on."""
+    """Draws all the circles, in order, around each centre in turn."""
     shapes = [_circle(radius, thickness) for radius, thickness, _ in circles]
     colors = np.array([_levels(image, color) for _, _, color in circles])
     _stamp(image, centres, np.concatenate(shapes), np.repeat(colors, list(map(len, shapes)), 0))

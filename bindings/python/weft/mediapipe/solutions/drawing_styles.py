@@ -62,7 +62,7 @@ def get_default_face_mesh_tesselation_style() -> DrawingSpec:
 
 
 def get_default_face_mesh_contours_style(i: int = 0) -> dict[Pair, DrawingSpec]:
-    """Gives lines for FACEMESH_CONTOURS. Style 1 has more colours, and also covers FACEMESH_NOSE."""
+    """Gives lines for FACEMESH_CONTOURS. Style 1 has more colours, and covers FACEMESH_NOSE."""
     parts = {
         face.FACEMESH_FACE_OVAL | face.FACEMESH_LIPS: WHITE_COLOR,
         face.FACEMESH_LEFT_EYE | face.FACEMESH_LEFT_EYEBROW: _GREEN,
