@@ -223,7 +223,9 @@ class FileTest(unittest.TestCase):
         sideways = self.photo.rotate(90, expand=True)
         for name in "a.jpg", "a.png", "a.webp", "a.tif":
             with self.subTest(name):
-                found = self.reread(sideways, name, exif=exif, **{"quality": 99} if "jpg" in name else {})
+                found = self.reread(
+                    sideways, name, exif=exif, **{"quality": 99} if "jpg" in name else {}
+                )
                 self.assertEqual((found.width, found.height), self.photo.size)
                 self.assertLess(np.abs(found.numpy_view() - np.int16(self.photo)).mean(), 6)
 
@@ -275,7 +277,8 @@ class ResultsTest(unittest.TestCase):
         )
         picture = image(np.zeros((20, 10, 3), np.uint8))
         dog = containers.Detection(
-            containers.BoundingBox(7, 0, 3, 11), [containers.Category(None, 0.75, None, "dog, wild")]
+            containers.BoundingBox(7, 0, 3, 11),
+            [containers.Category(None, 0.75, None, "dog, wild")],
         )
         for options, count in (
             ({}, 2),
@@ -340,7 +343,10 @@ class ResultsTest(unittest.TestCase):
             ({"canned_gesture_classifier_options": no_wave}, 0.25, "Fist"),
             ({"canned_gestures_classifier_options": no_wave}, 0.25, "Fist"),
         ):
-            with self.subTest(options), create(vision.GestureRecognizer, contents, **options) as task:
+            with (
+                self.subTest(options),
+                create(vision.GestureRecognizer, contents, **options) as task,
+            ):
                 result = task.recognize(HAND)
                 self.assertEqual(result.gestures, [[containers.Category(-1, score, None, name)]])
                 self.assertEqual(len(result.hand_landmarks[0]), 21)
@@ -392,13 +398,17 @@ class ResultsTest(unittest.TestCase):
 
         similarity = vision.ImageEmbedder.cosine_similarity
         self.assertAlmostEqual(similarity(plain, unit), 1)
-        self.assertAlmostEqual(similarity(small, containers.Embedding(np.uint8([192, 0, 0]))), -(6**-0.5))
+        self.assertAlmostEqual(
+            similarity(small, containers.Embedding(np.uint8([192, 0, 0]))), -(6**-0.5)
+        )
         for other, error in (
             (small.embedding, "quantised"),
             (np.ones(4), "3 and 4 values"),
             (np.zeros(3), "all zeros"),
         ):
-            self.assertRaisesRegex(ValueError, error, similarity, plain, containers.Embedding(other))
+            self.assertRaisesRegex(
+                ValueError, error, similarity, plain, containers.Embedding(other)
+            )
 
     def test_image_segmenter(self):
         contents = model("selfie_segmentation")
@@ -496,7 +506,11 @@ class RunningTest(unittest.TestCase):
         npu = python.BaseOptions(None, FACES, python.BaseOptions.Delegate.NPU)
         for options, kind, error in (
             (vision.FaceDetectorOptions(python.BaseOptions()), ValueError, "model_asset_path"),
-            (vision.FaceDetectorOptions(python.BaseOptions("no.task")), FileNotFoundError, "no.task"),
+            (
+                vision.FaceDetectorOptions(python.BaseOptions("no.task")),
+                FileNotFoundError,
+                "no.task",
+            ),
             (vision.FaceDetectorOptions(npu), ValueError, "NPU"),
             (vision.ObjectDetectorOptions(npu), TypeError, "not ObjectDetectorOptions"),
         ):
@@ -506,7 +520,9 @@ class RunningTest(unittest.TestCase):
         delegate = python.BaseOptions.Delegate
         for choice, gpu in (None, "none"), (delegate.DEFAULT, "none"), (delegate.GPU, "auto"):
             with mock.patch.object(weft, "Task") as task:
-                vision.FaceDetector(vision.FaceDetectorOptions(python.BaseOptions("a", None, choice)))
+                vision.FaceDetector(
+                    vision.FaceDetectorOptions(python.BaseOptions("a", None, choice))
+                )
             self.assertEqual(task.call_args.kwargs["gpu"], gpu)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..components.containers import DetectionResult
 from .core.answer import Answer
-from .core.vision_task import TaskOptions, VisionTask
+from .core.vision_task import DetectingTask, TaskOptions
 
 FaceDetectorResult = DetectionResult
 
@@ -17,18 +17,11 @@ class FaceDetectorOptions(TaskOptions[FaceDetectorResult]):
     min_suppression_threshold: float = 0.3
 
 
-_Task = VisionTask[FaceDetectorOptions, FaceDetectorResult]
-
-
-class FaceDetector(_Task):
+class FaceDetector(DetectingTask[FaceDetectorOptions, FaceDetectorResult]):
     """Finds a box and six keypoints for each face."""
 
     _name = "face_detector"
     _options_type = FaceDetectorOptions
-
-    detect = _Task._run_image
-    detect_for_video = _Task._run_video
-    detect_async = _Task._run_live
 
     @staticmethod
     def _read(answer: Answer) -> FaceDetectorResult:

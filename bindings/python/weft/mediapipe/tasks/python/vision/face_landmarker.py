@@ -10,7 +10,7 @@ from weft.mediapipe.solutions import face_mesh_connections as pairs
 from ..components.containers import Category, NormalizedLandmark
 from .core.answer import Answer
 from .core.connections import Connection, chained
-from .core.vision_task import TaskOptions, VisionTask
+from .core.vision_task import DetectingTask, TaskOptions
 
 
 class FaceLandmarksConnections:
@@ -60,18 +60,11 @@ class FaceLandmarkerOptions(TaskOptions[FaceLandmarkerResult]):
     smooth_landmarks: bool | None = None
 
 
-_Task = VisionTask[FaceLandmarkerOptions, FaceLandmarkerResult]
-
-
-class FaceLandmarker(_Task):
+class FaceLandmarker(DetectingTask[FaceLandmarkerOptions, FaceLandmarkerResult]):
     """Finds 478 landmarks on each face, its expression and the pose of the head."""
 
     _name = "face_landmarker"
     _options_type = FaceLandmarkerOptions
-
-    detect = _Task._run_image
-    detect_for_video = _Task._run_video
-    detect_async = _Task._run_live
 
     @staticmethod
     def _read(answer: Answer) -> FaceLandmarkerResult:

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from weft.mediapipe._image import Image
+
 from ..components.containers import Category, Landmark, NormalizedLandmark
 from ..components.processors import ClassifierOptions
 from .core.answer import Answer
+from .core.image_processing_options import ImageProcessingOptions
 from .core.vision_task import TaskOptions, VisionTask
 
 
@@ -39,18 +42,35 @@ class GestureRecognizerOptions(TaskOptions[GestureRecognizerResult]):
     custom_gestures_classifier_options: ClassifierOptions = field(default_factory=ClassifierOptions)
 
 
-_Task = VisionTask[GestureRecognizerOptions, GestureRecognizerResult]
-
-
-class GestureRecognizer(_Task):
+class GestureRecognizer(VisionTask[GestureRecognizerOptions, GestureRecognizerResult]):
     """Finds hands as HandLandmarker does, and the gesture of each."""
 
     _name = "gesture_recognizer"
     _options_type = GestureRecognizerOptions
 
-    recognize = _Task._run_image
-    recognize_for_video = _Task._run_video
-    recognize_async = _Task._run_live
+    def recognize(
+        self, image: Image, image_processing_options: ImageProcessingOptions | None = None
+    ) -> GestureRecognizerResult:
+        """In IMAGE mode, gives the result for a picture, and remembers nothing of it."""
+        return self._run_image(image, image_processing_options)
+
+    def recognize_for_video(
+        self,
+        image: Image,
+        timestamp_ms: int,
+        image_processing_options: ImageProcessingOptions | None = None,
+    ) -> GestureRecognizerResult:
+        """In VIDEO mode, gives the result for a frame. Timestamps must rise."""
+        return self._run_video(image, timestamp_ms, image_processing_options)
+
+    def recognize_async(
+        self,
+        image: Image,
+        timestamp_ms: int,
+        image_processing_options: ImageProcessingOptions | None = None,
+    ) -> None:
+        """In LIVE_STREAM mode, returns at once. A frame is dropped if a newer one overtakes it."""
+        self._run_live(image, timestamp_ms, image_processing_options)
 
     @staticmethod
     def _read(answer: Answer) -> GestureRecognizerResult:

@@ -8,7 +8,7 @@ from weft.mediapipe.solutions.hands import HandLandmark as HandLandmark
 from ..components.containers import Category, Landmark, NormalizedLandmark
 from .core.answer import Answer
 from .core.connections import Connection, chained
-from .core.vision_task import TaskOptions, VisionTask
+from .core.vision_task import DetectingTask, TaskOptions
 
 
 class HandLandmarksConnections:
@@ -45,18 +45,11 @@ class HandLandmarkerOptions(TaskOptions[HandLandmarkerResult]):
     smooth_landmarks: bool = False
 
 
-_Task = VisionTask[HandLandmarkerOptions, HandLandmarkerResult]
-
-
-class HandLandmarker(_Task):
+class HandLandmarker(DetectingTask[HandLandmarkerOptions, HandLandmarkerResult]):
     """Finds 21 landmarks on each hand, and whether it is left or right."""
 
     _name = "hand_landmarker"
     _options_type = HandLandmarkerOptions
-
-    detect = _Task._run_image
-    detect_for_video = _Task._run_video
-    detect_async = _Task._run_live
 
     @staticmethod
     def _read(answer: Answer) -> HandLandmarkerResult:

@@ -6,7 +6,7 @@ from weft.mediapipe._image import Image
 
 from ..components.containers import Category, Landmark, NormalizedLandmark
 from .core.answer import Answer, categories_of, points_of
-from .core.vision_task import TaskOptions, VisionTask
+from .core.vision_task import DetectingTask, TaskOptions
 
 
 @dataclass
@@ -48,18 +48,11 @@ class HolisticLandmarkerOptions(TaskOptions[HolisticLandmarkerResult]):
     output_segmentation_mask: bool = False
 
 
-_Task = VisionTask[HolisticLandmarkerOptions, HolisticLandmarkerResult]
-
-
-class HolisticLandmarker(_Task):
+class HolisticLandmarker(DetectingTask[HolisticLandmarkerOptions, HolisticLandmarkerResult]):
     """Finds the pose, the face and both hands of one person."""
 
     _name = "holistic_landmarker"
     _options_type = HolisticLandmarkerOptions
-
-    detect = _Task._run_image
-    detect_for_video = _Task._run_video
-    detect_async = _Task._run_live
 
     @staticmethod
     def _read(answer: Answer) -> HolisticLandmarkerResult:

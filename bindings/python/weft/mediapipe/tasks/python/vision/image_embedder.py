@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from weft.mediapipe._image import Image
+
 from ..components.containers import Embedding, EmbeddingResult
 from .core.answer import Answer
+from .core.image_processing_options import ImageProcessingOptions
 from .core.vision_task import TaskOptions, VisionTask
 
 ImageEmbedderResult = EmbeddingResult
@@ -21,18 +24,35 @@ class ImageEmbedderOptions(TaskOptions[ImageEmbedderResult]):
     quantize: bool = False
 
 
-_Task = VisionTask[ImageEmbedderOptions, ImageEmbedderResult]
-
-
-class ImageEmbedder(_Task):
+class ImageEmbedder(VisionTask[ImageEmbedderOptions, ImageEmbedderResult]):
     """Gives a vector that is similar for similar pictures."""
 
     _name = "image_embedder"
     _options_type = ImageEmbedderOptions
 
-    embed = _Task._run_image
-    embed_for_video = _Task._run_video
-    embed_async = _Task._run_live
+    def embed(
+        self, image: Image, image_processing_options: ImageProcessingOptions | None = None
+    ) -> ImageEmbedderResult:
+        """In IMAGE mode, gives the result for a picture, and remembers nothing of it."""
+        return self._run_image(image, image_processing_options)
+
+    def embed_for_video(
+        self,
+        image: Image,
+        timestamp_ms: int,
+        image_processing_options: ImageProcessingOptions | None = None,
+    ) -> ImageEmbedderResult:
+        """In VIDEO mode, gives the result for a frame. Timestamps must rise."""
+        return self._run_video(image, timestamp_ms, image_processing_options)
+
+    def embed_async(
+        self,
+        image: Image,
+        timestamp_ms: int,
+        image_processing_options: ImageProcessingOptions | None = None,
+    ) -> None:
+        """In LIVE_STREAM mode, returns at once. A frame is dropped if a newer one overtakes it."""
+        self._run_live(image, timestamp_ms, image_processing_options)
 
     @staticmethod
     def cosine_similarity(u: Embedding, v: Embedding) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from weft.mediapipe._image import Image
 
 from .core.answer import Answer
+from .core.image_processing_options import ImageProcessingOptions
 from .core.vision_task import TaskOptions, VisionTask
 
 
@@ -31,18 +32,35 @@ class ImageSegmenterOptions(TaskOptions[ImageSegmenterResult]):
     display_names_locale: str = "en"
 
 
-_Task = VisionTask[ImageSegmenterOptions, ImageSegmenterResult]
-
-
-class ImageSegmenter(_Task):
+class ImageSegmenter(VisionTask[ImageSegmenterOptions, ImageSegmenterResult]):
     """Tells the class of each pixel."""
 
     _name = "image_segmenter"
     _options_type = ImageSegmenterOptions
 
-    segment = _Task._run_image
-    segment_for_video = _Task._run_video
-    segment_async = _Task._run_live
+    def segment(
+        self, image: Image, image_processing_options: ImageProcessingOptions | None = None
+    ) -> ImageSegmenterResult:
+        """In IMAGE mode, gives the result for a picture, and remembers nothing of it."""
+        return self._run_image(image, image_processing_options)
+
+    def segment_for_video(
+        self,
+        image: Image,
+        timestamp_ms: int,
+        image_processing_options: ImageProcessingOptions | None = None,
+    ) -> ImageSegmenterResult:
+        """In VIDEO mode, gives the result for a frame. Timestamps must rise."""
+        return self._run_video(image, timestamp_ms, image_processing_options)
+
+    def segment_async(
+        self,
+        image: Image,
+        timestamp_ms: int,
+        image_processing_options: ImageProcessingOptions | None = None,
+    ) -> None:
+        """In LIVE_STREAM mode, returns at once. A frame is dropped if a newer one overtakes it."""
+        self._run_live(image, timestamp_ms, image_processing_options)
 
     @property
     def labels(self) -> list[str]:

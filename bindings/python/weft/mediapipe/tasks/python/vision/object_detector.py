@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..components.containers import DetectionResult
 from ..components.processors import ClassifierOptions
 from .core.answer import Answer
-from .core.vision_task import TaskOptions, VisionTask
+from .core.vision_task import DetectingTask, TaskOptions
 
 ObjectDetectorResult = DetectionResult
 
@@ -17,18 +17,11 @@ class ObjectDetectorOptions(ClassifierOptions, TaskOptions[ObjectDetectorResult]
     max_results: int | None = -1
 
 
-_Task = VisionTask[ObjectDetectorOptions, ObjectDetectorResult]
-
-
-class ObjectDetector(_Task):
+class ObjectDetector(DetectingTask[ObjectDetectorOptions, ObjectDetectorResult]):
     """Finds a box and a class for each object."""
 
     _name = "object_detector"
     _options_type = ObjectDetectorOptions
-
-    detect = _Task._run_image
-    detect_for_video = _Task._run_video
-    detect_async = _Task._run_live
 
     @staticmethod
     def _read(answer: Answer) -> ObjectDetectorResult:

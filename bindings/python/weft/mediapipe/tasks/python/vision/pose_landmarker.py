@@ -9,7 +9,7 @@ from weft.mediapipe.solutions.pose_connections import POSE_CONNECTIONS
 from ..components.containers import Landmark, NormalizedLandmark
 from .core.answer import Answer
 from .core.connections import Connection, chained
-from .core.vision_task import TaskOptions, VisionTask
+from .core.vision_task import DetectingTask, TaskOptions
 
 
 class PoseLandmarksConnections:
@@ -44,18 +44,11 @@ class PoseLandmarkerOptions(TaskOptions[PoseLandmarkerResult]):
     smooth_landmarks: bool | None = None
 
 
-_Task = VisionTask[PoseLandmarkerOptions, PoseLandmarkerResult]
-
-
-class PoseLandmarker(_Task):
+class PoseLandmarker(DetectingTask[PoseLandmarkerOptions, PoseLandmarkerResult]):
     """Finds 33 landmarks on each person, and a mask of each."""
 
     _name = "pose_landmarker"
     _options_type = PoseLandmarkerOptions
-
-    detect = _Task._run_image
-    detect_for_video = _Task._run_video
-    detect_async = _Task._run_live
 
     @staticmethod
     def _read(answer: Answer) -> PoseLandmarkerResult:

@@ -28,7 +28,7 @@ class Answer:
 
     streams: Mapping[str, Any]
     image: Image
-    timestamp_ms: int
+    timestamp_ms: int | None  # It is None in IMAGE mode.
     settings: Mapping[str, Any]  # The task's options that differ from their defaults.
 
     def items(self, stream: str) -> list[Any]:

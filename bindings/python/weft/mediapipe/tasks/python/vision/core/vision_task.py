@@ -47,7 +47,7 @@ _MODES = {RunningMode.IMAGE: "image", RunningMode.VIDEO: "video", RunningMode.LI
 
 
 class VisionTask(abc.ABC, Generic[Options, Result]):
-    """A task, which is a context manager. A subclass gives the three `_run` methods its verb."""
+    """A context manager. A subclass has a method for each mode, named by its verb."""
 
     _name: str  # As weft.Task knows it.
     _options_type: type[Options]
@@ -104,35 +104,18 @@ class VisionTask(abc.ABC, Generic[Options, Result]):
     def _read(answer: Answer) -> Result:
         """Makes the task's result."""
 
-    def _run_image(
-        self, image: Image, image_processing_options: ImageProcessingOptions | None = None
-    ) -> Result:
-        """In IMAGE mode, gives the result for a picture, and remembers nothing of it."""
-        streams = self._send(RunningMode.IMAGE, image, None, image_processing_options)
-        return self._read(Answer(streams, image, 0, self._settings))
+    def _run_image(self, image: Image, processing: ImageProcessingOptions | None) -> Result:
+        streams = self._send(RunningMode.IMAGE, image, None, processing)
+        return self._read(Answer(streams, image, None, self._settings))
 
     def _run_video(
-        self,
-        image: Image,
-        timestamp_ms: int,
-        image_processing_options: ImageProcessingOptions | None = None,
+        self, image: Image, ms: int, processing: ImageProcessingOptions | None
     ) -> Result:
-        """In VIDEO mode, gives the result for a frame. Timestamps must rise."""
-        streams = self._send(RunningMode.VIDEO, image, timestamp_ms, image_processing_options)
-        return self._read(Answer(streams, image, timestamp_ms, self._settings))
+        streams = self._send(RunningMode.VIDEO, image, ms, processing)
+        return self._read(Answer(streams, image, ms, self._settings))
 
-    def _run_live(
-        self,
-        image: Image,
-        timestamp_ms: int,
-        image_processing_options: ImageProcessingOptions | None = None,
-    ) -> None:
-        """In LIVE_STREAM mode, takes a frame and returns at once. Timestamps must rise.
-
-        The result goes to `result_callback`. While the task is busy, one frame waits, and a newer
-        frame replaces it. A frame that is replaced gets no result.
-        """
-        self._send(RunningMode.LIVE_STREAM, image, timestamp_ms, image_processing_options)
+    def _run_live(self, image: Image, ms: int, processing: ImageProcessingOptions | None) -> None:
+        self._send(RunningMode.LIVE_STREAM, image, ms, processing)
 
     def _send(
         self,
@@ -154,6 +137,34 @@ class VisionTask(abc.ABC, Generic[Options, Result]):
             rotation_degrees=processing.rotation_degrees,
             region_of_interest=region,
         )
+
+
+class DetectingTask(VisionTask[Options, Result]):
+    """A task whose verb is `detect`."""
+
+    def detect(
+        self, image: Image, image_processing_options: ImageProcessingOptions | None = None
+    ) -> Result:
+        """In IMAGE mode, gives the result for a picture, and remembers nothing of it."""
+        return self._run_image(image, image_processing_options)
+
+    def detect_for_video(
+        self,
+        image: Image,
+        timestamp_ms: int,
+        image_processing_options: ImageProcessingOptions | None = None,
+    ) -> Result:
+        """In VIDEO mode, gives the result for a frame. Timestamps must rise."""
+        return self._run_video(image, timestamp_ms, image_processing_options)
+
+    def detect_async(
+        self,
+        image: Image,
+        timestamp_ms: int,
+        image_processing_options: ImageProcessingOptions | None = None,
+    ) -> None:
+        """In LIVE_STREAM mode, returns at once. A frame is dropped if a newer one overtakes it."""
+        self._run_live(image, timestamp_ms, image_processing_options)
 
 
 def _changed_fields(options: Any) -> dict[str, Any]:
