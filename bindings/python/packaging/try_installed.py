@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-
 import weft
 
 package = Path(weft.__file__).parent
