@@ -94,13 +94,15 @@ class ClusterTest(unittest.TestCase):
         return _columns.table_of(rows, _columns.schema_for(OUTPUTS), pa.table({})).to_pylist()
 
     def check_with_a_kill(self, kind, method, *arguments, **options):
-        """Returns how many graphs or tasks each surviving or killed process used."""
+        """Returns how many processes took part, and how many graphs or tasks."""
         files = sorted(self.pictures + self.videos)
         notes = tempfile.mkdtemp(dir=Path.cwd())
         expected = self.in_one_process(lambda: kind(*arguments, **options), files)
+        # A block's picture comes before its video, and its row has left the actor by the kill.
+        ray.data.DataContext.get_current().target_max_block_size = 1
         rows = weft.ray.run(
             lambda: watched(kind, method, notes)(*arguments, **options),
-            files,
+            ray.data.from_items([{"path": file} for file in files], override_num_blocks=5),
             outputs=OUTPUTS,
             **ONE_ON_EACH_NODE,
         )

@@ -77,7 +77,7 @@ class PicturesTest(FramesTestCase):
         for format in "GIF", "WEBP":
             times, frames = read(saved(first, format, lossless=True, **options))
             self.assertEqual(times, [0, 40_000, 240_000])
-            np.testing.assert_array_equal(frames, [first, *others])
+            np.testing.assert_array_equal(frames, [np.array(one) for one in (first, *others)])
         self.assertEqual(read(saved(first, "TIFF", **options))[0], [0])
 
     def test_a_bad_picture_is_refused(self):
@@ -152,11 +152,13 @@ class VideosTest(FramesTestCase):
         self.assert_shows(data, wide, 2)
 
     def test_hdr_is_tone_mapped(self):
+        """Tone curves differ, so it need only be well nearer the source than the stored values."""
         for curve in "arib-std-b67", "smpte2084":
             to_hdr = f"zscale=pin=bt709:tin=bt709:p=bt2020:t={curve}:m=2020_ncl:npl=203"
             data = video("-vf", f"format=gbrp,{to_hdr},format=yuv420p10le", "a.mp4")
             with self.subTest(curve):
-                self.assert_shows(data, CORNERS, 15)
+                stored = np.array(Image.open(io.BytesIO(ffmpeg("-i", "a.mp4", "-frames", 1, "a.bmp"))))
+                self.assert_shows(data, CORNERS, 0.6 * np.abs(stored - CORNERS.astype(int)).mean())
 
     def test_grey_and_alpha_become_rgb(self):
         grey = np.dstack([CORNERS[..., 0]] * 3)

@@ -59,11 +59,13 @@ def _usual_type(name: str) -> Any:
         return pa.list_(array_type(np.float32))
     others = {
         "category_mask": array_type(np.uint8),
+        "coverage": pa.float32(),
         "embedding": pa.list_(pa.float32()),
         "embeddings": pa.list_(pa.list_(pa.float32())),
         "ids": pa.list_(pa.int32()),
         "mask": array_type(np.float32),
         "out": array_type(np.uint8),
+        "strength": pa.float32(),
     }
     if name not in others:
         raise ArgumentError(f"give the Arrow type of {name!r}, as in outputs={{{name!r}: TYPE}}")

@@ -132,6 +132,9 @@ def _video(file: BinaryIO) -> Frames:
             track = container.streams.best("video")
             if track is None or track.disposition & av.stream.Disposition.attached_pic:
                 raise ValueError("the file has no video track")
+            last = track.index_entries[-1] if len(track.index_entries) else None
+            if last is not None and last.pos + last.size > container.size:
+                raise _damaged(f"its index points past its {container.size} bytes")
             converter = av.video.reformatter.VideoReformatter()
             time = 0
             for frame in _decode(av, container, track):
