@@ -28,7 +28,14 @@ export HOME=$scratch RAY_TMPDIR=$scratch
 # With this file, Ray does not look for a cloud provider.
 echo 'provider: {type: local}' >"$HOME/ray_bootstrap_config.yaml"
 export RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0
+# Ray reports to usage-stats.ray.io even that its statistics are off, unless this is no URL.
+export RAY_USAGE_STATS_REPORT_URL=none
 
 # `./dev test` skips the cases of these two that need PyAV or PyArrow.
 (($#)) || "$python" -m unittest frames_test ray_stage_test
 "$python" "$here/ray_cluster_test.py" "$@"
+
+unroutable=$(nstat --ignore --noupdate --zeros IpOutNoRoutes Ip6OutNoRoutes |
+  awk '{ sum += $2 } END { print sum }')
+echo "Attempts to reach the network: $unroutable"
+((unroutable == 0))

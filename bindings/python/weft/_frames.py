@@ -129,12 +129,7 @@ def _video(file: BinaryIO) -> Frames:
         except av.FFmpegError:
             raise ValueError("the file is damaged, or is neither a picture nor a video") from None
         with container:
-            track = container.streams.best("video")
-            if track is None or track.disposition & av.stream.Disposition.attached_pic:
-                raise ValueError("the file has no video track")
-            last = track.index_entries[-1] if len(track.index_entries) else None
-            if last is not None and last.pos + last.size > container.size:
-                raise _damaged(f"its index points past its {container.size} bytes")
+            track = _main_track(av, container)
             converter = av.video.reformatter.VideoReformatter()
             time = 0
             for frame in _decode(av, container, track):
@@ -163,6 +158,21 @@ def _ffmpeg_errors(av: Any) -> Iterator[list[tuple[int, str, str]]]:
 
 def _damaged(how: str) -> ValueError:
     return ValueError(f"the video is cut short or damaged ({how})")
+
+
+def _main_track(av: Any, container: Any) -> Any:
+    track = container.streams.best("video")
+    if track is None or track.disposition & av.stream.Disposition.attached_pic:
+        raise ValueError("the file has no video track")
+    if track.codec_context is None:
+        raise ValueError("PyAV has no decoder for the video's codec")
+    is_hdr = track.codec_context.color_trc in _HDR_TRANSFERS
+    if is_hdr and int(av.__version__.partition(".")[0]) < 18:  # It would not be tone-mapped.
+        raise ValueError("HDR video needs PyAV 18 or later, and so Python 3.11 or later")
+    index = track.index_entries
+    if len(index) and index[-1].pos + index[-1].size > container.size:
+        raise _damaged(f"its index points past its {container.size} bytes")
+    return track
 
 
 def _decode(av: Any, container: Any, track: Any) -> Iterator[Any]:
