@@ -40,11 +40,15 @@ def compare(name: str, ours: Timed, theirs: Timed, calls: int, target: float) ->
             kept += [call() for _ in range(calls)]
     weft_ms, mediapipe_ms = (1e3 * statistics.median(kept[calls:]) for kept in times)
     ratio = weft_ms / mediapipe_ms
-    print(f"| {name} | {weft_ms:.3f} | {mediapipe_ms:.3f} | {ratio:.2f} | {target:.2f} |", flush=True)
+    print(
+        f"| {name} | {weft_ms:.3f} | {mediapipe_ms:.3f} | {ratio:.2f} | {target:.2f} |", flush=True
+    )
 
 
 def importing(module: str) -> Timed:
-    script = f"import time; t = time.perf_counter(); import {module}; print(time.perf_counter() - t)"
+    script = (
+        f"import time; t = time.perf_counter(); import {module}; print(time.perf_counter() - t)"
+    )
     command = [sys.executable, "-c", script]
     return lambda: float(subprocess.run(command, capture_output=True, check=True).stdout)
 

@@ -51,7 +51,7 @@ class PythonCalculator final : public CalculatorBase {
           Call(Attribute(listener, "process"),
                {Int(cc->NodeId()), Int(cc->InputTimestamp().Value()), List(cc->Inputs(), value)});
       const std::vector<Ref> values = ItemsOf(results);
-      for (int port = 0; OutputStream& output : cc->Outputs()) {
+      for (int port = 0; OutputStream & output : cc->Outputs()) {
         const std::string& name = output.Name();
         output.AddPacket(PacketFrom(values.at(port++), name, nodes_->stream_type(name), {})
                              .At(cc->InputTimestamp()));
@@ -72,7 +72,8 @@ Ref AddCalculator(Arguments arguments) {
   const std::string name(TextOf(arguments[0]));
   if (IsPythonCalculator(name)) return None();
   if (Take(Calculators().Find(name)) != nullptr || Take(Subgraphs().Find(name)) != nullptr) {
-    throw StatusError(InvalidArgument() << "\"" << name << "\" is the name of a built-in calculator");
+    throw StatusError(InvalidArgument()
+                      << "\"" << name << "\" is the name of a built-in calculator");
   }
   RegisterCalculator<PythonCalculator>(name);
   return None();

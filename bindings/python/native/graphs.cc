@@ -62,7 +62,8 @@ absl::Status InitializeGraph(Graph& graph) {
     return *Take(run.StreamType(name));
   };
   WEFT_RETURN_IF_ERROR(run.SetServiceObject(
-      kPythonNodesService, std::make_shared<PythonNodes>(PythonNodes{graph.listener, stream_type})));
+      kPythonNodesService,
+      std::make_shared<PythonNodes>(PythonNodes{graph.listener, stream_type})));
   WEFT_RETURN_IF_ERROR(run.SetServiceObject(kGpuService, graph.gpu));
   WEFT_RETURN_IF_ERROR(run.SetServiceObject(kModelListService, graph.models));
   WEFT_RETURN_IF_ERROR(run.SetServiceObject(
@@ -100,8 +101,8 @@ Ref MakeGraph(Arguments arguments) {
     if (!packet.IsEmpty()) graph->side_packets[name] = packet;
   }
   Check(run.CheckSidePackets(graph->side_packets));
-  return Tuple({MakeHandle(graph), List(run.InputStreamNames(), Text),
-                List(run.OutputStreamNames(), Text)});
+  return Tuple(
+      {MakeHandle(graph), List(run.InputStreamNames(), Text), List(run.OutputStreamNames(), Text)});
 }
 
 // Each function below takes the graph's handle first.
@@ -165,8 +166,9 @@ Ref Process(Graph& graph, Arguments arguments) {
   PacketMap outputs;
   {
     Loans loans;
-    Processing processing(graph, TimestampOf(arguments[2]),
-                          InputsFrom(graph, arguments[1], graph.keeps_addresses ? nullptr : &loans));
+    Processing processing(
+        graph, TimestampOf(arguments[2]),
+        InputsFrom(graph, arguments[1], graph.keeps_addresses ? nullptr : &loans));
     Check(Await(deadline, [&](Deadline soon) { return processing.Step(soon, outputs); }));
     loans.Settle(outputs);
     // A node that feeds no output may still be reading.

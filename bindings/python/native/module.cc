@@ -14,7 +14,8 @@ Ref Connect(Arguments arguments) {
 Ref Version(Arguments /*arguments*/) { return Text(WEFT_VERSION); }
 
 PyObject* MakeModule() {
-  static Functions& all = *new Functions{Function<Connect>("connect"), Function<Version>("version")};
+  static Functions& all =
+      *new Functions{Function<Connect>("connect"), Function<Version>("version")};
   for (const Functions& part : {CalculatorFunctions(), GraphFunctions(), MessageFunctions(),
                                 TaskFunctions(), TensorFunctions(), ThreadFunctions()}) {
     all.insert(all.end(), part.begin(), part.end());

@@ -42,8 +42,8 @@ Ref MakeTask(Arguments arguments) {
   }
   TaskRunner::Callback callback;
   if (task->mode == RunningMode::kLiveStream) callback = CallbackTo(Listener(arguments[0]));
-  task->runner =
-      Take(WithoutGil([&] { return TaskRunner::Create(std::move(base), name, options, callback); }));
+  task->runner = Take(
+      WithoutGil([&] { return TaskRunner::Create(std::move(base), name, options, callback); }));
   return Tuple({MakeHandle(task), Text(task->runner->name()), List(task->runner->labels(), Text),
                 Bool(!task->gpu->DevicesInUse().empty())});
 }

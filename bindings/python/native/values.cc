@@ -184,6 +184,10 @@ Packet MessagePacketFrom(PyObject* value, const PacketType& wanted) {
 
 // Those that come back from C++ as they went in.
 bool HasExactCppType(PyObject* value) {
+  if (IsNumber(value) && PyObject_HasAttrString(value, "dtype") == 0) {
+    if (!PyLong_CheckExact(value)) return PyFloat_CheckExact(value);
+    return Codec<int64_t>::From(value, {}) || Codec<uint64_t>::From(value, {});
+  }
   if (!PyList_Check(value)) return !PyBytes_Check(value) && !PyTuple_Check(value);
   const std::vector<Ref> items = ItemsOf(value);
   return std::ranges::all_of(items, [&](PyObject* item) {

@@ -1,5 +1,6 @@
 """weft.Graph, and calculators written in Python."""
 
+import fractions
 import itertools
 import os
 import pickle
@@ -80,6 +81,7 @@ class ProcessTest(unittest.TestCase):
         rect = weft.Message("mediapipe.Rect", x_center=1, y_center=2, width=3, height=4)
         values = [True, -3, 2**40, 2**63, 2**70, 0.1, "zoë", b"abc", b"\xff", rect, [rect, rect]]
         values += [[], [1, 2], [0.1], [1, 0.1], ["a"], [True], (1, 2), [[0.1]], {"a": 1}, None]
+        values += [fractions.Fraction(1, 3)]
         with pass_through() as graph:
             for value in values:
                 self.assertEqual(repr(graph.process({"in": value})["out"]), repr(value))
@@ -273,7 +275,7 @@ class SetUpTest(unittest.TestCase):
                 self.assertEqual(fetch.call_count, 1)
                 fetch.side_effect = lambda: Path(cache, "weft/models").symlink_to(models)
                 with weft.Graph("face_detection", gpu="none") as graph:
-                    self.assertEqual(len(graph.process({"in": photo("astronaut")})["detections"]), 1)
+                    self.assertEqual(len(graph.process({"in": photo("astronaut")})["faces"]), 1)
 
     def test_statistics_and_the_drawing_name_the_nodes(self):
         with pass_through(stats=True) as graph:

@@ -40,7 +40,8 @@ class OwnProcessTest(unittest.TestCase):
     def output_of(self, script):
         command = [sys.executable, "-B", "-Wignore", "-c", PRELUDE + textwrap.dedent(script)]
         ended = subprocess.run(command, capture_output=True, text=True, timeout=60)
-        self.assertEqual((ended.returncode, ended.stderr), (0, ""))
+        complaints = [line for line in ended.stderr.splitlines() if "XNNPACK delegate" not in line]
+        self.assertEqual((ended.returncode, complaints), (0, []))
         return ended.stdout.split()
 
     def test_ctrl_c_interrupts_each_wait_and_the_run_goes_on(self):

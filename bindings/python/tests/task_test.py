@@ -112,7 +112,11 @@ class TaskTest(unittest.TestCase):
                 (lambda: task.run("photo.png"), ValueError, "array"),
                 (lambda: task.run(np.zeros((4, 4, 5), np.uint8)), ValueError, "not an image"),
                 (lambda: task.run(ASTRONAUT, rotation_degrees=45), ValueError, "90"),
-                (lambda: task.run(ASTRONAUT, region_of_interest=(0, 0, 1, 1)), ValueError, "region"),
+                (
+                    lambda: task.run(ASTRONAUT, region_of_interest=(0, 0, 1, 1)),
+                    ValueError,
+                    "region",
+                ),
                 (lambda: task.run(ASTRONAUT).landmarks, AttributeError, "detections"),
             ]:
                 self.assertRaisesRegex(kind, text, mistake)

@@ -9,9 +9,15 @@ import numpy as np
 import weft
 
 
-def only_dlpack(array):
-    members = {name: staticmethod(getattr(array, name)) for name in ("__dlpack__", "__dlpack_device__")}
-    return type("Foreign", (), members)()
+class OnlyDlpack:
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
 
 
 class TensorTest(unittest.TestCase):
@@ -57,7 +63,7 @@ class TensorTest(unittest.TestCase):
 
     def test_dlpack_shares_both_ways(self):
         array = np.arange(12, dtype=np.float32).reshape(3, 4)
-        back = np.from_dlpack(weft.Tensor(only_dlpack(array)))
+        back = np.from_dlpack(weft.Tensor(OnlyDlpack(array)))
         self.assertTrue(np.shares_memory(back, array))
         np.testing.assert_array_equal(back, array)
 

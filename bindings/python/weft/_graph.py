@@ -136,7 +136,11 @@ class Graph(_process.Resource):
         return cls(_Text(text), **arguments)
 
     def process(
-        self, inputs: Mapping[str, Any], timestamp: int | None = None, *, timeout: float | None = None
+        self,
+        inputs: Mapping[str, Any],
+        timestamp: int | None = None,
+        *,
+        timeout: float | None = None,
     ) -> dict[str, Any]:
         """Sends the inputs, and gives each output's value at their timestamp, or else None.
 
@@ -150,7 +154,11 @@ class Graph(_process.Resource):
             return self._call(_native.process, inputs, self._stamp(inputs, timestamp), timeout)
 
     def send(
-        self, inputs: Mapping[str, Any], timestamp: int | None = None, *, timeout: float | None = None
+        self,
+        inputs: Mapping[str, Any],
+        timestamp: int | None = None,
+        *,
+        timeout: float | None = None,
     ) -> int:
         """Sends copies of the inputs, and gives their timestamp. It waits only if the graph is full.
 

@@ -167,7 +167,9 @@ class Task(_process.Resource):
         if timestamp_ms is not None and self._mode == "image":
             raise ArgumentError("the task is in image mode, and takes pictures without timestamps")
         if operator.index(rotation_degrees) % 90:
-            raise ArgumentError(f"rotation_degrees must be a multiple of 90, not {rotation_degrees}")
+            raise ArgumentError(
+                f"rotation_degrees must be a multiple of 90, not {rotation_degrees}"
+            )
         region = None if region_of_interest is None else tuple(region_of_interest)
         if region is not None and len(region) != 4:
             raise ArgumentError("region_of_interest must be (left, top, right, bottom)")

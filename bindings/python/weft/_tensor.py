@@ -14,7 +14,11 @@ _DLPACK_CODES = {"i": 0, "u": 1, "f": 2, "b": 6}
 _DLPACK_CPU = 1
 _DTYPES = {
     name: np.dtype(name)
-    for kind, sizes in [("int", (8, 16, 32, 64)), ("uint", (8, 16, 32, 64)), ("float", (16, 32, 64))]
+    for kind, sizes in [
+        ("int", (8, 16, 32, 64)),
+        ("uint", (8, 16, 32, 64)),
+        ("float", (16, 32, 64)),
+    ]
     for name in (f"{kind}{size}" for size in sizes)
 } | {"bool": np.dtype(bool), "char": np.dtype(np.int8)}
 
@@ -130,7 +134,9 @@ def describe_array(value: Any) -> object:
         return _description(value)
     if isinstance(value, Tensor):
         return value._handle
-    is_array = any(hasattr(value, way) for way in ("__array__", "__array_interface__", "__dlpack__"))
+    is_array = any(
+        hasattr(value, way) for way in ("__array__", "__array_interface__", "__dlpack__")
+    )
     if is_array and not isinstance(value, np.generic | Message):
         return _description(_as_numpy(value))
     return None
