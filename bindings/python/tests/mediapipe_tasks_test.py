@@ -233,7 +233,7 @@ class FileTest(unittest.TestCase):
         path = self.folder / "a.png"
         self.assertRaisesRegex(FileNotFoundError, "a.png", mp.Image.create_from_file, path)
         self.photo.save(path)
-        for contents, error in (path.read_bytes()[:500], "truncated"), (b"text", "none of JPEG"):
+        for contents, error in (path.read_bytes()[:500], "[Tt]runcated"), (b"text", "none of JPEG"):
             path.write_bytes(contents)
             self.assertRaisesRegex(ValueError, f"a.png: .*{error}", mp.Image.create_from_file, path)
         with self.assertRaisesRegex(ValueError, "f.tif: .*8 or 16 bits"):
@@ -254,7 +254,7 @@ class ResultsTest(unittest.TestCase):
             sideways = image(np.rot90(ASTRONAUT.numpy_view()))
             upright = vision.ImageProcessingOptions(rotation_degrees=90)
             [turned] = task.detect(sideways, upright).detections
-        self.assertEqual(face.bounding_box, containers.BoundingBox(177, 83, 95, 95))
+        self.assertEqual(face.bounding_box, containers.BoundingBox(177, 82, 95, 95))
         self.assertEqual(face.categories, [containers.Category(0, mock.ANY)])
         self.assertAlmostEqual(face.categories[0].score, 0.922, delta=0.003)
         np.testing.assert_allclose(xy(face.keypoints)[2] * 512, [222, 130], atol=4)

@@ -145,7 +145,9 @@ def _decode(path: str | os.PathLike[str]) -> npt.NDArray[np.uint8]:
         ) from error
     with open(path, "rb") as file:
         try:
-            return _bytes_of(ops.exif_transpose(pillow.open(file, formats=_FILE_TYPES)))
+            picture = pillow.open(file, formats=_FILE_TYPES)
+            picture.load()  # This turns a TIFF, which Pillow 9 would then turn a second time.
+            return _bytes_of(picture if picture.format == "TIFF" else ops.exif_transpose(picture))
         except pillow.UnidentifiedImageError:
             raise ValueError(f"{path}: it is none of {', '.join(_FILE_TYPES)}") from None
         except (OSError, SyntaxError, ValueError, pillow.DecompressionBombError) as error:
