@@ -314,7 +314,7 @@ class ResultsTest(unittest.TestCase):
         self.assertIsInstance(world[0], containers.Landmark)
         self.assertLess(np.abs(xy(world)).max(), 0.15)
         self.assertIsNone(hand[0].visibility)
-        self.assertEqual(side.category_name, ["Right", "Left"][side.index])
+        self.assertEqual({side.category_name, side.display_name}, {["Right", "Left"][side.index]})
         self.assertEqual(pickle.loads(pickle.dumps(result)), result)
 
         canvas = np.copy(HAND.numpy_view())

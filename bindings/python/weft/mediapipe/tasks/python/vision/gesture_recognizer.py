@@ -76,7 +76,7 @@ class GestureRecognizer(VisionTask[GestureRecognizerOptions, GestureRecognizerRe
     def _read(answer: Answer) -> GestureRecognizerResult:
         return GestureRecognizerResult(
             answer.categories("gestures"),
-            answer.categories("handedness"),
+            answer.handedness(),
             answer.landmarks("landmarks", NormalizedLandmark),
             answer.landmarks("world_landmarks", Landmark),
         )

@@ -54,7 +54,7 @@ class HandLandmarker(DetectingTask[HandLandmarkerOptions, HandLandmarkerResult])
     @staticmethod
     def _read(answer: Answer) -> HandLandmarkerResult:
         return HandLandmarkerResult(
-            answer.categories("handedness"),
+            answer.handedness(),
             answer.landmarks("landmarks", NormalizedLandmark),
             answer.landmarks("world_landmarks", Landmark),
         )

@@ -1,7 +1,7 @@
 """Reads the results of a weft.Task as MediaPipe's containers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any, TypeVar
 
@@ -42,6 +42,13 @@ class Answer:
     def categories(self, stream: str) -> list[list[Category]]:
         """The classes of each subject or head."""
         return [categories_of(subject) for subject in self.items(stream)]
+
+    def handedness(self) -> list[list[Category]]:
+        """The side of each hand. Scripts read it by either of its names."""
+        return [
+            [replace(side, display_name=side.category_name) for side in sides]
+            for sides in self.categories("handedness")
+        ]
 
     def detections(self) -> list[Detection]:
         """With their boxes in pixels."""
