@@ -21,6 +21,7 @@ QUOTED = [
     (
         "blocks_test",
         QUOTED + [
+            "//bindings/python:package",
             "//graphs",
             "//graphs:photos",
             "//tools:weft",

@@ -6,6 +6,8 @@ cpp, c, java, proto, cmake, starlark
 pbtxt
     It passes `weft check`, or is quoted as above. Nodes alone are given the graph inputs that they
     lack. Ops alone, in a block or in a table, are given a RasterCalculator.
+python
+    It runs, after the page's earlier Python blocks. Code for Ray needs a cluster, and is only parsed.
 sh
     The commands that start with `weft` or `./dev run` succeed.
 console
@@ -14,16 +16,20 @@ console
 text, json, kotlin
     It is not checked.
 
-A page's blocks are taken in order, in a folder of its own with graphs/, photo.jpg and clip.mp4. A
-block is saved there if the sentence before it ends with a file name and a colon: `a.pbtxt`:
+A page's blocks are taken in order, in a folder of its own with graphs/, photo.jpg, clip.mp4 and
+hand_landmarker.task. A block is saved there if the sentence before it ends with a file name and a
+colon: `a.pbtxt`:
 """
 
+import ast
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
+import zipfile
 from pathlib import Path
 
 from pages import blocks, pages, prose
@@ -31,7 +37,8 @@ from PIL import Image
 
 ROOT = Path.cwd()
 CLIP = Path(os.environ["XDG_CACHE_HOME"], "weft/clips/realshort.mp4")
-QUOTED_FOLDERS = ["docs/examples", "examples", "compat", "bindings"]
+MODELS = Path(os.environ["XDG_CACHE_HOME"], "weft/models/mediapipe/modules")
+QUOTED_FOLDERS = ["docs/examples", "examples", "compat", "bindings/c", "bindings/java"]
 
 RASTER_NODE = """node {
   calculator: "RasterCalculator" input_stream: "in" output_stream: "out"
@@ -84,6 +91,23 @@ class BlocksTest(unittest.TestCase):
         shutil.copytree(ROOT / "graphs", "graphs")
         shutil.copy(CLIP, "clip.mp4")
         Image.open("graphs/photos/coffee.png").save("photo.jpg")
+        with zipfile.ZipFile("hand_landmarker.task", "w") as bundle:
+            bundle.write(
+                MODELS / "palm_detection/palm_detection_lite.tflite", "hand_detector.tflite"
+            )
+            bundle.write(
+                MODELS / "hand_landmark/hand_landmark_lite.tflite", "hand_landmarks_detector.tflite"
+            )
+        self.python_so_far = ""
+
+    def check_python(self, text):
+        program = self.python_so_far + text
+        if "import ray" in program:
+            ast.parse(text)
+        else:
+            Path("example.py").write_text(program)
+            self.run_command(f"PYTHONPATH={ROOT}/bindings/python {sys.executable} -B example.py")
+        self.python_so_far = program
 
     def run_command(self, command, status=0):
         result = shell(command)
@@ -118,6 +142,8 @@ class BlocksTest(unittest.TestCase):
             case "pbtxt":
                 if not is_quoted(block.text):
                     self.check_graph(block.text)
+            case "python":
+                self.check_python(block.text)
             case "sh":
                 for command in re.findall(r"(?m)^(?:weft|\./dev run) .*", joined):
                     self.run_command(command)
@@ -149,6 +175,7 @@ class BlocksTest(unittest.TestCase):
             ("pbtxt", f'input_stream: "a"\n{node}', '"a"\n', '"c"\n'),
             ("pbtxt", f'output_stream: "b"\n{node}', '"b"\n', '"c"\n'),
             ("pbtxt", "op { transpose { perm: [1, 0] } }", "0", "1"),
+            ("python", 'import weft\nweft.Graph("blur")', "blur", "blurb"),
             ("sh", "weft check \\\n  graphs/blur.pbtxt", "blur", "blurb"),
             ("sh", "./dev run graphs/mosaic.pbtxt --input photo.jpg --gpu none", "jpg", "png"),
             ("console", "$ weft check graphs/blur.pbtxt\n... valid, 4 nodes", "4", "5"),
