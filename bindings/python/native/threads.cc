@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstdio>
+#include <cstdlib>
 #include <future>
 #include <system_error>
 #include <thread>
@@ -122,6 +124,16 @@ Ref PrepareForExit(Arguments /*arguments*/) {
   return None();
 }
 
+// For a forked child. Python has shut down by then, and handlers that are added later still run.
+Ref SkipInheritedExitHandlers(Arguments /*arguments*/) {
+  const auto leave = [](int status, void* /*unused*/) {
+    std::fflush(nullptr);
+    _exit(status);
+  };
+  on_exit(leave, nullptr);
+  return None();
+}
+
 }  // namespace
 
 void SurviveExit(absl::FunctionRef<void()> call) noexcept {
@@ -190,7 +202,8 @@ Functions ThreadFunctions() {
     ++fork_count;
     being_destroyed = 0;
   });
-  return {Function<CloseHandle>("close"), Function<PrepareForExit>("prepare_for_exit")};
+  return {Function<CloseHandle>("close"), Function<PrepareForExit>("prepare_for_exit"),
+          Function<SkipInheritedExitHandlers>("skip_inherited_exit_handlers")};
 }
 
 }  // namespace weft::internal::python

@@ -61,7 +61,8 @@ class OwnProcessTest(unittest.TestCase):
             graph = graph_of("Gate")
             poller = graph.poll("out")
             graph.send({"in": 0})
-            for wait in lambda: graph.process({"in": 1}), graph.wait, poller.get, fill, graph.finish:
+            process = lambda: graph.process({"in": 1})
+            for wait in process, graph.wait, poller.get, fill, graph.finish:
                 try:
                     threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
                     wait()

@@ -160,9 +160,9 @@ class Graph(_process.Resource):
         *,
         timeout: float | None = None,
     ) -> int:
-        """Sends copies of the inputs, and gives their timestamp. It waits only if the graph is full.
+        """Sends copies of the inputs, and gives their timestamp. It waits if the graph is full.
 
-        Streams that are left out stay as they are. None says that a stream has no packet up to here.
+        Streams that are left out stay as they are. None says that a stream has no packet so far.
         """
         self._usable()
         with contextlib.nullcontext() if self._is_in_callback() else self._turn:

@@ -97,6 +97,8 @@ def _download_for(message: str) -> str | None:
 def _after_fork_in_child() -> None:
     global _parent_has_used_gpu
     _parent_has_used_gpu = _has_used_gpu
+    if _has_used_gpu:  # The driver would crash at exit, joining threads that only the parent has.
+        _native.skip_inherited_exit_handlers()
     for resource in _open:
         resource._refusal = "belongs to the process that this one was forked from; make a new one"
     _open.clear()

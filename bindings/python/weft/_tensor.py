@@ -1,5 +1,7 @@
 """Tensors, and how they meet NumPy and DLPack."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 
