@@ -84,8 +84,8 @@ CASES: list[tuple[str, str, dict[str, Any]]] = [
     ("pose", "face clip", MASK | {"smooth_landmarks": False, "smooth_segmentation": False}),
     ("holistic", "bodies", STILL | {"refine_face_landmarks": True}),
     ("holistic", "body clip", MASK),
-    ("face_detection", "people", {}),
-    ("face_detection", "people", {"model_selection": 1, "min_detection_confidence": 0.2}),
+    ("face_detection", "people", {}),  # MediaPipe ignores this class's min_detection_confidence.
+    ("face_detection", "people", {"model_selection": 1}),
     ("selfie_segmentation", "people", {}),
     ("selfie_segmentation", "people", {"model_selection": 1}),
 ]

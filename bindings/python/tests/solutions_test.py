@@ -52,8 +52,9 @@ class ResultsTest(unittest.TestCase):
             solution = Hands(True, 2, complexity)
             one, mirrored, none = results_of(solution, hand(), hand()[:, ::-1], EMPTY)
             (landmarks,) = one.multi_hand_landmarks
-            tip = landmarks.landmark[HandLandmark.INDEX_FINGER_TIP]
-            self.assert_near(tip, scenes.FINGERTIPS[1], 0.06)
+            tips = [landmarks.landmark[point] for point in HandLandmark if "TIP" in point.name]
+            distances = np.linalg.norm(np.array(list(map(xy, tips)))[:, None] - scenes.FINGERTIPS, axis=2)
+            self.assertEqual(distances.argmin(axis=1).tolist(), [0, 1, 2, 3, 4])
             self.assertEqual(len(one.multi_hand_world_landmarks[0].landmark), 21)
             sides = [r.multi_handedness[0].classification[0].label for r in (one, mirrored)]
             self.assertEqual(sides, ["Right", "Left"])
@@ -96,6 +97,7 @@ class ResultsTest(unittest.TestCase):
             self.assertIsNone(none.detections)
             scores.add(found.detections[0].score[0])
         self.assertEqual(len(scores), 2)
+        self.assertIsNone(results_of(FaceDetection(0.99), ASTRONAUT)[0].detections)
 
     def test_selfie_segmentation(self):
         for model in (0, 1):
@@ -293,7 +295,7 @@ class DrawingTest(unittest.TestCase):
             from_task,
             [
                 SimpleNamespace(x=x, y=y, visibility=None)
-                for x, y, _ in np.array(landmarks(*points))
+                for x, y in points
             ],
             [SimpleNamespace(start=start, end=end) for start, end in HAND_CONNECTIONS],
             *styles,

@@ -32,6 +32,8 @@ def body_settings(
     options = tracker_options("poses", min_detection_confidence, min_tracking_confidence)
     if size := choose("model_complexity", model_complexity, ["lite", None, "heavy"]):
         options["poses.landmarks.model_path"] = _users_model(size)
+    # MediaPipe's solution refines over 9 cells, although its graph files and its tasks use 7.
+    options["RefineLandmarksFromHeatmapCalculator.kernel_size"] = 9
     unused_filters = ["steady_visibility", "steady_world"]  # The graph has its own instead.
     if static_image_mode or not smooth_landmarks:
         unused_filters += ["steady", "lasting_visibility", "lasting_world"]

@@ -41,7 +41,7 @@ def _circle(radius: int, thickness: int) -> Points:
     y, x = np.abs(np.mgrid[-reach : reach + 1, -reach : reach + 1])
     distance = np.hypot(x, y)
     if pen:
-        drawn = np.abs(distance - radius) < pen + 0.4  # OpenCV's thick rings are this much bolder.
+        drawn = np.abs(distance - radius) < pen + 0.5  # OpenCV's thick rings are this much bolder.
     elif thickness < 0:
         drawn = distance <= radius
     else:
