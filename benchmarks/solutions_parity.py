@@ -23,11 +23,11 @@ THEIRS: Any = importlib.import_module("mediapipe").solutions
 as_dict = importlib.import_module("google.protobuf.json_format").MessageToDict
 
 LIMITS = {
-    "x and y": 0.002,  # In fractions of the picture.
-    "z": 0.01,
-    "metres": 0.004,
-    "scores": 0.01,  # Also visibility.
-    "masks": 0.003,  # The mean difference, in the worst mask.
+    "x and y": 0.0005,  # In fractions of the picture.
+    "z": 0.001,
+    "metres": 0.0005,
+    "scores": 0.001,  # Also visibility.
+    "masks": 0.0005,  # The mean difference, in the worst mask.
     "shape": 0,  # Infinite if the two differ in what they found, in its labels or in its fields.
     "drawing": 0.05,  # The fraction of the drawn pixels that differ.
 }
@@ -81,7 +81,7 @@ CASES: list[tuple[str, str, dict[str, Any]]] = [
     ("face_mesh", "face clip", {"refine_landmarks": True, "max_num_faces": 2}),
     ("pose", "people", STILL | MASK),
     ("pose", "body clip", MASK),
-    ("pose", "face clip", MASK | {"smooth_landmarks": False, "smooth_segmentation": False}),
+    ("pose", "face clip", MASK | {"smooth_landmarks": False}),
     ("holistic", "bodies", STILL | {"refine_face_landmarks": True}),
     ("holistic", "body clip", MASK),
     ("face_detection", "people", {}),  # MediaPipe ignores this class's min_detection_confidence.

@@ -53,7 +53,9 @@ class ResultsTest(unittest.TestCase):
             one, mirrored, none = results_of(solution, hand(), hand()[:, ::-1], EMPTY)
             (landmarks,) = one.multi_hand_landmarks
             tips = [landmarks.landmark[point] for point in HandLandmark if "TIP" in point.name]
-            distances = np.linalg.norm(np.array(list(map(xy, tips)))[:, None] - scenes.FINGERTIPS, axis=2)
+            distances = np.linalg.norm(
+                np.array(list(map(xy, tips)))[:, None] - scenes.FINGERTIPS, axis=2
+            )
             self.assertEqual(distances.argmin(axis=1).tolist(), [0, 1, 2, 3, 4])
             self.assertEqual(len(one.multi_hand_world_landmarks[0].landmark), 21)
             sides = [r.multi_handedness[0].classification[0].label for r in (one, mirrored)]
@@ -117,17 +119,12 @@ class ResultsTest(unittest.TestCase):
         self.assertGreater(found.segmentation_mask[128, 224], 0.9)
         self.assertEqual(list(vars(none).values()), [None] * 3)
 
-    def test_each_smoothing_has_its_own_switch(self):
-        def second(**arguments):
-            return results_of(Pose(enable_segmentation=True, **arguments), ASTRONAUT, MOVED)[1]
-
-        both = second()
-        mask_only, points_only = second(smooth_landmarks=False), second(smooth_segmentation=False)
-        self.assertEqual(points_only.pose_landmarks, both.pose_landmarks)
-        self.assertFalse(np.array_equal(points_only.segmentation_mask, both.segmentation_mask))
-        self.assertNotEqual(mask_only.pose_landmarks, both.pose_landmarks)
-        self.assertNotEqual(mask_only.pose_world_landmarks, both.pose_world_landmarks)
-        np.testing.assert_array_equal(mask_only.segmentation_mask, both.segmentation_mask)
+    def test_smoothing_holds_a_pose_back(self):
+        start, smooth = results_of(Pose(), ASTRONAUT, MOVED)
+        _, rough = results_of(Pose(smooth_landmarks=False), ASTRONAUT, MOVED)
+        for field in ("pose_landmarks", "pose_world_landmarks"):
+            before, *after = (np.asarray(getattr(r, field)) for r in (start, smooth, rough))
+            self.assertLess(*(np.abs(points - before).sum() for points in after))
 
     def test_holistic(self):
         person = np.array(scenes.drawn_person_with_hands())
@@ -293,10 +290,7 @@ class DrawingTest(unittest.TestCase):
         self.assertEqual(tuple(image[80, 64]), styles[1][1, 2].color)
         draw_landmarks(
             from_task,
-            [
-                SimpleNamespace(x=x, y=y, visibility=None)
-                for x, y in points
-            ],
+            [SimpleNamespace(x=x, y=y, visibility=None) for x, y in points],
             [SimpleNamespace(start=start, end=end) for start, end in HAND_CONNECTIONS],
             *styles,
         )

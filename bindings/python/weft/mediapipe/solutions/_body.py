@@ -24,7 +24,6 @@ def body_settings(
     model_complexity: int,
     smooth_landmarks: bool,
     enable_segmentation: bool,
-    smooth_segmentation: bool,
     min_detection_confidence: float,
     min_tracking_confidence: float,
 ) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -38,11 +37,7 @@ def body_settings(
     if static_image_mode or not smooth_landmarks:
         unused_filters += ["steady", "lasting_visibility", "lasting_world"]
     options |= {f"{node}.no_filter": {} for node in unused_filters}
-    return options, {
-        "tracks": not static_image_mode,
-        "with_mask": bool(enable_segmentation),
-        "smooths_mask": bool(smooth_segmentation) and not static_image_mode,
-    }
+    return options, {"tracks": not static_image_mode, "with_mask": bool(enable_segmentation)}
 
 
 def body_results(outputs: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,8 @@ GRAPHS = Path(__file__).with_name("graphs")
 MODELS = "mediapipe/modules"  # Among the downloaded models.
 Mask = NDArray[np.float32]
 
+_FRAME_MICROSECONDS = 33_333
+
 _Choice = TypeVar("_Choice")
 _Self = TypeVar("_Self", bound="Solution")
 
@@ -72,10 +74,12 @@ class Solution:
             gpu="none",
         )
         self._graph.start()
+        self._time = 0
 
     def reset(self) -> None:
         """Forgets the pictures so far, as at the start of a new video."""
         self._graph.reset()
+        self._time = 0
 
     def close(self) -> None:
         """Frees the models and the threads. Results stay valid."""
@@ -92,4 +96,5 @@ class Solution:
         if pixels.shape[2:] != (3,) or pixels.dtype != np.uint8 or pixels.size == 0:
             found = "None" if image is None else f"{pixels.dtype} of shape {pixels.shape}"
             raise ValueError(f"the image must be an H x W x 3 array of uint8 RGB, not {found}")
-        return self._graph.process({"in": pixels})
+        self._time += _FRAME_MICROSECONDS  # Not from 0, which the smoothing filters treat apart.
+        return self._graph.process({"in": pixels}, self._time)

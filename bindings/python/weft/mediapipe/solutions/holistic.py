@@ -56,10 +56,11 @@ class Holistic(Solution):
             model_complexity,
             smooth_landmarks,
             enable_segmentation,
-            smooth_segmentation,
             min_detection_confidence,
             min_tracking_confidence,
         )
+        # MediaPipe's solution moves a new face's region upwards, which its task does not.
+        options["head__RectTransformationCalculator_2.shift_y"] = -0.1
         super().__init__(
             "holistic",
             options=options,

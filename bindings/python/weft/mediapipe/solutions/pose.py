@@ -70,7 +70,7 @@ class Pose(Solution):
             one. For the others, an error says where to get the file and where to put it.
         smooth_landmarks: Whether to smooth the landmarks of a video over time.
         enable_segmentation: Whether to make a mask of the person.
-        smooth_segmentation: Whether to smooth the masks of a video over time.
+        smooth_segmentation: It has no effect, as in MediaPipe 0.10.21.
         min_detection_confidence: The score that a new person needs.
         min_tracking_confidence: The score that a pose needs to be reported and followed.
     """
@@ -90,7 +90,6 @@ class Pose(Solution):
             model_complexity,
             smooth_landmarks,
             enable_segmentation,
-            smooth_segmentation,
             min_detection_confidence,
             min_tracking_confidence,
         )
