@@ -9,7 +9,9 @@ import sys
 import tempfile
 import unittest
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from time import sleep
 
 if [name for _, name in socket.if_nameindex()] != ["lo"]:
     sys.exit("Ray reaches out to the network. Run this with ray_check.sh, which prevents that.")
@@ -70,19 +72,23 @@ class ClusterTest(unittest.TestCase):
             weft.ray.run(print, cls.pictures, outputs=OUTPUTS)
         assert not ray.is_initialized()
 
-        cluster = Cluster()
-        cls.addClassCleanup(cluster.shutdown)
+        cls.cluster = Cluster()
+        cls.addClassCleanup(cls.cluster.shutdown)
         for _ in range(2):
-            cluster.add_node(
-                node_ip_address="127.0.0.1",
-                num_cpus=2,
-                resources={"seat": 1},
-                include_dashboard=False,
-                object_store_memory=200 << 20,
-            )
-        ray.init(address=cluster.address, _node_ip_address="127.0.0.1")
+            cls.add_node("seat")
+        ray.init(address=cls.cluster.address, _node_ip_address="127.0.0.1")
         cls.addClassCleanup(ray.shutdown)
         ray.data.DataContext.get_current().enable_progress_bars = False
+
+    @classmethod
+    def add_node(cls, resource):
+        return cls.cluster.add_node(
+            node_ip_address="127.0.0.1",
+            num_cpus=2,
+            resources={resource: 1},
+            include_dashboard=False,
+            object_store_memory=200 << 20,
+        )
 
     def in_one_process(self, make, files):
         rows = []
@@ -118,6 +124,45 @@ class ClusterTest(unittest.TestCase):
 
     def test_a_task_with_an_actor_killed(self):
         self.check_with_a_kill(weft.Task, "run", self.bundle, mode="video")
+
+    def test_a_lost_node_is_replaced(self):
+        bundle, waiting = self.bundle, Path("waiting").absolute()
+        expected = self.in_one_process(lambda: weft.Task(bundle, mode="video"), self.videos)
+
+        class Stalling(weft.Task):
+            def run(self, pixels, time):
+                if time and not waiting.exists():
+                    waiting.touch()
+                    sleep(300)
+                return super().run(pixels, time)
+
+        node = self.add_node("spare")
+        rows = weft.ray.run(
+            lambda: Stalling(bundle, mode="video"),
+            self.videos,
+            outputs=OUTPUTS,
+            actors=1,
+            resources={"spare": 1},
+        )
+        with ThreadPoolExecutor() as threads:
+            taken = threads.submit(rows.take_all)
+            while not waiting.exists() and not taken.done():
+                sleep(0.1)
+            self.cluster.remove_node(node, allow_graceful=False)
+            self.addCleanup(self.cluster.remove_node, self.add_node("spare"))
+            self.assertEqual(by_file(taken.result()), expected)
+        self.assertTrue(waiting.exists())
+
+    def test_a_file_that_always_kills_its_actor_fails_the_job(self):
+        bundle = self.bundle
+
+        class Dying(weft.Task):
+            def run(self, pixels, time):
+                os.kill(os.getpid(), signal.SIGKILL)
+
+        rows = weft.ray.run(lambda: Dying(bundle), self.pictures[:1], outputs=OUTPUTS, max_task_retries=1)
+        with self.assertRaises(ray.exceptions.RayActorError):
+            rows.take_all()
 
     def test_files_from_a_dataset_go_to_parquet_and_json(self):
         bundle = self.bundle

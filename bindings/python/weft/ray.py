@@ -33,8 +33,9 @@ Row = dict[str, Any]
 
 _MAX_FILE_RESULTS = 2**30
 
-# Ray's own default has no limit, so a file that crashes its actor would be tried for ever.
-_RETRIES = 5
+# Ray's own default has no limit, so a file that crashes its actor would be tried for ever. A
+# small limit will not do, since Ray goes on using up retries until it notices that a node is lost.
+_RETRIES = 30
 
 
 def run(
