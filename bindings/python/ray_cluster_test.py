@@ -160,7 +160,9 @@ class ClusterTest(unittest.TestCase):
             def run(self, pixels, time):
                 os.kill(os.getpid(), signal.SIGKILL)
 
-        rows = weft.ray.run(lambda: Dying(bundle), self.pictures[:1], outputs=OUTPUTS, max_task_retries=1)
+        rows = weft.ray.run(
+            lambda: Dying(bundle), self.pictures[:1], outputs=OUTPUTS, max_task_retries=1
+        )
         with self.assertRaises(ray.exceptions.RayActorError):
             rows.take_all()
 

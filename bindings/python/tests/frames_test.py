@@ -157,7 +157,9 @@ class VideosTest(FramesTestCase):
             to_hdr = f"zscale=pin=bt709:tin=bt709:p=bt2020:t={curve}:m=2020_ncl:npl=203"
             data = video("-vf", f"format=gbrp,{to_hdr},format=yuv420p10le", "a.mp4")
             with self.subTest(curve):
-                stored = np.array(Image.open(io.BytesIO(ffmpeg("-i", "a.mp4", "-frames", 1, "a.bmp"))))
+                stored = np.array(
+                    Image.open(io.BytesIO(ffmpeg("-i", "a.mp4", "-frames", 1, "a.bmp")))
+                )
                 self.assert_shows(data, CORNERS, 0.6 * np.abs(stored - CORNERS.astype(int)).mean())
 
     def test_grey_and_alpha_become_rgb(self):

@@ -119,7 +119,9 @@ class StageTest(StageTestCase):
         ]:
             with self.subTest(path):
                 self.assert_fails(stage.rows(path), cause)
-                self.assertEqual([row["total"] for row in stage.rows(greys("a.webp", 1, 2))], [1, 3])
+                self.assertEqual(
+                    [row["total"] for row in stage.rows(greys("a.webp", 1, 2))], [1, 3]
+                )
         self.assertEqual(self.made, 1)
 
     def test_a_video_that_is_cut_midway_gives_no_frames(self):

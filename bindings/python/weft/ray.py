@@ -191,7 +191,9 @@ class _Actor:
     def __call__(self, files: Any) -> Iterator[Any]:
         if "path" not in files.column_names:
             raise ArgumentError(f"the dataset needs a column 'path', but has {files.column_names}")
-        others = files.select([name for name in files.column_names if name not in ("path", "bytes")])
+        others = files.select(
+            [name for name in files.column_names if name not in ("path", "bytes")]
+        )
         for index, file in enumerate(files.to_pylist()):
             rows = self._stage.rows(file["path"] or "", file.get("bytes"))
             yield _columns.table_of(rows, self._schema, others.slice(index, 1))
