@@ -85,7 +85,7 @@ CASES: list[tuple[str, str, dict[str, Any]]] = [
     ("holistic", "bodies", STILL | {"refine_face_landmarks": True}),
     ("holistic", "body clip", MASK),
     ("face_detection", "people", {}),  # MediaPipe ignores this class's min_detection_confidence.
-    ("face_detection", "people", {"model_selection": 1}),
+    ("face_detection", "body clip", {"model_selection": 1}),
     ("selfie_segmentation", "people", {}),
     ("selfie_segmentation", "people", {"model_selection": 1}),
 ]

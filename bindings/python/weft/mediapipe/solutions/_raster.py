@@ -18,15 +18,23 @@ Circle = tuple[int, int, Color]  # A radius, a thickness that is negative to fil
 
 
 def _levels(image: Image, color: Color) -> Image:
-    levels = np.clip(np.rint(color[:3]), 0, 255) if image.dtype == np.uint8 else color[:3]
-    return np.asarray(levels, image.dtype)
+    levels = [min(max(round(c), 0), 255) for c in color] if image.dtype == np.uint8 else color
+    return np.array(levels[:3], image.dtype)
 
 
 def _stamp(image: Image, centres: Points, offsets: Points, levels: Image) -> None:
     """Paints the offsets around each centre in turn. `levels` is one colour, or one for each."""
-    x, y = (centres[:, axis, None] + offsets[:, axis] for axis in (0, 1))
-    inside = (x >= 0) & (x < image.shape[1]) & (y >= 0) & (y < image.shape[0])
-    image[y[inside], x[inside]] = levels if levels.ndim == 1 else levels[inside.nonzero()[1]]
+    x, y = centres[:, 0, None] + offsets[:, 0], centres[:, 1, None] + offsets[:, 1]
+    # As an unsigned number, a negative one is too large.
+    inside = (x.view(np.uint32) < image.shape[1]) & (y.view(np.uint32) < image.shape[0])
+    x, y = x[inside], y[inside]
+    if levels.ndim > 1:
+        levels = levels.take(inside.nonzero()[1], axis=0)
+    if image.flags.c_contiguous:  # One index, and one item for a whole pixel, is much faster.
+        pixel = np.dtype((np.void, 3 * image.itemsize))
+        image.view(pixel).put(y.astype(np.intp) * image.shape[1] + x, levels.view(pixel))
+    else:
+        image[y, x] = levels
 
 
 def _pen_radius(thickness: int) -> int:
@@ -49,18 +57,19 @@ def _circle(radius: int, thickness: int) -> Points:
     return (np.argwhere(drawn)[:, ::-1] - reach).astype(np.int32)
 
 
-def _steps(starts: Points, ends: Points) -> Points:
-    """Gives every pixel of the thin lines between the points, as Bresenham's algorithm would."""
+def _steps(starts: Points, ends: Points) -> tuple[Points, NDArray[np.intp]]:
+    """Gives the pixels of thin lines, as Bresenham's algorithm would, and the line of each."""
     backwards = ends[:, :1] < starts[:, :1]
     starts, ends = np.where(backwards, ends, starts), np.where(backwards, starts, ends)
-    lengths = np.abs(ends - starts).max(axis=1)
-    counts = lengths + 1
-    step = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    counts = np.maximum(*np.abs(ends - starts).T) + 1
+    line = np.repeat(np.arange(len(counts)), counts)
+    step = np.arange(len(line)) - (np.cumsum(counts) - counts)[line]
     # Slopes are a hair too low, so that a tie rounds towards the start.
-    slopes = (ends - starts) / (lengths[:, None] + 1e-6)
-    pixels: Points = np.rint(np.repeat(slopes, counts, axis=0) * step[:, None]).astype(np.int32)
-    pixels += np.repeat(starts, counts, axis=0)
-    return pixels
+    slopes = (ends - starts).T / (counts - 1 + 1e-6)
+    pixels = starts.T.take(line, axis=1) + np.rint(slopes.take(line, axis=1) * step).astype(
+        np.int32
+    )
+    return pixels.T, line
 
 
 def draw_lines(image: Image, starts: Points, ends: Points, thickness: int, color: Color) -> None:
@@ -68,16 +77,17 @@ def draw_lines(image: Image, starts: Points, ends: Points, thickness: int, color
     if thickness < 1:
         raise ValueError(f"a line's thickness must be at least 1, not {thickness}")
     pen, levels = _pen_radius(thickness), _levels(image, color)
-    # A moving disc covers where it starts, and then only what its rim passes over.
+    pixels, line = _steps(starts, ends)
     disc = _circle(pen, -1)
-    _stamp(image, starts, disc, levels)
-    _stamp(image, _steps(starts, ends), disc[np.hypot(*disc.T) > pen - 2], levels)
+    if pen > 2:  # A moving disc covers where it starts, and then only what its rim passes over.
+        _stamp(image, starts, disc, levels)
+        disc = disc[np.hypot(*disc.T) > pen - 2]
+    _stamp(image, pixels, disc, levels)
     if pen:  # A disc of pixels is too narrow on the slant, so the two sides are drawn as well.
         x, y = (ends - starts).T
         angle = np.arctan2(x, -y)
-        across = np.rint(pen * np.stack([np.cos(angle), np.sin(angle)], axis=1)).astype(np.int32)
-        for side in across, -across:
-            _stamp(image, _steps(starts + side, ends + side), _circle(0, -1), levels)
+        across = np.rint(pen * np.array([np.cos(angle), np.sin(angle)])).astype(np.int32).T[line]
+        _stamp(image, np.concatenate([pixels + across, pixels - across]), _circle(0, -1), levels)
 
 
 def draw_circles(image: Image, centres: Points, circles: Sequence[Circle]) -> None:

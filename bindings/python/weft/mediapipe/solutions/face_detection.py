@@ -40,13 +40,16 @@ class FaceDetection(Solution):
     """Finds the faces in each picture afresh.
 
     Args:
-        min_detection_confidence: The score that a face needs.
+        min_detection_confidence: The score that a face needs. With model 1, a value from 0.5 to
+            0.6 counts as 0.6.
         model_selection: 0 for faces within about two metres, or 1 for those within about five.
     """
 
     def __init__(self, min_detection_confidence: float = 0.5, model_selection: int = 0) -> None:
         graph = choose("model_selection", model_selection, ["near_faces", "far_faces"])
         min_score = confidence("min_detection_confidence", min_detection_confidence)
+        if model_selection == 1 and min_score >= 0.5:
+            min_score = max(min_score, 0.6)  # MediaPipe uses 0.6 here, whatever it is asked for.
         super().__init__(graph, options={"faces.min_score": min_score}, side_packets={})
 
     def process(self, image: ArrayLike) -> FaceDetectionResults:
