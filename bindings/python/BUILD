@@ -25,7 +25,10 @@ weft_library(
 # It links neither FFmpeg nor libvips. Python's own symbols come from the interpreter.
 weft_binary(
     name = "_native.abi3.so",
-    linkopts = ["-Wl,--version-script=$(location native/exports.lds)"],
+    linkopts = [
+        "-fuse-ld=bfd",  # gold also exports the members of std::string that it has copies of.
+        "-Wl,--version-script=$(location native/exports.lds)",
+    ],
     linkshared = True,
     deps = [
         "native/exports.lds",

@@ -32,15 +32,15 @@ void DropReleased() {
 }
 
 Ref Bytes(std::string_view bytes) {
-  return Ref(PyBytes_FromStringAndSize(bytes.data(), std::ssize(bytes)));
+  return Ref(PyBytes_FromStringAndSize(bytes.data(), bytes.size()));
 }
 
 Ref Text(std::string_view text) {
-  return Ref(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return Ref(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
 }
 
 Ref TextOrBytes(std::string_view bytes) {
-  if (PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), nullptr)) {
+  if (PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), bytes.size(), nullptr)) {
     return Ref(text);
   }
   PyErr_Clear();

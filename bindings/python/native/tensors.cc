@@ -34,7 +34,7 @@ Imported ImportArray(Arguments description) {
   struct Array {
     SharedRef owner;
     std::vector<int64_t> shape, strides;
-    DLManagedTensor managed;
+    DLManagedTensor managed = {.dl_tensor = {.device = {kDLCPU}}};
   };
   auto array = std::make_unique<Array>(Array{.owner = Share(description[0])});
   const auto bytes = static_cast<uint8_t>(IntOf(description[3]));

@@ -30,7 +30,7 @@ class GilRelease {
 };
 
 template <typename Work>
-auto WithoutGil(Work work) {
+auto WithoutGil(const Work& work) {
   const GilRelease release;
   return work();
 }

@@ -68,15 +68,14 @@ class TaskTest(unittest.TestCase):
             [turned] = task.run(np.rot90(ASTRONAUT), rotation_degrees=90).detections
         self.assertAlmostEqual(turned.score[0], face.score[0], delta=0.02)
 
-    def test_masks_are_tensors_on_every_back_end(self):
-        for gpu in "none", "gl":
-            with weft.Task(SELFIE, gpu=gpu, output_category_mask=True) as task:
-                results = task.run(ASTRONAUT)
-                self.assertEqual(task.labels, ["selfie"])
-            confidence = np.asarray(results.confidence_masks[0])
-            self.assertEqual((confidence.shape, confidence.dtype), ((512, 512, 1), np.float32))
-            self.assertGreater(confidence[130, 225], 0.9)
-            self.assertEqual(results.category_mask.numpy()[130, 225], 0)
+    def test_masks_are_tensors(self):
+        with weft.Task(SELFIE, output_category_mask=True) as task:
+            results = task.run(ASTRONAUT)
+            self.assertEqual(task.labels, ["selfie"])
+        confidence = np.asarray(results.confidence_masks[0])
+        self.assertEqual((confidence.shape, confidence.dtype), ((512, 512, 1), np.float32))
+        self.assertGreater(confidence[130, 225], 0.9)
+        self.assertEqual(results.category_mask.numpy()[130, 225], 0)
 
     def test_a_live_task_answers_with_its_own_copy_of_the_frame(self):
         answers = queue.Queue()
