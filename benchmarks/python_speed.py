@@ -1,4 +1,4 @@
-"""Times the Python package beside MediaPipe's. Run it with a Python that has both.
+"""Times the Python package beside MediaPipe's. Run it by `./dev mediapipe python-speed [BUNDLE]`.
 
 Each figure is a median. The two take turns, so that a change in the machine's load meets both.
 """

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from weft import __version__
 from weft.mediapipe._image import Image, ImageFormat
 
-__all__ = ["Image", "ImageFormat", "__version__", "framework", "solutions", "tasks"]
+__all__ = ["Image", "ImageFormat", "__version__", "framework", "python", "solutions", "tasks"]
 
 if TYPE_CHECKING:
-    from weft.mediapipe import framework, solutions, tasks
+    from weft.mediapipe import framework, python, solutions, tasks
 else:
 
     def __getattr__(name):
