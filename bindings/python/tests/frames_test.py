@@ -42,12 +42,13 @@ class FramesTestCase(unittest.TestCase):
 class PicturesTest(FramesTestCase):
     def test_a_picture_is_turned_upright(self):
         stored = {2: np.fliplr(CORNERS), 3: np.rot90(CORNERS, 2), 6: np.rot90(CORNERS)}
-        for format in "JPEG", "PNG", "WEBP":
+        for format in "JPEG", "PNG", "WEBP", "TIFF":
             for orientation, pixels in stored.items():
                 with self.subTest(format=format, orientation=orientation):
                     exif = Image.Exif()
                     exif[0x0112] = orientation
-                    self.assert_shows(saved(pixels, format, exif=exif, quality=95), CORNERS, 3)
+                    quality = {} if format == "TIFF" else {"quality": 95}
+                    self.assert_shows(saved(pixels, format, exif=exif, **quality), CORNERS, 3)
 
     def test_grey_of_8_or_16_bits_becomes_rgb(self):
         grey = CORNERS[..., 0]

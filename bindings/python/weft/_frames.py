@@ -87,9 +87,10 @@ def _animation(picture: Any) -> Frames:
 
 
 def _picture_pixels(picture: Any) -> Pixels:
-    picture.load()  # Pillow turns a TIFF itself, as it loads it.
+    picture.load()
     profile = picture.info.get("icc_profile")
-    picture = _pillow("ImageOps").exif_transpose(picture)
+    if picture.format != "TIFF":  # Pillow turns a TIFF as it loads it.
+        picture = _pillow("ImageOps").exif_transpose(picture)
     if picture.mode.startswith(("I", "F")):
         picture = _eight_bit_grey(picture)
     alpha = None
