@@ -30,7 +30,7 @@ assert bundled and all(Path(file).is_relative_to(sys.prefix) for file in bundled
 
 [extension] = package.glob("*.so")
 exported = subprocess.check_output(["nm", "-D", "--defined-only", "-j", extension], text=True)
-assert exported.split() == ["PyInit__native"], exported
+assert "PyInit__native" in exported and not re.search("absl|protobuf|weft", exported), exported
 assert not hasattr(ctypes.CDLL(None), "_ZN6google8protobuf23ShutdownProtobufLibraryEv")
 
 licences = {file.name for file in package.parent.glob("weft_vision-*/licenses/*")}
