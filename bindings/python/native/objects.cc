@@ -107,7 +107,12 @@ Ref Call(PyObject* function, std::initializer_list<Ref> arguments) {
 }
 
 Ref Attribute(PyObject* object, const char* name) {
-  return Ref(PyObject_GetAttrString(object, name));
+  // Python caches look-ups by the name's address, so a new string each time would only fill that.
+  return Ref(PyObject_GetAttr(object, Ref(PyUnicode_InternFromString(name))));
+}
+
+bool HasAttribute(PyObject* object, const char* name) {
+  return PyObject_HasAttr(object, Ref(PyUnicode_InternFromString(name))) != 0;
 }
 
 Hooks& GetHooks() {

@@ -90,6 +90,7 @@ bool IsInstance(PyObject* object, PyObject* type);
 
 Ref Call(PyObject* function, std::initializer_list<Ref> arguments = {});
 Ref Attribute(PyObject* object, const char* name);
+bool HasAttribute(PyObject* object, const char* name);
 
 // The items of a tuple, such as a function's arguments.
 class Arguments {

@@ -19,7 +19,7 @@ bool IsBool(PyObject* value) { return IsInstance(value, GetHooks().bool_types); 
 bool IsText(PyObject* value) { return PyUnicode_Check(value) || PyBytes_Check(value); }
 // NumPy's scalars count, and its arrays do not.
 bool IsNumber(PyObject* value) {
-  return PyNumber_Check(value) && PyObject_HasAttrString(value, "__len__") == 0 && !IsBool(value);
+  return PyNumber_Check(value) && !HasAttribute(value, "__len__") && !IsBool(value);
 }
 
 template <>
@@ -75,7 +75,7 @@ template <>
 struct Codec<std::string> {
   static Ref To(const std::string& value) { return TextOrBytes(value); }
   static std::optional<std::string> From(PyObject* value, const Intake& /*intake*/) {
-    if (!IsText(value) && PyObject_HasAttrString(value, "__fspath__") == 0) return std::nullopt;
+    if (!IsText(value) && !HasAttribute(value, "__fspath__")) return std::nullopt;
     return std::string(TextOf(Ref(PyOS_FSPath(value))));
   }
 };
@@ -184,7 +184,7 @@ Packet MessagePacketFrom(PyObject* value, const PacketType& wanted) {
 
 // Those that come back from C++ as they went in.
 bool HasExactCppType(PyObject* value) {
-  if (IsNumber(value) && PyObject_HasAttrString(value, "dtype") == 0) {
+  if (IsNumber(value) && !HasAttribute(value, "dtype")) {
     if (!PyLong_CheckExact(value)) return PyFloat_CheckExact(value);
     return Codec<int64_t>::From(value, {}) || Codec<uint64_t>::From(value, {});
   }
