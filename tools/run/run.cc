@@ -37,7 +37,7 @@ absl::Status WriteFile(const std::string& path, const std::function<void(std::os
   return out ? absl::OkStatus() : SystemError(errno);
 }
 
-// A task uses a GPU only on request, as in its APIs.
+// A task uses a GPU only on request, as it does in C++, C, Java and Python.
 GpuOptions GpuOptionsOf(const RunOptions& options, bool is_task) {
   const GpuApi usual = is_task && !options.gpu_device ? GpuApi::kNone : GpuApi::kAuto;
   return {.api = options.gpu_api.value_or(usual), .device = options.gpu_device};
