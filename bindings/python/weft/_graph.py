@@ -115,7 +115,7 @@ class Graph(_process.Resource):
             dict(side_packets or {}),
             [f"{name}={text}" for name, text in settings.items()],
             [os.fsencode(path) for path in graph_path],
-            os.fsencode(resource_root or ""),
+            os.fsencode(resource_root or os.path.dirname(__file__)),  # The wheel has a font there.
             _process.gpu_choice(gpu, device),
             threads or 0,
             not drop_frames,
