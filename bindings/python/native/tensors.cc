@@ -20,7 +20,8 @@ Tensor CopyOf(const Tensor& array, const Placement& destination) {
   Tensor copy = Take(Tensor::CreateFor(destination, array.element_type(), array.shape()));
   const HostView::Reader source = ReadAsItIs(array);
   const HostView::Writer target = Take(copy.Write<HostView>(array.home().layout));
-  std::ranges::copy(source.bytes(), target.bytes().begin());
+  // GCC 12 makes std::ranges::copy of constant bytes a loop over single bytes.
+  std::copy_n(source.bytes().data(), source.bytes().size(), target.bytes().data());
   return copy;
 }
 
