@@ -38,7 +38,7 @@ struct BaseOptions {
 
   // By default the task runs on the CPU, where its results are MediaPipe's. With GpuApi::kAuto it
   // runs on a hardware GPU if there is one, which is several times faster and rounds differently.
-  GpuOptions gpu = {.api = GpuApi::kNone};
+  GpuOptions gpu = {.api = GpuApi::kNone, .device = {}, .budget = {}, .program_cache = {}};
   // If set, it replaces `gpu`. Graphs and tasks that share one read each other's pictures in place.
   std::shared_ptr<Gpu> shared_gpu;
 };
