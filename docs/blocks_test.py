@@ -7,7 +7,7 @@ pbtxt
     It passes `weft check`, or is quoted as above. Nodes alone are given the graph inputs that they
     lack. Ops alone, in a block or in a table, are given a RasterCalculator.
 python
-    It runs, after the page's earlier Python blocks. Code for Ray needs a cluster, and is only parsed.
+    It runs, after the page's earlier Python blocks. Code for Ray is only parsed.
 sh
     The commands that start with `weft` or `./dev run` succeed.
 console
