@@ -178,6 +178,34 @@ class StreamingTest(unittest.TestCase):
         self.assertEqual([(np.asarray(value)[0], at) for value, at in every], expected)
         self.assertEqual([at for _, at in latest], [expected[-1][1]])
 
+    def test_a_reset_loses_no_packet_and_ends_the_stream(self):
+        with pass_through() as graph:
+            poller = graph.poll("out")
+            for run in [1, 2], [3]:
+                for value in run:
+                    graph.send({"in": value})
+                graph.reset()
+            self.assertEqual([value for value, _ in poller], [1, 2, 3])
+            graph.send({"in": 4})
+            self.assertEqual(poller.get(10), (4, 0))
+
+    def test_a_timeout_covers_the_wait_for_another_thread(self):
+        entered, done = threading.Event(), threading.Event()
+
+        class WaitsUntilDone(weft.Calculator):
+            def process(self, value):
+                entered.set()
+                return done.wait(20)
+
+        with one_node("WaitsUntilDone") as graph:
+            other = threading.Thread(target=graph.process, args=[{"in": 1}])
+            other.start()
+            entered.wait()
+            with self.assertRaisesRegex(TimeoutError, "another thread"):
+                graph.process({"in": 2}, timeout=0.01)
+            done.set()
+            other.join()
+
     def test_none_settles_a_stream(self):
         with one_node("PassThroughCalculator", ["a", "b"], ["c", "d"]) as graph:
             poller = graph.poll("c")

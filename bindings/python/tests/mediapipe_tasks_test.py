@@ -175,7 +175,7 @@ class ImageTest(unittest.TestCase):
 
     def test_one_channel_needs_no_third_axis(self):
         mask = mp.Image(mp.ImageFormat.VEC32F1, np.full((2, 3), 0.5, np.float32))
-        self.assertEqual((mask.numpy_view().shape, mask[1, 2]), ((2, 3, 1), 0.5))
+        self.assertEqual((mask.numpy_view().shape, mask[1, 2]), ((2, 3), 0.5))
         self.assertEqual(mask.image_format, mp.ImageFormat.VEC32F1)
 
     def test_an_array_that_does_not_fit_the_format_is_refused(self):
@@ -215,7 +215,7 @@ class FileTest(unittest.TestCase):
             with self.subTest(saved.mode):
                 found = self.reread(saved)
                 self.assertEqual(found.image_format.name, image_format)
-                np.testing.assert_array_equal(found.numpy_view(), np.atleast_3d(expected))
+                np.testing.assert_array_equal(found.numpy_view(), expected)
 
     def test_a_photograph_is_turned_upright(self):
         exif = PIL.Image.Exif()

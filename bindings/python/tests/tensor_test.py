@@ -108,7 +108,7 @@ class MessageTest(unittest.TestCase):
     def test_the_formats_are_protobufs(self):
         message = weft.Message("mediapipe.Classification", index=3, label="é")
         self.assertEqual(message.SerializeToString(), b"\x08\x03\x1a\x02\xc3\xa9")
-        self.assertEqual(weft.Message.FromString(message.type_name, b"\x08\x03").index, 3)
+        self.assertEqual(type(message).FromString(b"\x08\x03").index, 3)
         self.assertEqual(str(hand().landmark[1]), "x: 1\nvisibility: 0\n")
 
     def test_an_inner_message_is_set_by_writing_to_it(self):
@@ -128,7 +128,7 @@ class MessageTest(unittest.TestCase):
             (lambda: weft.Message(rect, width=1.5), TypeError, "int32"),
             (lambda: weft.Message(rect, width=2**31).SerializeToString(), ValueError, "width"),
             (lambda: weft.Message(rect).x, AttributeError, "no field"),
-            (lambda: weft.Message.FromString(rect, b"\xff"), ValueError, "not a serialized"),
+            (lambda: weft.Message.FromString(b"\xff", rect), ValueError, "not a serialized"),
             (lambda: weft.Message("mediapipe.Detection", label="cat"), TypeError, "list"),
         ]:
             self.assertRaisesRegex(kind, text, mistake)

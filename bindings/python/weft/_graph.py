@@ -4,6 +4,9 @@ import contextlib
 import operator
 import os
 import threading
+import time
+import weakref
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
@@ -126,7 +129,9 @@ class Graph(_process.Resource):
         self.inputs, self.outputs = tuple(inputs), tuple(outputs)
         self._has_stats = stats
         self._turn = threading.RLock()  # Keeps the callers' timestamps in order.
+        self._pollers: weakref.WeakSet[Poller] = weakref.WeakSet()
         self._is_started = False
+        self._was_reset = False
         self._last_error = ""  # That the caller has seen.
         self._next_timestamp = 0
 
@@ -149,9 +154,9 @@ class Graph(_process.Resource):
         that is simply one of them is a view of it.
         """
         self._refuse_own_callbacks("process")
-        with self._turn:
+        with self._in_turn(timeout) as left:
             self.start()
-            return self._call(_native.process, inputs, self._stamp(inputs, timestamp), timeout)
+            return self._call(_native.process, inputs, self._stamp(inputs, timestamp), left)
 
     def send(
         self,
@@ -165,11 +170,32 @@ class Graph(_process.Resource):
         Streams that are left out stay as they are. None says that a stream has no packet so far.
         """
         self._usable()
-        with contextlib.nullcontext() if self._is_in_callback() else self._turn:
+        with (
+            contextlib.nullcontext(timeout)
+            if self._is_in_callback()
+            else self._in_turn(timeout) as left
+        ):
             self.start()
             timestamp = self._stamp(inputs, timestamp)
-            self._call(_native.send, inputs, timestamp, timeout)
+            self._call(_native.send, inputs, timestamp, left)
             return timestamp
+
+    @contextlib.contextmanager
+    def _in_turn(self, timeout: float | None) -> Iterator[float | None]:
+        """Waits for other threads' inputs, and gives what is left of the timeout."""
+        if not self._turn.acquire(blocking=False):
+            start = time.monotonic()
+            seconds = -1 if timeout is None else min(max(timeout, 0), threading.TIMEOUT_MAX)
+            if not self._turn.acquire(timeout=seconds):
+                raise make_error(
+                    "DEADLINE_EXCEEDED", "timed out waiting for another thread's input"
+                )
+            if timeout is not None:
+                timeout = max(timeout - (time.monotonic() - start), 0)
+        try:
+            yield timeout
+        finally:
+            self._turn.release()
 
     def observe(self, stream: str, callback: Callable[[Any, int], object]) -> None:
         """Calls `callback(value, timestamp)` for each packet of any stream, on the graph's threads.
@@ -187,7 +213,9 @@ class Graph(_process.Resource):
         self._check_not_started("poll")
         if keep is not None and not 1 <= operator.index(keep) < 2**31:
             raise ArgumentError(f"a poller cannot keep {keep} packets")
-        return Poller(self, self._call(_native.add_poller, stream, keep))
+        poller = Poller(self, self._call(_native.add_poller, stream, keep), keep)
+        self._pollers.add(poller)
+        return poller
 
     def start(self) -> None:
         """Opens the nodes and loads the models. Otherwise the first input does so."""
@@ -235,6 +263,10 @@ class Graph(_process.Resource):
             self._forget_run()
 
     def _forget_run(self) -> None:
+        if self._is_started:
+            for poller in self._pollers:
+                poller._keep_unread()
+            self._was_reset = True
         self._is_started = False
         self._last_error = ""
         self._next_timestamp = 0
@@ -362,13 +394,24 @@ class Poller(_process.Resource):
     Iterating over it waits for each packet, and ends with the stream.
     """
 
-    def __init__(self, graph: Graph, handle: object) -> None:
+    def __init__(self, graph: Graph, handle: object, keep: int | None) -> None:
         super().__init__(handle)
         self._graph = graph
+        self._unread: deque[tuple[Any, int]] = deque(maxlen=keep)  # From earlier runs.
+
+    def _keep_unread(self) -> None:
+        """The next run will empty the queue. The graph itself raises any error of this one."""
+        with contextlib.suppress(Error):
+            while packet := _native.next_packet(self._usable(), 0):
+                self._unread.append(packet)
 
     def get(self, timeout: float | None = None) -> tuple[Any, int] | None:
         """Waits for the next packet. Gives None once the stream has ended."""
         handle = self._usable()
+        with contextlib.suppress(IndexError):
+            return self._unread.popleft()
+        if self._graph._was_reset and not self._graph._is_started:
+            return None
         if not self._graph._refusal:
             self._graph.start()
         try:

@@ -96,16 +96,16 @@ class Message:
             if value is not None:
                 setattr(self, name, value)
 
-    @staticmethod
-    def FromString(type_name: str, serialized: bytes) -> "Message":
-        """Parses what SerializeToString gave."""
-        message = Message(type_name)
+    @classmethod
+    def FromString(cls, serialized: bytes, type_name: str = "") -> "Message":
+        """Parses what SerializeToString gave. Only the class Message itself needs `type_name`."""
+        message = cls(type_name)
         message._parse(bytes(serialized))
         return message
 
     def ParseFromString(self, serialized: bytes) -> int:
         """Replaces the fields with what SerializeToString gave, and gives its length."""
-        self.CopyFrom(Message.FromString(self.type_name, serialized))
+        self.CopyFrom(self.FromString(serialized))
         return len(serialized)
 
     def CopyFrom(self, other: "Message") -> None:

@@ -90,8 +90,8 @@ class Image:
         return self._pixels.strides[0]
 
     def numpy_view(self) -> npt.NDArray[Any]:
-        """The pixels as a read-only array of height x width x channels. Copy it to draw on it."""
-        view = self._pixels.view()
+        """The pixels, read-only: height x width x channels, or height x width for one channel."""
+        view = self._pixels[..., 0] if self.channels == 1 else self._pixels.view()
         view.flags.writeable = False
         return view
 
@@ -124,7 +124,7 @@ def colour_pixels(image: Image) -> npt.NDArray[np.uint8]:
             f"a task takes an Image, not {type(image).__name__}; "
             "make one with mp.Image(mp.ImageFormat.SRGB, pixels)"
         )
-    pixels = image.numpy_view()
+    pixels = np.atleast_3d(image.numpy_view())
     if pixels.dtype == np.float32:
         raise ValueError(f"a task takes a colour or grey picture, not {image.image_format.name}")
     if pixels.dtype == np.uint16:
