@@ -124,7 +124,7 @@ def colour_pixels(image: Image) -> npt.NDArray[np.uint8]:
             f"a task takes an Image, not {type(image).__name__}; "
             "make one with mp.Image(mp.ImageFormat.SRGB, pixels)"
         )
-    pixels = np.atleast_3d(image.numpy_view())
+    pixels: npt.NDArray[Any] = np.atleast_3d(image.numpy_view())
     if pixels.dtype == np.float32:
         raise ValueError(f"a task takes a colour or grey picture, not {image.image_format.name}")
     if pixels.dtype == np.uint16:
