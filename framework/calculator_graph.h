@@ -112,7 +112,8 @@ class CalculatorGraph {
   // Settles `timestamp` on every graph input, with the packet that `inputs` has for it, if any.
   // Returns a packet for each of the config's output streams: an empty one where the graph has
   // nothing at that timestamp, or can do no more without further input. It sees only what is
-  // published during the call; observe a stream that runs ahead of the inputs.
+  // published during the call; observe a stream that runs ahead of the inputs. With no deadline,
+  // this thread may itself make calls that take a few microseconds, instead of waking a worker.
   absl::StatusOr<PacketMap> Process(Timestamp timestamp, PacketMap inputs, Deadline deadline = {});
 
   // For the rest of this run, the node's calls at `from` and later see `value` in the option

@@ -35,6 +35,10 @@ struct GraphOptions {
   // Called with each different warning of a run's calculators, up to 100, one at a time and on any
   // thread. By default they go to standard error.
   std::function<void(const std::string&)> on_warning;
+
+  // A thread that waits for the run calls this every 50 ms. If it returns true, the wait ends as if
+  // its deadline had passed. It must not throw.
+  std::function<bool()> is_interrupted;
 };
 
 }  // namespace weft

@@ -134,7 +134,9 @@ CalculatorGraph::CalculatorGraph(GraphSource source) : CalculatorGraph() {
 CalculatorGraph::~CalculatorGraph() {
   if (const RunPointer run = state_->LatestRun()) {
     run->Cancel();
-    run->WaitUntilDone({}).IgnoreError();
+    do {
+      run->WaitUntilDone({}).IgnoreError();
+    } while (!run->IsFinished() && !run->IsOwnThread());  // The wait may be interrupted.
   }
   for (const auto& poller : state_->pollers) poller->Orphan();
 }

@@ -44,6 +44,8 @@ class Dataflow {
   void Cancel();
 
   bool IsIdle() const { return busy_ == 0; }
+  // Just one call is ready or in progress.
+  bool HasOneCall() const { return busy_ == 1; }
   bool HasFailed() const { return !errors_.empty(); }
   // Nothing can happen any more.
   bool IsOver() const {

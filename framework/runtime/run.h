@@ -19,6 +19,7 @@ class Run {
   explicit Run(RunPlan plan);
 
   const RunPlan& plan() const { return scheduler_.plan(); }
+  bool IsOwnThread() const { return scheduler_.IsOwnThread(); }
 
   void Start();
 

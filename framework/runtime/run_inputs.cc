@@ -159,13 +159,14 @@ absl::StatusOr<std::map<std::string, Packet>> Run::Process(Timestamp timestamp,
     for (RunNode& node : run_state_.graph_inputs) {
       if (takes_part(node)) Feed(node, inputs[node.id], timestamp);
     }
-    scheduler_.React();
     // A flow limiter would drop the next frame if it had not yet heard that this one is finished.
     const auto is_past = [timestamp](const RunQueue* queue) { return queue->bound() > timestamp; };
     const auto done = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(scheduler_.mutex()) {
       return (collector.IsSettled() && std::ranges::all_of(run_state_.back_edges, is_past)) ||
              scheduler_.IsIdle();
     };
+    if (deadline.IsNever()) scheduler_.StandIn(done);
+    scheduler_.React();
     const bool has_loops = !run_state_.back_edges.empty();
     if (!scheduler_.Await(deadline, done, {.after_every_call = has_loops, .for_latency = true}))
       return TimedOut("the outputs");
@@ -217,6 +218,7 @@ absl::Status Run::WaitForRoom(RunNode& input, bool wait, Deadline deadline) {
   ++blocked_adders_[input.id];
   dataflow_.SetWaiting(input, true);
   scheduler_.React();
+  bool has_given_up = false;
   if (wait) {
     const bool is_lossless = !unsettled_.empty();
     if (!is_lossless) {
@@ -224,11 +226,11 @@ absl::Status Run::WaitForRoom(RunNode& input, bool wait, Deadline deadline) {
       scheduler_.Await(drained, may_go_on);
     }
     ++input.waiting_threads;
-    scheduler_.Await(deadline, may_go_on, {.after_every_call = is_lossless});
+    has_given_up = !scheduler_.Await(deadline, may_go_on, {.after_every_call = is_lossless});
     --input.waiting_threads;
   }
   dataflow_.SetWaiting(input, --blocked_adders_[input.id] > 0);
-  if (may_go_on()) return absl::OkStatus();
+  if (!has_given_up && may_go_on()) return absl::OkStatus();
   return wait ? TimedOut("room in the graph")
               : Unavailable() << input.Describe() << " is throttled";
 }

@@ -8,6 +8,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using ExecutorKind = ExecutorSpec::Kind;
 
+constexpr std::chrono::milliseconds kInterruptionPeriod(50);
+
 // The runs whose calls this thread is in. A calculator may run a graph of its own, so they nest.
 class OwnThread {
  public:
@@ -63,7 +65,7 @@ Scheduler::Scheduler(RunPlan plan)
     pool.max_threads = CountThreads(run_state_.plan, spec, ThreadsForCalls(run_state_.plan));
   }
   eager_reactions_ = pools_.size() > 1;
-  pools_[0].is_plain = pools_.size() == 1 && pools_[0].max_threads == 1 && profiler_ == nullptr;
+  pools_[0].is_plain = pools_.size() == 1 && pools_[0].size == 1 && profiler_ == nullptr;
 }
 
 Scheduler::~Scheduler() = default;
@@ -192,7 +194,7 @@ void Scheduler::RunQuickCalls(Pool& pool) {
   // Taking the inputs may have made room in a full queue.
   if (dataflow_.has_news || eager_reactions_ > 0) ReactExcept(&pool);
 
-  const bool is_timed = profiler_ != nullptr || (is_shared && times.is_due_for_timing());
+  const bool is_timed = profiler_ != nullptr || (pool.size > 1 && times.is_due_for_timing());
   if (!times.is_due_for_timing()) times.NoteUntimedCall();
   const bool has_ended = is_timed ? ExecuteTimed(call) : Execute(call);
   if (is_quick) pool.policy.EndQuickCall(quick_call, times);
@@ -268,7 +270,6 @@ void Scheduler::Share(Pool& pool, int64_t count, Part part) {
   {
     const MutexLock lock(mutex_);
     pool.max_threads = pool.size;
-    pool.is_plain = false;
     pool.jobs.push_back(&job);
     helpers.watchdog = pool.policy.has_watchdog();
     for (int64_t found = 1; found < count && !stopping_ && AddWorker(helpers);) ++found;
@@ -434,11 +435,40 @@ bool Scheduler::Await(Deadline deadline, Condition done, Waiting how) {
     while (!done() && SpinForChange(soon)) {
     }
   }
-  while (!done() && WaitForChange(deadline)) {
+  bool is_done = done();
+  while (!is_done) {
+    const Deadline pause = plan_.options.is_interrupted
+                               ? std::min(Deadline(kInterruptionPeriod).time(), deadline.time())
+                               : deadline;
+    while (!is_done && WaitForChange(pause)) is_done = done();
+    if (is_done || deadline.HasPassed() || IsInterrupted()) break;
+    is_done = done();
   }
   std::erase(close_watchers_, &done);
   eager_reactions_ -= how.after_every_call;
-  return done();
+  return is_done;
+}
+
+bool Scheduler::IsInterrupted() {
+  const MutexUnlock unlock(mutex_);
+  return plan_.options.is_interrupted();
+}
+
+// The thread would have to wait for such a call anyway, and no other node is kept waiting if the
+// call turns out to be slow. A pool of one thread, or of special ones, keeps its calls.
+void Scheduler::StandIn(Condition done) {
+  Pool& pool = pools_.front();
+  if (pool.size == 1 || pool.spec->stack_size != 0 || pool.spec->nice_level != 0) return;
+  const OwnThread scope(this);
+  for (size_t calls = 0; calls < run_state_.nodes.size(); ++calls) {  // A loop may be endless.
+    if (!HasWork(pool) || !dataflow_.HasOneCall() || done()) return;
+    const RunNode& next = pool.ready->Top();
+    if (IsSlow(next) || next.role == RunNode::Role::kObserver) return;
+    Invocation* const call = dataflow_.Begin(pool.ready->Pop());
+    if (call == nullptr) continue;
+    React();  // Taking the inputs may have made room in a full queue.
+    if (ExecuteTimed(*call)) dataflow_.Commit(*call);
+  }
 }
 
 bool Scheduler::SpinForChange(Deadline deadline) {

@@ -77,14 +77,17 @@ class Scheduler final : public CompletionSink {
     // The caller has nothing to do but wait for one input's results, so it spins at first.
     bool for_latency = false;
   };
-  // Waits until `done` or the deadline, and returns `done()`. That is asked again when the dataflow
-  // has news. If the default executor is the application's thread, this is where its calls are
-  // made.
+  // Waits until `done`, and returns false if the deadline or an interruption comes first. `done` is
+  // asked again when the dataflow has news. If the default executor is the application's thread,
+  // this is where its calls are made.
   using Condition = absl::FunctionRef<bool()>;
   bool Await(Deadline deadline, Condition done, Waiting how) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   bool Await(Deadline deadline, Condition done) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     return Await(deadline, done, {});
   }
+  // For an application's thread that is about to wait until `done`, however long that takes. While
+  // the run's only call is a quick one, the thread makes it. React must follow.
+  void StandIn(Condition done) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void WakeWaiters() {
     ++changes_;
     changed_.NotifyAll();
@@ -129,7 +132,7 @@ class Scheduler final : public CompletionSink {
 
     // Until a job is shared, a small graph has fewer than `size`.
     int max_threads ABSL_GUARDED_BY(&Scheduler::mutex_) = 1;
-    // Its one thread is the run's only worker, and nothing is timed.
+    // It can have only one thread, which is the run's only worker, and nothing is timed.
     bool is_plain ABSL_GUARDED_BY(&Scheduler::mutex_) = false;
     // Threads woken, or tasks posted, that have not yet looked for work.
     int waking ABSL_GUARDED_BY(&Scheduler::mutex_) = 0;
@@ -183,6 +186,7 @@ class Scheduler final : public CompletionSink {
 
   bool SpinForChange(Deadline deadline) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   bool WaitForChange(Deadline deadline) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  bool IsInterrupted() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Mutex mutex_;
   CondVar changed_;

@@ -90,6 +90,83 @@ TEST_F(Threads, NoWakeUpIsLostWhetherOrNotThreadsAreStillSpinning) {
   WEFT_EXPECT_OK(CloseAndWait());
 }
 
+// Which thread made each call of a node or an observer, while this one calls Process.
+class StandingIn : public ScriptedGraphTest {
+ protected:
+  static constexpr int kFrames = 2000;
+
+  void NoteThread(const std::string& key) {
+    if (std::this_thread::get_id() == caller_) Note(key, "caller");
+  }
+
+  void ProcessFrames(int threads, Deadline deadline = {}) {
+    options_.threads = threads;
+    graph_ = std::make_unique<CalculatorGraph>();
+    WEFT_ASSERT_OK(Load("input_stream: 'a' output_stream: 'c'\n one: a -> b\n two: b -> c"));
+    WEFT_ASSERT_OK(graph_->ObserveOutputStream("c", [this](const Packet& /*packet*/) {
+      NoteThread("observer");
+      return absl::OkStatus();
+    }));
+    graph_->SetOptions(options_);
+    WEFT_ASSERT_OK(graph_->StartRun());
+    for (int t = 0; t < kFrames; ++t) {
+      WEFT_ASSERT_OK_AND_ASSIGN(PacketMap outputs,
+                                graph_->Process(Timestamp(t), {{"a", IntAt(t)}}, deadline));
+      ASSERT_EQ(Show(outputs.at("c")), Show(IntAt(t)));
+      WEFT_ASSERT_OK(Idle());
+    }
+    WEFT_ASSERT_OK(CloseAndWait());
+  }
+
+  const std::thread::id caller_ = std::this_thread::get_id();
+};
+
+TEST_F(StandingIn, NeverTakesASlowCallOrAnObserver) {
+  script("two").process = [this](CalculatorContext* cc) {
+    NoteThread("slow");
+    std::this_thread::sleep_for(std::chrono::microseconds(10));
+    return Forward(cc);
+  };
+  ProcessFrames(2);
+  EXPECT_THAT(Noted("slow"), ::testing::IsEmpty());
+  script("two").process = Forward;
+  ProcessFrames(2);
+  EXPECT_THAT(Noted("observer"), ::testing::IsEmpty());
+}
+
+TEST_F(StandingIn, NeedsSeveralThreadsAndNoDeadline) {
+  std::atomic<int> by_caller = 0;
+  script("one").process = [&](CalculatorContext* cc) {
+    by_caller += std::this_thread::get_id() == caller_;
+    return Forward(cc);
+  };
+  ProcessFrames(1);
+  ProcessFrames(2, kPatience);
+  EXPECT_EQ(by_caller, 0);
+  ProcessFrames(2);
+  EXPECT_GT(by_caller, 0);
+}
+
+TEST_F(Threads, AnInterruptionEndsAWaitButNeitherTheRunNorTheDestructor) {
+  std::promise<void> release;
+  script("n").process = [&, released = release.get_future().share()](CalculatorContext* cc) {
+    released.wait();
+    return Forward(cc);
+  };
+  int asked = 0;
+  options_.is_interrupted = [&] {
+    if (++asked == 5) release.set_value();
+    return asked > 1;
+  };
+  WEFT_ASSERT_OK(Start("input_stream: 'a' output_stream: 'b'\n n: a -> b"));
+  EXPECT_THAT(graph_->Process(Timestamp(0), {{"a", IntAt(0)}}).status(),
+              StatusIs(StatusCode::kDeadlineExceeded, HasSubstr("the outputs")));
+  EXPECT_EQ(asked, 2);
+  EXPECT_FALSE(graph_->HasError());
+  graph_.reset();
+  EXPECT_GE(asked, 5);
+}
+
 TEST_F(Threads, AnEndlessLoopOfQuickCallsDoesNotStarveAnotherNode) {
   std::atomic<bool> was_served = false;
   script("loop").open = script("loop").process = [&, next = std::make_shared<int>(0)](auto* cc) {
