@@ -126,6 +126,11 @@ absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path
   return writer;
 }
 
+bool IsPictureInput(const std::string& path) {
+  const absl::StatusOr<Format> format = FindFormat(path, /*writing=*/false);
+  return format.ok() && format->kind != Kind::kVideo && format->kind != Kind::kEvents;
+}
+
 bool IsVideoOutput(const std::string& path) {
   const absl::StatusOr<Format> format = FindFormat(path, /*writing=*/true);
   return format.ok() && format->kind == Kind::kVideo;

@@ -28,6 +28,9 @@ absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path
                                                          PendingOutputs& pending,
                                                          VideoOptions video = {});
 
+// Whether it names an input that is a picture, an animated one, a tensor, or a sequence of those.
+bool IsPictureInput(const std::string& path);
+
 // Whether it names a video that can be written.
 bool IsVideoOutput(const std::string& path);
 

@@ -36,6 +36,7 @@ POSES = {
     "pose_detector.tflite": "pose_detection",
     "pose_landmarks_detector.tflite": "pose_landmark_full",
 }
+AS_VIDEO = "--side=running_mode=VIDEO"
 
 
 def bundle(path, entries, folder="", compression=zipfile.ZIP_STORED):
@@ -117,7 +118,7 @@ class TasksTest(WeftTestCase):
                     picture = Image.new("RGB", (1400, 700), BACKDROP)
                     picture.paste(subject, (left, 300))
                     picture.save(f"{i}.png")
-                [_, after], ids = self.results(file, "%d.png", "landmarks ids")
+                [_, after], ids = self.results(file, "%d.png", "landmarks ids", AS_VIDEO)
                 [[alone]] = self.results(file, "1.png", "landmarks")
                 np.testing.assert_allclose(points(after), points(alone), atol=0.002)
                 self.assertEqual([event["ints"] for event in ids], [[0], [1]])
@@ -131,8 +132,35 @@ class TasksTest(WeftTestCase):
             joined.paste(photo("coffee").resize((450, 180)), (0, 320))
             for i, picture in enumerate([alone, joined]):
                 picture.save(f"{i}.png")
-            cuts, ids = self.results(bundle("h.task", HANDS), "%d.png", "is_cut ids")
+            cuts, ids = self.results(bundle("h.task", HANDS), "%d.png", "is_cut ids", AS_VIDEO)
             self.assertEqual((cuts[1]["bool"], ids[1]["ints"]), (True, [0]))
+
+    def test_nobody_is_followed_into_another_scene(self):
+        person = photo("astronaut")
+        other = Image.new("RGB", person.size, (20, 90, 30))
+        other.paste(person.crop((100, 0, 400, 512)).transpose(Image.FLIP_LEFT_RIGHT), (150, 0))
+        for i, picture in enumerate([person, person, other, photo("chelsea").resize(person.size)]):
+            picture.save(f"{i}.png")
+        file, streams = bundle("poses.task", POSES), "landmarks world_landmarks"
+        *found, ids = self.results(file, "%d.png", streams + " ids", AS_VIDEO)
+        self.assertEqual([event["ints"] for event in ids], [[0], [0], [1], []])
+        for events, [alone] in zip(found, self.results(file, "2.png", streams), strict=True):
+            ours, right = (event["protos"][0]["landmark"] for event in (events[2], alone))
+            for field in "x", "y", "visibility":
+                values = ([point[field] for point in each] for each in (ours, right))
+                np.testing.assert_allclose(*values, atol=1e-5)
+
+    def test_numbered_photographs_each_stand_alone_and_frames_do_not(self):
+        person = photo("astronaut")
+        photos = [person, photo("coffee").resize(person.size), person.rotate(15)]
+        frames = [person.rotate(degrees) for degrees in (13, 14, 15)]
+        file, last = bundle("poses.task", POSES), []
+        for pictures in photos, frames:
+            for i, picture in enumerate(pictures):
+                picture.save(f"{i}.png")
+            last.append(self.results(file, "%d.png", "landmarks")[0][2]["protos"])
+        [[alone]] = self.results(file, "2.png", "landmarks")
+        self.assertEqual([each == alone["protos"] for each in last], [True, False])
 
     def jitter(self, file, subject, *flags):
         """For the left subject and the right one, how far they move while the frames shake."""
@@ -157,7 +185,7 @@ class TasksTest(WeftTestCase):
     def test_asking_for_the_mask_is_enough_and_it_has_everybody(self):
         pair_of(photo("astronaut").resize((400, 400))).save("0.png")
         photo("coffee").save("1.png")
-        flags = "--side=num_poses=2", "--side=running_mode=IMAGE", "--output=mask=mask%d.npy"
+        flags = "--side=num_poses=2", "--output=mask=mask%d.npy"
         [poses] = self.results(bundle("p.task", POSES), "%d.png", "landmarks", *flags)
         self.assertEqual([len(event["protos"]) for event in poses], [2, 0])
         pair, nobody = (np.load(path)[..., 0] for path in sorted(Path().glob("mask*.npy")))

@@ -34,6 +34,13 @@ weft_library(
 )
 
 weft_library(
+    name = "thumbnail",
+    srcs = ["thumbnail.cc"],
+    hdrs = ["thumbnail.h"],
+    deps = ["//calculators/image/ops"],
+)
+
+weft_library(
     name = "image",
     srcs = glob([
         "*_calculator.cc",
@@ -44,6 +51,7 @@ weft_library(
     deps = [
         ":model_region",
         ":picture_ports",
+        ":thumbnail",
         "//calculators/common:model_output",
         "//calculators/common:option_limits",
         "//calculators/image/proto:gl_scaler_calculator_proto",

@@ -68,6 +68,21 @@ TEST(SubjectIds, OutlastAShortLossButNotALongOne) {
   EXPECT_THAT(ids(5030, {{0, 0}, {70, 0}}), ElementsAre(0, 1));  // A still picture.
 }
 
+TEST(SubjectIds, DoNotPassStraightIntoANewScene) {
+  Harness node(
+      "calculator: 'SubjectIdsCalculator' input_stream: ['REGIONS:in', 'IS_NEW_SCENE:new'] "
+      "output_stream: 'IDS:out'");
+  const auto in_new_scene = [&](int time, const Squares& squares) {
+    EXPECT_TRUE(node.Send("REGIONS", RegionsAt(squares).At(Timestamp(time))).ok());
+    EXPECT_TRUE(node.Send("IS_NEW_SCENE", MakePacket<bool>(true).At(Timestamp(time))).ok());
+    return node.Take("IDS").at(0).Get<std::vector<int>>();
+  };
+  EXPECT_THAT(in_new_scene(0, {{0, 1}}), ElementsAre(0));
+  EXPECT_THAT(in_new_scene(1, {{0, 2}}), ElementsAre(1));
+  EXPECT_THAT(in_new_scene(2, {}), ElementsAre());  // Something hides the whole view.
+  EXPECT_THAT(in_new_scene(3, {{0, 3}}), ElementsAre(1));
+}
+
 // Its points are 0.01 apart along a diagonal, so its palm is 0.24 long.
 std::vector<std::vector<float>> HandAt(float x) {
   std::vector<std::vector<float>> points(21);

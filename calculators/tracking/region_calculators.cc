@@ -164,20 +164,20 @@ class BridgeGapsCalculator : public Node {
   static constexpr Input<NormalizedRect> kSearched{
       "SEARCHED", "Each region in which a tracker of one subject has looked, with its rect_id."};
   static constexpr Input<NormalizedRect> kFound{"FOUND", "The subject's region, if it was there."};
+  static constexpr Input<Timestamp> kBatchEnd{
+      "BATCH_END", "From the tracker's loop. It shows the frames in which no region is searched."};
   static constexpr Output<NormalizedRect> kOut{"FOUND", "The input FOUND, with the lasting id."};
   WEFT_NODE_CONTRACT(
       Summary("Gives a tracker's only subject a rect_id that lasts while it is lost and found "
               "again. The id changes only if the tracker goes straight from one subject to "
               "another, as it may at a cut."),
-      kSearched, kFound, kOut);
+      kSearched, kFound, kBatchEnd, kOut);
 
   absl::Status Process(CalculatorContext* cc) override {
-    if (kSearched(cc).IsEmpty()) return absl::OkStatus();
-    const int64_t searched = kSearched(cc)->rect_id();
-    if (followed_.has_value() && followed_ != searched) ++id_;
-    followed_.reset();
-    if (kFound(cc).IsEmpty()) return absl::OkStatus();
-    followed_ = searched;
+    const std::optional<int64_t> before = std::exchange(followed_, std::nullopt);
+    if (kSearched(cc).IsEmpty() || kFound(cc).IsEmpty()) return absl::OkStatus();
+    followed_ = kSearched(cc)->rect_id();
+    if (before.has_value() && before != followed_) ++id_;
     NormalizedRect rect = *kFound(cc);
     rect.set_rect_id(id_);
     kOut(cc).Send(std::move(rect));
@@ -194,6 +194,10 @@ class SubjectIdsCalculator : public Node {
  public:
   static constexpr Input<Rects> kRegions{
       "REGIONS", "The region of each subject, with the rect_id that ChooseRegionsCalculator gave."};
+  static constexpr Input<bool>::Optional kIsNewScene{
+      "IS_NEW_SCENE",
+      "True if the picture is unrelated to the one before. Its subjects then take no id from those "
+      "of that picture."};
   static constexpr Output<std::vector<int>> kIds{
       "IDS", "The id of each subject, in the same order. Ids count from 0."};
   WEFT_NODE_CONTRACT(
@@ -201,11 +205,15 @@ class SubjectIdsCalculator : public Node {
               "its region keeps its rect_id. It also keeps its id if it is lost, and is found "
               "again within a second at about the same place. Regions without a rect_id come from "
               "a still picture, so they are numbered from 0 and are not remembered."),
-      kRegions, kIds);
+      kRegions, kIsNewScene, kIds);
 
   absl::Status Process(CalculatorContext* cc) override {
+    const Timestamp now = cc->InputTimestamp(), before = std::exchange(last_frame_, now);
+    if (kRegions(cc).IsEmpty()) return absl::OkStatus();
     const Rects& regions = *kRegions(cc);
-    const Timestamp now = cc->InputTimestamp();
+    if (kIsNewScene(cc).GetOr(false) && !regions.empty()) {
+      std::erase_if(subjects_, [&](const Subject& subject) { return subject.seen == before; });
+    }
     // Followed subjects come first, so that no newcomer takes their ids.
     for (Subject& subject : subjects_) {
       const auto region =
@@ -247,6 +255,7 @@ class SubjectIdsCalculator : public Node {
 
   std::vector<Subject> subjects_;
   int next_id_ = 0;
+  Timestamp last_frame_ = Timestamp::Unset();
 };
 WEFT_REGISTER_CALCULATOR(SubjectIdsCalculator);
 

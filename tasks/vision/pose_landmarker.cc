@@ -60,23 +60,18 @@ void SmoothBody(const char* axis, const char* box, bool is_alone, Plan& plan) {
     plan.Add({{"$BOX", box}}, R"pb(
       node {
         calculator: "BridgeGapsCalculator"
-        input_stream: [ "SEARCHED:subject", "FOUND:$BOX" ]
+        input_stream: [ "SEARCHED:subject", "FOUND:$BOX", "BATCH_END:loop_end" ]
         output_stream: "FOUND:only_subject"
       })pb");
   }
-  const char* const subject = is_alone ? "only_subject" : "subject";
-  plan.Add({{"$AXIS", axis}, {"$BOX", box}, {"$SUBJECT", subject}}, R"pb(
-    node {
-      calculator: "PacketInnerJoinCalculator"
-      input_stream: [ "time", "$SUBJECT" ]
-      output_stream: [ "time_found", "person" ]
-    }
+  const char* const person = is_alone ? "only_subject" : "subject";
+  plan.Add({{"$AXIS", axis}, {"$BOX", box}, {"$PERSON", person}}, R"pb(
     node {
       name: "smooth"
       calculator: "PoseSmoothingModule"
       input_stream: [ "LANDMARKS:rough_body", "WORLD_LANDMARKS:rough_world_body" ]
       input_stream: [ "AXIS:$AXIS", "BOX:$BOX", "IMAGE_SIZE:loop_size" ]
-      input_stream: [ "SUBJECT:person", "TIME:time_found" ]
+      input_stream: [ "SUBJECT:subject", "PERSON:$PERSON", "TIME:time" ]
       output_stream: [ "LANDMARKS:body", "WORLD_LANDMARKS:world_body", "AXIS:steady_axis" ]
     })pb");
 }

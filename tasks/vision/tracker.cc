@@ -10,7 +10,7 @@ void FollowRegions(const Tracking& tracking, Plan& plan) {
     node {
       calculator: "SceneCutCalculator"
       input_stream: "IMAGE:picture"
-      output_stream: "IS_CUT:is_cut"
+      output_stream: [ "IS_CUT:is_cut", "IS_NEW_SCENE:is_new_scene" ]
     }
     node {
       name: "follow"
@@ -19,7 +19,8 @@ void FollowRegions(const Tracking& tracking, Plan& plan) {
         "PICTURE:picture",
         "FOUND_REGIONS:found_regions",
         "NEXT_REGIONS:next_regions",
-        "DOUBT:is_cut"
+        "DOUBT:is_cut",
+        "RESTART:is_new_scene"
       ]
       input_side_packet: "MOST:most"
       output_stream: [ "SEARCH:picture_to_search", "REGIONS:regions" ]
@@ -27,7 +28,7 @@ void FollowRegions(const Tracking& tracking, Plan& plan) {
   RegionTrackerModuleOptions options;
   options.set_max_overlap(tracking.max_overlap);
   options.set_rule(tracking.rule);
-  // A subject that is still there after a cut is followed through it, as in MediaPipe's tasks.
+  // As in MediaPipe's tasks, a subject is followed while others come and go in the same scene.
   options.set_restart_on_cuts(false);
   plan.SetOptions("follow", options);
 }
@@ -52,7 +53,7 @@ void SearchEveryPicture(Plan& plan) {
 void AddTrackingLoop(const Tracking& tracking, Plan& plan) {
   plan.SetSidePacket("most", MakePacket<int>(tracking.most));
   plan.tracks() ? FollowRegions(tracking, plan) : SearchEveryPicture(plan);
-  plan.Add(R"pb(
+  plan.Add({{"$SCENES", plan.tracks() ? "input_stream: 'IS_NEW_SCENE:is_new_scene'" : ""}}, R"pb(
     node {
       calculator: "BeginLoopNormalizedRectCalculator"
       input_stream: [ "ITERABLE:regions", "CLONE:0:picture", "CLONE:1:size", "CLONE:2:region" ]
@@ -67,7 +68,7 @@ void AddTrackingLoop(const Tracking& tracking, Plan& plan) {
     node {
       calculator: "SubjectIdsCalculator"
       input_stream: "REGIONS:next_regions"
-      output_stream: "IDS:subject_ids"
+      output_stream: "IDS:subject_ids" $SCENES
     })pb");
   plan.AddListResult<int>("ids", "subject_ids");
 }

@@ -35,7 +35,7 @@ absl::StatusOr<LoadedGraph> LoadTask(const GraphFlags& flags, const TaskUse& use
   WEFT_ASSIGN_OR_RETURN(const task::Definition* const definition,
                         flags.task.empty() ? task::Recognize(file) : task::Find(flags.task));
   task::Use task_use = {
-      .tracks = !use.is_still, .draws = true, .other_resources = environment.resources()};
+      .tracks = !use.has_stills, .draws = true, .other_resources = environment.resources()};
   for (const auto& [stream, path] : use.outputs) task_use.wanted.insert(stream);
   const std::unique_ptr<google::protobuf::Message> options(definition->options().New());
   std::set<std::string> given;

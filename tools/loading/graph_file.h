@@ -29,8 +29,8 @@ bool IsTaskFile(const GraphFlags& flags);
 struct TaskUse {
   std::vector<std::string> options;  // Each is NAME=VALUE.
   std::map<std::string, std::string>
-      outputs;            // The streams that will be written, with a file of each.
-  bool is_still = false;  // Whether the input is one picture.
+      outputs;              // The streams that will be written, with a file of each.
+  bool has_stills = false;  // Whether each picture of the input stands alone.
 };
 
 // As Examine: it fails only if there is no graph to speak of.

@@ -17,11 +17,13 @@ weft_library(
     ),
     deps = [
         ":stats",
+        "//calculators/image:thumbnail",
         "//formats/images:gpu_buffer",
         "//gpu/api:gpu_service",
         "//media",
         "//media/io:file_system",
         "//media/io:packet_io",
+        "//media/io:pixels",
         "//tools/loading",
         "//tools/terminal:watcher",
     ],

@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "weft/framework/status.h"
 #include "weft/framework/support/suggestion.h"
-#include "weft/media/files.h"
+#include "weft/tools/run/continuity.h"
 
 namespace weft::internal {
 namespace {
@@ -83,9 +83,10 @@ absl::StatusOr<StreamFiles> AssignFiles(const RunOptions& options,
 }
 
 TaskUse TaskUseOf(const RunOptions& options) {
+  if (!IsTaskFile(options.graph)) return {};
   TaskUse use = {
       .options = options.sides,
-      .is_still = options.inputs.size() == 1 && TakesOnePacket(Split(options.inputs[0]).path)};
+      .has_stills = options.inputs.size() == 1 && HoldsStills(Split(options.inputs[0]).path)};
   for (const std::string& flag : options.outputs) {
     const auto [stream, path] = Split(flag);
     use.outputs[stream.empty() ? "out" : stream] = path;

@@ -1,0 +1,46 @@
+// A picture's coarse layout, by which to tell the next frame of a video from another scene.
+
+#ifndef WEFT_CALCULATORS_IMAGE_THUMBNAIL_H_
+#define WEFT_CALCULATORS_IMAGE_THUMBNAIL_H_
+
+#include <array>
+
+#include "weft/formats/image.h"
+
+namespace weft::internal::image {
+
+// The mean colours of a grid of cells. Pictures are of 8 bits, and are read on the host.
+class Thumbnail {
+ public:
+  static constexpr int kCellsPerSide = 12;  // So coarse that ordinary motion stays within a cell.
+  static constexpr int kSamplesPerCellSide = 4;
+  static constexpr int kSamplesPerSide = kCellsPerSide * kSamplesPerCellSide;
+
+  // Along one side of a picture, sample i is at the pixel nearest to (i + 0.5) * step.
+  static double StepOf(int side) { return 1.0 * side / kSamplesPerSide; }
+
+  static absl::StatusOr<Thumbnail> Of(const Image& picture);
+  // From a square picture of those samples alone.
+  static absl::StatusOr<Thumbnail> OfSamples(const Image& samples);
+
+  // About 1 minus their correlation: 0 for equal pictures, and near 1 for unrelated ones. An even
+  // change of brightness makes no difference.
+  float DifferenceFrom(const Thumbnail& other) const;
+  // The share of the cells whose colours are clearly different.
+  float ShareChangedFrom(const Thumbnail& other) const;
+
+ private:
+  static constexpr int kCells = kCellsPerSide * kCellsPerSide;
+
+  using Places = std::array<int, kSamplesPerSide>;
+  using Cells = std::array<float, kCells>;
+
+  static absl::StatusOr<Thumbnail> At(const Image& picture, const Places& across,
+                                      const Places& down);
+
+  std::array<Cells, 3> colors_ = {};
+};
+
+}  // namespace weft::internal::image
+
+#endif  // WEFT_CALCULATORS_IMAGE_THUMBNAIL_H_
