@@ -92,10 +92,16 @@ class TaskRunner {
   absl::Status RunAsync(const Image& frame, int64_t timestamp_ms,
                         const ImageProcessingOptions& processing = {});
 
+  // Starts a new video, with the models still loaded: no subject is remembered, and ids and
+  // timestamps start afresh. It fails in kLiveStream.
+  absl::Status Reset();
+
   // Such as "hand_landmarker".
   const std::string& name() const;
   // The segmenter's classes, by index. Other tasks give their labels in their results.
   const std::vector<std::string>& labels() const;
+  // The metadata's name for each output of a classifier or an embedder. A name may be empty.
+  const std::vector<std::string>& head_names() const;
 
  private:
   class State;

@@ -132,8 +132,10 @@ class Task {
                         const ImageProcessingOptions& processing = {}) {
     return runner_->RunAsync(frame, timestamp_ms, processing);
   }
+  absl::Status Reset() { return runner_->Reset(); }
 
   const std::vector<std::string>& labels() const { return runner_->labels(); }
+  const std::vector<std::string>& head_names() const { return runner_->head_names(); }
 
  private:
   explicit Task(std::unique_ptr<TaskRunner> runner) : runner_(std::move(runner)) {}

@@ -31,8 +31,6 @@ export RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0
 # Ray reports to usage-stats.ray.io even that its statistics are off, unless this is no URL.
 export RAY_USAGE_STATS_REPORT_URL=none
 
-# `./dev test` skips the cases of these two that need PyAV or PyArrow.
-(($#)) || "$python" -m unittest frames_test ray_stage_test
 "$python" "$here/ray_cluster_test.py" "$@"
 
 unroutable=$(nstat --ignore --noupdate --zeros IpOutNoRoutes Ip6OutNoRoutes |

@@ -131,9 +131,6 @@ class InferenceCalculator : public Node {
                                << kOut(cc).Count();
     }
     if (signature.keeps_state) cc->SerializeCalls();
-    if (const auto list = cc->Service(kModelListService); list.IsAvailable()) {
-      list.GetObject().Add(cc->NodeName(), model_);
-    }
     return absl::OkStatus();
   }
 
@@ -187,16 +184,20 @@ class InferenceCalculator : public Node {
   absl::Status Load(CalculatorContext* cc, const Options& options) {
     const ModelRunner::Gpu expected =
         follows_input_ ? GpuAt(cc->Service(kGpuService).GetObject().LikelyDestination()) : gpu_;
+    const auto load = [&](const ModelFile& file) -> absl::StatusOr<std::shared_ptr<ModelRunner>> {
+      const auto list = cc->Service(kModelListService);
+      if (!list.IsAvailable()) return ModelRunner::Create(file, ThreadsOf(options), expected);
+      return list.GetObject().Load(cc->NodeName(), file, ThreadsOf(options), expected);
+    };
     const std::string& path = options.model_path();
     if (path.empty()) {
       if (kModel(cc).IsEmpty())
         return InvalidArgument() << "the side packet MODEL was not supplied";
-      WEFT_ASSIGN_OR_RETURN(model_, ModelRunner::Create(*kModel(cc), ThreadsOf(options), expected));
+      WEFT_ASSIGN_OR_RETURN(model_, load(*kModel(cc)));
       return absl::OkStatus();
     }
     WEFT_ASSIGN_OR_RETURN(const ModelFile file, ReadModel(cc->GetResources(), path));
-    WEFT_ASSIGN_OR_RETURN(model_, ModelRunner::Create(file, ThreadsOf(options), expected),
-                          _ << path);
+    WEFT_ASSIGN_OR_RETURN(model_, load(file), _ << path);
     return absl::OkStatus();
   }
 

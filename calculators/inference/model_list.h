@@ -1,4 +1,4 @@
-// The models that a graph has loaded, for its statistics.
+// The models that a graph has loaded, for its statistics and its later runs.
 
 #ifndef WEFT_CALCULATORS_INFERENCE_MODEL_LIST_H_
 #define WEFT_CALCULATORS_INFERENCE_MODEL_LIST_H_
@@ -19,10 +19,15 @@ class ModelList {
  public:
   using Reports = std::map<std::string, ModelRunner::Report>;  // By node.
 
-  void Add(const std::string& node, std::shared_ptr<ModelRunner> model)
+  // As ModelRunner::Create, unless the node has such a model from an earlier run.
+  absl::StatusOr<std::shared_ptr<ModelRunner>> Load(const std::string& node, const ModelFile& file,
+                                                    int threads, const ModelRunner::Gpu& expected)
       ABSL_LOCKS_EXCLUDED(mutex_) {
+    std::shared_ptr<ModelRunner> model = Find(node);
+    if (model != nullptr && model->CanStandFor(file, threads)) return model;
+    WEFT_ASSIGN_OR_RETURN(model, ModelRunner::Create(file, threads, expected));
     const MutexLock lock(mutex_);
-    models_[node] = std::move(model);
+    return models_[node] = std::move(model);
   }
 
   // This adds to the GPU's count of dispatches.
@@ -34,6 +39,12 @@ class ModelList {
   }
 
  private:
+  std::shared_ptr<ModelRunner> Find(const std::string& node) ABSL_LOCKS_EXCLUDED(mutex_) {
+    const MutexLock lock(mutex_);
+    const auto found = models_.find(node);
+    return found != models_.end() ? found->second : nullptr;
+  }
+
   Mutex mutex_;
   std::map<std::string, std::shared_ptr<ModelRunner>> models_ ABSL_GUARDED_BY(mutex_);
 };

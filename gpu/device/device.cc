@@ -87,7 +87,7 @@ absl::StatusOr<Surface> Device::TakeSurface(int64_t bytes,
 
 absl::StatusOr<Surface> Device::NewConstant(std::span<const std::byte> data) {
   std::vector<std::byte> padded(PaddedSize(data.size()));
-  std::ranges::copy(data, padded.begin());
+  std::copy_n(data.data(), data.size(), padded.data());
   Surface constant = {.bytes = std::ssize(data)};
   WEFT_ASSIGN_OR_RETURN(constant.buffer,
                         Allocate([&] { return driver_->NewBuffer(padded.size(), padded.data()); }));

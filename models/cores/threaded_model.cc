@@ -26,7 +26,7 @@ class Sample {
       {
         WEFT_ASSIGN_OR_RETURN(const auto source, input.Read<HostView>());
         WEFT_ASSIGN_OR_RETURN(const auto target, copy.Write<HostView>());
-        std::ranges::copy(source.bytes(), target.bytes().begin());
+        std::copy_n(source.bytes().data(), source.bytes().size(), target.bytes().data());
       }
       sample.inputs_.push_back(std::move(copy));
     }

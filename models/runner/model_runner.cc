@@ -37,6 +37,12 @@ ModelRunner::ModelRunner(ModelFile file, int threads) : file_(std::move(file)), 
 
 ModelRunner::~ModelRunner() = default;
 
+bool ModelRunner::CanStandFor(const ModelFile& file, int threads) {
+  const MutexLock lock(mutex_);
+  const bool has_state = engine_ != nullptr && engine_->signature().keeps_state;
+  return !has_state && threads == threads_ && file.path == file_.path && file.bytes == file_.bytes;
+}
+
 absl::StatusOr<std::vector<Tensor>> ModelRunner::Run(std::span<const Tensor> inputs, const Gpu& gpu,
                                                      Warn warn) {
   network::CompiledNetwork* compiled = nullptr;

@@ -42,6 +42,8 @@ class ModelRunner {
   ~ModelRunner();
 
   const Model::Signature& signature() const { return signature_; }
+  // Whether it gives the results that a new runner with these arguments would.
+  bool CanStandFor(const ModelFile& file, int threads);
 
   // The inputs fit their slots. If the GPU cannot run the model, `warn` is told why, once, in words
   // that follow "because".

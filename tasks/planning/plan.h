@@ -37,6 +37,7 @@ struct Graph {
   std::shared_ptr<Resources> resources;
   std::map<std::string, Packet> side_packets;
   std::vector<std::string> labels;
+  std::vector<std::string> head_names;
 };
 
 // A .tflite model that the graph can load.
@@ -79,6 +80,10 @@ class Plan {
     AddResult(stream, from, MakePacket<std::vector<Item>>());
   }
   void SetLabels(std::vector<std::string> labels) { graph_.labels = std::move(labels); }
+  // Each of the model's outputs is a head.
+  void NameHeads(const Model& model) {
+    for (const TensorInfo& head : model.metadata.outputs) graph_.head_names.push_back(head.name);
+  }
 
   // These say what "out" shows, and do nothing unless draws(). It is the picture, or `canvas`, with
   // each stream of RenderData, or of lists of RenderData, drawn on it.

@@ -13,6 +13,7 @@ weft_library(
         "//tasks:vision.h",
     ],
     deps = [
+        "//calculators/inference:model_list",
         "//formats/images:image",
         "//formats/proto:classification_proto",
         "//formats/proto:detection_proto",

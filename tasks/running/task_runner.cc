@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "mediapipe/framework/formats/rect.pb.h"
+#include "weft/calculators/inference/model_list.h"
 #include "weft/framework/calculator_graph.h"
 #include "weft/gpu/gpu_service.h"
 #include "weft/tasks/planning/task_graph.h"
@@ -105,8 +106,16 @@ class TaskRunner::State {
     return absl::OkStatus();
   }
 
+  absl::Status Reset() ABSL_LOCKS_EXCLUDED(mutex_) {
+    if (feed_) return FailedPrecondition() << "a task in live stream mode cannot be reset";
+    const MutexLock lock(mutex_);
+    last_ms_ = -1;
+    return Restart();
+  }
+
   const std::string& name() const { return definition_.name; }
   const std::vector<std::string>& labels() const { return labels_; }
+  const std::vector<std::string>& head_names() const { return head_names_; }
 
  private:
   struct Frame {
@@ -117,11 +126,20 @@ class TaskRunner::State {
 
   absl::Status Load(task::Graph graph, std::shared_ptr<Gpu> gpu) {
     labels_ = std::move(graph.labels);
+    head_names_ = std::move(graph.head_names);
+    WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(internal::kModelListService,
+                                                 std::make_shared<internal::ModelList>()));
     WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(kGpuService, std::move(gpu)));
     WEFT_RETURN_IF_ERROR(graph_.SetServiceObject(kResourcesService, std::move(graph.resources)));
     WEFT_RETURN_IF_ERROR(graph_.Initialize(std::move(graph.source), graph.side_packets));
     WEFT_RETURN_IF_ERROR(graph_.StartRun());
     return graph_.WaitUntilIdle();  // The models load meanwhile.
+  }
+
+  absl::Status Restart() {
+    graph_.Cancel();
+    graph_.WaitUntilDone().IgnoreError();  // Whoever gave a picture that failed was told why.
+    return graph_.StartRun();
   }
 
   absl::StatusOr<Frame> Accept(RunningMode mode, const Image& picture, int64_t ms,
@@ -148,10 +166,7 @@ class TaskRunner::State {
 
   // One call at a time: under the lock, or on the feed's thread.
   absl::StatusOr<Results> Process(const Frame& frame) {
-    if (graph_.HasError()) {  // The last picture has ended the run, and its caller was told why.
-      graph_.WaitUntilDone().IgnoreError();
-      WEFT_RETURN_IF_ERROR(graph_.StartRun());
-    }
+    if (graph_.HasError()) WEFT_RETURN_IF_ERROR(Restart());
     return graph_.Process(Timestamp(frame.ms * 1000),
                           {{"in", MakePacket<Image>(frame.picture)},
                            {"region", MakePacket<mediapipe::NormalizedRect>(frame.region)}});
@@ -161,6 +176,7 @@ class TaskRunner::State {
   const RunningMode mode_;
   const Callback callback_;
   std::vector<std::string> labels_;
+  std::vector<std::string> head_names_;
   CalculatorGraph graph_;
   internal::Mutex mutex_;
   int64_t last_ms_ ABSL_GUARDED_BY(mutex_) = -1;
@@ -205,7 +221,10 @@ absl::Status TaskRunner::RunAsync(const Image& frame, int64_t timestamp_ms,
   return state_->RunAsync(frame, timestamp_ms, processing);
 }
 
+absl::Status TaskRunner::Reset() { return state_->Reset(); }
+
 const std::string& TaskRunner::name() const { return state_->name(); }
 const std::vector<std::string>& TaskRunner::labels() const { return state_->labels(); }
+const std::vector<std::string>& TaskRunner::head_names() const { return state_->head_names(); }
 
 }  // namespace weft

@@ -70,6 +70,7 @@ absl::Status PlanClassifier(const File& file, const ImageClassifierOptions& opti
       output_stream: "classes" $HEADS
     })pb");
   plan.AddResult("classes");
+  plan.NameHeads(model);
   if (!plan.draws()) return absl::OkStatus();
   plan.Add(R"pb(
     node {

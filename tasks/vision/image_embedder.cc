@@ -35,6 +35,7 @@ absl::Status PlanEmbedder(const File& file, const ImageEmbedderOptions& options,
   plan.SetOptions("decode", decoding);
   plan.AddResult("embedding");
   plan.AddResult("embeddings");
+  plan.NameHeads(model);
   return absl::OkStatus();
 }
 

@@ -18,7 +18,8 @@ absl::StatusOr<Environment> Environment::Create(const Flags& flags) {
   WEFT_ASSIGN_OR_RETURN(GraphFiles files, GraphFiles::Search(flags.graph_paths));
   Environment environment;
   environment.graph_files_ = std::make_shared<GraphFiles>(std::move(files));
-  environment.resources_ = CreateFileResources({flags.resource_root, CacheFolder("models")});
+  environment.resources_ =
+      CreateFileResources({flags.resource_root, flags.package_root, CacheFolder("models")});
   return environment;
 }
 

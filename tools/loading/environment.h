@@ -26,6 +26,7 @@ class Environment {
     std::vector<std::string> graph_paths;  // --graph-path
     std::string resource_root;             // --resource-root
     std::vector<std::string> plugins;      // --plugin
+    std::string package_root;              // Has the resources that were installed with Weft.
   };
 
   // Loads the plug-ins, which stay for the life of the process. Parse graphs only after that,

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <sstream>
 
-#include "absl/strings/match.h"
 #include "weft/bindings/python/native/calculator.h"
 #include "weft/bindings/python/native/gpu_choice.h"
 #include "weft/bindings/python/native/values.h"
@@ -38,8 +37,6 @@ struct Graph {
   std::shared_ptr<Gpu> gpu;
   std::shared_ptr<ModelList> models = std::make_shared<ModelList>();
   PacketMap side_packets;
-  // The latest packet of each output, for a `process` that has paused to look for signals.
-  std::map<std::string, OutputStreamPoller> latest;
   // Whether something may keep an array's address from one call to the next, which rules out Loans.
   std::atomic<bool> keeps_addresses = false;
   CalculatorGraph run;  // Last, so that its threads stop first.
@@ -69,12 +66,6 @@ absl::Status InitializeGraph(Graph& graph) {
   WEFT_RETURN_IF_ERROR(run.SetServiceObject(
       kNodeEditorService, SettingsEditor(graph.settings, graph.environment.services())));
   WEFT_RETURN_IF_ERROR(graph.environment.Initialize(run, graph.source));
-  for (const std::string& name : run.OutputStreamNames()) {
-    if (graph.latest.contains(name)) continue;
-    WEFT_ASSIGN_OR_RETURN(OutputStreamPoller poller, run.AddOutputStreamPoller(name));
-    poller.SetMaxQueueSize(1, OutputStreamPoller::WhenFull::kDropOldest);
-    graph.latest.emplace(name, std::move(poller));
-  }
   graph.keeps_addresses = MayKeepAddresses(run);
   return absl::OkStatus();
 }
@@ -82,7 +73,8 @@ absl::Status InitializeGraph(Graph& graph) {
 Ref MakeGraph(Arguments arguments) {
   const std::string file = StringOf(arguments[1]);
   const Environment::Flags flags = {.graph_paths = StringsOf(arguments[5]),
-                                    .resource_root = StringOf(arguments[6])};
+                                    .resource_root = StringOf(arguments[6]),
+                                    .package_root = StringOf(arguments[11])};
   const std::shared_ptr<Graph> graph(new Graph{
       .listener = Listener(arguments[0]),
       .environment = Take(Environment::Create(flags)),
@@ -93,7 +85,8 @@ Ref MakeGraph(Arguments arguments) {
   CalculatorGraph& run = graph->run;
   run.SetOptions({.threads = static_cast<int>(IntOf(arguments[8])),
                   .lossless = arguments[9] == Py_True,
-                  .profile = arguments[10] == Py_True});
+                  .profile = arguments[10] == Py_True,
+                  .is_interrupted = RunSignalHandlers});
   Check(WithoutGil([&] { return InitializeGraph(*graph); }));
   for (const auto& [key, value] : EntriesOf(arguments[3])) {
     const std::string name = StringOf(key);
@@ -122,7 +115,7 @@ PacketMap InputsFrom(const Graph& graph, PyObject* values, Loans* loans) {
 }
 
 absl::Status AwaitIdle(Graph& graph, Deadline deadline) {
-  return Await(deadline, [&](Deadline soon) { return graph.run.WaitUntilIdle(soon); });
+  return Await([&] { return graph.run.WaitUntilIdle(deadline); });
 }
 
 Ref Start(Graph& graph, Arguments /*arguments*/) {
@@ -130,46 +123,15 @@ Ref Start(Graph& graph, Arguments /*arguments*/) {
   return None();
 }
 
-// CalculatorGraph::Process, in steps that each end at a deadline.
-class Processing {
- public:
-  Processing(Graph& graph, Timestamp timestamp, PacketMap inputs)
-      : graph_(graph), timestamp_(timestamp), inputs_(std::move(inputs)) {}
-
-  absl::Status Step(Deadline deadline, PacketMap& outputs) {
-    if (is_fed_) {
-      WEFT_RETURN_IF_ERROR(graph_.run.WaitUntilIdle(deadline));
-      for (auto& [name, poller] : graph_.latest) {
-        const Packet packet = poller.Next(std::chrono::seconds(0)).value_or(Packet());
-        outputs[name] = packet.Timestamp() == timestamp_ ? packet : Packet();
-      }
-      return absl::OkStatus();
-    }
-    absl::StatusOr<PacketMap> result = graph_.run.Process(timestamp_, inputs_, deadline);
-    is_fed_ = !absl::StartsWith(result.status().message(), "timed out waiting for room");
-    if (is_fed_) inputs_.clear();
-    if (!result.ok()) return result.status();
-    outputs = *std::move(result);
-    for (auto& [name, poller] : graph_.latest) poller.Reset();
-    return absl::OkStatus();
-  }
-
- private:
-  Graph& graph_;
-  const Timestamp timestamp_;
-  PacketMap inputs_;
-  bool is_fed_ = false;
-};
-
 Ref Process(Graph& graph, Arguments arguments) {
   const Deadline deadline = DeadlineOf(arguments[3]);
+  const Timestamp timestamp = TimestampOf(arguments[2]);
   PacketMap outputs;
   {
     Loans loans;
-    Processing processing(
-        graph, TimestampOf(arguments[2]),
-        InputsFrom(graph, arguments[1], graph.keeps_addresses ? nullptr : &loans));
-    Check(Await(deadline, [&](Deadline soon) { return processing.Step(soon, outputs); }));
+    PacketMap inputs = InputsFrom(graph, arguments[1], graph.keeps_addresses ? nullptr : &loans);
+    outputs =
+        Take(Await([&] { return graph.run.Process(timestamp, std::move(inputs), deadline); }));
     loans.Settle(outputs);
     // A node that feeds no output may still be reading.
     if (loans.AreOutstanding()) Check(AwaitIdle(graph, deadline));
@@ -181,11 +143,11 @@ Ref Send(Graph& graph, Arguments arguments) {
   const Timestamp timestamp = TimestampOf(arguments[2]);
   const Deadline deadline = DeadlineOf(arguments[3]);
   for (const auto& input : InputsFrom(graph, arguments[1], nullptr)) {
-    Check(Await(deadline, [&](Deadline soon) {
+    Check(Await([&] {
       const auto& [name, packet] = input;
       return packet.IsEmpty()
                  ? graph.run.SetInputStreamTimestampBound(name, timestamp.NextAllowedInStream())
-                 : graph.run.AddPacketToInputStream(name, packet.At(timestamp), soon);
+                 : graph.run.AddPacketToInputStream(name, packet.At(timestamp), deadline);
     }));
   }
   return None();
@@ -216,13 +178,10 @@ Ref AddPoller(Graph& graph, Arguments arguments) {
 
 Ref NextPacket(Arguments arguments) {
   const auto poller = Use<OutputStreamPoller>(arguments[0]);
-  absl::StatusOr<Packet> packet;
-  const absl::Status status = Await(DeadlineOf(arguments[1]), [&](Deadline soon) {
-    packet = poller->Next(soon);
-    return packet.status();
-  });
-  if (absl::IsOutOfRange(status)) return None();
-  Check(status);
+  const Deadline deadline = DeadlineOf(arguments[1]);
+  const absl::StatusOr<Packet> packet = Await([&] { return poller->Next(deadline); });
+  if (absl::IsOutOfRange(packet.status())) return None();
+  Check(packet.status());
   return Tuple({PacketToPython(*packet), Int(packet->Timestamp().Value())});
 }
 
@@ -234,7 +193,7 @@ Ref WaitUntilIdle(Graph& graph, Arguments arguments) {
 Ref Finish(Graph& graph, Arguments arguments) {
   const Deadline deadline = DeadlineOf(arguments[1]);
   Check(WithoutGil([&] { return graph.run.CloseAllInputStreams(); }));
-  Check(Await(deadline, [&](Deadline soon) { return graph.run.WaitUntilDone(soon); }));
+  Check(Await([&] { return graph.run.WaitUntilDone(deadline); }));
   return None();
 }
 

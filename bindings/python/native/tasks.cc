@@ -45,7 +45,7 @@ Ref MakeTask(Arguments arguments) {
   task->runner = Take(
       WithoutGil([&] { return TaskRunner::Create(std::move(base), name, options, callback); }));
   return Tuple({MakeHandle(task), Text(task->runner->name()), List(task->runner->labels(), Text),
-                Bool(!task->gpu->DevicesInUse().empty())});
+                List(task->runner->head_names(), Text), Bool(!task->gpu->DevicesInUse().empty())});
 }
 
 Ref RunTask(Arguments arguments) {
@@ -73,10 +73,17 @@ Ref RunTask(Arguments arguments) {
   })));
 }
 
+Ref ResetTask(Arguments arguments) {
+  const std::shared_ptr<Task> task = Use<Task>(arguments[0]);
+  Check(WithoutGil([&] { return task->runner->Reset(); }));
+  return None();
+}
+
 }  // namespace
 
 Functions TaskFunctions() {
-  return {Function<MakeTask>("make_task"), Function<RunTask>("run_task")};
+  return {Function<MakeTask>("make_task"), Function<RunTask>("run_task"),
+          Function<ResetTask>("reset_task")};
 }
 
 }  // namespace weft::internal::python

@@ -96,8 +96,11 @@ class Handle {
   absl::Status Close(Deadline deadline) {
     object_.reset();
     if (!MayWait()) return absl::OkStatus();
-    return Await(deadline, [destroyed = destroyed_](Deadline soon) {
-      if (destroyed.wait_until(soon.time()) == std::future_status::ready) return absl::OkStatus();
+    return Await([deadline, destroyed = destroyed_] {
+      do {
+        const auto soon = std::min(Deadline(kSignalPeriod).time(), deadline.time());
+        if (destroyed.wait_until(soon) == std::future_status::ready) return absl::OkStatus();
+      } while (!deadline.HasPassed() && !RunSignalHandlers());
       return absl::DeadlineExceededError("a calculator or a callback is still running");
     });
   }
@@ -151,17 +154,11 @@ Deadline DeadlineOf(PyObject* timeout) {
   throw StatusError(InvalidArgument() << "a timeout must be 0 or more seconds, not " << seconds);
 }
 
-absl::Status Await(Deadline deadline, absl::FunctionRef<absl::Status(Deadline)> wait) {
-  while (true) {
-    const Deadline soon = std::min(Deadline(kSignalPeriod).time(), deadline.time());
-    absl::Status status = WithoutGil([&] { return wait(soon); });
-    // Before `soon`, that code is a calculator's own error.
-    if (!absl::IsDeadlineExceeded(status) || !soon.HasPassed() || deadline.HasPassed()) {
-      return status;
-    }
-    const InCallback handlers;
-    if (PyErr_CheckSignals() < 0) throw PythonError();
-  }
+bool RunSignalHandlers() {
+  if (PyGILState_GetThisThreadState() == nullptr) return false;
+  const InCallback handlers;
+  const GilHold hold;
+  return PyErr_Occurred() != nullptr || PyErr_CheckSignals() < 0;
 }
 
 absl::Status Listener::Tell(absl::FunctionRef<void(PyObject*)> body) const {

@@ -38,9 +38,17 @@ auto WithoutGil(const Work& work) {
 // From seconds, or None for never.
 Deadline DeadlineOf(PyObject* timeout);
 
-// Calls `wait` without the GIL until it no longer times out, or `deadline` has passed. Between the
-// calls it runs Python's signal handlers, and so may throw for KeyboardInterrupt.
-absl::Status Await(Deadline deadline, absl::FunctionRef<absl::Status(Deadline)> wait);
+// For GraphOptions::is_interrupted, on any thread without the GIL. Returns whether a handler has
+// raised an exception, such as KeyboardInterrupt.
+bool RunSignalHandlers();
+
+// Calls `wait` without the GIL, and throws what a signal handler has raised meanwhile.
+template <typename Wait>
+auto Await(const Wait& wait) {
+  auto result = WithoutGil(wait);
+  if (PyErr_Occurred() != nullptr) throw PythonError();
+  return result;
+}
 
 // The Python object that gets the callbacks of a graph or a task. It is held weakly, so that the
 // garbage collector can free a callback that refers to its own graph.

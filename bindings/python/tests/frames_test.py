@@ -1,6 +1,5 @@
-"""Files as people save them, read for weft.ray. ray_check.sh installs the PyAV that videos need."""
+"""Files as people save them, read for weft.ray."""
 
-import importlib.util
 import io
 import os
 import subprocess
@@ -8,8 +7,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import av
 import numpy as np
 from PIL import Image, ImageCms
+from weft import _hdr
 from weft._frames import read_frames
 
 # Red, green, blue and yellow corners.
@@ -107,7 +108,6 @@ def video(*arguments, frames=(CORNERS,) * 5):
     return ffmpeg(*raw, *size, "-i", "-", *arguments, stdin=np.array(frames).tobytes())
 
 
-@unittest.skipUnless(importlib.util.find_spec("av"), "needs PyAV")
 class VideosTest(FramesTestCase):
     NOISE = np.random.default_rng(1).integers(0, 255, (20, 64, 96, 3), np.uint8)
 
@@ -152,16 +152,20 @@ class VideosTest(FramesTestCase):
         data = video("-vf", "scale=out_color_matrix=bt709", "a.mp4", frames=[wide])
         self.assert_shows(data, wide, 2)
 
-    def test_hdr_is_tone_mapped(self):
-        """Tone curves differ, so it need only be well nearer the source than the stored values."""
-        for curve in "arib-std-b67", "smpte2084":
-            to_hdr = f"zscale=pin=bt709:tin=bt709:p=bt2020:t={curve}:m=2020_ncl:npl=203"
-            data = video("-vf", f"format=gbrp,{to_hdr},format=yuv420p10le", "a.mp4")
-            with self.subTest(curve):
-                stored = np.array(
-                    Image.open(io.BytesIO(ffmpeg("-i", "a.mp4", "-frames", 1, "a.bmp")))
-                )
-                self.assert_shows(data, CORNERS, 0.6 * np.abs(stored - CORNERS.astype(int)).mean())
+    def test_hdr_arrives_as_srgb(self):
+        for primaries in "bt2020", "smpte432":
+            for curve in "arib-std-b67", "smpte2084":
+                convert = f"zscale=pin=bt709:tin=bt709:p={primaries}:t={curve}:m=2020_ncl:npl=203"
+                data = video("-vf", f"format=gbrp,{convert},format=yuv444p10le", "-qp", 0, "a.mp4")
+                with self.subTest(primaries=primaries, curve=curve):
+                    self.assert_shows(data, CORNERS, 2)
+
+    def test_hdr_highlights_are_compressed_as_by_the_command(self):
+        power = (np.array([0, 100, 203, 400, 1000]) / 10_000) ** (2610 / 16384)
+        pq = ((3424 / 4096 + 2413 / 128 * power) / (1 + 2392 / 128 * power)) ** (2523 / 32)
+        greys = np.tile(np.rint(65535 * pq).astype(np.uint16)[:, None], (1, 1, 3))
+        levels = _hdr.to_srgb(greys, transfer=16, primaries=9)[0, :, 1]
+        np.testing.assert_allclose(levels, [0, 190, 240, 251, 255], atol=1)
 
     def test_grey_and_alpha_become_rgb(self):
         grey = np.dstack([CORNERS[..., 0]] * 3)
@@ -182,8 +186,6 @@ class VideosTest(FramesTestCase):
         self.assertEqual(len(read(ffmpeg("-ss", 1, "-i", "a.mp4", "-c", "copy", "b.mp4"))[0]), 10)
 
     def test_a_cut_is_found_within_a_packet_and_between_two(self):
-        import av
-
         for flags in "-movflags faststart a.mp4", "a.mkv", "a.webm", "a.avi":
             data = video(*flags.split(), frames=self.NOISE)
             with av.open(io.BytesIO(data)) as container:

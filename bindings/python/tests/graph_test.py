@@ -14,6 +14,7 @@ from unittest import mock
 
 import numpy as np
 import weft
+from model_files import flat, ints
 from scenes import FINGERTIPS, WRIST, drawn_hand, photo
 
 
@@ -76,6 +77,37 @@ class ProcessTest(unittest.TestCase):
             graph.reset()
             self.assertEqual(graph.process({"in": hand}, 0)["landmarks"], first)
             self.assertFalse(graph.process({"in": hand * 0})["landmarks"])
+
+    def test_a_reset_keeps_neither_a_models_state_nor_a_replaced_model(self):
+        def write(path, *operators):
+            tensors = [{0: ints(1)}, {0: ints(1)}, {0: ints(), 1: 13}][: len(operators) + 1]
+            codes = [{0: min(code, 127), 3: code} for code, *_ in operators]
+            nodes = [
+                {0: i, 1: ints(*inputs), 2: ints(*outputs), **more}
+                for i, (_, inputs, outputs, more) in enumerate(operators)
+            ]
+            graph = {0: tensors, 1: ints(0), 2: ints(1), 3: nodes}
+            path.write_bytes(flat({0: 3, 1: codes, 2: [graph], 4: [{}]}, b"TFL3"))
+
+        def result(value):
+            return np.asarray(graph.process({"in": np.float32([value])})["out"])[0]
+
+        add, multiply, variable, read, assign = 0, 18, 142, 143, 144
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "m.tflite")
+            ports, options = (["TENSOR:in"], ["TENSOR:out"]), {"n.model_path": path}
+            graph = one_node("InferenceCalculator", *ports, options=options, gpu="none")
+            self.addCleanup(graph.close)
+            for operator, expected in (add, 6), (multiply, 9):
+                write(path, (operator, [0, 0], [1], {}))
+                self.assertEqual(result(3), expected)
+                graph.reset()
+            handle = variable, [], [2], {3: 111, 4: {0: "", 1: "last"}}
+            write(path, handle, (read, [2], [1], {}), (assign, [2, 0], [], {}))
+            result(5)
+            self.assertEqual(result(7), 5)
+            graph.reset()
+            self.assertNotEqual(result(9), 7)
 
     def test_values_come_back_as_they_went_in(self):
         rect = weft.Message("mediapipe.Rect", x_center=1, y_center=2, width=3, height=4)

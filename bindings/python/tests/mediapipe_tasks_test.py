@@ -383,7 +383,7 @@ class ResultsTest(unittest.TestCase):
             [whole] = task.classify(RED_THEN_BLUE).classifications
             [part] = task.classify(RED_THEN_BLUE, right).classifications
         names = [category.category_name for category in whole.categories]
-        self.assertEqual((names, whole.head_index), (["red", "blue"], 0))
+        self.assertEqual((names, whole.head_index, whole.head_name), (["red", "blue"], 0, "scores"))
         self.assertEqual(part.categories[0], containers.Category(2, mock.ANY, None, "blue"))
 
     def test_image_embedder(self):
@@ -394,7 +394,7 @@ class ResultsTest(unittest.TestCase):
         plain, unit, small = embedding(), embedding(l2_normalize=True), embedding(quantize=True)
         np.testing.assert_allclose(plain.embedding, [0.5, -1, -0.5], atol=1e-5)
         self.assertAlmostEqual(np.linalg.norm(unit.embedding), 1, places=5)
-        self.assertEqual(small.embedding.tolist(), [64, 128, 192])
+        self.assertEqual((small.embedding.tolist(), small.head_name), ([64, 128, 192], "scores"))
 
         similarity = vision.ImageEmbedder.cosine_similarity
         self.assertAlmostEqual(similarity(plain, unit), 1)

@@ -1,6 +1,5 @@
 """What an actor of weft.ray does, without Ray. ray_check.sh runs it on a cluster."""
 
-import importlib.util
 import os
 import sys
 import tempfile
@@ -9,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import weft
 import weft.ray
 from PIL import Image
@@ -137,6 +137,7 @@ class StageTest(StageTestCase):
         rows = stage.rows(animate("a.webp", frames))
         self.assertEqual([row["landmarks"] for row in rows], [one.landmarks for one in expected])
         self.assertEqual([row["ids"] for row in rows], [[0]] * 3)
+        self.assertEqual(self.made, 2)
 
     def test_one_task_serves_every_picture(self):
         stage = self.stage(lambda: self.hands("image"), "landmarks")
@@ -167,11 +168,8 @@ class StageTest(StageTestCase):
         self.assertNotIn("ray", sys.modules)
 
 
-@unittest.skipUnless(importlib.util.find_spec("pyarrow"), "needs PyArrow")
 class ColumnsTest(StageTestCase):
     def table(self, make, outputs, path, **others):
-        import pyarrow as pa
-
         rows = self.stage(make, *outputs).rows(path)
         return _columns.table_of(rows, _columns.schema_for(outputs), pa.table(others))
 

@@ -277,6 +277,13 @@ class DrawingTest(unittest.TestCase):
             draw_landmarks(image, both, [(0, 1)])
             np.testing.assert_array_equal(image, expected, field)
 
+    def test_a_colour_may_be_one_number(self):
+        images = canvas(), canvas()
+        for image, color in zip(images, [200, (200, 0, 0)], strict=True):
+            spec = DrawingSpec(color)
+            draw_landmarks(image, landmarks((0.2, 0.2), (0.8, 0.8)), [(0, 1)], spec, spec)
+        np.testing.assert_array_equal(*images)
+
     def test_styles_and_the_lists_of_tasks(self):
         points = [(0.1 + 0.04 * i, 0.1 + 0.2 * (i % 4)) for i in range(21)]
         styles = (

@@ -58,6 +58,8 @@ class TaskTest(unittest.TestCase):
                 self.assertEqual(results, expected[index])
             self.assertRaisesRegex(ValueError, "must rise", task.run, HAND, 99)
             self.assertEqual(task.run(HAND).ids, [0])
+            task.reset()
+            self.assertEqual([task.run(frame) for frame in frames], expected)
 
     def test_strides_and_rotations_change_nothing(self):
         with weft.Task(FACES) as task:

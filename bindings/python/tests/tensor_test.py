@@ -105,6 +105,15 @@ class MessageTest(unittest.TestCase):
             self.assertEqual(np.asarray(message)[1, 1], 2)
             self.assertNotEqual(message, hand())
 
+    def test_numpy_takes_other_messages_for_objects(self):
+        self.assertEqual(np.array(hand().landmark)[[1, 0]][0].x, 1)
+
+    def test_merging_sets_fields_and_appends_to_lists(self):
+        detection = weft.Message("mediapipe.Detection", score=[0.5], detection_id=1)
+        detection.MergeFrom(weft.Message("mediapipe.Detection", score=[1], detection_id=2))
+        self.assertEqual(detection.to_dict(), {"score": [0.5, 1], "detection_id": 2})
+        self.assertEqual(detection.ByteSize(), 12)
+
     def test_the_formats_are_protobufs(self):
         message = weft.Message("mediapipe.Classification", index=3, label="é")
         self.assertEqual(message.SerializeToString(), b"\x08\x03\x1a\x02\xc3\xa9")

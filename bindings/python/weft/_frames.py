@@ -11,6 +11,8 @@ from typing import Any, BinaryIO
 import numpy as np
 import numpy.typing as npt
 
+from weft import _hdr
+
 Pixels = npt.NDArray[np.uint8]
 Frames = Generator[tuple[int, Pixels], None, None]
 
@@ -25,7 +27,6 @@ _LONGEST_STEP_BACK = 500_000
 _BT709 = 1
 _UNSPECIFIED = 2
 _WIDE_PRIMARIES = (9, 11, 12)
-_HDR_TRANSFERS = (16, 18)
 
 
 def read_frames(file: BinaryIO) -> Frames:
@@ -167,9 +168,6 @@ def _main_track(av: Any, container: Any) -> Any:
         raise ValueError("the file has no video track")
     if track.codec_context is None:
         raise ValueError("PyAV has no decoder for the video's codec")
-    is_hdr = track.codec_context.color_trc in _HDR_TRANSFERS
-    if is_hdr and int(av.__version__.partition(".")[0]) < 18:  # It would not be tone-mapped.
-        raise ValueError("HDR video needs PyAV 18 or later, and so Python 3.11 or later")
     index = track.index_entries
     if len(index) and index[-1].pos + index[-1].size > container.size:
         raise _damaged(f"its index points past its {container.size} bytes")
@@ -206,16 +204,19 @@ def _frame_pixels(converter: Any, frame: Any, track: Any) -> Pixels:
     if frame.colorspace == _UNSPECIFIED:
         is_hd = max(frame.width, frame.height) >= 1280 or min(frame.width, frame.height) > 576
         colors["src_colorspace"] = "ITU709" if is_hd else "ITU601"
-    if frame.color_trc in _HDR_TRANSFERS or frame.color_primaries in _WIDE_PRIMARIES:
+    is_hdr = frame.color_trc in _hdr.TRANSFERS
+    if frame.color_primaries in _WIDE_PRIMARIES and not is_hdr:
         colors.update(dst_color_trc=_BT709, dst_color_primaries=_BT709)
-    pixels: Pixels = converter.reformat(
+    pixels = converter.reformat(
         frame,
         width=frame.width if abs(width - frame.width) < 1 else 2 * max(round(width / 2), 1),
-        format="rgba" if has_alpha else "rgb24",
+        format="rgb48le" if is_hdr else "rgba" if has_alpha else "rgb24",
         interpolation="BICUBIC",
         **colors,
     ).to_ndarray()
-    return _over_white(pixels) if has_alpha else pixels
+    if is_hdr:
+        return _hdr.to_srgb(pixels, frame.color_trc, frame.color_primaries)
+    return _over_white(pixels) if has_alpha else np.asarray(pixels)
 
 
 def _upright(pixels: Pixels, frame: Any) -> Pixels:

@@ -118,11 +118,12 @@ class Graph(_process.Resource):
             dict(side_packets or {}),
             [f"{name}={text}" for name, text in settings.items()],
             [os.fsencode(path) for path in graph_path],
-            os.fsencode(resource_root or os.path.dirname(__file__)),  # The wheel has a font there.
+            os.fsencode(resource_root or ""),
             _process.gpu_choice(gpu, device),
             threads or 0,
             not drop_frames,
             bool(stats),
+            os.fsencode(os.path.dirname(__file__)),  # The wheel has a font there.
         )
         handle, inputs, outputs = _process.fetching(lambda: _native.make_graph(*arguments))
         super().__init__(handle)
@@ -252,7 +253,10 @@ class Graph(_process.Resource):
         self._call(_native.finish, timeout)
 
     def reset(self) -> None:
-        """Finishes the run. The next input starts a new one, with no state and new timestamps."""
+        """Finishes the run. The next input starts a new one, with no state and new timestamps.
+
+        The models stay loaded.
+        """
         self._refuse_own_callbacks("reset")
         with self._turn:
             try:

@@ -110,11 +110,19 @@ class Message:
 
     def CopyFrom(self, other: "Message") -> None:
         """Replaces the fields with copies of those of another message of this type."""
-        if type(other) is not type(self):
-            raise TypeError(f"cannot copy a {type(other).__name__} into a {self.type_name}")
+        self._check_type_of(other)
         copied = other.__copy__().__dict__
         self.__dict__.clear()
         self.__dict__.update(copied)
+
+    def MergeFrom(self, other: "Message") -> None:
+        """Takes the fields that another message of this type has set, and appends to lists."""
+        self._check_type_of(other)
+        self.ParseFromString(self.SerializeToString() + other.SerializeToString())
+
+    def ByteSize(self) -> int:
+        """The length of what SerializeToString gives."""
+        return len(self.SerializeToString())
 
     def SerializeToString(self) -> bytes:
         """The message in protobuf's binary format."""
@@ -153,6 +161,10 @@ class Message:
                 items = [field.checked(item).to_dict() for item in items]
             result[name] = items if field.is_repeated else items[0]
         return result
+
+    def _check_type_of(self, other: object) -> None:
+        if type(other) is not type(self):
+            raise TypeError(f"cannot copy a {type(other).__name__} into a {self.type_name}")
 
     def _field(self, name: str) -> _Field:
         if name not in self._fields:
@@ -213,16 +225,6 @@ class Message:
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *self._fields})
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
-        if self.type_name not in _LANDMARK_LISTS:
-            raise TypeError(f"only a list of landmarks is an array, and not a {self.type_name}")
-        serialized = self._serialized
-        if serialized is not None:
-            values = np.frombuffer(_native.landmark_coordinates(serialized), np.float32)
-        else:
-            values = np.array([(p.x, p.y, p.z) for p in self.landmark], np.float32)
-        return np.asarray(values.reshape(-1, 3), dtype)
-
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Message):
             return NotImplemented
@@ -250,6 +252,18 @@ class Message:
         return str(self) or f"weft.Message({self.type_name!r})"
 
 
+class _LandmarkList(Message):
+    """Only these are arrays, so that NumPy takes other messages for plain objects."""
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
+        serialized = self._serialized
+        if serialized is not None:
+            values = np.frombuffer(_native.landmark_coordinates(serialized), np.float32)
+        else:
+            values = np.array([(p.x, p.y, p.z) for p in self.landmark], np.float32)
+        return np.asarray(values.reshape(-1, 3), dtype)
+
+
 _classes: dict[str, type[Message]] = {}
 
 
@@ -263,7 +277,8 @@ def message_class(type_name: str) -> type[Message]:
             "_message_fields": [field for field in fields.values() if field.kind == "message"],
             "__module__": "weft",
         }
-        _classes.setdefault(type_name, type(type_name.rpartition(".")[2], (Message,), members))
+        base = _LandmarkList if type_name in _LANDMARK_LISTS else Message
+        _classes.setdefault(type_name, type(type_name.rpartition(".")[2], (base,), members))
     return _classes[type_name]
 
 

@@ -101,6 +101,9 @@ class Task(_process.Resource):
     labels: list[str]
     """The segmenter's classes, by index. Other tasks give their labels in their results."""
 
+    head_names: list[str]
+    """The metadata's name for each output of a classifier or an embedder. A name may be empty."""
+
     def __init__(
         self,
         model: str | os.PathLike[str] | bytes | bytearray | memoryview,
@@ -134,7 +137,7 @@ class Task(_process.Resource):
             _MODES.index(mode),
             _process.gpu_choice(gpu, device),
         )
-        handle, self.name, self.labels, uses_gpu = _process.fetching(
+        handle, self.name, self.labels, self.head_names, uses_gpu = _process.fetching(
             lambda: _native.make_task(*arguments)
         )
         super().__init__(handle)
@@ -181,6 +184,13 @@ class Task(_process.Resource):
             turn = rotation_degrees % (360 if rotation_degrees >= 0 else -360)
             values = _native.run_task(handle, pixels, ms, turn, region)
         return None if values is None else _results(values)
+
+    def reset(self) -> None:
+        """Starts a new video: no subject is remembered, and ids and timestamps start afresh."""
+        handle = self._usable()
+        with self._turn:
+            _native.reset_task(handle)
+            self._next_ms = 0
 
     def close(self) -> None:
         """Frees the task, once the frames that it has taken have had their callbacks."""

@@ -113,7 +113,8 @@ class Stage:
                 try:
                     return self._run(runner, name, file)
                 finally:
-                    self._forget(runner)
+                    if isinstance(runner, Graph) or runner._mode == "video":
+                        runner.reset()
         except (ImportError, _UnknownOutputError):
             raise
         except Exception as error:  # Decoders raise many kinds.
@@ -145,12 +146,6 @@ class Stage:
             raise ArgumentError('a live task drops frames; use mode="video"')
         self._runner = runner
         return runner
-
-    def _forget(self, runner: Graph | Task) -> None:
-        if isinstance(runner, Graph):
-            runner.reset()
-        elif runner._mode == "video":  # Only a new task has no subjects, and ids that start at 0.
-            self.close()
 
     def _run(self, runner: Graph | Task, path: str, file: BinaryIO) -> list[Row]:
         process = _processor(runner)

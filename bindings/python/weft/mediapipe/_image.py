@@ -95,6 +95,14 @@ class Image:
         view.flags.writeable = False
         return view
 
+    def is_empty(self) -> bool:
+        """Whether it has no pixels."""
+        return self._pixels.size == 0
+
+    def is_contiguous(self) -> bool:
+        """Whether its rows have no padding."""
+        return self._pixels.flags.c_contiguous
+
     def __getitem__(self, index: tuple[int, int] | tuple[int, int, int]) -> float:
         """The value at (row, column, channel). If there is one channel, it may be left out."""
         if len(index) == 2 and self.channels == 1:

@@ -18,8 +18,9 @@ Circle = tuple[int, int, Color]  # A radius, a thickness that is negative to fil
 
 
 def _levels(image: Image, color: Color) -> Image:
-    levels = [min(max(round(c), 0), 255) for c in color] if image.dtype == np.uint8 else color
-    return np.array(levels[:3], image.dtype)
+    """As in OpenCV, a colour may be one number, and the channels that it lacks are 0."""
+    levels = np.array([*np.ravel(color), 0, 0][:3], float)
+    return (levels.round().clip(0, 255) if image.dtype == np.uint8 else levels).astype(image.dtype)
 
 
 def _stamp(image: Image, centres: Points, offsets: Points, levels: Image) -> None:

@@ -184,9 +184,9 @@ def _draw_connections(
     if isinstance(specs, Mapping):
         for start, end in pairs.tolist():
             spec = specs[start, end]
-            batches[spec.thickness, tuple(spec.color)].append((start, end))
+            batches[spec.thickness, tuple(np.ravel(spec.color))].append((start, end))
     else:
-        batches[specs.thickness, tuple(specs.color)] = pairs
+        batches[specs.thickness, tuple(np.ravel(specs.color))] = pairs
     for (thickness, color), batch in batches.items():
         starts, ends = points[np.transpose(batch)]
         draw_lines(image, starts, ends, thickness, color)

@@ -6,7 +6,7 @@ from weft.mediapipe._image import Image
 
 from ..components.containers import ClassificationResult, Classifications
 from ..components.processors import ClassifierOptions
-from .core.answer import Answer
+from .core.answer import Answer, categories_of
 from .core.image_processing_options import ImageProcessingOptions
 from .core.vision_task import TaskOptions, VisionTask
 
@@ -50,8 +50,8 @@ class ImageClassifier(VisionTask[ImageClassifierOptions, ImageClassifierResult])
 
     @staticmethod
     def _read(answer: Answer) -> ImageClassifierResult:
-        heads = enumerate(answer.categories("classes"))
+        heads = answer.heads("classes")
         return ImageClassifierResult(
-            [Classifications(categories, index) for index, categories in heads],
+            [Classifications(categories_of(found), index, name) for found, index, name in heads],
             answer.timestamp_ms or 0,
         )

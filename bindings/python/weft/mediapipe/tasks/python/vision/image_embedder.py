@@ -69,12 +69,13 @@ class ImageEmbedder(VisionTask[ImageEmbedderOptions, ImageEmbedderResult]):
 
     @staticmethod
     def _read(answer: Answer) -> ImageEmbedderResult:
-        vectors: list[npt.NDArray[Any]] = [np.array(v, float) for v in answer.items("embeddings")]
-        if answer.settings.get("quantize"):
-            vectors = [vector.astype(np.int8).view(np.uint8) for vector in vectors]
-        return ImageEmbedderResult(
-            [Embedding(vector, index) for index, vector in enumerate(vectors)], answer.timestamp_ms
-        )
+        embeddings = []
+        for values, index, name in answer.heads("embeddings"):
+            vector: npt.NDArray[Any] = np.array(values, float)
+            if answer.settings.get("quantize"):
+                vector = vector.astype(np.int8).view(np.uint8)
+            embeddings.append(Embedding(vector, index, name))
+        return ImageEmbedderResult(embeddings, answer.timestamp_ms)
 
 
 def _values_of(embedding: Embedding) -> npt.NDArray[np.float64]:

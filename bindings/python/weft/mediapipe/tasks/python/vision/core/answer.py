@@ -1,6 +1,6 @@
 """Reads the results of a weft.Task as MediaPipe's containers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any, TypeVar
@@ -30,6 +30,7 @@ class Answer:
     image: Image
     timestamp_ms: int | None  # It is None in IMAGE mode.
     settings: Mapping[str, Any]  # The task's options that differ from their defaults.
+    head_names: Sequence[str]
 
     def items(self, stream: str) -> list[Any]:
         """The list in a stream."""
@@ -40,8 +41,13 @@ class Answer:
         return [points_of(subject, kind) for subject in self.items(stream)]
 
     def categories(self, stream: str) -> list[list[Category]]:
-        """The classes of each subject or head."""
+        """The classes of each subject."""
         return [categories_of(subject) for subject in self.items(stream)]
+
+    def heads(self, stream: str) -> list[tuple[Any, int, str | None]]:
+        """What each of a model's outputs gave, with the output's index and name."""
+        items = enumerate(self.items(stream))
+        return [(item, index, self.head_names[index] or None) for index, item in items]
 
     def handedness(self) -> list[list[Category]]:
         """The side of each hand. Scripts read it by either of its names."""

@@ -61,6 +61,7 @@ class VisionTask(abc.ABC, Generic[Options, Result]):
         self._mode = RunningMode(options.running_mode)
         self._settings = settings = _changed_fields(options)
         read, callback = self._read, options.result_callback
+        heads: list[str] = []
         if (self._mode is RunningMode.LIVE_STREAM) != (callback is not None):
             raise ValueError("LIVE_STREAM mode needs a result_callback, and no other takes one")
 
@@ -68,7 +69,8 @@ class VisionTask(abc.ABC, Generic[Options, Result]):
         def deliver(streams: Mapping[str, Any], pixels: Any, timestamp_ms: int) -> None:
             assert callback is not None
             image = share(pixels)
-            callback(read(Answer(streams, image, timestamp_ms, settings)), image, timestamp_ms)
+            answer = Answer(streams, image, timestamp_ms, settings, heads)
+            callback(read(answer), image, timestamp_ms)
 
         self._task = weft.Task(
             _model_of(options.base_options),
@@ -78,6 +80,7 @@ class VisionTask(abc.ABC, Generic[Options, Result]):
             callback=None if callback is None else deliver,
             **settings,
         )
+        heads += self._task.head_names
 
     @classmethod
     def create_from_options(cls, options: Options) -> Self:
@@ -106,13 +109,13 @@ class VisionTask(abc.ABC, Generic[Options, Result]):
 
     def _run_image(self, image: Image, processing: ImageProcessingOptions | None) -> Result:
         streams = self._send(RunningMode.IMAGE, image, None, processing)
-        return self._read(Answer(streams, image, None, self._settings))
+        return self._read(Answer(streams, image, None, self._settings, self._task.head_names))
 
     def _run_video(
         self, image: Image, ms: int, processing: ImageProcessingOptions | None
     ) -> Result:
         streams = self._send(RunningMode.VIDEO, image, ms, processing)
-        return self._read(Answer(streams, image, ms, self._settings))
+        return self._read(Answer(streams, image, ms, self._settings, self._task.head_names))
 
     def _run_live(self, image: Image, ms: int, processing: ImageProcessingOptions | None) -> None:
         self._send(RunningMode.LIVE_STREAM, image, ms, processing)
