@@ -39,6 +39,10 @@ struct GraphOptions {
   // A thread that waits for the run calls this every 50 ms. If it returns true, the wait ends as if
   // its deadline had passed. It must not throw.
   std::function<bool()> is_interrupted;
+
+  // If positive, a lossless run's inputs hold back at this many timestamps, instead of threads + 2.
+  // With ADD_IF_NOT_FULL, that keeps the results of a camera's frames recent.
+  int timestamps_in_flight = 0;
 };
 
 }  // namespace weft

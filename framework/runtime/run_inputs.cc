@@ -238,7 +238,8 @@ absl::Status Run::WaitForRoom(RunNode& input, bool wait, Deadline deadline) {
 bool Run::HasRoomInWindow(const RunNode& input) {
   if (unsettled_.empty()) return true;
   std::deque<Timestamp>& window = unsettled_[input.id];
-  const size_t capacity = scheduler_.default_threads() + kSpareTimestamps;
+  const int chosen = plan().options.timestamps_in_flight;
+  const size_t capacity = chosen > 0 ? chosen : scheduler_.default_threads() + kSpareTimestamps;
   if (window.size() < capacity) return true;
 
   // This is asked after every call. The oldest timestamp is mostly where it was, or just after.

@@ -20,6 +20,7 @@ struct RunOptions {
   std::vector<std::string> outputs;
   std::vector<std::string> sides;
   bool no_audio = false;
+  bool show = false;
   std::optional<GpuApi> gpu_api;
   std::optional<int> gpu_device;
   int threads = 0;
