@@ -164,14 +164,15 @@ class BridgeGapsCalculator : public Node {
   static constexpr Input<NormalizedRect> kSearched{
       "SEARCHED", "Each region in which a tracker of one subject has looked, with its rect_id."};
   static constexpr Input<NormalizedRect> kFound{"FOUND", "The subject's region, if it was there."};
-  static constexpr Input<Timestamp> kBatchEnd{
-      "BATCH_END", "From the tracker's loop. It shows the frames in which no region is searched."};
+  static constexpr Input<Timestamp> kFrameEnd{
+      "FRAME_END",
+      "The BATCH_END of the tracker's loop. It shows the frames in which no region is searched."};
   static constexpr Output<NormalizedRect> kOut{"FOUND", "The input FOUND, with the lasting id."};
   WEFT_NODE_CONTRACT(
       Summary("Gives a tracker's only subject a rect_id that lasts while it is lost and found "
               "again. The id changes only if the tracker goes straight from one subject to "
               "another, as it may at a cut."),
-      kSearched, kFound, kBatchEnd, kOut);
+      kSearched, kFound, kFrameEnd, kOut);
 
   absl::Status Process(CalculatorContext* cc) override {
     const std::optional<int64_t> before = std::exchange(followed_, std::nullopt);

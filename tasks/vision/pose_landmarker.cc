@@ -60,7 +60,7 @@ void SmoothBody(const char* axis, const char* box, bool is_alone, Plan& plan) {
     plan.Add({{"$BOX", box}}, R"pb(
       node {
         calculator: "BridgeGapsCalculator"
-        input_stream: [ "SEARCHED:subject", "FOUND:$BOX", "BATCH_END:loop_end" ]
+        input_stream: [ "SEARCHED:subject", "FOUND:$BOX", "FRAME_END:loop_end" ]
         output_stream: "FOUND:only_subject"
       })pb");
   }
