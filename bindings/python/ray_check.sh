@@ -31,7 +31,7 @@ export RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0
 # Ray reports to usage-stats.ray.io even that its statistics are off, unless this is no URL.
 export RAY_USAGE_STATS_REPORT_URL=none
 
-"$python" "$here/ray_cluster_test.py" "$@"
+"$python" "$here/tests/cluster/ray_cluster_test.py" "$@"
 
 unroutable=$(nstat --ignore --noupdate --zeros IpOutNoRoutes Ip6OutNoRoutes |
   awk '{ sum += $2 } END { print sum }')
