@@ -121,6 +121,7 @@ FOLDERS = [
     "tools/check",
     "tools/describe",
     "tools/draw",
+    "tools/model",
     "tools/run",
     "tools",
     #

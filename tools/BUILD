@@ -30,6 +30,7 @@ weft_library(
         "//tools/check",
         "//tools/describe",
         "//tools/draw",
+        "//tools/model",
         "//tools/run",
     ],
 )

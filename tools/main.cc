@@ -3,6 +3,7 @@
 #include <csignal>
 #include <iostream>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@
 #include "weft/tools/describe/describe.h"
 #include "weft/tools/draw/draw.h"
 #include "weft/tools/loading/settings.h"
+#include "weft/tools/model/model.h"
 #include "weft/tools/run/run.h"
 #include "weft/tools/terminal/console.h"
 #include "weft/tools/terminal/devices.h"
@@ -33,6 +35,7 @@ constexpr char kExamples[] = R"(Examples:
   weft check graphs/mosaic.pbtxt
   weft draw graphs/mosaic.pbtxt -o mosaic.svg
   weft describe RasterCalculator
+  weft model hand_landmarker.task
   weft devices
 
 Each subcommand has its own --help. The exit status is 1 on failure, 2 on wrong usage, and 130 if
@@ -44,6 +47,8 @@ constexpr char kRunExamples[] = R"(Examples:
   weft run graphs/mosaic.pbtxt --input clip.mp4 --output out.mp4 --stats --trace trace.json
   weft run graphs/mosaic.pbtxt --input photo.jpg --set 'RasterCalculator.op[1].pad.mode=EDGE'
   weft run hand_landmarker.task --input clip.mp4 --side num_hands=2 --output landmarks=hands.jsonl
+  weft run face_landmarker.task --input photos/ --output landmarks=faces.csv
+  weft run graphs/hand_tracking.pbtxt --input /dev/video0 --show
   weft run join.pbtxt --input a=a.jsonl --input b=b.jsonl --output sum=sum.jsonl --side limit=3)";
 
 constexpr char kCheckExamples[] = R"(Examples:
@@ -58,6 +63,10 @@ constexpr char kDescribeExamples[] = R"(Examples:
   weft describe
   weft describe RasterCalculator
   weft describe MyCalculator --plugin libmine.so)";
+
+constexpr char kModelExamples[] = R"(Examples:
+  weft model hand_landmarker.task
+  weft model detector.onnx --gpu cl)";
 
 constexpr char kDevicesExamples[] = R"(Examples:
   weft devices)";
@@ -98,28 +107,35 @@ void AddEnvironment(CLI::App& command, Environment::Flags& flags) {
   AddList(command, "--plugin", flags.plugins, "LIB.so", "Load a library of calculators");
 }
 
+void AddGpu(CLI::App& command, std::optional<GpuApi>& api, std::optional<int>& device) {
+  static const std::map<std::string, GpuApi> kGpuApis = {
+      {"auto", GpuApi::kAuto}, {"gl", GpuApi::kGl}, {"cl", GpuApi::kCl}, {"none", GpuApi::kNone}};
+  command
+      .add_option_function<std::string>(
+          "--gpu", [&api](const std::string& name) { api = kGpuApis.at(name); },
+          "The GPU API; auto prefers hardware. By default auto for a graph, and none for a task")
+      ->option_text("auto|gl|cl|none")
+      ->check(CLI::IsMember(kGpuApis));
+  command.add_option("--device", device, "An index from `weft devices`")
+      ->option_text("N")
+      ->check(CLI::Range(0, 1023));
+}
+
 CLI::App& AddRun(CLI::App& app, RunOptions& options) {
   CLI::App& run = *app.add_subcommand("run", "Run a graph from files to files");
   run.footer(kRunExamples);
   AddGraph(run, options.graph);
   AddList(run, "--input", options.inputs, "[STREAM=]FILE",
-          "Feed an input stream from a picture, video, .npy, .jsonl or name_%04d.png");
+          "Feed an input stream from a file, a folder, a quoted glob, a camera, a URL, or - for "
+          "standard input");
   AddList(run, "--output", options.outputs, "[STREAM=]FILE", "Write any stream to a file");
   run.add_flag("--no-audio", options.no_audio,
                "Leave sound and subtitles out of the videos written");
   AddList(run, "--side", options.sides, "NAME=VALUE",
           "Give an input side packet, or a task's option")
       ->check(CheckAssignment);
-  static const std::map<std::string, GpuApi> kGpuApis = {
-      {"auto", GpuApi::kAuto}, {"gl", GpuApi::kGl}, {"cl", GpuApi::kCl}, {"none", GpuApi::kNone}};
-  run.add_option_function<std::string>(
-         "--gpu", [&options](const std::string& name) { options.gpu_api = kGpuApis.at(name); },
-         "The GPU API; auto prefers hardware. By default auto for a graph, and none for a task")
-      ->option_text("auto|gl|cl|none")
-      ->check(CLI::IsMember(kGpuApis));
-  run.add_option("--device", options.gpu_device, "An index from `weft devices`")
-      ->option_text("N")
-      ->check(CLI::Range(0, 1023));
+  run.add_flag("--show", options.show, "Show the first output in a window");
+  AddGpu(run, options.gpu_api, options.gpu_device);
   run.add_option("--threads", options.threads, "How many threads run the graph's nodes")
       ->option_text("N")
       ->check(CLI::Range(1, 1024));
@@ -159,6 +175,17 @@ CLI::App& AddDescribe(CLI::App& app, std::string& name) {
   return describe;
 }
 
+CLI::App& AddModel(CLI::App& app, ModelOptions& options) {
+  CLI::App& model =
+      *app.add_subcommand("model", "Show a model's inputs, outputs, labels, operators and engine");
+  model.footer(kModelExamples);
+  model.add_option("FILE", options.file, "A .tflite or .onnx model, or a .task bundle")
+      ->required()
+      ->type_name("");
+  AddGpu(model, options.gpu_api, options.gpu_device);
+  return model;
+}
+
 int Fail(const absl::Status& status, int exit_code) {
   std::cerr << ErrorLine(status) << '\n';
   return exit_code;
@@ -169,7 +196,7 @@ class Command {
   Command() {
     app_.footer(kExamples)->require_subcommand(0, 1);
     app_.set_version_flag("--version", "weft " WEFT_VERSION, "Print the version and exit");
-    for (CLI::App* subcommand : {&run_, &check_, &draw_, &describe_, &devices_}) {
+    for (CLI::App* subcommand : {&run_, &check_, &draw_, &describe_, &model_, &devices_}) {
       AddEnvironment(*subcommand, environment_);
     }
   }
@@ -205,6 +232,7 @@ class Command {
     if (check_) WEFT_RETURN_IF_ERROR(CheckCommand(checked_, environment));
     if (draw_) WEFT_RETURN_IF_ERROR(DrawCommand(draw_options_, environment));
     if (describe_) WEFT_RETURN_IF_ERROR(DescribeCommand(described_, environment));
+    if (model_) WEFT_RETURN_IF_ERROR(ModelCommand(model_options_));
     if (devices_) PrintDevices(Gpu::ListDevices(), std::cout);
     return 0;
   }
@@ -214,6 +242,7 @@ class Command {
   GraphFlags checked_;
   DrawOptions draw_options_;
   std::string described_;
+  ModelOptions model_options_;
 
   CLI::App app_{"Runs dataflow graphs on the CPU, OpenGL ES and OpenCL.", "weft"};
   // Each is true once it has been chosen.
@@ -221,6 +250,7 @@ class Command {
   CLI::App& check_ = AddCheck(app_, checked_);
   CLI::App& draw_ = AddDraw(app_, draw_options_);
   CLI::App& describe_ = AddDescribe(app_, described_);
+  CLI::App& model_ = AddModel(app_, model_options_);
   CLI::App& devices_ = *app_.add_subcommand("devices", "List the OpenGL ES and OpenCL devices")
                             ->footer(kDevicesExamples);
 };

@@ -89,17 +89,10 @@ size_t FirstEntryOf(const ModelFile& file) {
 }
 
 absl::Status WhyThereIsNoList(const ModelFile& file) {
-  if (FirstEntryOf(file) != std::string_view::npos)
-    return Corrupt("its list of entries is missing");
+  if (StartsAsBundle(file)) return Corrupt("its list of entries is missing");
   if (file.IsTflite())
     return InvalidArgument() << "it is a model with no files appended, so it may be cut short";
-  if (file.bytes.empty()) return InvalidArgument() << "it is empty";
-  std::string start(WithoutByteOrderMark(file.bytes.substr(0, 256)));
-  absl::StripLeadingAsciiWhitespace(&start);
-  if (start.starts_with("version https://git-lfs"))
-    return InvalidArgument() << "it is a Git LFS pointer; run `git lfs pull` to get the file";
-  if (start.starts_with('<'))
-    return InvalidArgument() << "it is a web page; download the file that the page links to";
+  WEFT_RETURN_IF_ERROR(CheckIsNoPlaceholder(file.bytes));
   return InvalidArgument() << "it is neither a .tflite model nor a bundle, which is a ZIP archive";
 }
 
@@ -184,6 +177,19 @@ absl::StatusOr<ModelFile> Unpack(std::string_view archive, const Entry& entry) {
 }
 
 }  // namespace
+
+bool StartsAsBundle(const ModelFile& file) { return FirstEntryOf(file) != std::string_view::npos; }
+
+absl::Status CheckIsNoPlaceholder(std::string_view bytes) {
+  if (bytes.empty()) return InvalidArgument() << "it is empty";
+  std::string start(WithoutByteOrderMark(bytes.substr(0, 256)));
+  absl::StripLeadingAsciiWhitespace(&start);
+  if (start.starts_with("version https://git-lfs"))
+    return InvalidArgument() << "it is a Git LFS pointer; run `git lfs pull` to get the file";
+  if (start.starts_with('<'))
+    return InvalidArgument() << "it is a web page; download the file that the page links to";
+  return absl::OkStatus();
+}
 
 struct Archive::Directory {
   ModelFile file;

@@ -41,6 +41,13 @@ class Archive {
   std::shared_ptr<const Directory> directory_;
 };
 
+// The first 64 bytes are enough to tell.
+bool StartsAsBundle(const ModelFile& file);
+
+// Fails for what a download or a checkout may leave in a model's place: an empty file, a web page
+// or a Git LFS pointer. The first 256 bytes are enough to tell.
+absl::Status CheckIsNoPlaceholder(std::string_view bytes);
+
 }  // namespace weft::internal
 
 #endif  // WEFT_MODELS_BUNDLE_ARCHIVE_H_

@@ -31,10 +31,12 @@ weft_proto_library(
 weft_library(
     name = "describe_model",
     srcs = [
+        "count_operators.cc",
         "describe_model.cc",
         "picture_model.cc",
     ],
     hdrs = [
+        "count_operators.h",
         "describe_model.h",
         "picture_model.h",
     ],
@@ -43,6 +45,7 @@ weft_library(
     deps = [
         ":metadata",
         ":onnx_description_proto",
+        "//models/tflite:operator_names",
         "//third_party:flatbuffers",
     ],
 )

@@ -120,8 +120,8 @@ size_t SsdClassesOf(std::string_view file) {
 
 TensorInfo InfoOf(const onnx::Description::Port& port) {
   using enum ElementType;
-  constexpr ElementType kTypes[] = {kNone,  kFloat32, kUInt8, kInt8, kUInt16,  kInt16,
-                                    kInt32, kInt64,   kNone,  kBool, kFloat16, kFloat64};
+  constexpr ElementType kTypes[] = {kNone,  kFloat32, kUInt8, kInt8,    kUInt16,  kInt16,  kInt32,
+                                    kInt64, kNone,    kBool,  kFloat16, kFloat64, kUInt32, kUInt64};
   const onnx::Description::TensorType& tensor = port.type().tensor();
   const int type = tensor.element();
   Slot slot = {.name = port.name(),

@@ -27,6 +27,13 @@ weft_library(
 )
 
 weft_library(
+    name = "operator_names",
+    srcs = ["operator_names.cc"],
+    hdrs = ["operator_names.h"],
+    deps = [":check_tflite"],
+)
+
+weft_library(
     name = "model_editor",
     srcs = ["model_editor.cc"],
     hdrs = ["model_editor.h"],
@@ -52,7 +59,6 @@ weft_library(
 weft_library(
     name = "read_tflite",
     srcs = [
-        "operator_names.cc",
         "operators.cc",
         "picture_operators.cc",
         "read_tflite.cc",
@@ -60,7 +66,6 @@ weft_library(
     ],
     hdrs = [
         "node.h",
-        "operator_names.h",
         "operators.h",
         "picture_operators.h",
         "read_tflite.h",
@@ -69,6 +74,7 @@ weft_library(
     deps = [
         ":attention_operators",
         ":check_tflite",
+        ":operator_names",
         ":signature",
         "//models:model_source",
         "//models/network:composites",

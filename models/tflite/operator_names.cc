@@ -1,5 +1,6 @@
 #include "weft/models/tflite/operator_names.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "absl/strings/str_split.h"
@@ -31,11 +32,19 @@ constexpr char kNames[] =
     "RELU_0_TO_1 UNSORTED_SEGMENT_PROD UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_SUM ATAN2 "
     "UNSORTED_SEGMENT_MIN SIGN BITCAST BITWISE_XOR RIGHT_SHIFT";
 
-}  // namespace
-
 std::string BuiltinName(int32_t code) {
   static const std::vector<std::string> names = absl::StrSplit(kNames, ' ');
   return code >= 0 && code < std::ssize(names) ? names[code] : "number " + std::to_string(code);
+}
+
+}  // namespace
+
+std::string OperatorName(TfliteReader& reader, const TfliteReader::Table& code) {
+  std::string name =
+      BuiltinName(std::max<int32_t>(reader.Scalar<int8_t>(code, TfliteReader::kShortCode),
+                                    reader.Scalar<int32_t>(code, TfliteReader::kLongCode)));
+  if (name != "CUSTOM") return name;
+  return "custom " + std::string(reader.Bytes(code, TfliteReader::kCustomName).substr(0, 100));
 }
 
 }  // namespace weft::internal::tflite

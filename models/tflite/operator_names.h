@@ -1,15 +1,17 @@
-// The names of the format's built-in operators.
+// The names of the format's operators.
 
 #ifndef WEFT_MODELS_TFLITE_OPERATOR_NAMES_H_
 #define WEFT_MODELS_TFLITE_OPERATOR_NAMES_H_
 
-#include <cstdint>
 #include <string>
+
+#include "weft/models/tflite/tflite_reader.h"
 
 namespace weft::internal::tflite {
 
-// "CONV_2D", or "number 200" for one that has no name here.
-std::string BuiltinName(int32_t code);
+// Of one of a model's operator codes: "CONV_2D", "custom " and a name, or "number 200" for a
+// built-in one that has no name here.
+std::string OperatorName(TfliteReader& reader, const TfliteReader::Table& code);
 
 }  // namespace weft::internal::tflite
 

@@ -1,6 +1,5 @@
 #include "weft/models/tflite/read_tflite.h"
 
-#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -74,14 +73,7 @@ class Subgraph {
     return *codes_[reader_.Scalar<uint32_t>(op, Reader::kCode)];
   }
 
-  std::string NameOf(const Table& op) {
-    const Table& code = CodeOf(op);
-    std::string name =
-        BuiltinName(std::max<int32_t>(reader_.Scalar<int8_t>(code, Reader::kShortCode),
-                                      reader_.Scalar<int32_t>(code, Reader::kLongCode)));
-    if (name != "CUSTOM") return name;
-    return "custom " + std::string(reader_.Bytes(code, Reader::kCustomName).substr(0, 100));
-  }
+  std::string NameOf(const Table& op) { return OperatorName(reader_, CodeOf(op)); }
 
   // Constants are read when they are first used.
   const Term& TermOf(Draft& draft, int32_t index) {
