@@ -61,6 +61,7 @@ FOLDERS = [
     "media/tables",
     "media/video",
     "media/pictures",
+    "media/window",
     "media",
     #
     "calculators/common",

@@ -9,7 +9,7 @@ trap 'rm -rf "$work"' EXIT
 echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
   "http://deb.debian.org/debian trixie main" >"$work/sources.list"
 third_party/unpack_debs.sh "$work" -oDir::Etc::SourceList="$work/sources.list" \
-  -oDir::Etc::SourceParts=- lib{absl,avcodec,avdevice,avfilter,avformat,avutil,gmock,gtest}-dev
+  -oDir::Etc::SourceParts=- lib{absl,avcodec,avfilter,avformat,avutil,gmock,gtest}-dev
 
 ln -s "$PWD" "$work/weft"
 flags=(-std=c++20 -fsyntax-only -Wall -Wextra -Wno-missing-field-initializers -Werror

@@ -19,6 +19,7 @@ weft_library(
         "//media/pictures",
         "//media/tables:jsonl",
         "//media/tables:npy",
+        "//media/tables:table_writer",
         "//media/video",
     ],
 )

@@ -1,10 +1,13 @@
 #include "weft/media/files.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "weft/media/io/items.h"
+#include "weft/media/io/names.h"
+#include "weft/media/io/pipes.h"
 #include "weft/media/io/sequence.h"
 #include "weft/media/pictures/pictures.h"
 #include "weft/media/tables/jsonl.h"
@@ -16,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class Kind { kTensor, kEvents, kPicture, kAnimation, kVideo };
+enum class Kind { kTensor, kEvents, kRows, kPicture, kAnimation, kVideo };
 
 struct Format {
   const char* extension;
@@ -28,6 +31,7 @@ struct Format {
 constexpr Format kFormats[] = {
     {".npy", Kind::kTensor, true, WriteNpy},
     {".jsonl", Kind::kEvents, true},
+    {".csv", Kind::kRows, true},
     {".png", Kind::kPicture, true, WritePng},
     {".jpg", Kind::kPicture, true, WriteJpeg},
     {".jpeg", Kind::kPicture, true, WriteJpeg},
@@ -68,10 +72,11 @@ constexpr Format kFormats[] = {
 };
 
 absl::StatusOr<Format> FindFormat(const std::string& path, bool writing) {
+  if (writing && path == kStandardStream) return Format{"", Kind::kEvents};
   const std::string extension = absl::AsciiStrToLower(fs::path(path).extension().string());
   std::string known;
   for (const Format& format : kFormats) {
-    if (writing && !format.writable) continue;
+    if (writing ? !format.writable : format.kind == Kind::kRows) continue;
     if (extension == format.extension) return format;
     absl::StrAppend(&known, " ", format.extension);
   }
@@ -79,8 +84,22 @@ absl::StatusOr<Format> FindFormat(const std::string& path, bool writing) {
                            << " must end in one of" << known;
 }
 
+// No video starts as a line of JSON does.
+absl::StatusOr<std::unique_ptr<PacketReader>> ReadStandardInput(const ReadOptions& options) {
+  const std::optional<char> first = PeekAtStandardInput();
+  if (!first) return InvalidArgument() << "nothing is piped into standard input";
+  const bool is_text = *first == '{' || *first == '\xef' || absl::ascii_isspace(*first);
+  if (is_text && !options.only_images) return OpenJsonlReader(kStandardInputFile);
+  return VideoReader::Open(kStandardInputFile, options.pixels, options.from_zero);
+}
+
 absl::StatusOr<std::unique_ptr<PacketReader>> NewReader(const std::string& path,
                                                         const ReadOptions& options) {
+  if (options.is_from_user) {
+    if (path == kStandardStream) return ReadStandardInput(options);
+    if (IsUrl(path)) return OpenUrl(path, options.pixels);
+    if (IsCamera(path)) return OpenCamera(path, options.pixels, options.camera);
+  }
   const absl::StatusOr<Format> format = FindFormat(path, /*writing=*/false);
   if (!options.only_images) {
     WEFT_RETURN_IF_ERROR(format.status());
@@ -100,40 +119,66 @@ absl::StatusOr<std::unique_ptr<PacketReader>> NewReader(const std::string& path,
   return VideoReader::Open(path, pixels, options.from_zero);
 }
 
-absl::StatusOr<std::unique_ptr<PacketWriter>> NewWriter(const std::string& path,
-                                                        PendingOutputs& pending,
-                                                        VideoOptions video) {
+absl::StatusOr<std::unique_ptr<PacketWriter>> NewMediaWriter(const std::string& path,
+                                                             PendingOutputs& pending,
+                                                             WriteOptions options) {
   WEFT_ASSIGN_OR_RETURN(const Format format, FindFormat(path, /*writing=*/true));
-  if (format.kind == Kind::kEvents) return OpenJsonlWriter(path, pending);
-  if (format.kind == Kind::kVideo) return OpenVideoWriter(path, pending, std::move(video));
-  return OpenItemWriter(path, format.write_item, pending);
+  if (format.kind == Kind::kVideo) return OpenVideoWriter(path, pending, std::move(options.video));
+  return OpenItemWriter(path, format.write_item, pending, options.is_one_file);
+}
+
+bool HasKind(const std::string& path, bool writing, std::initializer_list<Kind> kinds) {
+  const absl::StatusOr<Format> format = FindFormat(path, writing);
+  return format.ok() && std::ranges::count(kinds, format->kind) > 0;
 }
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path,
                                                          const ReadOptions& options) {
-  WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, NewReader(path, options), _ << path);
+  WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, NewReader(path, options),
+                        _ << (IsCamera(path) ? "cannot open the camera " : "") << ShownName(path));
   std::error_code error;
-  reader->SetLive(fs::is_other(path, error));
+  if (fs::is_other(path == kStandardStream ? kStandardInputFile : path, error)) reader->SetLive();
   return reader;
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path,
                                                          PendingOutputs& pending,
-                                                         VideoOptions video) {
-  WEFT_ASSIGN_OR_RETURN(auto writer, NewWriter(path, pending, std::move(video)), _ << path);
+                                                         WriteOptions options) {
+  if (IsTableOutput(path)) return OpenTable(path, pending, options.table);
+  WEFT_ASSIGN_OR_RETURN(auto writer, NewMediaWriter(path, pending, std::move(options)), _ << path);
   return writer;
 }
 
+absl::StatusOr<std::unique_ptr<TableWriter>> OpenTable(const std::string& path,
+                                                       PendingOutputs& pending,
+                                                       const TableWriter::Contents& contents) {
+  const auto kind = HasKind(path, /*writing=*/true, {Kind::kRows}) ? TableWriter::Kind::kCsv
+                                                                   : TableWriter::Kind::kJsonl;
+  WEFT_ASSIGN_OR_RETURN(auto table, TableWriter::Open(path, kind, pending, contents), _ << path);
+  return table;
+}
+
+bool IsTableOutput(const std::string& path) {
+  return HasKind(path, /*writing=*/true, {Kind::kEvents, Kind::kRows});
+}
+
+bool IsPictureOrVideo(const std::string& path) {
+  return HasKind(path, /*writing=*/false, {Kind::kPicture, Kind::kAnimation, Kind::kVideo});
+}
+
 bool IsPictureInput(const std::string& path) {
-  const absl::StatusOr<Format> format = FindFormat(path, /*writing=*/false);
-  return format.ok() && format->kind != Kind::kVideo && format->kind != Kind::kEvents;
+  return !IsUrl(path) &&
+         HasKind(path, /*writing=*/false, {Kind::kPicture, Kind::kAnimation, Kind::kTensor});
+}
+
+bool IsPictureOutput(const std::string& path) {
+  return HasKind(path, /*writing=*/true, {Kind::kPicture});
 }
 
 bool IsVideoOutput(const std::string& path) {
-  const absl::StatusOr<Format> format = FindFormat(path, /*writing=*/true);
-  return format.ok() && format->kind == Kind::kVideo;
+  return HasKind(path, /*writing=*/true, {Kind::kVideo});
 }
 
 bool TakesOnePacket(const std::string& path) {

@@ -9,6 +9,8 @@
 #include "weft/media/io/packet_io.h"
 #include "weft/media/io/pending_outputs.h"
 #include "weft/media/io/pixels.h"
+#include "weft/media/tables/table_writer.h"
+#include "weft/media/video/live.h"
 #include "weft/media/video/video_writer.h"
 
 namespace weft::internal {
@@ -18,6 +20,15 @@ struct ReadOptions {
   bool only_images = false;  // A name that is no picture's is then a video's.
   bool from_zero = false;    // A video's timestamps count from its first frame.
   bool one_picture = false;  // An animated picture gives only its first frame.
+  // The path is from the command line, so it may also name a camera, a URL or standard input.
+  bool is_from_user = false;
+  CameraOptions camera;
+};
+
+struct WriteOptions {
+  VideoOptions video;
+  TableWriter::Contents table;
+  bool is_one_file = false;  // A %d in its name is text.
 };
 
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path,
@@ -26,10 +37,23 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path
 // Nothing appears at `path` until `pending` is committed, which must outlive the writer.
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenWriter(const std::string& path,
                                                          PendingOutputs& pending,
-                                                         VideoOptions video = {});
+                                                         WriteOptions options = {});
+// The same, for a path for which IsTableOutput.
+absl::StatusOr<std::unique_ptr<TableWriter>> OpenTable(const std::string& path,
+                                                       PendingOutputs& pending,
+                                                       const TableWriter::Contents& contents);
+
+// Whether it names a .jsonl or .csv file, or standard output.
+bool IsTableOutput(const std::string& path);
+
+// Whether it has the extension of a picture or a video that can be read.
+bool IsPictureOrVideo(const std::string& path);
 
 // Whether it names an input that is a picture, an animated one, a tensor, or a sequence of those.
 bool IsPictureInput(const std::string& path);
+
+// Whether it has the extension of a picture that can be written.
+bool IsPictureOutput(const std::string& path);
 
 // Whether it names a video that can be written.
 bool IsVideoOutput(const std::string& path);

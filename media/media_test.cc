@@ -272,7 +272,8 @@ TEST_F(MediaTest, AWritersComplaintIsNotHeldAgainstAReaderOnItsThread) {
   WEFT_ASSERT_OK(WriteAll("good.mkv", {Picture(0), Picture(40'000)}));
   WEFT_ASSERT_OK_AND_ASSIGN(const auto reader, OpenReader("good.mkv"));
   PendingOutputs pending;
-  WEFT_ASSERT_OK_AND_ASSIGN(const auto writer, OpenWriter("a.webm", pending, {.codec = "mp4v"}));
+  WEFT_ASSERT_OK_AND_ASSIGN(const auto writer,
+                            OpenWriter("a.webm", pending, {.video = {.codec = "mp4v"}}));
   absl::Status refusal = writer->Write(Picture());
   refusal.Update(writer->Finish());
   EXPECT_THAT(refusal, FailsWith("a.webm", "cannot hold mpeg4"));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "weft/media/io/names.h"
 #include "weft/media/io/overlap.h"
 
 namespace weft::internal {
@@ -33,7 +34,7 @@ absl::Status RunFiles::Note(Use use) {
 absl::StatusOr<std::unique_ptr<PacketReader>> RunFiles::OpenInput(const std::string& path,
                                                                   const std::string& stream,
                                                                   const ReadOptions& options) {
-  WEFT_RETURN_IF_ERROR(NoteInput("input", path));
+  WEFT_RETURN_IF_ERROR(NoteInput("input", path == kStandardStream ? kStandardInputFile : path));
   WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, OpenReader(path, options));
   if (std::shared_ptr<VideoSource> video = reader->video()) {
     const MutexLock lock(mutex_);
@@ -43,14 +44,21 @@ absl::StatusOr<std::unique_ptr<PacketReader>> RunFiles::OpenInput(const std::str
 }
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> RunFiles::OpenOutput(const std::string& path,
-                                                                   VideoOptions video) {
+                                                                   WriteOptions options) {
+  VideoOptions& video = options.video;
   if (drops_sound_) {
     video.keeps_sound = false;
     video.sound_path.clear();
   }
   if (!video.sound_path.empty()) WEFT_RETURN_IF_ERROR(NoteInput("sound file", video.sound_path));
   WEFT_RETURN_IF_ERROR(NoteOutput("output", path));
-  return OpenWriter(path, pending_, std::move(video));
+  return OpenWriter(path, pending_, std::move(options));
+}
+
+absl::StatusOr<std::unique_ptr<TableWriter>> RunFiles::OpenTable(
+    const std::string& path, const TableWriter::Contents& contents) {
+  WEFT_RETURN_IF_ERROR(NoteOutput("output", path));
+  return internal::OpenTable(path, pending_, contents);
 }
 
 absl::StatusOr<std::string> RunFiles::Stage(const char* role, const std::string& path) {

@@ -37,7 +37,9 @@ class RunFiles {
                                                           const std::string& stream,
                                                           const ReadOptions& options = {});
   absl::StatusOr<std::unique_ptr<PacketWriter>> OpenOutput(const std::string& path,
-                                                           VideoOptions video = {});
+                                                           WriteOptions options = {});
+  absl::StatusOr<std::unique_ptr<TableWriter>> OpenTable(const std::string& path,
+                                                         const TableWriter::Contents& contents);
   // For an output that the caller writes itself: where to do that.
   absl::StatusOr<std::string> Stage(const char* role, const std::string& path);
 

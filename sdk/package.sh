@@ -9,6 +9,7 @@ depends=(
   libdlpack-dev libegl-dev libgles-dev opencl-c-headers
   libegl1 libgles2 libgl1-mesa-dri                                 # Opened at run time.
   'ocl-icd-libopencl1 | libopencl1' 'pocl-opencl-icd | opencl-icd' # Likewise.
+  "libavdevice$(pkg-config --modversion libavdevice | cut -d. -f1)" # Likewise, for a camera.
   fonts-dejavu-core                                                # For text.
   python3 ca-certificates                                          # For weft-fetch.
   graphviz                                                         # For `weft draw`.

@@ -24,6 +24,7 @@ weft_library(
     name = "main",
     srcs = ["main.cc"],
     deps = [
+        "//media/io:file_system",
         "//media/pictures",
         "//models/onnxruntime",
         "//third_party:cli11",

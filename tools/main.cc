@@ -4,6 +4,7 @@
 #include <iostream>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "weft/framework/status.h"
 #include "weft/framework/support/suggestion.h"
 #include "weft/framework/version.h"
+#include "weft/media/io/names.h"
 #include "weft/media/pictures/pictures.h"
 #include "weft/models/onnxruntime/onnx_api.h"
 #include "weft/tools/check/check.h"
@@ -186,8 +188,9 @@ CLI::App& AddModel(CLI::App& app, ModelOptions& options) {
   return model;
 }
 
-int Fail(const absl::Status& status, int exit_code) {
-  std::cerr << ErrorLine(status) << '\n';
+int Fail(const absl::Status& status, int exit_code, std::span<char* const> arguments) {
+  const std::string message = WithoutPasswords(std::string(status.message()), arguments);
+  std::cerr << ErrorLine({status.code(), message}) << '\n';
   return exit_code;
 }
 
@@ -202,6 +205,7 @@ class Command {
   }
 
   int Main(int argc, char** argv) {
+    const std::span arguments(argv, argc);
     try {
       app_.parse(argc, argv);
       if (app_.get_subcommands().empty()) throw CLI::RequiredError("A subcommand");
@@ -209,14 +213,14 @@ class Command {
       return app_.exit(help);
     } catch (const CLI::ParseError& error) {
       if (argc > 1 && argv[1][0] != '-' && app_.get_subcommands().empty()) {
-        return Fail(NoSuchSubcommand(argv[1]), kWrongUsage);
+        return Fail(NoSuchSubcommand(argv[1]), kWrongUsage, arguments);
       }
-      return Fail(InvalidArgument() << error.what() << " (see --help)", kWrongUsage);
+      return Fail(InvalidArgument() << error.what() << " (see --help)", kWrongUsage, arguments);
     }
     const absl::StatusOr<int> outcome = run_ ? RunCommand(run_options_, environment_) : Inspect();
     absl::Status status = outcome.status();
     if (!std::cout.flush()) status.Update(DataLoss() << "standard output cannot be written");
-    return status.ok() ? *outcome : Fail(status, kFailure);
+    return status.ok() ? *outcome : Fail(status, kFailure, arguments);
   }
 
  private:
@@ -266,6 +270,7 @@ int main(int argc, char** argv) try {
   weft::internal::onnx::DisableTelemetry();
   return weft::internal::Command().Main(argc, argv);
 } catch (...) {
-  return weft::internal::Fail(weft::CurrentExceptionStatus(), weft::internal::kFailure);
+  return weft::internal::Fail(weft::CurrentExceptionStatus(), weft::internal::kFailure,
+                              {argv, argv + argc});
 }
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

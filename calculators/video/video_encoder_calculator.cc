@@ -145,7 +145,7 @@ class OpenCvVideoEncoderCalculator : public Node {
 
   absl::Status OpenFile(CalculatorContext* cc, VideoOptions video) {
     video.codec = cc->Options<Options>().codec();
-    WEFT_ASSIGN_OR_RETURN(writer_, files_->OpenOutput(*kPath(cc), std::move(video)));
+    WEFT_ASSIGN_OR_RETURN(writer_, files_->OpenOutput(*kPath(cc), {.video = std::move(video)}));
     return absl::OkStatus();
   }
 

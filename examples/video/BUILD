@@ -27,24 +27,19 @@ weft_library(
     srcs = [
         "demo.cc",
         "flags.cc",
-        "window.cc",
     ],
     hdrs = [
         "demo.h",
         "flags.h",
-        "window.h",
     ],
     deps = [
         "//:plugin_host",
         "//gpu/api:gpu_service",
         "//media",
         "//media/io:file_system",
-        "//media/io:tensor_packet",
         "//media/pictures",
-        "//media/video:camera",
+        "//media/window",
         "//models/onnxruntime",
-        "//third_party:sdl",
-        "//third_party:sdl_font",
         "//tools/loading",
         "//tools/terminal:watcher",
     ],
@@ -68,6 +63,7 @@ weft_python_test(
         "//graphs",
         "//graphs:photos",
         "//tests:weft_testing.py",
+        "//tools:weft",
     ],
     env = {"PYTHONPATH": "tests"},
 )

@@ -3,24 +3,20 @@
 
 #include "weft/examples/video/demo.h"
 
-#include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <csignal>
 #include <filesystem>
 #include <functional>
 #include <future>
 #include <iostream>
-#include <thread>
 
 #include "weft/examples/video/flags.h"
-#include "weft/examples/video/window.h"
 #include "weft/gpu/gpu_service.h"
+#include "weft/media/io/names.h"
 #include "weft/media/io/pipes.h"
-#include "weft/media/io/tensor_packet.h"
 #include "weft/media/pictures/pictures.h"
 #include "weft/media/run_files.h"
-#include "weft/media/video/camera.h"
+#include "weft/media/window/window_writer.h"
 #include "weft/models/onnxruntime/onnx_api.h"
 #include "weft/tools/loading/settings.h"
 #include "weft/tools/terminal/watcher.h"
@@ -29,10 +25,6 @@ namespace video_demo {
 namespace {
 
 namespace internal = weft::internal;
-using Clock = std::chrono::steady_clock;
-
-// How soon a key or Ctrl-C is noticed.
-constexpr std::chrono::milliseconds kTick(20);
 
 std::atomic<bool> stopping = false;
 
@@ -41,32 +33,9 @@ void Stop() {
   internal::StopWaitingForPipes();
 }
 
-bool IsCamera(const std::string& input) {
-  std::error_code error;
-  return input.empty() || std::filesystem::is_character_file(input, error);
-}
-
 void Warn(const std::string& file, const std::vector<std::string>& warnings) {
   for (const std::string& text : warnings) std::cerr << "warning: " << file << ": " << text << '\n';
 }
-
-// Holds a file's frames back to the pace of their timestamps.
-class Pacer {
- public:
-  void WaitFor(weft::Timestamp time) {
-    if (last_ != weft::Timestamp::Unset())
-      due_ += std::chrono::microseconds((time - last_).Value());
-    last_ = time;
-    due_ = std::max(due_, Clock::now());  // A late frame does not hurry the next.
-    while (!stopping && Clock::now() < due_) {
-      std::this_thread::sleep_until(std::min(due_, Clock::now() + kTick));
-    }
-  }
-
- private:
-  weft::Timestamp last_ = weft::Timestamp::Unset();
-  Clock::time_point due_;
-};
 
 class Demo {
  public:
@@ -87,14 +56,14 @@ class Demo {
       return status;
     });
     WEFT_RETURN_IF_ERROR(OrCancel([&] { return Drain(poller); }));
-    if (window_) Stop();  // Nothing more will be shown, and no key is heard.
+    if (flags_.output.empty()) Stop();  // Nothing more will be shown.
     WEFT_RETURN_IF_ERROR(run.get());
 
-    Warn(flags_.input, reader_->warnings());
+    Warn(reader_->where(), reader_->warnings());
     const bool is_partial = watcher_.interrupted() && files_->is_cut_short();
     WEFT_RETURN_IF_ERROR(FinishFiles(is_partial));
     std::cerr << frames_in_ << " frames in, " << frames_out_ << " out\n";
-    WEFT_RETURN_IF_ERROR(camera_status_);
+    WEFT_RETURN_IF_ERROR(live_status_);
     return is_partial ? watcher_.exit_status() : 0;
   }
 
@@ -103,8 +72,6 @@ class Demo {
     WEFT_ASSIGN_OR_RETURN(const auto environment,
                           internal::Environment::Create(flags_.environment));
     WEFT_ASSIGN_OR_RETURN(weft::GraphSource source, weft::LoadGraphFile(flags_.graph));
-    // Long queues would show a camera's past.
-    if (live_ && source.config.max_queue_size() == 0) source.config.set_max_queue_size(2);
     WEFT_RETURN_IF_ERROR(
         graph_.SetServiceObject(internal::kNodeEditorService,
                                 internal::SettingsEditor(flags_.settings, environment.services())));
@@ -130,38 +97,44 @@ class Demo {
   // A graph that names hands must know that a camera's frames are mirrored.
   weft::PacketMap SidePackets() const {
     const absl::StatusOr<const weft::PacketType*> type = graph_.SidePacketType("mirrored");
-    if (!live_ || !type.ok() || !(*type)->Accepts(weft::kTypeId<bool>)) return {};
+    if (!internal::IsCamera(source_) || !type.ok() || !(*type)->Accepts(weft::kTypeId<bool>))
+      return {};
     return {{"mirrored", weft::MakePacket<bool>(true)}};
   }
 
   absl::Status OpenInput() {
+    const internal::ReadOptions options = {
+        .pixels = format_.pixels,
+        .only_images = true,
+        .one_picture = internal::TakesOnePacket(flags_.output),
+        .is_from_user = true,
+        .camera = {.is_mirrored = true, .is_small = flags_.output.empty()}};
+    WEFT_ASSIGN_OR_RETURN(reader_, files_->OpenInput(source_, input_, options));
+    live_ = reader_->info().cannot_wait;
+    graph_.SetOptions(
+        {.lossless = true, .timestamps_in_flight = live_ ? internal::kLiveFramesInFlight : 0});
     if (live_) {
-      const std::string device = flags_.input.empty() ? "/dev/video0" : flags_.input;
-      const auto mode = flags_.output.empty() ? internal::CameraMode::k640x480At30
-                                              : internal::CameraMode::kAsItIs;
-      WEFT_ASSIGN_OR_RETURN(reader_, internal::OpenCamera(device, format_.pixels, mode));
       graph_.SetGraphInputStreamAddMode(
           weft::CalculatorGraph::GraphInputStreamAddMode::ADD_IF_NOT_FULL);
-      return absl::OkStatus();
     }
-    const internal::ReadOptions options = {.pixels = format_.pixels,
-                                           .only_images = true,
-                                           .one_picture = internal::TakesOnePacket(flags_.output)};
-    WEFT_ASSIGN_OR_RETURN(reader_, files_->OpenInput(flags_.input, input_, options));
-    graph_.SetOptions({.lossless = true});
     return absl::OkStatus();
   }
 
   absl::Status OpenOutput() {
     if (flags_.output.empty()) {
-      WEFT_ASSIGN_OR_RETURN(window_, Window::Open(std::filesystem::path(flags_.graph).filename()));
+      const internal::WindowOptions window = {
+          .title = std::filesystem::path(flags_.graph).filename(),
+          .keeps_pace = !live_,
+          .on_close = Stop};
+      WEFT_ASSIGN_OR_RETURN(writer_, internal::OpenWindow(window),
+                            _ << "with no --output_video_path");
       return absl::OkStatus();
     }
     const auto videos = files_->videos();
     const internal::VideoOptions video = {
         .source = [source = videos.empty() ? nullptr : videos[0].source] { return source; },
         .frames_per_second = reader_->info().frames_per_second};
-    WEFT_ASSIGN_OR_RETURN(writer_, files_->OpenOutput(flags_.output, video));
+    WEFT_ASSIGN_OR_RETURN(writer_, files_->OpenOutput(flags_.output, {.video = video}));
     return absl::OkStatus();
   }
 
@@ -169,11 +142,10 @@ class Demo {
     for (const std::string& stream : graph_.InputStreamNames()) {
       if (stream != input_) WEFT_RETURN_IF_ERROR(graph_.CloseInputStream(stream));
     }
-    for (Pacer pacer; !stopping; ++frames_in_) {
+    for (; !stopping; ++frames_in_) {
       reader_->SetDestination(gpu_->LikelyDestination());
       WEFT_ASSIGN_OR_RETURN(const std::optional<internal::StreamEvent> frame, NextFrame());
       if (!frame) return graph_.CloseAllPacketSources();
-      if (window_ && !live_) pacer.WaitFor(frame->time);
       WEFT_ASSIGN_OR_RETURN(const weft::Packet packet,
                             format_.make_packet(frame->packet.Get<weft::Image>(), *gpu_));
       const absl::Status added = graph_.AddPacketToInputStream(input_, packet.At(frame->time));
@@ -184,36 +156,24 @@ class Demo {
     return graph_.CloseAllPacketSources();
   }
 
-  // A recording cannot be made again, so a camera that fails ends it rather than spoil it.
+  // A recording cannot be made again, so a live input that fails ends it rather than spoil it.
   absl::StatusOr<std::optional<internal::StreamEvent>> NextFrame() {
     auto frame = reader_->Next();
     if (frame.ok() || !live_ || frames_in_ == 0) return frame;
-    camera_status_ = frame.status();
+    live_status_ = frame.status();
     return std::nullopt;
   }
 
   // Until the run is over.
   absl::Status Drain(weft::OutputStreamPoller& poller) {
-    while (true) {
-      if (window_ && !window_->HandleEvents()) Stop();
-      const absl::StatusOr<weft::Packet> packet = poller.Next(kTick);
-      if (packet.ok()) {
-        WEFT_RETURN_IF_ERROR(writer_ ? writer_->Write(*packet) : Show(*packet));
-        ++frames_out_;
-      } else if (!absl::IsDeadlineExceeded(packet.status()) || graph_.HasError()) {
-        return absl::OkStatus();  // WaitUntilDone says why.
-      }
+    for (weft::Packet packet; poller.Next(&packet); ++frames_out_) {
+      WEFT_RETURN_IF_ERROR(writer_->Write(packet));
     }
-  }
-
-  absl::Status Show(const weft::Packet& packet) {
-    WEFT_ASSIGN_OR_RETURN(const weft::Tensor tensor, internal::TensorFromPacket(packet));
-    WEFT_ASSIGN_OR_RETURN(const weft::Image frame, weft::Image::FromTensor(tensor));
-    return window_->Show(frame);
+    return absl::OkStatus();  // WaitUntilDone gives any error.
   }
 
   absl::Status FinishFiles(bool is_partial) {
-    if (writer_ && (!is_partial || writer_->packets() > 0)) {
+    if (!flags_.output.empty() && (!is_partial || writer_->packets() > 0)) {
       WEFT_RETURN_IF_ERROR(writer_->Finish());
       Warn(flags_.output, writer_->warnings());
       if (is_partial)
@@ -240,7 +200,8 @@ class Demo {
 
   const Flags flags_;
   const InputFormat format_;
-  const bool live_ = IsCamera(flags_.input);
+  const std::string source_ = flags_.input.empty() ? "/dev/video0" : flags_.input;
+  bool live_ = false;
   // A signal ends a camera's recording as a key does. Only a second one discards it.
   internal::Watcher watcher_{internal::Watcher::Gentle::kAll,
                              [this] {
@@ -253,9 +214,8 @@ class Demo {
   std::string input_;
   std::string output_;
   std::unique_ptr<internal::PacketReader> reader_;
-  std::unique_ptr<internal::PacketWriter> writer_;  // Either this
-  std::unique_ptr<Window> window_;                  // or this.
-  absl::Status camera_status_;
+  std::unique_ptr<internal::PacketWriter> writer_;  // Of a file or a window.
+  absl::Status live_status_;
   int64_t frames_in_ = 0;
   int64_t frames_out_ = 0;
 };
@@ -281,7 +241,9 @@ int Main(int argc, char** argv, const InputFormat& format) {
   const absl::StatusOr<int> outcome = Run(argc, argv, format);
   if (outcome.ok()) return *outcome;
   const absl::Status& status = outcome.status();
-  std::cerr << absl::StatusCodeToString(status.code()) << ": " << status.message() << '\n';
+  std::cerr << absl::StatusCodeToString(status.code()) << ": "
+            << internal::WithoutPasswords(std::string(status.message()), {argv, argv + argc})
+            << '\n';
   return 1;
 }
 

@@ -1,4 +1,7 @@
-"""The demos, with files, a simulated camera, and a window on an X server of the test's own."""
+"""The demos, with files, a simulated camera, and a window on an X server of the test's own.
+
+The weft command has the same camera and window, so it is tested with them here too.
+"""
 
 import os
 import re
@@ -19,6 +22,7 @@ from weft_testing import (
     PHOTO,
     ROOT,
     SHORT_VIDEO,
+    WEFT,
     WeftTestCase,
     decode,
     distance,
@@ -204,7 +208,7 @@ class FileTest(DemoTestCase):
             (flags(COPY, "list.mp4", "out.mp4"), "list.mp4: not a video"),
             (flags(COPY, "cut.mkv", "out.mp4"), "DATA_LOSS: cut.mkv"),
             (flags(COPY, "in.mp4", "./in.mp4"), "would overwrite the input"),
-            (flags(COPY, "in.mp4"), "cannot open a window.*--output_video_path"),
+            (flags(COPY, "in.mp4"), "--output_video_path: cannot open a window"),
         ]:
             with self.subTest(cause):
                 self.assertRegex(self.demo(CPU, *arguments, status=1), cause)
@@ -283,6 +287,14 @@ class CameraTest(DemoTestCase):
         self.assertIn("/dev/video0: No such device", log)
         self.assertEqual(len(decode("a.mp4")), counts(log)[1])
 
+    def test_the_command_does_not_mirror_and_keeps_its_recording_too(self):
+        command = WEFT, "run", COPY, "--input=/dev/video0", "--output=a.mp4"
+        log = self.demo(*command, env=CAMERA | {"FRAMES": "20"}, status=1)
+        self.assertIn("/dev/video0: No such device", log)
+        frames = decode("a.mp4")
+        self.assertLess(frames[:, :, :70].max(), 15)
+        self.assertGreater(frames[:, :, 90:].min(), 240)
+
 
 class WindowTest(DemoTestCase):
     def setUp(self):
@@ -319,6 +331,14 @@ class WindowTest(DemoTestCase):
                 shown, log = self.look_then_press_a_key(process, 300, 200)
                 self.assertLess(distance(shown[24:], photo[24:]), 2)
                 self.assertLess(counts(log)[0], len(timing("in.mp4")[0]))
+
+    def test_the_command_shows_a_camera_while_it_records(self):
+        command = WEFT, "run", COPY, "--input=/dev/video0", "--show", "--output=a.mp4"
+        shown, _ = self.look_then_press_a_key(self.launch(*command, env=CAMERA), 160, 120)
+        self.assertEqual((shown[24:, :80].max(), shown[24:, 80:].min()), (0, 255))
+        self.assertGreater(len(decode("a.mp4")), 1)
+        del self.environment["DISPLAY"]
+        self.assertIn("--show: cannot open a window", self.demo(*command, env=CAMERA, status=1))
 
     def test_window_shows_every_frame_and_closes_at_the_end(self):
         self.assertEqual(counts(self.demo(GPU, *flags(MOSAIC, SHORT_VIDEO))), (36, 36))

@@ -572,6 +572,23 @@ TEST_F(Queues, ALosslessRunAdmitsOnlyAFewTimestampsAtOnce) {
   WEFT_EXPECT_OK(CloseAndWait());
 }
 
+TEST_F(Queues, ALosslessRunRefusesMoreThanTheChosenTimestamps) {
+  std::latch may_go_on(1);
+  script("n").process = [&](CalculatorContext* /*cc*/) {
+    may_go_on.wait();
+    return absl::OkStatus();
+  };
+  options_ = {.threads = 8, .lossless = true, .timestamps_in_flight = 2};
+  WEFT_ASSERT_OK(Start("input_stream: 'a'\n n: a ->"));
+  graph_->SetGraphInputStreamAddMode(CalculatorGraph::GraphInputStreamAddMode::ADD_IF_NOT_FULL);
+  WEFT_EXPECT_OK(Add("a", {0, 1}));
+  EXPECT_EQ(Add("a", {2}).code(), StatusCode::kUnavailable);
+  may_go_on.count_down();
+  WEFT_ASSERT_OK(Idle());
+  WEFT_EXPECT_OK(Add("a", {2}));
+  WEFT_EXPECT_OK(CloseAndWait());
+}
+
 TEST_F(Queues, ASourceThatCanWaitMakesTheRunLosslessAndStaysJustAhead) {
   std::atomic<int> finished = 0;
   int sent = 0;

@@ -16,6 +16,7 @@ weft_library(
     name = "file_system",
     srcs = [
         "file.cc",
+        "names.cc",
         "overlap.cc",
         "pending_outputs.cc",
         "pipes.cc",
@@ -23,6 +24,7 @@ weft_library(
     ],
     hdrs = [
         "file.h",
+        "names.h",
         "overlap.h",
         "pending_outputs.h",
         "pipes.h",

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -30,6 +31,19 @@ absl::StatusOr<File> File::Open(const std::string& path) {
 absl::StatusOr<File> File::Create(const std::string& path) {
   std::FILE* file = std::fopen(path.c_str(), "wbe");
   if (file == nullptr) return SystemError(errno);
+  return File(file);
+}
+
+absl::StatusOr<File> File::StandardOutput() {
+  const int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+  std::FILE* file = descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
+  if (file == nullptr) return SystemError(errno);
+  return File(file);
+}
+
+absl::StatusOr<File> File::Temporary() {
+  std::FILE* file = std::tmpfile();
+  if (file == nullptr) return StatusBuilder(SystemError(errno)) << "cannot make a temporary file";
   return File(file);
 }
 
@@ -85,6 +99,22 @@ absl::StatusOr<bool> File::ReadLine(std::string& line, size_t max_size) {
 absl::Status File::Write(const void* data, size_t size) {
   if (size == 0 || std::fwrite(data, size, 1, file_.get()) == 1) return absl::OkStatus();
   return SystemError(errno);
+}
+
+absl::Status File::WriteAllOf(File& temporary) {
+  std::FILE* const source = temporary.file_.get();
+  if (std::fseek(source, 0, SEEK_SET) != 0) return SystemError(errno);
+  char chunk[1 << 14];
+  while (!std::feof(source)) {
+    const size_t count = std::fread(chunk, 1, sizeof chunk, source);
+    if (std::ferror(source)) return SystemError(errno);
+    WEFT_RETURN_IF_ERROR(Write(chunk, count));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status File::Flush() {
+  return std::fflush(file_.get()) == 0 ? absl::OkStatus() : SystemError(errno);
 }
 
 absl::Status File::Close() {

@@ -24,6 +24,9 @@ class File {
  public:
   static absl::StatusOr<File> Open(const std::string& path);
   static absl::StatusOr<File> Create(const std::string& path);
+  static absl::StatusOr<File> StandardOutput();
+  // It has no name, and is gone once it is closed.
+  static absl::StatusOr<File> Temporary();
 
   // Its reads do not block: see pipes.h.
   int descriptor() const { return fileno(file_.get()); }
@@ -40,6 +43,9 @@ class File {
 
   absl::Status Write(const void* data, size_t size);
   absl::Status Write(std::string_view text) { return Write(text.data(), text.size()); }
+  // Writes all that has been written to a temporary file.
+  absl::Status WriteAllOf(File& temporary);
+  absl::Status Flush();
   // A full disk may show only here.
   absl::Status Close();
 

@@ -114,8 +114,9 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenItemReader(const std::string& 
 
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenItemWriter(const std::string& path,
                                                              WriteItem write,
-                                                             PendingOutputs& pending) {
-  const std::optional<Sequence> sequence = Sequence::Parse(path);
+                                                             PendingOutputs& pending,
+                                                             bool is_lone) {
+  const std::optional<Sequence> sequence = is_lone ? std::nullopt : Sequence::Parse(path);
   WEFT_ASSIGN_OR_RETURN(std::string first, pending.Stage(sequence ? sequence->Path(0) : path));
   if (sequence) return std::make_unique<SequenceWriter>(path, *sequence, write, pending);
   return std::make_unique<LoneWriter>(path, std::move(first), write);

@@ -22,7 +22,7 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenItemReader(const std::string& 
 // A sequence is numbered from 0. A lone file takes exactly one packet.
 absl::StatusOr<std::unique_ptr<PacketWriter>> OpenItemWriter(const std::string& path,
                                                              WriteItem write,
-                                                             PendingOutputs& pending);
+                                                             PendingOutputs& pending, bool is_lone);
 
 }  // namespace weft::internal
 

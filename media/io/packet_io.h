@@ -29,7 +29,8 @@ struct StreamEvent {
 struct StreamInfo {
   bool pictures = false;
   bool tensors = false;
-  bool live = false;             // A camera or a pipe, which has no end to fall short of.
+  bool live = false;             // A camera, a stream or a pipe: it has no end to fall short of.
+  bool cannot_wait = false;      // Its frames come whether or not they are read.
   int64_t expected_packets = 0;  // 0 if unknown.
   double seconds = 0;            // Likewise.
   double frames_per_second = 30;
@@ -52,7 +53,7 @@ class PacketReader {
   const StreamInfo& info() const { return info_; }
   // What a video that is written can take over from this input. Null if it has no clock.
   virtual std::shared_ptr<VideoSource> video() const { return nullptr; }
-  void SetLive(bool live) { info_.live = live; }
+  void SetLive() { info_.live = true; }
   // For the user, once the reading is over.
   const std::vector<std::string>& warnings() const { return warnings_; }
 

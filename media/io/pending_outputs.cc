@@ -8,6 +8,7 @@
 #include <set>
 
 #include "weft/media/io/file.h"
+#include "weft/media/io/names.h"
 
 namespace weft::internal {
 namespace {
@@ -27,6 +28,7 @@ Census& AllPending() {
 }  // namespace
 
 bool IsStandardOutput(const std::string& path) {
+  if (path == kStandardStream) return true;
   struct stat file, output;
   return stat(path.c_str(), &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
          file.st_dev == output.st_dev && file.st_ino == output.st_ino;

@@ -1,6 +1,8 @@
 #include "weft/media/io/pipes.h"
 
+#include <fcntl.h>
 #include <poll.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
@@ -24,5 +26,16 @@ bool WaitForInput(int descriptor) {
 }
 
 void StopWaitingForPipes() { stopped = true; }
+bool HasWaitingStopped() { return stopped; }
+
+std::optional<char> PeekAtStandardInput() {
+  char first = 0;
+  if (pread(STDIN_FILENO, &first, 1, 0) == 1) return first;
+  int copy[2];
+  if (isatty(STDIN_FILENO) || !WaitForInput(STDIN_FILENO) || pipe2(copy, O_CLOEXEC) != 0) return {};
+  const bool has_one = tee(STDIN_FILENO, copy[1], 1, 0) == 1 && read(copy[0], &first, 1) == 1;
+  for (const int end : copy) close(end);
+  return has_one ? std::optional(first) : std::nullopt;
+}
 
 }  // namespace weft::internal

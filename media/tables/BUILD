@@ -23,6 +23,25 @@ weft_library(
 )
 
 weft_library(
+    name = "table_writer",
+    srcs = [
+        "csv.cc",
+        "table_writer.cc",
+    ],
+    hdrs = [
+        "csv.h",
+        "table_writer.h",
+    ],
+    deps = [
+        ":jsonl",
+        "//formats/proto:classification_proto",
+        "//formats/proto:detection_proto",
+        "//formats/proto:landmark_proto",
+        "//formats/proto:rect_proto",
+    ],
+)
+
+weft_library(
     name = "npy",
     srcs = ["npy.cc"],
     hdrs = ["npy.h"],

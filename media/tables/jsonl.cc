@@ -152,23 +152,6 @@ class JsonlReader final : public PacketReader {
   Timestamp bound_ = Timestamp::PreStream();
 };
 
-class JsonlWriter final : public PacketWriter {
- public:
-  JsonlWriter(std::string name, File file)
-      : PacketWriter(std::move(name)), file_(std::move(file)) {}
-
- private:
-  absl::Status Append(const Packet& packet) override {
-    WEFT_ASSIGN_OR_RETURN(const std::string payload, PayloadToJson(packet));
-    return file_.Write(
-        absl::StrCat(R"({"t": )", TimeToJson(packet.Timestamp()), ", ", payload, "}\n"));
-  }
-
-  absl::Status Close() override { return file_.Close(); }
-
-  File file_;
-};
-
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenJsonlReader(const std::string& path) {
@@ -176,11 +159,14 @@ absl::StatusOr<std::unique_ptr<PacketReader>> OpenJsonlReader(const std::string&
   return std::make_unique<JsonlReader>(path, std::move(file));
 }
 
-absl::StatusOr<std::unique_ptr<PacketWriter>> OpenJsonlWriter(const std::string& path,
-                                                              PendingOutputs& pending) {
-  WEFT_ASSIGN_OR_RETURN(const std::string staged, pending.Stage(path));
-  WEFT_ASSIGN_OR_RETURN(File file, File::Create(staged));
-  return std::make_unique<JsonlWriter>(path, std::move(file));
+absl::StatusOr<std::string> JsonLineOf(const Packet& packet, const std::string* input) {
+  WEFT_ASSIGN_OR_RETURN(const std::string payload, PayloadToJson(packet));
+  std::string line = "{";
+  if (input != nullptr) {
+    const std::string name = json(*input).dump(-1, ' ', false, json::error_handler_t::replace);
+    absl::StrAppend(&line, R"("file": )", name, ", ");
+  }
+  return absl::StrCat(line, R"("t": )", TimeToJson(packet.Timestamp()), ", ", payload, "}\n");
 }
 
 }  // namespace weft::internal

@@ -7,14 +7,13 @@
 #include <string>
 
 #include "weft/media/io/packet_io.h"
-#include "weft/media/io/pending_outputs.h"
 
 namespace weft::internal {
 
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenJsonlReader(const std::string& path);
 
-absl::StatusOr<std::unique_ptr<PacketWriter>> OpenJsonlWriter(const std::string& path,
-                                                              PendingOutputs& pending);
+// With its line feed. It has the key "file" unless `input` is null.
+absl::StatusOr<std::string> JsonLineOf(const Packet& packet, const std::string* input);
 
 }  // namespace weft::internal
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <span>
+#include <thread>
 
 extern "C" {
 #include <libavutil/opt.h>
@@ -136,22 +137,64 @@ absl::StatusOr<Container> Container::Open(const std::string& path, Kind kind) {
       AvStatus(av_opt_set(unopened.get(), "format_whitelist", readable.demuxers, 0)));
 
   // CheckIndex needs an FLV's size.
-  const auto [opened, report] =
+  const auto [opened, report, was_last_chunk] =
       container.OpenFormat(unopened.release(), "", nullptr, "flv_full_metadata=1");
-  AVFormatContext* const format = container.format_.get();
   if (opened == AVERROR(EISDIR)) return AvStatus(opened);
   if (source.stopped()) return absl::CancelledError("stopped while waiting for it to begin");
   // A header that can be read is good enough, whatever was reported.
   if (opened < 0 && !report.empty() && opened != AVERROR(EINVAL)) return Damaged(report);
   if (opened < 0) return InvalidArgument() << "not a " << readable.noun << " that Weft can read";
 
-  const absl::Status probed =
-      DemuxStatus(Demux([format] { return avformat_find_stream_info(format, nullptr); }));
-  if (source.size() >= 0) WEFT_RETURN_IF_ERROR(CheckIndex(*format, source.size()));
-  WEFT_RETURN_IF_ERROR(probed);
-  container.clock_ = ContinuousClock(/*closes_gaps=*/container.starts_anywhere());
-  container.ChooseVideo();
+  WEFT_RETURN_IF_ERROR(container.Probe());
   return container;
+}
+
+absl::StatusOr<Container> Container::OpenUrl(const std::string& url) {
+  const bool is_rtsp = url.starts_with("rtsp://");
+  if (!is_rtsp && !url.starts_with("http://") && !url.starts_with("https://")) {
+    return InvalidArgument() << "a URL must start with rtsp://, http:// or https://";
+  }
+  Container container;
+  Remote& remote = *(container.remote_ = std::make_unique<Remote>());
+  AvPtr<AVFormatContext> unopened = remote.NewFormat();
+  unopened->io_open = RefuseToOpen;
+  std::string options =
+      "format_whitelist=rtsp protocol_whitelist=rtp,tcp,udp rtsp_flags=prefer_tcp";
+  if (!is_rtsp) {
+    WEFT_ASSIGN_OR_RETURN(unopened->pb, remote.Connect(url));
+    options = absl::StrCat("format_whitelist=mpjpeg,", kReadable[0].demuxers);
+  }
+  const int opened =
+      container.OpenFormat(unopened.release(), is_rtsp ? url.c_str() : "", nullptr, options.c_str())
+          .result;
+  WEFT_RETURN_IF_ERROR(remote.StatusOf(is_rtsp ? opened : 0));
+  if (opened < 0) return InvalidArgument() << "not a video that Weft can read";
+
+  AVFormatContext& format = *container.format_;
+  const auto has_length = [](const AVStream* track) { return track->duration > 0; };
+  const bool has_end =
+      (format.pb != nullptr && avio_size(format.pb) > 0) || format.duration > 0 ||
+      std::ranges::any_of(std::span(format.streams, format.nb_streams), has_length);
+  if (has_end && container.has_clock()) {
+    remote.SetFinite();
+  } else {
+    format.max_analyze_duration = AV_TIME_BASE / 2;  // The frames that it reads are late.
+  }
+  remote.Renew();
+  const absl::Status probed = container.Probe();
+  WEFT_RETURN_IF_ERROR(remote.StatusOf(0));
+  WEFT_RETURN_IF_ERROR(probed);
+  return container;
+}
+
+absl::Status Container::Probe() {
+  Demuxed probed = Call([this] { return avformat_find_stream_info(format_.get(), nullptr); });
+  if (is_live()) probed.damage.clear();
+  if (!is_pipe()) WEFT_RETURN_IF_ERROR(CheckIndex(*format_, source_->size()));
+  WEFT_RETURN_IF_ERROR(DemuxStatus(probed));
+  clock_ = ContinuousClock(/*closes_gaps=*/starts_anywhere());
+  ChooseVideo();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Container> Container::OpenDevice(const char* driver, const std::string& path,
@@ -159,18 +202,27 @@ absl::StatusOr<Container> Container::OpenDevice(const char* driver, const std::s
   const AVInputFormat* input = av_find_input_format(driver);
   if (input == nullptr) return Unimplemented() << "this FFmpeg lacks " << driver;
   Container container;
-  const int opened = container.OpenFormat(nullptr, path.c_str(), input, options).result;
+  container.remote_ = std::make_unique<Remote>();
+  AvPtr<AVFormatContext> unopened = container.remote_->NewFormat();
+  unopened->flags |= AVFMT_FLAG_NONBLOCK;  // Nothing could end the driver's wait.
+  const int opened = container.OpenFormat(unopened.release(), path.c_str(), input, options).result;
   WEFT_RETURN_IF_ERROR(AvStatus(opened));
   container.ChooseVideo();
   return container;
 }
 
-// Takes over `unopened`, which may be null.
+Demuxed Container::Call(absl::FunctionRef<int()> demux) {
+  Demuxed call = Demux(demux);
+  if (call.was_last_chunk) owes_chunks_ = !*call.was_last_chunk;
+  return call;
+}
+
+// Takes over `unopened`.
 Demuxed Container::OpenFormat(AVFormatContext* unopened, const char* path,
                               const AVInputFormat* kind, const char* options) {
   AVDictionary* dictionary = nullptr;
   av_dict_parse_string(&dictionary, options, "=", " ", 0);
-  Demuxed opened = Demux([&] { return avformat_open_input(&unopened, path, kind, &dictionary); });
+  Demuxed opened = Call([&] { return avformat_open_input(&unopened, path, kind, &dictionary); });
   av_dict_free(&dictionary);
   format_.reset(unopened);
   return opened;
@@ -189,30 +241,64 @@ bool Container::GoesWithVideo(const AVStream& track) const {
 
 bool Container::is_pipe() const { return source_ == nullptr || source_->size() < 0; }
 
+bool Container::has_clock() const { return !Is(*format_, "mpjpeg"); }
+
 bool Container::starts_anywhere() const {
   return (format_->iformat->flags & AVFMT_TS_DISCONT) != 0;
 }
 
 absl::StatusOr<AvPtr<AVPacket>> Container::Next() {
+  // Sound alone does not show that a stream is alive.
+  if (remote_ != nullptr && std::exchange(has_given_frame_, false)) remote_->Renew();
   while (true) {
     AvPtr<AVPacket> packet = Own(av_packet_alloc());
-    const auto [read, report] = Demux([&] { return av_read_frame(format_.get(), packet.get()); });
-    if (source_ != nullptr && source_->stopped()) return nullptr;
-    if (source_ == nullptr && read < 0) return AvStatus(read);
-    WEFT_RETURN_IF_ERROR(DemuxStatus({read == AVERROR_EOF ? 0 : read, report}));
-    if (read == AVERROR_EOF) {
-      WEFT_RETURN_IF_ERROR(CheckEnd());
-      return nullptr;
-    }
-    WEFT_RETURN_IF_ERROR(CheckWhole(*packet));
+    WEFT_ASSIGN_OR_RETURN(const bool has_packet, Read(*packet));
+    if (!has_packet) return nullptr;
     if (packet->size == 0) continue;
     last_position_ = std::max(last_position_, packet->pos);
     const AVStream& track = *format_->streams[packet->stream_index];
     if (track.codecpar->codec_type == AVMEDIA_TYPE_VIDEO) NoteVideoPacket(*packet);
     if (!GoesWithVideo(track)) continue;
     clock_.Mend(*packet, track, /*leads=*/video_ == nullptr || &track == video_);
+    has_given_frame_ = &track == video_;
     return packet;
   }
+}
+
+absl::StatusOr<bool> Container::Read(AVPacket& packet) {
+  const auto read_frame = [&] { return av_read_frame(format_.get(), &packet); };
+  Demuxed read = Call(read_frame);
+  if (remote_ != nullptr) {
+    while (!remote_->GivesUp() && read.result == AVERROR(EAGAIN)) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
+      read = Call(read_frame);
+    }
+    if (remote_->stopped()) return false;
+    WEFT_RETURN_IF_ERROR(remote_->StatusOf(0));
+    if (const AVIOContext* io = format_->pb; read.result < 0 && io != nullptr && io->error < 0) {
+      return Unavailable() << "the connection was lost (" << AvStatus(io->error).message() << ")";
+    }
+  } else if (source_->stopped()) {
+    return false;
+  }
+  const bool is_end = read.result == AVERROR_EOF;
+  if (is_live()) {
+    if (read.result < 0) WEFT_RETURN_IF_ERROR(CheckLiveEnd(read));
+  } else {
+    WEFT_RETURN_IF_ERROR(DemuxStatus({is_end ? 0 : read.result, read.damage}));
+    WEFT_RETURN_IF_ERROR(is_end ? CheckEnd() : CheckWhole(packet));
+  }
+  return !is_end;
+}
+
+// Only over HTTP can a stream with no length end well.
+absl::Status Container::CheckLiveEnd(const Demuxed& end) const {
+  if (end.result != AVERROR_EOF) {
+    return Unavailable() << AvStatus(end.result).message() << "; its frames have stopped";
+  }
+  if (format_->pb != nullptr && !owes_chunks_ && end.damage.empty() && CheckEnd().ok())
+    return absl::OkStatus();
+  return Unavailable() << "the connection was lost";
 }
 
 void Container::ChooseVideo() {
@@ -264,10 +350,12 @@ absl::Status Container::CheckEnd() const {
   }
   if (marked_time_) return Damaged(kIncomplete);
   int64_t cell = 0;
-  if (av_opt_get_int(format_.get(), "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &cell) < 0) {
+  if (format_->pb == nullptr ||
+      av_opt_get_int(format_.get(), "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &cell) < 0) {
     return absl::OkStatus();
   }
-  const bool is_whole = cell <= 0 || (source_->end() - last_position_) % cell == 0;
+  const int64_t end = source_ != nullptr ? source_->end() : avio_tell(format_->pb);
+  const bool is_whole = cell <= 0 || (end - last_position_) % cell == 0;
   return is_whole ? absl::OkStatus() : Damaged("it ends within a packet");
 }
 

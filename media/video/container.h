@@ -1,4 +1,4 @@
-// A media file or a device, as the packets of its tracks.
+// A media file, a camera or a network stream, as the packets of its tracks.
 
 #ifndef WEFT_MEDIA_VIDEO_CONTAINER_H_
 #define WEFT_MEDIA_VIDEO_CONTAINER_H_
@@ -10,6 +10,7 @@
 
 #include "weft/media/video/continuous_clock.h"
 #include "weft/media/video/ffmpeg.h"
+#include "weft/media/video/remote.h"
 
 namespace weft::internal {
 
@@ -24,6 +25,9 @@ class Container {
   // `options` are the driver's, as in "name=value name=value".
   static absl::StatusOr<Container> OpenDevice(const char* driver, const std::string& path,
                                               const char* options);
+  // For rtsp://, http:// and https://. What the server sends never causes another connection, but
+  // for its own redirection.
+  static absl::StatusOr<Container> OpenUrl(const std::string& url);
 
   Container(Container&&) noexcept;
   ~Container();
@@ -37,6 +41,10 @@ class Container {
   AVFormatContext& format() const { return *format_; }
   // Whether it can be read only once.
   bool is_pipe() const;
+  // Whether it is a camera, or a stream with no known end. Damage to it is not reported.
+  bool is_live() const { return remote_ != nullptr && !remote_->is_finite(); }
+  // False for a series of JPEG pictures, whose times are made up.
+  bool has_clock() const;
   // Whether time 0 means nothing in this kind of file, as in a broadcast.
   bool starts_anywhere() const;
   // Whether a track may begin that the start of the file does not tell of.
@@ -56,15 +64,23 @@ class Container {
 
   Container();
 
+  Demuxed Call(absl::FunctionRef<int()> demux);
   Demuxed OpenFormat(AVFormatContext* unopened, const char* path, const AVInputFormat* kind,
                      const char* options);
+  absl::Status Probe();
   void ChooseVideo();
+  // False at the end.
+  absl::StatusOr<bool> Read(AVPacket& packet);
+  absl::Status CheckLiveEnd(const Demuxed& end) const;
   void NoteVideoPacket(const AVPacket& packet);
   bool HasVideoBeforeOrAfter() const;
   absl::Status CheckWhole(const AVPacket& packet);
   absl::Status CheckEnd() const;
 
-  std::unique_ptr<Source> source_;  // Null for a device.
+  std::unique_ptr<Source> source_;  // Either this
+  std::unique_ptr<Remote> remote_;  // or this.
+  bool has_given_frame_ = true;     // At the last call of Next.
+  bool owes_chunks_ = false;        // An HTTP response has begun in chunks, and has not ended.
   AvPtr<AVFormatContext> format_;
   AVStream* video_ = nullptr;
   ContinuousClock clock_;

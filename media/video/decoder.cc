@@ -55,7 +55,7 @@ bool NeedsDolbyVision(const AVStream& track) {
 
 }  // namespace
 
-absl::StatusOr<Decoder> Decoder::Open(Container container, Kind kind) {
+absl::StatusOr<Decoder> Decoder::Open(Container container) {
   if (container.video() == nullptr) return InvalidArgument() << "the file has no video track";
   if (NeedsDolbyVision(*container.video())) {
     return Unimplemented() << "the colours of Dolby Vision's profile 5 cannot be decoded";
@@ -64,7 +64,8 @@ absl::StatusOr<Decoder> Decoder::Open(Container container, Kind kind) {
   Decoder decoder(std::move(container));
   WEFT_ASSIGN_OR_RETURN(decoder.codec_,
                         NewDecoder(FindDecoder(track), *track.codecpar, track.time_base));
-  decoder.codec_->thread_count = kind == Kind::kFile ? 0 : 1;  // 0 is one for each core.
+  // 0 is one for each core. Each thread holds a frame back.
+  decoder.codec_->thread_count = decoder.container_.is_live() ? 1 : 0;
   return decoder;
 }
 
@@ -87,7 +88,7 @@ absl::StatusOr<AvPtr<AVFrame>> Decoder::Next() {
     }
     AvPtr<AVFrame> frame = std::move(held_);
     if (frame == nullptr) {
-      WEFT_ASSIGN_OR_RETURN(frame, Decode());
+      WEFT_ASSIGN_OR_RETURN(frame, DecodeGoodFrame());
     }
     if (!deinterlacer_) {
       if (frame == nullptr || !IsInterlaced(*frame)) return frame;
@@ -98,6 +99,16 @@ absl::StatusOr<AvPtr<AVFrame>> Decoder::Next() {
     WEFT_RETURN_IF_ERROR(deinterlacer_->Send(is_draining_ ? nullptr : frame.get()));
     if (is_draining_) held_ = std::move(frame);
   }
+}
+
+// Cameras garble a frame now and then, and a lost packet spoils a stream until its next keyframe.
+absl::StatusOr<AvPtr<AVFrame>> Decoder::DecodeGoodFrame() {
+  constexpr int kMostBadFramesInARow = 300;
+  for (int bad = 0; bad < kMostBadFramesInARow; ++bad) {
+    absl::StatusOr<AvPtr<AVFrame>> frame = Decode();
+    if (!container_.is_live() || !absl::IsDataLoss(frame.status())) return frame;
+  }
+  return DataLoss() << "its frames cannot be decoded";
 }
 
 absl::StatusOr<AvPtr<AVFrame>> Decoder::Decode() {

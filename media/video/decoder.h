@@ -1,4 +1,4 @@
-// The video track of a file or a camera, as whole frames.
+// The video track of a file, a camera or a stream, as whole frames.
 
 #ifndef WEFT_MEDIA_VIDEO_DECODER_H_
 #define WEFT_MEDIA_VIDEO_DECODER_H_
@@ -12,12 +12,10 @@
 
 namespace weft::internal {
 
-// A file that is cut or damaged gives DATA_LOSS.
+// A file that is cut or damaged gives DATA_LOSS. The damaged frames of a live source are skipped.
 class Decoder {
  public:
-  enum class Kind { kFile, kCamera };
-
-  static absl::StatusOr<Decoder> Open(Container container, Kind kind);
+  static absl::StatusOr<Decoder> Open(Container container);
 
   // Null at the end. The two fields of an interlaced frame become one progressive frame.
   absl::StatusOr<AvPtr<AVFrame>> Next();
@@ -36,6 +34,7 @@ class Decoder {
   explicit Decoder(Container container) : container_(std::move(container)) {}
 
   absl::Status OpenCodec(const AVPacket& first);
+  absl::StatusOr<AvPtr<AVFrame>> DecodeGoodFrame();
   absl::StatusOr<AvPtr<AVFrame>> Decode();
   absl::StatusOr<AvPtr<AVPacket>> FirstKeyframe();
   absl::StatusOr<AvPtr<AVPacket>> NextPacket();

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <mutex>
+#include <string_view>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -10,14 +11,18 @@
 namespace weft::internal {
 namespace {
 
-thread_local std::string damage_report;
+thread_local Demuxed logged;
 
 void Log(void* source, int level, const char* format, va_list arguments) {
-  if (source == nullptr || !damage_report.empty()) return;
+  if (std::string_view(format).starts_with("Chunked encoding data size: %")) {
+    logged.was_last_chunk = va_arg(arguments, uint64_t) == 0;
+    return;
+  }
+  if (source == nullptr || !logged.damage.empty()) return;
   if (level > AV_LOG_ERROR || *static_cast<const AVClass**>(source) != avformat_get_class()) return;
   char text[256];
   std::vsnprintf(text, sizeof text, format, arguments);
-  damage_report = std::string(absl::StripAsciiWhitespace(text));
+  logged.damage = std::string(absl::StripAsciiWhitespace(text));
 }
 
 }  // namespace
@@ -116,9 +121,9 @@ void CaptureAvLog() {
 
 Demuxed Demux(absl::FunctionRef<int()> call) {
   CaptureAvLog();
-  damage_report.clear();
-  const int result = call();
-  return {result, std::move(damage_report)};
+  logged = {};
+  logged.result = call();
+  return std::move(logged);
 }
 
 }  // namespace weft::internal

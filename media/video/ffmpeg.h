@@ -92,6 +92,9 @@ struct Demuxed {
   int result;
   // The first error that was logged meanwhile, or "". A cut Matroska file shows in no other way.
   std::string damage;
+  // If a chunk of an HTTP response began meanwhile, whether the latest was the empty one that ends
+  // it. A connection that is lost between two chunks shows in no other way.
+  std::optional<bool> was_last_chunk;
 };
 
 // Makes one call to a demuxer. What other calls log, even on this thread, is not held against it.

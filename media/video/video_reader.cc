@@ -13,7 +13,13 @@ namespace weft::internal {
 absl::StatusOr<std::unique_ptr<VideoReader>> VideoReader::Open(const std::string& path,
                                                                Pixels pixels, bool from_zero) {
   WEFT_ASSIGN_OR_RETURN(Container file, Container::Open(path, Container::Kind::kVideo));
-  WEFT_ASSIGN_OR_RETURN(Decoder decoder, Decoder::Open(std::move(file), Decoder::Kind::kFile));
+  return Open(path, std::move(file), pixels, from_zero);
+}
+
+absl::StatusOr<std::unique_ptr<VideoReader>> VideoReader::Open(const std::string& path,
+                                                               Container file, Pixels pixels,
+                                                               bool from_zero) {
+  WEFT_ASSIGN_OR_RETURN(Decoder decoder, Decoder::Open(std::move(file)));
   auto reader = std::make_unique<VideoReader>(path, std::move(decoder), pixels);
   WEFT_RETURN_IF_ERROR(reader->ReadFirstFrame(from_zero));
   return reader;
@@ -30,6 +36,8 @@ VideoReader::VideoReader(const std::string& path, Decoder decoder, Pixels pixels
   const int64_t duration =
       TimeOf(decoder_.track().duration).value_or(decoder_.container().format().duration);
   info_ = {.pictures = true,
+           .live = decoder_.container().is_live(),
+           .cannot_wait = decoder_.container().is_live(),
            .expected_packets = decoder_.track().nb_frames,
            .seconds = std::max<int64_t>(duration, 0) / 1e6,
            .frames_per_second = source_->frames_per_second()};

@@ -20,6 +20,9 @@ class VideoReader final : public PacketReader {
  public:
   static absl::StatusOr<std::unique_ptr<VideoReader>> Open(const std::string& path, Pixels pixels,
                                                            bool from_zero);
+  // `path` only names a container that can be read just once.
+  static absl::StatusOr<std::unique_ptr<VideoReader>> Open(const std::string& path, Container file,
+                                                           Pixels pixels, bool from_zero);
   VideoReader(const std::string& path, Decoder decoder, Pixels pixels);
 
   std::string where() const override { return source_->path(); }

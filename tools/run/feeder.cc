@@ -26,6 +26,11 @@ bool Feeder::has_frames() const {
   });
 }
 
+bool Feeder::drops_frames() const {
+  return std::ranges::any_of(inputs_,
+                             [](const Input& input) { return input.reader->info().cannot_wait; });
+}
+
 int64_t Feeder::expected_packets() const {
   int64_t total = 0;
   for (const Input& input : inputs_) {
@@ -69,7 +74,10 @@ std::vector<std::string> Feeder::warnings() const {
 
 absl::Status Feeder::ReadAhead(Input& input) {
   if (input.next || input.bound == Timestamp::Done()) return absl::OkStatus();
-  WEFT_ASSIGN_OR_RETURN(input.next, input.reader->Next());
+  absl::StatusOr<std::optional<StreamEvent>> next = input.reader->Next();
+  if (!next.ok() && (!input.reader->info().cannot_wait || live_.frames == 0)) return next.status();
+  live_.status.Update(next.status());
+  input.next = std::move(next).value_or(std::nullopt);
   if (input.next) return absl::OkStatus();
   input.bound = Timestamp::Done();
   return graph_.CloseInputStream(input.stream);
@@ -101,7 +109,21 @@ absl::Status Feeder::Send(Input& input, StreamEvent event) {
     WEFT_RETURN_IF_ERROR(input.type->Admit(event.packet)) << input.reader->where();
   }
   input.bound = event.time.NextAllowedInStream();
+  if (input.reader->info().cannot_wait) return SendOrDrop(input.stream, std::move(event.packet));
   return graph_.AddPacketToInputStream(input.stream, std::move(event.packet));
+}
+
+absl::Status Feeder::SendOrDrop(const std::string& stream, Packet frame) {
+  using Mode = CalculatorGraph::GraphInputStreamAddMode;
+  const Timestamp bound = frame.Timestamp().NextAllowedInStream();
+  ++live_.frames;
+  graph_.SetGraphInputStreamAddMode(Mode::ADD_IF_NOT_FULL);
+  absl::Status status = graph_.AddPacketToInputStream(stream, std::move(frame));
+  graph_.SetGraphInputStreamAddMode(Mode::WAIT_TILL_NOT_FULL);
+  if (!absl::IsUnavailable(status) || graph_.HasError()) return status;
+  ++live_.dropped;
+  // Another input may be waiting for this one.
+  return inputs_.size() > 1 ? graph_.SetInputStreamTimestampBound(stream, bound) : absl::OkStatus();
 }
 
 }  // namespace weft::internal

@@ -30,7 +30,8 @@ struct RunOptions {
 };
 
 // Call it before the process has a second thread, since it takes over the signals that stop it.
-// Gives the exit status, which is not 0 if Ctrl-C has cut a file short.
+// Gives the exit status, which is not 0 if Ctrl-C has cut a file short, or if one of many files
+// has failed.
 absl::StatusOr<int> RunCommand(const RunOptions& options, const Environment::Flags& environment);
 
 }  // namespace weft::internal

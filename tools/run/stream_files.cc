@@ -6,7 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "weft/framework/status.h"
 #include "weft/framework/support/suggestion.h"
-#include "weft/tools/run/continuity.h"
+#include "weft/media/io/names.h"
 
 namespace weft::internal {
 namespace {
@@ -23,13 +23,6 @@ std::string Describe(std::span<const std::string> streams, const std::string& ro
          absl::StrJoin(streams, ", ") + ")";
 }
 
-// The stream is empty if the flag names none.
-StreamFile Split(const std::string& flag) {
-  const size_t equals = flag.find('=');
-  if (equals == std::string::npos || !IsName(flag.substr(0, equals))) return {"", flag};
-  return {flag.substr(0, equals), flag.substr(equals + 1)};
-}
-
 // `role` is "input" or "output". A flag that names no stream means the only input, or the first
 // output.
 absl::StatusOr<std::vector<StreamFile>> Parse(std::span<const std::string> flags,
@@ -37,7 +30,7 @@ absl::StatusOr<std::vector<StreamFile>> Parse(std::span<const std::string> flags
                                               const std::string& role) {
   std::vector<StreamFile> files;
   for (const std::string& flag : flags) {
-    if (StreamFile file = Split(flag); !file.stream.empty()) {
+    if (StreamFile file = SplitFlag(flag); !file.stream.empty()) {
       files.push_back(std::move(file));
     } else if (declared.size() == 1 || (role == "output" && !declared.empty())) {
       files.push_back({declared[0], flag});
@@ -70,6 +63,12 @@ absl::Status CheckInputs(std::span<const StreamFile> inputs,
 
 }  // namespace
 
+StreamFile SplitFlag(const std::string& flag) {
+  const size_t equals = flag.find('=');
+  if (equals == std::string::npos || !IsName(flag.substr(0, equals))) return {"", flag};
+  return {flag.substr(0, equals), flag.substr(equals + 1)};
+}
+
 absl::StatusOr<StreamFiles> AssignFiles(const RunOptions& options,
                                         std::span<const std::string> graph_inputs,
                                         std::span<const std::string> graph_outputs) {
@@ -78,24 +77,24 @@ absl::StatusOr<StreamFiles> AssignFiles(const RunOptions& options,
                         _ << options.graph.file);
   WEFT_ASSIGN_OR_RETURN(files.outputs, Parse(options.outputs, graph_outputs, "output"),
                         _ << options.graph.file);
+  if (std::ranges::any_of(files.outputs, IsUrl, &StreamFile::path)) {
+    return InvalidArgument() << "an output must be a local file, and not a URL";
+  }
   WEFT_RETURN_IF_ERROR(CheckInputs(files.inputs, graph_inputs)) << options.graph.file;
   return files;
 }
 
-TaskUse TaskUseOf(const RunOptions& options) {
-  if (!IsTaskFile(options.graph)) return {};
-  TaskUse use = {
-      .options = options.sides,
-      .has_stills = options.inputs.size() == 1 && HoldsStills(Split(options.inputs[0]).path)};
+TaskUse TaskUseOf(const RunOptions& options, bool has_stills) {
+  TaskUse use = {.options = options.sides, .has_stills = has_stills};
   for (const std::string& flag : options.outputs) {
-    const auto [stream, path] = Split(flag);
+    const auto [stream, path] = SplitFlag(flag);
     use.outputs[stream.empty() ? "out" : stream] = path;
   }
   return use;
 }
 
 void DropUnwrittenOutputs(const RunOptions& options, CalculatorGraphConfig& config) {
-  if (options.outputs.empty()) return;
+  if (options.outputs.empty() && !options.show) return;
   std::vector<std::string> declared;
   for (const std::string& entry : config.output_stream()) {
     declared.push_back(entry.substr(entry.rfind(':') + 1));
@@ -105,7 +104,8 @@ void DropUnwrittenOutputs(const RunOptions& options, CalculatorGraphConfig& conf
   if (!written.ok()) return;
   config.clear_output_stream();
   for (const std::string& stream : declared) {
-    if (std::ranges::count(*written, stream, &StreamFile::stream) > 0)
+    const bool is_shown = options.show && stream == declared[0];
+    if (is_shown || std::ranges::count(*written, stream, &StreamFile::stream) > 0)
       config.add_output_stream(stream);
   }
 }

@@ -25,6 +25,12 @@ class Watcher {
   // Neither function runs once this has returned.
   void Stop();
 
+  // Does what a first Ctrl-C would. Thread-safe.
+  void Interrupt() {
+    int none = 0;
+    interruption_.compare_exchange_strong(none, SIGINT);
+  }
+
   bool interrupted() const { return interruption_ != 0; }
   // By the shells' custom, for a process that the interruption has kept from finishing its work.
   int exit_status() const { return 128 + interruption_; }

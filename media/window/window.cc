@@ -1,39 +1,11 @@
-#include "weft/examples/video/window.h"
+#include "weft/media/window/window.h"
 
 #include <algorithm>
 
 #include "SDL2/SDL_test_font.h"
 #include "absl/strings/str_format.h"
 
-namespace video_demo {
-namespace {
-
-using Surface = std::unique_ptr<SDL_Surface, decltype(&SDL_FreeSurface)>;
-
-Uint32 SdlFormat(weft::PixelFormat format) {
-  switch (format) {
-    case weft::PixelFormat::kGray:
-      return SDL_PIXELFORMAT_INDEX8;
-    case weft::PixelFormat::kRgb:
-      return SDL_PIXELFORMAT_RGB24;
-    case weft::PixelFormat::kRgba:
-      return SDL_PIXELFORMAT_RGBA32;
-    case weft::PixelFormat::kBgra:
-      return SDL_PIXELFORMAT_BGRA32;
-    default:
-      return SDL_PIXELFORMAT_UNKNOWN;
-  }
-}
-
-void MakeGray(SDL_Palette& palette) {
-  for (int i = 0; i < palette.ncolors; ++i) {
-    const auto level = static_cast<Uint8>(i);
-    const SDL_Color color = {level, level, level, SDL_ALPHA_OPAQUE};
-    SDL_SetPaletteColors(&palette, &color, i, 1);
-  }
-}
-
-}  // namespace
+namespace weft::internal {
 
 absl::StatusOr<std::unique_ptr<Window>> Window::Open(std::string title) {
   SDL_SetHint(SDL_HINT_VIDEODRIVER, "x11,wayland");  // Or it would settle for an invisible window.
@@ -41,29 +13,22 @@ absl::StatusOr<std::unique_ptr<Window>> Window::Open(std::string title) {
   if (SDL_Init(SDL_INIT_VIDEO) != 0 ||
       SDL_CreateWindowAndRenderer(640, 480, SDL_WINDOW_RESIZABLE, &self->window_,
                                   &self->renderer_) != 0) {
-    return weft::Unavailable() << "cannot open a window (" << SDL_GetError()
-                               << "); with no display, give --output_video_path";
+    return Unavailable() << "cannot open a window (" << SDL_GetError() << ")";
   }
   SDL_SetWindowTitle(self->window_, self->title_.c_str());
   return self;
 }
 
-absl::Status Window::Show(const weft::Image& frame) {
-  const Uint32 format = SdlFormat(frame.format());
-  if (format == SDL_PIXELFORMAT_UNKNOWN || frame.element_type() != weft::ElementType::kUInt8) {
-    return weft::InvalidArgument() << "the window shows grey, RGB or RGBA in uint8, not "
-                                   << frame.format() << " in " << frame.element_type();
-  }
-  WEFT_ASSIGN_OR_RETURN(const auto pixels, frame.Read<weft::HostView>());
-  const Surface surface(SDL_CreateRGBSurfaceWithFormatFrom(
-                            const_cast<uint8_t*>(pixels.buffer<uint8_t>()), frame.width(),
-                            frame.height(), 0, frame.width() * frame.channels(), format),
-                        SDL_FreeSurface);
-  if (surface && surface->format->palette) MakeGray(*surface->format->palette);
+absl::Status Window::Show(const Image& frame) {
+  WEFT_ASSIGN_OR_RETURN(const auto pixels, frame.Read<HostView>());
+  const std::unique_ptr<SDL_Surface, decltype(&SDL_FreeSurface)> surface(
+      SDL_CreateRGBSurfaceWithFormatFrom(const_cast<uint8_t*>(pixels.buffer<uint8_t>()),
+                                         frame.width(), frame.height(), 0, 3 * frame.width(),
+                                         SDL_PIXELFORMAT_RGB24),
+      SDL_FreeSurface);
   SDL_DestroyTexture(frame_);
   frame_ = SDL_CreateTextureFromSurface(renderer_, surface.get());
-  if (frame_ == nullptr) return weft::Unavailable() << "cannot show a frame: " << SDL_GetError();
-  SDL_SetTextureBlendMode(frame_, SDL_BLENDMODE_NONE);  // Alpha is dropped, as in a video file.
+  if (frame_ == nullptr) return Unavailable() << "cannot show a frame: " << SDL_GetError();
   SDL_SetTextureScaleMode(frame_, SDL_ScaleModeLinear);
   Fit(frame.width(), frame.height());
   CountFrame();
@@ -120,4 +85,4 @@ void Window::Draw() {
   SDL_RenderPresent(renderer_);
 }
 
-}  // namespace video_demo
+}  // namespace weft::internal

@@ -1,7 +1,7 @@
 // A window that shows frames, and how many it shows a second.
 
-#ifndef WEFT_EXAMPLES_VIDEO_WINDOW_H_
-#define WEFT_EXAMPLES_VIDEO_WINDOW_H_
+#ifndef WEFT_MEDIA_WINDOW_WINDOW_H_
+#define WEFT_MEDIA_WINDOW_WINDOW_H_
 
 #include <chrono>
 #include <memory>
@@ -10,15 +10,16 @@
 #include "SDL2/SDL.h"
 #include "weft/formats/image.h"
 
-namespace video_demo {
+namespace weft::internal {
 
-// For the main thread only.
+// There may be one at a time, and only the thread that opened it may use it.
 class Window {
  public:
   static absl::StatusOr<std::unique_ptr<Window>> Open(std::string title);
   ~Window() { SDL_Quit(); }
 
-  absl::Status Show(const weft::Image& frame);
+  // `frame` is RGB, of 8 bits.
+  absl::Status Show(const Image& frame);
 
   // Call it often. False once a key has been pressed or the window closed.
   bool HandleEvents();
@@ -43,6 +44,6 @@ class Window {
   std::string rate_;
 };
 
-}  // namespace video_demo
+}  // namespace weft::internal
 
-#endif  // WEFT_EXAMPLES_VIDEO_WINDOW_H_
+#endif  // WEFT_MEDIA_WINDOW_WINDOW_H_
