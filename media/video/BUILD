@@ -1,13 +1,26 @@
 load("//:folders.bzl", "later_folders")
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "weft_library", "weft_simd_library")
 
 package(default_visibility = later_folders())
 
+weft_simd_library(
+    name = "yuv420",
+    srcs = ["yuv420.cc"],
+    hdrs = ["yuv420.h"],
+)
+
 weft_library(
     name = "video",
-    srcs = glob(["*.cc"]),
-    hdrs = glob(["*.h"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["yuv420.cc"],
+    ),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["yuv420.h"],
+    ),
     deps = [
+        ":yuv420",
         "//media/io:file_system",
         "//media/io:packet_io",
         "//media/io:pixels",

@@ -9,6 +9,7 @@ extern "C" {
 #include "absl/strings/str_format.h"
 #include "weft/media/video/ffmpeg_versions.h"
 #include "weft/media/video/frames.h"
+#include "weft/media/video/yuv420.h"
 
 namespace weft::internal {
 namespace {
@@ -92,6 +93,34 @@ absl::StatusOr<VideoEncoder> VideoEncoder::Open(const VideoCodec& codec, const I
 }
 
 absl::Status VideoEncoder::Add(const Image& image, int64_t tick, Take take) {
+  const bool is_usual = image.format() == PixelFormat::kRgb &&
+                        codec_->pix_fmt == AV_PIX_FMT_YUV420P && image.width() == codec_->width &&
+                        image.height() == codec_->height &&
+                        FitsYuv420(image.width(), image.height());
+  WEFT_ASSIGN_OR_RETURN(const AvPtr<AVFrame> frame,
+                        is_usual ? ConvertDirectly(image) : ConvertByFilters(image));
+  frame->pts = tick;
+  frame->sample_aspect_ratio = codec_->sample_aspect_ratio;
+  frame->quality = codec_->global_quality;
+  return Encode(*codec_, frame.get(), take);
+}
+
+absl::StatusOr<AvPtr<AVFrame>> VideoEncoder::ConvertDirectly(const Image& image) const {
+  AvPtr<AVFrame> frame = Own(av_frame_alloc());
+  frame->width = image.width();
+  frame->height = image.height();
+  frame->format = codec_->pix_fmt;
+  frame->colorspace = codec_->colorspace;
+  frame->color_range = codec_->color_range;
+  WEFT_RETURN_IF_ERROR(AvStatus(av_frame_get_buffer(frame.get(), 0)));
+  WEFT_ASSIGN_OR_RETURN(const auto pixels, image.Read<HostView>());
+  RgbToYuv420(pixels.buffer<uint8_t>(), image.width(), image.height(),
+              codec_->colorspace == AVCOL_SPC_BT709 ? kBt709Shares : kBt601Shares, frame->data,
+              frame->linesize);
+  return frame;
+}
+
+absl::StatusOr<AvPtr<AVFrame>> VideoEncoder::ConvertByFilters(const Image& image) {
   std::string chain = absl::StrFormat(
       "scale=out_color_matrix=%s:out_range=%s,format=%s", av_color_space_name(codec_->colorspace),
       av_color_range_name(codec_->color_range), av_get_pix_fmt_name(codec_->pix_fmt));
@@ -101,12 +130,8 @@ absl::Status VideoEncoder::Add(const Image& image, int64_t tick, Take take) {
         "s",
         codec_->width, codec_->height, chain);
   }
-  WEFT_ASSIGN_OR_RETURN(AvPtr<AVFrame> frame, FrameFromImage(image));
-  WEFT_ASSIGN_OR_RETURN(frame, filter_.Apply(chain, *frame));
-  frame->pts = tick;
-  frame->sample_aspect_ratio = codec_->sample_aspect_ratio;
-  frame->quality = codec_->global_quality;
-  return Encode(*codec_, frame.get(), take);
+  WEFT_ASSIGN_OR_RETURN(const AvPtr<AVFrame> frame, FrameFromImage(image));
+  return filter_.Apply(chain, *frame);
 }
 
 }  // namespace weft::internal

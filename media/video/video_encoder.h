@@ -39,6 +39,10 @@ class VideoEncoder {
  private:
   VideoEncoder() = default;
 
+  // Both give the frame that the codec takes. The first is for the usual case, and is far quicker.
+  absl::StatusOr<AvPtr<AVFrame>> ConvertDirectly(const Image& image) const;
+  absl::StatusOr<AvPtr<AVFrame>> ConvertByFilters(const Image& image);
+
   AvPtr<AVCodecContext> codec_;
   FrameFilter filter_;
 };
