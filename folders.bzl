@@ -83,6 +83,7 @@ FOLDERS = [
     "calculators/landmark/proto",
     "calculators/landmark",
     "calculators/tracking",
+    "calculators/tiles",
     "calculators/annotation/proto",
     "calculators/annotation",
     "calculators/embedding",

@@ -30,6 +30,7 @@ cc_library(
         "//calculators/tensor/kernel",
         "//calculators/tensor/raster",
         "//calculators/tflite",
+        "//calculators/tiles",
         "//calculators/tracking",
     ],
 )

@@ -5,7 +5,16 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from scenes import BACKDROP, FINGERTIPS, WRIST, beside_its_mirror_image, clip_of, drawn_hand, photo
+from scenes import (
+    BACKDROP,
+    FINGERTIPS,
+    WRIST,
+    beside_its_mirror_image,
+    clip_of,
+    drawn_hand,
+    drawn_person,
+    photo,
+)
 from weft_testing import (
     ROOT,
     SHORT_VIDEO,
@@ -85,12 +94,32 @@ class LandmarksTest(WeftTestCase):
         noses = sorted(pose["landmark"][0]["x"] for pose in both[-1])
         np.testing.assert_allclose(noses, [0.185, 0.815], atol=0.02)
 
+    def test_everybody_in_a_group_is_found_and_drawn_even_if_close_or_small(self):
+        person = drawn_person()
+        outline = Image.fromarray(np.any(np.array(person) != BACKDROP, axis=2))
+        for count, gap, side in (3, 165, 450), (4, 210, 225):
+            group = Image.new("RGB", (960, 540), BACKDROP)
+            places = 480 + gap * (np.arange(count) - (count - 1) / 2)
+            for x in places:
+                corner = int(x - side / 2), 520 - side
+                group.paste(person.resize((side, side)), corner, outline.resize((side, side)))
+            for i in range(3):
+                np.save(f"in_{i}.npy", np.roll(group, 4 * i - 8, axis=1))
+            outputs = "--output=poses=poses.jsonl", "--output=out_%d.npy"
+            self.weft("run", POSE, "--input=in_%d.npy", f"--side=num_poses={count}", *outputs)
+            frames = [event["protos"] for event in read_events("poses.jsonl")]
+            noses = [sorted(960 * pose["landmark"][0]["x"] for pose in frame) for frame in frames]
+            np.testing.assert_allclose(noses, [places] * 3, atol=15)
+            is_drawn = (np.load(max(Path().glob("out_*"))) != np.array(group)).any(axis=(0, 2))
+            self.assertTrue(all(is_drawn[places.astype(int)]))
+
     def test_nobody_gets_two_poses_when_there_are_places_to_spare(self):
         for i, frame in enumerate(clip_of(beside_its_mirror_image(photo("astronaut")))[:5]):
             np.save(f"in_{i}.npy", frame)
         streams = "poses", "world_poses", "regions", "all_landmarks"
         flags = (f"--output={stream}={stream}.jsonl" for stream in streams)
-        self.weft("run", POSE, "--input=in_%d.npy", "--side=num_poses=4", *flags)
+        twice = "--set=poses.regions.max_overlap=1"  # A person is both tracked and found again.
+        self.weft("run", POSE, "--input=in_%d.npy", "--side=num_poses=4", twice, *flags)
         *kept, found = ([len(e["protos"]) for e in read_events(f"{s}.jsonl")] for s in streams)
         self.assertEqual(kept, [[2] * 5] * 3)
         self.assertGreater(max(found), 2)

@@ -111,6 +111,7 @@ class ReadyGraphsTest(WeftTestCase):
             ("hand_tracking", ["detector.model_path=a.tflite", "model.model_path=b.tflite"]),
             ("pose_tracking", ["decode.min_score_thresh=0.3", "marks.visibility_threshold=0"]),
             ("background_blur", ["blur.radius=0.05"]),
+            ("face_blur", ["tiles.smallest=20", "hold.seconds=2", "blur.cells=3"]),
             ("image_classification", ["model.model_path=a.onnx", "best.label_map_path=a.txt"]),
         ]:
             self.weft("check", GRAPHS / f"{graph}.pbtxt", *(f"--set={s}" for s in settings))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 from onnx import TensorProto, helper
-from PIL import Image
+from PIL import Image, ImageOps
 from weft_testing import (
     PHOTO,
     ROOT,
@@ -21,6 +21,7 @@ from weft_testing import (
 
 FACES = ROOT / "graphs/face_detection.pbtxt"
 BLUR = ROOT / "graphs/background_blur.pbtxt"
+REPLACE = ROOT / "graphs/background_replace.pbtxt"
 EDGES = ROOT / "graphs/edge_detection.pbtxt"
 CLASSES = ROOT / "graphs/image_classification.pbtxt"
 ASTRONAUT = ROOT / "graphs/photos/astronaut.png"
@@ -126,6 +127,26 @@ class VisionTest(WeftTestCase):
         self.assertLess(distance(before[face], after[face]), 0.5)
         self.assertGreater(distance(before[flag], after[flag]), 5)
         self.assertAlmostEqual(read_events("c.jsonl")[0]["float"], 0.54, delta=0.01)
+
+    def test_the_background_is_replaced_by_a_picture_that_fills_the_frame(self):
+        face, flag = np.s_[100:160, 190:260], np.s_[:200, :60]
+        cat = np.asarray(ImageOps.fit(Image.open(PHOTO).convert("RGB"), (512, 512), Image.BILINEAR))
+        side = f"--side=background={PHOTO}"
+        for flags, background in [
+            ([side], cat),
+            ([side, "--gpu=gl", *cpu_models("model")], cat),
+            ([], np.full_like(cat, 255)),
+            (["--set=replace.color={r: 9 g: 9 b: 9}"], np.full_like(cat, 9)),
+        ]:
+            self.weft("run", REPLACE, "--input", ASTRONAUT, "--output=out.png", *flags)
+            self.assertLess(distance(pixels("out.png")[face], pixels(ASTRONAUT)[face]), 1)
+            self.assertLess(distance(pixels("out.png")[flag], background[flag]), 2)
+
+    def test_a_background_that_cannot_be_read_is_named(self):
+        Path("text.png").write_text("text")
+        for name in "missing.jpg", "text.png":
+            flags = "--input", ASTRONAUT, "--output=out.png", f"--side=background={name}"
+            self.assert_fails(f".*--side background: {name}: ", REPLACE, *flags)
 
     def test_edges_are_alike_on_every_back_end(self):
         luma = np.pad(np.rint(pixels(PHOTO) @ [0.2125, 0.7154, 0.0721]), 1, "edge")

@@ -54,6 +54,7 @@ weft_library(
         ":thumbnail",
         "//calculators/common:model_output",
         "//calculators/common:option_limits",
+        "//calculators/image/ops:patches",
         "//calculators/image/proto:gl_scaler_calculator_proto",
         "//calculators/image/proto:image_cropping_calculator_proto",
         "//calculators/image/proto:image_to_tensor_calculator_proto",

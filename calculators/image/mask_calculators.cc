@@ -11,6 +11,8 @@
 #include "weft/calculators/common/model_output.h"
 #include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/image/background_blur_calculator.pb.h"
+#include "weft/calculators/image/background_replace_calculator.pb.h"
+#include "weft/calculators/image/framing.h"
 #include "weft/calculators/image/ops/blend.h"
 #include "weft/calculators/image/ops/probability.h"
 #include "weft/calculators/image/ops/steady.h"
@@ -241,6 +243,68 @@ class BackgroundBlurCalculator : public MaskedFilter {
   Resizer resizer_;
 };
 WEFT_REGISTER_CALCULATOR(BackgroundBlurCalculator);
+
+class BackgroundReplaceCalculator : public MaskedFilter {
+ public:
+  using Options = BackgroundReplaceCalculatorOptions;
+
+  static constexpr SideInput<AnyPicture>::Optional kBackground{
+      "BACKGROUND",
+      "The new background, of any size. It is scaled to fill the picture, and cropped about its "
+      "centre. Without it, the background is the option color."};
+  WEFT_NODE_CONTRACT(
+      Summary("Blends a picture with another, which shows where the first channel of a mask is 0. "
+              "The result is 8-bit RGB, or RGBA if the picture has alpha. The new background is "
+              "opaque. If the mask has no packet, the picture is sent with its own background."),
+      kImage, kImageGpu, kMask, kMaskGpu, kBackground, kOut, kOutGpu, ReadsOptions<Options>(),
+      RunsOn(BackEnds::kCpuAndGpu));
+
+  static absl::Status UpdateContract(CalculatorContract* cc) {
+    WEFT_RETURN_IF_ERROR(CheckPorts(cc));
+    return CheckLimits(cc->Options<Options>(), {{kColorLevel, {"color"}}});
+  }
+
+  absl::Status Open(CalculatorContext* cc) override {
+    const auto& options = cc->Options<Options>();
+    const Rgb color = options.has_color() ? RgbOf(options.color()) : Rgb{255, 255, 255};
+    WEFT_ASSIGN_OR_RETURN(background_, FlatPicture(PixelFormat::kRgba, {1, 1}, color));
+    if (kBackground(cc).IsEmpty()) return absl::OkStatus();
+    WEFT_ASSIGN_OR_RETURN(const Image given, PictureIn(cc, kBackground(cc), Takes::kRgb),
+                          _ << kBackground.Tag());
+    if (given.channels() == 3) {
+      background_ = given;
+      return absl::OkStatus();
+    }
+    const Blend over_color = {
+        .other = background_, .mask = given, .mask_channel = 3, .invert_mask = true};
+    WEFT_ASSIGN_OR_RETURN(background_, Blender().Run(given, over_color));
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::StatusOr<Blend> BlendFor(CalculatorContext* /*cc*/, const Image& picture) override {
+    if (SizeOf(fitted_) != SizeOf(picture) || fitted_.format() != picture.format()) {
+      WEFT_ASSIGN_OR_RETURN(fitted_, FittedTo(picture));
+    }
+    return Blend{.other = fitted_, .invert_mask = true};
+  }
+
+  absl::StatusOr<Image> FittedTo(const Image& picture) const {
+    const Size size = SizeOf(picture), part = FitInto(size, SizeOf(background_));
+    WEFT_ASSIGN_OR_RETURN(Image fitted,
+                          Warper().Run(background_, Centered(SizeOf(background_), part)));
+    const bool shrinks = part.width >= size.width && part.height >= size.height;
+    WEFT_ASSIGN_OR_RETURN(fitted,
+                          Resizer().Run(fitted, size, shrinks ? Filter::kArea : Filter::kLinear));
+    return ChannelMixer().Run(
+        fitted,
+        {.format = picture.format(), .sources = {0, 1, 2, Channels::kConstant}, .constant = 255});
+  }
+
+  Image background_;  // Its alpha, if it has one, means nothing.
+  Image fitted_;      // Kept, so that it is scaled and uploaded once.
+};
+WEFT_REGISTER_CALCULATOR(BackgroundReplaceCalculator);
 
 }  // namespace
 }  // namespace weft::internal::image

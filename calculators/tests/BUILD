@@ -22,6 +22,7 @@ weft_test(
     srcs = [
         "annotation_test.cc",
         "color_test.cc",
+        "cover_test.cc",
         "geometry_test.cc",
         "resize_test.cc",
     ],
@@ -57,6 +58,7 @@ weft_test(
         "landmark_test.cc",
         "region_test.cc",
         "render_data_test.cc",
+        "search_test.cc",
         "tracking_test.cc",
     ],
     deps = [
@@ -66,6 +68,7 @@ weft_test(
         "//calculators/hand",
         "//calculators/landmark",
         "//calculators/region",
+        "//calculators/tiles",
         "//calculators/tracking",
     ],
 )

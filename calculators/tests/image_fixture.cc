@@ -69,13 +69,15 @@ std::vector<Packet> ImageTest::RunAll(const std::string& calculator, const std::
   };
   std::string node = "calculator: '" + calculator + "Calculator' ";
   for (const auto& [tag, packet] : inputs) node += "input_stream: " + port(tag, "in");
+  for (const auto& [tag, packet] : sides_) node += "input_side_packet: " + port(tag, "side");
   for (const char* tag : outputs) node += "output_stream: " + port(tag, "out");
   if (!options.empty()) {
-    absl::StrAppend(&node, "node_options { [type.googleapis.com/",
-                    calculator == "BackgroundBlur" ? "weft." : "mediapipe.", calculator,
-                    "CalculatorOptions] {", options, "} }");
+    const bool is_own = calculator.starts_with("Background") || calculator == "RegionBlur";
+    absl::StrAppend(&node, "node_options { [type.googleapis.com/", is_own ? "weft." : "mediapipe.",
+                    calculator, "CalculatorOptions] {", options, "} }");
   }
   Harness harness(node);
+  for (const auto& [tag, packet] : sides_) harness.SetSide(tag, packet);
   Must(harness.graph().SetServiceObject(kGpuService, gpu_));
   for (const auto& [tag, packet] : inputs) {
     if (!packet.IsEmpty()) Must(harness.Send(tag, packet.At(Timestamp(0))));

@@ -48,6 +48,7 @@ class ImageTest : public testing::TestWithParam<GpuApi> {
   int64_t Dispatches() const;
 
   const std::shared_ptr<Gpu> gpu_ = *Gpu::Create({.api = GetParam()});
+  Inputs sides_;  // The side packets of the nodes that are run.
 };
 
 }  // namespace weft

@@ -8,12 +8,18 @@ weft_proto_library(
     srcs = ["choose_regions_calculator.proto"],
 )
 
+weft_proto_library(
+    name = "hold_regions_calculator_proto",
+    srcs = ["hold_regions_calculator.proto"],
+)
+
 # Tells subjects apart, within a frame and from one frame to the next.
 weft_library(
     name = "tracking",
-    srcs = glob(["*_calculators.cc"]),
+    srcs = glob(["*.cc"]),
     visibility = ["//visibility:public"],
     deps = [
+        ":hold_regions_calculator_proto",
         ":options_proto",
         "//calculators/common:option_limits",
         "//calculators/region:rects",

@@ -18,6 +18,15 @@ weft_proto_library(
 )
 
 weft_proto_library(
+    name = "crowd_detector_options_proto",
+    srcs = ["crowd_detector_options.proto"],
+    deps = [
+        ":module_options_proto",
+        "//calculators/tiles:options_proto",
+    ],
+)
+
+weft_proto_library(
     name = "object_detector_options_proto",
     srcs = ["object_detector_options.proto"],
     deps = ["//calculators/detection/proto:image_to_model_input_calculator_proto"],
@@ -42,6 +51,7 @@ weft_library(
     srcs = [":embed"],
     visibility = ["//visibility:public"],
     deps = [
+        ":crowd_detector_options_proto",
         ":module_options_proto",
         ":object_detector_options_proto",
         "//calculators:portable",

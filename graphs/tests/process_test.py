@@ -14,6 +14,8 @@ class ProcessTest(unittest.TestCase):
         frames = (person * 3 + bytes(len(person)) * 2) * 3
         for graph, always, with_person in [
             ("face_detection", {"faces"}, set()),
+            ("face_blur", {"faces"}, set()),
+            ("background_replace", set(), set()),
             ("background_blur", {"coverage", "mask"}, set()),
             ("edge_detection", {"strength"}, set()),
             ("face_mesh", set(), {"landmarks"}),

@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "weft/media/pictures/pictures.h"
 
 namespace weft::internal {
 namespace {
@@ -44,6 +45,10 @@ absl::StatusOr<Packet> ParseAs(const PacketType& type, const std::string& text) 
     if (Packet packet = parse(text); !packet.IsEmpty()) return packet;
   }
   if (type.Accepts(kTypeId<std::string>)) return MakePacket<std::string>(text);
+  if (type.Accepts(kTypeId<Image>)) {
+    WEFT_ASSIGN_OR_RETURN(Packet picture, ReadPicture(text, Pixels::kAsStored), _ << text);
+    return picture;
+  }
   return InvalidArgument() << "cannot read \"" << text << "\" as " << type.DebugTypeName();
 }
 

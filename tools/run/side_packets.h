@@ -11,7 +11,7 @@
 namespace weft::internal {
 
 // Each flag is NAME=VALUE. The value is parsed as the type that its consumer declares, and is a
-// string if that takes any type.
+// string if that takes any type. If the consumer takes an Image, the value names a picture file.
 absl::StatusOr<PacketMap> ParseSidePackets(std::span<const std::string> flags,
                                            const CalculatorGraph& graph);
 

@@ -20,11 +20,11 @@ weft_library(
     name = "ops",
     srcs = glob(
         ["*.cc"],
-        exclude = [name + ".cc" for name in SIMD],
+        exclude = [name + ".cc" for name in SIMD] + ["patches.cc"],
     ),
     hdrs = glob(
         ["*.h"],
-        exclude = [name + ".h" for name in SIMD],
+        exclude = [name + ".h" for name in SIMD] + ["patches.h"],
     ),
     deps = [
         ":rows",
@@ -32,5 +32,15 @@ weft_library(
         "//formats/raster:cpu_kernels",
         "//framework/threads:workers",
         "//gpu/element:element_kernel",
+    ],
+)
+
+weft_library(
+    name = "patches",
+    srcs = ["patches.cc"],
+    hdrs = ["patches.h"],
+    deps = [
+        ":ops",
+        "//formats/shapes:geometry",
     ],
 )
