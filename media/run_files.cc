@@ -46,7 +46,8 @@ absl::StatusOr<std::unique_ptr<PacketReader>> RunFiles::OpenInput(const std::str
 absl::StatusOr<std::unique_ptr<PacketWriter>> RunFiles::OpenOutput(const std::string& path,
                                                                    WriteOptions options) {
   VideoOptions& video = options.video;
-  if (drops_sound_) {
+  if (omissions_.coordinates) video.keeps_coordinates = false;
+  if (omissions_.sound) {
     video.keeps_sound = false;
     video.sound_path.clear();
   }

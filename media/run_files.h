@@ -26,8 +26,13 @@ class RunFiles {
     double header_rate = 0;  // As a decoder node has announced it, or 0.
   };
 
-  // With `drops_sound`, no output gets sound or subtitles, whatever its options say.
-  explicit RunFiles(bool drops_sound = false) : drops_sound_(drops_sound) {}
+  // What no output gets, whatever its options say.
+  struct Omissions {
+    bool sound;        // With the subtitles.
+    bool coordinates;  // See VideoOptions.
+  };
+
+  explicit RunFiles(Omissions omissions = {}) : omissions_(omissions) {}
 
   // The functions that take a path fail if one file would be both written and used in another way.
   // `role` is a noun for that message.
@@ -68,7 +73,7 @@ class RunFiles {
 
   absl::Status Note(Use use);
 
-  const bool drops_sound_;
+  const Omissions omissions_;
   PendingOutputs pending_;
   std::atomic<bool> is_cut_short_ = false;
   mutable Mutex mutex_;

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from scenes import BACKDROP, photo
-from weft_testing import ROOT, WeftTestCase, cpu_models, distance, encode, ffmpeg, read_events
+from weft_testing import COPY, ROOT, WeftTestCase, cpu_models, distance, encode, ffmpeg, read_events
 
 GRAPH = ROOT / "graphs/face_blur.pbtxt"
 FEW_TILES = "--set=tiles.smallest=200"  # It saves time.
@@ -107,6 +107,39 @@ class FaceBlurTest(WeftTestCase):
             self.weft("run", GRAPH, "--input", source, "--output", target, FEW_TILES)
             self.assertIn(b"Secretville", Path(source).read_bytes())
             self.assertNotIn(b"Secretville", Path(target).read_bytes())
+
+    def test_a_drones_subtitles_lose_its_position_and_other_subtitles_stay(self):
+        places = [
+            "[iso: 100] [latitude: 47.376887] [longitude: 8.541694]",
+            "F/2.8, GPS (8.5416, 47.3768, 19), H 30.00m",
+            "$GPRMC,123519,A,4722.613,N,00832.501,E",
+            "47°22'N 8°32'E",
+        ]
+        cues = enumerate([*places, "It is 20.5 km, at 30°C"])
+        Path("in.srt").write_text(
+            "".join(f"{i + 1}\n00:00:0{i},000 --> 00:00:0{i},900\n{cue}\n\n" for i, cue in cues)
+        )
+        ffmpeg(
+            "-f",
+            "lavfi",
+            "-i",
+            "color=s=64x48:r=1:d=5",
+            "-i",
+            "in.srt",
+            "-c:s",
+            "mov_text",
+            "in.mp4",
+        )
+        for graph, target, kept in (
+            (GRAPH, "a.mp4", []),
+            (GRAPH, "b.mkv", []),
+            (COPY, "c.mp4", places),
+        ):
+            result = self.weft("run", graph, "--input=in.mp4", "--output", target)
+            shown = ffmpeg("-i", target, "-f", "srt", "-").decode()
+            self.assertEqual([place for place in places if place in shown], kept)
+            self.assertRegex(shown, r"04,000 --> 00:00:04,900\s+(<.*>)?It is 20.5 km")
+            self.assertEqual("may give a location" in result.stderr, not kept)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ extern "C" {
 #include <libavutil/avstring.h>
 }
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
 
 namespace weft::internal {
@@ -64,6 +65,20 @@ std::string NameOf(const SideTrack& track, const std::string& path) {
   return absl::StrFormat("track %d of %s (%s, %s)", track.index, path,
                          track.is_sound() ? "sound" : "subtitles",
                          avcodec_get_name(track.codec->codec_id));
+}
+
+// Drones and dashboard cameras record their position as subtitles, each maker in its own words. All
+// give two numbers, either with at least three decimals or with a degree sign.
+bool MayHoldCoordinates(const AVPacket& subtitle) {
+  const std::string_view text(reinterpret_cast<const char*>(subtitle.data), subtitle.size);
+  int count = 0;
+  for (size_t i = 1; i < text.size(); ++i) {
+    const std::string_view rest = text.substr(i);
+    const bool has_decimals = rest.size() > 3 && rest[0] == '.' &&
+                              std::ranges::all_of(rest.substr(1, 3), absl::ascii_isdigit);
+    if (absl::ascii_isdigit(text[i - 1]) && (has_decimals || rest.starts_with("°"))) ++count;
+  }
+  return count >= 2;
 }
 
 void AddChapter(const Chapter& chapter, int64_t origin, AVFormatContext& file) {
@@ -147,11 +162,17 @@ absl::Status SideTrackCopier::CopyUntil(int64_t microseconds) {
     const int64_t origin = av_rescale_q(input_.origin, kMicroseconds, time_base);
     packet->pts = packet->dts = time ? packet->pts - origin : AV_NOPTS_VALUE;
     if (time && packet->pts < -packet->duration) continue;  // What trimming left, unheard.
+    if (!keeps_coordinates_ && !writer.input().is_sound() && MayHoldCoordinates(*packet)) {
+      has_dropped_coordinates_ = true;
+      continue;
+    }
     WEFT_RETURN_IF_ERROR(writer.Write(*packet)) << NameOf(writer.input(), input_.path);
   }
 }
 
-absl::Status SideTrackCopier::Finish() {
+absl::Status SideTrackCopier::Finish(std::vector<std::string>& warnings) {
+  if (has_dropped_coordinates_)
+    warnings.emplace_back("subtitles that may give a location are left out");
   for (const auto& [index, writer] : writers_) {
     if (writer == nullptr) continue;
     WEFT_RETURN_IF_ERROR(writer->Finish()) << NameOf(writer->input(), input_.path);

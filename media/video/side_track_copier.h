@@ -16,7 +16,8 @@ namespace weft::internal {
 // A track is copied as it is if the output can hold its codec, and is otherwise converted.
 class SideTrackCopier {
  public:
-  explicit SideTrackCopier(SideTracks input) : input_(std::move(input)) {}
+  SideTrackCopier(SideTracks input, bool keeps_coordinates)
+      : input_(std::move(input)), keeps_coordinates_(keeps_coordinates) {}
 
   // Adds the tracks to `file`, whose header is not yet written. Fails if one needs another kind of
   // file. One that no kind can hold gives a warning, or an error if no sound is left.
@@ -27,10 +28,12 @@ class SideTrackCopier {
 
   // Copies what begins before that time of the output.
   absl::Status CopyUntil(int64_t microseconds);
-  absl::Status Finish();
+  absl::Status Finish(std::vector<std::string>& warnings);
 
  private:
   SideTracks input_;
+  const bool keeps_coordinates_;
+  bool has_dropped_coordinates_ = false;
   std::map<int, std::unique_ptr<TrackWriter>> writers_;  // By the input's index; null if left out.
   AvPtr<AVPacket> next_;                                 // Read, but not yet due.
 };

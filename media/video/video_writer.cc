@@ -34,7 +34,7 @@ class VideoWriter final : public PacketWriter {
       if (tracks.tracks.empty()) {
         return InvalidArgument() << options_.sound_path << ": the file has no audio track";
       }
-      copier_.emplace(std::move(tracks));
+      copier_.emplace(std::move(tracks), options_.keeps_coordinates);
     }
     return FindSource();
   }
@@ -49,7 +49,7 @@ class VideoWriter final : public PacketWriter {
     if (!wants_sound) return absl::OkStatus();
     WEFT_ASSIGN_OR_RETURN(std::optional<SideTracks> tracks, source_->OpenSideTracksAt(origin_));
     has_sources_sound_ = tracks.has_value();
-    if (tracks) copier_.emplace(*std::move(tracks));
+    if (tracks) copier_.emplace(*std::move(tracks), options_.keeps_coordinates);
     return absl::OkStatus();
   }
 
@@ -73,7 +73,7 @@ class VideoWriter final : public PacketWriter {
       // Sound may outlast the frames. That of a source which was not read through ends with them.
       const bool is_cut = has_sources_sound_ && !source_->last_frame();
       if (!is_cut) WEFT_RETURN_IF_ERROR(copier_->CopyUntil(INT64_MAX));
-      WEFT_RETURN_IF_ERROR(copier_->Finish());
+      WEFT_RETURN_IF_ERROR(copier_->Finish(warnings_));
     }
     return output_.Finish();
   }

@@ -17,5 +17,6 @@ weft_library(
         "//models/onnx:read_onnx",
         "//models/tflite:read_tflite",
         "//tasks/planning",
+        "//tools/terminal",
     ],
 )

@@ -14,8 +14,8 @@
 #include "weft/gpu/storage/storages.h"
 #include "weft/models/gpu/compiled_network.h"
 #include "weft/tasks/planning/task_graph.h"
-#include "weft/tools/model/printable.h"
 #include "weft/tools/model/sections.h"
+#include "weft/tools/terminal/printable.h"
 
 namespace weft::internal {
 namespace {

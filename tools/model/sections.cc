@@ -14,7 +14,7 @@
 #include "weft/models/metadata/describe_model.h"
 #include "weft/models/tflite/operators.h"
 #include "weft/tools/model/gpu_verdict.h"
-#include "weft/tools/model/printable.h"
+#include "weft/tools/terminal/printable.h"
 
 namespace weft::internal {
 namespace {

@@ -14,6 +14,7 @@
 #include "weft/tools/run/progress.h"
 #include "weft/tools/terminal/console.h"
 #include "weft/tools/terminal/devices.h"
+#include "weft/tools/terminal/printable.h"
 
 namespace weft::internal {
 namespace {
@@ -172,7 +173,7 @@ class Batch {
       out << absl::StrFormat("; passed over %d that are not pictures or videos",
                              inputs.other_files);
     out << '\n';
-    for (const std::string& name : failures_) out << "Failed: " << Harmless(name) << '\n';
+    for (const std::string& name : failures_) out << "Failed: " << Printable(name) << '\n';
     if (failed_ > failures_.size()) out << "Failed: " << failed_ - failures_.size() << " more\n";
     if (done_ == 0) return;
     for (const auto& [file, table] : plan.outputs) {

@@ -8,9 +8,21 @@
 #include "weft/tools/run/upstream.h"
 
 namespace weft::internal {
+namespace {
+
+// Whoever hides the people in a video would not want it to say where they were.
+bool HidesRegions(const CalculatorGraphConfig& config) {
+  return std::ranges::any_of(
+      config.node(), [](const auto& node) { return node.calculator() == "RegionBlurCalculator"; });
+}
+
+}  // namespace
 
 Pass::Pass(CommandGraph& graph, const Watcher& watcher, bool drops_sound)
-    : loaded_(graph), watcher_(watcher), files_(std::make_shared<RunFiles>(drops_sound)) {}
+    : loaded_(graph),
+      watcher_(watcher),
+      files_(std::make_shared<RunFiles>(RunFiles::Omissions{
+          .sound = drops_sound, .coordinates = HidesRegions(graph_.Config())})) {}
 
 Pass::~Pass() {
   if (gpu_ == nullptr) return;

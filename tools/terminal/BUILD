@@ -10,12 +10,15 @@ weft_library(
     srcs = [
         "console.cc",
         "devices.cc",
+        "printable.cc",
     ],
     hdrs = [
         "console.h",
         "devices.h",
+        "printable.h",
     ],
     deps = [
+        "//framework/support:protobuf",
         "//framework/support:status",
         "//gpu/api:gpu",
     ],

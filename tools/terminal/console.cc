@@ -1,26 +1,35 @@
 #include "weft/tools/terminal/console.h"
 
-#include <algorithm>
 #include <iostream>
+#include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "weft/tools/terminal/printable.h"
 
 namespace weft::internal {
 
-std::string Harmless(std::string text) {
-  const auto is_control = [](char c) { return absl::ascii_iscntrl(c) && c != '\n' && c != '\t'; };
-  std::ranges::replace_if(text, is_control, '?');
-  return text;
+namespace {
+
+std::string PrintableLines(const std::string& text) {
+  const auto append = [](std::string* lines, const std::string& line) {
+    *lines += Printable(line);
+  };
+  return absl::StrJoin(std::vector<std::string>(absl::StrSplit(text, '\n')), "\n", append);
 }
 
+}  // namespace
+
 std::string ErrorLine(const absl::Status& error) {
-  return Harmless(
+  return PrintableLines(
       absl::StrCat("weft: ", absl::StatusCodeToString(error.code()), ": ", error.message()));
 }
 
-void Warn(const std::string& warning) { std::cerr << "weft: warning: " + Harmless(warning) + "\n"; }
+void Warn(const std::string& warning) {
+  std::cerr << "weft: warning: " + PrintableLines(warning) + "\n";
+}
 
 std::string DurationText(std::chrono::duration<double, std::micro> time) {
   const double microseconds = time.count();

@@ -10,10 +10,6 @@
 
 namespace weft::internal {
 
-// Without the control characters by which a file's name could command the terminal. Line feeds
-// stay.
-std::string Harmless(std::string text);
-
 // "weft: STATUS_CODE: message".
 std::string ErrorLine(const absl::Status& error);
 

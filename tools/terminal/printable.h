@@ -1,7 +1,7 @@
 // Text from a file, in a form that cannot command a terminal or disturb the lines around it.
 
-#ifndef WEFT_TOOLS_MODEL_PRINTABLE_H_
-#define WEFT_TOOLS_MODEL_PRINTABLE_H_
+#ifndef WEFT_TOOLS_TERMINAL_PRINTABLE_H_
+#define WEFT_TOOLS_TERMINAL_PRINTABLE_H_
 
 #include <string>
 #include <string_view>
@@ -18,4 +18,4 @@ std::string QuotedName(std::string_view name);
 
 }  // namespace weft::internal
 
-#endif  // WEFT_TOOLS_MODEL_PRINTABLE_H_
+#endif  // WEFT_TOOLS_TERMINAL_PRINTABLE_H_

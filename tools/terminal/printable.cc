@@ -1,4 +1,4 @@
-#include "weft/tools/model/printable.h"
+#include "weft/tools/terminal/printable.h"
 
 #include <algorithm>
 #include <bit>
