@@ -150,6 +150,31 @@ class TasksTest(WeftTestCase):
                 values = ([point[field] for point in each] for each in (ours, right))
                 np.testing.assert_allclose(*values, atol=1e-5)
 
+    def test_nothing_lingers_through_an_empty_scene_even_if_it_is_dark_or_has_bars(self):
+        person = photo("astronaut")
+        other = Image.new("RGB", person.size, (20, 90, 30))
+        other.paste(person.crop((100, 0, 400, 512)).transpose(Image.FLIP_LEFT_RIGHT), (150, 0))
+        empty = photo("coffee").resize(person.size)
+        file, streams = bundle("poses.task", POSES), "landmarks world_landmarks"
+        for bar, dimming in (0, 1), (0, 3), (500, 1):
+            for i, picture in enumerate([person, person, empty, other]):
+                np.save(
+                    f"{i}.npy", np.pad(np.array(picture) // dimming, ((0, 0), (bar, bar), (0, 0)))
+                )
+            *found, ids = self.results(file, "%d.npy", streams + " ids", AS_VIDEO)
+            self.assertEqual([event["ints"] for event in ids], [[0], [0], [], [1]])
+            for events, [alone] in zip(found, self.results(file, "3.npy", streams), strict=True):
+                ours, right = (event["protos"][0]["landmark"] for event in (events[-1], alone))
+                for field in "x", "visibility":
+                    values = ([point[field] for point in each] for each in (ours, right))
+                    np.testing.assert_allclose(*values, atol=1e-5)
+
+    def test_a_blank_frame_does_not_end_a_scene(self):
+        for i, level in enumerate([1, 0, 1]):
+            np.save(f"{i}.npy", np.array(photo("astronaut")) * level)
+        [ids] = self.results(bundle("poses.task", POSES), "%d.npy", "ids", AS_VIDEO)
+        self.assertEqual([event["ints"] for event in ids], [[0], [], [0]])
+
     def test_numbered_photographs_each_stand_alone_and_frames_do_not(self):
         person = photo("astronaut")
         photos = [person, photo("coffee").resize(person.size), person.rotate(15)]

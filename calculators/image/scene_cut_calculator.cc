@@ -21,12 +21,15 @@ class SceneCutCalculator : public Node {
   static constexpr Output<bool>::Optional kIsNewScene{
       "IS_NEW_SCENE",
       "True for a cut at which the size or the background changes too. Unlike IS_CUT, it is false "
-      "if subjects only come, go or jump."};
+      "if subjects only come, go or jump. A blank picture is no scene: the one after it is "
+      "compared with the one before it."};
+  static constexpr Output<int>::Optional kScene{"SCENE", "The number of new scenes so far."};
   WEFT_NODE_CONTRACT(
       Summary("Tells where a video is cut, or where a sequence goes on to an unrelated picture. It "
               "compares each picture with the one before as 12 by 12 cells of mean colour. "
-              "Ordinary motion and an even change of brightness do not count as a cut."),
-      kImage, kImageGpu, kIsCut, kIsNewScene, RunsOn(BackEnds::kCpuAndGpu));
+              "It leaves out black bars. Ordinary motion and an even change of brightness do not "
+              "count as a cut."),
+      kImage, kImageGpu, kIsCut, kIsNewScene, kScene, RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return UseOnePictureInput(cc, {"IMAGE", "IMAGE_GPU"});
@@ -55,10 +58,15 @@ class SceneCutCalculator : public Node {
     constexpr float kMostWithinShot = 0.4f, kMostChangedWithinScene = 0.75f;
     WEFT_ASSIGN_OR_RETURN(const Thumbnail thumbnail, made);
     const bool is_resized = size != last_size_;
-    const bool differs = thumbnail.DifferenceFrom(last_) > kMostWithinShot;
-    kIsCut(cc).Send(is_resized || differs);
-    kIsNewScene(cc).Send(is_resized ||
-                         (differs && thumbnail.ShareChangedFrom(last_) > kMostChangedWithinScene));
+    const bool is_cut = is_resized || thumbnail.DifferenceFrom(last_) > kMostWithinShot;
+    const bool is_blank = thumbnail.IsBlank();
+    const bool is_new_scene =
+        is_resized || (!is_blank && thumbnail.DifferenceFrom(scene_) > kMostWithinShot &&
+                       thumbnail.ShareChangedFrom(scene_) > kMostChangedWithinScene);
+    kIsCut(cc).Send(is_cut);
+    kIsNewScene(cc).Send(is_new_scene);
+    kScene(cc).Send(scenes_ += is_new_scene);
+    if (is_resized || !is_blank) scene_ = thumbnail;
     last_size_ = size;
     last_ = thumbnail;
     return absl::OkStatus();
@@ -68,6 +76,8 @@ class SceneCutCalculator : public Node {
   Readback readback_;
   Size last_size_;
   Thumbnail last_;
+  Thumbnail scene_;  // The last that was not blank.
+  int scenes_ = 0;
 };
 WEFT_REGISTER_CALCULATOR(SceneCutCalculator);
 

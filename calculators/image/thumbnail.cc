@@ -7,6 +7,11 @@
 #include "weft/calculators/image/ops/op.h"
 
 namespace weft::internal::image {
+namespace {
+
+constexpr float kNoise = 4;  // In levels. Two blank pictures differ by nothing else.
+
+}  // namespace
 
 absl::StatusOr<Thumbnail> Thumbnail::Of(const Image& picture) {
   const auto places_along = [](int side) {
@@ -52,15 +57,55 @@ absl::StatusOr<Thumbnail> Thumbnail::At(const Image& picture, const Places& acro
   return thumbnail;
 }
 
-float Thumbnail::DifferenceFrom(const Thumbnail& other) const {
-  constexpr float kNoise = 4;  // In levels. Two blank pictures differ by nothing else.
-  const auto mean_of = [](const Cells& all) {
-    return std::reduce(all.begin(), all.end()) / kCells;
+std::vector<int> Thumbnail::CellsWithinBars(const Thumbnail& other) const {
+  // The lines of cells from `first` on are `step` apart, and their own cells are `along` apart.
+  const auto count_bars = [&](int first, int step, int along) {
+    constexpr float kBlack = 6;
+    constexpr int kWidest = kCellsPerSide / 2 - 2;
+    for (int line = 0; line < kWidest; ++line) {
+      for (int i = 0; i < 3 * kCellsPerSide; ++i) {
+        const int color = i % 3, cell = first + line * step + i / 3 * along;
+        if (std::max(colors_[color][cell], other.colors_[color][cell]) > kBlack) return line;
+      }
+    }
+    return kWidest;
   };
-  float change = 0, contrast = 3 * kCells * kNoise * kNoise;
+  // Bars come in pairs.
+  const int rows = std::min(count_bars(0, kCellsPerSide, 1),
+                            count_bars(kCells - kCellsPerSide, -kCellsPerSide, 1));
+  const int columns =
+      std::min(count_bars(0, 1, kCellsPerSide), count_bars(kCellsPerSide - 1, -1, kCellsPerSide));
+  // The next line may be partly a bar.
+  const int top = rows + (rows > 0 && rows < 4), left = columns + (columns > 0 && columns < 4);
+  std::vector<int> cells;
+  for (int y = top; y < kCellsPerSide - top; ++y) {
+    for (int x = left; x < kCellsPerSide - left; ++x) cells.push_back(y * kCellsPerSide + x);
+  }
+  return cells;
+}
+
+float Thumbnail::MeanOf(int color, const std::vector<int>& cells) const {
+  float sum = 0;
+  for (const int cell : cells) sum += colors_[color][cell];
+  return sum / static_cast<float>(cells.size());
+}
+
+float Thumbnail::ContrastOf(const std::vector<int>& cells) const {
+  float sum = 0;
   for (int color = 0; color < 3; ++color) {
-    const float mean = mean_of(colors_[color]), other_mean = mean_of(other.colors_[color]);
-    for (int cell = 0; cell < kCells; ++cell) {
+    const float mean = MeanOf(color, cells);
+    for (const int cell : cells)
+      sum += (colors_[color][cell] - mean) * (colors_[color][cell] - mean);
+  }
+  return std::sqrt(sum / static_cast<float>(3 * cells.size()));
+}
+
+float Thumbnail::DifferenceFrom(const Thumbnail& other) const {
+  const std::vector<int> cells = CellsWithinBars(other);
+  float change = 0, contrast = 3 * static_cast<float>(cells.size()) * kNoise * kNoise;
+  for (int color = 0; color < 3; ++color) {
+    const float mean = MeanOf(color, cells), other_mean = other.MeanOf(color, cells);
+    for (const int cell : cells) {
       const float a = colors_[color][cell] - mean, b = other.colors_[color][cell] - other_mean;
       change += (a - b) * (a - b);
       contrast += a * a + b * b;
@@ -70,15 +115,19 @@ float Thumbnail::DifferenceFrom(const Thumbnail& other) const {
 }
 
 float Thumbnail::ShareChangedFrom(const Thumbnail& other) const {
-  constexpr float kClearChange = 16;  // In levels.
-  int changed = 0;
-  for (int cell = 0; cell < kCells; ++cell) {
+  const std::vector<int> cells = CellsWithinBars(other);
+  const float clear_change =
+      std::clamp(0.15f * (ContrastOf(cells) + other.ContrastOf(cells)), kNoise, 16.0f);
+  const auto has_changed = [&](int cell) {
     const auto differs = [&](int color) {
-      return std::abs(colors_[color][cell] - other.colors_[color][cell]) > kClearChange;
+      return std::abs(colors_[color][cell] - other.colors_[color][cell]) > clear_change;
     };
-    changed += differs(0) || differs(1) || differs(2);
-  }
-  return static_cast<float>(changed) / kCells;
+    return differs(0) || differs(1) || differs(2);
+  };
+  return static_cast<float>(std::ranges::count_if(cells, has_changed)) /
+         static_cast<float>(cells.size());
 }
+
+bool Thumbnail::IsBlank() const { return ContrastOf(CellsWithinBars(*this)) < kNoise; }
 
 }  // namespace weft::internal::image

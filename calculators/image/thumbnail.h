@@ -4,6 +4,7 @@
 #define WEFT_CALCULATORS_IMAGE_THUMBNAIL_H_
 
 #include <array>
+#include <vector>
 
 #include "weft/formats/image.h"
 
@@ -23,11 +24,16 @@ class Thumbnail {
   // From a square picture of those samples alone.
   static absl::StatusOr<Thumbnail> OfSamples(const Image& samples);
 
+  // The next two leave out black bars that both pictures have along their edges.
+
   // About 1 minus their correlation: 0 for equal pictures, and near 1 for unrelated ones. An even
   // change of brightness makes no difference.
   float DifferenceFrom(const Thumbnail& other) const;
-  // The share of the cells whose colours are clearly different.
+  // The share of the cells whose colours are clearly different, for pictures of their contrast.
   float ShareChangedFrom(const Thumbnail& other) const;
+
+  // Whether it is all of one colour.
+  bool IsBlank() const;
 
  private:
   static constexpr int kCells = kCellsPerSide * kCellsPerSide;
@@ -37,6 +43,10 @@ class Thumbnail {
 
   static absl::StatusOr<Thumbnail> At(const Image& picture, const Places& across,
                                       const Places& down);
+  std::vector<int> CellsWithinBars(const Thumbnail& other) const;
+  float MeanOf(int color, const std::vector<int>& cells) const;
+  // The root of the mean squared distance from the mean colour, in levels.
+  float ContrastOf(const std::vector<int>& cells) const;
 
   std::array<Cells, 3> colors_ = {};
 };

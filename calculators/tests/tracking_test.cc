@@ -79,8 +79,8 @@ TEST(SubjectIds, DoNotPassStraightIntoANewScene) {
   };
   EXPECT_THAT(in_new_scene(0, {{0, 1}}), ElementsAre(0));
   EXPECT_THAT(in_new_scene(1, {{0, 2}}), ElementsAre(1));
-  EXPECT_THAT(in_new_scene(2, {}), ElementsAre());  // Something hides the whole view.
-  EXPECT_THAT(in_new_scene(3, {{0, 3}}), ElementsAre(1));
+  EXPECT_THAT(in_new_scene(2, {}), ElementsAre());
+  EXPECT_THAT(in_new_scene(3, {{0, 3}}), ElementsAre(2));
 }
 
 // Its points are 0.01 apart along a diagonal, so its palm is 0.24 long.

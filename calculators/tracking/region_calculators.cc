@@ -167,18 +167,24 @@ class BridgeGapsCalculator : public Node {
   static constexpr Input<Timestamp> kFrameEnd{
       "FRAME_END",
       "The BATCH_END of the tracker's loop. It shows the frames in which no region is searched."};
+  static constexpr Input<int> kScene{"SCENE", "With each region, the SCENE of SceneCutCalculator."};
   static constexpr Output<NormalizedRect> kOut{"FOUND", "The input FOUND, with the lasting id."};
+  static constexpr Output<bool>::Optional kIsSame{
+      "IS_SAME", "With each FOUND, whether its id is that of the one before."};
   WEFT_NODE_CONTRACT(
       Summary("Gives a tracker's only subject a rect_id that lasts while it is lost and found "
-              "again. The id changes only if the tracker goes straight from one subject to "
-              "another, as it may at a cut."),
-      kSearched, kFound, kFrameEnd, kOut);
+              "again. The id changes only in a new scene, or if the tracker goes straight from one "
+              "subject to another."),
+      kSearched, kFound, kFrameEnd, kScene, kOut, kIsSame);
 
   absl::Status Process(CalculatorContext* cc) override {
     const std::optional<int64_t> before = std::exchange(followed_, std::nullopt);
     if (kSearched(cc).IsEmpty() || kFound(cc).IsEmpty()) return absl::OkStatus();
     followed_ = kSearched(cc)->rect_id();
-    if (before.has_value() && before != followed_) ++id_;
+    const int scene = kScene(cc).GetOr(scene_);
+    const bool is_same = std::exchange(scene_, scene) == scene && (!before || before == followed_);
+    if (!is_same) ++id_;
+    kIsSame(cc).Send(is_same);
     NormalizedRect rect = *kFound(cc);
     rect.set_rect_id(id_);
     kOut(cc).Send(std::move(rect));
@@ -187,6 +193,7 @@ class BridgeGapsCalculator : public Node {
 
  private:
   std::optional<int64_t> followed_;  // The tracker's id for the subject, unless that is lost.
+  int scene_ = 0;
   int64_t id_ = 1;
 };
 WEFT_REGISTER_CALCULATOR(BridgeGapsCalculator);
@@ -197,8 +204,7 @@ class SubjectIdsCalculator : public Node {
       "REGIONS", "The region of each subject, with the rect_id that ChooseRegionsCalculator gave."};
   static constexpr Input<bool>::Optional kIsNewScene{
       "IS_NEW_SCENE",
-      "True if the picture is unrelated to the one before. Its subjects then take no id from those "
-      "of that picture."};
+      "True if the picture is unrelated to those before. All their subjects are then forgotten."};
   static constexpr Output<std::vector<int>> kIds{
       "IDS", "The id of each subject, in the same order. Ids count from 0."};
   WEFT_NODE_CONTRACT(
@@ -209,12 +215,10 @@ class SubjectIdsCalculator : public Node {
       kRegions, kIsNewScene, kIds);
 
   absl::Status Process(CalculatorContext* cc) override {
-    const Timestamp now = cc->InputTimestamp(), before = std::exchange(last_frame_, now);
+    const Timestamp now = cc->InputTimestamp();
+    if (kIsNewScene(cc).GetOr(false)) subjects_.clear();
     if (kRegions(cc).IsEmpty()) return absl::OkStatus();
     const Rects& regions = *kRegions(cc);
-    if (kIsNewScene(cc).GetOr(false) && !regions.empty()) {
-      std::erase_if(subjects_, [&](const Subject& subject) { return subject.seen == before; });
-    }
     // Followed subjects come first, so that no newcomer takes their ids.
     for (Subject& subject : subjects_) {
       const auto region =
@@ -256,7 +260,6 @@ class SubjectIdsCalculator : public Node {
 
   std::vector<Subject> subjects_;
   int next_id_ = 0;
-  Timestamp last_frame_ = Timestamp::Unset();
 };
 WEFT_REGISTER_CALCULATOR(SubjectIdsCalculator);
 

@@ -19,6 +19,10 @@ bool Smooths(const Options& options, const Plan& plan) {
   return plan.tracks() && options.smooth_landmarks();
 }
 
+const char* RestartInput(const Plan& plan) {
+  return plan.tracks() ? "input_stream: 'RESTART:is_new_scene'" : "";
+}
+
 // From "rough_body", "rough_world_body" and "rough_axis", to "body", "world_body" and
 // "steady_axis".
 void SmoothFollowedBody(Plan& plan) {
@@ -100,14 +104,14 @@ absl::Status AddPose(const File& bundle, const Options& options, Plan& plan) {
 }
 
 absl::Status AddFace(const File& bundle, const Options& options, Plan& plan) {
-  plan.Add(R"pb(
+  plan.Add({{"$RESTART", RestartInput(plan)}}, R"pb(
     output_stream: "face_landmarks"
     node {
       name: "head"
       calculator: "FaceFromPoseModule"
       input_stream: [ "PICTURE:picture", "POSE:pose_landmarks" ]
       input_stream: [ "LANDMARKS:face_landmarks", "NEXT_REGION:face_region" ]
-      input_side_packet: "TRACKS:tracks"
+      input_side_packet: "TRACKS:tracks" $RESTART
       output_stream: "REGION:face_to_read"
     }
     node {
@@ -146,14 +150,14 @@ absl::Status AddFace(const File& bundle, const Options& options, Plan& plan) {
 }
 
 absl::Status AddHands(const File& bundle, float min_presence, Plan& plan) {
-  plan.Add(R"pb(
+  plan.Add({{"$RESTART", RestartInput(plan)}}, R"pb(
     output_stream: [ "left_hand_landmarks", "left_hand_world_landmarks" ]
     output_stream: [ "right_hand_landmarks", "right_hand_world_landmarks" ]
     node {
       name: "hands"
       calculator: "HandsFromPoseModule"
       input_stream: [ "PICTURE:picture", "POSE:pose_landmarks", "WORLD_POSE:pose_world_landmarks" ]
-      input_side_packet: "TRACKS:tracks"
+      input_side_packet: "TRACKS:tracks" $RESTART
       output_stream: [ "LEFT_LANDMARKS:left_hand_landmarks", "LEFT_REGION:left_hand_region" ]
       output_stream: [ "RIGHT_LANDMARKS:right_hand_landmarks", "RIGHT_REGION:right_hand_region" ]
       output_stream: "LEFT_WORLD_LANDMARKS:left_hand_world_landmarks"
@@ -175,7 +179,12 @@ void SmoothMask(Plan& plan) {
       calculator: "PreviousLoopbackCalculator"
       input_stream: [ "MAIN:rough_mask", "LOOP:steady_mask" ]
       input_stream_info { tag_index: "LOOP" back_edge: true }
-      output_stream: "PREV_LOOP:previous_mask"
+      output_stream: "PREV_LOOP:last_mask"
+    }
+    node {
+      calculator: "GateCalculator"
+      input_stream: [ "ALLOW:is_same_subject", "last_mask" ]
+      output_stream: "previous_mask"
     }
     node {
       name: "smooth_mask"

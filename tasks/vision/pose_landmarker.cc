@@ -60,8 +60,8 @@ void SmoothBody(const char* axis, const char* box, bool is_alone, Plan& plan) {
     plan.Add({{"$BOX", box}}, R"pb(
       node {
         calculator: "BridgeGapsCalculator"
-        input_stream: [ "SEARCHED:subject", "FOUND:$BOX", "FRAME_END:loop_end" ]
-        output_stream: "FOUND:only_subject"
+        input_stream: [ "SEARCHED:subject", "FOUND:$BOX", "FRAME_END:loop_end", "SCENE:loop_scene" ]
+        output_stream: [ "FOUND:only_subject", "IS_SAME:is_same_subject" ]
       })pb");
   }
   const char* const person = is_alone ? "only_subject" : "subject";

@@ -10,7 +10,7 @@ void FollowRegions(const Tracking& tracking, Plan& plan) {
     node {
       calculator: "SceneCutCalculator"
       input_stream: "IMAGE:picture"
-      output_stream: [ "IS_CUT:is_cut", "IS_NEW_SCENE:is_new_scene" ]
+      output_stream: [ "IS_CUT:is_cut", "IS_NEW_SCENE:is_new_scene", "SCENE:scene" ]
     }
     node {
       name: "follow"
@@ -53,23 +53,28 @@ void SearchEveryPicture(Plan& plan) {
 void AddTrackingLoop(const Tracking& tracking, Plan& plan) {
   plan.SetSidePacket("most", MakePacket<int>(tracking.most));
   plan.tracks() ? FollowRegions(tracking, plan) : SearchEveryPicture(plan);
-  plan.Add({{"$SCENES", plan.tracks() ? "input_stream: 'IS_NEW_SCENE:is_new_scene'" : ""}}, R"pb(
-    node {
-      calculator: "BeginLoopNormalizedRectCalculator"
-      input_stream: [ "ITERABLE:regions", "CLONE:0:picture", "CLONE:1:size", "CLONE:2:region" ]
-      output_stream: [ "CLONE:0:loop_picture", "CLONE:1:loop_size", "CLONE:2:loop_region" ]
-      output_stream: [ "ITEM:subject", "TIME:time", "BATCH_END:loop_end" ]
-    }
-    node {
-      calculator: "CopyRectIdCalculator"
-      input_stream: [ "FROM:subject", "TO:new_region" ]
-      output_stream: "TO:next_region"
-    }
-    node {
-      calculator: "SubjectIdsCalculator"
-      input_stream: "REGIONS:next_regions"
-      output_stream: "IDS:subject_ids" $SCENES
-    })pb");
+  const auto if_tracks = [&](const char* text) { return plan.tracks() ? text : ""; };
+  plan.Add(
+      {{"$SCENES", if_tracks("input_stream: 'IS_NEW_SCENE:is_new_scene'")},
+       {"$LOOP_SCENE",
+        if_tracks("input_stream: 'CLONE:3:scene' output_stream: 'CLONE:3:loop_scene'")}},
+      R"pb(
+        node {
+          calculator: "BeginLoopNormalizedRectCalculator"
+          input_stream: [ "ITERABLE:regions", "CLONE:0:picture", "CLONE:1:size", "CLONE:2:region" ]
+          output_stream: [ "CLONE:0:loop_picture", "CLONE:1:loop_size", "CLONE:2:loop_region" ]
+          output_stream: [ "ITEM:subject", "TIME:time", "BATCH_END:loop_end" ] $LOOP_SCENE
+        }
+        node {
+          calculator: "CopyRectIdCalculator"
+          input_stream: [ "FROM:subject", "TO:new_region" ]
+          output_stream: "TO:next_region"
+        }
+        node {
+          calculator: "SubjectIdsCalculator"
+          input_stream: "REGIONS:next_regions"
+          output_stream: "IDS:subject_ids" $SCENES
+        })pb");
   plan.AddListResult<int>("ids", "subject_ids");
 }
 

@@ -377,6 +377,19 @@ class ResultsTest(unittest.TestCase):
             wrists = xy([result.left_hand_landmarks[0], result.right_hand_landmarks[0]])
             np.testing.assert_allclose(wrists, xy(result.pose_landmarks[15:17]), atol=0.03)
 
+    def test_holistic_landmarker_carries_nothing_into_another_scene(self):
+        contents = bundle(**POSES, **MESH, **HANDS, hand_roi_refinement=model("hand_recrop"))
+        first = np.array(scenes.photo("astronaut"))
+        second = np.full_like(first, (20, 90, 30))
+        second[:300, 130:330] = first[:300, 124:324]
+        options = {"mode": "video", "output_pose_segmentation_masks": True}
+        with weft.Task(contents, **options) as task:
+            after = [task.run(picture) for picture in (first, first, second)][-1]
+            task.reset()
+            alone = task.run(second)
+        for name in "pose_landmarks", "face_landmarks", "mask":
+            np.testing.assert_allclose(np.asarray(after[name]), np.asarray(alone[name]), atol=1e-5)
+
     def test_image_classifier_looks_at_a_region(self):
         right = vision.ImageProcessingOptions(containers.RectF(left=0.8, top=0, right=1, bottom=1))
         with create(vision.ImageClassifier, colour_model(), max_results=2) as task:
