@@ -182,13 +182,21 @@ Packet MessagePacketFrom(PyObject* value, const PacketType& wanted) {
   return {};
 }
 
-// Those that come back from C++ as they went in.
-bool HasExactCppType(PyObject* value) {
-  if (IsNumber(value) && !HasAttribute(value, "dtype")) {
-    if (!PyLong_CheckExact(value)) return PyFloat_CheckExact(value);
-    return Codec<int64_t>::From(value, {}) || Codec<uint64_t>::From(value, {});
+// Such as NumPy's, PyTorch's and Pillow's, and NumPy's scalars.
+bool IsArrayOfNumbers(PyObject* value) {
+  if (HasAttribute(value, "dtype") && HasAttribute(Attribute(value, "dtype"), "kind")) {
+    const Ref kind = Attribute(Attribute(value, "dtype"), "kind");
+    return IsText(kind) && std::string_view("biuf").find(TextOf(kind)) != std::string_view::npos;
   }
-  if (!PyList_Check(value)) return !PyBytes_Check(value) && !PyTuple_Check(value);
+  return HasAttribute(value, "__dlpack__") || HasAttribute(value, "__array_interface__");
+}
+
+// Those that come back from C++ as they went in, or as a Tensor.
+bool HasExactCppType(PyObject* value) {
+  if (PyLong_CheckExact(value))
+    return Codec<int64_t>::From(value, {}) || Codec<uint64_t>::From(value, {});
+  if (PyBool_Check(value) || PyFloat_CheckExact(value) || PyUnicode_CheckExact(value)) return true;
+  if (!PyList_CheckExact(value)) return IsArrayOfNumbers(value);
   const std::vector<Ref> items = ItemsOf(value);
   return std::ranges::all_of(items, [&](PyObject* item) {
     return !PyList_Check(item) && HasExactCppType(item) &&

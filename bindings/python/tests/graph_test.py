@@ -1,6 +1,8 @@
 """weft.Graph, and calculators written in Python."""
 
+import collections
 import fractions
+import http
 import itertools
 import os
 import pickle
@@ -113,7 +115,13 @@ class ProcessTest(unittest.TestCase):
         rect = weft.Message("mediapipe.Rect", x_center=1, y_center=2, width=3, height=4)
         values = [True, -3, 2**40, 2**63, 2**70, 0.1, "zoë", b"abc", b"\xff", rect, [rect, rect]]
         values += [[], [1, 2], [0.1], [1, 0.1], ["a"], [True], (1, 2), [[0.1]], {"a": 1}, None]
-        values += [fractions.Fraction(1, 3)]
+        values += [
+            fractions.Fraction(1, 3),
+            collections.UserDict(a=1),
+            collections.deque([1]),
+            range(2),
+        ]
+        values += [bytearray(1), Path("a"), http.HTTPStatus.OK, np.array(["a"]), np.array([1j])]
         with pass_through() as graph:
             for value in values:
                 self.assertEqual(repr(graph.process({"in": value})["out"]), repr(value))

@@ -44,6 +44,21 @@ class OwnProcessTest(unittest.TestCase):
         self.assertEqual((ended.returncode, complaints), (0, []))
         return ended.stdout.split()
 
+    def test_a_signal_handler_that_uses_a_busy_task_gets_an_error(self):
+        script = """
+            task = weft.Task(FACES, mode="video")
+            signal.signal(signal.SIGALRM, lambda *_: task.reset())
+            signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
+            try:
+                while True:
+                    task.run(PIXELS)
+            except weft.Error as error:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+                assert "signal handler" in str(error), error
+            print(len(task.run(PIXELS, 10**9).detections))
+            """
+        self.assertEqual(self.output_of(script), ["0"])
+
     def test_ctrl_c_interrupts_each_wait_and_the_run_goes_on(self):
         script = """
             signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -1,5 +1,6 @@
 """Tasks."""
 
+import contextlib
 import operator
 import os
 import threading
@@ -10,7 +11,7 @@ import numpy as np
 import numpy.typing as npt
 
 from weft import _native, _options, _process
-from weft._errors import ArgumentError
+from weft._errors import ArgumentError, StateError
 from weft._tensor import Tensor
 
 Callback = Callable[["Results", npt.NDArray[Any], int], object]
@@ -143,7 +144,8 @@ class Task(_process.Resource):
         super().__init__(handle)
         _process.note_gpu(uses_gpu)
         self._mode = mode
-        self._turn = threading.Lock()  # Keeps the callers' timestamps in order.
+        self._turn = threading.RLock()  # Keeps the callers' timestamps in order.
+        self._is_running = False
         self._next_ms = 0
 
     def run(
@@ -176,7 +178,11 @@ class Task(_process.Resource):
         region = None if region_of_interest is None else tuple(region_of_interest)
         if region is not None and len(region) != 4:
             raise ArgumentError("region_of_interest must be (left, top, right, bottom)")
-        with self._turn:
+        if str(getattr(pixels, "dtype", "")).startswith("float"):
+            raise ArgumentError(
+                f"the picture must have uint8 levels from 0 to 255, not {pixels.dtype}"
+            )
+        with self._whole_turn():
             ms = self._next_ms if timestamp_ms is None else operator.index(timestamp_ms)
             if not 0 <= ms <= 2**53:
                 raise ArgumentError(f"timestamp_ms must be from 0 to 2^53, not {ms}")
@@ -188,9 +194,20 @@ class Task(_process.Resource):
     def reset(self) -> None:
         """Starts a new video: no subject is remembered, and ids and timestamps start afresh."""
         handle = self._usable()
-        with self._turn:
+        with self._whole_turn():
             _native.reset_task(handle)
             self._next_ms = 0
+
+    @contextlib.contextmanager
+    def _whole_turn(self) -> Iterator[None]:
+        with self._turn:
+            if self._is_running:
+                raise StateError("a signal handler cannot use the task whose call it interrupts")
+            try:
+                self._is_running = True
+                yield
+            finally:
+                self._is_running = False
 
     def close(self) -> None:
         """Frees the task, once the frames that it has taken have had their callbacks."""
