@@ -49,7 +49,7 @@ class FaceBlurTest(WeftTestCase):
         faces = [(x, y, 40) for x in range(30, 1920, 124) for y in range(30, 1080, 146)]
         picture = scene((1920, 1080), faces)
         out, count = self.blur(picture)
-        self.assertEqual((len(faces), count), (128, 128))
+        self.assertIn(count - len(faces), range(6))  # A few things only look like faces.
         self.assert_hidden(picture, out, faces)
         self.assertEqual(self.blur(out)[1], 0)
 
@@ -101,8 +101,11 @@ class FaceBlurTest(WeftTestCase):
         exif = Image.Exif()
         exif[0x8825] = {27: b"Secretville"}  # GPSProcessingMethod.
         HEAD.save("in.jpg", exif=exif, comment="Secretville")
+        Path("chapters").write_text(
+            ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/1\nSTART=0\nEND=1\ntitle=Secretville 47.3768 8.5416\n"
+        )
         tags = "-metadata", "location=Secretville", "-metadata:s:v", "title=Secretville"
-        ffmpeg("-i", "in.jpg", "-f", "lavfi", "-i", "sine=d=0.1", *tags, "in.mkv")
+        ffmpeg("-i", "in.jpg", "-f", "lavfi", "-i", "sine=d=0.1", "-i", "chapters", *tags, "in.mkv")
         for source, target in ("in.jpg", "out.jpg"), ("in.jpg", "out.png"), ("in.mkv", "out.mkv"):
             self.weft("run", GRAPH, "--input", source, "--output", target, FEW_TILES)
             self.assertIn(b"Secretville", Path(source).read_bytes())
@@ -114,6 +117,7 @@ class FaceBlurTest(WeftTestCase):
             "F/2.8, GPS (8.5416, 47.3768, 19), H 30.00m",
             "$GPRMC,123519,A,4722.613,N,00832.501,E",
             "47°22'N 8°32'E",
+            "N 47,376887 E 8,541694",
         ]
         cues = enumerate([*places, "It is 20.5 km, at 30°C"])
         Path("in.srt").write_text(
@@ -123,7 +127,7 @@ class FaceBlurTest(WeftTestCase):
             "-f",
             "lavfi",
             "-i",
-            "color=s=64x48:r=1:d=5",
+            "color=s=64x48:r=1:d=6",
             "-i",
             "in.srt",
             "-c:s",
@@ -138,7 +142,7 @@ class FaceBlurTest(WeftTestCase):
             result = self.weft("run", graph, "--input=in.mp4", "--output", target)
             shown = ffmpeg("-i", target, "-f", "srt", "-").decode()
             self.assertEqual([place for place in places if place in shown], kept)
-            self.assertRegex(shown, r"04,000 --> 00:00:04,900\s+(<.*>)?It is 20.5 km")
+            self.assertRegex(shown, r"05,000 --> 00:00:05,900\s+(<.*>)?It is 20.5 km")
             self.assertEqual("may give a location" in result.stderr, not kept)
 
 

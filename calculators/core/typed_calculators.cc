@@ -159,6 +159,7 @@ bool RegisterConcatenations() noexcept {
   RegisterCalculator<Join<vector<float>>>("ConcatenateFloatVectorCalculator");
   RegisterCalculator<Join<vector<Image>>>("ConcatenateImageVectorCalculator");
   RegisterCalculator<Join<vector<int32_t>>>("ConcatenateInt32VectorCalculator");
+  RegisterCalculator<Join<vector<NormalizedRect>>>("ConcatenateNormalizedRectVectorCalculator");
   RegisterCalculator<Join<vector<NormalizedLandmark>>>("ConcatenateLandmarkVectorCalculator");
   RegisterCalculator<Join<vector<LandmarkList>>>("ConcatenateLandmarkListVectorCalculator");
   RegisterCalculator<Join<vector<NormalizedLandmarkList>>>(

@@ -68,9 +68,9 @@ TEST(TileRegions, EverySubjectLiesWhollyInATileInWhichItIsLargeEnough) {
 }
 
 TEST(TileRegions, TurnsOnlyTheLargerTiles) {
-  EXPECT_EQ(TilesOf(1920, 1080).size(), 45 + 8 + 1 + 1);
+  EXPECT_EQ(TilesOf(1920, 1080).size(), 60 + 8 + 2 + 1);
   const RectList tiles = TilesOf(1920, 1080, "smallest_turned: 100");
-  EXPECT_EQ(tiles.size(), 45 + 4 * (8 + 1 + 1));
+  EXPECT_EQ(tiles.size(), 60 + 4 * (8 + 2 + 1));
   EXPECT_FLOAT_EQ(tiles.back().rotation(), internal::Radians(270));
   EXPECT_EQ(TilesOf(1, 1).size(), 1);
   EXPECT_THAT(Harness(TilesNode("smallest: 0")).Finish().message(), HasSubstr("at least 8"));

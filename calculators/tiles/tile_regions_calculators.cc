@@ -14,23 +14,29 @@ namespace {
 
 constexpr float kGrowth = 2.5f;  // Of the tiles, from one level to the next.
 
-// The tiles' centres along one side of a picture. They are evenly spaced, and the outer tiles end
-// at the picture's edges.
-std::vector<float> CentersAlong(float length, float side, float least_overlap) {
-  if (side >= length) return {length / 2};
-  const int steps = static_cast<int>(std::ceil((length - side) / (side - least_overlap)));
+struct Level {
+  float side;         // Of its tiles.
+  float overlap = 0;  // The least that neighbours have.
+  float margin = 0;   // How far the outer tiles reach beyond the picture.
+  bool is_turned = false;
+};
+
+// The tiles' centres along one side of a picture, evenly spaced.
+std::vector<float> CentersAlong(float length, const Level& level) {
+  const float first = level.side / 2 - level.margin, way = length - 2 * first;
+  if (way <= 0) return {length / 2};
+  const int steps = static_cast<int>(std::ceil(way / (level.side - level.overlap)));
   std::vector<float> centers(steps + 1);
-  for (int i = 0; i <= steps; ++i) centers[i] = side / 2 + (length - side) * i / steps;
+  for (int i = 0; i <= steps; ++i) centers[i] = first + way * i / steps;
   return centers;
 }
 
-void AddLevel(Vec2 picture, float side, float overlap, bool is_turned,
-              std::vector<NormalizedRect>& tiles) {
-  for (const float y : CentersAlong(picture.y, side, overlap)) {
-    for (const float x : CentersAlong(picture.x, side, overlap)) {
-      for (int quarters = 0; quarters < (is_turned ? 4 : 1); ++quarters) {
+void AddLevel(Vec2 picture, const Level& level, std::vector<NormalizedRect>& tiles) {
+  for (const float y : CentersAlong(picture.y, level)) {
+    for (const float x : CentersAlong(picture.x, level)) {
+      for (int quarters = 0; quarters < (level.is_turned ? 4 : 1); ++quarters) {
         NormalizedRect& tile = tiles.emplace_back();
-        Place(tile, Vec2{x, y} / picture, Vec2{side, side} / picture);
+        Place(tile, Vec2{x, y} / picture, Vec2{level.side, level.side} / picture);
         tile.set_rotation(Radians(90.0f * quarters));
       }
     }
@@ -45,8 +51,8 @@ class TileRegionsCalculator : public Node {
                                           "The picture's width and height, in pixels."};
   static constexpr Output<std::vector<NormalizedRect>> kTiles{
       "NORM_RECTS",
-      "The tiles, smallest first, in fractions of the picture. Each is square in pixels. Those "
-      "that are larger than the picture reach outside it."};
+      "The tiles, smallest first, in fractions of the picture. Each is square in pixels. The outer "
+      "ones reach outside the picture."};
   WEFT_NODE_CONTRACT(
       Summary("Covers a picture with tiles for a detector to search. The tiles come in levels, "
               "each 2.5 times as large as the one before, and the last level is one tile around "
@@ -74,10 +80,16 @@ class TileRegionsCalculator : public Node {
     for (float subject = options.smallest(); subject * scale * options.reach() < whole;
          subject *= kGrowth) {
       constexpr float kRoom = 1.2f;  // Around a subject, as a multiple of its size.
-      AddLevel(picture, subject * scale * options.reach(), subject * scale * kGrowth * kRoom,
-               turns && subject >= options.smallest_turned(), tiles);
+      const float pixels = subject * scale;
+      // A detector is unsure of a subject at the very edge of its input.
+      AddLevel(picture,
+               {.side = pixels * options.reach(),
+                .overlap = pixels * kGrowth * kRoom,
+                .margin = pixels,
+                .is_turned = turns && subject >= options.smallest_turned()},
+               tiles);
     }
-    AddLevel(picture, whole, 0, turns, tiles);
+    AddLevel(picture, {.side = whole, .is_turned = turns}, tiles);
     kTiles(cc).Send(std::move(tiles));
     return absl::OkStatus();
   }
@@ -103,7 +115,7 @@ class GroupRegionsCalculator : public Node {
     Place(regions[0], {0.5f, 0.5f}, {1, 1});
     if (*kCount(cc) > 1) {
       const float side = std::max(size.first, size.second) * 9.0f / 16;
-      AddLevel(Vec2::Sides(size), side, side / 2, /*is_turned=*/false, regions);
+      AddLevel(Vec2::Sides(size), {.side = side, .overlap = side / 2}, regions);
     }
     kRegions(cc).Send(std::move(regions));
     return absl::OkStatus();
