@@ -27,7 +27,8 @@ FFMPEG = ["ffmpeg", "-v", "error", "-y"]
 BT709 = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv".split()
 FROM_RGB = "-vf scale=out_color_matrix=bt709:out_range=tv -pix_fmt yuv420p".split()
 # As in media/video/video_encoder.cc.
-ENCODER = [*"-c:v libx264 -preset veryfast -crf 18 -bf 0".split(), *BT709]
+X264 = "-preset veryfast -crf 18 -bf 0 -x264-params partitions=i8x8,i4x4:subme=1:me=dia:weightp=0"
+ENCODER = ["-c:v", "libx264", *X264.split(), *BT709]
 
 Command = list[str | Path]
 
