@@ -46,6 +46,26 @@ def files_in(folder):
 
 
 class ManyFilesTest(WeftTestCase):
+    def test_a_glob_over_several_places_writes_only_within_the_output_folder(self):
+        for name in "one/a.png", "two/a.png":
+            save(name)
+        os.mkdir("here")
+        self.weft(
+            "run",
+            Path(COPY).resolve(),
+            "--input={../one,../two}/*.png",
+            "--output=out/",
+            cwd="here",
+        )
+        self.assertEqual(files_in("here"), ["out/one/a.png", "out/two/a.png"])
+
+    def test_a_table_is_utf8_whatever_the_names_and_files_without_rows_are_counted(self):
+        save(os.fsdecode(b"in/caf\xe9.png"), photo("astronaut"))
+        save("in/blank.png")
+        result = self.weft("run", FACES, "--input=in", "--output=detections=faces.csv")
+        self.assertEqual([row[0] for row in rows_of("faces.csv")], ["file", r"caf\xe9.png"])
+        self.assertIn("0 failed; 1 gave no rows", result.stdout)
+
     def test_the_rows_are_those_of_single_runs_in_order_of_name(self):
         person = photo("astronaut").crop((100, 0, 356, 256))
         names = ["a.mp4", "b.png", "c.png", "d.jpg", "e.webp"]
@@ -110,8 +130,8 @@ class ManyFilesTest(WeftTestCase):
         flags = "--output=out/", "--output=mask=masks/", "--output=coverage=sums.csv", "--gpu=none"
         graph = ROOT / "graphs/background_blur.pbtxt"
         result = self.weft("run", graph, "--input=in", *flags, "--threads=1", status=1)
-        self.assertRegex(result.stderr, r"DATA_LOSS: in/b\?.png.*\n.*DATA_LOSS: in/c.mkv")
-        self.assertIn("2 of 4 done, 2 failed\nFailed: b?.png\nFailed: c.mkv\n", result.stdout)
+        self.assertRegex(result.stderr, r"DATA_LOSS: in/b\\x1b.png.*\n.*DATA_LOSS: in/c.mkv")
+        self.assertIn("2 of 4 done, 2 failed\nFailed: b\\x1b.png\nFailed: c.mkv\n", result.stdout)
         self.assertEqual(
             [sorted(os.listdir(f)) for f in ("out", "masks")], [["a.png", "d.png"]] * 2
         )

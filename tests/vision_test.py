@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 from onnx import TensorProto, helper
-from PIL import Image, ImageOps
+from PIL import Image
 from weft_testing import (
     PHOTO,
     ROOT,
@@ -130,7 +130,12 @@ class VisionTest(WeftTestCase):
 
     def test_the_background_is_replaced_by_a_picture_that_fills_the_frame(self):
         face, flag = np.s_[100:160, 190:260], np.s_[:200, :60]
-        cat = np.asarray(ImageOps.fit(Image.open(PHOTO).convert("RGB"), (512, 512), Image.BILINEAR))
+        cat = np.asarray(
+            Image.open(PHOTO)
+            .convert("RGB")
+            .crop((75, 0, 375, 300))
+            .resize((512, 512), Image.BILINEAR)
+        )
         side = f"--side=background={PHOTO}"
         for flags, background in [
             ([side], cat),
@@ -147,6 +152,11 @@ class VisionTest(WeftTestCase):
         for name in "missing.jpg", "text.png":
             flags = "--input", ASTRONAUT, "--output=out.png", f"--side=background={name}"
             self.assert_fails(f".*--side background: {name}: ", REPLACE, *flags)
+
+    def test_the_background_is_not_overwritten(self):
+        Path("b.png").write_bytes(PHOTO.read_bytes())
+        flags = "--input", ASTRONAUT, "--output=b.png", "--side=background=b.png"
+        self.assert_fails(".*would overwrite the --side file", REPLACE, *flags)
 
     def test_edges_are_alike_on_every_back_end(self):
         luma = np.pad(np.rint(pixels(PHOTO) @ [0.2125, 0.7154, 0.0721]), 1, "edge")

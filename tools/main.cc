@@ -215,7 +215,12 @@ class Command {
       if (argc > 1 && argv[1][0] != '-' && app_.get_subcommands().empty()) {
         return Fail(NoSuchSubcommand(argv[1]), kWrongUsage, arguments);
       }
-      return Fail(InvalidArgument() << error.what() << " (see --help)", kWrongUsage, arguments);
+      const bool has_strays = run_ && dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr &&
+                              !run_.remaining().empty() && !run_.remaining()[0].starts_with('-');
+      return Fail(InvalidArgument()
+                      << error.what() << (has_strays ? "; a glob must be in quotes" : "")
+                      << " (see --help)",
+                  kWrongUsage, arguments);
     }
     const absl::StatusOr<int> outcome = run_ ? RunCommand(run_options_, environment_) : Inspect();
     absl::Status status = outcome.status();

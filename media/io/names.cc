@@ -39,9 +39,13 @@ std::string WithoutPasswords(std::string_view message, std::span<char* const> ar
   std::map<std::string, std::string> shown;
   for (const std::string_view argument : arguments) {
     const size_t colon = argument.find("://");
-    if (colon == argument.npos || colon == 0) continue;
-    const std::string url(argument.substr(colon - 1));  // The scheme's last letter will do.
-    shown[url] = ShownName(url);
+    const size_t at = argument.rfind('@'), first_colon = argument.find(':');
+    if (colon != argument.npos && colon > 0) {
+      const std::string url(argument.substr(colon - 1));  // The scheme's last letter will do.
+      shown[url] = ShownName(url);
+    } else if (at != argument.npos && first_colon < at) {  // Perhaps a mistyped URL.
+      shown[std::string(argument.substr(first_colon, at + 1 - first_colon))] = ":...@";
+    }
   }
   return absl::StrReplaceAll(std::string(message), shown);
 }

@@ -58,6 +58,7 @@ absl::Status TableWriter::Append(const Packet& packet) {
   } else {
     WEFT_ASSIGN_OR_RETURN(rows, JsonLineOf(packet, is_part_ ? &input_ : nullptr));
   }
+  has_rows_ |= !rows.empty();
   WEFT_RETURN_IF_ERROR(file_.Write(rows));
   return FlushPipe();
 }

@@ -32,6 +32,8 @@ class TableWriter final : public PacketWriter {
   absl::StatusOr<std::unique_ptr<TableWriter>> NewPart(std::string input) const;
   // Adds the rows of such a part.
   absl::Status AddPart(TableWriter& part);
+  // Whether the packets have given any row.
+  bool has_rows() const { return has_rows_; }
 
  private:
   TableWriter(std::string name, Kind kind, File file, std::string input, bool is_part);
@@ -47,6 +49,7 @@ class TableWriter final : public PacketWriter {
   const std::string input_;
   const bool is_part_;
   const bool is_pipe_ = !file_.Size().ok();
+  bool has_rows_ = false;
   std::string header_;
   std::string header_if_empty_ = "file,t\n";
 };

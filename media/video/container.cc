@@ -30,6 +30,7 @@ constexpr Readable kReadable[] = {
     {"sound file", "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,aac,mp3,wav,flac"},
 };
 
+constexpr int64_t kMostMissingAtEnd = 2 * AV_TIME_BASE;  // Servers round a duration.
 constexpr char kIncomplete[] = "a packet is incomplete";
 
 int RefuseToOpen(AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) {
@@ -192,7 +193,7 @@ absl::Status Container::Probe() {
   if (is_live()) probed.damage.clear();
   if (!is_pipe()) WEFT_RETURN_IF_ERROR(CheckIndex(*format_, source_->size()));
   WEFT_RETURN_IF_ERROR(DemuxStatus(probed));
-  clock_ = ContinuousClock(/*closes_gaps=*/starts_anywhere());
+  clock_ = ContinuousClock(/*closes_gaps=*/starts_anywhere() || is_live());
   ChooseVideo();
   return absl::OkStatus();
 }
@@ -261,6 +262,7 @@ absl::StatusOr<AvPtr<AVPacket>> Container::Next() {
     if (!GoesWithVideo(track)) continue;
     clock_.Mend(*packet, track, /*leads=*/video_ == nullptr || &track == video_);
     has_given_frame_ = &track == video_;
+    latest_time_ = std::max(latest_time_, Microseconds(packet->pts, track.time_base).value_or(0));
     return packet;
   }
 }
@@ -349,6 +351,11 @@ absl::Status Container::CheckEnd() const {
     return Unimplemented() << "it joins recordings whose tracks differ; run each by itself";
   }
   if (marked_time_) return Damaged(kIncomplete);
+  // To RTSP, a connection that closes is an end like any other.
+  if (Is(*format_, "rtsp") && latest_time_ < format_->duration - kMostMissingAtEnd) {
+    return Unavailable() << "the connection was lost after " << latest_time_ / AV_TIME_BASE
+                         << " of " << format_->duration / AV_TIME_BASE << " s";
+  }
   int64_t cell = 0;
   if (format_->pb == nullptr ||
       av_opt_get_int(format_.get(), "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &cell) < 0) {

@@ -79,6 +79,7 @@ class Container {
 
   std::unique_ptr<Source> source_;  // Either this
   std::unique_ptr<Remote> remote_;  // or this.
+  int64_t latest_time_ = 0;         // Of any packet, in microseconds.
   bool has_given_frame_ = true;     // At the last call of Next.
   bool owes_chunks_ = false;        // An HTTP response has begun in chunks, and has not ended.
   AvPtr<AVFormatContext> format_;

@@ -41,6 +41,9 @@ absl::Status Remote::StatusOf(int result) const {
   if (timed_out_) {
     return Unavailable() << "it has stalled: no frame came for " << kPatience.count() << " s";
   }
+  if (result == AVERROR_HTTP_UNAUTHORIZED || result == AVERROR_HTTP_FORBIDDEN) {
+    return absl::PermissionDeniedError(AvStatus(result).message());
+  }
   return AvStatus(result);
 }
 

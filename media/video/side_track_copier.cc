@@ -68,14 +68,14 @@ std::string NameOf(const SideTrack& track, const std::string& path) {
 }
 
 // Drones and dashboard cameras record their position as subtitles, each maker in its own words. All
-// give two numbers, either with at least three decimals or with a degree sign.
-bool MayHoldCoordinates(const AVPacket& subtitle) {
-  const std::string_view text(reinterpret_cast<const char*>(subtitle.data), subtitle.size);
+// give two numbers, either with many decimals or with a degree sign.
+bool MayHoldCoordinates(std::string_view text) {
   int count = 0;
   for (size_t i = 1; i < text.size(); ++i) {
     const std::string_view rest = text.substr(i);
-    const bool has_decimals = rest.size() > 3 && rest[0] == '.' &&
-                              std::ranges::all_of(rest.substr(1, 3), absl::ascii_isdigit);
+    const std::string_view next = rest.substr(1, 4);
+    const size_t digits = std::ranges::find_if_not(next, absl::ascii_isdigit) - next.begin();
+    const bool has_decimals = (rest[0] == '.' && digits >= 3) || (rest[0] == ',' && digits >= 4);
     if (absl::ascii_isdigit(text[i - 1]) && (has_decimals || rest.starts_with("°"))) ++count;
   }
   return count >= 2;
@@ -133,8 +133,17 @@ absl::Status SideTrackCopier::AddTo(AvOutput& file, std::vector<std::string>& wa
   if (kind->muxer == kMatroska.muxer) {
     for (const SideTrack& font : input_.fonts) WEFT_RETURN_IF_ERROR(TrackWriter(font, file).Open());
   }
-  for (const Chapter& chapter : input_.chapters) AddChapter(chapter, input_.origin, file.format());
+  for (Chapter& chapter : input_.chapters) {
+    std::erase_if(chapter.tags, [this](const auto& tag) { return Withholds(tag.second); });
+    AddChapter(chapter, input_.origin, file.format());
+  }
   return absl::OkStatus();
+}
+
+bool SideTrackCopier::Withholds(std::string_view text) {
+  const bool withholds = !keeps_coordinates_ && MayHoldCoordinates(text);
+  has_dropped_coordinates_ |= withholds;
+  return withholds;
 }
 
 absl::Status SideTrackCopier::CopyUntil(int64_t microseconds) {
@@ -162,17 +171,15 @@ absl::Status SideTrackCopier::CopyUntil(int64_t microseconds) {
     const int64_t origin = av_rescale_q(input_.origin, kMicroseconds, time_base);
     packet->pts = packet->dts = time ? packet->pts - origin : AV_NOPTS_VALUE;
     if (time && packet->pts < -packet->duration) continue;  // What trimming left, unheard.
-    if (!keeps_coordinates_ && !writer.input().is_sound() && MayHoldCoordinates(*packet)) {
-      has_dropped_coordinates_ = true;
-      continue;
-    }
+    const std::string_view text(reinterpret_cast<const char*>(packet->data), packet->size);
+    if (!writer.input().is_sound() && Withholds(text)) continue;
     WEFT_RETURN_IF_ERROR(writer.Write(*packet)) << NameOf(writer.input(), input_.path);
   }
 }
 
 absl::Status SideTrackCopier::Finish(std::vector<std::string>& warnings) {
   if (has_dropped_coordinates_)
-    warnings.emplace_back("subtitles that may give a location are left out");
+    warnings.emplace_back("subtitles or chapter titles that may give a location are left out");
   for (const auto& [index, writer] : writers_) {
     if (writer == nullptr) continue;
     WEFT_RETURN_IF_ERROR(writer->Finish()) << NameOf(writer->input(), input_.path);

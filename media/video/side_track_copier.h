@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "weft/media/video/track_writer.h"
@@ -31,6 +32,8 @@ class SideTrackCopier {
   absl::Status Finish(std::vector<std::string>& warnings);
 
  private:
+  bool Withholds(std::string_view text);
+
   SideTracks input_;
   const bool keeps_coordinates_;
   bool has_dropped_coordinates_ = false;

@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_format.h"
 #include "weft/framework/threads/workers.h"
+#include "weft/media/io/names.h"
 #include "weft/media/io/overlap.h"
 #include "weft/tools/run/batch_worker.h"
 #include "weft/tools/run/in_order.h"
@@ -28,6 +29,11 @@ bool IsFolderOutput(const std::string& path) { return path.ends_with('/'); }
 absl::Status CheckBatchFlags(const RunOptions& options) {
   if (options.inputs.size() != 1)
     return InvalidArgument() << "a folder or a glob needs exactly one --input";
+  if (const std::string path = SplitFlag(options.inputs[0]).path;
+      IsUrl(path) || IsCamera(path) || path == kStandardStream) {
+    return InvalidArgument()
+           << "an output folder is for input files; for a live input, name a file, as in out.mkv";
+  }
   if (options.show || options.stats || !options.stats_file.empty() || !options.trace_file.empty()) {
     return InvalidArgument()
            << "--show, --stats, --stats-file and --trace take one file, and not a folder or a glob";
@@ -133,6 +139,8 @@ class Batch {
       return absl::OkStatus();
     }
     for (const std::string& warning : outcome.warnings) WarnOnce(warning);
+    const auto is_empty = [](const auto& part) { return !part->has_rows(); };
+    without_rows_ += !outcome.rows.empty() && std::ranges::all_of(outcome.rows, is_empty);
     for (auto part = outcome.rows.begin(); const BatchPlan::Output& output : plan.outputs) {
       if (output.table != nullptr) WEFT_RETURN_IF_ERROR(output.table->AddPart(**part++));
     }
@@ -166,9 +174,10 @@ class Batch {
     std::ostream& out = std::ranges::any_of(plan.outputs, writes_there) ? std::cerr : std::cout;
     PrintDevicesInUse(*plan.services.gpu, out);
     out << absl::StrFormat("Time:   %.2f s%s\n", progress_.seconds(),
-                           is_partial ? ", stopped by Ctrl-C" : "");
+                           is_partial ? ", stopped on request" : "");
     out << absl::StrFormat("Files:  %d of %d done, %d failed", done_, inputs.members.size(),
                            failed_);
+    if (without_rows_ > 0) out << "; " << without_rows_ << " gave no rows";
     if (inputs.other_files > 0)
       out << absl::StrFormat("; passed over %d that are not pictures or videos",
                              inputs.other_files);
@@ -192,6 +201,7 @@ class Batch {
   RunFiles tables_;
   size_t done_ = 0;
   size_t failed_ = 0;
+  size_t without_rows_ = 0;
   std::vector<std::string> failures_;  // The first few.
   Mutex mutex_;
   std::set<std::string> warnings_ ABSL_GUARDED_BY(mutex_);

@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "weft/media/io/file.h"
 #include "weft/tools/run/continuity.h"
+#include "weft/tools/terminal/printable.h"
 
 namespace weft::internal {
 namespace {
@@ -39,7 +40,7 @@ absl::Status BatchWorker::TryToRun(const FileCollection::Member& file, FileOutco
   const bool is_one_picture = IsPictureInput(path) && pass.feeder().expected_packets() == 1;
   for (const BatchPlan::Output& output : plan_.outputs) {
     if (output.table != nullptr) {
-      WEFT_ASSIGN_OR_RETURN(outcome.rows.emplace_back(), output.table->NewPart(file.name));
+      WEFT_ASSIGN_OR_RETURN(outcome.rows.emplace_back(), output.table->NewPart(AsUtf8(file.name)));
       pass.AddWriter(outcome.rows.back());
       continue;
     }

@@ -46,13 +46,23 @@ absl::StatusOr<std::vector<fs::path>> MatchesOf(const std::string& pattern) {
   return Unavailable() << "a folder that it names cannot be read";
 }
 
-// The folder above the first part of `pattern` that has a wildcard, as `match` spells it.
-fs::path RootOf(const std::string& pattern, fs::path match) {
-  const size_t first = pattern.find_first_of(kWildcards);
-  for (const fs::path& part : fs::path(pattern.substr(first))) {
-    if (!part.empty()) match = match.parent_path();
+// Without any "..", so that no name within it leads out of an output folder.
+fs::path NameWithin(const fs::path& root, const fs::path& entry) {
+  return fs::absolute(entry).lexically_normal().lexically_relative(
+      fs::absolute(root / ".").lexically_normal());
+}
+
+// The folder above the first part of `pattern` that has a wildcard, or else the nearest one above
+// that which holds all the matches.
+fs::path RootOf(const std::string& pattern, std::span<const fs::path> matches) {
+  fs::path root = matches[0];
+  for (const fs::path& part : fs::path(pattern.substr(pattern.find_first_of(kWildcards)))) {
+    if (!part.empty()) root = root.parent_path();
   }
-  return match;
+  for (const fs::path& match : matches) {
+    while (*NameWithin(root, match).begin() == "..") root = (root / "..").lexically_normal();
+  }
+  return root;
 }
 
 // a.heic becomes a.png, unless there is an a.jpg or an a.png too. Then it becomes a.heic.png.
@@ -85,7 +95,7 @@ absl::StatusOr<FileCollection> FileCollection::Find(const std::string& path) {
   } else if (NamesCollection(path)) {
     WEFT_ASSIGN_OR_RETURN(entries, MatchesOf(path), _ << path);
     if (entries.empty()) return NotFound() << path << ": no file matches it";
-    collection.root = RootOf(path, entries[0]);
+    collection.root = RootOf(path, entries);
   }
   for (const fs::path& entry : entries) {
     const fs::file_status status = fs::status(entry, error);
@@ -94,7 +104,7 @@ absl::StatusOr<FileCollection> FileCollection::Find(const std::string& path) {
     } else if (fs::is_other(status) || !IsPictureOrVideo(entry)) {
       ++collection.other_files;
     } else {
-      collection.members.push_back({entry.lexically_proximate(collection.root)});
+      collection.members.push_back({NameWithin(collection.root, entry)});
     }
   }
   if (collection.members.empty()) {

@@ -41,6 +41,11 @@ absl::StatusOr<std::unique_ptr<CommandGraph>> CommandGraph::Load(const RunOption
 absl::Status CommandGraph::TakeSidePackets(const RunOptions& options) {
   if (!IsTaskFile(options.graph)) {  // A task has taken its --side flags as options.
     WEFT_ASSIGN_OR_RETURN(side_packets_, ParseSidePackets(options.sides, graph_));
+    for (const std::string& flag : options.sides) {
+      const size_t equals = flag.find('=');
+      if (side_packets_[flag.substr(0, equals)].Has<Image>())
+        side_files_.push_back(flag.substr(equals + 1));
+    }
   }
   absl::Status status = graph_.CheckSidePackets(side_packets_);
   if (status.ok()) return status;

@@ -31,6 +31,8 @@ class CommandGraph {
 
   CalculatorGraph& graph() { return graph_; }
   const StreamFiles& files() const { return files_; }
+  // The pictures that --side has named.
+  const std::vector<std::string>& side_files() const { return side_files_; }
   // An empty TypeId unless the stream can have only one type.
   TypeId OnlyTypeOf(const std::string& stream) const;
 
@@ -47,6 +49,7 @@ class CommandGraph {
 
   StreamFiles files_;
   PacketMap side_packets_;
+  std::vector<std::string> side_files_;
   std::vector<PacketWriter*> writers_;
   CalculatorGraph graph_;
 };

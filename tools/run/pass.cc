@@ -30,6 +30,12 @@ Pass::~Pass() {
   graph_.WaitUntilDone().IgnoreError();
 }
 
+absl::Status Pass::NoteSideFiles() {
+  for (const std::string& path : loaded_.side_files())
+    WEFT_RETURN_IF_ERROR(files_->NoteInput("--side file", path));
+  return absl::OkStatus();
+}
+
 absl::Status Pass::OpenInput(const StreamFile& input, const ReadOptions& options) {
   WEFT_ASSIGN_OR_RETURN(auto reader, files_->OpenInput(input.path, input.stream, options));
   return feeder_.Add(input.stream, std::move(reader));
@@ -55,6 +61,7 @@ std::shared_ptr<VideoSource> Pass::VideoBehind(const std::string& stream) const 
 }
 
 absl::Status Pass::Start(const RunServices& services, GraphOptions options) {
+  WEFT_RETURN_IF_ERROR(NoteSideFiles());
   options.lossless = feeder_.has_frames();
   if (feeder_.drops_frames()) options.timestamps_in_flight = kLiveFramesInFlight;
   std::vector<PacketWriter*> writers;
@@ -90,6 +97,13 @@ absl::Status Pass::Finish() {
   if (is_partial()) std::erase_if(writers_, [](auto& writer) { return writer->packets() == 0; });
   for (const auto& writer : writers_) WEFT_RETURN_IF_ERROR(writer->Finish());
   return absl::OkStatus();
+}
+
+absl::Status Pass::Salvage() {
+  graph_.Cancel();
+  graph_.WaitUntilDone().IgnoreError();
+  for (const auto& writer : writers_) writer->Finish().IgnoreError();
+  return files_->CommitPartial();
 }
 
 std::vector<std::string> Pass::Warnings() const {

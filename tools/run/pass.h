@@ -37,6 +37,8 @@ class Pass {
   absl::Status Feed(absl::FunctionRef<void()> on_event);
   // Completes the outputs. If the pass is_partial(), it drops the writers that have nothing.
   absl::Status Finish();
+  // For a pass that has failed: completes what outputs it can, and gives them partial names.
+  absl::Status Salvage();
 
   bool was_stopped() const { return was_stopped_; }
   bool is_partial() const { return was_stopped_ && files_->is_cut_short(); }
@@ -45,6 +47,7 @@ class Pass {
 
  private:
   std::shared_ptr<VideoSource> VideoBehind(const std::string& stream) const;
+  absl::Status NoteSideFiles();
   absl::Status Wait();
 
   CommandGraph& loaded_;

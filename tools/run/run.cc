@@ -22,6 +22,7 @@
 #include "weft/tools/run/stats.h"
 #include "weft/tools/terminal/console.h"
 #include "weft/tools/terminal/devices.h"
+#include "weft/tools/terminal/printable.h"
 
 namespace weft::internal {
 namespace {
@@ -49,7 +50,7 @@ Watcher::Gentle GentleSignalsFor(const RunOptions& options) {
 std::string NameOfInput(const StreamFiles& files) {
   if (files.inputs.empty()) return "";
   const std::string& path = files.inputs[0].path;
-  return IsUrl(path) ? ShownName(path) : std::filesystem::path(path).filename().string();
+  return AsUtf8(IsUrl(path) ? ShownName(path) : std::filesystem::path(path).filename().string());
 }
 
 class Run {
@@ -68,7 +69,8 @@ class Run {
     WEFT_RETURN_IF_ERROR(OpenReports(pass.files()));
     if (options_.show) WEFT_RETURN_IF_ERROR(Show(pass));
     WEFT_ASSIGN_OR_RETURN(services_, RunServices::Create(options_));
-    stall_alarm_.Watch(&loaded_->graph());
+    // A silent camera is no fault of the graph's, and its reader reports it.
+    if (!pass.feeder().drops_frames()) stall_alarm_.Watch(&loaded_->graph());
     WEFT_RETURN_IF_ERROR(pass.Start(
         services_, {.threads = options_.threads,
                     .profile = options_.stats || !staged_stats_.empty(),
@@ -78,6 +80,7 @@ class Run {
     // These two are most wanted when something has gone wrong.
     status.Update(FinishTrace());
     if (!status.ok() && options_.stats) PrintStats(Stats(), Console());
+    if (!status.ok() && pass.feeder().live().frames > 0) SaveRecording(pass);
     if (!status.ok()) return status;
     WEFT_RETURN_IF_ERROR(pass.Finish());
     WEFT_RETURN_IF_ERROR(FinishStats());
@@ -92,6 +95,14 @@ class Run {
   // A run that only shows its frames loses nothing by an early end.
   bool IsPartial(const Pass& pass) const {
     return pass.is_partial() && !(options_.show && options_.outputs.empty());
+  }
+
+  // It cannot be made again.
+  void SaveRecording(Pass& pass) {
+    const absl::Status saved = pass.Salvage();
+    progress_.Erase();
+    Warn(saved.ok() ? "the run has failed; any file that it made has .partial in its name"
+                    : std::string(saved.message()));
   }
 
   absl::Status OpenFiles(Pass& pass, const StreamFiles& files) {
@@ -179,7 +190,7 @@ class Run {
     std::ostream& out = Console();
     PrintDevicesInUse(*services_.gpu, out);
     out << absl::StrFormat("Time:   %.2f s%s\n", progress_.seconds(),
-                           pass.was_stopped() ? ", stopped by Ctrl-C" : "");
+                           pass.was_stopped() ? ", stopped on request" : "");
     if (const Feeder::Live& live = pass.feeder().live(); live.frames > 0) {
       out << absl::StrFormat("Frames: %d read, %d dropped to keep up\n", live.frames, live.dropped);
     }

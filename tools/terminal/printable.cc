@@ -53,6 +53,8 @@ std::string Printable(std::string_view text) {
   return result;
 }
 
+std::string AsUtf8(const std::string& text) { return IsUtf8(text) ? text : Printable(text); }
+
 std::string QuotedName(std::string_view name) {
   const std::string start(name.substr(0, kLongestName));
   return '"' + Printable(absl::StrReplaceAll(start, {{"\\", "\\\\"}, {"\"", "\\\""}})) +

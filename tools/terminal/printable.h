@@ -12,6 +12,9 @@ namespace weft::internal {
 // change its direction become \uNNNN. All others stay, whatever their script.
 std::string Printable(std::string_view text);
 
+// The text itself if it is UTF-8, and otherwise Printable of it.
+std::string AsUtf8(const std::string& text);
+
 // As Printable, between double quotes. Quotes and backslashes are escaped too, and a very long
 // name is cut, with "..." after it.
 std::string QuotedName(std::string_view name);

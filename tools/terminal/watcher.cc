@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <chrono>
+#include <optional>
 #include <utility>
 
 namespace weft::internal {
@@ -35,11 +37,18 @@ void Watcher::Stop() {
 
 void Watcher::Watch(const std::function<void()>& tick, const std::function<void()>& last_words) {
   constexpr timespec kPeriod = {.tv_nsec = 200'000'000};
+  // `timeout` and other supervisors signal a process, and at once its group too.
+  constexpr std::chrono::milliseconds kEcho(500);
+  std::optional<std::chrono::steady_clock::time_point> first;
   while (true) {
     const int received = sigtimedwait(&signals_, nullptr, &kPeriod);
     if (stopping_) return;
     const bool is_gentle = received == SIGINT || gentle_ == Gentle::kAll;
-    if (received > 0 && (!is_gentle || interruption_.exchange(received) != 0)) {
+    const auto now = std::chrono::steady_clock::now();
+    if (received > 0 && is_gentle && !first) {
+      first = now;
+      interruption_ = received;
+    } else if (received > 0 && (!is_gentle || now > *first + kEcho)) {
       last_words();
       DieOf(received, signals_);
     }
