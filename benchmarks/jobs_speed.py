@@ -7,6 +7,7 @@ import argparse
 import http.server
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -42,15 +43,20 @@ def make_photographs(folder: Path, count: int) -> None:
 
 
 def landmarks_of(source: Path, table: Path) -> tuple[float, float]:
-    """Gives the seconds that the run took, and its peak memory in MiB."""
+    """Gives the seconds that the run took, and for a folder its peak memory in MiB."""
     flags = f"--input={source}", f"--output=landmarks={table}"
     start = time.perf_counter()
     command = [str(WEFT), "run", str(ROOT / "graphs/face_mesh.pbtxt"), "--gpu=none", *flags]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
+    peak = 0
+    # The peak that wait4 gives would start from this script's own.
+    while source.is_dir() and process.poll() is None:
+        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+            peak = int(found[1])
+        time.sleep(0.02)
+    if process.wait() != 0:
         sys.exit(f"{' '.join(command)} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return time.perf_counter() - start, peak / 1024
 
 
 def time_folder(work: Path, count: int) -> None:
