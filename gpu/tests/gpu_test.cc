@@ -5,6 +5,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/testing/status_matchers.h"
@@ -38,6 +39,16 @@ TEST(GpuTest, AutoTakesHardwareOrSaysWhyNot) {
   ASSERT_EQ(gpu->DevicesInUse().size(), 1);
   EXPECT_EQ(gpu->DevicesInUse()[0].software, !hardware);
   EXPECT_EQ(gpu->FallbackReason().empty(), hardware);
+}
+
+TEST(GpuTest, SeveralThreadsMayOpenAndCloseDevicesAtOnce) {
+  const auto open = [](GpuApi api) {
+    WEFT_EXPECT_OK(ValueOrThrow(Gpu::Create())->GetPlacement(api));
+  };
+  open(GpuApi::kGl);
+  open(GpuApi::kCl);
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) thread = std::jthread(open, GpuApi::kGl);
 }
 
 TEST(GpuTest, TheListOfDevicesIgnoresTheApplicationsContext) {

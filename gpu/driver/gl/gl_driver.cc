@@ -15,6 +15,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "weft/framework/mutex.h"
 #include "weft/framework/status.h"
 #include "weft/framework/threads/spin.h"
 #include "weft/framework/threads/workers.h"
@@ -25,8 +26,11 @@ namespace {
 
 constexpr char kParallelCompile[] = "GL_KHR_parallel_shader_compile";
 
-// NVIDIA's driver uses none unless it is asked.
+// NVIDIA's driver uses none unless it is asked. Its contexts share those threads, and it crashes if
+// two ask at once.
 absl::Status AllowCompilerThreads() {
+  static auto& mutex = *new Mutex;
+  const MutexLock lock(mutex);
   reinterpret_cast<PFNGLMAXSHADERCOMPILERTHREADSKHRPROC>(
       eglGetProcAddress("glMaxShaderCompilerThreadsKHR"))(AvailableCores());
   return absl::OkStatus();
