@@ -21,9 +21,9 @@ public final class MemoryTest {
   // A leak of one smallest block in each frame would be 3.2 MB.
   private static final long TOLERANCE = 2 << 20;
 
-  private static long settledBytes() throws InterruptedException {
+  private static long settledBytes(int seconds) throws InterruptedException {
     long least = Long.MAX_VALUE;
-    for (int i = 0; i < 10; ++i) {
+    for (int i = 0; i < 10 * seconds; ++i) {
       System.gc();
       Thread.sleep(100);
       least = Math.min(least, ApplicationGl.allocatedBytes());
@@ -39,15 +39,16 @@ public final class MemoryTest {
       graph.start();
       long before = 0;
       for (int frame = 0; frame < WARM_UP + FRAMES; ++frame) {
+        // The JVM frees what its compiler has used only every five seconds.
         if (frame == WARM_UP)
-          before = settledBytes();
+          before = settledBytes(6);
         corner.putInt(0, frame);
         try (Outputs outputs = process(
                  graph, frame, Packet.ofImage(corner, PixelFormat.RGBA, 16, 8, PHOTO_WIDTH * 4))) {
           assertEquals(frame, outputs.get("out").asTensor().data().getInt(15 * 4));
         }
       }
-      long growth = settledBytes() - before;
+      long growth = settledBytes(1) - before;
       System.out.println(
           storage + ": " + FRAMES + " frames grew native memory by " + growth + " bytes");
       // A fall fails too, since it could hide a leak.
