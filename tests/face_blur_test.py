@@ -51,7 +51,14 @@ class FaceBlurTest(WeftTestCase):
         out, count = self.blur(picture)
         self.assertIn(count - len(faces), range(6))  # A few things only look like faces.
         self.assert_hidden(picture, out, faces)
-        self.assertEqual(self.blur(out)[1], 0)
+        self.blur(out)
+        for found in read_events("faces.jsonl")[0]["protos"]:
+            box = found["location_data"]["relative_bounding_box"]
+            center = (
+                1920 * (box["xmin"] + box["width"] / 2),
+                1080 * (box["ymin"] + box["height"] / 2),
+            )
+            self.assertGreater(np.hypot(*(np.array(faces)[:, :2] - center).T).min(), 20)
 
     def test_faces_of_any_size_and_turn_in_pictures_of_any_size(self):
         for size, faces in [

@@ -166,8 +166,11 @@ class FilesTest(WeftTestCase):
 
     def test_a_path_is_one_local_file(self):
         Path("real.mp4").write_bytes(SHORT_VIDEO.read_bytes())
-        for name in "file:real.mp4", f"file://{Path.cwd()}/real.mp4", "concat:real.mp4":
+        for name in "file:real.mp4", "concat:real.mp4":
             self.assert_refused(name, "NOT_FOUND")
+        self.assert_refused(
+            f"file://{Path.cwd()}/real.mp4", "INVALID_ARGUMENT: .*must start with rtsp"
+        )
         self.copy(PHOTO, "file:real.mp4")
         self.assertEqual([len(decode(name)) for name in ("./file:real.mp4", "real.mp4")], [1, 36])
 

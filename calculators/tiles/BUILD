@@ -5,7 +5,7 @@ package(default_visibility = later_folders())
 
 weft_proto_library(
     name = "options_proto",
-    srcs = ["tile_calculators.proto"],
+    srcs = ["tile_options.proto"],
 )
 
 # Searches a picture in parts, for subjects that are too small for a detector to see in the whole.

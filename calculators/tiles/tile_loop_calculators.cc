@@ -12,7 +12,7 @@
 #include "weft/calculators/image/ops/resize.h"
 #include "weft/calculators/image/picture_ports.h"
 #include "weft/calculators/region/rects.h"
-#include "weft/calculators/tiles/tile_calculators.pb.h"
+#include "weft/calculators/tiles/tile_options.pb.h"
 
 namespace weft::internal {
 namespace {

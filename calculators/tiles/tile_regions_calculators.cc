@@ -7,7 +7,7 @@
 
 #include "weft/calculators/common/option_limits.h"
 #include "weft/calculators/region/rects.h"
-#include "weft/calculators/tiles/tile_calculators.pb.h"
+#include "weft/calculators/tiles/tile_options.pb.h"
 
 namespace weft::internal {
 namespace {
