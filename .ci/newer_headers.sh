@@ -18,5 +18,6 @@ for folder in "$work"/usr/include{,/"$(g++ -print-multiarch)"} /usr/include/open
   bazel-bin/{framework/proto,formats/proto,compat/tests}/generated; do
   flags+=(-isystem "$folder")
 done
-printf '%s\n' compat/tests/*.cc media/video/*.cc | xargs -P "$(nproc)" -n 1 g++ "${flags[@]}"
+# Highway's code uses neither library.
+grep -L HWY_TARGET_INCLUDE compat/tests/*.cc media/video/*.cc | xargs -P "$(nproc)" -n 1 g++ "${flags[@]}"
 echo "The code that depends on versions compiles against Debian 13's headers."

@@ -109,7 +109,8 @@ class FaceBlurTest(WeftTestCase):
         exif[0x8825] = {27: b"Secretville"}  # GPSProcessingMethod.
         HEAD.save("in.jpg", exif=exif, comment="Secretville")
         Path("chapters").write_text(
-            ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/1\nSTART=0\nEND=1\ntitle=Secretville 47.3768 8.5416\n"
+            ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/1\nSTART=0\nEND=1\n"
+            "title=Secretville 47.3768 8.5416\n"
         )
         tags = "-metadata", "location=Secretville", "-metadata:s:v", "title=Secretville"
         ffmpeg("-i", "in.jpg", "-f", "lavfi", "-i", "sine=d=0.1", "-i", "chapters", *tags, "in.mkv")

@@ -211,7 +211,7 @@ class StandardStreamsTest(WeftTestCase):
     def test_a_video_is_read_whole_from_a_pipe_or_a_file(self):
         ffmpeg("-i", SHORT_VIDEO, "-c", "copy", "in.mkv")
         cat = self.enterContext(subprocess.Popen(["cat", "in.mkv"], stdout=subprocess.PIPE))
-        for source in cat.stdout, self.enterContext(open(SHORT_VIDEO)):
+        for source in cat.stdout, self.enterContext(SHORT_VIDEO.open()):
             self.weft("run", COPY, "--input=-", "--output=out.mp4", stdin=source)
             self.assertLess(distance(decode("out.mp4"), decode(SHORT_VIDEO)), 4)
             self.assertEqual(sound("out.mp4"), sound(SHORT_VIDEO))

@@ -26,7 +26,7 @@ def to_srgb(signal: npt.NDArray[np.uint16], transfer: int, primaries: int) -> np
     matrix = np.array(_TO_BT709.get(primaries, _FROM_BT2020), np.float32)
     light = np.maximum(_light_of_each_level(transfer)[signal] @ matrix.T, 0)
     # All three channels get the brightest one's factor, which keeps the hue.
-    brightest = functools.reduce(np.maximum, np.moveaxis(light, 2, 0), np.float32(_KNEE))
+    brightest = functools.reduce(np.maximum, np.moveaxis(light, 2, 0)).clip(min=_KNEE)
     light *= (_compressed(brightest) / brightest)[..., None]
     levels: npt.NDArray[np.uint8] = np.rint(255 * light.clip(0, 1) ** (1 / _GAMMA)).astype(np.uint8)
     return levels
