@@ -24,7 +24,7 @@ weft_library(
     name = "raster_cases",
     srcs = ["raster_cases.cc"],
     hdrs = ["raster_cases.h"],
-    deps = ["//formats/raster:plan"],
+    deps = ["//formats/raster/testing:workloads"],
 )
 
 weft_binary(

@@ -1,8 +1,11 @@
 // Times Raster beside a plain copy of its output's bytes, on the CPU, GL and OpenCL. The counter
 // `of_copy` is the copy's time over Raster's: medians of nine interleaved runs, after a warm-up.
+// `of_like_copy` allows for an op that must read more than it writes.
+// WEFT_SEED chooses the cases in the groups `random/...`.
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <iostream>
 #include <map>
 #include <numeric>
@@ -18,6 +21,7 @@
 #include "weft/benchmarks/raster_cases.h"
 #include "weft/benchmarks/timing.h"
 #include "weft/calculators/tensor/raster/runner.h"
+#include "weft/formats/raster/planner.h"
 #include "weft/formats/raster/testing/naive.h"
 #include "weft/formats/raster/testing/random_case.h"
 #include "weft/gpu/gpu.h"
@@ -30,6 +34,7 @@ struct Timing {
   double raster = 0;  // In seconds.
   double copy = 0;
   int64_t bytes = 0;
+  double traffic = 1;  // What the op must read and write, as a multiple of what the copy does.
 };
 
 // Per job. A GPU's queue is empty before and after.
@@ -58,7 +63,7 @@ int RepeatsFor(int64_t bytes, const Device* device) {
 
 // The CPU is checked against the naive loop, and a GPU, whose cases are too large for that, against
 // the CPU.
-absl::Status CheckOutput(const Case& test, const std::vector<Tensor>& inputs,
+absl::Status CheckOutput(const Workload& test, const std::vector<Tensor>& inputs,
                          const Tensor& output) {
   WEFT_ASSIGN_OR_RETURN(const Tensor expected,
                         output.home().on_host() ? RunNaively(test.ops, inputs)
@@ -68,35 +73,60 @@ absl::Status CheckOutput(const Case& test, const std::vector<Tensor>& inputs,
   return DataLoss() << "wrong output: " << difference;
 }
 
-absl::StatusOr<Timing> Measure(const Case& test, const Placement& where) {
-  const auto is_cast = [](const Op& op) { return std::holds_alternative<Cast>(op); };
-  const Values values = std::ranges::any_of(test.ops, is_cast) ? Values::kFinite : Values::kAnyBits;
-  std::vector<Tensor> inputs(test.input_count);
-  for (int i = 0; i < test.input_count; ++i) {
-    WEFT_ASSIGN_OR_RETURN(
-        inputs[i], RandomTensor(test.input.type, test.input.shape, i, values).WithHome(where));
+// Memory comes in whole cache lines, so what lies in short gaps between the elements counts too.
+int64_t BytesRead(const Plan& plan) {
+  if (plan.passes.empty()) return 0;
+  const Pass& pass = plan.passes.front();
+  int64_t total = 0;
+  for (Region region : pass.regions) {
+    if (region.is_fill()) continue;
+    const auto step = [&](const Loop& loop) {
+      return std::abs(loop.stride.src) * ElementSize(pass.source_type);
+    };
+    std::ranges::sort(region.loops, {}, step);
+    int64_t bytes = ElementSize(pass.source_type);
+    for (const Loop& loop : region.loops) {
+      bytes = step(loop) < bytes + 64 ? bytes + step(loop) * (loop.size - 1) : bytes * loop.size;
+    }
+    total += bytes;
+  }
+  return total;
+}
+
+absl::StatusOr<Timing> Measure(const Workload& test, const Placement& where) {
+  std::vector<Tensor> inputs = RandomInputs(test);
+  for (Tensor& input : inputs) {
+    WEFT_ASSIGN_OR_RETURN(input, input.WithHome(where));
   }
   Runner runner(test.ops);
   WEFT_ASSIGN_OR_RETURN(const Tensor output, runner.Run(inputs, where));
-  WEFT_RETURN_IF_ERROR(CheckOutput(test, inputs, output));
+  
+    WEFT_RETURN_IF_ERROR(CheckOutput(test, inputs, output));
 
   WEFT_ASSIGN_OR_RETURN(std::vector<Job> jobs, PlainCopies(output));
   jobs.emplace_back([&] { return runner.Run(inputs, where).status(); });
   Device* const device = where.on_host() ? nullptr : Storages::Of(where)->device().get();
   WEFT_ASSIGN_OR_RETURN(const std::vector<double> medians,
                         MedianSeconds(jobs, RepeatsFor(output.bytes(), device), device));
-  return Timing{medians.back(), *std::min_element(medians.begin(), medians.end() - 1),
-                output.bytes()};
+  const double copy = *std::min_element(medians.begin(), medians.end() - 1);
+  const double read = BytesRead(MakePlan(test.ops, test.inputs).value());
+  return Timing{medians.back(), copy, output.bytes(),
+                std::max(1.0, (read / output.bytes() + 1) / 2)};
+}
+
+uint64_t Seed() {
+  const char* const text = std::getenv("WEFT_SEED");
+  return text != nullptr ? std::strtoull(text, nullptr, 10) : 0;
 }
 
 class Suite {
  public:
   // Names the cases "GROUP/NAME/TYPE/SHAPE".
-  void Add(const std::string& group, const std::vector<Case>& cases, const Placement& where) {
-    for (const Case& test : cases) {
-      const std::string name =
-          absl::StrCat(group, "/", test.name, "/", std::string(ElementTypeName(test.input.type)),
-                       "/", absl::StrJoin(test.input.shape.dims, "x"));
+  void Add(const std::string& group, const std::vector<Workload>& cases, const Placement& where) {
+    for (const Workload& test : cases) {
+      const std::string name = absl::StrCat(group, "/", test.name, "/",
+                                            std::string(ElementTypeName(test.inputs[0].type)), "/",
+                                            absl::StrJoin(test.inputs[0].shape.dims, "x"));
       const auto run = [=, this](benchmark::State& state) { Run(state, group, test, where); };
       AddBenchmark(name, benchmark::kMicrosecond, run);
     }
@@ -110,6 +140,7 @@ class Suite {
     benchmark::AddCustomContext(group, (std::ostringstream() << device).str());
     Add(group, GpuCases(/*small=*/device.software), *where);
     Add("extra/" + group, ExtraCases(), *where);
+    if (!device.software) Add("random/" + group, RandomCases(Seed(), /*large=*/true), *where);
   }
 
   void PrintSummary() const {
@@ -125,7 +156,7 @@ class Suite {
   bool failed() const { return failed_; }
 
  private:
-  void Run(benchmark::State& state, const std::string& group, const Case& test,
+  void Run(benchmark::State& state, const std::string& group, const Workload& test,
            const Placement& where) {
     const absl::StatusOr<Timing> timing = Measure(test, where);
     if (!timing.ok()) {
@@ -133,7 +164,11 @@ class Suite {
       return state.SkipWithError(timing.status().ToString().c_str());
     }
     while (state.KeepRunning()) state.SetIterationTime(timing->raster);
-    state.counters["of_copy"] = shares_[group].emplace_back(timing->copy / timing->raster);
+    const double share = timing->copy / timing->raster;
+    state.counters["of_copy"] = shares_[group].emplace_back(share);
+    state.counters["of_like_copy"] = share * timing->traffic;
+    if (group.starts_with("random"))
+      shares_[group + ", beside as much traffic"].push_back(share * timing->traffic);
     state.counters["copy_us"] = timing->copy * 1e6;
     state.counters["GB_per_s"] = timing->bytes / timing->raster / 1e9;  // Of output.
   }
@@ -149,6 +184,7 @@ int Main(int argc, char** argv) {
   Suite suite;
   suite.Add("cpu", CpuCases(), Placement::Host());
   suite.Add("extra/cpu", ExtraCases(), Placement::Host());
+  suite.Add("random/cpu", RandomCases(Seed(), /*large=*/false), Placement::Host());
   suite.AddGpu("gl", GpuApi::kGl, *gpu);
   suite.AddGpu("cl", GpuApi::kCl, *gpu);
   benchmark::RunSpecifiedBenchmarks();

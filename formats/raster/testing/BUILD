@@ -39,3 +39,11 @@ weft_binary(
     tags = ["manual"],
     deps = [":planner_fuzz_target"],
 )
+
+weft_library(
+    name = "workloads",
+    srcs = ["workloads.cc"],
+    hdrs = ["workloads.h"],
+    copts = ["-O0"],
+    deps = [":random_case"],
+)
