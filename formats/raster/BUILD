@@ -30,6 +30,13 @@ weft_library(
 )
 
 weft_library(
+    name = "cells",
+    srcs = ["cells.cc"],
+    hdrs = ["cells.h"],
+    deps = [":region"],
+)
+
+weft_library(
     name = "planner_steps",
     srcs = [
         "check.cc",
@@ -74,9 +81,13 @@ weft_simd_library(
     srcs = [
         "convert_kernels.cc",
         "move_kernels.cc",
+        "transpose_kernels.cc",
     ],
     hdrs = ["cpu_kernels.h"],
-    deps = [":element"],
+    deps = [
+        ":cells",
+        ":element",
+    ],
 )
 
 weft_library(
@@ -84,10 +95,12 @@ weft_library(
     srcs = [
         "cpu_convert.cc",
         "cpu_move.cc",
+        "cpu_shuffle.cc",
     ],
     hdrs = [
         "cpu_convert.h",
         "cpu_move.h",
+        "cpu_shuffle.h",
     ],
     visibility = ["//visibility:private"],
     deps = [

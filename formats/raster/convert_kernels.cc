@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <limits>
+#include <utility>
 
 #include "weft/formats/raster/cpu_kernels.h"
 #include "weft/formats/raster/element.h"
@@ -50,55 +51,87 @@ HWY_INLINE hn::Vec<Floats> LoadAsFloats(const T* from) {
   }
 }
 
+// The low bits of the sum are those of the rounded integer.
 template <typename T>
-HWY_INLINE void StoreFloats(hn::Vec<Floats> values, T* to) {
-  const hn::Rebind<T, Floats> d;
-  if constexpr (std::same_as<T, float>) {
-    hn::StoreU(values, d, to);
-  } else if constexpr (std::integral<T>) {
-    values = hn::IfThenZeroElse(hn::IsNaN(values), values);
-    values = hn::Max(values, hn::Set(Floats(), std::numeric_limits<T>::min()));
-    values = hn::Min(values, hn::Set(Floats(), std::numeric_limits<T>::max()));
-    hn::StoreU(hn::DemoteTo(d, hn::NearestInt(values)), d, to);
-  } else {
-    hn::StoreU(hn::DemoteTo(d, values), d, to);
-  }
-}
-
-// These two return how many elements they did.
-template <typename T>
-int64_t WidenVectors(const T* src, float* dst, int64_t count, RowTerms terms) {
+HWY_INLINE hn::Vec<Ints> Rounded(hn::Vec<Floats> values) {
   const Floats d;
-  const int64_t lanes = hn::Lanes(d);
-  const int64_t whole = count - count % lanes;
-  if (terms.scale == nullptr) {
-    for (int64_t i = 0; i < whole; i += lanes) hn::StoreU(LoadAsFloats(src + i), d, dst + i);
-  } else if (terms.per_element) {
-    for (int64_t i = 0; i < whole; i += lanes) {
-      const auto scaled = hn::Mul(LoadAsFloats(src + i), hn::LoadU(d, terms.scale + i));
-      hn::StoreU(hn::Add(scaled, hn::LoadU(d, terms.bias + i)), d, dst + i);
-    }
-  } else {
-    const auto scale = hn::Set(d, *terms.scale);
-    const auto bias = hn::Set(d, *terms.bias);
-    for (int64_t i = 0; i < whole; i += lanes) {
-      hn::StoreU(hn::Add(hn::Mul(LoadAsFloats(src + i), scale), bias), d, dst + i);
-    }
-  }
-  return whole;
+  values = hn::Max(hn::IfThenZeroElse(hn::IsNaN(values), values),
+                   hn::Set(d, std::numeric_limits<T>::min()));
+  values = hn::Min(values, hn::Set(d, std::numeric_limits<T>::max()));
+  return hn::BitCast(Ints(), hn::Add(values, hn::Set(d, 0x1.8p23F)));
 }
 
-template <typename T>
-int64_t NarrowVectors(const float* src, T* dst, int64_t count) {
-  const int64_t lanes = hn::Lanes(Floats());
-  const int64_t whole = count - count % lanes;
-  for (int64_t i = 0; i < whole; i += lanes) StoreFloats(hn::LoadU(Floats(), src + i), dst + i);
-  return whole;
+// Stores as many vectors as it takes to fill one of integers, or else one. `next` gives each.
+template <typename T, typename Next>
+HWY_INLINE void StoreNext(const Next& next, T* to) {
+  const hn::Repartition<uint16_t, Floats> halves;
+  const auto next_two = [&]<typename U>(U) HWY_ATTR {
+    const auto low = hn::BitCast(halves, Rounded<U>(next()));
+    return hn::ConcatEven(halves, hn::BitCast(halves, Rounded<U>(next())), low);
+  };
+  if constexpr (std::same_as<T, float>) {
+    hn::StoreU(next(), Floats(), to);
+  } else if constexpr (!std::integral<T>) {
+    const hn::Rebind<T, Floats> d;
+    hn::StoreU(hn::DemoteTo(d, next()), d, to);
+  } else if constexpr (sizeof(T) == 2) {
+    hn::StoreU(next_two(T{}), halves, reinterpret_cast<uint16_t*>(to));
+  } else {
+    const hn::Repartition<uint8_t, Floats> bytes;
+    const auto low = hn::BitCast(bytes, next_two(T{}));
+    hn::StoreU(hn::ConcatEven(bytes, hn::BitCast(bytes, next_two(T{})), low), bytes,
+               reinterpret_cast<uint8_t*>(to));
+  }
+}
+
+// Returns how many elements it did: all, unless they fill no vector. The last vector reaches back.
+template <typename From, typename To>
+HWY_FLATTEN int64_t ConvertVectors(const From* src, To* dst, int64_t count, RowTerms terms) {
+  const Floats d;
+  const int64_t lanes = hn::Lanes(d), step = lanes * (std::integral<To> ? 4 / sizeof(To) : 1);
+  if (count < step) return 0;
+  const auto run = [=](const auto& scaled) HWY_ATTR {
+    const auto convert = [=](int64_t i) HWY_ATTR {
+      const auto next = [&]() HWY_ATTR {
+        const int64_t at = std::exchange(i, i + lanes);
+        return scaled(LoadAsFloats(src + at), at);
+      };
+      StoreNext(next, dst + i);
+    };
+    for (int64_t i = 0; i < count - step; i += step) convert(i);
+    convert(count - step);
+  };
+  using Values = hn::Vec<Floats>;
+  if (terms.scale == nullptr) {
+    run([](Values values, int64_t) HWY_ATTR { return values; });
+  } else if (terms.per_element) {
+    run([=](Values values, int64_t i) HWY_ATTR {
+      return hn::Add(hn::Mul(values, hn::LoadU(d, terms.scale + i)), hn::LoadU(d, terms.bias + i));
+    });
+  } else {
+    const float scale = *terms.scale, bias = *terms.bias;
+    run([=](Values values, int64_t)
+            HWY_ATTR { return hn::Add(hn::Mul(values, hn::Set(d, scale)), hn::Set(d, bias)); });
+  }
+  return count;
+}
+
+// In one step, for the pairs of types that pictures and models have.
+bool ConvertDirectly(ElementType from, const std::byte* src, ElementType to, std::byte* dst,
+                     int64_t count, RowTerms terms) {
+  const auto run = [&]<typename From, typename To>(From, To) {
+    return ConvertVectors(reinterpret_cast<const From*>(src), reinterpret_cast<To*>(dst), count,
+                          terms);
+  };
+  if (from == kFloat32) return WithLanes(to, [&](auto lane) { return run(float{}, lane); }) > 0;
+  if (kExactHalves && from == kUInt8 && to == kFloat16) return run(uint8_t{}, hwy::float16_t{}) > 0;
+  if (kExactHalves && from == kFloat16 && to == kUInt8) return run(hwy::float16_t{}, uint8_t{}) > 0;
+  return false;
 }
 
 void Widen(ElementType from, const std::byte* src, float* dst, int64_t count, RowTerms terms) {
   const int64_t done = WithLanes(from, [&]<typename T>(T) {
-    return WidenVectors(reinterpret_cast<const T*>(src), dst, count, terms);
+    return ConvertVectors(reinterpret_cast<const T*>(src), dst, count, terms);
   });
   if (done == count) return;
   ConvertElements(from, src + done * ElementSize(from), kFloat32, dst + done, count - done);
@@ -111,7 +144,7 @@ void Widen(ElementType from, const std::byte* src, float* dst, int64_t count, Ro
 
 void Narrow(const float* src, ElementType to, std::byte* dst, int64_t count) {
   const int64_t done = WithLanes(
-      to, [&]<typename T>(T) { return NarrowVectors(src, reinterpret_cast<T*>(dst), count); });
+      to, [&]<typename T>(T) { return ConvertVectors(src, reinterpret_cast<T*>(dst), count, {}); });
   if (done == count) return;
   ConvertElements(kFloat32, src + done, to, dst + done * ElementSize(to), count - done);
 }
@@ -122,6 +155,7 @@ void Convert(ElementType from, const std::byte* src, ElementType to, std::byte* 
              const RowTerms& terms) {
   const bool scaled = terms.scale != nullptr;
   if (to == kFloat32) return Widen(from, src, reinterpret_cast<float*>(dst), count, terms);
+  if (ConvertDirectly(from, src, to, dst, count, terms)) return;
   if (!scaled && from == kFloat32)
     return Narrow(reinterpret_cast<const float*>(src), to, dst, count);
   // Wide types would lose bits on the way through float32.

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <functional>
 #include <optional>
 
 #include "absl/base/attributes.h"
@@ -147,10 +149,8 @@ ABSL_ATTRIBUTE_NOINLINE void ConvertTiles(const Pass& pass, const Region& tile, 
   ForEachStep(tiles.offset, tiles.loops, [&](Index at) { converter.Run(at, input, output); });
 }
 
-}  // namespace
-
-void ConvertRegion(const Pass& pass, const Region& region, const std::byte* input,
-                   std::byte* output) {
+void ConvertInTiles(const Pass& pass, const Region& region, const std::byte* input,
+                    std::byte* output) {
   const Region tile = ChooseTile(region);
   Region tiles = region;
   Region rest = region;
@@ -159,9 +159,28 @@ void ConvertRegion(const Pass& pass, const Region& region, const std::byte* inpu
     const int64_t left = region.loops[i].size % size;
     tiles.loops[i] = {region.loops[i].size / size, region.loops[i].stride * size};
     rest.loops[i].size -= left;
-    if (left > 0) ConvertRegion(pass, Narrow(rest, i, rest.loops[i].size, left), input, output);
+    if (left > 0) ConvertInTiles(pass, Narrow(rest, i, rest.loops[i].size, left), input, output);
   }
   ConvertTiles(pass, tile, tiles, input, output);
+}
+
+// `across` is then the loop that is contiguous in the output.
+Region InSourceOrder(Region region) {
+  std::ranges::stable_sort(region.loops, std::greater(), [](const Loop& loop) {
+    return loop.stride.src == 0 ? INT64_MAX : std::abs(loop.stride.src);
+  });
+  const auto step = [](const Loop& loop) { return loop.stride.dst; };
+  region.across = std::ranges::min_element(region.loops, {}, step) - region.loops.begin();
+  return region;
+}
+
+}  // namespace
+
+// The elements are reordered while they are at their narrowest.
+void ConvertRegion(const Pass& pass, const Region& region, const std::byte* input,
+                   std::byte* output) {
+  const bool narrows = ElementSize(pass.type) < ElementSize(pass.source_type);
+  ConvertInTiles(pass, narrows ? InSourceOrder(region) : region, input, output);
 }
 
 }  // namespace weft::internal::raster

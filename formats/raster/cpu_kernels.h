@@ -9,27 +9,12 @@
 #include <cstdint>
 
 #include "weft/formats/element_type.h"
-#include "weft/formats/raster/plan.h"
+#include "weft/formats/raster/cells.h"
 
 namespace weft::internal::raster {
 
 inline constexpr int kVectorBytes = 16;
 inline constexpr int64_t kCacheLine = 64;
-
-// Builds each vector of a contiguous row from the bytes of a few vectors of the source.
-struct ByteShuffle {
-  static constexpr int kMaxWindows = 4;
-  static constexpr uint8_t kUnused = 0x80;
-
-  int bytes = 0;          // Made by one step; the rest of the vector is overwritten by the next.
-  int64_t advance = 0;    // Through the source, by one step.
-  int64_t steps = 0;      // That keep whole vectors within the row, on both sides.
-  int64_t row_bytes = 0;  // What the steps leave of these is moved one byte at a time.
-  int windows = 0;
-  std::array<int64_t, kMaxWindows> window_start;
-  std::array<std::array<uint8_t, kVectorBytes>, kMaxWindows> picks;  // By window and output byte.
-  std::array<int64_t, kVectorBytes> source;                          // By output byte.
-};
 
 // Two loops over items of `item` contiguous bytes. Strides are in bytes.
 struct Block {
@@ -37,7 +22,6 @@ struct Block {
   Loop rows;
   Loop columns;
   bool stream = false;  // The output is too large to stay in the cache, so stores may bypass it.
-  ByteShuffle shuffle;
   std::array<const std::byte*, kMaxChannels> planes = {};  // For interleaving, if `src` is null.
 };
 
@@ -47,18 +31,63 @@ using MoveKernel = void (*)(const Block& block, const std::byte* src, std::byte*
 MoveKernel CopyKernel(int64_t item);
 
 // The next three turn rows that are neighbours in the source into columns that are neighbours in
-// the output. Items have 1, 2, 4 or 8 bytes.
+// the output. For the first two, items have 1, 2, 4 or 8 bytes.
 
 // There are 2 to kMaxChannels columns, and the output's rows are neighbours too.
 MoveKernel InterleaveKernel(int64_t item, int64_t columns);
 // The source's columns are `channels` items apart, from 2 to kMaxChannels and no fewer than the
 // rows.
 MoveKernel DeinterleaveKernel(int64_t item, int64_t channels);
-// Both loops span a vector or more.
+// Items have up to kMaxTransposedItem bytes.
 MoveKernel TransposeKernel(int64_t item);
+inline constexpr int64_t kMaxTransposedItem = 2 * kCacheLine;
 
-// Makes each row with block.shuffle.
-MoveKernel ShuffleKernel(int windows);
+// How one vector of the output is picked from the bytes of a few vectors of the sources. Its
+// offsets are in bytes.
+struct VectorRecipe {
+  static constexpr int kMaxWindows = 8;
+  static constexpr uint8_t kUnused = 0x80;
+
+  struct Window {
+    int stream = 0;
+    int64_t src = 0;
+    std::array<uint8_t, kVectorBytes> picks;  // For each byte of the output.
+  };
+
+  int64_t dst = 0;
+  std::array<uint8_t, kVectorBytes> fill = {};  // 0 where a window gives the byte.
+  int window_count = 0;
+  std::array<Window, kMaxWindows> windows;
+};
+
+struct ShuffleSteps {
+  friend ShuffleSteps operator*(ShuffleSteps steps, int64_t count) {
+    for (int64_t& each : steps.src) each *= count;
+    steps.dst *= count;
+    return steps;
+  }
+
+  std::array<int64_t, Cells::kMaxStreams> src = {};
+  int64_t dst = 0;
+};
+
+struct ShufflePlace {
+  ShufflePlace After(int64_t count, const ShuffleSteps& step) const {
+    ShufflePlace place = {.dst = dst + count * step.dst};
+    for (size_t i = 0; i < src.size(); ++i) place.src[i] = src[i] + count * step.src[i];
+    return place;
+  }
+
+  std::array<const std::byte*, Cells::kMaxStreams> src;
+  std::byte* dst;
+};
+
+// Follows the recipe at `count` places.
+using ShuffleKernel = void (*)(const VectorRecipe& recipe, const ShufflePlace& first,
+                               const ShuffleSteps& step, int64_t count);
+
+// By the number of windows.
+std::array<ShuffleKernel, VectorRecipe::kMaxWindows + 1> ShuffleKernels();
 
 // As memcpy, for a target that this core will not read again, so that it need not be fetched first.
 void CopyPastCache(const std::byte* src, std::byte* dst, int64_t bytes);

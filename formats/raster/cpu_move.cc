@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 
 #include "weft/formats/raster/region.h"
 
@@ -12,56 +13,6 @@ namespace weft::internal::raster {
 namespace {
 
 constexpr int64_t kStreamBytes = 8 << 20;
-
-// Covers the source bytes of one step with vectors. Each reaches from the bytes it needs in the
-// direction of travel, so only the last steps of a row would leave it. False if it takes too many.
-bool PlaceWindows(ByteShuffle& shuffle) {
-  const int direction = shuffle.advance < 0 ? -1 : 1;
-  std::array<int, kVectorBytes> order;
-  for (int i = 0; i < kVectorBytes; ++i) order[i] = i;
-  const auto made = std::span(order).first(shuffle.bytes);
-  std::ranges::sort(made, {}, [&](int i) { return direction * shuffle.source[i]; });
-  shuffle.windows = 0;
-  int64_t start = 0;
-  for (int i : made) {
-    const int64_t source = shuffle.source[i];
-    if (shuffle.windows == 0 || source < start || source >= start + kVectorBytes) {
-      if (shuffle.windows == ByteShuffle::kMaxWindows) return false;
-      start = direction > 0 ? source : source - (kVectorBytes - 1);
-      shuffle.window_start[shuffle.windows] = start;
-      shuffle.picks[shuffle.windows++].fill(ByteShuffle::kUnused);
-    }
-    shuffle.picks[shuffle.windows - 1][i] = source - start;
-  }
-  return true;
-}
-
-// For a contiguous row of `pixels`, each made of the items that `channels` visits.
-bool PlanShuffle(const Loop& pixels, std::span<const Loop> channels, int64_t item,
-                 ByteShuffle& shuffle) {
-  const int64_t group = kVectorBytes / pixels.stride.dst;
-  shuffle.bytes = group * pixels.stride.dst;
-  shuffle.advance = group * pixels.stride.src;
-  shuffle.row_bytes = pixels.size * pixels.stride.dst;
-  for (int64_t pixel = 0; pixel < group; ++pixel) {
-    ForEachStep(pixels.stride * pixel, channels, [&](Index at) {
-      for (int64_t i = 0; i < item; ++i) shuffle.source[at.dst + i] = at.src + i;
-    });
-  }
-  if (!PlaceWindows(shuffle)) return false;
-
-  // How far the leading window can go before it passes the last byte that the row reads.
-  const auto [lowest, highest] =
-      std::ranges::minmax(std::span(shuffle.source).first(pixels.stride.dst));
-  const int64_t travel = (pixels.size - 1) * pixels.stride.src;
-  const int64_t leading = shuffle.window_start[shuffle.windows - 1];
-  const int64_t room =
-      travel > 0 ? highest + travel - (leading + kVectorBytes - 1) : leading - (lowest + travel);
-  if (room < 0) return false;
-  shuffle.steps = 1 + std::min(room / std::abs(shuffle.advance),
-                               (shuffle.row_bytes - kVectorBytes) / shuffle.bytes);
-  return shuffle.windows < shuffle.bytes / item;  // Or it is no better than moving each item.
-}
 
 }  // namespace
 
@@ -74,7 +25,15 @@ Mover::Mover(std::span<const Loop> loops, int element_size) {
   }
   block_.stream = bytes >= kStreamBytes;
   if (outer_.back().stride == Index{element_size, element_size}) block_.item *= TakeInner().size;
-  if (outer_.empty() || !(ChooseTransposing() || ChooseShuffle())) ChooseCopy();
+  const std::optional<Crossing> crossing = FindCrossing();
+  if (crossing && ChooseInterleaving(*crossing)) return;
+  const bool is_broad =
+      crossing && std::min(crossing->rows.size, crossing->columns.size) > kMaxChannels;
+  if (!is_broad && !outer_.empty() && bytes >= kLeastShuffledBytes && block_.item < kVectorBytes) {
+    const Region region = {.loops = {loops.begin(), loops.end()}};
+    shuffler_ = Shuffler::For({&region, 1}, element_size);
+  }
+  if (!shuffler_ && !(crossing && ChooseTransposing(*crossing))) ChooseCopy();
 }
 
 Loop Mover::Take(int loop) {
@@ -93,49 +52,51 @@ int Mover::FindAdjacentInSource() const {
   return -1;
 }
 
-bool Mover::ChooseTransposing() {
-  const int64_t item = block_.item;
+std::optional<Mover::Crossing> Mover::FindCrossing() const {
   const int adjacent = FindAdjacentInSource();
-  const Loop columns = outer_.back();
-  if (adjacent < 0 || item > 8 || !std::has_single_bit<uint64_t>(item)) return false;
-  if (columns.stride.dst != item) return false;
-  Loop rows = outer_[adjacent];
-  const Index start = rows.stride.src < 0 ? rows.stride * (rows.size - 1) : Index{};
-  if (rows.stride.src < 0) rows.stride = rows.stride * -1;
-
-  const int64_t channels = columns.stride.src / item;
-  if (columns.size <= kMaxChannels && rows.stride.dst == columns.size * item) {
-    kernel_ = InterleaveKernel(item, columns.size);
-  } else if (rows.size <= channels && channels <= kMaxChannels && columns.stride.src % item == 0) {
-    kernel_ = DeinterleaveKernel(item, channels);
-  } else if (std::min(rows.size, columns.size) * item >= kVectorBytes) {
-    kernel_ = TransposeKernel(item);
-  } else {
-    return false;
+  if (adjacent < 0 || outer_.back().stride.dst != block_.item || outer_.back().stride.src == 0)
+    return std::nullopt;
+  Crossing crossing = {.loop = adjacent, .rows = outer_[adjacent], .columns = outer_.back()};
+  if (Loop& rows = crossing.rows; rows.stride.src < 0) {
+    crossing.start = rows.stride * (rows.size - 1);
+    rows.stride = rows.stride * -1;
   }
-  start_ = start;
-  block_.columns = TakeInner();
-  block_.rows = rows;
-  Take(adjacent);
+  return crossing;
+}
+
+bool Mover::ChooseInterleaving(const Crossing& crossing) {
+  const Loop &rows = crossing.rows, &columns = crossing.columns;
+  const int64_t item = block_.item, channels = columns.stride.src / item;
+  if (item > 8 || !std::has_single_bit<uint64_t>(item)) return false;
+  if (std::max(rows.size, columns.size) * item < 4 * kCacheLine) return false;
+  if (columns.size <= kMaxChannels && rows.stride.dst == columns.size * item) {
+    Cross(crossing, InterleaveKernel(item, columns.size));
+  } else if (rows.size <= channels && channels <= kMaxChannels && columns.stride.src % item == 0) {
+    Cross(crossing, DeinterleaveKernel(item, channels));
+  }
+  return kernel_ != nullptr;
+}
+
+bool Mover::ChooseTransposing(const Crossing& crossing) {
+  // A processor follows a few streams by itself, and wide items need no turning.
+  const bool is_plain = block_.item > 8 && crossing.columns.size <= 16;
+  if (is_plain || block_.item > kMaxTransposedItem ||
+      crossing.rows.size * crossing.columns.size < 64)
+    return false;
+  Cross(crossing, TransposeKernel(block_.item));
   return true;
 }
 
-bool Mover::ChooseShuffle() {
-  // Inner loops make up a pixel for as long as it is contiguous in the output and fits a vector.
-  int pixels = outer_.size() - 1;
-  if (outer_[pixels].stride.dst != block_.item || block_.item > kVectorBytes) return false;
-  const auto span_of = [&](int loop) { return outer_[loop].size * outer_[loop].stride.dst; };
-  while (pixels > 0 && span_of(pixels) <= kVectorBytes &&
-         outer_[pixels - 1].stride.dst == span_of(pixels)) {
-    --pixels;
-  }
-  if (span_of(pixels) < 4 * kVectorBytes || outer_[pixels].stride.src == 0) return false;
-  const auto channels = std::span<const Loop>(outer_).subspan(pixels + 1);
-  if (!PlanShuffle(outer_[pixels], channels, block_.item, block_.shuffle)) return false;
-  outer_.resize(pixels);
-  block_.rows = TakeInner();
-  kernel_ = ShuffleKernel(block_.shuffle.windows);
-  return true;
+void Mover::Cross(const Crossing& crossing, MoveKernel kernel) {
+  kernel_ = kernel;
+  start_ = crossing.start;
+  block_.columns = TakeInner();
+  block_.rows = crossing.rows;
+  Take(crossing.loop);
+  // A small block uses only parts of its cache lines, so its neighbours on either side come next.
+  std::ranges::stable_sort(outer_, std::greater(), [](const Loop& loop) {
+    return std::min(std::abs(loop.stride.src), loop.stride.dst);
+  });
 }
 
 void Mover::ChooseCopy() {
@@ -148,6 +109,7 @@ void Mover::ChooseCopy() {
 }
 
 void Mover::Run(const std::byte* src, std::byte* dst) const {
+  if (shuffler_) return shuffler_->Run({&src, 1}, dst);
   if (!tiled_) {
     ForEachStep(start_, outer_, [&](Index at) { kernel_(block_, src + at.src, dst + at.dst); });
     return;

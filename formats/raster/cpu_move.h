@@ -4,10 +4,12 @@
 #define WEFT_FORMATS_RASTER_CPU_MOVE_H_
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "absl/container/inlined_vector.h"
 #include "weft/formats/raster/cpu_kernels.h"
+#include "weft/formats/raster/cpu_shuffle.h"
 #include "weft/formats/raster/plan.h"
 
 namespace weft::internal::raster {
@@ -22,11 +24,21 @@ class Mover {
   void Run(const std::byte* src, std::byte* dst) const;
 
  private:
+  // Two loops, of which one is contiguous in the source and the other in the output.
+  struct Crossing {
+    int loop = 0;  // The former.
+    Index start;
+    Loop rows;  // The former, turned to run forwards through the source from `start`.
+    Loop columns;
+  };
+
   Loop Take(int loop);
   Loop TakeInner();
   int FindAdjacentInSource() const;
-  bool ChooseTransposing();
-  bool ChooseShuffle();
+  std::optional<Crossing> FindCrossing() const;
+  bool ChooseInterleaving(const Crossing& crossing);
+  bool ChooseTransposing(const Crossing& crossing);
+  void Cross(const Crossing& crossing, MoveKernel kernel);
   void ChooseCopy();
 
   Index start_;                                // In bytes, as is every stride here.
@@ -34,6 +46,7 @@ class Mover {
   Block block_;
   MoveKernel kernel_ = nullptr;
   bool tiled_ = false;
+  std::optional<Shuffler> shuffler_;  // In place of all the above.
 };
 
 // Writes a fill region into `output`.

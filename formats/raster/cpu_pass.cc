@@ -89,6 +89,11 @@ void RunInBands(const Pass& pass, std::span<const Region> regions, InputBytes in
   const bool only_moves = !pass.conversion && std::ranges::none_of(regions, &Region::is_fill);
   if (only_moves && ArePlanes(regions))
     return InterleavePlanes(regions, ElementSize(pass.type), inputs, output);
+  if (!pass.conversion &&
+      rows.size * rows.stride.dst * ElementSize(pass.type) >= kLeastShuffledBytes) {
+    if (const auto shuffler = Shuffler::For(regions, ElementSize(pass.type)))
+      return shuffler->Run(inputs, output);
+  }
   int64_t row = only_moves ? MoveInThinBands(regions, ElementSize(pass.type), inputs, output) : 0;
   for (int64_t count = 0; row < rows.size; row += count) {
     count = rows.size - row < 2 * band ? rows.size - row : band;

@@ -7,7 +7,6 @@
 #define HWY_TARGET_INCLUDE "formats/raster/move_kernels.cc"
 #include "hwy/foreach_target.h"
 // Only after foreach_target.h.
-#include "hwy/cache_control.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -106,169 +105,43 @@ void Deinterleave(const Block& block, const std::byte* src, std::byte* dst) {
   }
 }
 
-// Transposes a square whose side is one vector.
-template <typename T>
-HWY_INLINE void TransposeSquare(const std::byte* src, int64_t src_pitch, std::byte* dst,
-                                int64_t dst_pitch) {
-  constexpr int kSide = kVectorBytes / sizeof(T);
-  const hn::Full128<T> d;
-  hn::Vec128<T> v[kSide];
-  hn::Vec128<T> mixed[kSide];
-#pragma GCC unroll 16
-  for (int i = 0; i < kSide; ++i) v[i] = hn::LoadU(d, As<T>(src + i * src_pitch));
-#pragma GCC unroll 4
-  for (int span = 1; span < kSide; span *= 2) {
-#pragma GCC unroll 8
-    for (int i = 0; i < kSide / 2; ++i) {
-      mixed[2 * i] = hn::InterleaveLower(d, v[i], v[i + kSide / 2]);
-      mixed[2 * i + 1] = hn::InterleaveUpper(d, v[i], v[i + kSide / 2]);
-    }
-#pragma GCC unroll 16
-    for (int i = 0; i < kSide; ++i) v[i] = mixed[i];
-  }
-#pragma GCC unroll 16
-  for (int i = 0; i < kSide; ++i) hn::StoreU(v[i], d, As<T>(dst + i * dst_pitch));
-}
-
-int64_t OffsetInLine(const std::byte* at) { return reinterpret_cast<uintptr_t>(at) % kCacheLine; }
-
-// Into the second level, since the first is busy with a tile.
-HWY_INLINE void Prefetch(const std::byte* begin, int64_t bytes) {
-  for (int64_t i = -OffsetInLine(begin); i < bytes; i += kCacheLine)
-    __builtin_prefetch(begin + i, 0, 2);
-}
-
-// Copies a row, writing its whole cache lines past the cache.
-void StreamRow(const std::byte* src, std::byte* dst, int64_t bytes) {
-  const hn::ScalableTag<uint8_t> d;
-  const int64_t head = std::min((kCacheLine - OffsetInLine(dst)) % kCacheLine, bytes);
-  const int64_t tail = bytes - (bytes - head) % kCacheLine;
-  if (head > 0) std::memcpy(dst, src, head);
-  for (int64_t i = head; i < tail; i += hn::Lanes(d)) {
-    hn::Stream(hn::LoadU(d, As<uint8_t>(src + i)), d, As<uint8_t>(dst + i));
-  }
-  if (tail < bytes) std::memcpy(dst + tail, src + tail, bytes - tail);
-}
-
-// Transposes through a buffer in the cache. So memory is both read and written in long runs, and
-// pitches that are powers of two do not crowd into one cache set.
-template <typename T>
-class Transposer {
- public:
-  static void Run(const Block& block, const std::byte* src, std::byte* dst) {
-    Transposer transposer(block, src, dst);
-    const int64_t across = (block.columns.size + kColumns - 1) / kColumns;
-    const int64_t count = (block.rows.size + kRows - 1) / kRows * across;
-    const auto tile = [&](int64_t i) {
-      if (i == count) return Tile{};
-      return Tile{Cut(i / across, kRows, block.rows), Cut(i % across, kColumns, block.columns)};
-    };
-    for (int64_t i = 0; i < count; ++i) {
-      transposer.Load(tile(i));
-      transposer.Store(tile(i), tile(i + 1));
-    }
-    if (block.stream) hwy::FlushStream();
-  }
-
- private:
-  static constexpr int64_t kItem = sizeof(T);
-  static constexpr int64_t kSide = kVectorBytes / kItem;
-  static constexpr int64_t kRows = kItem == 1 ? 128 : 64;
-  static constexpr int64_t kColumns = std::min<int64_t>(512 / kItem, 256);
-  static constexpr int64_t kPitch = kColumns * kItem + kCacheLine;
-
-  struct Span {
-    int64_t first = 0;
-    int64_t size = 0;
-  };
-  struct Tile {
-    Span rows;
-    Span columns;
-  };
-
-  Transposer(const Block& block, const std::byte* src, std::byte* dst)
-      : block_(block), src_(src), dst_(dst) {}
-
-  // The last tile reaches back if it must, to span a square. Likewise the last square of a tile.
-  static Span Cut(int64_t index, int64_t size, const Loop& loop) {
-    const int64_t first = std::min(index * size, loop.size - kSide);
-    return {first, std::min(size, loop.size - first)};
-  }
-
-  const std::byte* Source(const Tile& tile, int64_t column) const {
-    return src_ + (tile.columns.first + column) * block_.columns.stride.src +
-           tile.rows.first * kItem;
-  }
-
-  void Load(Tile tile) {
-    const int64_t pitch = block_.columns.stride.src;
-    for (int64_t j = 0; j < tile.columns.size; j += kSide) {
-      const int64_t x = std::min(j, tile.columns.size - kSide);
-      const std::byte* const from = Source(tile, x);
-      for (int64_t i = 0; i < tile.rows.size; i += kSide) {
-        const int64_t y = std::min(i, tile.rows.size - kSide);
-        TransposeSquare<T>(from + y * kItem, pitch, buffer_ + y * kPitch + x * kItem, kPitch);
-      }
-    }
-  }
-
-  std::byte* Target(const Tile& tile, int64_t row) const {
-    return dst_ + (tile.rows.first + row) * block_.rows.stride.dst + tile.columns.first * kItem;
-  }
-
-  // Prefetches the next tile as it goes, so that reads and writes overlap.
-  void Store(Tile tile, Tile next) const {
-    const int64_t bytes = tile.columns.size * kItem;
-    int64_t column = 0;
-    for (int64_t y = 0; y < tile.rows.size; ++y) {
-      for (; column * tile.rows.size < (y + 1) * next.columns.size; ++column) {
-        Prefetch(Source(next, column), next.rows.size * kItem);
-      }
-      if (y < next.rows.size) {
-        // Streaming still reads a line that it writes only in part.
-        const std::byte* const row = Target(next, y);
-        const int64_t size = next.columns.size * kItem;
-        const int64_t read = block_.stream ? OffsetInLine(row + size) : size;
-        Prefetch(row + size - read, read);
-      }
-      std::byte* const to = Target(tile, y);
-      if (block_.stream) {
-        StreamRow(buffer_ + y * kPitch, to, bytes);
-      } else {
-        std::memcpy(to, buffer_ + y * kPitch, bytes);
-      }
-    }
-  }
-
-  alignas(kCacheLine) std::byte buffer_[kRows * kPitch];
-  const Block& block_;
-  const std::byte* const src_;
-  std::byte* const dst_;
-};
-
 template <int kWindows>
-void Shuffle(const Block& block, const std::byte* src, std::byte* dst) {
+HWY_FLATTEN void Shuffle(const VectorRecipe& recipe, const ShufflePlace& first,
+                         const ShuffleSteps& step, int64_t count) {
   const hn::Full128<uint8_t> d;
-  const ByteShuffle shuffle = block.shuffle;  // A copy, which no store can alias.
-  hn::Vec128<uint8_t> picks[kWindows];
-  for (int k = 0; k < kWindows; ++k) picks[k] = hn::LoadU(d, shuffle.picks[k].data());
-  for (int64_t row = 0; row < block.rows.size; ++row) {
-    const uint8_t* from = As<uint8_t>(src + row * block.rows.stride.src);
-    uint8_t* to = As<uint8_t>(dst + row * block.rows.stride.dst);
-    uint8_t* const end = to + shuffle.row_bytes;
-    for (int64_t i = 0; i < shuffle.steps; ++i, from += shuffle.advance, to += shuffle.bytes) {
-      auto made = hn::Zero(d);
-#pragma GCC unroll 4
-      for (int k = 0; k < kWindows; ++k) {
-        const auto window = hn::LoadU(d, from + shuffle.window_start[k]);
-        made = hn::Or(made, hn::TableLookupBytesOr0(window, picks[k]));
-      }
-      hn::StoreU(made, d, to);
-    }
-    for (; to < end; from += shuffle.advance) {
-      for (int i = 0; i < shuffle.bytes && to < end; ++i) *to++ = from[shuffle.source[i]];
-    }
+  const auto fill = hn::LoadU(d, recipe.fill.data());
+  hn::Vec128<uint8_t> picks[kWindows + 1];
+  const uint8_t* from[kWindows + 1];
+  int64_t advance[kWindows + 1];
+#pragma GCC unroll 8
+  for (int k = 0; k < kWindows; ++k) {
+    const VectorRecipe::Window& window = recipe.windows[k];
+    picks[k] = hn::LoadU(d, window.picks.data());
+    from[k] = As<uint8_t>(first.src[window.stream] + window.src);
+    advance[k] = step.src[window.stream];
   }
+  uint8_t* to = As<uint8_t>(first.dst + recipe.dst);
+  const int64_t pitch = step.dst;
+  const auto next = [&]() HWY_ATTR {
+    auto made = fill;
+#pragma GCC unroll 8
+    for (int k = 0; k < kWindows; ++k) {
+      made = hn::Or(made, hn::TableLookupBytesOr0(hn::LoadU(d, from[k]), picks[k]));
+      from[k] += advance[k];
+    }
+    return made;
+  };
+  if (count == 0) return;
+  // Each store comes after the next loads. A load would wait for an earlier store to the same place
+  // in any page, as happens all the time if the source and the output advance alike.
+  auto made = next();
+#pragma GCC unroll 2
+  for (int64_t i = 1; i < count; ++i, to += pitch) {
+    const auto following = next();
+    hn::StoreU(made, d, to);
+    made = following;
+  }
+  hn::StoreU(made, d, to);
 }
 
 // Returns choose(T{}) for the unsigned type of `item` bytes.
@@ -295,21 +168,9 @@ MoveKernel ChooseDeinterleave(int64_t item, int64_t channels) {
   });
 }
 
-MoveKernel ChooseTranspose(int64_t item) {
-  return ByItem(item, []<typename T>(T) -> MoveKernel { return Transposer<T>::Run; });
-}
-
-MoveKernel ChooseShuffle(int windows) {
-  return std::array{Shuffle<1>, Shuffle<2>, Shuffle<3>, Shuffle<4>}[windows - 1];
-}
-
-void StreamBytes(const std::byte* src, std::byte* dst, int64_t bytes) {
-  constexpr int64_t kStep = 256, kAhead = 2048;
-  for (int64_t done = 0; done < bytes; done += kStep) {
-    if (done + kAhead + kStep <= bytes) Prefetch(src + done + kAhead, kStep);
-    StreamRow(src + done, dst + done, std::min(kStep, bytes - done));
-  }
-  hwy::FlushStream();
+std::array<ShuffleKernel, VectorRecipe::kMaxWindows + 1> ListShuffles() {
+  return {Shuffle<0>, Shuffle<1>, Shuffle<2>, Shuffle<3>, Shuffle<4>,
+          Shuffle<5>, Shuffle<6>, Shuffle<7>, Shuffle<8>};
 }
 
 }  // namespace weft::internal::raster::HWY_NAMESPACE
@@ -321,9 +182,7 @@ namespace weft::internal::raster {
 HWY_EXPORT(ChooseCopy);
 HWY_EXPORT(ChooseInterleave);
 HWY_EXPORT(ChooseDeinterleave);
-HWY_EXPORT(ChooseTranspose);
-HWY_EXPORT(ChooseShuffle);
-HWY_EXPORT(StreamBytes);
+HWY_EXPORT(ListShuffles);
 
 MoveKernel CopyKernel(int64_t item) { return HWY_DYNAMIC_DISPATCH(ChooseCopy)(item); }
 
@@ -335,12 +194,8 @@ MoveKernel DeinterleaveKernel(int64_t item, int64_t channels) {
   return HWY_DYNAMIC_DISPATCH(ChooseDeinterleave)(item, channels);
 }
 
-MoveKernel TransposeKernel(int64_t item) { return HWY_DYNAMIC_DISPATCH(ChooseTranspose)(item); }
-
-MoveKernel ShuffleKernel(int windows) { return HWY_DYNAMIC_DISPATCH(ChooseShuffle)(windows); }
-
-void CopyPastCache(const std::byte* src, std::byte* dst, int64_t bytes) {
-  HWY_DYNAMIC_DISPATCH(StreamBytes)(src, dst, bytes);
+std::array<ShuffleKernel, VectorRecipe::kMaxWindows + 1> ShuffleKernels() {
+  return HWY_DYNAMIC_DISPATCH(ListShuffles)();
 }
 
 }  // namespace weft::internal::raster

@@ -26,6 +26,7 @@ weft_test(
         "//formats/memory:cpu_executor",
         "//formats/raster:planner",
         "//formats/raster/testing:random_case",
+        "//formats/raster/testing:workloads",
         "//framework/testing:status_matchers",
         "//third_party:highway",
     ],

@@ -10,6 +10,7 @@
 #include "weft/formats/raster/region.h"
 #include "weft/formats/raster/testing/naive.h"
 #include "weft/formats/raster/testing/random_case.h"
+#include "weft/formats/raster/testing/workloads.h"
 #include "weft/framework/testing/status_matchers.h"
 #include "weft/framework/threads/workers.h"
 
@@ -103,6 +104,28 @@ TEST_P(ExecutorTest, RandomChainsMatchTheNaiveLoopFusedOrNot) {
     const RandomCase test = MakeRandomCase(seed, i % 40 == 0 ? 50'000 : i % 2 == 0 ? 2000 : 100);
     ExpectRight(test);
     ExpectRight(test, Fusion::kOff);
+  }
+}
+
+TEST_P(ExecutorTest, RandomWorkloadsMatchTheNaiveLoop) {
+  for (int i = 0; i < 450 && !HasFailure(); ++i) {
+    const Workload work =
+        RandomWorkload(GetParam() * 1000 + i, i % 7 == 0 ? 150'000 : 3000 << i % 4);
+    SCOPED_TRACE(work.name);
+    const std::vector<Tensor> inputs = RandomInputs(work);
+    ExpectRight({work.ops, inputs, RunNaively(work.ops, inputs)});
+  }
+}
+
+TEST_P(ExecutorTest, TransposesOfEveryWidthOfItemAndSmallExtent) {
+  for (const int64_t item : {1, 2, 3, 4, 5, 7, 8, 12, 20, 33, 100, 128}) {
+    for (const int64_t side : {2, 4, 5, 9, 16, 17, 70}) {
+      const int64_t length = 40'000 / (item * side) + 1;
+      ExpectRight({Transpose{{1, 0, 2}}, Flip{{side % 2}}},
+                  RandomTensor(kUInt8, {side, length, item}, side));
+      ExpectRight({Transpose{{1, 0, 2}}, Flip{{item % 2}}},
+                  RandomTensor(kUInt8, {length, side, item}, side));
+    }
   }
 }
 
