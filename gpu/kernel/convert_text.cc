@@ -145,7 +145,7 @@ std::string ToFloat32(ElementType from) {
   if (from == ElementType::kFloat16) {
     return R"(uint size = x.x & 0x7fffu;
   uint f = (size << 13u) + (size < 0x7c00u ? 0x38000000u : 0x70000000u);
-  if (size < 0x400u) f = as_uint(to_float(size) * as_float(0x33800000u));  // Times 2^-24.
+  if (size < 0x400u) f = as_uint(as_float(size | 0x3f000000u) - 0.5f);  // Times 2^-24.
   return f | (x.x ^ size) << 16u;)";
   }
   if (Width(from) > 16) return "return " + Exactly(from, ElementType::kFloat32, "x") + ".x;";
@@ -158,9 +158,10 @@ std::string FromFloat32(ElementType to) {
   if (to == ElementType::kFloat32) return "return wide(f);";
   if (to == ElementType::kFloat16) {
     return R"(uint size = f & ~TOP;
-  uint h = min((size - 0x38000000u + 0xfffu + (size >> 13u & 1u)) >> 13u, 0x7c00u);
-  // Adding a half rounds to a multiple of 2^-24, which is what a subnormal float16 is.
-  if (size < 0x38800000u) h = as_uint(as_float(size) + 0.5f) - 0x3f000000u;
+  // Adding this power of two rounds to the last bit of a float16, even of a subnormal one.
+  uint limited = min(size, 0x47800000u);
+  uint sum = as_uint(as_float(limited) + as_float(max(limited & 0x7f800000u, 0x38800000u) + 0x06800000u));
+  uint h = (sum >> 13u) + (sum & 0xfffu) - 0x1f800u;
   if (size > 0x7f800000u) h = 0x7e00u | (size >> 13u & 0x3ffu);
   return wide(h | (f & TOP) >> 16u);)";
   }
@@ -169,8 +170,9 @@ std::string FromFloat32(ElementType to) {
   }
   const int values = 1 << Width(to);
   const int lowest = IsSigned(to) ? -values / 2 : 0;
-  return absl::Substitute(R"(if ((f & ~TOP) > 0x7f800000u) return wide(0u);
-  return wide(to_uint(to_int(rint(clamp(as_float(f), $0.0f, $1.0f)))) & $2u);)",
+  // The sum leaves the rounded value in the low bits, sooner than a GPU converts to an integer.
+  return absl::Substitute(R"(uint sum = as_uint(clamp(as_float(f), $0.0f, $1.0f) + 12582912.0f);
+  return wide((f & ~TOP) > 0x7f800000u ? 0u : sum & $2u);)",
                           lowest, lowest + values - 1, values - 1);
 }
 
@@ -181,12 +183,14 @@ std::string Halves(const std::string& name, ElementType from, ElementType to) {
       ToFloat32(from), FromFloat32(to));
 }
 
-// Whether scaling can never meet a subnormal or a NaN, as when pixels are normalised.
-bool StaysNormal(ElementType from, const raster::Conversion& conversion) {
+// Whether scaling can never meet a subnormal or a NaN, as when pixels are normalised, or else gives
+// a small integer, to which their last bits make no difference.
+bool StaysNormal(ElementType from, ElementType to, const raster::Conversion& conversion) {
   const auto moderate = [](float x) {
     return x == 0 || (std::abs(x) > 0x1p-60F && std::abs(x) < 0x1p60F);
   };
-  return !IsFloat(from) && std::ranges::all_of(conversion.scale, moderate) &&
+  const bool gives_levels = !IsFloat(to) && Width(to) <= 16 && to != ElementType::kBool;
+  return (!IsFloat(from) || gives_levels) && std::ranges::all_of(conversion.scale, moderate) &&
          std::ranges::all_of(conversion.bias, moderate);
 }
 
@@ -206,7 +210,7 @@ std::string PlainConversionText(const std::string& name, ElementType from, Eleme
 
 std::string ScaledConversionText(ElementType from, ElementType to,
                                  const raster::Conversion& conversion) {
-  if (StaysNormal(from, conversion)) {
+  if (StaysNormal(from, to, conversion)) {
     return absl::StrCat(Halves("convert", from, to), R"(
 uint2 convert(uint2 x, uint2 scale_and_bias, uint zero) {
   uint product = as_uint(as_float(convert_to_float32(x)) * as_float(scale_and_bias.x)) ^ zero;

@@ -15,25 +15,41 @@ weft_library(
     srcs = [
         "batches.cc",
         "records.cc",
+        "shuffle_recipes.cc",
+        "shuffle_tiles.cc",
+        "shuffles.cc",
         "texels.cc",
+        "widen.cc",
         "windows.cc",
     ],
     hdrs = [
         "batches.h",
         "records.h",
+        "shuffle_recipes.h",
+        "shuffle_tiles.h",
+        "shuffles.h",
         "texels.h",
+        "widen.h",
         "windows.h",
     ],
     deps = [
         ":kernels",
-        "//formats/raster:region",
+        "//formats/raster:cells",
     ],
 )
 
 weft_library(
     name = "kernels",
-    srcs = ["kernels.cc"],
-    hdrs = ["kernels.h"],
+    srcs = [
+        "kernel_parts.cc",
+        "kernels.cc",
+        "shuffle_kernel.cc",
+    ],
+    hdrs = [
+        "kernel_parts.h",
+        "kernels.h",
+        "shuffle_kernel.h",
+    ],
     deps = [
         "//gpu/kernel",
         "//gpu/kernel:convert_text",

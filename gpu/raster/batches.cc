@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 #include <map>
 #include <tuple>
 #include <utility>
 
 #include "weft/formats/shapes/sizes.h"
+#include "weft/gpu/raster/shuffles.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -103,22 +105,21 @@ class Batcher {
   std::map<std::tuple<Variant, Windows, int>, std::vector<Record>> alike_;
 };
 
-// Cutting a region to fit a window could cut its texels.
-std::optional<std::vector<TexelRegion>> TexelsInOneWindow(const Pass& pass, int64_t window_bytes) {
+bool FitsOneWindow(const Pass& pass, int64_t window_bytes) {
   bool fits = true;
   for (const Region& region : pass.regions) {
     ForEachPart(pass, region, window_bytes, [&](const Region& part, Windows windows) {
       fits &= windows == Windows() && part.loops == region.loops;
     });
   }
-  return fits ? AsTexels(pass) : std::nullopt;
+  return fits;
 }
 
-}  // namespace
-
-std::vector<Batch> MakeBatches(const Pass& pass, const Target& target, Textures& textures) {
+// Cutting a region to fit a window could cut its texels, so those need it to be `whole`.
+std::vector<Batch> BatchRecords(const Pass& pass, bool whole, const Target& target,
+                                Textures& textures) {
   Batcher batcher(target, textures);
-  if (const auto texels = TexelsInOneWindow(pass, target.window_bytes)) {
+  if (const auto texels = whole ? AsTexels(pass) : std::nullopt) {
     for (const TexelRegion& each : *texels) {
       const bool is_plain = each.lanes == 4 && !textures.output;
       batcher.Add(is_plain ? MakeRecord(pass, each.region, target)
@@ -134,6 +135,19 @@ std::vector<Batch> MakeBatches(const Pass& pass, const Target& target, Textures&
     });
   }
   return batcher.Finish();
+}
+
+}  // namespace
+
+std::vector<Batch> MakeBatches(const Pass& pass, const Target& target, Textures& textures) {
+  const bool whole = FitsOneWindow(pass, target.window_bytes);
+  if (!whole || textures.has_any()) return BatchRecords(pass, whole, target, textures);
+  Pass rest = pass;
+  std::vector<Batch> batches = TakeShuffles(pass, target, rest.regions);
+  // AsTexels counts on having every region of the pass.
+  std::ranges::move(BatchRecords(rest, batches.empty(), target, textures),
+                    std::back_inserter(batches));
+  return batches;
 }
 
 }  // namespace weft::internal::raster

@@ -3,6 +3,7 @@
 #ifndef WEFT_GPU_RASTER_BATCHES_H_
 #define WEFT_GPU_RASTER_BATCHES_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -25,6 +26,11 @@ struct Batch {
 // Which of a pass's surfaces are textures, none of them larger than a window.
 struct Textures {
   friend bool operator==(const Textures&, const Textures&) = default;
+
+  bool has_any() const {
+    return output ||
+           std::ranges::count(inputs, std::optional<TextureFormat>()) < std::ssize(inputs);
+  }
 
   std::vector<std::optional<TextureFormat>> inputs;
   std::optional<TextureFormat> output;

@@ -8,6 +8,7 @@
 #include "weft/gpu/kernel/kernel.h"
 #include "weft/gpu/raster/batches.h"
 #include "weft/gpu/raster/kernels.h"
+#include "weft/gpu/raster/widen.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -108,7 +109,8 @@ absl::StatusOr<std::shared_ptr<const DevicePlan>> DevicePlan::Create(const Plan&
     if (&pass != &plan.passes.front()) own.inputs = {std::nullopt};
     if (&pass != &plan.passes.back()) own.output.reset();
     ready->passes_.push_back({window_bytes});
-    WEFT_RETURN_IF_ERROR(ready->passes_.back().Prepare(pass, own, *ready->device_));
+    WEFT_RETURN_IF_ERROR(
+        ready->passes_.back().Prepare(own.has_any() ? pass : Widened(pass), own, *ready->device_));
   }
   return ready;
 }

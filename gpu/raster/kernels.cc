@@ -1,13 +1,13 @@
 #include "weft/gpu/raster/kernels.h"
 
 #include <algorithm>
-#include <array>
 #include <string>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
-#include "weft/gpu/kernel/convert_text.h"
+#include "weft/gpu/raster/kernel_parts.h"
+#include "weft/gpu/raster/shuffle_kernel.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -35,6 +35,7 @@ uint4 origin = records_read128(record + 1u);
 uint4 pieces = records_read128(record + 2u);
 uint4 steps = records_read128(record + 3u);
 uint4 share = records_read128(record + 5u);
+uint source = share.y;
 group += rounds * share.x - head.x;
 uint outer_levels = INNER_LEVELS == 0u ? head.y : OUTER_LEVELS;
 uint inner_levels = INNER_LEVELS == 0u ? head.z : INNER_LEVELS;
@@ -114,8 +115,7 @@ if (chunk < head.w) {
 }
 )";
 
-// Text with a mark, such as @, is repeated with 0, 1, ... in its place. So every index into an
-// array is a constant, and the array stays in registers.
+// Text with a mark, such as @, is repeated: see Repeat.
 
 constexpr char kRuns[] = R"(
 uint size = origin.w;
@@ -300,55 +300,6 @@ std::string SourceMacros(const Pass& pass) {
                           width, ~0u >> (32 - width));
 }
 
-std::string OutputMacros(int width, int chunk_width, bool is_texture) {
-  const std::string chunk =
-      absl::Substitute("\n#define WRITE_CHUNK(i, four) dst_write$0(i, (four)$1)\n", chunk_width,
-                       chunk_width == 128 ? "" : (chunk_width == 64 ? ".xy" : ".x"));
-  if (is_texture) return chunk + "#define WRITE(i, value)\n";  // No texel is written in part.
-  if (width == 64) {
-    return chunk + R"(#define WRITE(i, value) dst_write64(i, value)
-#define PUT(slot, value) group_memory[slot] = value.x; group_memory[slot + TILE_SIZE] = value.y
-#define GET(slot) make_uint2(group_memory[slot], group_memory[slot + TILE_SIZE])
-)";
-  }
-  return chunk + absl::Substitute(R"(#define WRITE(i, value) dst_write$0(i, value.x)
-#define PUT(slot, value) group_memory[slot] = value.x
-#define GET(slot) make_uint2(group_memory[slot], 0u)
-)",
-                                  width);
-}
-
-std::string ConversionText(const Pass& pass) {
-  if (IsScaled(pass)) {
-    return ConversionLibrary() +
-           ScaledConversionText(pass.source_type, pass.type, *pass.conversion) + R"(
-#define ENTRY_STEP(row) records_read128(row + 1u).x
-#define CONVERT(value, entry) convert(value, scales_read64(entry), opaque_zero)
-)";
-  }
-  return (pass.conversion
-              ? ConversionLibrary() + PlainConversionText("convert", pass.source_type, pass.type) +
-                    "#define CONVERT(value, entry) convert(value)\n"
-              : "#define CONVERT(value, entry) value\n");
-}
-
-// The four words of a chunk, made from values[].
-std::string JoinedWords(int width, int chunk) {
-  std::array<std::string, 4> words = {"0u", "0u", "0u", "0u"};
-  for (int k = 0; k < chunk; ++k) {
-    const int bit = k * width;
-    absl::SubstituteAndAppend(&words.at(bit / 32), " | values[$0].x << $1u", k, bit % 32);
-    if (width == 64) words.at(bit / 32 + 1) = absl::Substitute("values[$0].y", k);
-  }
-  return absl::StrCat(words[0], ", ", words[1], ", ", words[2], ", ", words[3]);
-}
-
-std::string Repeat(const std::string& text, const char* mark, int times) {
-  std::string repeated;
-  for (int i = 0; i < times; ++i) repeated += absl::StrReplaceAll(text, {{mark, absl::StrCat(i)}});
-  return repeated;
-}
-
 std::string Body(const Variant& variant, int width) {
   constexpr const char* kByKind[] = {kFill, kRuns, kTiles, kSquares};
   std::string body = absl::StrCat(kFindRecord, kByKind[static_cast<int>(variant.kind)]);
@@ -371,20 +322,6 @@ std::string Body(const Variant& variant, int width) {
   return body;
 }
 
-// Defines src_readWIDTH, which reads the record's own source.
-void AddSources(const std::set<int>& widths, int count, const std::optional<TextureFormat>& texture,
-                Kernel& kernel) {
-  for (int i = 0; i < count; ++i)
-    kernel.objects.push_back({absl::StrCat("src", i), Access::kRead, widths, texture});
-  for (const int width : widths) {
-    absl::SubstituteAndAppend(&kernel.functions, "#define src_read$0(i) (", width);
-    for (int i = 1; i < count; ++i) {
-      absl::SubstituteAndAppend(&kernel.functions, "share.y == $0u ? src$0_read$1(i) : ", i, width);
-    }
-    absl::SubstituteAndAppend(&kernel.functions, "src0_read$0(i))\n", width);
-  }
-}
-
 void AddReading(const Pass& pass, const Variant& variant,
                 const std::optional<TextureFormat>& texture, Kernel& kernel) {
   const int bytes = ElementSize(pass.source_type);
@@ -392,7 +329,7 @@ void AddReading(const Pass& pass, const Variant& variant,
                              ? std::min(16 / bytes, variant.tile_across)
                              : variant.chunk * variant.planes;
   AddSources({8 * bytes, 32, 128}, variant.sources, texture, kernel);
-  if (IsScaled(pass)) kernel.objects.push_back({"scales", Access::kRead, {64}});
+  AddConversion(pass, kernel);
   kernel.constants.insert(kernel.constants.end(), {{"SRC_BYTES", bytes},
                                                    {"SRC_PER_WORD", std::max(4 / bytes, 1)},
                                                    {"PLANES", variant.planes},
@@ -400,7 +337,7 @@ void AddReading(const Pass& pass, const Variant& variant,
                                                    {"LOAD_COUNT", load_count},
                                                    {"LOAD_BYTES", load_count * bytes},
                                                    {"LOAD_WORDS", (load_count * bytes + 3) / 4}});
-  kernel.functions += SourceMacros(pass) + ConversionText(pass);
+  kernel.functions += SourceMacros(pass);
 }
 
 void AddSquares(const Variant& variant, Kernel& kernel) {
@@ -427,6 +364,7 @@ void AddTile(const Variant& variant, int width, Kernel& kernel) {
 Kernel MakeKernel(const Pass& pass, const Variant& variant,
                   const std::optional<TextureFormat>& input,
                   const std::optional<TextureFormat>& output) {
+  if (variant.kind == Variant::Kind::kShuffle) return MakeShuffleKernel(pass, variant);
   const int width = 8 * ElementSize(pass.type);
   const int chunk_width = width * variant.chunk;
   const bool fills = variant.kind == Variant::Kind::kFill;
@@ -446,7 +384,9 @@ Kernel MakeKernel(const Pass& pass, const Variant& variant,
       .functions = kCommon + OutputMacros(width, chunk_width, output.has_value()),
       .body = Body(variant, width),
   };
-  if (fills || !IsScaled(pass)) kernel.functions += "#define ENTRY_STEP(row) 0u\n";
+  kernel.functions += !fills && HasManyScales(pass)
+                          ? "#define ENTRY_STEP(row) records_read128(row + 1u).x\n"
+                          : "#define ENTRY_STEP(row) 0u\n";
   if (!fills) AddReading(pass, variant, input, kernel);
   if (variant.kind == Variant::Kind::kTiles) AddTile(variant, width, kernel);
   if (variant.kind == Variant::Kind::kSquares) AddSquares(variant, kernel);

@@ -1,7 +1,8 @@
 // The kernels that move a pass's regions, and the records that tell them what to move.
 //
 // A kernel is compiled for a kind of access, never for a shape: sizes and strides come from a table
-// with one record per region, so one launch serves any number of regions.
+// with one record per region, so one launch serves any number of regions. kShuffle has another kind
+// of table, and shuffle_kernel.h has its parameters.
 
 #ifndef WEFT_GPU_RASTER_KERNELS_H_
 #define WEFT_GPU_RASTER_KERNELS_H_
@@ -25,6 +26,8 @@ struct Variant {
     kTiles,
     // As kTiles, where everything is aligned: each item turns a square of vectors in its registers.
     kSquares,
+    // Each group reads vectors into its memory, and picks words from them: see shuffles.h.
+    kShuffle,
   };
 
   Kind kind = Kind::kRuns;
@@ -43,6 +46,11 @@ struct Variant {
   int turns = 1;
   int outer_levels = 0;
   int inner_levels = 0;
+
+  // kShuffle: the tiles of a group, and the words of each that an item writes. An item reads
+  // `turns` vectors of each, from any of `sources` inputs.
+  int tiles = 0;
+  int stores = 0;
 
   // kFill and kRuns: see TexelRegion.
   int lanes = 4;
@@ -110,6 +118,10 @@ inline constexpr int kRowBytes = 16;
 
 inline bool IsScaled(const Pass& pass) {
   return pass.conversion.has_value() && !pass.conversion->scale.empty();
+}
+
+inline bool HasManyScales(const Pass& pass) {
+  return IsScaled(pass) && pass.conversion->scale.size() > 1;
 }
 
 // Its objects are the output, the records, then (unless it fills) the inputs and (if the pass is

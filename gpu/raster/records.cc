@@ -21,8 +21,6 @@ constexpr int kVectorBytes = 16;
 constexpr int kPatchItems = 32;   // See kSquares.
 constexpr int kTileWords = 4096;  // 16 KiB is all the group memory that GL promises.
 
-// From here on, a kernel of its own repays its compilation.
-constexpr int64_t kLargeBytes = 1 << 20;
 // These and the group sizes below were the fastest for their kinds of access on an H200.
 constexpr int kRunsGroup = 128;
 constexpr int kElementsPerItem = 8;

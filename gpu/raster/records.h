@@ -19,6 +19,9 @@ struct Target {
   int64_t window_bytes = 0;  // A power of two, up to the 2^31 that the kernels can index.
 };
 
+// From here on, a kernel of its own repays its compilation.
+inline constexpr int64_t kLargeBytes = 1 << 20;
+
 struct Record {
   Variant variant;
   RecordHead head;

@@ -48,6 +48,7 @@ weft_test(
         "//formats/memory:cpu_executor",
         "//formats/raster:planner",
         "//formats/raster/testing:random_case",
+        "//formats/raster/testing:workloads",
         "//framework/testing:status_matchers",
         "//gpu/api:gpu",
         "//gpu/storage:raster_executor",

@@ -8,6 +8,7 @@
 #include "weft/formats/memory/cpu_executor.h"
 #include "weft/formats/raster/planner.h"
 #include "weft/formats/raster/testing/random_case.h"
+#include "weft/formats/raster/testing/workloads.h"
 #include "weft/framework/testing/status_matchers.h"
 #include "weft/gpu/gpu.h"
 #include "weft/gpu/storage/storages.h"
@@ -112,6 +113,14 @@ TEST_P(GpuExecutorTest, RandomChains) {
     ASSERT_EQ(Difference(RunOnCpu(MakePlan(job.ops, job.operands()).value(), job.inputs).value(),
                          job.expected),
               "");
+  }
+}
+
+// Only large passes get the kernel that shuffles.
+TEST_P(GpuExecutorTest, LargeRandomWorkloads) {
+  for (uint64_t seed = FirstSeed(); seed < FirstSeed() + 45; ++seed) {
+    const Workload work = RandomWorkload(seed, 2 << 20);
+    EXPECT_TRUE(MatchesCpu(work.ops, RandomInputs(work))) << "seed " << seed << ": " << work.name;
   }
 }
 
