@@ -100,8 +100,8 @@ absl::StatusOr<Timing> Measure(const Workload& test, const Placement& where) {
   }
   Runner runner(test.ops);
   WEFT_ASSIGN_OR_RETURN(const Tensor output, runner.Run(inputs, where));
-  
-    WEFT_RETURN_IF_ERROR(CheckOutput(test, inputs, output));
+
+  WEFT_RETURN_IF_ERROR(CheckOutput(test, inputs, output));
 
   WEFT_ASSIGN_OR_RETURN(std::vector<Job> jobs, PlainCopies(output));
   jobs.emplace_back([&] { return runner.Run(inputs, where).status(); });

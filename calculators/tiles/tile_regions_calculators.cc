@@ -77,8 +77,8 @@ class TileRegionsCalculator : public Node {
     const float whole = std::max({picture.x, picture.y, 2 * std::min(picture.x, picture.y)});
     const bool turns = options.smallest_turned() > 0;
     std::vector<NormalizedRect> tiles;
-    for (float subject = options.smallest(); subject * scale * options.reach() < whole;
-         subject *= kGrowth) {
+    float subject = options.smallest();
+    while (subject * scale * options.reach() < whole) {
       constexpr float kRoom = 1.2f;  // Around a subject, as a multiple of its size.
       const float pixels = subject * scale;
       // A detector is unsure of a subject at the very edge of its input.
@@ -88,6 +88,7 @@ class TileRegionsCalculator : public Node {
                 .margin = pixels,
                 .is_turned = turns && subject >= options.smallest_turned()},
                tiles);
+      subject *= kGrowth;
     }
     AddLevel(picture, {.side = whole, .is_turned = turns}, tiles);
     kTiles(cc).Send(std::move(tiles));

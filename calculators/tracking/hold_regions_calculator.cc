@@ -114,7 +114,7 @@ class HoldRegionsCalculator : public Node {
         if (likeness > kLeastLikeness) fits.push_back({likeness, subject, region});
       }
     }
-    std::ranges::stable_sort(fits, std::greater(), &Fit::likeness);
+    std::ranges::sort(fits, std::greater(), &Fit::likeness);
     std::vector<bool> is_taken(found.size());
     for (const Fit& fit : fits) {
       if (is_taken[fit.region] || subjects_[fit.subject].time == now) continue;

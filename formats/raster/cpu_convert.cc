@@ -166,7 +166,7 @@ void ConvertInTiles(const Pass& pass, const Region& region, const std::byte* inp
 
 // `across` is then the loop that is contiguous in the output.
 Region InSourceOrder(Region region) {
-  std::ranges::stable_sort(region.loops, std::greater(), [](const Loop& loop) {
+  std::ranges::sort(region.loops, std::greater(), [](const Loop& loop) {
     return loop.stride.src == 0 ? INT64_MAX : std::abs(loop.stride.src);
   });
   const auto step = [](const Loop& loop) { return loop.stride.dst; };

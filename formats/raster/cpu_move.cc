@@ -94,7 +94,7 @@ void Mover::Cross(const Crossing& crossing, MoveKernel kernel) {
   block_.rows = crossing.rows;
   Take(crossing.loop);
   // A small block uses only parts of its cache lines, so its neighbours on either side come next.
-  std::ranges::stable_sort(outer_, std::greater(), [](const Loop& loop) {
+  std::ranges::sort(outer_, std::greater(), [](const Loop& loop) {
     return std::min(std::abs(loop.stride.src), loop.stride.dst);
   });
 }

@@ -175,7 +175,7 @@ std::span<const Region> GatherBesideFirst(std::vector<Region>& regions) {
     const std::optional<Cells> cells = AsCells(std::array{regions[0], region});
     return cells && cells->volume() <= kMostInCell;
   };
-  return {regions.begin(), std::stable_partition(regions.begin() + 1, regions.end(), shares_rows)};
+  return {regions.begin(), std::partition(regions.begin() + 1, regions.end(), shares_rows)};
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ void PrintLabels(const TensorInfo& info, std::ostream& out) {
 
 void PrintOperators(const OperatorCounts& counts, std::ostream& out) {
   std::vector<std::pair<std::string, int>> rows(counts.begin(), counts.end());
-  std::ranges::stable_sort(rows, std::greater(), &std::pair<std::string, int>::second);
+  std::ranges::sort(rows, {}, [](const auto& row) { return std::pair(-row.second, row.first); });
   out << "\nOperators\n" << (rows.empty() ? "  None\n" : "");
   for (const auto& [name, count] : rows) {
     out << absl::StrFormat("%6d  %s\n", count, Printable(name));

@@ -301,7 +301,7 @@ PatchBlurrer::PatchBlurrer()
 absl::StatusOr<Image> PatchBlurrer::Run(Image picture, std::vector<Patch> patches,
                                         const PatchStyle& style) {
   WEFT_RET_CHECK(picture.element_type() == ElementType::kUInt8 && style.cells > 0);
-  std::ranges::stable_sort(patches, {}, [](const Patch& p) { return p.size.x * p.size.y; });
+  std::ranges::sort(patches, {}, [](const Patch& p) { return p.size.x * p.size.y; });
   const Size size = SizeOf(picture);
   std::vector<Spot> all;
   for (const Patch& patch : patches) {

@@ -29,9 +29,9 @@ class WorkloadMaker {
     return {"flip_" + absl::StrJoin(chosen, ""), {Flip{chosen}}, {Pixels(channels)}};
   }
 
-  Workload PixelsToPlanes() { return {"to_planes", {kToPlanes}, {Pixels(Channels())}}; }
+  Workload PixelsToPlanes() { return {"to_planes", {ToPlanes()}, {Pixels(Channels())}}; }
 
-  Workload PlanesToPixels() { return {"to_pixels", {kToPixels}, {Planes(Channels())}}; }
+  Workload PlanesToPixels() { return {"to_pixels", {ToPixels()}, {Planes(Channels())}}; }
 
   Workload AddChannels() {
     const int64_t channels = OneOf({1, 3, 3, 3, 2, 5, 6, 13}), added = 4 - channels % 4;
@@ -77,7 +77,7 @@ class WorkloadMaker {
                                           order == DepthOrder::kDcr ? "_dcr" : "_crd");
     const int64_t depth = folds ? channels : channels * block * block, step = folds ? block : 1;
     if (Between(0, 1) == 0) return {name, {op}, {Planes(depth, step)}};
-    return {name + "_pixels", {kToPlanes, op, kToPixels}, {Pixels(depth, step)}};
+    return {name + "_pixels", {ToPlanes(), op, ToPixels()}, {Pixels(depth, step)}};
   }
 
   Workload Crop() {
@@ -142,19 +142,20 @@ class WorkloadMaker {
     work.ops = {Slice{{0}, {3}, {3}}, cast};
     maybe("_bgr", {Flip{{3}}});
     maybe("_turned", {Transpose{{0, 2, 1, 3}}, Flip{{2}}});
-    maybe("_planes", {kToPlanes});
+    maybe("_planes", {ToPlanes()});
     return work;
   }
 
   Workload FromModel() {
     type_ = OneOf({ElementType::kFloat32, ElementType::kFloat16});
     return {"to_uint8_pixels",
-            {kToPixels, Cast{ElementType::kUInt8, {255}}},
+            {ToPixels(), Cast{ElementType::kUInt8, {255}}},
             {Planes(OneOf({1, 3, 3, 4}))}};
   }
 
  private:
-  static inline const Transpose kToPlanes = {{0, 3, 1, 2}}, kToPixels = {{0, 2, 3, 1}};
+  static Transpose ToPlanes() { return {{0, 3, 1, 2}}; }
+  static Transpose ToPixels() { return {{0, 2, 3, 1}}; }
 
   int64_t Between(int64_t least, int64_t most) { return least + random_() % (most - least + 1); }
 
