@@ -135,6 +135,22 @@ class TasksTest(WeftTestCase):
             cuts, ids = self.results(bundle("h.task", HANDS), "%d.png", "is_cut ids", AS_VIDEO)
             self.assertEqual((cuts[1]["bool"], ids[1]["ints"]), (True, [0]))
 
+    def test_a_stranger_in_somebodys_place_before_the_same_backdrop_is_somebody_else(self):
+        person = photo("astronaut").crop((60, 0, 420, 512))
+        stranger = Image.merge("RGB", person.split()[::-1]).transpose(Image.FLIP_LEFT_RIGHT)
+        file, streams = bundle("poses.task", POSES), "landmarks ids is_new_scene"
+        for shown in [person, stranger], [person, Image.new("RGB", (0, 0)), stranger]:
+            for i, subject in enumerate(shown):
+                picture = Image.new("RGB", (1000, 512), BACKDROP)
+                picture.paste(subject, (320, 0))
+                picture.save(f"{i}.png")
+            found, ids, is_new = self.results(file, "%d.png", streams, AS_VIDEO)
+            self.assertEqual(
+                (is_new[-1]["bool"], ids[0]["ints"], ids[-1]["ints"]), (False, [0], [1])
+            )
+            [[alone]] = self.results(file, f"{len(shown) - 1}.png", "landmarks")
+            np.testing.assert_allclose(points(found[-1]), points(alone), atol=0.002)
+
     def test_nobody_is_followed_into_another_scene(self):
         person = photo("astronaut")
         other = Image.new("RGB", person.size, (20, 90, 30))

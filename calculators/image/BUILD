@@ -37,7 +37,10 @@ weft_library(
     name = "thumbnail",
     srcs = ["thumbnail.cc"],
     hdrs = ["thumbnail.h"],
-    deps = ["//calculators/image/ops"],
+    deps = [
+        "//calculators/image/ops",
+        "//formats/proto:rect_proto",
+    ],
 )
 
 weft_library(

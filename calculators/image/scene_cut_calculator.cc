@@ -24,12 +24,14 @@ class SceneCutCalculator : public Node {
       "if subjects only come, go or jump. A blank picture is no scene: the one after it is "
       "compared with the one before it."};
   static constexpr Output<int>::Optional kScene{"SCENE", "The number of new scenes so far."};
+  static constexpr Output<Thumbnail>::Optional kThumbnail{
+      "THUMBNAIL", "48 by 48 samples of the picture, by which to recognise subjects after a cut."};
   WEFT_NODE_CONTRACT(
       Summary("Tells where a video is cut, or where a sequence goes on to an unrelated picture. It "
               "compares each picture with the one before as 12 by 12 cells of mean colour. "
               "It leaves out black bars. Ordinary motion and an even change of brightness do not "
               "count as a cut."),
-      kImage, kImageGpu, kIsCut, kIsNewScene, kScene, RunsOn(BackEnds::kCpuAndGpu));
+      kImage, kImageGpu, kIsCut, kIsNewScene, kScene, kThumbnail, RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return UseOnePictureInput(cc, {"IMAGE", "IMAGE_GPU"});
@@ -58,14 +60,17 @@ class SceneCutCalculator : public Node {
     constexpr float kMostWithinShot = 0.4f, kMostChangedWithinScene = 0.75f;
     WEFT_ASSIGN_OR_RETURN(const Thumbnail thumbnail, made);
     const bool is_resized = size != last_size_;
-    const bool is_cut = is_resized || thumbnail.DifferenceFrom(last_) > kMostWithinShot;
+    const bool is_cut = is_resized || thumbnail.ChangeFrom(last_).of_layout > kMostWithinShot;
     const bool is_blank = thumbnail.IsBlank();
-    const bool is_new_scene =
-        is_resized || (!is_blank && thumbnail.DifferenceFrom(scene_) > kMostWithinShot &&
-                       thumbnail.ShareChangedFrom(scene_) > kMostChangedWithinScene);
+    const auto has_left_scene = [&] {
+      const Thumbnail::Change change = thumbnail.ChangeFrom(scene_);
+      return change.of_layout > kMostWithinShot && change.share_of_cells > kMostChangedWithinScene;
+    };
+    const bool is_new_scene = is_resized || (!is_blank && has_left_scene());
     kIsCut(cc).Send(is_cut);
     kIsNewScene(cc).Send(is_new_scene);
     kScene(cc).Send(scenes_ += is_new_scene);
+    kThumbnail(cc).Send(thumbnail);
     if (is_resized || !is_blank) scene_ = thumbnail;
     last_size_ = size;
     last_ = thumbnail;

@@ -11,6 +11,46 @@ namespace {
 
 constexpr float kNoise = 4;  // In levels. Two blank pictures differ by nothing else.
 
+// The samples that a region covers along one side.
+struct Run {
+  static Run Around(float center, float extent) {
+    constexpr int kSide = Thumbnail::kSamplesPerSide, kShortest = 4;
+    const auto at = [](float place) {
+      return static_cast<int>(std::lrint(std::fmin(std::fmax(place, 0.0f), 1.0f) * kSide));
+    };
+    const int first = at(center - extent / 2), end = at(center + extent / 2);
+    const int lacking = std::max(kShortest - (end - first), 0);
+    return {first - lacking / 2, end + (lacking + 1) / 2};
+  }
+
+  // How far its contents may have moved.
+  int reach() const { return std::min((end - first) / 2, Thumbnail::kSamplesPerSide / 6); }
+
+  int first, end;
+};
+
+// Like Change::of_layout, but a change of colour counts.
+class Unlikeness {
+ public:
+  void Add(int color, float a, float b) {
+    change_ += (a - b) * (a - b);
+    squares_ += a * a + b * b;
+    sums_[color] += a + b;
+    ++count_;
+  }
+
+  double value() const {
+    double contrast = squares_ + count_ * kNoise * kNoise;
+    for (const double sum : sums_) contrast -= sum * sum / (2.0 * count_ / 3);
+    return change_ / contrast;
+  }
+
+ private:
+  double change_ = 0, squares_ = 0;
+  std::array<double, 3> sums_ = {};
+  double count_ = 0;
+};
+
 }  // namespace
 
 absl::StatusOr<Thumbnail> Thumbnail::Of(const Image& picture) {
@@ -40,28 +80,28 @@ absl::StatusOr<Thumbnail> Thumbnail::At(const Image& picture, const Places& acro
     for (const int x : across) __builtin_prefetch(rows[y] + x * channels, 0, 2);
   }
   Thumbnail thumbnail;
-  for (int color = 0; Cells & cells : thumbnail.colors_) {
-    const int channel = color++ % channels;
+  for (int color = 0; color < 3; ++color) {
     std::array<int, kCells> sums = {};
     for (int y = 0; y < kSamplesPerSide; ++y) {
-      const uint8_t* const row = rows[down[y]] + channel;
+      const uint8_t* const row = rows[down[y]] + color % channels;
       for (int x = 0; x < kSamplesPerSide; ++x) {
-        sums[y / kSamplesPerCellSide * kCellsPerSide + x / kSamplesPerCellSide] +=
-            row[across[x] * channels];
+        const uint8_t sample = thumbnail.samples_[y][x][color] = row[across[x] * channels];
+        sums[y / kSamplesPerCellSide * kCellsPerSide + x / kSamplesPerCellSide] += sample;
       }
     }
     for (int cell = 0; cell < kCells; ++cell) {
-      cells[cell] = static_cast<float>(sums[cell]) / (kSamplesPerCellSide * kSamplesPerCellSide);
+      thumbnail.colors_[color][cell] =
+          static_cast<float>(sums[cell]) / (kSamplesPerCellSide * kSamplesPerCellSide);
     }
   }
   return thumbnail;
 }
 
 std::vector<int> Thumbnail::CellsWithinBars(const Thumbnail& other) const {
+  constexpr int kWidest = kCellsPerSide / 2 - 2;
   // The lines of cells from `first` on are `step` apart, and their own cells are `along` apart.
   const auto count_bars = [&](int first, int step, int along) {
     constexpr float kBlack = 6;
-    constexpr int kWidest = kCellsPerSide / 2 - 2;
     for (int line = 0; line < kWidest; ++line) {
       for (int i = 0; i < 3 * kCellsPerSide; ++i) {
         const int color = i % 3, cell = first + line * step + i / 3 * along;
@@ -76,7 +116,8 @@ std::vector<int> Thumbnail::CellsWithinBars(const Thumbnail& other) const {
   const int columns =
       std::min(count_bars(0, 1, kCellsPerSide), count_bars(kCellsPerSide - 1, -1, kCellsPerSide));
   // The next line may be partly a bar.
-  const int top = rows + (rows > 0 && rows < 4), left = columns + (columns > 0 && columns < 4);
+  const auto widen = [](int lines) { return lines > 0 && lines < kWidest ? lines + 1 : lines; };
+  const int top = widen(rows), left = widen(columns);
   std::vector<int> cells;
   for (int y = top; y < kCellsPerSide - top; ++y) {
     for (int x = left; x < kCellsPerSide - left; ++x) cells.push_back(y * kCellsPerSide + x);
@@ -94,14 +135,19 @@ float Thumbnail::ContrastOf(const std::vector<int>& cells) const {
   float sum = 0;
   for (int color = 0; color < 3; ++color) {
     const float mean = MeanOf(color, cells);
-    for (const int cell : cells)
+    for (const int cell : cells) {
       sum += (colors_[color][cell] - mean) * (colors_[color][cell] - mean);
+    }
   }
   return std::sqrt(sum / static_cast<float>(3 * cells.size()));
 }
 
-float Thumbnail::DifferenceFrom(const Thumbnail& other) const {
+Thumbnail::Change Thumbnail::ChangeFrom(const Thumbnail& other) const {
   const std::vector<int> cells = CellsWithinBars(other);
+  return {LayoutChangeFrom(other, cells), ShareChangedFrom(other, cells)};
+}
+
+float Thumbnail::LayoutChangeFrom(const Thumbnail& other, const std::vector<int>& cells) const {
   float change = 0, contrast = 3 * static_cast<float>(cells.size()) * kNoise * kNoise;
   for (int color = 0; color < 3; ++color) {
     const float mean = MeanOf(color, cells), other_mean = other.MeanOf(color, cells);
@@ -114,8 +160,7 @@ float Thumbnail::DifferenceFrom(const Thumbnail& other) const {
   return change / contrast;
 }
 
-float Thumbnail::ShareChangedFrom(const Thumbnail& other) const {
-  const std::vector<int> cells = CellsWithinBars(other);
+float Thumbnail::ShareChangedFrom(const Thumbnail& other, const std::vector<int>& cells) const {
   const float clear_change =
       std::clamp(0.15f * (ContrastOf(cells) + other.ContrastOf(cells)), kNoise, 16.0f);
   const auto has_changed = [&](int cell) {
@@ -126,6 +171,40 @@ float Thumbnail::ShareChangedFrom(const Thumbnail& other) const {
   };
   return static_cast<float>(std::ranges::count_if(cells, has_changed)) /
          static_cast<float>(cells.size());
+}
+
+float Thumbnail::BlurredAt(int x, int y, int color) const {
+  const auto at = [&](int across, int down) {
+    constexpr int kLast = kSamplesPerSide - 1;
+    return samples_[std::clamp(down, 0, kLast)][std::clamp(across, 0, kLast)][color];
+  };
+  return static_cast<float>(at(x, y) + at(x + 1, y) + at(x, y + 1) + at(x + 1, y + 1)) / 4;
+}
+
+bool Thumbnail::StillShows(const Thumbnail& earlier,
+                           const mediapipe::NormalizedRect& region) const {
+  // In films, one person changes by up to 0.12 over three frames, and two differ by 0.38 or more.
+  constexpr double kMostForOneSubject = 0.3;
+  const Run across = Run::Around(region.x_center(), region.width());
+  const Run down = Run::Around(region.y_center(), region.height());
+  const auto matches_at = [&](int right, int lower) {
+    Unlikeness unlikeness;
+    for (int y = down.first; y < down.end; ++y) {
+      for (int x = across.first; x < across.end; ++x) {
+        for (int color = 0; color < 3; ++color) {
+          unlikeness.Add(color, earlier.BlurredAt(x, y, color),
+                         BlurredAt(x + right, y + lower, color));
+        }
+      }
+    }
+    return unlikeness.value() < kMostForOneSubject;
+  };
+  for (int lower = -down.reach(); lower <= down.reach(); ++lower) {
+    for (int right = -across.reach(); right <= across.reach(); ++right) {
+      if (matches_at(right, lower)) return true;
+    }
+  }
+  return false;
 }
 
 bool Thumbnail::IsBlank() const { return ContrastOf(CellsWithinBars(*this)) < kNoise; }

@@ -4,13 +4,16 @@
 #define WEFT_CALCULATORS_IMAGE_THUMBNAIL_H_
 
 #include <array>
+#include <cstdint>
 #include <vector>
 
+#include "mediapipe/framework/formats/rect.pb.h"
 #include "weft/formats/image.h"
 
 namespace weft::internal::image {
 
-// The mean colours of a grid of cells. Pictures are of 8 bits, and are read on the host.
+// A grid of samples, and their mean colours in cells. Pictures are of 8 bits, and are read on the
+// host.
 class Thumbnail {
  public:
   static constexpr int kCellsPerSide = 12;  // So coarse that ordinary motion stays within a cell.
@@ -24,13 +27,19 @@ class Thumbnail {
   // From a square picture of those samples alone.
   static absl::StatusOr<Thumbnail> OfSamples(const Image& samples);
 
-  // The next two leave out black bars that both pictures have along their edges.
+  // Black bars that both pictures have along their edges are left out.
+  struct Change {
+    // About 1 minus their correlation: 0 for equal pictures, and near 1 for unrelated ones. An even
+    // change of brightness makes no difference.
+    float of_layout;
+    // The share of the cells whose colours are clearly different, for pictures of their contrast.
+    float share_of_cells;
+  };
+  Change ChangeFrom(const Thumbnail& other) const;
 
-  // About 1 minus their correlation: 0 for equal pictures, and near 1 for unrelated ones. An even
-  // change of brightness makes no difference.
-  float DifferenceFrom(const Thumbnail& other) const;
-  // The share of the cells whose colours are clearly different, for pictures of their contrast.
-  float ShareChangedFrom(const Thumbnail& other) const;
+  // Whether this picture shows what `earlier` does in `region`, within half the region's size of
+  // that place. The region's rotation is ignored.
+  bool StillShows(const Thumbnail& earlier, const mediapipe::NormalizedRect& region) const;
 
   // Whether it is all of one colour.
   bool IsBlank() const;
@@ -48,6 +57,12 @@ class Thumbnail {
   // The root of the mean squared distance from the mean colour, in levels.
   float ContrastOf(const std::vector<int>& cells) const;
 
+  float LayoutChangeFrom(const Thumbnail& other, const std::vector<int>& cells) const;
+  float ShareChangedFrom(const Thumbnail& other, const std::vector<int>& cells) const;
+  // The mean of the four samples from (x, y) on. Those outside the picture repeat its edge.
+  float BlurredAt(int x, int y, int color) const;
+
+  uint8_t samples_[kSamplesPerSide][kSamplesPerSide][3] = {};
   std::array<Cells, 3> colors_ = {};
 };
 

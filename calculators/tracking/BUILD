@@ -22,6 +22,7 @@ weft_library(
         ":hold_regions_calculator_proto",
         ":options_proto",
         "//calculators/common:option_limits",
+        "//calculators/image:thumbnail",
         "//calculators/region:rects",
         "//formats/proto:classification_proto",
         "//formats/proto:landmark_proto",

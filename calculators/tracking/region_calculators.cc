@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "weft/calculators/common/option_limits.h"
+#include "weft/calculators/image/thumbnail.h"
 #include "weft/calculators/region/rects.h"
 #include "weft/calculators/tracking/choose_regions_calculator.pb.h"
 
 namespace weft::internal {
 namespace {
 
+using image::Thumbnail;
 using Rects = std::vector<NormalizedRect>;
 
 // The regions chosen so far.
@@ -63,9 +65,12 @@ class ChooseRegionsCalculator : public Node {
   static constexpr Input<bool>::Optional kDoubt{
       "DOUBT",
       "True to check the tracked regions against the found ones. A tracked region is then dropped "
-      "if "
-      "the detector has found subjects, but none near it. If MOST tracked regions remain, no found "
-      "one is chosen."};
+      "if the detector has found subjects, but none near it. If MOST tracked regions remain, no "
+      "found one is chosen."};
+  static constexpr Input<Thumbnail>::Optional kThumbnail{
+      "THUMBNAIL",
+      "The THUMBNAIL of SceneCutCalculator. With DOUBT, a tracked region is then also dropped if "
+      "it no longer shows what it did in the picture before."};
   static constexpr SideInput<int> kMost{
       "MOST", "The greatest number of regions to choose. It must be positive."};
   static constexpr Output<Rects> kOut{
@@ -76,7 +81,7 @@ class ChooseRegionsCalculator : public Node {
       Summary("Chooses the regions in which a tracker looks for its subjects, from the tracked "
               "regions and the newly found ones. The option rule says which of two overlapping "
               "regions stays. An input with no packet counts as an empty list."),
-      kTracked, kFound, kDoubt, kMost, kOut, ReadsOptions<Options>());
+      kTracked, kFound, kDoubt, kThumbnail, kMost, kOut, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return CheckLimits(cc->Options<Options>(), {{kFraction, {"max_overlap"}}});
@@ -89,7 +94,15 @@ class ChooseRegionsCalculator : public Node {
 
   absl::Status Process(CalculatorContext* cc) override {
     Rects tracked = kTracked(cc).GetOr(Rects()), found = kFound(cc).GetOr(Rects());
-    if (kDoubt(cc).GetOr(false) && !found.empty()) {
+    const bool doubts = kDoubt(cc).GetOr(false);
+    if (!kThumbnail(cc).IsEmpty()) {
+      const auto is_gone = [&](const auto& rect) {
+        return !kThumbnail(cc)->StillShows(last_, rect);
+      };
+      if (doubts) std::erase_if(tracked, is_gone);
+      last_ = *kThumbnail(cc);
+    }
+    if (doubts && !found.empty()) {
       std::erase_if(tracked, [&](const NormalizedRect& rect) { return !IsNearAny(rect, found); });
       if (std::ssize(tracked) >= *kMost(cc)) found.clear();
     }
@@ -134,6 +147,7 @@ class ChooseRegionsCalculator : public Node {
     return std::move(choice.rects);
   }
 
+  Thumbnail last_;
   int64_t last_id_ = 0;
 };
 WEFT_REGISTER_CALCULATOR(ChooseRegionsCalculator);
@@ -197,71 +211,6 @@ class BridgeGapsCalculator : public Node {
   int64_t id_ = 1;
 };
 WEFT_REGISTER_CALCULATOR(BridgeGapsCalculator);
-
-class SubjectIdsCalculator : public Node {
- public:
-  static constexpr Input<Rects> kRegions{
-      "REGIONS", "The region of each subject, with the rect_id that ChooseRegionsCalculator gave."};
-  static constexpr Input<bool>::Optional kIsNewScene{
-      "IS_NEW_SCENE",
-      "True if the picture is unrelated to those before. All their subjects are then forgotten."};
-  static constexpr Output<std::vector<int>> kIds{
-      "IDS", "The id of each subject, in the same order. Ids count from 0."};
-  WEFT_NODE_CONTRACT(
-      Summary("Gives each subject an id that lasts through a video. A subject keeps its id while "
-              "its region keeps its rect_id. It also keeps its id if it is lost, and is found "
-              "again within a second at about the same place. Regions without a rect_id come from "
-              "a still picture, so they are numbered from 0 and are not remembered."),
-      kRegions, kIsNewScene, kIds);
-
-  absl::Status Process(CalculatorContext* cc) override {
-    const Timestamp now = cc->InputTimestamp();
-    if (kIsNewScene(cc).GetOr(false)) subjects_.clear();
-    if (kRegions(cc).IsEmpty()) return absl::OkStatus();
-    const Rects& regions = *kRegions(cc);
-    // Followed subjects come first, so that no newcomer takes their ids.
-    for (Subject& subject : subjects_) {
-      const auto region =
-          std::ranges::find(regions, subject.region.rect_id(), &NormalizedRect::rect_id);
-      if (region != regions.end()) subject = {subject.id, *region, now};
-    }
-    std::erase_if(subjects_, [&](const Subject& s) { return s.seen + kMemory < now; });
-    std::vector<int> ids;
-    for (const NormalizedRect& region : regions) {
-      ids.push_back(region.has_rect_id() ? Identify(region, now) : static_cast<int>(ids.size()));
-    }
-    kIds(cc).Send(std::move(ids));
-    return absl::OkStatus();
-  }
-
- private:
-  static constexpr TimestampDiff kMemory{1'000'000};
-  static constexpr float kLeastOverlap = 0.2f;
-
-  struct Subject {
-    int id;
-    NormalizedRect region;
-    Timestamp seen;
-  };
-
-  int Identify(const NormalizedRect& region, Timestamp now) {
-    const auto likeness = [&](const Subject& subject) {
-      if (subject.region.rect_id() == region.rect_id()) return 2.0f;  // More than any overlap.
-      return subject.seen == now ? 0.0f : Overlap(region, subject.region);
-    };
-    const auto best = std::ranges::max_element(subjects_, {}, likeness);
-    if (best == subjects_.end() || likeness(*best) < kLeastOverlap) {
-      subjects_.push_back({next_id_, region, now});
-      return next_id_++;
-    }
-    *best = {best->id, region, now};
-    return best->id;
-  }
-
-  std::vector<Subject> subjects_;
-  int next_id_ = 0;
-};
-WEFT_REGISTER_CALCULATOR(SubjectIdsCalculator);
 
 }  // namespace
 }  // namespace weft::internal

@@ -20,7 +20,7 @@ bool Smooths(const Options& options, const Plan& plan) {
 }
 
 const char* RestartInput(const Plan& plan) {
-  return plan.tracks() ? "input_stream: 'RESTART:is_new_scene'" : "";
+  return plan.tracks() ? "input_stream: 'RESTART:is_cut'" : "";
 }
 
 // From "rough_body", "rough_world_body" and "rough_axis", to "body", "world_body" and

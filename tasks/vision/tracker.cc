@@ -11,6 +11,7 @@ void FollowRegions(const Tracking& tracking, Plan& plan) {
       calculator: "SceneCutCalculator"
       input_stream: "IMAGE:picture"
       output_stream: [ "IS_CUT:is_cut", "IS_NEW_SCENE:is_new_scene", "SCENE:scene" ]
+      output_stream: "THUMBNAIL:thumbnail"
     }
     node {
       name: "follow"
@@ -20,6 +21,7 @@ void FollowRegions(const Tracking& tracking, Plan& plan) {
         "FOUND_REGIONS:found_regions",
         "NEXT_REGIONS:next_regions",
         "DOUBT:is_cut",
+        "THUMBNAIL:thumbnail",
         "RESTART:is_new_scene"
       ]
       input_side_packet: "MOST:most"
@@ -55,7 +57,8 @@ void AddTrackingLoop(const Tracking& tracking, Plan& plan) {
   plan.tracks() ? FollowRegions(tracking, plan) : SearchEveryPicture(plan);
   const auto if_tracks = [&](const char* text) { return plan.tracks() ? text : ""; };
   plan.Add(
-      {{"$SCENES", if_tracks("input_stream: 'IS_NEW_SCENE:is_new_scene'")},
+      {{"$SCENES", if_tracks("input_stream: ['IS_NEW_SCENE:is_new_scene', 'IS_CUT:is_cut', "
+                             "'THUMBNAIL:thumbnail']")},
        {"$LOOP_SCENE",
         if_tracks("input_stream: 'CLONE:3:scene' output_stream: 'CLONE:3:loop_scene'")}},
       R"pb(

@@ -27,7 +27,8 @@ absl::StatusOr<bool> MostlyContinues(const std::string& path) {
     WEFT_ASSIGN_OR_RETURN(const image::Thumbnail thumbnail, image::Thumbnail::Of(picture));
     const Shape& shape = picture.tensor().shape();
     if (index > 0) {
-      lead += shape == last_shape && thumbnail.DifferenceFrom(last) < kMostBetweenFrames ? 1 : -1;
+      const bool is_like_last = thumbnail.ChangeFrom(last).of_layout < kMostBetweenFrames;
+      lead += shape == last_shape && is_like_last ? 1 : -1;
     }
     last_shape = shape;
     last = thumbnail;
