@@ -67,6 +67,7 @@ class FaceBlurTest(WeftTestCase):
             ((4000, 120), [(3950, 60, 40), (2000, 60, 40)]),
             ((2400, 1400), [(700, 700, 600), (2300, 1300, 40), (2000, 500, 130)]),
             ((1920, 1080), [(200 + 300 * i, 500, 120, 60 * i) for i in range(6)]),
+            ((1920, 1080), [(200 + 300 * i, 200 + 130 * i, 44, 60 * i) for i in range(6)]),
         ]:
             with self.subTest(size):
                 picture = scene(size, faces)
