@@ -24,6 +24,13 @@ weft_library(
     ],
 )
 
+weft_library(
+    name = "live_sender",
+    srcs = ["live_sender.cc"],
+    hdrs = ["live_sender.h"],
+    deps = ["//framework/embedding:calculator_graph"],
+)
+
 weft_test(
     name = "media_test",
     size = "small",

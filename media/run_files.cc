@@ -36,6 +36,7 @@ absl::StatusOr<std::unique_ptr<PacketReader>> RunFiles::OpenInput(const std::str
                                                                   const ReadOptions& options) {
   WEFT_RETURN_IF_ERROR(NoteInput("input", path == kStandardStream ? kStandardInputFile : path));
   WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, OpenReader(path, options));
+  if (reader->info().cannot_wait) pending_.SetRecording();
   if (std::shared_ptr<VideoSource> video = reader->video()) {
     const MutexLock lock(mutex_);
     videos_.push_back({stream, std::move(video)});

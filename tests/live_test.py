@@ -109,6 +109,43 @@ class StreamTest(WeftTestCase):
         self.assertGreater(dropped, 0)
         self.assertEqual(len(list(Path().glob("out_*"))), read - dropped)
 
+    def test_the_frames_that_pile_up_while_it_starts_are_all_recorded(self):
+        result = self.record(self.serve(chunks(broadcast(), ends=True)))
+        self.assertEqual((counts(result.stdout), len(decode("out.mp4"))), ((50, 0), 50))
+        self.assertCountEqual(os.listdir(), [COPY, "out.mp4"])
+        Path("in.ts").write_bytes(broadcast())
+        self.copy("in.ts", "local.mp4")
+        self.assertEqual(timing("out.mp4")[0], timing("local.mp4")[0])
+        self.assertEqual(sound("out.mp4"), sound("local.mp4"))
+
+    def test_a_recording_plays_after_the_command_is_killed(self):
+        def respond(handler):
+            chunks(broadcast(3))(handler)
+            self.is_over.wait()
+
+        def frames_in(name):
+            count = (
+                "-count_frames",
+                "-select_streams",
+                "v",
+                "-show_entries",
+                "stream=nb_read_frames",
+            )
+            probes = (
+                subprocess.run(["ffprobe", *count, "-of", "csv=p=0", path], capture_output=True)
+                for path in Path().glob(f"weft-recording-*/{name}")
+            )
+            return sum(int(n) for probe in probes for n in re.findall(rb"\d+", probe.stdout))
+
+        for name in "out.mp4", "out.mkv":
+            with self.subTest(name):
+                process = self.start(COPY, "--input", self.serve(respond), "--output", name)
+                while frames_in(name) < 20:
+                    self.assertIsNone(process.poll())
+                process.kill()
+                self.assertEqual(process.wait(), -signal.SIGKILL)
+                self.assertGreaterEqual(frames_in(name), 20)
+
     def test_a_stream_that_drops_or_stalls_leaves_a_playable_recording(self):
         data = broadcast()
 
@@ -138,7 +175,7 @@ class StreamTest(WeftTestCase):
 
         for number in signal.SIGINT, signal.SIGTERM:
             process = self.start(COPY, "--input", self.serve(respond), "--output=out_%d.png")
-            while not list(Path().glob(".weft-*/out_3.png")):
+            while not list(Path().glob("weft-recording-*/out_3.png")):
                 self.assertIsNone(process.poll())
                 time.sleep(0.01)
             process.send_signal(number)

@@ -110,7 +110,7 @@ class RtspTest(WeftTestCase):
     def start_recording(self, *outputs):
         flags = "--input", self.serve(steady(600)), "--output=out.mkv", "--output=out_%d.png"
         process = self.start(COPY, *flags, *outputs)
-        while not list(Path().glob(".weft-*/out_3.png")):
+        while not list(Path().glob("weft-recording-*/out_3.png")):
             self.assertIsNone(process.poll())
             time.sleep(0.01)
         return process

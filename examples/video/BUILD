@@ -36,6 +36,7 @@ weft_library(
         "//:plugin_host",
         "//gpu/api:gpu_service",
         "//media",
+        "//media:live_sender",
         "//media/io:file_system",
         "//media/pictures",
         "//media/window",

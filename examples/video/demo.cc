@@ -14,6 +14,7 @@
 #include "weft/gpu/gpu_service.h"
 #include "weft/media/io/names.h"
 #include "weft/media/io/pipes.h"
+#include "weft/media/live_sender.h"
 #include "weft/media/pictures/pictures.h"
 #include "weft/media/run_files.h"
 #include "weft/media/window/window_writer.h"
@@ -113,10 +114,6 @@ class Demo {
     live_ = reader_->info().cannot_wait;
     graph_.SetOptions(
         {.lossless = true, .timestamps_in_flight = live_ ? internal::kLiveFramesInFlight : 0});
-    if (live_) {
-      graph_.SetGraphInputStreamAddMode(
-          weft::CalculatorGraph::GraphInputStreamAddMode::ADD_IF_NOT_FULL);
-    }
     return absl::OkStatus();
   }
 
@@ -142,15 +139,15 @@ class Demo {
     for (const std::string& stream : graph_.InputStreamNames()) {
       if (stream != input_) WEFT_RETURN_IF_ERROR(graph_.CloseInputStream(stream));
     }
+    internal::LiveSender sender(graph_, input_, reader_->info().frames_per_second);
     for (; !stopping; ++frames_in_) {
       reader_->SetDestination(gpu_->LikelyDestination());
       WEFT_ASSIGN_OR_RETURN(const std::optional<internal::StreamEvent> frame, NextFrame());
       if (!frame) return graph_.CloseAllPacketSources();
       WEFT_ASSIGN_OR_RETURN(const weft::Packet packet,
                             format_.make_packet(frame->packet.Get<weft::Image>(), *gpu_));
-      const absl::Status added = graph_.AddPacketToInputStream(input_, packet.At(frame->time));
-      const bool dropped = live_ && absl::IsUnavailable(added) && !graph_.HasError();
-      if (!dropped) WEFT_RETURN_IF_ERROR(added);
+      WEFT_RETURN_IF_ERROR(live_ ? sender.Send(packet.At(frame->time)).status()
+                                 : graph_.AddPacketToInputStream(input_, packet.At(frame->time)));
     }
     files_->NoteStop(*reader_);
     return graph_.CloseAllPacketSources();

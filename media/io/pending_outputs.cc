@@ -74,7 +74,7 @@ absl::StatusOr<std::string> PendingOutputs::Stage(const std::string& destination
   const MutexLock lock(mutex_);
   WEFT_RET_CHECK(!discarded_);
   if (!hidden_by_folder_.contains(folder)) {
-    std::string hidden = folder / ".weft-XXXXXX";
+    std::string hidden = folder / (is_recording_ ? "weft-recording-XXXXXX" : ".weft-XXXXXX");
     if (mkdtemp(hidden.data()) == nullptr) {
       return StatusBuilder(SystemError(errno)) << "cannot write in " << folder.string();
     }
@@ -120,7 +120,9 @@ void PendingOutputs::Discard() {
 void PendingOutputs::DiscardAll() {
   Census& census = AllPending();
   const MutexLock lock(census.mutex);
-  for (PendingOutputs* pending : census.members) pending->Discard();
+  for (PendingOutputs* pending : census.members) {
+    if (!pending->is_recording()) pending->Discard();
+  }
 }
 
 }  // namespace weft::internal

@@ -3,6 +3,7 @@
 #ifndef WEFT_MEDIA_IO_PENDING_OUTPUTS_H_
 #define WEFT_MEDIA_IO_PENDING_OUTPUTS_H_
 
+#include <atomic>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -24,6 +25,11 @@ class PendingOutputs {
   PendingOutputs();
   ~PendingOutputs();
 
+  // Call this before Stage if the files cannot be made again. Their folder is then in plain sight,
+  // and stays if the process is killed. Writers keep such files readable as they go.
+  void SetRecording() { is_recording_ = true; }
+  bool is_recording() const { return is_recording_; }
+
   // The path at which to write what Commit() will move to `destination`. Fails if `destination`
   // cannot be written. A device or a pipe cannot be replaced, so it is returned as it is.
   absl::StatusOr<std::string> Stage(const std::string& destination);
@@ -36,13 +42,14 @@ class PendingOutputs {
   absl::Status CommitAside(Rename rename);
 
   // Removes what any PendingOutputs has staged and not committed, when the process is about to be
-  // ended. None of them can stage a file after it.
+  // ended. Recordings stay. None of the others can stage a file after it.
   static void DiscardAll();
 
  private:
   absl::Status MoveFiles(Rename rename, bool even_empty);
   void Discard();
 
+  std::atomic<bool> is_recording_ = false;
   Mutex mutex_;
   bool discarded_ ABSL_GUARDED_BY(mutex_) = false;
   std::map<std::filesystem::path, std::filesystem::path> hidden_by_folder_ ABSL_GUARDED_BY(mutex_);

@@ -23,6 +23,7 @@ absl::StatusOr<std::unique_ptr<TableWriter>> TableWriter::Open(const std::string
   WEFT_ASSIGN_OR_RETURN(File file, CreateTableFile(path, pending));
   std::unique_ptr<TableWriter> table(
       new TableWriter(path, kind, std::move(file), contents.input, /*is_part=*/false));
+  table->is_eager_ |= pending.is_recording();
   if (kind == Kind::kCsv && contents.type != TypeId()) {
     WEFT_ASSIGN_OR_RETURN(table->header_if_empty_, CsvHeaderFor(contents.type));
   }
@@ -45,7 +46,7 @@ absl::StatusOr<std::unique_ptr<TableWriter>> TableWriter::NewPart(std::string in
 absl::Status TableWriter::AddPart(TableWriter& part) {
   if (!part.header_.empty()) WEFT_RETURN_IF_ERROR(NeedHeader(part.header_)) << name();
   WEFT_RETURN_IF_ERROR(file_.WriteAllOf(part.file_)) << name();
-  WEFT_RETURN_IF_ERROR(FlushPipe()) << name();
+  WEFT_RETURN_IF_ERROR(FlushIfEager()) << name();
   return absl::OkStatus();
 }
 
@@ -60,7 +61,7 @@ absl::Status TableWriter::Append(const Packet& packet) {
   }
   has_rows_ |= !rows.empty();
   WEFT_RETURN_IF_ERROR(file_.Write(rows));
-  return FlushPipe();
+  return FlushIfEager();
 }
 
 absl::Status TableWriter::Close() {
@@ -76,6 +77,6 @@ absl::Status TableWriter::NeedHeader(const std::string& header) {
   return is_part_ ? absl::OkStatus() : file_.Write(header);
 }
 
-absl::Status TableWriter::FlushPipe() { return is_pipe_ ? file_.Flush() : absl::OkStatus(); }
+absl::Status TableWriter::FlushIfEager() { return is_eager_ ? file_.Flush() : absl::OkStatus(); }
 
 }  // namespace weft::internal

@@ -22,7 +22,7 @@ class TableWriter final : public PacketWriter {
     TypeId type;        // The stream's, if it is known. It gives an empty table its header.
   };
 
-  // `path` may be kStandardStream. A pipe gets each packet's rows at once.
+  // `path` may be kStandardStream. A pipe or a recording gets each packet's rows at once.
   static absl::StatusOr<std::unique_ptr<TableWriter>> Open(const std::string& path, Kind kind,
                                                            PendingOutputs& pending,
                                                            const Contents& contents);
@@ -42,13 +42,13 @@ class TableWriter final : public PacketWriter {
   absl::Status Close() override;
   // For .csv. The first call writes the header, and later ones check it.
   absl::Status NeedHeader(const std::string& header);
-  absl::Status FlushPipe();
+  absl::Status FlushIfEager();
 
   const Kind kind_;
   File file_;
   const std::string input_;
   const bool is_part_;
-  const bool is_pipe_ = !file_.Size().ok();
+  bool is_eager_ = !file_.Size().ok();
   bool has_rows_ = false;
   std::string header_;
   std::string header_if_empty_ = "file,t\n";

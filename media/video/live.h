@@ -11,10 +11,6 @@
 
 namespace weft::internal {
 
-// A live frame is dropped if the graph is still at work on this many. With two, a model works on
-// one while the one before is drawn and written.
-inline constexpr int kLiveFramesInFlight = 2;
-
 struct CameraOptions {
   bool is_mirrored = false;
   bool is_small = false;  // 640 by 480 at 30 frames a second, or the camera's nearest to that.

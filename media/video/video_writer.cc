@@ -20,6 +20,16 @@ namespace {
 
 constexpr int kFinestMpeg4Clock = 65535;
 
+// Writes the file in pieces of a second, so that it plays even if it is never completed.
+void KeepPlayable(AVFormatContext& file) {
+  file.flush_packets = 1;
+  file.max_interleave_delta = AV_TIME_BASE;
+  // Each kind of file ignores the others' options.
+  av_opt_set(file.priv_data, "movflags", "+delay_moov+default_base_moof", 0);
+  av_opt_set_int(file.priv_data, "frag_duration", AV_TIME_BASE, 0);
+  av_opt_set_int(file.priv_data, "cluster_time_limit", 1000, 0);
+}
+
 class VideoWriter final : public PacketWriter {
  public:
   VideoWriter(std::string name, AvOutput output, VideoCodec codec, VideoOptions options)
@@ -125,7 +135,10 @@ class VideoWriter final : public PacketWriter {
     if (!options_.is_steady) {
       av_opt_set_int(format.priv_data, "movie_timescale", encoder_->time_base().den, 0);
     }
-    const int written = avformat_write_header(&format, nullptr);
+    int written = avformat_init_output(&format, nullptr);
+    // A fragmented MP4 has turned this off, but a broadcast's AAC needs it.
+    format.flags |= AVFMT_FLAG_AUTO_BSF;
+    if (written >= 0) written = avformat_write_header(&format, nullptr);
     if (written >= 0 || format.pb->error < 0) return AvStatus(written);
     return InvalidArgument() << "this kind of file cannot hold " << codec_.name() << " video"
                              << (format.nb_streams > 1 ? ", or one of the other tracks" : "");
@@ -191,6 +204,7 @@ absl::StatusOr<std::unique_ptr<PacketWriter>> OpenVideoWriter(const std::string&
   WEFT_ASSIGN_OR_RETURN(const std::string staged, pending.Stage(path));
   WEFT_ASSIGN_OR_RETURN(AvOutput output,
                         AvOutput::Create(staged, std::filesystem::path(path).extension()));
+  if (pending.is_recording()) KeepPlayable(output.format());
   WEFT_ASSIGN_OR_RETURN(const VideoCodec codec,
                         VideoCodec::Find(options.codec, *output.format().oformat));
   auto writer = std::make_unique<VideoWriter>(path, std::move(output), codec, std::move(options));

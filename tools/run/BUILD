@@ -22,6 +22,7 @@ weft_library(
         "//framework/threads:workers",
         "//gpu/api:gpu_service",
         "//media",
+        "//media:live_sender",
         "//media/io:file_system",
         "//media/io:packet_io",
         "//media/io:pixels",

@@ -9,7 +9,10 @@ namespace weft::internal {
 
 absl::Status Feeder::Add(std::string stream, std::unique_ptr<PacketReader> reader) {
   WEFT_ASSIGN_OR_RETURN(const PacketType* type, graph_.StreamType(stream));
-  inputs_.push_back({std::move(stream), std::move(reader), type});
+  Input& input = inputs_.emplace_back(Input{std::move(stream), std::move(reader), type});
+  if (const StreamInfo& info = input.reader->info(); info.cannot_wait) {
+    input.live.emplace(graph_, input.stream, info.frames_per_second);
+  }
   return absl::OkStatus();
 }
 
@@ -27,8 +30,7 @@ bool Feeder::has_frames() const {
 }
 
 bool Feeder::drops_frames() const {
-  return std::ranges::any_of(inputs_,
-                             [](const Input& input) { return input.reader->info().cannot_wait; });
+  return std::ranges::any_of(inputs_, [](const Input& input) { return input.live.has_value(); });
 }
 
 int64_t Feeder::expected_packets() const {
@@ -75,7 +77,7 @@ std::vector<std::string> Feeder::warnings() const {
 absl::Status Feeder::ReadAhead(Input& input) {
   if (input.next || input.bound == Timestamp::Done()) return absl::OkStatus();
   absl::StatusOr<std::optional<StreamEvent>> next = input.reader->Next();
-  if (!next.ok() && (!input.reader->info().cannot_wait || live_.frames == 0)) return next.status();
+  if (!next.ok() && (!input.live || live_.frames == 0)) return next.status();
   live_.status.Update(next.status());
   input.next = std::move(next).value_or(std::nullopt);
   if (input.next) return absl::OkStatus();
@@ -109,21 +111,17 @@ absl::Status Feeder::Send(Input& input, StreamEvent event) {
     WEFT_RETURN_IF_ERROR(input.type->Admit(event.packet)) << input.reader->where();
   }
   input.bound = event.time.NextAllowedInStream();
-  if (input.reader->info().cannot_wait) return SendOrDrop(input.stream, std::move(event.packet));
+  if (input.live) return SendOrDrop(input, event.packet);
   return graph_.AddPacketToInputStream(input.stream, std::move(event.packet));
 }
 
-absl::Status Feeder::SendOrDrop(const std::string& stream, Packet frame) {
-  using Mode = CalculatorGraph::GraphInputStreamAddMode;
-  const Timestamp bound = frame.Timestamp().NextAllowedInStream();
+absl::Status Feeder::SendOrDrop(Input& input, const Packet& frame) {
   ++live_.frames;
-  graph_.SetGraphInputStreamAddMode(Mode::ADD_IF_NOT_FULL);
-  absl::Status status = graph_.AddPacketToInputStream(stream, std::move(frame));
-  graph_.SetGraphInputStreamAddMode(Mode::WAIT_TILL_NOT_FULL);
-  if (!absl::IsUnavailable(status) || graph_.HasError()) return status;
+  WEFT_ASSIGN_OR_RETURN(const bool is_sent, input.live->Send(frame));
+  if (is_sent) return absl::OkStatus();
   ++live_.dropped;
-  // Another input may be waiting for this one.
-  return inputs_.size() > 1 ? graph_.SetInputStreamTimestampBound(stream, bound) : absl::OkStatus();
+  if (inputs_.size() == 1) return absl::OkStatus();
+  return graph_.SetInputStreamTimestampBound(input.stream, input.bound);  // Others may wait for it.
 }
 
 }  // namespace weft::internal

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "weft/framework/calculator_graph.h"
+#include "weft/media/live_sender.h"
 #include "weft/media/run_files.h"
 
 namespace weft::internal {
@@ -56,6 +57,7 @@ class Feeder {
     std::string stream;
     std::unique_ptr<PacketReader> reader;
     const PacketType* type;
+    std::optional<LiveSender> live;  // If it cannot wait.
     std::optional<StreamEvent> next;
     Timestamp bound = Timestamp::PreStream();  // What the graph has been told.
   };
@@ -63,7 +65,7 @@ class Feeder {
   absl::Status ReadAhead(Input& input);
   absl::Status SettleOthers(Timestamp time);
   absl::Status Send(Input& input, StreamEvent event);
-  absl::Status SendOrDrop(const std::string& stream, Packet frame);
+  absl::Status SendOrDrop(Input& input, const Packet& frame);
 
   CalculatorGraph& graph_;
   std::vector<Input> inputs_;
