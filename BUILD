@@ -16,6 +16,7 @@ cc_library(
         "//calculators/core:loop_calculators",
         "//formats/images:gpu_buffer",
         "//formats/images:video_header",
+        "//formats/images:yuv",
         "//formats/memory:dlpack",
         "//formats/proto:anchor_proto",
         "//formats/proto:classification_proto",

@@ -17,6 +17,8 @@ PUBLIC_HEADERS = [
     "weft/formats/tensor.h",
     "weft/formats/video_header.h",
     "weft/formats/wrap.h",
+    "weft/formats/yuv.h",
+    "weft/formats/yuv_planes.h",
     "weft/framework/builder.h",
     "weft/framework/builder_ports.h",
     "weft/framework/calculator.h",

@@ -152,6 +152,32 @@ weft_status* weft_image_wrap(weft_pixel_format format, weft_element_type type, i
 weft_status* weft_image_copy_from(weft_pixel_format format, weft_element_type type, int32_t width,
                                   int32_t height, const void* data, size_t size, size_t row_stride,
                                   weft_image** image);
+
+typedef int32_t weft_yuv_colors;
+enum {
+  WEFT_BT601_LIMITED = 0,
+  WEFT_BT601_FULL = 1,  // Usual for Android's cameras.
+  WEFT_BT709_LIMITED = 2,
+  WEFT_BT709_FULL = 3
+};
+
+// In bytes. The memory may end with the last sample, and a `row_stride` of 0 is no padding.
+typedef struct weft_yuv_plane {
+  const void* data;
+  size_t size;
+  size_t row_stride;
+  size_t pixel_stride;
+} weft_yuv_plane;
+
+// From the planes Y, U and V, of which the last two are half as wide and as high, rounded up. In
+// NV12, V starts one byte after U and both have a pixel stride of 2. The image reads as WEFT_RGB,
+// but only the pixels that are needed are ever converted.
+weft_status* weft_image_wrap_yuv(int32_t width, int32_t height, const weft_yuv_plane planes[3],
+                                 weft_yuv_colors colors, weft_release release, void* user_data,
+                                 weft_image** image);
+weft_status* weft_image_copy_from_yuv(int32_t width, int32_t height, const weft_yuv_plane planes[3],
+                                      weft_yuv_colors colors, weft_image** image);
+
 weft_status* weft_image_get_size(const weft_image* image, int32_t* width, int32_t* height);
 weft_status* weft_image_get_format(const weft_image* image, weft_pixel_format* format,
                                    weft_element_type* type);

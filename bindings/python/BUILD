@@ -12,6 +12,7 @@ weft_library(
     hdrs = glob(["native/*.h"]),
     deps = [
         "//formats/images:gpu_buffer",
+        "//formats/images:yuv",
         "//formats/memory:dlpack",
         "//formats/proto:message_types",
         "//tasks/vision",

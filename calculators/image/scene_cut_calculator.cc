@@ -2,6 +2,7 @@
 #include "weft/calculators/image/ops/warp.h"
 #include "weft/calculators/image/picture_ports.h"
 #include "weft/calculators/image/thumbnail.h"
+#include "weft/formats/yuv.h"
 
 namespace weft::internal::image {
 namespace {
@@ -38,12 +39,13 @@ class SceneCutCalculator : public Node {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    WEFT_ASSIGN_OR_RETURN(const Image picture,
-                          PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
+    WEFT_ASSIGN_OR_RETURN(Image picture, PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
     if (!picture) return absl::OkStatus();
     const Size size = SizeOf(picture);
     // A picture that was uploaded is still on the host, where its samples need no round trip.
-    if (!picture.UsesGpu() || picture.tensor().ready_on_cpu()) {
+    if (const auto planes = YuvPlanesOf(picture)) {
+      WEFT_ASSIGN_OR_RETURN(picture, WithHome(picture, planes->luma.home().With({})));
+    } else if (!picture.UsesGpu() || picture.tensor().ready_on_cpu()) {
       return Compare(cc, size, Thumbnail::Of(picture));
     }
     const double across = Thumbnail::StepOf(size.width), down = Thumbnail::StepOf(size.height);

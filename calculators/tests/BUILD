@@ -25,6 +25,7 @@ weft_test(
         "cover_test.cc",
         "geometry_test.cc",
         "resize_test.cc",
+        "yuv_test.cc",
     ],
     shard_count = 2,
     deps = [

@@ -27,6 +27,16 @@ weft_library(
 )
 
 weft_library(
+    name = "yuv",
+    srcs = ["yuv.cc"],
+    hdrs = ["//formats:yuv.h"],
+    deps = [
+        ":image",
+        "//formats/memory:wrap",
+    ],
+)
+
+weft_library(
     name = "gpu_buffer",
     srcs = ["gpu_buffer.cc"],
     hdrs = ["//formats:gpu_buffer.h"],

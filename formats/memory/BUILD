@@ -1,7 +1,7 @@
 # Tensor: which of its copies are current, their pools, and the host's storage.
 
 load("//:folders.bzl", "later_folders")
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "weft_library", "weft_simd_library")
 
 package(default_visibility = later_folders())
 
@@ -35,21 +35,33 @@ weft_library(
     ],
 )
 
+weft_simd_library(
+    name = "yuv_rows",
+    srcs = ["yuv_rows.cc"],
+    hdrs = ["yuv_rows.h"],
+)
+
 weft_library(
     name = "tensor",
     srcs = [
         "contents.cc",
         "pixel_format.cc",
         "tensor.cc",
+        "yuv_storage.cc",
     ],
     hdrs = [
         "contents.h",
+        "yuv_storage.h",
         "//formats:host_view.h",
         "//formats:lease.h",
         "//formats:pixel_format.h",
         "//formats:tensor.h",
+        "//formats:yuv_planes.h",
     ],
-    deps = [":storage"],
+    deps = [
+        ":storage",
+        ":yuv_rows",
+    ],
 )
 
 weft_library(

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "weft/formats/memory/contents.h"
+#include "weft/formats/memory/yuv_storage.h"
 #include "weft/framework/support/value_or_throw.h"
 
 namespace weft {
@@ -84,7 +85,7 @@ absl::StatusOr<Tensor> Tensor::WithHome(const Placement& home) const {
   WEFT_ASSIGN_OR_RETURN(moved.home_, Resolve(home));
   if (contents_->WouldNarrow(moved.home_)) {
     WEFT_RETURN_IF_ERROR(moved.OpenToWrite(home, /*preserve=*/true).status());
-  } else {
+  } else if (!internal::IsHeldAsYuv(*this)) {  // Its readers may need only the planes.
     WEFT_RETURN_IF_ERROR(contents_->Prefetch(spec_, moved.home_));
   }
   return moved;

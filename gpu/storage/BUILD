@@ -10,16 +10,19 @@ weft_library(
         "device_allocation.cc",
         "repacker.cc",
         "storages.cc",
+        "yuv_kernel.cc",
     ],
     hdrs = [
         "bundle.h",
         "device_allocation.h",
         "repacker.h",
         "storages.h",
+        "yuv_kernel.h",
     ],
     deps = [
         "//formats/memory:packing",
         "//formats/memory:tensor",
+        "//gpu/kernel",
         "//gpu/raster:device_plan",
     ],
 )

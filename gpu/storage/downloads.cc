@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "weft/formats/memory/yuv_storage.h"
 #include "weft/framework/threads/spin.h"
 #include "weft/gpu/storage/bundle.h"
 #include "weft/gpu/storage/storages.h"
@@ -32,7 +33,7 @@ absl::StatusOr<bool> StartDownloads(std::span<const Tensor> tensors, bool may_sp
   bool can_tell = true;
   std::chrono::microseconds patience{};
   for (const Tensor& tensor : tensors) {
-    if (tensor.home().on_host()) continue;
+    if (tensor.home().on_host() || IsHeldAsYuv(tensor)) continue;
     const bool had_host_copy = tensor.ready_on_cpu();
     WEFT_RETURN_IF_ERROR(tensor.WithHome(Placement::Host()).status());
     WEFT_ASSIGN_OR_RETURN(const Fenced::Fences readers, ReadersOf(tensor));

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "weft/formats/memory/yuv_storage.h"
 #include "weft/framework/status.h"
 #include "weft/gpu/storage/bundle.h"
+#include "weft/gpu/storage/yuv_kernel.h"
 
 namespace weft::internal {
 namespace {
@@ -44,8 +46,7 @@ class Storages::Place final : public Storage {
                           device_.TakeBuffer(spec.bytes, device_.staging().upload_queue()));
     WEFT_RETURN_IF_ERROR(device_.staging().Upload(source, *dense.buffer, spec.bytes));
     owner_.Count(*Placement::Host().storage, *this, spec.bytes);
-    WEFT_ASSIGN_OR_RETURN(Surface packed, owner_.repacker_.Repack(dense, spec.shape, memory_, to));
-    return Keep(std::move(packed), to);
+    return KeepRepacked(dense, spec.shape, to);
   }
 
   absl::StatusOr<std::shared_ptr<HostAllocation>> Download(const TensorSpec& spec,
@@ -70,6 +71,7 @@ class Storages::Place final : public Storage {
   Made Copy(const TensorSpec& spec, const Replica& source, const Layout& layout) override {
     WEFT_ASSIGN_OR_RETURN(const Arrangement to, owner_.Arrange(memory_, spec, layout));
     if (spec.bytes == 0) return Make(to);
+    if (source.placement == YuvPlacement()) return FromYuv(spec, source, to);
     WEFT_ASSIGN_OR_RETURN(Surface copy,
                           owner_.repacker_.Repack(OnDevice(source), spec.shape, memory_, to));
     if (memory_ == GpuMemory::kBuffer && copy.buffer == OnDevice(source).buffer) {
@@ -92,7 +94,8 @@ class Storages::Place final : public Storage {
   }
 
   bool CanCopyFrom(const Storage& source) const override {
-    return &source == owner_.buffers_.get() || &source == owner_.textures_.get();
+    return &source == owner_.buffers_.get() || &source == owner_.textures_.get() ||
+           &source == YuvPlacement().storage.get();
   }
 
   std::shared_ptr<HostAllocation> AllocateForUpload(const TensorSpec& spec) override {
@@ -100,6 +103,25 @@ class Storages::Place final : public Storage {
   }
 
  private:
+  Made KeepRepacked(const DeviceAllocation& dense, const Shape& shape, const Arrangement& to) {
+    WEFT_ASSIGN_OR_RETURN(Surface packed, owner_.repacker_.Repack(dense, shape, memory_, to));
+    return Keep(std::move(packed), to);
+  }
+
+  Made FromYuv(const TensorSpec& spec, const Replica& source, const Arrangement& to) {
+    Storage& yuv = *source.placement.storage;
+    if (spec.bytes > device_.window_bytes()) {  // No kernel can bind the result.
+      WEFT_ASSIGN_OR_RETURN(const auto on_host, yuv.Download(spec, source));
+      return Upload(spec, *on_host, to.layout);
+    }
+    DeviceAllocation dense;
+    WEFT_ASSIGN_OR_RETURN(dense.arrangement, Arrangement::Of(spec, Layout()));
+    WEFT_ASSIGN_OR_RETURN(
+        dense.buffer, ConvertYuv(static_cast<YuvAllocation&>(*source.allocation).planes, owner_));
+    owner_.Count(yuv, *this, spec.bytes);
+    return KeepRepacked(dense, spec.shape, to);
+  }
+
   // Of `given`, if that is of this kind.
   absl::StatusOr<std::shared_ptr<DeviceAllocation>> Make(const Arrangement& arrangement,
                                                          Surface given = {}) {

@@ -21,6 +21,7 @@ weft_library(
     ),
     deps = [
         ":yuv420",
+        "//formats/images:yuv",
         "//media/io:file_system",
         "//media/io:packet_io",
         "//media/io:pixels",

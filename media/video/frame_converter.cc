@@ -28,10 +28,8 @@ std::string TurningFilters(const uint8_t* matrix) {
                       m[transposed ? 1 : 4] < 0 ? ",vflip" : "");
 }
 
-// The height stays, as in players. An even width keeps the video fit for every encoder.
-double ShownWidth(int width, AVRational aspect) {
-  const double exact = aspect.num > 0 && aspect.den > 0 ? width * av_q2d(aspect) : width;
-  return std::abs(exact - width) < 1 ? width : 2 * std::max(std::round(exact / 2), 1.0);
+std::string SrgbFiltersFor(const AVFrame& frame) {
+  return SrgbFilters({.primaries = frame.color_primaries, .transfer = frame.color_trc});
 }
 
 void CompleteColorTags(AVFrame& frame) {
@@ -57,29 +55,55 @@ FrameConverter::FrameConverter(const AVStream& track, Pixels pixels, Mirroring m
 
 absl::StatusOr<Image> FrameConverter::Convert(AVFrame& frame, const Placement& destination) {
   CompleteColorTags(frame);
-  WEFT_ASSIGN_OR_RETURN(const std::string chain, Chain(frame));
+  if (StaysInYuv(frame)) {
+    std::string turning = Turning(frame);
+    if (turning.empty()) return ImageFromYuvFrame(frame, destination);
+    // Alone, vflip gives a frame whose rows run backwards.
+    if (turning.ends_with("vflip")) turning += ",copy";
+    WEFT_ASSIGN_OR_RETURN(const AvPtr<AVFrame> upright, filter_.Apply(turning.substr(1), frame));
+    return ImageFromYuvFrame(*upright, destination);
+  }
+  WEFT_ASSIGN_OR_RETURN(const std::string chain, ChainToRgb(frame));
   WEFT_ASSIGN_OR_RETURN(const AvPtr<AVFrame> shown, filter_.Apply(chain, frame));
   WEFT_ASSIGN_OR_RETURN(const Image image, ImageFromFrame(*shown, destination));
   return ConvertPixels(image, pixels_);
 }
 
+// The height stays, as in players. An even width keeps the video fit for every encoder.
+double FrameConverter::ShownWidth(const AVFrame& frame) const {
+  const AVRational aspect = aspect_.num > 0 ? aspect_ : frame.sample_aspect_ratio;
+  const double width = frame.width;
+  const double exact = aspect.num > 0 && aspect.den > 0 ? width * av_q2d(aspect) : width;
+  return std::abs(exact - width) < 1 ? width : 2 * std::max(std::round(exact / 2), 1.0);
+}
+
+std::string FrameConverter::Turning(const AVFrame& frame) const {
+  const AVFrameSideData* matrix = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
+  return absl::StrCat(matrix != nullptr ? TurningFilters(matrix->data) : turning_,
+                      mirroring_ == kMirrored ? ",hflip" : "");
+}
+
+bool FrameConverter::StaysInYuv(const AVFrame& frame) const {
+  // Flipping an odd side would give pixels their neighbours' chroma.
+  const bool can_turn = frame.width % 2 == 0 && frame.height % 2 == 0;
+  return FitsYuvPlanes(frame) && ImagePixelFormat(frame, pixels_) == AV_PIX_FMT_RGB24 &&
+         ShownWidth(frame) == frame.width && SrgbFiltersFor(frame).empty() &&
+         (can_turn || Turning(frame).empty());
+}
+
 // `scale` takes the colour matrix and range from the frame.
-absl::StatusOr<std::string> FrameConverter::Chain(const AVFrame& frame) const {
-  const double width =
-      ShownWidth(frame.width, aspect_.num > 0 ? aspect_ : frame.sample_aspect_ratio);
+absl::StatusOr<std::string> FrameConverter::ChainToRgb(const AVFrame& frame) const {
+  const double width = ShownWidth(frame);
   if (width > Image::kMaxSide) {
     return ResourceExhausted() << "with square pixels, a frame is past the limit of "
                                << Image::kMaxSide << " pixels a side";
   }
   const AVPixelFormat format = ImagePixelFormat(frame, pixels_);
-  const std::string to_srgb =
-      SrgbFilters({.primaries = frame.color_primaries, .transfer = frame.color_trc});
-  const AVFrameSideData* matrix = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
+  const std::string to_srgb = SrgbFiltersFor(frame);
   return absl::StrCat(absl::StrFormat("scale=%g:%d:flags=bicubic,", width, frame.height),
                       to_srgb.empty() ? absl::StrCat("format=", av_get_pix_fmt_name(format))
                                       : ThroughPlanarRgb(to_srgb, format),
-                      matrix != nullptr ? TurningFilters(matrix->data) : turning_,
-                      mirroring_ == kMirrored ? ",hflip" : "");
+                      Turning(frame));
 }
 
 }  // namespace weft::internal

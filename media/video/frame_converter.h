@@ -11,7 +11,7 @@
 
 namespace weft::internal {
 
-// Gives upright images in sRGB, with square pixels.
+// Gives upright images in sRGB, with square pixels. An ordinary frame stays in YUV.
 class FrameConverter {
  public:
   enum Mirroring { kAsItIs, kMirrored };
@@ -22,7 +22,11 @@ class FrameConverter {
   absl::StatusOr<Image> Convert(AVFrame& frame, const Placement& destination);
 
  private:
-  absl::StatusOr<std::string> Chain(const AVFrame& frame) const;
+  double ShownWidth(const AVFrame& frame) const;
+  // The filters that make it upright, each after a comma.
+  std::string Turning(const AVFrame& frame) const;
+  bool StaysInYuv(const AVFrame& frame) const;
+  absl::StatusOr<std::string> ChainToRgb(const AVFrame& frame) const;
 
   AVRational aspect_;    // The container's, which overrules a frame's own.
   std::string turning_;  // The container's, for frames that have none.

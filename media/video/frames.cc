@@ -9,6 +9,7 @@ extern "C" {
 }
 
 #include "absl/strings/str_cat.h"
+#include "weft/formats/yuv.h"
 
 namespace weft::internal {
 namespace {
@@ -84,6 +85,35 @@ absl::StatusOr<Image> ImageFromFrame(const AVFrame& frame, const Placement& dest
   av_image_copy_plane(pixels.buffer<uint8_t>(), row_bytes, frame.data[0], frame.linesize[0],
                       row_bytes, frame.height);
   return image;
+}
+
+bool FitsYuvPlanes(const AVFrame& frame) {
+  constexpr int kLayouts[] = {AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUVJ420P, AV_PIX_FMT_NV12,
+                              AV_PIX_FMT_NV21};
+  constexpr AVColorSpace kMatrices[] = {AVCOL_SPC_BT709, AVCOL_SPC_BT470BG, AVCOL_SPC_SMPTE170M};
+  return std::ranges::count(kLayouts, frame.format) > 0 &&
+         std::ranges::count(kMatrices, frame.colorspace) > 0;
+}
+
+absl::StatusOr<Image> ImageFromYuvFrame(const AVFrame& frame, const Placement& destination) {
+  using enum YuvColors;
+  const bool is_full = frame.color_range == AVCOL_RANGE_JPEG || frame.format == AV_PIX_FMT_YUVJ420P;
+  YuvMemory memory = {.width = frame.width, .height = frame.height};
+  memory.colors = frame.colorspace == AVCOL_SPC_BT709 ? (is_full ? kBt709Full : kBt709Limited)
+                                                      : (is_full ? kBt601Full : kBt601Limited);
+  const auto plane = [&](int component, int rows) {
+    const AVComponentDescriptor& where =
+        av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format))->comp[component];
+    const int64_t stride = frame.linesize[where.plane];
+    return YuvMemory::Plane{frame.data[where.plane] + where.offset, rows * stride - where.offset,
+                            stride, where.step};
+  };
+  memory.luma = plane(0, frame.height);
+  memory.cb = plane(1, (frame.height + 1) / 2);
+  memory.cr = plane(2, (frame.height + 1) / 2);
+  if (destination.storage != nullptr && !destination.on_host()) return CopyYuv(memory, destination);
+  const std::shared_ptr<AVFrame> owner = Own(av_frame_clone(&frame));
+  return WrapYuv(memory, [owner] {});
 }
 
 absl::StatusOr<AvPtr<AVFrame>> FrameFromImage(const Image& image) {

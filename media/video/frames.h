@@ -24,6 +24,12 @@ AVColorSpace UsualMatrix(int width, int height);
 // `frame` is in a format that ImagePixelFormat gave. `destination` is as for Tensor::CreateFor.
 absl::StatusOr<Image> ImageFromFrame(const AVFrame& frame, const Placement& destination);
 
+// Whether the frame's format and colour tags are those of some YuvPlanes.
+bool FitsYuvPlanes(const AVFrame& frame);
+
+// For such a frame. The image shares its memory, unless `destination` is on a GPU.
+absl::StatusOr<Image> ImageFromYuvFrame(const AVFrame& frame, const Placement& destination);
+
 // `image` is as ConvertPixels gives it.
 absl::StatusOr<AvPtr<AVFrame>> FrameFromImage(const Image& image);
 

@@ -1,5 +1,6 @@
 // Tensors, images and textures.
 
+#include <array>
 #include <memory>
 
 #include "weft/bindings/java/jni/methods.h"
@@ -12,16 +13,17 @@ constexpr char kInts[] = "[I";
 using Runnable = Object<kRunnable>;
 using Shape = std::vector<int64_t>;
 
-// Keeps a buffer from the collector while Weft reads it. A reference in Java would not do, since a
+// Keeps buffers from the collector while Weft reads them. A reference in Java would not do, since a
 // shrinker removes one that is never used.
 class Loan {
  public:
-  Loan(Memory memory, Runnable release)
-      : buffer_(Retain(memory.buffer), Release),
-        release_(Retain(release.reference), RunAndRelease) {}
+  Loan(std::initializer_list<Memory> memories, Runnable release)
+      : release_(Retain(release.reference), RunAndRelease) {
+    for (const Memory& memory : memories) buffers_.emplace_back(Retain(memory.buffer), Release);
+  }
 
  private:
-  const std::unique_ptr<void, weft_release> buffer_;
+  std::vector<std::unique_ptr<void, weft_release>> buffers_;
   const std::unique_ptr<void, weft_release> release_;
 };
 
@@ -30,7 +32,7 @@ void EndLoan(void* loan) { delete static_cast<Loan*>(loan); }
 weft_tensor* WrapTensor(int32_t type, const Shape& shape, Memory memory, int32_t row_stride,
                         Runnable release) {
   return Get(weft_tensor_wrap, type, shape.data(), shape.size(), memory.data, memory.size,
-             row_stride, EndLoan, new Loan(memory, release));
+             row_stride, EndLoan, new Loan({memory}, release));
 }
 
 weft_tensor* CopyTensor(int32_t type, const Shape& shape, Memory memory, int32_t row_stride) {
@@ -53,13 +55,35 @@ Memory DataOf(const weft_tensor* tensor) {
 weft_image* WrapImage(int32_t format, int32_t type, int32_t width, int32_t height, Memory memory,
                       int32_t row_stride, Runnable release) {
   return Get(weft_image_wrap, format, type, width, height, memory.data, memory.size, row_stride,
-             EndLoan, new Loan(memory, release));
+             EndLoan, new Loan({memory}, release));
 }
 
 weft_image* CopyImage(int32_t format, int32_t type, int32_t width, int32_t height, Memory memory,
                       int32_t row_stride) {
   return Get(weft_image_copy_from, format, type, width, height, memory.data, memory.size,
              row_stride);
+}
+
+// `strides` has each plane's row stride and pixel stride.
+std::array<weft_yuv_plane, 3> PlanesOf(const std::array<Memory, 3>& memories,
+                                       const Shape& strides) {
+  std::array<weft_yuv_plane, 3> planes;
+  for (size_t i = 0; i < planes.size(); ++i) {
+    planes[i] = {memories[i].data, memories[i].size, static_cast<size_t>(strides[2 * i]),
+                 static_cast<size_t>(strides[2 * i + 1])};
+  }
+  return planes;
+}
+
+weft_image* WrapYuvImage(int32_t width, int32_t height, Memory y, Memory u, Memory v,
+                         const Shape& strides, int32_t colors, Runnable release) {
+  return Get(weft_image_wrap_yuv, width, height, PlanesOf({y, u, v}, strides).data(), colors,
+             EndLoan, new Loan({y, u, v}, release));
+}
+
+weft_image* CopyYuvImage(int32_t width, int32_t height, Memory y, Memory u, Memory v,
+                         const Shape& strides, int32_t colors) {
+  return Get(weft_image_copy_from_yuv, width, height, PlanesOf({y, u, v}, strides).data(), colors);
 }
 
 template <auto kFunction>
@@ -117,6 +141,8 @@ NativeMethods TensorMethods() {
 
       Method<WrapImage>("imageWrap"),
       Method<CopyImage>("imageCopy"),
+      Method<WrapYuvImage>("imageWrapYuv"),
+      Method<CopyYuvImage>("imageCopyYuv"),
       Method<PairOf<weft_image_get_size>>("imageSize"),
       Method<PairOf<weft_image_get_format>>("imageFormatAndType"),
       Method<PixelsOf>("imagePixels"),

@@ -7,6 +7,7 @@
 
 #include "weft/bindings/python/native/threads.h"
 #include "weft/formats/dlpack.h"
+#include "weft/formats/yuv.h"
 
 namespace weft::internal::python {
 namespace {
@@ -88,6 +89,21 @@ Ref DescribeTensor(const Tensor& tensor) {
 
 Ref ShareArray(Arguments arguments) {
   return DescribeTensor(ImportArray(Arguments(arguments[0])).tensor);
+}
+
+// Its arguments are the owner, the width, the height, the colours, and the three planes.
+Ref ShareYuv(Arguments arguments) {
+  const auto plane = [](Arguments parts) {
+    return YuvMemory::Plane{PyLong_AsVoidPtr(parts[0]), IntOf(parts[1]), IntOf(parts[2]),
+                            IntOf(parts[3])};
+  };
+  const YuvMemory memory = {.width = static_cast<int>(IntOf(arguments[1])),
+                            .height = static_cast<int>(IntOf(arguments[2])),
+                            .colors = static_cast<YuvColors>(IntOf(arguments[3])),
+                            .luma = plane(Arguments(arguments[4])),
+                            .cb = plane(Arguments(arguments[5])),
+                            .cr = plane(Arguments(arguments[6]))};
+  return DescribeTensor(Take(WrapYuv(memory, [owner = Share(arguments[0])] {})).tensor());
 }
 
 Ref ReadTensor(Arguments arguments) {
@@ -183,7 +199,8 @@ Ref TensorToPython(const Tensor& tensor) {
 }
 
 Functions TensorFunctions() {
-  return {Function<ShareArray>("share_array"), Function<ReadTensor>("read_tensor")};
+  return {Function<ShareArray>("share_array"), Function<ShareYuv>("share_yuv"),
+          Function<ReadTensor>("read_tensor")};
 }
 
 }  // namespace weft::internal::python

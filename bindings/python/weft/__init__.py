@@ -19,6 +19,7 @@ from weft._graph import Graph, Poller
 from weft._message import Message
 from weft._task import Results, Task
 from weft._tensor import Tensor
+from weft._yuv import from_yuv, from_yuv_planes
 
 __all__ = [
     "Calculator",
@@ -30,6 +31,8 @@ __all__ = [
     "Task",
     "Tensor",
     "fetch",
+    "from_yuv",
+    "from_yuv_planes",
 ]
 __version__: str = _native.version()
 

@@ -14,6 +14,7 @@ weft_simd_library(
     name = "rows",
     srcs = [name + ".cc" for name in SIMD],
     hdrs = [name + ".h" for name in SIMD],
+    deps = ["//formats/memory:yuv_rows"],
 )
 
 weft_library(
@@ -28,7 +29,7 @@ weft_library(
     ),
     deps = [
         ":rows",
-        "//formats/images:image",
+        "//formats/images:yuv",
         "//formats/raster:cpu_kernels",
         "//framework/threads:workers",
         "//gpu/element:element_kernel",

@@ -48,6 +48,12 @@ absl::StatusOr<Image> WriteBands(Image result, absl::FunctionRef<void(const Band
 absl::StatusOr<Image> WriteByKernel(const Image& result, ElementRunner& runner,
                                     std::initializer_list<Tensor> inputs,
                                     const Arguments& arguments) {
+  return WriteByKernel(result, *inputs.begin(), runner, inputs, arguments);
+}
+
+absl::StatusOr<Image> WriteByKernel(const Image& result, const Tensor& like, ElementRunner& runner,
+                                    std::initializer_list<Tensor> inputs,
+                                    const Arguments& arguments) {
   WEFT_RET_CHECK(arguments.size() == runner.kernel().parameters.size());
   absl::InlinedVector<float, kInlineArguments> parameters;
   for (const std::string& name : runner.kernel().parameters) {
@@ -55,10 +61,9 @@ absl::StatusOr<Image> WriteByKernel(const Image& result, ElementRunner& runner,
     WEFT_RET_CHECK(argument != arguments.end()) << "no argument is named " << name;
     parameters.push_back(argument->value);
   }
-  const Tensor& first = *inputs.begin();
   Tensor output = result.tensor();
   WEFT_RETURN_IF_ERROR(runner.Run(inputs, parameters,
-                                  PlacedLike(first.home(), first.element_type(), output.spec()),
+                                  PlacedLike(like.home(), like.element_type(), output.spec()),
                                   {&output, 1}));
   return Image::FromTensor(output);
 }

@@ -89,12 +89,16 @@ struct Argument {
   float value;
 };
 // Enough for every op, so that passing them allocates nothing.
-inline constexpr int kInlineArguments = 40;
+inline constexpr int kInlineArguments = 44;
 using Arguments = absl::InlinedVector<Argument, kInlineArguments>;
 
 // Writes `result` on the GPU where the first input is. Fails unless each of the kernel's parameters
 // has one argument. Their order does not matter.
 absl::StatusOr<Image> WriteByKernel(const Image& result, ElementRunner& runner,
+                                    std::initializer_list<Tensor> inputs,
+                                    const Arguments& arguments);
+// The same, on the GPU where `like` is.
+absl::StatusOr<Image> WriteByKernel(const Image& result, const Tensor& like, ElementRunner& runner,
                                     std::initializer_list<Tensor> inputs,
                                     const Arguments& arguments);
 

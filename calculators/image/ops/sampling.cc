@@ -104,6 +104,52 @@ struct Neighbors {
     }
   }
 
+  // As Fetch, converting just these pixels.
+  void FetchYuv(const Source source, const Positions& at, int first, int count) {
+    int32_t lefts[kMost], tops[kMost];
+    for (int i = 0; i < count; i += kLanes) {
+      hn::StoreU(Split(&at.x[first + i], source.width, source.replicate, across + i), kInts,
+                 lefts + i);
+      hn::StoreU(Split(&at.y[first + i], source.height, source.replicate, down + i), kInts,
+                 tops + i);
+    }
+    FetchYuvPairs(source, lefts, tops, 0, count, upper);
+    FetchYuvPairs(source, lefts, tops, 1, count, lower);
+  }
+
+  static void FetchYuvPairs(const Source& source, const int32_t* lefts, const int32_t* tops,
+                            int below, int count, Pair* pairs) {
+    const YuvRows yuv = *source.yuv;
+    const int last_column = source.width - 1, last_row = source.height - 1;
+    uint8_t luma[2 * kMost] = {}, cb[2 * kMost] = {}, cr[2 * kMost] = {};
+    bool has_border = false;
+    for (int i = 0; i < count; ++i) {
+      int left = lefts[i], right = left + 1, y = tops[i] + below;
+      if (left < 0 || left >= last_column || y < 0 || y > last_row) [[unlikely]] {
+        has_border = !source.replicate;
+        if (has_border && (y < 0 || y > last_row)) continue;
+        left = std::clamp(left, 0, last_column);
+        right = std::clamp(right, 0, last_column);
+        y = std::clamp(y, 0, last_row);
+      }
+      const uint8_t *const lumas = yuv.luma[y], *const cbs = yuv.cb[y >> 1],
+                           *const crs = yuv.cr[y >> 1];
+      const int left_chroma = (left >> 1) * yuv.chroma_step,
+                right_chroma = (right >> 1) * yuv.chroma_step;
+      luma[2 * i] = lumas[left], luma[2 * i + 1] = lumas[right];
+      cb[2 * i] = cbs[left_chroma], cb[2 * i + 1] = cbs[right_chroma];
+      cr[2 * i] = crs[left_chroma], cr[2 * i + 1] = crs[right_chroma];
+    }
+    auto* const pixels = reinterpret_cast<uint8_t*>(pairs);
+    YuvPixelsToRgbx(luma, cb, cr, yuv.weights, 2 * count, pixels);
+    for (int i = 0; has_border && i < 2 * count; ++i) {
+      const int x = lefts[i / 2] + i % 2, y = tops[i / 2] + below;
+      if (x < 0 || x > last_column || y < 0 || y > last_row) {
+        std::memcpy(pixels + 4 * i, &source.border, 4);
+      }
+    }
+  }
+
   // Gives the pixel before each position, and stores the steps from there, which may be all kSteps.
   static HWY_INLINE Ints Split(const int32_t* positions, int side, bool replicate, int32_t* steps) {
     Ints position = hn::LoadU(kInts, positions), pixel = hn::ShiftRight<kStepBits>(position);
@@ -255,7 +301,11 @@ void Bytes(const Source& source, const Positions& at, int channels, uint8_t* out
   HWY_ALIGN uint8_t words[4 * Neighbors::kMost];
   for (int first = 0; first < at.count; first += Neighbors::kMost) {
     const int count = std::min(at.count - first, Neighbors::kMost);
-    around.Fetch(source, at, first, count);
+    if (source.yuv != nullptr) {
+      around.FetchYuv(source, at, first, count);
+    } else {
+      around.Fetch(source, at, first, count);
+    }
     MixBytes(around, source.pixel_bytes, count, words);
     Narrow(words, channels, count, out + first * channels);
   }
@@ -329,16 +379,23 @@ FusedScale::FusedScale(float scale, float bias)
 
 void Prefetch(const Source& source, const Positions& at) {
   constexpr int64_t kLine = 64;
+  const YuvRows* const yuv = source.yuv;
   const int64_t columns = std::abs(int64_t{at.x[at.count - 1]} - at.x[0]) / Positions::kSteps;
   const int64_t rows = std::abs(int64_t{at.y[at.count - 1]} - at.y[0]) / Positions::kSteps;
-  const int64_t lines = columns * source.pixel_bytes / kLine + rows + 1;
+  const int64_t lines = columns * (yuv != nullptr ? 1 : source.pixel_bytes) / kLine + rows + 1;
   const int interval = static_cast<int>(std::max<int64_t>(at.count / lines, 1));
   for (int i = 0; i < at.count; i += interval) {
     const int x = std::clamp(at.x[i] >> Positions::kStepBits, 0, source.width - 1);
-    const int y = std::clamp(at.y[i] >> Positions::kStepBits, 0, source.height - 1);
-    const uint8_t* const pixel = source.pixels + y * source.stride + x * source.pixel_bytes;
-    __builtin_prefetch(pixel);
-    if (y + 1 < source.height) __builtin_prefetch(pixel + source.stride);
+    const int top = std::clamp(at.y[i] >> Positions::kStepBits, 0, source.height - 1);
+    for (const int y : {top, std::min(top + 1, source.height - 1)}) {
+      if (yuv == nullptr) {
+        __builtin_prefetch(source.pixels + y * source.stride + x * source.pixel_bytes);
+      } else {
+        __builtin_prefetch(yuv->luma[y] + x);
+        __builtin_prefetch(yuv->cb[y / 2] + x / 2 * yuv->chroma_step);
+        __builtin_prefetch(yuv->cr[y / 2] + x / 2 * yuv->chroma_step);
+      }
+    }
   }
 }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "weft/calculators/image/ops/rows.h"
+#include "weft/formats/memory/yuv_rows.h"
 
 namespace weft::internal::image {
 
@@ -37,7 +38,8 @@ struct Source {
   int pixel_bytes;  // At most 4.
   int64_t stride;
   bool replicate;
-  uint32_t border;  // The pixel beyond the edges, unless they are replicated.
+  uint32_t border;               // The pixel beyond the edges, unless they are replicated.
+  const YuvRows* yuv = nullptr;  // In place of `pixels` and `stride`. A pixel then has 4 bytes.
 };
 
 // Shrinking skips rows, which the processor would not foresee.

@@ -9,6 +9,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "weft/formats/memory/yuv_storage.h"
+#include "weft/formats/yuv.h"
 
 namespace weft::internal::image {
 namespace {
@@ -51,7 +53,8 @@ for (int tap = 0; tap < 4 * reach * reach; ++tap) {
   int column = int(floor(u)) + tap % (2 * reach) + 1 - reach;
   int row = int(floor(v)) + tap / (2 * reach) + 1 - reach;
   bool inside = column >= 0 && column < src_size(1) && row >= 0 && row < src_size(0);
-  float value = inside || replicate > 0.0 ? src(row, column, c) : border;
+  $READ
+  if (!inside && replicate == 0.0) value = border;
   for (int axis = 0; axis < 2; ++axis) {
     float d = abs(axis == 0 ? u - float(column) : v - float(row));
     value *= reach == 1 ? 1.0 - d
@@ -61,6 +64,17 @@ for (int tap = 0; tap < 4 * reach * reach; ++tap) {
 }
 if (is_bytes > 0.0) sum = floor(sum + 0.5);
 dst = max(sum * scale_high + bias, -1e38) + sum * scale_low;  // A compiler must not regroup these.
+)";
+
+// These two set `value` to colour c of the pixel at (column, row). With YUV, `src` is the luma.
+constexpr char kReadPixel[] = "float value = src(row, column, c);";
+constexpr char kReadYuv[] = R"(
+int luma = int(src(row, column, 0)), black = int(luma_black), gain = int(luma_gain);
+int cb = int(cbs(row >> 1, column >> 1, int(cb_channel)));
+int cr = int(crs(row >> 1, column >> 1, int(cr_channel)));
+int by_cb = int(c == 0 ? 0.0 : c == 1 ? green_by_cb : blue_by_cb);
+int by_cr = int(c == 0 ? red_by_cr : c == 1 ? green_by_cr : 0.0);
+float value = float($LEVEL);
 )";
 
 // `reach` is how many pixels count on each side of a position. `parameters` are those of `locate`.
@@ -74,6 +88,22 @@ ElementKernel WarpKernel(int reach, const std::string& locate,
           .outputs = {{"dst"}},
           .parameters = std::move(parameters),
           .body = absl::StrCat("int reach = ", reach, ";", locate, kSample)};
+}
+
+// These two complete a WarpKernel.
+ElementKernel OnPixels(ElementKernel kernel) {
+  absl::StrReplaceAll({{"$READ", kReadPixel}}, &kernel.body);
+  return kernel;
+}
+
+ElementKernel OnYuv(ElementKernel kernel) {
+  kernel.inputs.insert(kernel.inputs.end(), {{"cbs"}, {"crs"}});
+  kernel.parameters.insert(kernel.parameters.end(),
+                           {"luma_black", "luma_gain", "cb_channel", "cr_channel", "red_by_cr",
+                            "green_by_cb", "green_by_cr", "blue_by_cb"});
+  absl::StrReplaceAll({{"$READ", absl::StrReplaceAll(kReadYuv, {{"$LEVEL", kYuvLevelText}})}},
+                      &kernel.body);
+  return kernel;
 }
 
 ElementKernel AffineKernel(int reach) {
@@ -173,6 +203,34 @@ void AddSampleArguments(const Warp& warp, bool is_bytes, Arguments& arguments) {
                                      {"bias", by.bias}});
 }
 
+// For kReadYuv.
+void AddYuvArguments(const YuvPlanes& planes, Arguments& arguments) {
+  const YuvWeights weights = WeightsOf(planes.colors);
+  const auto add = [&](const char* name, int value) {
+    arguments.push_back({name, static_cast<float>(value)});
+  };
+  add("luma_black", weights.black);
+  add("luma_gain", weights.gain);
+  add("cb_channel", planes.cb_channel());
+  add("cr_channel", planes.cr_channel());
+  add("red_by_cr", weights.by_cr[0]);
+  add("green_by_cb", weights.by_cb[1]);
+  add("green_by_cr", weights.by_cr[1]);
+  add("blue_by_cb", weights.by_cb[2]);
+}
+
+// The picture's planes, if sampling them is less work than converting all of it. A model's input
+// always counts as less, so that a small frame is treated as a large one is.
+std::optional<YuvPlanes> PlanesToSample(const Image& picture, const Warp& warp) {
+  constexpr int64_t kLargestModelInput = 320 * 320, kPixelsPerSample = 8;
+  const int64_t samples = int64_t{warp.size.width} * warp.size.height;
+  const bool is_little = samples <= kLargestModelInput ||
+                         samples * kPixelsPerSample <= int64_t{picture.width()} * picture.height();
+  const Tensor& pixels = picture.tensor();
+  if (!is_little || warp.sampling == Warp::kCubic || pixels.IsCurrent(pixels.home())) return {};
+  return YuvPlanesOf(picture);
+}
+
 // Whether the perspective differs from the matrix only by rounding.
 bool IsNearItsMatrix(const Warp& warp) {
   const auto& a = warp.matrix;
@@ -252,15 +310,8 @@ void SampleAny(const Source& source, const Warp& warp, const Positions& at, std:
 
 class CpuWarp {
  public:
-  CpuWarp(const Image& picture, const HostRows& rows, const Warp& warp, const Image& result)
-      : source_{.pixels = rows[0],
-                .width = picture.width(),
-                .height = picture.height(),
-                .pixel_bytes =
-                    picture.channels() * static_cast<int>(ElementSize(picture.element_type())),
-                .stride = rows.stride(),
-                .replicate = !warp.border,
-                .border = std::bit_cast<uint32_t>(warp.border.value_or(Warp::Color()))},
+  CpuWarp(const Image& picture, const Source& source, const Warp& warp, const Image& result)
+      : source_(source),
         warp_(warp),
         is_bytes_(picture.element_type() == kUInt8),
         type_(result.element_type()),
@@ -308,12 +359,37 @@ class CpuWarp {
   const int channels_, count_;
 };
 
+absl::StatusOr<Image> WarpOnCpu(const Image& picture, const std::optional<YuvPlanes>& planes,
+                                const Warp& warp, const Locator& locator, const Image& result) {
+  Source source = {.width = picture.width(),
+                   .height = picture.height(),
+                   .replicate = !warp.border,
+                   .border = std::bit_cast<uint32_t>(warp.border.value_or(Warp::Color()))};
+  const auto write = [&] {
+    const CpuWarp cpu(picture, source, warp, result);
+    return WriteBands(result, [&](const Band& band) { cpu.Write(locator, band); });
+  };
+  if (planes) {
+    WEFT_ASSIGN_OR_RETURN(const HostYuv yuv, HostYuv::Of(*planes));
+    source.yuv = &yuv.rows();
+    source.pixel_bytes = 4;
+    return write();
+  }
+  WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(picture));
+  source.pixels = rows[0];
+  source.stride = rows.stride();
+  source.pixel_bytes = picture.channels() * static_cast<int>(ElementSize(picture.element_type()));
+  return write();
+}
+
 }  // namespace
 
 Warper::Warper()
-    : runner_(AffineKernel(1)),
-      cubic_runner_(AffineKernel(2)),
-      perspective_runner_(PerspectiveKernel()) {}
+    : runner_(OnPixels(AffineKernel(1))),
+      cubic_runner_(OnPixels(AffineKernel(2))),
+      perspective_runner_(OnPixels(PerspectiveKernel())),
+      yuv_runner_(OnYuv(AffineKernel(1))),
+      yuv_perspective_runner_(OnYuv(PerspectiveKernel())) {}
 
 absl::StatusOr<Image> Warper::Run(const Image& picture, const Warp& warp) {
   const bool is_bytes = picture.element_type() == kUInt8;
@@ -323,23 +399,23 @@ absl::StatusOr<Image> Warper::Run(const Image& picture, const Warp& warp) {
       warp.drop_alpha && picture.channels() == 4 ? PixelFormat::kRgb : picture.format();
   WEFT_ASSIGN_OR_RETURN(const Image result, Image::Create(format, warp.size.width, warp.size.height,
                                                           is_bytes ? warp.type : kFloat32));
-  if (!picture.UsesGpu()) {
-    WEFT_ASSIGN_OR_RETURN(const HostRows rows, HostRows::Of(picture));
-    const CpuWarp cpu(picture, rows, warp, result);
-    return WriteBands(result, [&](const Band& band) { cpu.Write(locator, band); });
-  }
+  const std::optional<YuvPlanes> planes = PlanesToSample(picture, warp);
+  if (!picture.UsesGpu()) return WarpOnCpu(picture, planes, warp, locator, result);
 
   const bool is_cubic = warp.sampling == Warp::kCubic;
-  ElementRunner* runner = &perspective_runner_;
+  ElementRunner* runner = planes ? &yuv_perspective_runner_ : &perspective_runner_;
   Arguments arguments;
   if (locator.perspective && !is_cubic)
     arguments = PerspectiveArguments(*locator.perspective, warp.size);
   if (arguments.empty()) {
-    runner = is_cubic ? &cubic_runner_ : &runner_;
+    runner = planes ? &yuv_runner_ : is_cubic ? &cubic_runner_ : &runner_;
     arguments = AffineArguments(locator.m, locator.shift);
   }
   AddSampleArguments(warp, is_bytes, arguments);
-  return WriteByKernel(result, *runner, {picture.tensor()}, arguments);
+  if (!planes) return WriteByKernel(result, *runner, {picture.tensor()}, arguments);
+  AddYuvArguments(*planes, arguments);
+  return WriteByKernel(result, picture.tensor(), *runner,
+                       {planes->luma, planes->cb(), planes->cr()}, arguments);
 }
 
 }  // namespace weft::internal::image

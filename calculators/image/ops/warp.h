@@ -1,4 +1,5 @@
-// Samples a picture of bytes or floats under an affine map, with OpenCV's arithmetic.
+// Samples a picture of bytes or floats under an affine map, with OpenCV's arithmetic. Of a
+// picture that is held as YUV, it converts only the pixels that it needs.
 
 #ifndef WEFT_CALCULATORS_IMAGE_OPS_WARP_H_
 #define WEFT_CALCULATORS_IMAGE_OPS_WARP_H_
@@ -42,6 +43,8 @@ class Warper {
   ElementRunner runner_;
   ElementRunner cubic_runner_;
   ElementRunner perspective_runner_;
+  ElementRunner yuv_runner_;
+  ElementRunner yuv_perspective_runner_;
 };
 
 }  // namespace weft::internal::image

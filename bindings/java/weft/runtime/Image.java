@@ -32,6 +32,28 @@ public final class Image implements AutoCloseable {
         height, Buffers.toRead(buffer, type), rowStride));
   }
 
+  /**
+   * An image over a camera's planes, such as those of Android's YUV_420_888. It reads as RGB, but
+   * only the pixels that are needed are ever converted. Otherwise as {@link #wrap}.
+   */
+  public static Image wrapYuv(YuvPlane y, YuvPlane u, YuvPlane v, int width, int height,
+      YuvColors colors, Runnable onRelease) {
+    return Image.owning(
+        Native.imageWrapYuv(width, height, Buffers.toLend(y.buffer, ElementType.UINT8, onRelease),
+            Buffers.toLend(u.buffer, ElementType.UINT8, onRelease),
+            Buffers.toLend(v.buffer, ElementType.UINT8, onRelease), YuvPlane.stridesOf(y, u, v),
+            colors.ordinal(), Callbacks.release(onRelease)));
+  }
+
+  /** As {@link #wrapYuv}, but over a copy, so the buffers are yours again at once. */
+  public static Image copyOfYuv(
+      YuvPlane y, YuvPlane u, YuvPlane v, int width, int height, YuvColors colors) {
+    return Image.owning(Native.imageCopyYuv(width, height,
+        Buffers.toRead(y.buffer, ElementType.UINT8), Buffers.toRead(u.buffer, ElementType.UINT8),
+        Buffers.toRead(v.buffer, ElementType.UINT8), YuvPlane.stridesOf(y, u, v),
+        colors.ordinal()));
+  }
+
   public int width() {
     return handle.get(Native::imageSize)[0];
   }

@@ -92,6 +92,10 @@ final class Native {
       int rowStride, Runnable release);
   static native long imageCopy(
       int format, int type, int width, int height, ByteBuffer memory, int rowStride);
+  static native long imageWrapYuv(int width, int height, ByteBuffer y, ByteBuffer u, ByteBuffer v,
+      long[] strides, int colors, Runnable release);
+  static native long imageCopyYuv(
+      int width, int height, ByteBuffer y, ByteBuffer u, ByteBuffer v, long[] strides, int colors);
   static native int[] imageSize(long image);
   static native int[] imageFormatAndType(long image);
   static native ByteBuffer imagePixels(long image);

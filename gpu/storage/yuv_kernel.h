@@ -1,0 +1,18 @@
+// From YUV to RGB on a GPU.
+
+#ifndef WEFT_GPU_STORAGE_YUV_KERNEL_H_
+#define WEFT_GPU_STORAGE_YUV_KERNEL_H_
+
+#include <memory>
+
+#include "weft/formats/yuv_planes.h"
+#include "weft/gpu/storage/storages.h"
+
+namespace weft::internal {
+
+// Queues the conversion into a dense buffer, after uploading any plane that the device lacks.
+absl::StatusOr<std::shared_ptr<Buffer>> ConvertYuv(const YuvPlanes& planes, Storages& storages);
+
+}  // namespace weft::internal
+
+#endif  // WEFT_GPU_STORAGE_YUV_KERNEL_H_
