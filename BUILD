@@ -33,6 +33,7 @@ cc_library(
         "//gpu/api:gpu_service",
         "//gpu/cl:cl_views",
         "//gpu/gl:gl_views",
+        "//gpu/hardware_buffer",
         "//tasks/running",
     ],
 )

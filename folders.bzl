@@ -41,6 +41,7 @@ FOLDERS = [
     "gpu/api",
     "gpu/gl",
     "gpu/cl",
+    "gpu/hardware_buffer",
     "gpu/testing",
     "gpu/tests",
     #

@@ -86,6 +86,20 @@ weft_binary(
 )
 
 weft_binary(
+    name = "camera_benchmark",
+    srcs = ["camera_benchmark.cc"],
+    deps = [
+        ":timing",
+        "//calculators:portable",
+        "//formats/images:yuv",
+        "//gpu/api:gpu_service",
+        "//graphs/modules",
+        "//models/litert",
+        "//third_party:benchmark",
+    ],
+)
+
+weft_binary(
     name = "time_graph",
     srcs = ["time_graph.cc"],
     deps = [

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -17,6 +18,8 @@
 namespace weft {
 
 enum class Access { kRead, kWrite };
+
+struct Replica;
 
 // Memory that holds one tensor. It may be used and destroyed on any thread, also after its storage.
 class Allocation {
@@ -31,6 +34,10 @@ class Allocation {
 
   // If not, a writer gets other memory.
   virtual bool IsWritable() const { return true; }
+
+  // For memory that serves several places at once: adds a replica for each of them, with any shape.
+  // They are current whenever this allocation is, and their accesses must be ordered with its own.
+  virtual void AddAliases(std::vector<Replica>& /*aliases*/) const {}
 };
 
 // Memory that the CPU can address. Every allocation of the host storage is one.

@@ -121,7 +121,7 @@ class Tensor {
   // A handle on the same contents with another home. Sets up any transfer that takes, but does not
   // wait for it; on GL a download may start only with the next transfer, or when it is read. A home
   // with `half_precision` makes new contents instead: float32 still, but rounded to the nearest
-  // float16, and to even on a tie.
+  // float16, and to even on a tie. A picture that is held as YUV moves only when it is read.
   absl::StatusOr<Tensor> WithHome(const Placement& home) const;
 
   // Whether a read at `where` would need no new transfer.

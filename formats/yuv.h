@@ -42,9 +42,8 @@ struct YuvMemory {
 // Copies only planes whose strides are those of no YuvFormat. `release` is as in WrapOptions.
 absl::StatusOr<Image> WrapYuv(const YuvMemory& memory, std::function<void()> release = nullptr);
 
-// Copies the planes, so that the memory is the caller's again at once. `destination` is as for
-// Tensor::CreateFor.
-absl::StatusOr<Image> CopyYuv(const YuvMemory& memory, const Placement& destination = {});
+// Copies the planes, so that the memory is the caller's again at once.
+absl::StatusOr<Image> CopyYuv(const YuvMemory& memory);
 
 }  // namespace weft
 

@@ -42,7 +42,8 @@ std::ostream& operator<<(std::ostream& out, const DeviceInfo& device);
 
 struct GpuStats {
   struct Transfer {
-    std::string from;  // "HOST", "GL_BUFFER", "GL_TEXTURE", "CL_BUFFER" or "CL_IMAGE".
+    // "HOST", "GL_BUFFER", "GL_TEXTURE", "CL_BUFFER", "CL_IMAGE", "HARDWARE_BUFFER" or "YUV".
+    std::string from;
     std::string to;
     int64_t count = 0;
     int64_t bytes = 0;

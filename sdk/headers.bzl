@@ -65,6 +65,7 @@ PUBLIC_HEADERS = [
     "weft/gpu/gpu.h",
     "weft/gpu/gpu_service.h",
     "weft/gpu/gpu_view.h",
+    "weft/gpu/hardware_buffer/hardware_buffer.h",
     "weft/tasks/task_runner.h",
     "weft/tasks/vision.h",
 ]

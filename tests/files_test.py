@@ -19,6 +19,7 @@ from weft_testing import (
     WeftTestCase,
     decode,
     distance,
+    exact_frames,
     ffmpeg,
     noise,
     read_events,
@@ -87,7 +88,7 @@ class FilesTest(WeftTestCase):
     def test_video_to_pictures_and_back(self):
         self.copy(SHORT_VIDEO, "frame_%04d.png")
         frames = [np.array(Image.open(path)) for path in sorted(Path().glob("frame_*"))]
-        self.assert_same(np.stack(frames), decode(SHORT_VIDEO))
+        np.testing.assert_allclose(np.stack(frames), exact_frames(SHORT_VIDEO), atol=0.6)
         self.copy("frame_%04d.png", "out.mp4")
         self.assertEqual(timing("out.mp4"), ([round(i / 30, 6) for i in range(36)], "1.200000"))
 

@@ -114,10 +114,10 @@ class GraphsTest(WeftTestCase):
         np.testing.assert_allclose(tensor_of(deep), expected, rtol=0, atol=1e-6)
 
     def test_back_ends_give_identical_bytes_and_count_their_work(self):
-        for graph, source, target, packets in [
-            (MOSAIC, PHOTO, "out.png", 1),
-            (IMAGENET, PHOTO, "out.npy", 1),
-            (MOSAIC, SHORT_VIDEO, "out.mp4", 36),
+        for graph, source, target, packets, uploaded in [
+            (MOSAIC, PHOTO, "out.png", 1, decode(PHOTO).nbytes),
+            (IMAGENET, PHOTO, "out.npy", 1, decode(PHOTO).nbytes),
+            (MOSAIC, SHORT_VIDEO, "out.mp4", 36, decode(SHORT_VIDEO).nbytes // 2),  # As YUV.
         ]:
             results = set()
             for gpu, name in ("gl", "OpenGL ES"), ("cl", "OpenCL"), ("none", "CPU"):
@@ -125,7 +125,7 @@ class GraphsTest(WeftTestCase):
                     files = ["--input", source, "--output", target, "--stats-file", "stats.json"]
                     self.assertIn(name, self.weft("run", graph, "--gpu", gpu, *files).stdout)
                     results.add(Path(target).read_bytes())
-                    self.check_stats(gpu, packets, decode(source).nbytes)
+                    self.check_stats(gpu, packets, uploaded)
             self.assertEqual(len(results), 1)
 
     def check_stats(self, gpu, packets, uploaded):

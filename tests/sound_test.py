@@ -13,7 +13,6 @@ from weft_testing import (
     EVERY_FRAME,
     SHORT_VIDEO,
     WeftTestCase,
-    decode,
     ffmpeg,
     probe,
     sound,
@@ -47,7 +46,9 @@ def onsets(times, is_on):
 
 
 def flashes(path):
-    return onsets(timing(path)[0], decode(path).mean(axis=(1, 2, 3)) > 128)
+    times = timing(path)[0]
+    means = ffmpeg("-i", path, *EVERY_FRAME, "-s", "1x1", "-f", "rawvideo", "-pix_fmt", "gray", "-")
+    return onsets(times, np.frombuffer(means, np.uint8) > 128)
 
 
 def beeps(path, track=0):
@@ -70,8 +71,9 @@ class ThroughFlags(WeftTestCase):
         return self.weft("run", *self.arguments(source, target))
 
     def assert_in_step(self, path, count=1, lag=0):
-        self.assertEqual(len(flashes(path)), count)
-        np.testing.assert_allclose(beeps(path), flashes(path) + lag, atol=0.03)
+        seen = flashes(path)
+        self.assertEqual(len(seen), count)
+        np.testing.assert_allclose(beeps(path), seen + lag, atol=0.03)
 
     def test_sound_is_copied_bit_for_bit(self):
         self.assertEqual(self.pass_through(SHORT_VIDEO, "out.mp4").stderr, "")

@@ -91,9 +91,11 @@ class VideoTest(WeftTestCase):
                 self.assertLess(distance(self.read("in.mp4"), CORNERS), 4)
 
     def test_video_colour_matrix_and_range(self):
-        for matrix, levels in itertools.product(["bt709", "smpte170m"], ["tv", "pc"]):
-            with self.subTest(matrix=matrix, levels=levels):
-                scale = f"scale=out_color_matrix={matrix}:out_range={levels},format=yuv444p"
+        kinds = itertools.product(["bt709", "smpte170m"], ["tv", "pc"], ["yuv444p", "yuv420p"])
+        for matrix, levels, planes in kinds:
+            with self.subTest(matrix=matrix, levels=levels, planes=planes):
+                scale = f"scale=out_color_matrix={matrix}:out_range={levels}:flags=neighbor"
+                scale += f",format={planes}"
                 tags = ["-colorspace", matrix, "-color_range", levels]
                 encode(CORNERS[None], "-vf", scale, *tags, "-qp", 0, "in.mp4")
                 self.assertLess(distance(self.read("in.mp4"), CORNERS), 1)

@@ -81,6 +81,22 @@ def decode(path: object, frames: int = 1000) -> npt.NDArray[np.uint8]:
     return np.frombuffer(raw, np.uint8).reshape(-1, size["height"], size["width"], 3)
 
 
+def exact_frames(path: object, red: float = 0.299, blue: float = 0.114) -> npt.NDArray[Any]:
+    """The same for 4:2:0 video in the limited range, by the standard's formulas and unrounded.
+
+    The ffmpeg program's own conversion is up to three levels off. The shares are BT.601's.
+    """
+    size = probe(path, "stream=width,height")["streams"][0]
+    height, width = size["height"], size["width"]
+    raw = ffmpeg("-i", path, *EVERY_FRAME, "-f", "rawvideo", "-pix_fmt", "nv12", "-")
+    rows = np.frombuffer(raw, np.uint8).reshape(-1, height * 3 // 2, width).astype(np.float32)
+    y = (rows[:, :height] - 16) / 219
+    cb, cr = ((rows[:, height:, i::2].repeat(2, 1).repeat(2, 2) - 128) / 224 for i in (0, 1))
+    r, b = y + 2 * (1 - red) * cr, y + 2 * (1 - blue) * cb
+    g = (y - red * r - blue * b) / (1 - red - blue)
+    return 255 * np.stack([r, g, b], -1).clip(0, 1)
+
+
 def sound(path: object, track: int = 0) -> bytes:
     """A track's packets, as they are stored."""
     return ffmpeg("-i", path, "-map", f"0:a:{track}", "-c", "copy", "-f", "data", "-")

@@ -32,6 +32,7 @@ weft_library(
     srcs = [
         "gl.cc",
         "graph.cc",
+        "hardware_buffer.cc",
         "library.cc",
         "options.cc",
         "packet.cc",
@@ -53,6 +54,7 @@ weft_library(
         "//gpu/api:gpu_service",
         "//gpu/gl:external_texture",
         "//gpu/gl:gl_views",
+        "//gpu/hardware_buffer",
     ],
 )
 

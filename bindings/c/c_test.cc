@@ -397,6 +397,26 @@ TEST(TensorTest, ACopyOwesNothingToItsSource) {
   EXPECT_THAT(BytesOf(empty), ElementsAre());
 }
 
+TEST(TensorTest, YuvReadsAsRgb) {
+  const uint8_t nv12[] = {63, 63, 102, 240};  // Red.
+  const weft_yuv_plane planes[] = {{nv12, 2, 0, 1}, {nv12 + 2, 1, 0, 2}, {nv12 + 3, 1, 0, 2}};
+  Image image;
+  Packet packet;
+  Must(weft_image_copy_from_yuv(2, 1, planes, WEFT_BT709_LIMITED, &image));
+  Must(weft_packet_from_image(image, &packet));
+  EXPECT_THAT(BytesOf(packet), ElementsAre(255, 1, 0, 255, 1, 0));
+  EXPECT_FAILS(weft_image_wrap_yuv(3, 1, planes, WEFT_BT709_LIMITED, nullptr, nullptr, &image),
+               WEFT_INVALID_ARGUMENT, "Y plane takes 3 bytes");
+}
+
+TEST(TensorTest, HardwareBuffersNeedAndroid) {
+  Options options;
+  Must(weft_options_new(&options));
+  Must(weft_options_set_gpu(options, WEFT_GPU_NONE));
+  weft_hardware_buffers* buffers = nullptr;
+  EXPECT_FAILS(weft_hardware_buffers_new(options, &buffers), WEFT_UNIMPLEMENTED, "Android");
+}
+
 TEST(TensorTest, RefusesMemoryThatDoesNotFitAndStillReleasesIt) {
   alignas(4) const char memory[32] = {};
   std::atomic<int> released = 0;

@@ -34,7 +34,9 @@ class ViewedTensor {
 // Makes a tensor of a type and shape from the caller's memory or texture.
 using Import = absl::FunctionRef<absl::StatusOr<Tensor>(ElementType, const Shape&)>;
 
-// Makes an image's tensor with `make`, which gets its element type and shape once they are checked.
+// These two make a tensor with `make`, which gets its element type and shape once they are checked.
+absl::StatusOr<Tensor> ImportTensor(weft_element_type type, std::span<const int64_t> dims,
+                                    Import make);
 absl::StatusOr<Tensor> ImportPixels(weft_pixel_format format, weft_element_type type, int32_t width,
                                     int32_t height, Import make);
 

@@ -64,13 +64,6 @@ auto Copying(const Memory& memory) {
   };
 }
 
-absl::StatusOr<Tensor> ImportTensor(weft_element_type type, std::span<const int64_t> dims,
-                                    Import make) {
-  WEFT_ASSIGN_OR_RETURN(const ElementType element_type, ElementTypeOf(type));
-  WEFT_ASSIGN_OR_RETURN(const Shape shape, Shape::Create(dims));
-  return make(element_type, shape);
-}
-
 template <typename Handle>
 absl::Status Give(absl::StatusOr<Tensor> tensor, Handle** handle) {
   if (!tensor.ok()) return tensor.status();
@@ -84,6 +77,13 @@ int64_t HostRowStride(const Tensor& tensor) {
 }
 
 }  // namespace
+
+absl::StatusOr<Tensor> ImportTensor(weft_element_type type, std::span<const int64_t> dims,
+                                    Import make) {
+  WEFT_ASSIGN_OR_RETURN(const ElementType element_type, ElementTypeOf(type));
+  WEFT_ASSIGN_OR_RETURN(const Shape shape, Shape::Create(dims));
+  return make(element_type, shape);
+}
 
 absl::StatusOr<Tensor> ImportPixels(weft_pixel_format format, weft_element_type type, int32_t width,
                                     int32_t height, Import make) {

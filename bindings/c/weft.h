@@ -38,6 +38,8 @@ typedef struct weft_graph weft_graph;
 typedef struct weft_poller weft_poller;
 typedef struct weft_gl weft_gl;
 typedef struct weft_texture weft_texture;
+typedef struct weft_hardware_buffers weft_hardware_buffers;
+typedef struct weft_hardware_view weft_hardware_view;
 typedef struct weft_task_options weft_task_options;
 typedef struct weft_task weft_task;
 typedef struct weft_result weft_result;
@@ -407,6 +409,45 @@ weft_status* weft_image_copy_external_texture(const weft_gl* gl, uint32_t name,
 weft_status* weft_image_get_texture(const weft_image* image, const weft_gl* gl, uint32_t* name,
                                     weft_texture** texture);
 void weft_texture_free(weft_texture* texture);
+
+// --- Android's hardware buffers, which the CPU, GL and the application share. A fence is the
+// descriptor of a sync file, or -1 if the work is over. Whoever is given one closes it, even if the
+// call fails.
+
+struct AHardwareBuffer;
+
+// For the GPU of the options. It fails with WEFT_UNIMPLEMENTED on other systems.
+weft_status* weft_hardware_buffers_new(const weft_options* options,
+                                       weft_hardware_buffers** buffers);
+void weft_hardware_buffers_free(weft_hardware_buffers* buffers);
+
+// These two share the caller's buffer. Weft reads it after the fence `ready`, and never writes it.
+// An image's is R8G8B8A8_UNORM, R8G8B8X8_UNORM or Y8Cb8Cr8_420, and a tensor's is a BLOB.
+weft_status* weft_image_wrap_hardware_buffer(const weft_hardware_buffers* buffers,
+                                             struct AHardwareBuffer* buffer, weft_yuv_colors colors,
+                                             int32_t ready, weft_release release, void* user_data,
+                                             weft_image** image);
+weft_status* weft_tensor_wrap_hardware_buffer(const weft_hardware_buffers* buffers,
+                                              struct AHardwareBuffer* buffer,
+                                              weft_element_type type, const int64_t* dims,
+                                              size_t rank, int32_t ready, weft_release release,
+                                              void* user_data, weft_tensor** tensor);
+
+// These two lend a buffer to read, after a copy if the elements are in none. An image of bytes is
+// R8G8B8A8_UNORM, with undefined lanes past its channels. A tensor is a BLOB.
+weft_status* weft_image_get_hardware_view(const weft_image* image,
+                                          const weft_hardware_buffers* buffers,
+                                          weft_hardware_view** view);
+weft_status* weft_tensor_get_hardware_view(const weft_tensor* tensor,
+                                           const weft_hardware_buffers* buffers,
+                                           weft_hardware_view** view);
+weft_status* weft_hardware_view_get_buffer(const weft_hardware_view* view,
+                                           struct AHardwareBuffer** buffer);
+// The caller's reading must come after this fence. Later calls give -1.
+weft_status* weft_hardware_view_take_ready_fence(weft_hardware_view* view, int32_t* ready);
+// For reading that outlasts the view: Weft reuses the buffer only after this fence.
+weft_status* weft_hardware_view_set_done_fence(weft_hardware_view* view, int32_t done);
+void weft_hardware_view_free(weft_hardware_view* view);
 
 // --- Tasks. Each runs a .task bundle or a .tflite model on pictures, with no graph to write.
 // docs/tasks.md lists their names, options and results. Their timestamps are milliseconds.

@@ -20,6 +20,7 @@ weft_library(
     hdrs = glob(["jni/*.h"]),
     deps = [
         "//bindings/c:without_tasks",
+        "//gpu/hardware_buffer",
         "//third_party:gles",
         "//third_party:jni",
     ],

@@ -74,6 +74,9 @@ absl::StatusOr<Image> Unwrap(const Packet& packet) {
 absl::StatusOr<Image> PictureIn(CalculatorContext* cc, const Packet& packet, Takes takes) {
   if (packet.IsEmpty()) return Image();
   WEFT_ASSIGN_OR_RETURN(Image picture, Unwrap(packet));
+  if (picture.UsesGpu() && Storages::Of(picture.tensor().home()) == nullptr) {  // No op runs there.
+    WEFT_ASSIGN_OR_RETURN(picture, WithHome(picture, Placement::Host()));
+  }
   WEFT_ASSIGN_OR_RETURN(picture, Convert(picture, takes));
   return packet.Has<GpuBuffer>() ? OnGpu(cc, picture) : picture;
 }

@@ -101,10 +101,18 @@ TEST_P(ImageTest, YuvIsWithinALevelOfTheStandardsAndTheSameEverywhere) {
   }
 }
 
-TEST_P(ImageTest, YuvBecomesATextureToo) {
+TEST_P(ImageTest, YuvBecomesATextureAndMayComeFromTextures) {
   const Image image = *CopyYuv(CameraFrame(37, 21, CameraFrame::kNv21, kBt601Full).memory);
   const Placement texture = *gpu_->GetPlacement(GpuApi::kAuto, GpuMemory::kTexture);
   EXPECT_EQ(Distance(MatOf(ConvertedAt(image, texture)), MatOf(image.tensor())), 0);
+  YuvPlanes planes = *YuvPlanesOf(image);
+  for (Tensor* plane : {&planes.luma, &planes.chroma[0]}) {
+    WEFT_ASSERT_OK(plane->Update<PlacementView>(texture));
+  }
+  const Image on_gpu = *ImageFromYuv(planes);
+  EXPECT_EQ(on_gpu.UsesGpu(), !texture.on_host());
+  EXPECT_EQ(Distance(MatOf(ConvertedAt(on_gpu, texture)), MatOf(image.tensor())), 0);
+  EXPECT_EQ(Distance(MatOf(on_gpu.tensor()), MatOf(image.tensor())), 0);
 }
 
 TEST_P(ImageTest, AModelsInputIsSampledFromThePlanesAlone) {
@@ -136,7 +144,7 @@ TEST_P(ImageTest, AModelsInputIsSampledFromThePlanesAlone) {
         Tensor rgb = yuv;
         WEFT_ASSERT_OK(rgb.Update<PlacementView>(*gpu_->GetPlacement()));
         EXPECT_EQ(Distance(sampled, input_from(rgb)), 0);
-        plane_bytes += width * height + 2 * ((width + 1) / 2) * ((height + 1) / 2);
+        plane_bytes += (width + 1) / 2 * 2 * (height + (height + 1) / 2);
       }
     }
   }

@@ -60,10 +60,9 @@ struct Samples {
   int64_t width, height, row_stride, pixel_stride;
 };
 
-absl::StatusOr<Tensor> CopyOfPlane(const Samples& samples, int channels,
-                                   const Placement& destination) {
-  WEFT_ASSIGN_OR_RETURN(Tensor copy, Tensor::CreateFor(destination, ElementType::kUInt8,
-                                                       {samples.height, samples.width, channels}));
+absl::StatusOr<Tensor> CopyOfPlane(const Samples& samples, int channels) {
+  WEFT_ASSIGN_OR_RETURN(
+      Tensor copy, Tensor::Create(ElementType::kUInt8, {samples.height, samples.width, channels}));
   WEFT_ASSIGN_OR_RETURN(const auto view, copy.Write<HostView>());
   uint8_t* out = view.buffer<uint8_t>();
   for (int64_t y = 0; y < samples.height; ++y) {
@@ -132,18 +131,14 @@ absl::StatusOr<Image> ImageFromYuv(YuvPlanes planes) {
 }
 
 std::optional<YuvPlanes> YuvPlanesOf(const Image& image) {
-  if (!internal::IsHeldAsYuv(image.tensor()) || image.channels() != 3) return std::nullopt;
-  const absl::StatusOr<Lease> lease = image.Read<PlacementView>(internal::YuvPlacement());
-  if (!lease.ok()) return std::nullopt;
-  const YuvPlanes& planes = static_cast<internal::YuvAllocation&>(lease->allocation()).planes;
-  if (planes.luma.shape().dims[0] != image.height()) return std::nullopt;  // It was reshaped.
-  return planes;
+  const auto yuv = internal::YuvAllocation::Of(image.tensor());
+  return yuv != nullptr ? std::optional(yuv->planes()) : std::nullopt;
 }
 
 absl::StatusOr<Image> WrapYuv(const YuvMemory& memory, std::function<void()> release) {
   const auto lender = std::make_shared<Lender>();
   absl::StatusOr<Image> image = ImportYuv(memory, [&](const Samples& samples, int channels) {
-    if (samples.pixel_stride != channels) return CopyOfPlane(samples, channels, {});
+    if (samples.pixel_stride != channels) return CopyOfPlane(samples, channels);
     return WrapHostMemory(
         ElementType::kUInt8, {samples.height, samples.width, channels},
         const_cast<uint8_t*>(samples.data),
@@ -153,10 +148,6 @@ absl::StatusOr<Image> WrapYuv(const YuvMemory& memory, std::function<void()> rel
   return image;
 }
 
-absl::StatusOr<Image> CopyYuv(const YuvMemory& memory, const Placement& destination) {
-  return ImportYuv(memory, [&](const Samples& samples, int channels) {
-    return CopyOfPlane(samples, channels, destination);
-  });
-}
+absl::StatusOr<Image> CopyYuv(const YuvMemory& memory) { return ImportYuv(memory, CopyOfPlane); }
 
 }  // namespace weft

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/cleanup/cleanup.h"
@@ -94,6 +95,19 @@ bool Contents::WouldNarrow(const Placement& where) const {
   return !replicas_.empty() && !replicas_.front().placement.layout.half_precision;
 }
 
+Contents::Replicas Contents::WithAliases(Replica replica) {
+  std::vector<Replica> aliases;
+  replica.allocation->AddAliases(aliases);
+  Replicas all;
+  all.push_back(std::move(replica));
+  for (Replica& alias : aliases) {
+    if (alias.placement == all.front().placement) continue;
+    alias.shape = all.front().shape;
+    all.push_back(std::move(alias));
+  }
+  return all;
+}
+
 absl::StatusOr<Lease> Contents::Enter(const TensorSpec& spec, Access access, Writer tolerated) {
   const std::thread::id self = std::this_thread::get_id();
   const MutexLock lock(mutex_);
@@ -178,7 +192,7 @@ Contents::Made Contents::AllocationToWrite(const TensorSpec& spec, const Placeme
 
 absl::StatusOr<Lease> Contents::Overwrite(const TensorSpec& spec, const Placement& where,
                                           std::shared_ptr<Allocation> allocation) {
-  Replicas swapped = {Replica{where, std::move(allocation), spec.shape}};
+  Replicas swapped = WithAliases({where, std::move(allocation), spec.shape});
   WEFT_ASSIGN_OR_RETURN(Lease lease, Enter(spec, Access::kWrite));
   WEFT_RETURN_IF_ERROR(Open(lease, spec, swapped.front()));
   const MutexLock lock(mutex_);
@@ -210,8 +224,10 @@ absl::StatusOr<Replica> Contents::Fetch(const TensorSpec& spec, const Placement&
     changed_.NotifyAll();
   };
   WEFT_ASSIGN_OR_RETURN(std::shared_ptr<Allocation> made, Transfer(spec, source, where));
+  const Replicas added = WithAliases({where, std::move(made), spec.shape});
   const MutexLock lock(mutex_);
-  return replicas_.emplace_back(Replica{where, std::move(made), spec.shape});
+  replicas_.insert(replicas_.end(), added.begin(), added.end());
+  return added.front();
 }
 
 absl::StatusOr<Replica> Contents::SourceFor(const TensorSpec& spec, const Placement& where) {

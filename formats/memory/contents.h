@@ -23,7 +23,7 @@ class Contents : public std::enable_shared_from_this<Contents> {
   // Not yet written. Host memory will come from `destination`, if there is one and it has any.
   explicit Contents(std::shared_ptr<Storage> destination = nullptr)
       : destination_(std::move(destination)) {}
-  explicit Contents(Replica written) : replicas_{std::move(written)} {}
+  explicit Contents(Replica written) : replicas_(WithAliases(std::move(written))) {}
 
   enum class Writer { kNone, kInPlace, kExclusive };
 
@@ -56,6 +56,9 @@ class Contents : public std::enable_shared_from_this<Contents> {
 
   using Replicas = absl::InlinedVector<Replica, 2>;
   using Made = absl::StatusOr<std::shared_ptr<Allocation>>;
+
+  // That replica, and then those which are the same memory at other places.
+  static Replicas WithAliases(Replica replica);
 
   // Registers a lease that has no allocation yet.
   absl::StatusOr<Lease> Enter(const TensorSpec& spec, Access access,

@@ -1,5 +1,6 @@
 #include "weft/formats/memory/yuv_storage.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace weft::internal {
@@ -13,7 +14,7 @@ class YuvStorage final : public Storage {
 
   absl::StatusOr<std::shared_ptr<HostAllocation>> Download(const TensorSpec& spec,
                                                            const Replica& source) override {
-    const YuvPlanes& planes = static_cast<const YuvAllocation&>(*source.allocation).planes;
+    const YuvPlanes& planes = static_cast<const YuvAllocation&>(*source.allocation).planes();
     WEFT_ASSIGN_OR_RETURN(const HostYuv host, HostYuv::Of(planes));
     WEFT_ASSIGN_OR_RETURN(const auto made, Placement::Host().storage->Allocate(spec, Layout()));
     auto pixels = std::static_pointer_cast<HostAllocation>(made);
@@ -39,7 +40,60 @@ class YuvStorage final : public Storage {
   static absl::Status Refusal() { return Unimplemented() << "a tensor cannot be written as YUV"; }
 };
 
+// The luma above the chroma. I420's two planes lie side by side.
+absl::StatusOr<Tensor> JoinPlanes(const YuvPlanes& planes, const Placement& destination) {
+  const Dims &luma = planes.luma.shape().dims, &chroma = planes.cb().shape().dims;
+  const int64_t width = 2 * chroma[1];
+  WEFT_ASSIGN_OR_RETURN(const HostYuv host, HostYuv::Of(planes));
+  WEFT_ASSIGN_OR_RETURN(Tensor joined, Tensor::CreateFor(destination, ElementType::kUInt8,
+                                                         {luma[0] + chroma[0], width}));
+  WEFT_ASSIGN_OR_RETURN(const auto view, joined.Write<HostView>());
+  const YuvRows& rows = host.rows();
+  uint8_t* out = view.buffer<uint8_t>();
+  for (int64_t y = 0; y < luma[0]; ++y) {
+    out = std::fill_n(std::copy_n(rows.luma[y], luma[1], out), width - luma[1], 0);
+  }
+  for (int64_t y = 0; y < chroma[0]; ++y) {
+    out = planes.format == YuvFormat::kI420
+              ? std::copy_n(rows.cr[y], chroma[1], std::copy_n(rows.cb[y], chroma[1], out))
+              : std::copy_n(std::min(rows.cb[y], rows.cr[y]), width, out);
+  }
+  return joined;
+}
+
+absl::StatusOr<Tensor> AsRows(const Tensor& plane) {
+  const int64_t rows = plane.shape().dims[0];
+  return plane.Reshape({rows, plane.bytes() / rows});
+}
+
 }  // namespace
+
+std::shared_ptr<YuvAllocation> YuvAllocation::Of(const Tensor& tensor) {
+  if (!IsHeldAsYuv(tensor)) return nullptr;
+  const absl::StatusOr<Lease> lease = tensor.Read<PlacementView>(YuvPlacement());
+  if (!lease.ok()) return nullptr;
+  auto& yuv = static_cast<YuvAllocation&>(lease->allocation());
+  const Dims& luma = yuv.planes_.luma.shape().dims;
+  return tensor.shape() == Shape{luma[0], luma[1], 3} ? yuv.shared_from_this() : nullptr;
+}
+
+absl::StatusOr<YuvSheets> YuvAllocation::SheetsFor(const Placement& gpu) {
+  YuvSheets sheets = {.cb_left = planes_.cb_channel(),
+                      .cr_left = planes_.cr_channel(),
+                      .chroma_step = planes_.cb().shape().dims[2]};
+  if (!planes_.luma.home().on_host()) {
+    WEFT_ASSIGN_OR_RETURN(sheets.luma, AsRows(planes_.luma));
+    WEFT_ASSIGN_OR_RETURN(sheets.cb, AsRows(planes_.cb()));
+    WEFT_ASSIGN_OR_RETURN(sheets.cr, AsRows(planes_.cr()));
+    return sheets;
+  }
+  std::call_once(joining_, [&] { joined_ = JoinPlanes(planes_, gpu); });
+  WEFT_RETURN_IF_ERROR(joined_.status());
+  sheets.luma = sheets.cb = sheets.cr = *joined_;
+  sheets.chroma_top = planes_.luma.shape().dims[0];
+  if (planes_.format == YuvFormat::kI420) sheets.cr_left = planes_.cb().shape().dims[1];
+  return sheets;
+}
 
 const Placement& YuvPlacement() {
   // As Placement::Host().

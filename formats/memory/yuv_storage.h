@@ -5,6 +5,8 @@
 #ifndef WEFT_FORMATS_MEMORY_YUV_STORAGE_H_
 #define WEFT_FORMATS_MEMORY_YUV_STORAGE_H_
 
+#include <memory>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -17,11 +19,30 @@ const Placement& YuvPlacement();
 
 inline bool IsHeldAsYuv(const Tensor& tensor) { return tensor.IsCurrent(YuvPlacement()); }
 
-struct YuvAllocation final : Allocation {
-  explicit YuvAllocation(YuvPlanes planes) : planes(std::move(planes)) {}
-  bool IsWritable() const override { return false; }
+// The planes as a kernel reads them: in tensors of rows and columns, which may all be one.
+struct YuvSheets {
+  Tensor luma, cb, cr;
+  // Chroma sample (x, y) is in the row `chroma_top` + y, and the column `left` + x * `chroma_step`.
+  int64_t chroma_top, cb_left, cr_left, chroma_step;
+};
 
-  const YuvPlanes planes;
+// Thread-safe.
+class YuvAllocation final : public Allocation, public std::enable_shared_from_this<YuvAllocation> {
+ public:
+  // Null unless the tensor is held as YUV, and has the shape of that picture.
+  static std::shared_ptr<YuvAllocation> Of(const Tensor& tensor);
+
+  explicit YuvAllocation(YuvPlanes planes) : planes_(std::move(planes)) {}
+
+  bool IsWritable() const override { return false; }
+  const YuvPlanes& planes() const { return planes_; }
+  // Planes that are on the host are joined, once, so that one transfer takes them to `gpu`.
+  absl::StatusOr<YuvSheets> SheetsFor(const Placement& gpu);
+
+ private:
+  const YuvPlanes planes_;
+  std::once_flag joining_;
+  absl::StatusOr<Tensor> joined_;
 };
 
 YuvWeights WeightsOf(YuvColors colors);

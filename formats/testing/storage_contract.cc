@@ -8,13 +8,21 @@
 namespace weft {
 namespace {
 
+// Whether the CPU can read that memory as it is.
+bool ServesHost(const Placement& placement) {
+  const Tensor byte(ElementType::kUInt8, {1});
+  std::vector<Replica> places = {{placement}};
+  ValueOrThrow(placement.storage->Allocate(byte.spec(), placement.layout))->AddAliases(places);
+  return std::ranges::count(places, Placement::Host(), &Replica::placement) > 0;
+}
+
 TEST_P(StorageContract, KeepsEveryByteOfAnySize) {
   const Placement placement = GetParam()();
   for (int64_t size : {0, 1, 3, 16, 17, 541 * 3, 4096, (5 << 20) + 1}) {
     const std::vector<uint8_t> bytes = RandomBytes(size, size);
     const Tensor tensor = OnlyAt(placement, TensorOf(bytes));
     EXPECT_EQ(tensor.home(), placement);
-    EXPECT_EQ(tensor.ready_on_cpu(), placement.on_host());
+    EXPECT_EQ(tensor.ready_on_cpu(), ServesHost(placement));
     EXPECT_TRUE(ReadBytes(tensor) == bytes) << size;
     const auto address = reinterpret_cast<uintptr_t>(tensor.GetCpuReadView().buffer<char>());
     EXPECT_EQ(address % HostAllocation::kAlignment, 0) << size;
@@ -73,7 +81,7 @@ TEST_P(StorageContract, CopiesWithinItselfForAWriterThatShares) {
   const Tensor original = OnlyAt(placement, TensorOf(bytes));
   const Tensor copy = OnlyAt(placement, original);
   EXPECT_FALSE(copy.SharesContentsWith(original));
-  EXPECT_EQ(original.ready_on_cpu(), placement.on_host());
+  EXPECT_EQ(original.ready_on_cpu(), ServesHost(placement));
   EXPECT_EQ(ReadBytes(copy), bytes);
   EXPECT_EQ(ReadBytes(original), bytes);
 }

@@ -6,11 +6,14 @@ package(default_visibility = later_folders())
 weft_library(
     name = "driver",
     srcs = [
+        "descriptor.cc",
         "fence.cc",
         "queue.cc",
         "stopwatch.cc",
+        "sync_file.cc",
     ],
     hdrs = [
+        "descriptor.h",
         "driver.h",
         "fence.h",
         "stopwatch.h",

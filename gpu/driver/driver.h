@@ -59,6 +59,14 @@ class PinnedMemory : public Fenced {
   }
 };
 
+// Memory that another API or process has allocated.
+struct ExternalMemory {
+  void* hardware_buffer = nullptr;          // An AHardwareBuffer, or else
+  const Descriptor* opaque_file = nullptr;  // what Vulkan exports, which is only borrowed.
+  int64_t bytes = 0;                        // Of the whole allocation.
+  std::shared_ptr<const void> owner;        // Kept for as long as the driver refers to the memory.
+};
+
 class Program {
  public:
   virtual ~Program() = default;
@@ -135,6 +143,9 @@ class Queue {
                                   Fencing fencing = Fencing::kAtOnce);
   // For commands that the application has queued since Order.
   absl::Status FenceOuterCommands(std::span<const Use> uses);
+  // A sync file that is signalled once `use` may begin outside the driver, or none if it may now.
+  // Where the driver makes no such files, this waits.
+  absl::StatusOr<Descriptor> HandOver(const Use& use);
 
   // The commands, for Submit. Sizes are positive, and offsets are into the buffer.
   virtual absl::Status Upload(const PinnedMemory& from, const Buffer& to, int64_t offset,
@@ -157,6 +168,9 @@ class Queue {
   virtual absl::Status Await(const Fence& fence) = 0;
   virtual absl::StatusOr<FencePtr> InsertFence() = 0;
   virtual absl::StatusOr<FencePtr> PromiseFence() { return InsertFence(); }  // Fencing::kShared.
+  // False and nothing where the driver has no sync files.
+  virtual bool AwaitSyncFile(const Descriptor& /*file*/) { return false; }
+  virtual Descriptor InsertSyncFile() { return Descriptor(); }
 
   // Returns the fences that it made the queue wait for.
   absl::StatusOr<Fenced::Fences> AwaitConflicts(std::span<const Use> uses);
@@ -193,6 +207,15 @@ class Driver {
   virtual absl::StatusOr<std::unique_ptr<Buffer>> NewBuffer(int64_t bytes, const void* initial) = 0;
   virtual absl::StatusOr<std::unique_ptr<Texture>> NewTexture(const TextureFormat& format) = 0;
   virtual absl::StatusOr<std::unique_ptr<PinnedMemory>> NewPinned(int64_t bytes) = 0;
+  // These two share the memory. They give UNIMPLEMENTED where the driver cannot. Unlike other
+  // memory, theirs must not be destroyed while commands refer to it.
+  virtual absl::StatusOr<std::unique_ptr<Buffer>> ImportBuffer(const ExternalMemory& /*memory*/) {
+    return absl::UnimplementedError("the driver imports no buffers");
+  }
+  virtual absl::StatusOr<std::unique_ptr<Texture>> ImportTexture(const ExternalMemory& /*memory*/,
+                                                                 const TextureFormat& /*format*/) {
+    return absl::UnimplementedError("the driver imports no textures");
+  }
   // For use in `queue` alone. Calls from several threads overlap where the driver allows it.
   virtual absl::StatusOr<std::unique_ptr<Program>> Compile(const std::string& source,
                                                            int group_size, Queue& queue) = 0;

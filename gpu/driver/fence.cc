@@ -1,10 +1,16 @@
 #include "weft/gpu/driver/fence.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "weft/framework/status.h"
 
 namespace weft::internal {
+
+QueueId NewQueueId() {
+  static std::atomic<uint64_t> made = 0;
+  return QueueId{++made};
+}
 
 absl::StatusOr<Fenced::Fences> Fenced::FencesBefore(Access access) const {
   const MutexLock lock(mutex_);
@@ -30,6 +36,10 @@ void Fenced::Record(Access access, const absl::StatusOr<FencePtr>& fence) const 
     reads_.erase(std::remove_if(reads_.begin(), reads_.end(), is_redundant), reads_.end());
     reads_.push_back(*fence);
   }
+}
+
+void Fenced::RecordSyncFile(Access access, Descriptor file) const {
+  if (file) Record(access, FenceOfSyncFile(std::move(file)));
 }
 
 absl::Status Fenced::WaitOnHost(Access access) const {

@@ -10,11 +10,13 @@
 #include "absl/status/statusor.h"
 #include "weft/formats/storage.h"
 #include "weft/framework/mutex.h"
+#include "weft/gpu/driver/descriptor.h"
 
 namespace weft::internal {
 
 // Never reused within a process.
 enum class QueueId : uint64_t { kNone };
+QueueId NewQueueId();
 
 // A point in a queue. Thread-safe, and needs no context.
 class Fence {
@@ -29,11 +31,16 @@ class Fence {
   virtual bool Poll() const { return Passed(); }
   // Fails if the work did, or else if the wait did: then the fence has not been passed.
   virtual absl::Status Wait() const = 0;
+  // Null unless it comes from outside the driver.
+  virtual const Descriptor* sync_file() const { return nullptr; }
 
  private:
   const QueueId queue_;
 };
 using FencePtr = std::shared_ptr<const Fence>;
+
+// A fence from another driver or process, whose descriptor becomes readable when it is passed.
+FencePtr FenceOfSyncFile(Descriptor file);
 
 // Memory that queues use. It has a fence for its last write, and one for each queue that has read
 // it since. They stay with it in a pool, so its next user is ordered too. Thread-safe.
@@ -47,6 +54,8 @@ class Fenced {
   absl::StatusOr<Fences> FencesBefore(Access access) const;
   // For an access that has come after those. An error stands for a fence that could not be made.
   void Record(Access access, const absl::StatusOr<FencePtr>& fence) const;
+  // The same for an access from outside the driver. With no file, it is over.
+  void RecordSyncFile(Access access, Descriptor file) const;
 
   // For an access by the CPU, or before the memory is given up.
   absl::Status WaitOnHost(Access access) const;

@@ -1,4 +1,4 @@
-#include <atomic>
+#include <algorithm>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
@@ -7,13 +7,8 @@
 #include "weft/gpu/driver/stopwatch.h"
 
 namespace weft::internal {
-namespace {
 
-std::atomic<uint64_t> queues_made = 0;
-
-}  // namespace
-
-Queue::Queue() : id_(QueueId{++queues_made}) {}
+Queue::Queue() : id_(NewQueueId()) {}
 
 Queue::~Queue() = default;
 
@@ -56,6 +51,20 @@ absl::Status Queue::FenceOuterCommands(std::span<const Use> uses) {
   return Submit(uses, barrier).status();
 }
 
+absl::StatusOr<Descriptor> Queue::HandOver(const Use& use) {
+  WEFT_ASSIGN_OR_RETURN(const Fenced::Fences fences, use.memory->FencesBefore(use.access));
+  Descriptor file;
+  if (!std::ranges::all_of(fences, &Fence::Passed)) {
+    WEFT_RETURN_IF_ERROR(Run([&]() -> absl::Status {
+      WEFT_RETURN_IF_ERROR(AwaitConflicts({&use, 1}).status());
+      file = InsertSyncFile();
+      return absl::OkStatus();
+    }));
+  }
+  if (!file) WEFT_RETURN_IF_ERROR(use.memory->WaitOnHost(use.access));
+  return file;
+}
+
 absl::Status Queue::Exchange(const Transfer& up, const Transfer& down) {
   WEFT_RETURN_IF_ERROR(Download(down.device, 0, down.host, down.bytes));
   return Upload(up.host, up.device, 0, up.bytes);
@@ -66,7 +75,13 @@ absl::StatusOr<Fenced::Fences> Queue::AwaitConflicts(std::span<const Use> uses) 
   for (const Use& use : uses) {
     WEFT_ASSIGN_OR_RETURN(const Fenced::Fences fences, use.memory->FencesBefore(use.access));
     for (const FencePtr& fence : fences) {
-      if (fence->queue() != id_) WEFT_RETURN_IF_ERROR(Await(*awaited.emplace_back(fence)));
+      if (fence->queue() == id_) continue;
+      awaited.push_back(fence);
+      if (fence->sync_file() == nullptr) {
+        WEFT_RETURN_IF_ERROR(Await(*fence));
+      } else if (fence->Passed() || !AwaitSyncFile(*fence->sync_file())) {
+        WEFT_RETURN_IF_ERROR(fence->Wait());
+      }
     }
   }
   return awaited;

@@ -169,4 +169,20 @@ absl::StatusOr<Tensor> WrapGlTexture(const GlContext& gl, GLuint name, ElementTy
   return gl.outer().Wrap(GpuMemory::kTexture, type, shape, options, fill);
 }
 
+absl::StatusOr<Tensor> WrapOpaqueFd(const GlContext& gl, int descriptor, int64_t bytes,
+                                    ElementType type, const Shape& shape,
+                                    const WrapOptions& options, int ready) {
+  internal::Descriptor memory(descriptor), fence(ready);
+  const auto fill = [&](DeviceAllocation& allocation) -> absl::Status {
+    WEFT_RETURN_IF_ERROR(allocation.CheckBufferSize(bytes));
+    WEFT_ASSIGN_OR_RETURN(allocation.buffer, gl.outer().storages->device()->driver().ImportBuffer(
+                                                 {.opaque_file = &memory, .bytes = bytes}));
+    allocation.buffer->RecordSyncFile(Access::kWrite, std::move(fence));
+    return absl::OkStatus();
+  };
+  WrapOptions releasing = options;
+  if (!releasing.release) releasing.release = [] {};  // The buffer then outlasts its commands.
+  return gl.outer().Wrap(GpuMemory::kBuffer, type, shape, releasing, fill);
+}
+
 }  // namespace weft

@@ -81,6 +81,13 @@ absl::StatusOr<Tensor> WrapGlTexture(const GlContext& gl, GLuint name, ElementTy
                                      const Shape& shape, const WrapOptions& options = {},
                                      GLsync ready = nullptr);
 
+// Wraps memory that Vulkan has exported from the same device as an opaque file descriptor. `bytes`
+// is the size of that whole allocation, which is not a dedicated one. Readers come after the sync
+// file `ready`, if it is not negative. Both descriptors are Weft's from now on, even if this fails.
+absl::StatusOr<Tensor> WrapOpaqueFd(const GlContext& gl, int descriptor, int64_t bytes,
+                                    ElementType type, const Shape& shape,
+                                    const WrapOptions& options = {}, int ready = -1);
+
 }  // namespace weft
 
 #endif  // WEFT_GPU_GL_GL_VIEWS_H_

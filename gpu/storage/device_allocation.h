@@ -16,7 +16,7 @@ namespace weft::internal {
 class BundlePart;
 
 // One tensor in a buffer, or else in textures.
-struct DeviceAllocation final : Allocation {
+struct DeviceAllocation : Allocation {
   bool IsWritable() const override { return writable; }
   absl::InlinedVector<Use, 2> Uses(Access access) const;
   // Call this before any command uses `buffer`.

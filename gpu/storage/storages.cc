@@ -116,8 +116,8 @@ class Storages::Place final : public Storage {
     }
     DeviceAllocation dense;
     WEFT_ASSIGN_OR_RETURN(dense.arrangement, Arrangement::Of(spec, Layout()));
-    WEFT_ASSIGN_OR_RETURN(
-        dense.buffer, ConvertYuv(static_cast<YuvAllocation&>(*source.allocation).planes, owner_));
+    WEFT_ASSIGN_OR_RETURN(dense.buffer,
+                          ConvertYuv(static_cast<YuvAllocation&>(*source.allocation), owner_));
     owner_.Count(yuv, *this, spec.bytes);
     return KeepRepacked(dense, spec.shape, to);
   }
@@ -194,6 +194,19 @@ absl::StatusOr<std::shared_ptr<Allocation>> Storages::Keep(Surface written, GpuM
                                                            const Arrangement& arrangement) {
   return (memory == GpuMemory::kBuffer ? buffers_ : textures_)
       ->Keep(std::move(written), arrangement);
+}
+
+absl::Status Storages::CopyInto(const DeviceAllocation& target, const Storage& place,
+                                const TensorSpec& spec, const Replica& source) {
+  WEFT_ASSIGN_OR_RETURN(
+      const Surface packed,
+      repacker_.Repack(OnDevice(source), spec.shape, GpuMemory::kBuffer, target.arrangement));
+  WEFT_RETURN_IF_ERROR(
+      target.buffer != nullptr
+          ? device_->Copy(*packed.buffer, *target.buffer, target.arrangement.footprint.bytes)
+          : device_->CopyToTextures(*packed.buffer, target.textures));
+  Count(*source.placement.storage, place, spec.bytes);
+  return absl::OkStatus();
 }
 
 void Storages::Count(const Storage& from, const Storage& to, int64_t bytes) {

@@ -67,6 +67,10 @@ class Storages : public std::enable_shared_from_this<Storages> {
   absl::StatusOr<std::shared_ptr<Allocation>> Keep(Surface written, GpuMemory memory,
                                                    const Arrangement& arrangement);
 
+  // Queues a copy into memory that exists already, and counts it under the name of `place`.
+  absl::Status CopyInto(const DeviceAllocation& target, const Storage& place,
+                        const TensorSpec& spec, const Replica& source);
+
   void AddStatsTo(GpuStats& stats) const;
 
  private:

@@ -5,13 +5,13 @@
 
 #include <memory>
 
-#include "weft/formats/yuv_planes.h"
+#include "weft/formats/memory/yuv_storage.h"
 #include "weft/gpu/storage/storages.h"
 
 namespace weft::internal {
 
-// Queues the conversion into a dense buffer, after uploading any plane that the device lacks.
-absl::StatusOr<std::shared_ptr<Buffer>> ConvertYuv(const YuvPlanes& planes, Storages& storages);
+// Queues the conversion into a dense buffer, after uploading the planes if the device lacks them.
+absl::StatusOr<std::shared_ptr<Buffer>> ConvertYuv(YuvAllocation& yuv, Storages& storages);
 
 }  // namespace weft::internal
 

@@ -1,5 +1,5 @@
 load("//:folders.bzl", "later_folders")
-load("//third_party:build_defs.bzl", "weft_library")
+load("//third_party:build_defs.bzl", "weft_binary", "weft_library")
 
 package(
     default_testonly = True,
@@ -41,4 +41,49 @@ weft_library(
     name = "buffer_view",
     hdrs = ["buffer_view.h"],
     deps = ["//gpu/storage:storages"],
+)
+
+weft_library(
+    name = "ordering_model",
+    srcs = ["ordering_model.cc"],
+    hdrs = ["ordering_model.h"],
+    copts = ["-O0"],
+    deps = [
+        ":simulated_driver",
+        "//formats/testing:tensors",
+        "//framework/testing:status_matchers",
+        "//gpu/api:gpu_view",
+    ],
+)
+
+weft_library(
+    name = "stand_in_headers",
+    hdrs = [
+        "android_stand_in.h",
+        "stand_in_state.h",
+    ],
+    deps = ["//gpu/hardware_buffer:ndk_types"],
+)
+
+# Weft finds it by this name, once a program has linked or preloaded it.
+weft_binary(
+    name = "libandroid.so",
+    srcs = [
+        "stand_in_gl.cc",
+        "stand_in_ndk.cc",
+    ],
+    copts = ["-O0"],
+    linkopts = ["-Wl,-soname,libandroid.so"],
+    linkshared = True,
+    deps = [
+        ":stand_in_headers",
+        "//third_party:gles",
+        "//third_party:jni",
+    ],
+)
+
+cc_library(
+    name = "android_stand_in",
+    srcs = [":libandroid.so"],
+    deps = [":stand_in_headers"],
 )

@@ -1,5 +1,6 @@
 #include "weft/gpu/testing/simulated_driver.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <deque>
@@ -14,7 +15,7 @@
 namespace weft::internal {
 namespace {
 
-using Bytes = std::shared_ptr<std::vector<std::byte>>;
+using Bytes = std::shared_ptr<std::byte[]>;
 using Signal = std::shared_ptr<bool>;
 
 struct Command {
@@ -81,8 +82,10 @@ struct SimulatedFence final : Fence {
 
 // Queued commands keep the bytes, as a real driver's do.
 struct Memory {
-  explicit Memory(int64_t size)
-      : bytes(std::make_shared<std::vector<std::byte>>(size, std::byte{0xee})) {}
+  explicit Memory(int64_t size) : bytes(new std::byte[size]) {
+    std::fill_n(bytes.get(), size, std::byte{0xee});
+  }
+  explicit Memory(Bytes imported) : bytes(std::move(imported)) {}
 
   const Bytes bytes;
 };
@@ -99,8 +102,8 @@ struct SimulatedTexture final : Texture, Memory {
 struct SimulatedPinned final : PinnedMemory, Memory {
   using Memory::Memory;
 
-  std::byte* data() const override { return bytes->data() + offset(); }
-  int64_t offset() const { return Misalignment(bytes->data()); }
+  std::byte* data() const override { return bytes.get() + offset(); }
+  int64_t offset() const { return Misalignment(bytes.get()); }
 };
 
 Bytes BytesOf(const Fenced& memory) { return dynamic_cast<const Memory&>(memory).bytes; }
@@ -108,7 +111,7 @@ Bytes BytesOf(const Fenced& memory) { return dynamic_cast<const Memory&>(memory)
 std::function<void()> Move(const Fenced& from, int64_t from_offset, const Fenced& to,
                            int64_t to_offset, int64_t size) {
   return [source = BytesOf(from), target = BytesOf(to), from_offset, to_offset, size] {
-    std::memcpy(target->data() + to_offset, source->data() + from_offset, size);
+    std::memcpy(target.get() + to_offset, source.get() + from_offset, size);
   };
 }
 
@@ -204,6 +207,12 @@ class SimulatedDriver final : public Driver {
     WEFT_RETURN_IF_ERROR(machine_->MayFail());
     return std::make_unique<SimulatedPinned>(bytes + HostAllocation::kAlignment);
   }
+  absl::StatusOr<std::unique_ptr<Buffer>> ImportBuffer(const ExternalMemory& memory) override {
+    const auto& map = machine_->options.map_hardware_buffer;
+    if (map == nullptr) return Driver::ImportBuffer(memory);
+    WEFT_RETURN_IF_ERROR(machine_->MayFail());
+    return std::make_unique<SimulatedBuffer>(Bytes(memory.owner, map(memory.hardware_buffer)));
+  }
   absl::StatusOr<std::unique_ptr<Program>> Compile(const std::string& /*source*/,
                                                    int /*group_size*/, Queue& /*queue*/) override {
     return Unimplemented() << "a simulated driver compiles nothing";
@@ -221,7 +230,7 @@ std::unique_ptr<Driver> NewSimulatedDriver(const Simulation& simulation, DeviceI
 
 void QueueKernel(Queue& queue, const Fenced& memory, std::function<void(std::byte*)> kernel) {
   static_cast<SimulatedQueue&>(queue).AddKernel(
-      [bytes = BytesOf(memory), kernel = std::move(kernel)] { kernel(bytes->data()); });
+      [bytes = BytesOf(memory), kernel = std::move(kernel)] { kernel(bytes.get()); });
 }
 
 }  // namespace weft::internal

@@ -15,6 +15,8 @@ struct Simulation {
   int fail_every = 0;  // Allocations and transfers.
   bool queues_overlap = true;
   std::function<void()> on_exchange;
+  // Where a hardware buffer's bytes are. Without it, the driver imports none.
+  std::function<std::byte*(void*)> map_hardware_buffer;
   // Each plays a fault in the code above the driver, to show that a test would notice.
   bool skips_waits = false;
   bool skips_barriers = false;

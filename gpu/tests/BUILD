@@ -7,6 +7,7 @@ weft_test(
     srcs = [
         "gpu_test.cc",
         "limits_test.cc",
+        "opaque_fd_test.cc",
         "shared_fence_test.cc",
         "storages_test.cc",
         "views_test.cc",
@@ -24,6 +25,7 @@ weft_test(
         "//gpu/testing:buffer_view",
         "//gpu/testing:raw_access",
         "//gpu/testing:spy",
+        "//third_party:vulkan",
     ],
 )
 
@@ -32,11 +34,21 @@ weft_test(
     name = "ordering_test",
     srcs = ["ordering_test.cc"],
     deps = [
-        "//formats/testing:tensors",
-        "//framework/testing:status_matchers",
-        "//gpu/api:gpu_view",
         "//gpu/driver:device_choice",
-        "//gpu/testing:simulated_driver",
+        "//gpu/testing:ordering_model",
+    ],
+)
+
+# Apart, since its driver has Android's extensions.
+weft_test(
+    name = "hardware_buffer_test",
+    srcs = ["hardware_buffer_test.cc"],
+    deps = [
+        "//formats/testing:storage_contract",
+        "//gpu/api:gpu",
+        "//gpu/hardware_buffer",
+        "//gpu/testing:android_stand_in",
+        "//gpu/testing:ordering_model",
     ],
 )
 

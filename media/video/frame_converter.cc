@@ -57,11 +57,11 @@ absl::StatusOr<Image> FrameConverter::Convert(AVFrame& frame, const Placement& d
   CompleteColorTags(frame);
   if (StaysInYuv(frame)) {
     std::string turning = Turning(frame);
-    if (turning.empty()) return ImageFromYuvFrame(frame, destination);
+    if (turning.empty()) return ImageFromYuvFrame(frame);
     // Alone, vflip gives a frame whose rows run backwards.
     if (turning.ends_with("vflip")) turning += ",copy";
     WEFT_ASSIGN_OR_RETURN(const AvPtr<AVFrame> upright, filter_.Apply(turning.substr(1), frame));
-    return ImageFromYuvFrame(*upright, destination);
+    return ImageFromYuvFrame(*upright);
   }
   WEFT_ASSIGN_OR_RETURN(const std::string chain, ChainToRgb(frame));
   WEFT_ASSIGN_OR_RETURN(const AvPtr<AVFrame> shown, filter_.Apply(chain, frame));

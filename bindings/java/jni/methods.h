@@ -24,6 +24,7 @@ struct NativeMethod {
 using NativeMethods = std::vector<NativeMethod>;
 
 NativeMethods TensorMethods();
+NativeMethods HardwareBufferMethods();
 NativeMethods PacketMethods();
 NativeMethods GraphMethods();
 NativeMethods TaskMethods();  // None, unless tasks.cc is linked.

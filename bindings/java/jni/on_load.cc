@@ -9,6 +9,7 @@ extern "C" JNIEXPORT jint JNI_OnLoad(JavaVM* vm, void* /*reserved*/) try {
   jni::Connect(vm);
   for (const jni::NativeMethods& methods : {{jni::Method<weft_status_new>("statusNew")},
                                             jni::TensorMethods(),
+                                            jni::HardwareBufferMethods(),
                                             jni::PacketMethods(),
                                             jni::GraphMethods(),
                                             jni::TaskMethods()}) {

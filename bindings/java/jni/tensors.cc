@@ -8,9 +8,7 @@
 namespace weft::internal::jni {
 namespace {
 
-constexpr char kRunnable[] = "Ljava/lang/Runnable;";
 constexpr char kInts[] = "[I";
-using Runnable = Object<kRunnable>;
 using Shape = std::vector<int64_t>;
 
 // Keeps buffers from the collector while Weft reads them. A reference in Java would not do, since a

@@ -152,7 +152,11 @@ struct Type<Object<kClass>> {
   using Jni = jobject;
   static constexpr const char* kSignature = kClass;
   static Object<kClass> FromJava(jobject reference) { return {reference}; }
+  static jobject ToJava(Object<kClass> object) { return object.reference; }
 };
+
+inline constexpr char kRunnable[] = "Ljava/lang/Runnable;";
+using Runnable = Object<kRunnable>;
 
 }  // namespace weft::internal::jni
 

@@ -50,6 +50,7 @@ genrule(
         "//bindings/c:photo",
         "//bindings/java:libweft_jni.so",
         "//bindings/java:weft",
+        "//gpu/testing:libandroid.so",
     ],
 ) for name, size, classes in [
     (
@@ -62,6 +63,11 @@ genrule(
             "PacketTest",
             "TaskTest",
         ],
+    ),
+    (
+        "camera_buffers_test",
+        "medium",
+        ["CameraBuffersTest"],
     ),
     (
         "memory_test",

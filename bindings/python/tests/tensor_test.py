@@ -29,6 +29,29 @@ class TensorTest(unittest.TestCase):
             self.assertTrue(np.shares_memory(tensor.numpy(), array))
             np.testing.assert_array_equal(tensor, array)
 
+    def test_yuv_in_any_arrangement_reads_as_rgb(self):
+        y, u, v = np.full((4, 6), 81, np.uint8), *np.full((2, 2, 3), 128, np.uint8)
+        u[1, 2], v[1, 2] = 90, 240
+        expected = np.full((4, 6, 3), 76)
+        expected[2:, 4:] = 254, 0, 0
+        for name, chroma in (
+            ("nv12", np.dstack([u, v])),
+            ("nv21", np.dstack([v, u])),
+            ("i420", np.stack([u, v])),
+        ):
+            frame = np.vstack([y, chroma.reshape(2, 6)])
+            np.testing.assert_array_equal(weft.from_yuv(frame, name), expected)
+        turned = weft.from_yuv_planes(y.T[:5], u.T[:, ::-1], v.T[:, ::-1])
+        np.testing.assert_array_equal(turned, np.rot90(expected, -1)[:5])
+        self.assertEqual(weft.from_yuv_planes(y, u, v, "bt709_full").numpy()[0, 0, 0], 81)
+        for call, cause in (
+            (lambda: weft.from_yuv(y, "nv12"), "height \\* 3 / 2 rows"),
+            (lambda: weft.from_yuv(frame, "yuyv"), "format must be"),
+            (lambda: weft.from_yuv_planes(y, u, y), r"shape \(2, 3\)"),
+            (lambda: weft.from_yuv_planes(y / 2, u, v), "uint8, not float64"),
+        ):
+            self.assertRaisesRegex(weft.Error, cause, call)
+
     def test_any_strides_give_the_same_elements(self):
         base = np.arange(5 * 7 * 3, dtype=np.int16).reshape(5, 7, 3)
         frozen = base.copy()

@@ -89,7 +89,7 @@ struct Argument {
   float value;
 };
 // Enough for every op, so that passing them allocates nothing.
-inline constexpr int kInlineArguments = 44;
+inline constexpr int kInlineArguments = 48;
 using Arguments = absl::InlinedVector<Argument, kInlineArguments>;
 
 // Writes `result` on the GPU where the first input is. Fails unless each of the kernel's parameters

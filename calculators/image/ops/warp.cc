@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "weft/formats/memory/yuv_storage.h"
-#include "weft/formats/yuv.h"
 
 namespace weft::internal::image {
 namespace {
@@ -52,7 +51,6 @@ float sum = 0.0;
 for (int tap = 0; tap < 4 * reach * reach; ++tap) {
   int column = int(floor(u)) + tap % (2 * reach) + 1 - reach;
   int row = int(floor(v)) + tap / (2 * reach) + 1 - reach;
-  bool inside = column >= 0 && column < src_size(1) && row >= 0 && row < src_size(0);
   $READ
   if (!inside && replicate == 0.0) value = border;
   for (int axis = 0; axis < 2; ++axis) {
@@ -66,12 +64,19 @@ if (is_bytes > 0.0) sum = floor(sum + 0.5);
 dst = max(sum * scale_high + bias, -1e38) + sum * scale_low;  // A compiler must not regroup these.
 )";
 
-// These two set `value` to colour c of the pixel at (column, row). With YUV, `src` is the luma.
-constexpr char kReadPixel[] = "float value = src(row, column, c);";
+// These two set `value` to colour c of the pixel nearest to (column, row), and `inside` to whether
+// the picture has that very pixel. With YUV, the inputs are YuvSheets.
+constexpr char kReadPixel[] = R"(
+bool inside = column >= 0 && column < src_size(1) && row >= 0 && row < src_size(0);
+float value = src(row, column, c);
+)";
 constexpr char kReadYuv[] = R"(
-int luma = int(src(row, column, 0)), black = int(luma_black), gain = int(luma_gain);
-int cb = int(cbs(row >> 1, column >> 1, int(cb_channel)));
-int cr = int(crs(row >> 1, column >> 1, int(cr_channel)));
+int down = clamp(row, 0, int(last_row)), across = clamp(column, 0, int(last_column));
+int luma = int(src(down, across)), black = int(luma_black), gain = int(luma_gain);
+int chroma_row = int(chroma_top) + (down >> 1), chroma_column = (across >> 1) * int(chroma_step);
+int cb = int(cbs(chroma_row, int(cb_left) + chroma_column));
+int cr = int(crs(chroma_row, int(cr_left) + chroma_column));
+bool inside = down == row && across == column;
 int by_cb = int(c == 0 ? 0.0 : c == 1 ? green_by_cb : blue_by_cb);
 int by_cr = int(c == 0 ? red_by_cr : c == 1 ? green_by_cr : 0.0);
 float value = float($LEVEL);
@@ -98,9 +103,10 @@ ElementKernel OnPixels(ElementKernel kernel) {
 
 ElementKernel OnYuv(ElementKernel kernel) {
   kernel.inputs.insert(kernel.inputs.end(), {{"cbs"}, {"crs"}});
-  kernel.parameters.insert(kernel.parameters.end(),
-                           {"luma_black", "luma_gain", "cb_channel", "cr_channel", "red_by_cr",
-                            "green_by_cb", "green_by_cr", "blue_by_cb"});
+  kernel.parameters.insert(
+      kernel.parameters.end(),
+      {"luma_black", "luma_gain", "last_row", "last_column", "chroma_top", "chroma_step", "cb_left",
+       "cr_left", "red_by_cr", "green_by_cb", "green_by_cr", "blue_by_cb"});
   absl::StrReplaceAll({{"$READ", absl::StrReplaceAll(kReadYuv, {{"$LEVEL", kYuvLevelText}})}},
                       &kernel.body);
   return kernel;
@@ -204,15 +210,19 @@ void AddSampleArguments(const Warp& warp, bool is_bytes, Arguments& arguments) {
 }
 
 // For kReadYuv.
-void AddYuvArguments(const YuvPlanes& planes, Arguments& arguments) {
+void AddYuvArguments(const YuvPlanes& planes, const YuvSheets& sheets, Arguments& arguments) {
   const YuvWeights weights = WeightsOf(planes.colors);
-  const auto add = [&](const char* name, int value) {
+  const auto add = [&](const char* name, int64_t value) {
     arguments.push_back({name, static_cast<float>(value)});
   };
   add("luma_black", weights.black);
   add("luma_gain", weights.gain);
-  add("cb_channel", planes.cb_channel());
-  add("cr_channel", planes.cr_channel());
+  add("last_row", planes.luma.shape().dims[0] - 1);
+  add("last_column", planes.luma.shape().dims[1] - 1);
+  add("chroma_top", sheets.chroma_top);
+  add("chroma_step", sheets.chroma_step);
+  add("cb_left", sheets.cb_left);
+  add("cr_left", sheets.cr_left);
   add("red_by_cr", weights.by_cr[0]);
   add("green_by_cb", weights.by_cb[1]);
   add("green_by_cr", weights.by_cr[1]);
@@ -221,14 +231,14 @@ void AddYuvArguments(const YuvPlanes& planes, Arguments& arguments) {
 
 // The picture's planes, if sampling them is less work than converting all of it. A model's input
 // always counts as less, so that a small frame is treated as a large one is.
-std::optional<YuvPlanes> PlanesToSample(const Image& picture, const Warp& warp) {
+std::shared_ptr<YuvAllocation> PlanesToSample(const Image& picture, const Warp& warp) {
   constexpr int64_t kLargestModelInput = 320 * 320, kPixelsPerSample = 8;
   const int64_t samples = int64_t{warp.size.width} * warp.size.height;
   const bool is_little = samples <= kLargestModelInput ||
                          samples * kPixelsPerSample <= int64_t{picture.width()} * picture.height();
   const Tensor& pixels = picture.tensor();
   if (!is_little || warp.sampling == Warp::kCubic || pixels.IsCurrent(pixels.home())) return {};
-  return YuvPlanesOf(picture);
+  return YuvAllocation::Of(pixels);
 }
 
 // Whether the perspective differs from the matrix only by rounding.
@@ -359,8 +369,8 @@ class CpuWarp {
   const int channels_, count_;
 };
 
-absl::StatusOr<Image> WarpOnCpu(const Image& picture, const std::optional<YuvPlanes>& planes,
-                                const Warp& warp, const Locator& locator, const Image& result) {
+absl::StatusOr<Image> WarpOnCpu(const Image& picture, const YuvAllocation* yuv, const Warp& warp,
+                                const Locator& locator, const Image& result) {
   Source source = {.width = picture.width(),
                    .height = picture.height(),
                    .replicate = !warp.border,
@@ -369,9 +379,9 @@ absl::StatusOr<Image> WarpOnCpu(const Image& picture, const std::optional<YuvPla
     const CpuWarp cpu(picture, source, warp, result);
     return WriteBands(result, [&](const Band& band) { cpu.Write(locator, band); });
   };
-  if (planes) {
-    WEFT_ASSIGN_OR_RETURN(const HostYuv yuv, HostYuv::Of(*planes));
-    source.yuv = &yuv.rows();
+  if (yuv != nullptr) {
+    WEFT_ASSIGN_OR_RETURN(const HostYuv planes, HostYuv::Of(yuv->planes()));
+    source.yuv = &planes.rows();
     source.pixel_bytes = 4;
     return write();
   }
@@ -399,23 +409,24 @@ absl::StatusOr<Image> Warper::Run(const Image& picture, const Warp& warp) {
       warp.drop_alpha && picture.channels() == 4 ? PixelFormat::kRgb : picture.format();
   WEFT_ASSIGN_OR_RETURN(const Image result, Image::Create(format, warp.size.width, warp.size.height,
                                                           is_bytes ? warp.type : kFloat32));
-  const std::optional<YuvPlanes> planes = PlanesToSample(picture, warp);
-  if (!picture.UsesGpu()) return WarpOnCpu(picture, planes, warp, locator, result);
+  const std::shared_ptr<YuvAllocation> yuv = PlanesToSample(picture, warp);
+  if (!picture.UsesGpu()) return WarpOnCpu(picture, yuv.get(), warp, locator, result);
 
   const bool is_cubic = warp.sampling == Warp::kCubic;
-  ElementRunner* runner = planes ? &yuv_perspective_runner_ : &perspective_runner_;
+  ElementRunner* runner = yuv ? &yuv_perspective_runner_ : &perspective_runner_;
   Arguments arguments;
   if (locator.perspective && !is_cubic)
     arguments = PerspectiveArguments(*locator.perspective, warp.size);
   if (arguments.empty()) {
-    runner = planes ? &yuv_runner_ : is_cubic ? &cubic_runner_ : &runner_;
+    runner = yuv ? &yuv_runner_ : is_cubic ? &cubic_runner_ : &runner_;
     arguments = AffineArguments(locator.m, locator.shift);
   }
   AddSampleArguments(warp, is_bytes, arguments);
-  if (!planes) return WriteByKernel(result, *runner, {picture.tensor()}, arguments);
-  AddYuvArguments(*planes, arguments);
-  return WriteByKernel(result, picture.tensor(), *runner,
-                       {planes->luma, planes->cb(), planes->cr()}, arguments);
+  if (!yuv) return WriteByKernel(result, *runner, {picture.tensor()}, arguments);
+  WEFT_ASSIGN_OR_RETURN(const YuvSheets sheets, yuv->SheetsFor(picture.tensor().home()));
+  AddYuvArguments(yuv->planes(), sheets, arguments);
+  return WriteByKernel(result, picture.tensor(), *runner, {sheets.luma, sheets.cb, sheets.cr},
+                       arguments);
 }
 
 }  // namespace weft::internal::image

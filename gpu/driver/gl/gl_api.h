@@ -19,6 +19,7 @@
   X(eglGetProcAddress)        \
   X(eglInitialize)            \
   X(eglMakeCurrent)           \
+  X(eglQueryString)           \
   X(eglReleaseThread)         \
   X(glActiveTexture)          \
   X(glAttachShader)           \

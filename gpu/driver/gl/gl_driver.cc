@@ -19,6 +19,7 @@
 #include "weft/framework/status.h"
 #include "weft/framework/threads/spin.h"
 #include "weft/framework/threads/workers.h"
+#include "weft/gpu/driver/gl/gl_import.h"
 #include "weft/gpu/driver/gl/gl_queue.h"
 
 namespace weft::internal {
@@ -98,10 +99,7 @@ class GlDriver final : public Driver {
       glGenTextures(1, &texture->name);
       glBindTexture(GL_TEXTURE_2D, texture->name);
       glTexStorage2D(GL_TEXTURE_2D, 1, GlFormatOf(format), format.width, format.height);
-      glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-      glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-      glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-      glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+      SampleNearest();
       return absl::OkStatus();
     };
     WEFT_RETURN_IF_ERROR(Make(allocate))
@@ -122,6 +120,19 @@ class GlDriver final : public Driver {
     };
     WEFT_RETURN_IF_ERROR(Make(pin)) << "pinning " << bytes << " bytes for " << info_;
     return pinned;
+  }
+
+  absl::StatusOr<std::unique_ptr<Buffer>> ImportBuffer(const ExternalMemory& memory) override {
+    auto buffer = std::make_unique<GlBuffer>(context_, DeleteBuffer);
+    WEFT_RETURN_IF_ERROR(Make([&] { return ImportInto(*buffer, memory); }));
+    return buffer;
+  }
+
+  absl::StatusOr<std::unique_ptr<Texture>> ImportTexture(const ExternalMemory& memory,
+                                                         const TextureFormat& format) override {
+    auto texture = std::make_unique<GlTexture>(format, context_, DeleteTexture);
+    WEFT_RETURN_IF_ERROR(Make([&] { return ImportInto(*texture, memory); }));
+    return texture;
   }
 
   absl::StatusOr<std::unique_ptr<Program>> Compile(const std::string& source, int /*group_size*/,

@@ -49,6 +49,13 @@ void BindImage(GLuint unit, const Texture* texture, Access access) {
                                  : GL_RGBA32UI);
 }
 
+void SampleNearest() {
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+}
+
 void AttachShader(GLuint program, GLenum stage, const char* source) {
   const GLuint shader = glCreateShader(stage);
   glAttachShader(program, shader);

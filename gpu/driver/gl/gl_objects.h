@@ -22,10 +22,13 @@ class GlName {
   GlName(const GlName&) = delete;
   GlName& operator=(const GlName&) = delete;
   ~GlName() {
-    if (owner_ != nullptr) owner_->Post([destroy = destroy_, doomed = name] { destroy(doomed); });
+    if (owner_ == nullptr) return;
+    owner_->Post(
+        [destroy = destroy_, doomed = name, kept = std::move(backing)] { destroy(doomed); });
   }
 
   GLuint name = 0;
+  std::shared_ptr<const void> backing;  // Dropped on that thread, once the name is deleted.
 
  private:
   const std::shared_ptr<EglContext> owner_;
@@ -66,6 +69,9 @@ GLenum GlFormatOf(const TextureFormat& format);
 // Binds a texture that suits kernels as unsigned integers of its size, which keeps every bit. Null
 // unbinds.
 void BindImage(GLuint unit, const Texture* texture, Access access);
+
+// For the bound GL_TEXTURE_2D. It also clamps to the edges.
+void SampleNearest();
 
 // These work in the current context. Only LinkStatus is sure to wait for the compiler.
 void AttachShader(GLuint program, GLenum stage, const char* source);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "weft/framework/status.h"
+#include "weft/gpu/driver/gl/gl_import.h"
 
 namespace weft::internal {
 namespace {
@@ -168,6 +169,10 @@ absl::Status GlQueue::Await(const Fence& fence) {
 absl::StatusOr<FencePtr> GlQueue::InsertFence() { return timeline_.Insert(); }
 
 absl::StatusOr<FencePtr> GlQueue::PromiseFence() { return timeline_.Promise(); }
+
+bool GlQueue::AwaitSyncFile(const Descriptor& file) { return AwaitNativeFence(file); }
+
+Descriptor GlQueue::InsertSyncFile() { return InsertNativeFence(); }
 
 Copier& GlQueue::copier() { return copier_ ? *copier_ : copier_.emplace(own_, binding_bytes_); }
 

@@ -41,6 +41,8 @@ class GlQueue final : public Queue {
   absl::Status Await(const Fence& fence) override;
   absl::StatusOr<FencePtr> InsertFence() override;
   absl::StatusOr<FencePtr> PromiseFence() override;
+  bool AwaitSyncFile(const Descriptor& file) override;
+  Descriptor InsertSyncFile() override;
   Copier& copier();
 
   const EGLDisplay display_;

@@ -112,6 +112,19 @@ final class Native {
   static native void glFree(long gl);
   static native void textureFree(long texture);
 
+  static native long hardwareBuffersNew(long options);
+  static native void hardwareBuffersFree(long buffers);
+  static native long hardwareWrapImage(
+      long buffers, Object buffer, int colors, int ready, Runnable release);
+  static native long hardwareWrapTensor(
+      long buffers, Object buffer, int type, long[] shape, int ready, Runnable release);
+  static native long hardwareViewOfImage(long image, long buffers);
+  static native long hardwareViewOfTensor(long tensor, long buffers);
+  static native Object hardwareViewBuffer(long view);
+  static native int hardwareViewTakeReady(long view);
+  static native void hardwareViewSetDone(long view, int done);
+  static native void hardwareViewFree(long view);
+
   // jni/packets.cc
 
   static native long packetOfBoolean(boolean value);

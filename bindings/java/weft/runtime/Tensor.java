@@ -10,7 +10,7 @@ public final class Tensor implements AutoCloseable {
     this.handle = handle;
   }
 
-  private static Tensor owning(long pointer) {
+  static Tensor owning(long pointer) {
     return new Tensor(new Handle("Tensor", pointer, Native::tensorFree));
   }
 

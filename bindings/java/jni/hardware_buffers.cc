@@ -1,0 +1,56 @@
+// Android's hardware buffers.
+
+#include "weft/bindings/java/jni/methods.h"
+#include "weft/gpu/hardware_buffer/ndk.h"
+
+namespace weft::internal::jni {
+namespace {
+
+constexpr char kJavaObject[] = "Ljava/lang/Object;";
+using JavaBuffer = Object<kJavaObject>;
+
+// Null, which the C API refuses, for any other object. The NDK would not check its class.
+AHardwareBuffer* NativeBufferOf(JavaBuffer buffer) {
+  const jclass wanted = Checked(Env()->FindClass("android/hardware/HardwareBuffer"));
+  if (buffer.reference == nullptr || !Env()->IsInstanceOf(buffer.reference, wanted)) return nullptr;
+  return ndk::Functions().from_java(Env(), buffer.reference);
+}
+
+weft_image* WrapHardwareImage(const weft_hardware_buffers* buffers, JavaBuffer buffer,
+                              int32_t colors, int32_t ready, Runnable release) {
+  AHardwareBuffer* const native = NativeBufferOf(buffer);
+  return Get(weft_image_wrap_hardware_buffer, buffers, native, colors, ready, RunAndRelease,
+             Retain(release.reference));
+}
+
+weft_tensor* WrapHardwareTensor(const weft_hardware_buffers* buffers, JavaBuffer buffer,
+                                int32_t type, const std::vector<int64_t>& shape, int32_t ready,
+                                Runnable release) {
+  AHardwareBuffer* const native = NativeBufferOf(buffer);
+  return Get(weft_tensor_wrap_hardware_buffer, buffers, native, type, shape.data(), shape.size(),
+             ready, RunAndRelease, Retain(release.reference));
+}
+
+JavaBuffer JavaBufferOf(const weft_hardware_view* view) {
+  AHardwareBuffer* const native = Get(weft_hardware_view_get_buffer, view);
+  return {Checked(static_cast<jobject>(ndk::Functions().to_java(Env(), native)))};
+}
+
+}  // namespace
+
+NativeMethods HardwareBufferMethods() {
+  return {
+      Getter<weft_hardware_buffers_new>("hardwareBuffersNew"),
+      Method<weft_hardware_buffers_free>("hardwareBuffersFree"),
+      Method<WrapHardwareImage>("hardwareWrapImage"),
+      Method<WrapHardwareTensor>("hardwareWrapTensor"),
+      Getter<weft_image_get_hardware_view>("hardwareViewOfImage"),
+      Getter<weft_tensor_get_hardware_view>("hardwareViewOfTensor"),
+      Method<JavaBufferOf>("hardwareViewBuffer"),
+      Getter<weft_hardware_view_take_ready_fence>("hardwareViewTakeReady"),
+      Action<weft_hardware_view_set_done_fence>("hardwareViewSetDone"),
+      Method<weft_hardware_view_free>("hardwareViewFree"),
+  };
+}
+
+}  // namespace weft::internal::jni

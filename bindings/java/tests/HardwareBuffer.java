@@ -1,0 +1,10 @@
+package android.hardware;
+
+/** As gpu/testing's stand-in for Android makes and reads it. */
+public final class HardwareBuffer {
+  private final long address;
+
+  private HardwareBuffer(long address) {
+    this.address = address;
+  }
+}

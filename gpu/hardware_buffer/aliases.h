@@ -1,0 +1,44 @@
+// The three allocations that one hardware buffer is to a tensor: its own, the host's and a GPU's.
+
+#ifndef WEFT_GPU_HARDWARE_BUFFER_ALIASES_H_
+#define WEFT_GPU_HARDWARE_BUFFER_ALIASES_H_
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "weft/gpu/hardware_buffer/shared_buffer.h"
+#include "weft/gpu/storage/storages.h"
+
+namespace weft::internal {
+
+// A tensor's elements in a hardware buffer. A blob is dense, and a picture has a texel a pixel.
+struct HardwareMemory {
+  Replica Own() const;
+  // Nothing where the memory cannot serve as it is.
+  std::optional<Replica> OnHost() const;
+  std::optional<Replica> OnGpu() const;
+  void AddAliases(std::vector<Replica>& aliases) const;
+
+  int64_t row_stride() const { return int64_t{4} * buffer->description().stride; }
+
+  std::shared_ptr<SharedBuffer> buffer;
+  TensorSpec spec;
+  Placement placement;
+  std::shared_ptr<Storages> gpu;  // May be null.
+  bool is_writable = true;
+};
+
+// The view of the application orders its own accesses.
+struct HardwareAllocation final : Allocation {
+  explicit HardwareAllocation(HardwareMemory memory) : memory(std::move(memory)) {}
+
+  bool IsWritable() const override { return memory.is_writable; }
+  void AddAliases(std::vector<Replica>& aliases) const override { memory.AddAliases(aliases); }
+
+  const HardwareMemory memory;
+};
+
+}  // namespace weft::internal
+
+#endif  // WEFT_GPU_HARDWARE_BUFFER_ALIASES_H_
