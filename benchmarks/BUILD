@@ -92,6 +92,7 @@ weft_binary(
         ":timing",
         "//calculators:portable",
         "//formats/images:yuv",
+        "//framework/embedding:calculator_graph",
         "//gpu/api:gpu_service",
         "//graphs/modules",
         "//models/litert",

@@ -111,7 +111,8 @@ int main(int argc, char** argv) {
     for (const int height : {1080, 2160}) {
       weft::internal::AddBenchmark(absl::StrCat("faces/", name, "/nv12_", height, "p"),
                                    benchmark::kMillisecond, [api, height](benchmark::State& state) {
-                                     weft::internal::TimeDetection(state, api, height * 16 / 9, height);
+                                     weft::internal::TimeDetection(state, api, height * 16 / 9,
+                                                                   height);
                                    });
     }
   }

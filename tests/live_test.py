@@ -118,6 +118,17 @@ class StreamTest(WeftTestCase):
         self.assertEqual(timing("out.mp4")[0], timing("local.mp4")[0])
         self.assertEqual(sound("out.mp4"), sound("local.mp4"))
 
+    def test_a_recording_is_kept_if_another_output_fails_at_the_end(self):
+        Path("g.pbtxt").write_text(
+            'input_stream: "in" node { calculator: "GateCalculator" input_stream: "in" '
+            'output_stream: "none" }'
+        )
+        url = self.serve(chunks(broadcast(), ends=True))
+        outputs = "--output=none=none.mp4", "--output=in=all.mp4"
+        result = self.weft("run", "g.pbtxt", "--input", url, *outputs, status=1)
+        self.assertIn("no frame to write", result.stderr)
+        self.assertGreater(len(decode("all.partial.mp4")), 0)
+
     def test_a_recording_plays_after_the_command_is_killed(self):
         def respond(handler):
             chunks(broadcast(3))(handler)

@@ -434,7 +434,7 @@ weft_status* weft_tensor_wrap_hardware_buffer(const weft_hardware_buffers* buffe
                                               void* user_data, weft_tensor** tensor);
 
 // These two lend a buffer to read, after a copy if the elements are in none. An image of bytes is
-// R8G8B8A8_UNORM, with undefined lanes past its channels. A tensor is a BLOB.
+// R8G8B8A8_UNORM, and is opaque if it has no alpha. A tensor is a BLOB.
 weft_status* weft_image_get_hardware_view(const weft_image* image,
                                           const weft_hardware_buffers* buffers,
                                           weft_hardware_view** view);

@@ -101,9 +101,7 @@ Contents::Replicas Contents::WithAliases(Replica replica) {
   Replicas all;
   all.push_back(std::move(replica));
   for (Replica& alias : aliases) {
-    if (alias.placement == all.front().placement) continue;
-    alias.shape = all.front().shape;
-    all.push_back(std::move(alias));
+    if (alias.placement != all.front().placement) all.push_back(std::move(alias));
   }
   return all;
 }

@@ -30,8 +30,10 @@ void Fenced::Record(Access access, const absl::StatusOr<FencePtr>& fence) const 
   } else if (fence.ok()) {
     // Queues may come and go without end while a tensor is only read.
     const bool is_crowded = reads_.size() > 8;
+    const bool may_poll = (*fence)->sync_file() == nullptr;  // Only a queue records the others.
     const auto is_redundant = [&](const FencePtr& earlier) {
-      return earlier->queue() == (*fence)->queue() || (is_crowded && earlier->Poll());
+      return earlier->queue() == (*fence)->queue() ||
+             (is_crowded && (may_poll ? earlier->Poll() : earlier->Passed()));
     };
     reads_.erase(std::remove_if(reads_.begin(), reads_.end(), is_redundant), reads_.end());
     reads_.push_back(*fence);

@@ -28,8 +28,9 @@ class HardwareStorage;
 // The hardware buffers that serve one GPU, and a pool of them. A cheap, thread-safe handle.
 class HardwareBuffers {
  public:
-  // An R8G8B8A8_UNORM buffer that holds uint8 [height, width, channels]. Lanes past the channels
-  // are undefined. The only other layout is the dense one, which is a BLOB.
+  // An R8G8B8A8_UNORM buffer that holds uint8 [height, width, channels]. Weft's copy of a picture
+  // has 255 in the lanes past its channels. The only other layout is the dense one, which is a
+  // BLOB.
   static constexpr Layout kPicture = {.kind = Layout::Kind::kAligned, .normalized = true};
 
   // `device` is from Gpu::GetPlacement. If it is the host or OpenCL, or its driver lacks an

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "weft/formats/raster/planner.h"
 #include "weft/gpu/hardware_buffer/hardware_buffer.h"
 
 namespace weft::internal {
@@ -52,7 +53,7 @@ void CopyLocked(const HardwareMemory& memory, Access access, std::byte* dense) {
       copy(row, 4 * width);
       continue;
     }
-    if (access == Access::kWrite) std::fill_n(row, 4 * width, std::byte{0});  // The spare lanes.
+    if (access == Access::kWrite) std::fill_n(row, 4 * width, std::byte{255});  // Opaque.
     for (int64_t x = 0; x < width; ++x) copy(row + 4 * x, channels);
   }
 }
@@ -62,6 +63,24 @@ absl::Status CopyOnHost(const HardwareMemory& memory, Access access, std::byte* 
   CopyLocked(memory, access, dense);
   memory.buffer->Unlock(access);
   return memory.buffer->fences().FencesBefore(Access::kRead).status();
+}
+
+// The picture with four channels, on its GPU. Repacking alone would leave it transparent.
+absl::StatusOr<Replica> MadeOpaque(const TensorSpec& spec, const Replica& source, Storages& gpu) {
+  const Placement dense = gpu.At(GpuMemory::kBuffer);
+  WEFT_ASSIGN_OR_RETURN(const auto copy, dense.storage->Copy(spec, source, Layout()));
+  WEFT_ASSIGN_OR_RETURN(const Surface pixels, gpu.SurfaceOf(static_cast<DeviceAllocation&>(*copy)));
+  const Dims& dims = spec.shape.dims;
+  const raster::Op pad = raster::Pad{.pads = {0, 0, 0, 0, 0, 4 - dims[2]}, .value = 255};
+  const raster::Operand operand = {spec.type, spec.shape};
+  WEFT_ASSIGN_OR_RETURN(const raster::Plan plan, raster::MakePlan({&pad, 1}, {&operand, 1}));
+  WEFT_ASSIGN_OR_RETURN(const auto ready,
+                        raster::DevicePlan::Create(plan, {.inputs = {std::nullopt}}, gpu.device()));
+  WEFT_ASSIGN_OR_RETURN(Surface padded, ready->Run({&pixels, 1}));
+  const TensorSpec rgba = {spec.type, {dims[0], dims[1], 4}, padded.bytes};
+  WEFT_ASSIGN_OR_RETURN(const Arrangement arrangement, Arrangement::Of(rgba, Layout()));
+  WEFT_ASSIGN_OR_RETURN(auto kept, gpu.Keep(std::move(padded), GpuMemory::kBuffer, arrangement));
+  return Replica{dense, std::move(kept), rgba.shape};
 }
 
 const HardwareMemory& HardwareMemoryOf(const Replica& replica) {
@@ -130,11 +149,16 @@ HardwareStorage::Made HardwareStorage::Copy(const TensorSpec& spec, const Replic
   WEFT_ASSIGN_OR_RETURN(const HardwareMemory memory, Take(spec, layout));
   if (spec.bytes == 0) return memory.Own().allocation;
   const std::optional<Replica> to = memory.OnGpu();
-  const std::optional<Replica> from =
+  std::optional<Replica> from =
       source.placement.storage.get() == this ? HardwareMemoryOf(source).OnGpu() : source;
   if (from && to && to->allocation->IsWritable()) {
-    WEFT_RETURN_IF_ERROR(
-        gpu_->CopyInto(static_cast<const DeviceAllocation&>(*to->allocation), *this, spec, *from));
+    TensorSpec copied = spec;
+    if (!memory.buffer->is_blob() && spec.shape.dims[2] < 4) {
+      WEFT_ASSIGN_OR_RETURN(from, MadeOpaque(spec, *from, *gpu_));
+      copied = {spec.type, from->shape, from->shape.num_elements()};
+    }
+    WEFT_RETURN_IF_ERROR(gpu_->CopyInto(static_cast<const DeviceAllocation&>(*to->allocation),
+                                        *this, copied, *from));
   } else {
     WEFT_ASSIGN_OR_RETURN(const auto host, source.placement.storage->Download(spec, source));
     WEFT_RETURN_IF_ERROR(host->BeginAccess(Access::kRead));

@@ -1,13 +1,12 @@
 # The tests of devices, storages, views and Raster on a GPU.
 
-load("//third_party:build_defs.bzl", "weft_test")
+load("//third_party:build_defs.bzl", "weft_binary", "weft_test")
 
 weft_test(
     name = "gpu_test",
     srcs = [
         "gpu_test.cc",
         "limits_test.cc",
-        "opaque_fd_test.cc",
         "shared_fence_test.cc",
         "storages_test.cc",
         "views_test.cc",
@@ -25,7 +24,6 @@ weft_test(
         "//gpu/testing:buffer_view",
         "//gpu/testing:raw_access",
         "//gpu/testing:spy",
-        "//third_party:vulkan",
     ],
 )
 
@@ -64,5 +62,19 @@ weft_test(
         "//framework/testing:status_matchers",
         "//gpu/api:gpu",
         "//gpu/storage:raster_executor",
+    ],
+)
+
+weft_binary(
+    name = "opaque_fd_check",
+    testonly = True,
+    srcs = ["opaque_fd_check.cc"],
+    copts = ["-O0"],
+    deps = [
+        "//formats/testing:tensors",
+        "//framework/testing:status_matchers",
+        "//gpu/gl:gl_views",
+        "//third_party:gtest_main",
+        "//third_party:vulkan",
     ],
 )

@@ -157,6 +157,9 @@ TEST_F(HardwareBufferTest, PicturesArriveWhateverTheDriverLacks) {
         const Tensor out = OnlyAt(ValueOrThrow(gpu->GetPlacement()), in.tensor());
         const auto seen = ValueOrThrow(ReadLater(out, buffers, kAsPicture, std::ssize(rows))).get();
         EXPECT_EQ(PixelsIn(seen, width, channels), PixelsIn(rows, width, channels));
+        if (channels == 3) {
+          EXPECT_EQ(seen[3], 255);
+        }
         EXPECT_EQ(gpu->Stats().transfers.empty(), lacks.empty() || lacks == "native_fence");
         EXPECT_EQ(ReadBytes(in.tensor()), PixelsIn(rows, width, channels));
       }

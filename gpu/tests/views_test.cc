@@ -2,6 +2,8 @@
 
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
+#include <fcntl.h>
+#include <sys/eventfd.h>
 
 #include <future>
 
@@ -70,6 +72,15 @@ TEST_F(GlViewsTest, ContextsTakeTurnsOnOneBufferAndWaitOnTheDevice) {
   EXPECT_EQ(std::ranges::count(view.elements<uint32_t>(), expected), 1 << 20);
   EXPECT_GE(DeviceWaits() - waits, 13);
   EXPECT_EQ(Finishes(), finishes);
+}
+
+TEST_F(GlViewsTest, AnOpaqueFdAndItsFenceAreClosedAfterAFailure) {
+  const GlContext gl = ValueOrThrow(GlContext::Create(*gpu_));
+  const int memory = eventfd(0, 0), fence = eventfd(0, 0);
+  EXPECT_THAT(WrapOpaqueFd(gl, memory, 16, kUInt8, {17}, {}, fence),
+              StatusIs(kInvalidArgument, HasSubstr("has 16 bytes")));
+  EXPECT_EQ(fcntl(memory, F_GETFD), -1);
+  EXPECT_EQ(fcntl(fence, F_GETFD), -1);
 }
 
 TEST_F(GlViewsTest, AGlErrorInATaskIsItsStatus) {

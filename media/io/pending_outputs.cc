@@ -25,6 +25,14 @@ Census& AllPending() {
   return census;
 }
 
+bool HasOnlyEmptyFiles(const fs::path& folder) {
+  std::error_code error;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder, error)) {
+    if (file.file_size(error) != 0) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 bool IsStandardOutput(const std::string& path) {
@@ -112,7 +120,9 @@ absl::Status PendingOutputs::MoveFiles(Rename rename, bool even_empty) {
 void PendingOutputs::Discard() {
   const MutexLock lock(mutex_);
   std::error_code ignored;
-  for (const auto& [folder, hidden] : hidden_by_folder_) fs::remove_all(hidden, ignored);
+  for (const auto& [folder, hidden] : hidden_by_folder_) {
+    if (!is_recording_ || HasOnlyEmptyFiles(hidden)) fs::remove_all(hidden, ignored);
+  }
   hidden_by_folder_.clear();
   discarded_ = true;
 }
@@ -120,9 +130,7 @@ void PendingOutputs::Discard() {
 void PendingOutputs::DiscardAll() {
   Census& census = AllPending();
   const MutexLock lock(census.mutex);
-  for (PendingOutputs* pending : census.members) {
-    if (!pending->is_recording()) pending->Discard();
-  }
+  for (PendingOutputs* pending : census.members) pending->Discard();
 }
 
 }  // namespace weft::internal

@@ -26,7 +26,7 @@ class PendingOutputs {
   ~PendingOutputs();
 
   // Call this before Stage if the files cannot be made again. Their folder is then in plain sight,
-  // and stays if the process is killed. Writers keep such files readable as they go.
+  // and stays if they are never committed. Writers keep such files readable as they go.
   void SetRecording() { is_recording_ = true; }
   bool is_recording() const { return is_recording_; }
 
@@ -42,7 +42,7 @@ class PendingOutputs {
   absl::Status CommitAside(Rename rename);
 
   // Removes what any PendingOutputs has staged and not committed, when the process is about to be
-  // ended. Recordings stay. None of the others can stage a file after it.
+  // ended. Recordings stay. None of them can stage a file after it.
   static void DiscardAll();
 
  private:

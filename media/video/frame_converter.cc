@@ -50,6 +50,7 @@ void CompleteColorTags(AVFrame& frame) {
 FrameConverter::FrameConverter(const AVStream& track, Pixels pixels, Mirroring mirroring)
     : aspect_(track.sample_aspect_ratio),
       turning_(TurningFilters(SideDataOf(track, AV_PKT_DATA_DISPLAYMATRIX))),
+      is_raw_(track.codecpar->codec_id == AV_CODEC_ID_RAWVIDEO),
       pixels_(pixels),
       mirroring_(mirroring) {}
 
@@ -57,7 +58,7 @@ absl::StatusOr<Image> FrameConverter::Convert(AVFrame& frame, const Placement& d
   CompleteColorTags(frame);
   if (StaysInYuv(frame)) {
     std::string turning = Turning(frame);
-    if (turning.empty()) return ImageFromYuvFrame(frame);
+    if (turning.empty()) return ImageFromYuvFrame(frame, /*copies=*/is_raw_);
     // Alone, vflip gives a frame whose rows run backwards.
     if (turning.ends_with("vflip")) turning += ",copy";
     WEFT_ASSIGN_OR_RETURN(const AvPtr<AVFrame> upright, filter_.Apply(turning.substr(1), frame));
@@ -86,9 +87,8 @@ std::string FrameConverter::Turning(const AVFrame& frame) const {
 bool FrameConverter::StaysInYuv(const AVFrame& frame) const {
   // Flipping an odd side would give pixels their neighbours' chroma.
   const bool can_turn = frame.width % 2 == 0 && frame.height % 2 == 0;
-  return FitsYuvPlanes(frame) && ImagePixelFormat(frame, pixels_) == AV_PIX_FMT_RGB24 &&
-         ShownWidth(frame) == frame.width && SrgbFiltersFor(frame).empty() &&
-         (can_turn || Turning(frame).empty());
+  return pixels_ == Pixels::kAsStored && FitsYuvPlanes(frame) && ShownWidth(frame) == frame.width &&
+         SrgbFiltersFor(frame).empty() && (can_turn || Turning(frame).empty());
 }
 
 // `scale` takes the colour matrix and range from the frame.

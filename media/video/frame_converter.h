@@ -11,7 +11,8 @@
 
 namespace weft::internal {
 
-// Gives upright images in sRGB, with square pixels. An ordinary frame stays in YUV.
+// Gives upright images in sRGB, with square pixels.
+// With Pixels::kAsStored, an ordinary frame stays in YUV.
 class FrameConverter {
  public:
   enum Mirroring { kAsItIs, kMirrored };
@@ -30,6 +31,7 @@ class FrameConverter {
 
   AVRational aspect_;    // The container's, which overrules a frame's own.
   std::string turning_;  // The container's, for frames that have none.
+  bool is_raw_;  // Its frames may be a camera's own buffers, which go when the camera is closed.
   Pixels pixels_;
   Mirroring mirroring_;
   FrameFilter filter_;

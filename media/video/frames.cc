@@ -95,7 +95,7 @@ bool FitsYuvPlanes(const AVFrame& frame) {
          std::ranges::count(kMatrices, frame.colorspace) > 0;
 }
 
-absl::StatusOr<Image> ImageFromYuvFrame(const AVFrame& frame) {
+absl::StatusOr<Image> ImageFromYuvFrame(const AVFrame& frame, bool copies) {
   using enum YuvColors;
   const bool is_full = frame.color_range == AVCOL_RANGE_JPEG || frame.format == AV_PIX_FMT_YUVJ420P;
   YuvMemory memory = {.width = frame.width, .height = frame.height};
@@ -111,6 +111,7 @@ absl::StatusOr<Image> ImageFromYuvFrame(const AVFrame& frame) {
   memory.luma = plane(0, frame.height);
   memory.cb = plane(1, (frame.height + 1) / 2);
   memory.cr = plane(2, (frame.height + 1) / 2);
+  if (copies) return CopyYuv(memory);
   const std::shared_ptr<AVFrame> owner = Own(av_frame_clone(&frame));
   return WrapYuv(memory, [owner] {});
 }

@@ -27,8 +27,8 @@ absl::StatusOr<Image> ImageFromFrame(const AVFrame& frame, const Placement& dest
 // Whether the frame's format and colour tags are those of some YuvPlanes.
 bool FitsYuvPlanes(const AVFrame& frame);
 
-// For such a frame. The image shares its memory.
-absl::StatusOr<Image> ImageFromYuvFrame(const AVFrame& frame);
+// For such a frame. Unless it is copied, the image holds a reference to it.
+absl::StatusOr<Image> ImageFromYuvFrame(const AVFrame& frame, bool copies = false);
 
 // `image` is as ConvertPixels gives it.
 absl::StatusOr<AvPtr<AVFrame>> FrameFromImage(const Image& image);

@@ -95,14 +95,16 @@ absl::Status Pass::Wait() {
 
 absl::Status Pass::Finish() {
   if (is_partial()) std::erase_if(writers_, [](auto& writer) { return writer->packets() == 0; });
-  for (const auto& writer : writers_) WEFT_RETURN_IF_ERROR(writer->Finish());
-  return absl::OkStatus();
+  absl::Status status;
+  for (const auto& writer : writers_) status.Update(writer->Finish());
+  has_finished_ = true;
+  return status;
 }
 
 absl::Status Pass::Salvage() {
   graph_.Cancel();
   graph_.WaitUntilDone().IgnoreError();
-  for (const auto& writer : writers_) writer->Finish().IgnoreError();
+  if (!has_finished_) Finish().IgnoreError();
   return files_->CommitPartial();
 }
 

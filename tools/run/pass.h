@@ -58,6 +58,7 @@ class Pass {
   std::vector<std::shared_ptr<PacketWriter>> writers_;
   std::shared_ptr<Gpu> gpu_;  // From Start on.
   bool was_stopped_ = false;
+  bool has_finished_ = false;
 };
 
 }  // namespace weft::internal

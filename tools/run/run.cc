@@ -80,10 +80,10 @@ class Run {
     // These two are most wanted when something has gone wrong.
     status.Update(FinishTrace());
     if (!status.ok() && options_.stats) PrintStats(Stats(), Console());
+    if (status.ok()) status = pass.Finish();
+    if (status.ok()) status = FinishStats();
     if (!status.ok() && pass.feeder().live().frames > 0) SaveRecording(pass);
     if (!status.ok()) return status;
-    WEFT_RETURN_IF_ERROR(pass.Finish());
-    WEFT_RETURN_IF_ERROR(FinishStats());
     watcher_.Stop();  // No signal may come between one rename and the next.
     WEFT_RETURN_IF_ERROR(pass.is_partial() ? pass.files().CommitPartial() : pass.files().Commit());
     PrintSummary(pass);

@@ -1,6 +1,7 @@
 // Android's hardware buffers.
 
 #include "weft/bindings/java/jni/methods.h"
+#include "weft/gpu/driver/descriptor.h"
 #include "weft/gpu/hardware_buffer/ndk.h"
 
 namespace weft::internal::jni {
@@ -9,17 +10,34 @@ namespace {
 constexpr char kJavaObject[] = "Ljava/lang/Object;";
 using JavaBuffer = Object<kJavaObject>;
 
-// Null, which the C API refuses, for any other object. The NDK would not check its class.
+// Null, which the C API refuses, for a closed one or for any other object.
 AHardwareBuffer* NativeBufferOf(JavaBuffer buffer) {
   const jclass wanted = Checked(Env()->FindClass("android/hardware/HardwareBuffer"));
   if (buffer.reference == nullptr || !Env()->IsInstanceOf(buffer.reference, wanted)) return nullptr;
+  const jmethodID is_closed = Checked(Env()->GetMethodID(wanted, "isClosed", "()Z"));
+  if (Checked(Env()->CallBooleanMethod(buffer.reference, is_closed))) return nullptr;
   return ndk::Functions().from_java(Env(), buffer.reference);
+}
+
+void CloseFence(int32_t fence) { const Descriptor closing(fence); }
+
+Descriptor CopyOfFence(int32_t fence) {
+  Descriptor borrowed(fence);
+  absl::StatusOr<Descriptor> copy = borrowed ? borrowed.Duplicate() : Descriptor();
+  borrowed.Release();
+  if (!copy.ok()) Fail(WEFT_INVALID_ARGUMENT, std::string(copy.status().message()));
+  return *std::move(copy);
+}
+
+void SetDoneFence(weft_hardware_view* view, int32_t done) {
+  Check(weft_hardware_view_set_done_fence(view, CopyOfFence(done).Release()));
 }
 
 weft_image* WrapHardwareImage(const weft_hardware_buffers* buffers, JavaBuffer buffer,
                               int32_t colors, int32_t ready, Runnable release) {
   AHardwareBuffer* const native = NativeBufferOf(buffer);
-  return Get(weft_image_wrap_hardware_buffer, buffers, native, colors, ready, RunAndRelease,
+  const int32_t fence = CopyOfFence(ready).Release();
+  return Get(weft_image_wrap_hardware_buffer, buffers, native, colors, fence, RunAndRelease,
              Retain(release.reference));
 }
 
@@ -27,8 +45,9 @@ weft_tensor* WrapHardwareTensor(const weft_hardware_buffers* buffers, JavaBuffer
                                 int32_t type, const std::vector<int64_t>& shape, int32_t ready,
                                 Runnable release) {
   AHardwareBuffer* const native = NativeBufferOf(buffer);
+  const int32_t fence = CopyOfFence(ready).Release();
   return Get(weft_tensor_wrap_hardware_buffer, buffers, native, type, shape.data(), shape.size(),
-             ready, RunAndRelease, Retain(release.reference));
+             fence, RunAndRelease, Retain(release.reference));
 }
 
 JavaBuffer JavaBufferOf(const weft_hardware_view* view) {
@@ -40,6 +59,7 @@ JavaBuffer JavaBufferOf(const weft_hardware_view* view) {
 
 NativeMethods HardwareBufferMethods() {
   return {
+      Method<CloseFence>("fenceClose"),
       Getter<weft_hardware_buffers_new>("hardwareBuffersNew"),
       Method<weft_hardware_buffers_free>("hardwareBuffersFree"),
       Method<WrapHardwareImage>("hardwareWrapImage"),
@@ -48,7 +68,7 @@ NativeMethods HardwareBufferMethods() {
       Getter<weft_tensor_get_hardware_view>("hardwareViewOfTensor"),
       Method<JavaBufferOf>("hardwareViewBuffer"),
       Getter<weft_hardware_view_take_ready_fence>("hardwareViewTakeReady"),
-      Action<weft_hardware_view_set_done_fence>("hardwareViewSetDone"),
+      Method<SetDoneFence>("hardwareViewSetDone"),
       Method<weft_hardware_view_free>("hardwareViewFree"),
   };
 }

@@ -7,4 +7,8 @@ public final class HardwareBuffer {
   private HardwareBuffer(long address) {
     this.address = address;
   }
+
+  public boolean isClosed() {
+    return address == 0;
+  }
 }

@@ -141,7 +141,7 @@ absl::StatusOr<Image> CategoryFinder::Run(const Tensor& scores, Size size, float
                  dims[2] <= kMostCategories);
   WEFT_ASSIGN_OR_RETURN(const Image result,
                         Image::Create(PixelFormat::kGray, size.width, size.height));
-  if (!scores.home().on_host()) {
+  if (Storages::Of(scores.home()) != nullptr) {
     return WriteByKernel(result, runner_, {scores},
                          {{"x_step", StepBetween(dims[1], size.width)},
                           {"y_step", StepBetween(dims[0], size.height)},

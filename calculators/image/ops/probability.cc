@@ -91,7 +91,7 @@ absl::StatusOr<std::vector<Image>> ProbabilityFinder::Run(const Tensor& scores,
     WEFT_ASSIGN_OR_RETURN(
         plane, Image::Create(PixelFormat::kGray, dims[1], dims[0], ElementType::kFloat32));
   }
-  if (scores.home().on_host()) {
+  if (Storages::Of(scores.home()) == nullptr) {
     WEFT_RETURN_IF_ERROR(WriteOnCpu(scores, activation, first, planes));
     return planes;
   }

@@ -229,10 +229,10 @@ void AddYuvArguments(const YuvPlanes& planes, const YuvSheets& sheets, Arguments
   add("blue_by_cb", weights.by_cb[2]);
 }
 
-// The picture's planes, if sampling them is less work than converting all of it. A model's input
-// always counts as less, so that a small frame is treated as a large one is.
+// The picture's planes, unless its pixels are at hand, or the warp is larger than a model's input
+// and so has more to convert than the picture does.
 std::shared_ptr<YuvAllocation> PlanesToSample(const Image& picture, const Warp& warp) {
-  constexpr int64_t kLargestModelInput = 320 * 320, kPixelsPerSample = 8;
+  constexpr int64_t kLargestModelInput = 640 * 640, kPixelsPerSample = 8;
   const int64_t samples = int64_t{warp.size.width} * warp.size.height;
   const bool is_little = samples <= kLargestModelInput ||
                          samples * kPixelsPerSample <= int64_t{picture.width()} * picture.height();

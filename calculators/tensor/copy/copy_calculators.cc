@@ -14,6 +14,7 @@
 #include "weft/framework/tracing/tracer.h"
 #include "weft/gpu/driver/task_thread.h"
 #include "weft/gpu/gpu_service.h"
+#include "weft/gpu/storage/storages.h"
 
 namespace weft::internal {
 namespace {
@@ -183,7 +184,11 @@ class PreferGPUCalculator : public Node {
  private:
   absl::StatusOr<Image> Place(const Image& picture) const {
     if (!picture) return InvalidArgument() << "the picture is empty";
-    if (home_.on_host() || picture.UsesGpu()) return picture;
+    if (home_.on_host() || Storages::Of(picture.tensor().home()) != nullptr) return picture;
+    // YUV is uploaded only later, when it is too late to stay.
+    if (PaddedSize(picture.bytes()) > Storages::Of(home_)->device()->limits().buffer_bytes) {
+      return picture;
+    }
     const absl::StatusOr<Tensor> uploaded = picture.tensor().WithHome(home_);
     if (absl::IsResourceExhausted(uploaded.status())) return picture;
     WEFT_RETURN_IF_ERROR(uploaded.status());

@@ -140,7 +140,7 @@ class KernelCalculator : public Node {
   static absl::StatusOr<Placement> PlaceFor(CalculatorContext* cc, const Tensor& first,
                                             const std::vector<Tensor>& outputs) {
     const auto& options = cc->Options<Options>();
-    if (options.has_placement() || first.home().on_host()) {
+    if (options.has_placement() || Storages::Of(first.home()) == nullptr) {
       return PlacementOf(options.placement(), cc->Service(kGpuService).GetObject());
     }
     Placement where = first.home();

@@ -124,7 +124,8 @@ class GlDriver final : public Driver {
 
   absl::StatusOr<std::unique_ptr<Buffer>> ImportBuffer(const ExternalMemory& memory) override {
     auto buffer = std::make_unique<GlBuffer>(context_, DeleteBuffer);
-    WEFT_RETURN_IF_ERROR(Make([&] { return ImportInto(*buffer, memory); }));
+    WEFT_RETURN_IF_ERROR(Make([&] { return ImportInto(*buffer, memory); }))
+        << "importing a buffer on " << info_;
     return buffer;
   }
 

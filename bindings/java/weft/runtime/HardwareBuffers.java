@@ -23,21 +23,29 @@ public final class HardwareBuffers implements AutoCloseable {
    * onRelease, which is as for {@link Tensor#wrap}.
    */
   public Image wrapImage(Object buffer, YuvColors colors, int ready, Runnable onRelease) {
-    Runnable release = Callbacks.release(onRelease);
-    return Image.owning(handle.get(
-        buffers -> Native.hardwareWrapImage(buffers, buffer, colors.ordinal(), ready, release)));
+    try {
+      Runnable release = Callbacks.release(onRelease);
+      return Image.owning(handle.get(
+          buffers -> Native.hardwareWrapImage(buffers, buffer, colors.ordinal(), ready, release)));
+    } finally {
+      Native.fenceClose(ready);
+    }
   }
 
   /** The same, for a BLOB. */
   public Tensor wrapTensor(
       Object buffer, ElementType type, long[] shape, int ready, Runnable onRelease) {
-    Runnable release = Callbacks.release(onRelease);
-    int number = Native.numberOf(type);
-    return Tensor.owning(handle.get(
-        buffers -> Native.hardwareWrapTensor(buffers, buffer, number, shape, ready, release)));
+    try {
+      Runnable release = Callbacks.release(onRelease);
+      int number = Native.numberOf(type);
+      return Tensor.owning(handle.get(
+          buffers -> Native.hardwareWrapTensor(buffers, buffer, number, shape, ready, release)));
+    } finally {
+      Native.fenceClose(ready);
+    }
   }
 
-  /** Lends an image of bytes as RGBA_8888. Lanes past its channels are undefined. */
+  /** Lends an image of bytes as RGBA_8888, which is opaque if the image has no alpha. */
   public HardwareView viewOf(Image image) {
     return new HardwareView(handle.get(
         buffers -> image.handle.get(pixels -> Native.hardwareViewOfImage(pixels, buffers))));

@@ -20,7 +20,11 @@ public final class HardwareView implements AutoCloseable {
 
   /** For reading that outlasts the view: Weft reuses the buffer only after this fence. */
   public void setDoneFence(int done) {
-    handle.run(view -> Native.hardwareViewSetDone(view, done));
+    try {
+      handle.run(view -> Native.hardwareViewSetDone(view, done));
+    } finally {
+      Native.fenceClose(done);
+    }
   }
 
   @Override

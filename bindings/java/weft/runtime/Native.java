@@ -112,6 +112,8 @@ final class Native {
   static native void glFree(long gl);
   static native void textureFree(long texture);
 
+  // These only borrow the fences that they are given.
+  static native void fenceClose(int fence);
   static native long hardwareBuffersNew(long options);
   static native void hardwareBuffersFree(long buffers);
   static native long hardwareWrapImage(
