@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -16,8 +17,8 @@ namespace weft::internal {
 // while the one before is drawn and written.
 inline constexpr int kLiveFramesInFlight = 2;
 
-// Frames pile up while a run starts, and then come in a burst. So the first frames wait for the
-// graph, for as long as it works at their pace. After that, none does. Not thread-safe.
+// Frames pile up while a run starts or a source pauses, and then come in a burst. Those wait for
+// the graph, for as long as it works at their pace. Other frames do not wait. Not thread-safe.
 class LiveSender {
  public:
   LiveSender(CalculatorGraph& graph, std::string stream, double frames_per_second)
@@ -29,15 +30,21 @@ class LiveSender {
  private:
   using Clock = std::chrono::steady_clock;
 
+  struct Burst {
+    Clock::time_point start;
+    int64_t frames = 0;
+    bool has_dropped = false;
+  };
+
   // Until when the next frame may wait.
   Clock::time_point Deadline();
+  absl::StatusOr<bool> SendBy(Clock::time_point deadline, const Packet& frame);
 
   CalculatorGraph& graph_;
   std::string stream_;
   double frames_per_second_;
-  Clock::time_point start_;
-  int64_t frames_ = 0;
-  bool has_dropped_ = false;
+  Burst burst_;
+  std::optional<Clock::time_point> idle_since_;
 };
 
 }  // namespace weft::internal

@@ -31,9 +31,9 @@ from weft_testing import (
 )
 
 
-def broadcast(seconds=2):
-    """MPEG-TS with sound, at 25 frames a second."""
-    sources = "-f", "lavfi", "-i", "testsrc=s=96x64", "-f", "lavfi", "-i", "sine"
+def broadcast(seconds=2, rate=25):
+    """MPEG-TS with sound."""
+    sources = "-f", "lavfi", "-i", f"testsrc=s=96x64:r={rate}", "-f", "lavfi", "-i", "sine"
     codecs = "-c:v", "libx264", "-pix_fmt", "yuv420p", "-g", 10, "-c:a", "aac"
     return ffmpeg(*sources, "-t", seconds, *codecs, "-f", "mpegts", "-")
 
@@ -118,6 +118,17 @@ class StreamTest(WeftTestCase):
         self.assertEqual(timing("out.mp4")[0], timing("local.mp4")[0])
         self.assertEqual(sound("out.mp4"), sound("local.mp4"))
 
+    def test_the_frames_that_pile_up_in_a_pause_are_all_recorded(self):
+        data = broadcast(4)
+
+        def respond(handler):
+            middle = len(data) // 2
+            chunks(data[:middle])(handler)
+            self.is_over.wait(2)
+            handler.wfile.write(b"%x\r\n%s\r\n0\r\n\r\n" % (len(data) - middle, data[middle:]))
+
+        self.assertEqual(counts(self.record(self.serve(respond)).stdout), (100, 0))
+
     def test_a_recording_is_kept_if_another_output_fails_at_the_end(self):
         Path("g.pbtxt").write_text(
             'input_stream: "in" node { calculator: "GateCalculator" input_stream: "in" '
@@ -131,7 +142,7 @@ class StreamTest(WeftTestCase):
 
     def test_a_recording_plays_after_the_command_is_killed(self):
         def respond(handler):
-            chunks(broadcast(3))(handler)
+            chunks(broadcast(12, rate=2))(handler)
             self.is_over.wait()
 
         def frames_in(name):
@@ -151,11 +162,11 @@ class StreamTest(WeftTestCase):
         for name in "out.mp4", "out.mkv":
             with self.subTest(name):
                 process = self.start(COPY, "--input", self.serve(respond), "--output", name)
-                while frames_in(name) < 20:
+                while frames_in(name) < 14:
                     self.assertIsNone(process.poll())
                 process.kill()
                 self.assertEqual(process.wait(), -signal.SIGKILL)
-                self.assertGreaterEqual(frames_in(name), 20)
+                self.assertGreaterEqual(frames_in(name), 14)
 
     def test_a_stream_that_drops_or_stalls_leaves_a_playable_recording(self):
         data = broadcast()

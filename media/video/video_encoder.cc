@@ -33,6 +33,15 @@ void TagColors(AVCodecContext& codec) {
   codec.color_trc = AVCOL_TRC_BT709;
 }
 
+void ForbidLookingAhead(AVCodecContext& codec) {
+  codec.thread_type = FF_THREAD_SLICE;
+  if (codec.codec_id == AV_CODEC_ID_H264 || codec.codec_id == AV_CODEC_ID_HEVC) {
+    av_opt_set(&codec, "tune", "zerolatency", AV_OPT_SEARCH_CHILDREN);
+  } else {
+    av_opt_set(&codec, "lag-in-frames", "0", AV_OPT_SEARCH_CHILDREN);
+  }
+}
+
 // Constant quality: by a rate factor in newer codecs, and by a quantiser in older ones.
 absl::Status OpenAtHighQuality(AVCodecContext& codec) {
   if (av_opt_set(&codec, "crf", "18", AV_OPT_SEARCH_CHILDREN) < 0) {
@@ -84,6 +93,7 @@ absl::StatusOr<VideoEncoder> VideoEncoder::Open(const VideoCodec& codec, const I
   context.framerate = av_d2q(frames_per_second, 1'000'000);
   context.max_b_frames = 0;
   context.thread_count = 0;
+  if (codec.is_prompt) ForbidLookingAhead(context);
   TagColors(context);
   WEFT_RETURN_IF_ERROR(OpenAtHighQuality(context))
       << "cannot encode " << codec.name() << " of " << first.width() << "x" << first.height();

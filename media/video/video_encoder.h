@@ -17,7 +17,8 @@ struct VideoCodec {
   const char* name() const { return avcodec_get_name(encoder->id); }
 
   const AVCodec* encoder = nullptr;
-  uint32_t tag = 0;  // 0 leaves it to the muxer.
+  uint32_t tag = 0;        // 0 leaves it to the muxer.
+  bool is_prompt = false;  // Whether it must encode each frame without waiting for later ones.
 };
 
 // Frames are stored in the order in which they show, tagged as SDR.

@@ -205,8 +205,9 @@ absl::StatusOr<std::unique_ptr<PacketWriter>> OpenVideoWriter(const std::string&
   WEFT_ASSIGN_OR_RETURN(AvOutput output,
                         AvOutput::Create(staged, std::filesystem::path(path).extension()));
   if (pending.is_recording()) KeepPlayable(output.format());
-  WEFT_ASSIGN_OR_RETURN(const VideoCodec codec,
+  WEFT_ASSIGN_OR_RETURN(VideoCodec codec,
                         VideoCodec::Find(options.codec, *output.format().oformat));
+  codec.is_prompt = pending.is_recording();
   auto writer = std::make_unique<VideoWriter>(path, std::move(output), codec, std::move(options));
   WEFT_RETURN_IF_ERROR(writer->Open());
   return writer;
