@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from model_files import stand_in_mesh
-from PIL import Image
+from PIL import Image, ImageOps
 from scenes import BACKDROP, FINGERTIPS, WRIST, drawn_hand, photo
 from weft_testing import (
     COPY,
@@ -150,6 +150,22 @@ class TasksTest(WeftTestCase):
             )
             [[alone]] = self.results(file, f"{len(shown) - 1}.png", "landmarks")
             np.testing.assert_allclose(points(found[-1]), points(alone), atol=0.002)
+
+    def test_a_stranger_is_somebody_else_even_if_the_change_is_too_small_for_a_cut(self):
+        scene = photo("coffee").resize((600, 400))
+        person = photo("astronaut").crop((140, 30, 310, 210))
+        stranger = ImageOps.invert(person)
+        stranger.paste(person.crop((40, 45, 130, 145)), (40, 45))
+        file = bundle("f.task", {"face_detector.tflite": "face_detection_short_range"})
+        with zipfile.ZipFile(file, "a") as archive:
+            archive.writestr("face_landmarks_detector.tflite", stand_in_mesh())
+        for last, light, id in (stranger, 1, 1), (person, 0.5, 0):
+            for i, subject in enumerate([person, person, last]):
+                picture = scene.copy()
+                picture.paste(subject, (60, 40))
+                picture.point(lambda v, gain=light if i == 2 else 1: v * gain).save(f"{i}.png")
+            cuts, ids = self.results(file, "%d.png", "is_cut ids", AS_VIDEO)
+            self.assertEqual((cuts[2]["bool"], [i["ints"] for i in ids]), (False, [[0], [0], [id]]))
 
     def test_nobody_is_followed_into_another_scene(self):
         person = photo("astronaut")

@@ -23,6 +23,9 @@ struct Run {
     return {first - lacking / 2, end + (lacking + 1) / 2};
   }
 
+  static Run Across(const mediapipe::NormalizedRect& r) { return Around(r.x_center(), r.width()); }
+  static Run Down(const mediapipe::NormalizedRect& r) { return Around(r.y_center(), r.height()); }
+
   // How far its contents may have moved.
   int reach() const { return std::min((end - first) / 2, Thumbnail::kSamplesPerSide / 6); }
 
@@ -181,27 +184,29 @@ float Thumbnail::BlurredAt(int x, int y, int color) const {
   return static_cast<float>(at(x, y) + at(x + 1, y) + at(x, y + 1) + at(x + 1, y + 1)) / 4;
 }
 
+double Thumbnail::ChangeIn(const mediapipe::NormalizedRect& region, const Thumbnail& earlier,
+                           int right, int lower) const {
+  const Run across = Run::Across(region), down = Run::Down(region);
+  Unlikeness unlikeness;
+  for (int y = down.first; y < down.end; ++y) {
+    for (int x = across.first; x < across.end; ++x) {
+      for (int color = 0; color < 3; ++color) {
+        unlikeness.Add(color, earlier.BlurredAt(x, y, color),
+                       BlurredAt(x + right, y + lower, color));
+      }
+    }
+  }
+  return unlikeness.value();
+}
+
 bool Thumbnail::StillShows(const Thumbnail& earlier,
                            const mediapipe::NormalizedRect& region) const {
   // In films, one person changes by up to 0.12 over three frames, and two differ by 0.38 or more.
   constexpr double kMostForOneSubject = 0.3;
-  const Run across = Run::Around(region.x_center(), region.width());
-  const Run down = Run::Around(region.y_center(), region.height());
-  const auto matches_at = [&](int right, int lower) {
-    Unlikeness unlikeness;
-    for (int y = down.first; y < down.end; ++y) {
-      for (int x = across.first; x < across.end; ++x) {
-        for (int color = 0; color < 3; ++color) {
-          unlikeness.Add(color, earlier.BlurredAt(x, y, color),
-                         BlurredAt(x + right, y + lower, color));
-        }
-      }
-    }
-    return unlikeness.value() < kMostForOneSubject;
-  };
-  for (int lower = -down.reach(); lower <= down.reach(); ++lower) {
-    for (int right = -across.reach(); right <= across.reach(); ++right) {
-      if (matches_at(right, lower)) return true;
+  const int across = Run::Across(region).reach(), down = Run::Down(region).reach();
+  for (int lower = -down; lower <= down; ++lower) {
+    for (int right = -across; right <= across; ++right) {
+      if (ChangeIn(region, earlier, right, lower) < kMostForOneSubject) return true;
     }
   }
   return false;

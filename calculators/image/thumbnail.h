@@ -37,6 +37,11 @@ class Thumbnail {
   };
   Change ChangeFrom(const Thumbnail& other) const;
 
+  // How unlike `earlier` it is there: 0 if equal, and near 1 if unrelated. This picture is read at
+  // the offset, in samples.
+  double ChangeIn(const mediapipe::NormalizedRect& region, const Thumbnail& earlier, int right = 0,
+                  int lower = 0) const;
+
   // Whether this picture shows what `earlier` does in `region`, within half the region's size of
   // that place. The region's rotation is ignored.
   bool StillShows(const Thumbnail& earlier, const mediapipe::NormalizedRect& region) const;

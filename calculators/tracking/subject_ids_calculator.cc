@@ -17,8 +17,8 @@ class SubjectIdsCalculator : public Node {
   static constexpr Input<bool>::Optional kIsCut{"IS_CUT", "The IS_CUT of SceneCutCalculator."};
   static constexpr Input<image::Thumbnail>::Optional kThumbnail{
       "THUMBNAIL",
-      "The THUMBNAIL of SceneCutCalculator. After a cut, a lost subject is then found again only "
-      "if its place looks as it did."};
+      "The THUMBNAIL of SceneCutCalculator. A subject then loses its id if its place suddenly "
+      "looks different, or looks different after a cut."};
   static constexpr Output<std::vector<int>> kIds{
       "IDS", "The id of each subject, in the same order. Ids count from 0."};
   WEFT_NODE_CONTRACT(
@@ -30,7 +30,7 @@ class SubjectIdsCalculator : public Node {
 
   absl::Status Process(CalculatorContext* cc) override {
     if (kIsNewScene(cc).GetOr(false)) subjects_.clear();
-    now_ = {cc->InputTimestamp(), now_.shot + kIsCut(cc).GetOr(false),
+    now_ = {cc->InputTimestamp(), now_.number + 1, now_.shot + kIsCut(cc).GetOr(false),
             kThumbnail(cc).GetOr(image::Thumbnail())};
     if (kRegions(cc).IsEmpty()) return absl::OkStatus();
     const std::vector<NormalizedRect>& regions = *kRegions(cc);
@@ -38,7 +38,12 @@ class SubjectIdsCalculator : public Node {
     for (Subject& subject : subjects_) {
       const auto region =
           std::ranges::find(regions, subject.region.rect_id(), &NormalizedRect::rect_id);
-      if (region != regions.end()) subject = {subject.id, *region, now_};
+      if (region == regions.end()) continue;
+      if (const double change = ChangeOf(subject); IsReplaced(subject, change)) {
+        subject.region.clear_rect_id();
+      } else {
+        subject = {subject.id, *region, now_, change};
+      }
     }
     std::erase_if(subjects_, [&](const Subject& s) { return s.seen.time + kMemory < now_.time; });
     std::vector<int> ids;
@@ -55,6 +60,7 @@ class SubjectIdsCalculator : public Node {
 
   struct Frame {
     Timestamp time;
+    int64_t number = 0;
     int shot = 0;
     image::Thumbnail picture;
   };
@@ -63,15 +69,31 @@ class SubjectIdsCalculator : public Node {
     int id;
     NormalizedRect region;
     Frame seen;
+    double last_change = 1;  // Of its place, between the last two frames that showed it.
   };
+
+  double ChangeOf(const Subject& subject) const {
+    return now_.picture.ChangeIn(subject.region, subject.seen.picture);
+  }
+
+  // Whether its place has changed by more than its own motion, the camera's or the light explain.
+  bool IsReplaced(const Subject& subject, double change) const {
+    constexpr double kLeastChange = 0.35, kSuddenness = 3, kMostOfPicture = 0.6;
+    const auto frames = static_cast<double>(now_.number - subject.seen.number);
+    return change > std::max(kLeastChange, subject.last_change * (kSuddenness + frames)) &&
+           now_.picture.ChangeFrom(subject.seen.picture).share_of_cells < kMostOfPicture &&
+           !now_.picture.StillShows(subject.seen.picture, subject.region);
+  }
 
   // Its overlap with a subject that it may be, or else 0.
   float Likeness(const NormalizedRect& region, const Subject& subject) const {
     if (subject.region.rect_id() == region.rect_id()) return 2;  // More than any overlap.
     const float overlap = Overlap(region, subject.region);
     if (overlap < kLeastOverlap || subject.seen.time == now_.time) return 0;
-    if (subject.seen.shot == now_.shot) return overlap;
-    return now_.picture.StillShows(subject.seen.picture, subject.region) ? overlap : 0;
+    const bool is_same = subject.seen.shot == now_.shot
+                             ? !IsReplaced(subject, ChangeOf(subject))
+                             : now_.picture.StillShows(subject.seen.picture, subject.region);
+    return is_same ? overlap : 0;
   }
 
   int Identify(const NormalizedRect& region) {
@@ -84,7 +106,7 @@ class SubjectIdsCalculator : public Node {
       most = likeness;
     }
     if (best == nullptr) return subjects_.emplace_back(Subject{next_id_++, region, now_}).id;
-    *best = {best->id, region, now_};
+    if (best->seen.time != now_.time) *best = {best->id, region, now_};
     return best->id;
   }
 
