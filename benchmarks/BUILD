@@ -93,6 +93,7 @@ weft_binary(
         "//calculators:portable",
         "//formats/images:yuv",
         "//framework/embedding:calculator_graph",
+        "//framework/support:cache_folder",
         "//gpu/api:gpu_service",
         "//graphs/modules",
         "//models/litert",

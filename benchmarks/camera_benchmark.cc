@@ -12,6 +12,8 @@
 #include "weft/formats/yuv.h"
 #include "weft/framework/calculator_graph.h"
 #include "weft/framework/graph_source.h"
+#include "weft/framework/resources.h"
+#include "weft/framework/support/cache_folder.h"
 #include "weft/framework/support/value_or_throw.h"
 #include "weft/gpu/gpu_service.h"
 
@@ -70,6 +72,7 @@ void TimeDetection(benchmark::State& state, GpuApi api, int width, int height) {
   constexpr int kRepeats = 48;
   CalculatorGraph graph;
   Check(graph.SetServiceObject(kGpuService, ValueOrThrow(Gpu::Create({.api = api}))));
+  Check(graph.SetServiceObject(kResourcesService, CreateDefaultResources(CacheFolder("models"))));
   Check(graph.Initialize(ValueOrThrow(ParseGraph(kFindFaces))));
   Check(graph.StartRun());
   Camera rgb(1280, 720, false), nv12(width, height, true), large_rgb(width, height, false);

@@ -35,7 +35,7 @@ class Allocation {
   // If not, a writer gets other memory.
   virtual bool IsWritable() const { return true; }
 
-  // For memory that serves several places at once: adds a replica for each of them, with any shape.
+  // For memory that serves several places at once: adds a replica for each of them.
   // They are current whenever this allocation is, and their accesses must be ordered with its own.
   virtual void AddAliases(std::vector<Replica>& /*aliases*/) const {}
 };

@@ -61,6 +61,8 @@ weft_library(
     deps = [
         ":storage",
         ":yuv_rows",
+        "//formats/raster:cpu_kernels",
+        "//framework/threads:workers",
     ],
 )
 

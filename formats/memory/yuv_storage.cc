@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "weft/formats/raster/cpu_kernels.h"
+#include "weft/framework/threads/workers.h"
+
 namespace weft::internal {
 namespace {
 
@@ -40,7 +43,25 @@ class YuvStorage final : public Storage {
   static absl::Status Refusal() { return Unimplemented() << "a tensor cannot be written as YUV"; }
 };
 
-// The luma above the chroma. I420's two planes lie side by side.
+// For the GPU to read, so the target stays out of the caches.
+void CopyPlane(const YuvRows::Plane& plane, int64_t height, int64_t width, uint8_t* target,
+               int64_t target_stride) {
+  constexpr int64_t kLeastBandBytes = 1 << 19, kMostBands = 4;
+  const int64_t bands = std::clamp<int64_t>(height * width / kLeastBandBytes, 1, kMostBands);
+  const bool is_dense = plane.stride == width && target_stride == width;
+  ParallelFor(bands, [&](int64_t band) {
+    const int64_t first = height * band / bands, end = height * (band + 1) / bands;
+    const int64_t rows_at_once = is_dense ? end - first : 1;
+    for (int64_t y = first; y < end; y += rows_at_once) {
+      raster::CopyPastCache(reinterpret_cast<const std::byte*>(plane[y]),
+                            reinterpret_cast<std::byte*>(target + y * target_stride),
+                            rows_at_once * width);
+    }
+  });
+}
+
+// The luma above the chroma. I420's two planes lie side by side. Luma of an odd width leaves a
+// column unwritten.
 absl::StatusOr<Tensor> JoinPlanes(const YuvPlanes& planes, const Placement& destination) {
   const Dims &luma = planes.luma.shape().dims, &chroma = planes.cb().shape().dims;
   const int64_t width = 2 * chroma[1];
@@ -49,14 +70,14 @@ absl::StatusOr<Tensor> JoinPlanes(const YuvPlanes& planes, const Placement& dest
                                                          {luma[0] + chroma[0], width}));
   WEFT_ASSIGN_OR_RETURN(const auto view, joined.Write<HostView>());
   const YuvRows& rows = host.rows();
-  uint8_t* out = view.buffer<uint8_t>();
-  for (int64_t y = 0; y < luma[0]; ++y) {
-    out = std::fill_n(std::copy_n(rows.luma[y], luma[1], out), width - luma[1], 0);
-  }
-  for (int64_t y = 0; y < chroma[0]; ++y) {
-    out = planes.format == YuvFormat::kI420
-              ? std::copy_n(rows.cr[y], chroma[1], std::copy_n(rows.cb[y], chroma[1], out))
-              : std::copy_n(std::min(rows.cb[y], rows.cr[y]), width, out);
+  uint8_t* const top = view.buffer<uint8_t>();
+  uint8_t* const below = top + luma[0] * width;
+  CopyPlane(rows.luma, luma[0], luma[1], top, width);
+  if (planes.format == YuvFormat::kI420) {
+    CopyPlane(rows.cb, chroma[0], chroma[1], below, width);
+    CopyPlane(rows.cr, chroma[0], chroma[1], below + chroma[1], width);
+  } else {
+    CopyPlane(rows.cb[0] < rows.cr[0] ? rows.cb : rows.cr, chroma[0], width, below, width);
   }
   return joined;
 }

@@ -176,6 +176,18 @@ TEST_P(ExecutorTest, TransposesOfManyTiles) {
   ExpectRight({Transpose{}}, RandomTensor(kInt64, {1027, 1025}, 3, Values::kAnyBits));
 }
 
+TEST_P(ExecutorTest, LargePermutationsWithShortAxesAtBothEnds) {
+  for (ElementType type : {kUInt8, kFloat16, kFloat32}) {
+    const auto check = [&](const char* pattern, const Shape& shape) {
+      ExpectRight({Rearrange{pattern}}, RandomTensor(type, shape, 1, Values::kAnyBits));
+    };
+    check("a b c -> c b a", {11, 131, 97});
+    check("a b c d -> d b c a", {4, 18, 53, 41});
+    check("a b c d -> c b a d", {5, 119, 24, 7});
+    check("c h y w x -> h w y x c", {3, 13, 14, 17, 14});
+  }
+}
+
 TEST_P(ExecutorTest, CastsEveryTypeToEveryOtherAtTheExtremes) {
   std::vector<long double> values = {0,         -0.0L,           0.5,   1.5,
                                      2.5,       65519.99,        65520, 0x1p-25,

@@ -43,11 +43,12 @@ def from_yuv(frame: Any, format: str, colors: str = "bt601_limited") -> Tensor:
     """
     if format not in _FORMATS:
         raise ArgumentError(f"format must be one of {', '.join(_FORMATS)}, not {format!r}")
-    rows = _as_plane(frame)
-    if rows.shape[0] % 3 or rows.shape[1] % 2:
+    shape = np.shape(frame)
+    if len(shape) != 2 or shape[0] % 3 or shape[1] % 2:
         raise ArgumentError(
-            f"a frame has height * 3 / 2 rows and an even width, not the shape {rows.shape}"
+            f"a frame has height * 3 / 2 rows and an even width, not the shape {shape}"
         )
+    rows = _as_plane(frame)
     height, width = rows.shape[0] // 3 * 2, rows.shape[1]
     y, chroma = rows[:height], rows[height:]
     if format == "i420":
