@@ -35,7 +35,7 @@ class Camera {
  public:
   Camera(int width, int height, bool is_nv12)
       : width_(width), height_(height), is_nv12_(is_nv12), frames_(kFrames * frame_bytes()) {
-    std::ranges::generate(frames_, std::minstd_rand());
+    std::ranges::generate(frames_, std::minstd_rand(width));
   }
 
   Image NextFrame() {

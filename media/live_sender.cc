@@ -31,7 +31,7 @@ absl::StatusOr<bool> LiveSender::SendBy(Clock::time_point deadline, const Packet
   using Mode = CalculatorGraph::GraphInputStreamAddMode;
   while (true) {
     graph_.SetGraphInputStreamAddMode(Mode::ADD_IF_NOT_FULL);
-    const absl::Status status = graph_.AddPacketToInputStream(stream_, frame);
+    absl::Status status = graph_.AddPacketToInputStream(stream_, frame);
     graph_.SetGraphInputStreamAddMode(Mode::WAIT_TILL_NOT_FULL);
     if (status.ok()) return true;
     if (!absl::IsUnavailable(status) || graph_.HasError()) return status;

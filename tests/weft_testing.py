@@ -94,7 +94,7 @@ def exact_frames(path: object, red: float = 0.299, blue: float = 0.114) -> npt.N
     cb, cr = ((rows[:, height:, i::2].repeat(2, 1).repeat(2, 2) - 128) / 224 for i in (0, 1))
     r, b = y + 2 * (1 - red) * cr, y + 2 * (1 - blue) * cb
     g = (y - red * r - blue * b) / (1 - red - blue)
-    return 255 * np.stack([r, g, b], -1).clip(0, 1)
+    return np.asarray(255 * np.stack([r, g, b], -1).clip(0, 1))
 
 
 def sound(path: object, track: int = 0) -> bytes:

@@ -191,6 +191,7 @@ TEST(Yuv, RefusesPlanesThatDoNotFit) {
   EXPECT_THAT(error_if([](YuvMemory& m) { m.luma.row_stride = 5; }), HasSubstr("row stride of 5"));
   EXPECT_THAT(error_if([](YuvMemory& m) { m.cb.pixel_stride = 0; }), HasSubstr("pixel stride"));
   EXPECT_THAT(error_if([](YuvMemory& m) { m.height = 0; }), HasSubstr("cannot be 6x0"));
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): C and Java can give any number.
   EXPECT_THAT(error_if([](YuvMemory& m) { m.colors = YuvColors{4}; }), HasSubstr("no YUV matrix"));
   YuvPlanes planes = *YuvPlanesOf(*WrapYuv(frame.memory));
   planes.format = YuvFormat::kNv12;

@@ -47,6 +47,7 @@ class SubjectIdsCalculator : public Node {
     }
     std::erase_if(subjects_, [&](const Subject& s) { return s.seen.time + kMemory < now_.time; });
     std::vector<int> ids;
+    ids.reserve(regions.size());
     for (const NormalizedRect& region : regions) {
       ids.push_back(region.has_rect_id() ? Identify(region) : static_cast<int>(ids.size()));
     }

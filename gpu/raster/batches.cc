@@ -115,11 +115,10 @@ bool FitsOneWindow(const Pass& pass, int64_t window_bytes) {
   return fits;
 }
 
-// Cutting a region to fit a window could cut its texels, so those need it to be `whole`.
-std::vector<Batch> BatchRecords(const Pass& pass, bool whole, const Target& target,
+std::vector<Batch> BatchRecords(const Pass& pass, bool tries_texels, const Target& target,
                                 Textures& textures) {
   Batcher batcher(target, textures);
-  if (const auto texels = whole ? AsTexels(pass) : std::nullopt) {
+  if (const auto texels = tries_texels ? AsTexels(pass) : std::nullopt) {
     for (const TexelRegion& each : *texels) {
       const bool is_plain = each.lanes == 4 && !textures.output;
       batcher.Add(is_plain ? MakeRecord(pass, each.region, target)
@@ -140,12 +139,15 @@ std::vector<Batch> BatchRecords(const Pass& pass, bool whole, const Target& targ
 }  // namespace
 
 std::vector<Batch> MakeBatches(const Pass& pass, const Target& target, Textures& textures) {
-  const bool whole = FitsOneWindow(pass, target.window_bytes);
-  if (!whole || textures.has_any()) return BatchRecords(pass, whole, target, textures);
+  // Cutting a region to fit a window could cut its texels.
+  if (!FitsOneWindow(pass, target.window_bytes)) {
+    return BatchRecords(pass, /*tries_texels=*/false, target, textures);
+  }
+  if (textures.has_any()) return BatchRecords(pass, /*tries_texels=*/true, target, textures);
   Pass rest = pass;
   std::vector<Batch> batches = TakeShuffles(pass, target, rest.regions);
   // AsTexels counts on having every region of the pass.
-  std::ranges::move(BatchRecords(rest, batches.empty(), target, textures),
+  std::ranges::move(BatchRecords(rest, /*tries_texels=*/batches.empty(), target, textures),
                     std::back_inserter(batches));
   return batches;
 }

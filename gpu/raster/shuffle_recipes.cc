@@ -31,14 +31,14 @@ Recipe::Recipe(std::span<const Move> first_tile, const TileOrigin& origin, int s
   }
 }
 
-RecipeWriter::RecipeWriter(const Pass& pass, const Variant& variant, const Recipe& usual)
+RecipeEncoder::RecipeEncoder(const Pass& pass, const Variant& variant, const Recipe& usual)
     : variant_(variant), picks_per_word_(HasManyScales(pass) ? 1 : 2) {
   std::array<int, kBanks> turns;
   for (twist_ = 0; twist_ < kBanks; ++twist_) turns[twist_] = CountBankTurns(usual);
   twist_ = std::ranges::min_element(turns) - turns.begin();
 }
 
-void RecipeWriter::Append(const Recipe& recipe, std::vector<uint32_t>& table) const {
+void RecipeEncoder::Append(const Recipe& recipe, std::vector<uint32_t>& table) const {
   table.insert(table.end(), recipe.vectors.begin(), recipe.vectors.end());
   table.resize(table.size() + vector_count() - recipe.vectors.size(), recipe.vectors.back());
 
@@ -72,7 +72,7 @@ void RecipeWriter::Append(const Recipe& recipe, std::vector<uint32_t>& table) co
 }
 
 // The slot is as in the kernel's kKeepVector.
-uint32_t RecipeWriter::Pick(const Recipe& recipe, size_t move) const {
+uint32_t RecipeEncoder::Pick(const Recipe& recipe, size_t move) const {
   const bool fills = recipe.moves[move].stream == Cells::kFill;
   const uint32_t byte = fills ? (vector_count() - 1) * kRowBytes : recipe.bytes[move];
   const uint32_t vector = byte / kRowBytes, word = byte / 4 % 4;
@@ -83,7 +83,7 @@ uint32_t RecipeWriter::Pick(const Recipe& recipe, size_t move) const {
 }
 
 // Items that run together take turns where they read different words of one bank.
-int RecipeWriter::CountBankTurns(const Recipe& recipe) const {
+int RecipeEncoder::CountBankTurns(const Recipe& recipe) const {
   constexpr size_t kSamples = 8;
   const size_t span = kBanks * variant_.chunk, count = recipe.moves.size();
   int total = 0;

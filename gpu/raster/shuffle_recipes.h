@@ -30,9 +30,9 @@ struct Recipe {
 //
 // A pick is an element's byte in the group's memory, under 16 bits for the index of its scale. If
 // there is at most one scale, two picks share a word.
-class RecipeWriter {
+class RecipeEncoder {
  public:
-  RecipeWriter(const Pass& pass, const Variant& variant, const Recipe& usual);
+  RecipeEncoder(const Pass& pass, const Variant& variant, const Recipe& usual);
 
   // Scatters the vectors over the banks of a group's memory, as best suits the usual recipe.
   uint32_t twist() const { return twist_; }

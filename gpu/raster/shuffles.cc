@@ -92,14 +92,14 @@ class ShufflePlan {
   // words of the output, its first scale, its recipe's place, and its distance in vectors of each
   // source. The recipes follow.
   Batch Write(const Variant& variant) const {
-    const RecipeWriter writer(pass_, variant, recipes_[0]);
+    const RecipeEncoder encoder(pass_, variant, recipes_[0]);
     const std::vector<size_t> order = DealTiles(recipe_of_, variant.tiles);
     const size_t row_words = variant.sources > 1 ? 8 : 4;
     std::vector<uint32_t> table(order.size() * row_words), places;
     for (const Recipe& recipe : recipes_) {
       constexpr size_t kLineWords = 32;
       table.resize(places.emplace_back(DivideUp(table.size(), kLineWords) * kLineWords));
-      writer.Append(recipe, table);
+      encoder.Append(recipe, table);
     }
     for (uint32_t* row = table.data(); const size_t tile : order) {
       const TileOrigin &origin = origins_[tile], &first = recipes_[recipe_of_[tile]].origin;
@@ -117,8 +117,8 @@ class ShufflePlan {
     const auto bytes = std::as_bytes(std::span(table));
     batch.records.assign(bytes.begin(), bytes.end());
     batch.launch.groups = order.size() / variant.tiles;
-    batch.launch.parameters = {places.size() == 1 ? places[0] : 0, writer.vector_count() - fills_,
-                               static_cast<uint32_t>(cells_.fill), writer.twist(), 0};
+    batch.launch.parameters = {places.size() == 1 ? places[0] : 0, encoder.vector_count() - fills_,
+                               static_cast<uint32_t>(cells_.fill), encoder.twist(), 0};
     return batch;
   }
 

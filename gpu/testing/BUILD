@@ -69,8 +69,8 @@ weft_library(
 weft_binary(
     name = "libandroid.so",
     srcs = [
-        "stand_in_gl.cc",
-        "stand_in_ndk.cc",
+        "libandroid/stand_in_gl.cc",
+        "libandroid/stand_in_ndk.cc",
     ],
     copts = ["-O0"],
     linkopts = ["-Wl,-soname,libandroid.so"],

@@ -22,7 +22,7 @@ using ::testing::IsEmpty;
 using Buffer = std::unique_ptr<AHardwareBuffer, decltype(&stand_in::Release)>;
 
 constexpr uint64_t kCpu = ndk::kCpuReadsOften | ndk::kCpuWritesOften;
-constexpr uint64_t kTexture = ndk::kGpuSamples | ndk::kGpuDraws;
+constexpr uint64_t kTextureUsage = ndk::kGpuSamples | ndk::kGpuDraws;
 constexpr Layout kAsPicture = HardwareBuffers::kPicture;
 
 HardwareBuffers BuffersOf(Gpu& gpu) {
@@ -151,7 +151,7 @@ TEST_F(HardwareBufferTest, PicturesArriveWhateverTheDriverLacks) {
         const auto gpu = ValueOrThrow(Gpu::Create({.api = GpuApi::kGl}));
         const HardwareBuffers buffers = BuffersOf(*gpu);
         const std::vector<uint8_t> rows = RandomBytes(5 * 16 * 4, width);
-        const Buffer picture = NewPicture(width, 5, format, kCpu | kTexture);
+        const Buffer picture = NewPicture(width, 5, format, kCpu | kTextureUsage);
         const Image in =
             ValueOrThrow(buffers.WrapPicture(picture.get(), {}, FillLater(picture, rows)));
         const Tensor out = OnlyAt(ValueOrThrow(gpu->GetPlacement()), in.tensor());
@@ -246,7 +246,7 @@ TEST_F(HardwareBufferTest, NoDescriptorOrBufferLeaksWhicheverCallFails) {
       failures += !use(in, {}).ok() && size == 256;
     }
     for (const uint32_t format : {ndk::kRgba8, ndk::kYuv420}) {
-      const Buffer picture = NewPicture(16, 4, format, kCpu | kTexture);
+      const Buffer picture = NewPicture(16, 4, format, kCpu | kTextureUsage);
       const auto in = buffers.WrapPicture(picture.get(), {}, FillLater(picture, bytes));
       failures += !in.ok() || !use(in->tensor(), kAsPicture).ok();
     }
