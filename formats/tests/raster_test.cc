@@ -178,13 +178,13 @@ TEST_P(ExecutorTest, TransposesOfManyTiles) {
 
 TEST_P(ExecutorTest, LargePermutationsWithShortAxesAtBothEnds) {
   for (ElementType type : {kUInt8, kFloat16, kFloat32}) {
-    const auto check = [&](const char* pattern, const Shape& shape) {
-      ExpectRight({Rearrange{pattern}}, RandomTensor(type, shape, 1, Values::kAnyBits));
+    const auto check = [&](const Transpose& op, const Shape& shape) {
+      ExpectRight({op}, RandomTensor(type, shape, 1, Values::kAnyBits));
     };
-    check("a b c -> c b a", {11, 131, 97});
-    check("a b c d -> d b c a", {4, 18, 53, 41});
-    check("a b c d -> c b a d", {5, 119, 24, 7});
-    check("c h y w x -> h w y x c", {3, 13, 14, 17, 14});
+    check({{2, 1, 0}}, {11, 131, 97});
+    check({{3, 1, 2, 0}}, {4, 18, 53, 41});
+    check({{2, 1, 0, 3}}, {5, 119, 24, 7});
+    check({{1, 3, 2, 4, 0}}, {3, 13, 14, 17, 14});
   }
 }
 
