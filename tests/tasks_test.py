@@ -167,6 +167,17 @@ class TasksTest(WeftTestCase):
             cuts, ids = self.results(file, "%d.png", "is_cut ids", AS_VIDEO)
             self.assertEqual((cuts[2]["bool"], [i["ints"] for i in ids]), (False, [[0], [0], [id]]))
 
+    def test_the_background_around_a_pose_does_not_hide_a_change_of_person(self):
+        person = photo("astronaut").crop((60, 0, 420, 512))
+        stranger = Image.merge("RGB", person.split()[::-1]).transpose(Image.FLIP_LEFT_RIGHT)
+        for i, subject in enumerate([person, person, stranger]):
+            picture = Image.new("RGB", (1000, 512), (255, 255, 0))
+            picture.paste((0, 0, 255), (500, 0, 1000, 512))
+            picture.paste(subject, (320, 0))
+            picture.save(f"{i}.png")
+        cuts, ids = self.results(bundle("poses.task", POSES), "%d.png", "is_cut ids", AS_VIDEO)
+        self.assertEqual((cuts[2]["bool"], [i["ints"] for i in ids]), (False, [[0], [0], [1]]))
+
     def test_nobody_is_followed_into_another_scene(self):
         person = photo("astronaut")
         other = Image.new("RGB", person.size, (20, 90, 30))

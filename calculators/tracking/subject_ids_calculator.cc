@@ -73,8 +73,19 @@ class SubjectIdsCalculator : public Node {
     double last_change = 1;  // Of its place, between the last two frames that showed it.
   };
 
+  // The sides of a wide region, such as a pose's, are mostly background.
+  static NormalizedRect MiddleOf(NormalizedRect region) {
+    constexpr float kWidest = 1.0f / 3;
+    region.set_width(std::min(region.width(), kWidest));
+    return region;
+  }
+
   double ChangeOf(const Subject& subject) const {
-    return now_.picture.ChangeIn(subject.region, subject.seen.picture);
+    return now_.picture.ChangeIn(MiddleOf(subject.region), subject.seen.picture);
+  }
+
+  bool LooksAsItDid(const Subject& subject) const {
+    return now_.picture.StillShows(subject.seen.picture, MiddleOf(subject.region));
   }
 
   // Whether its place has changed by more than its own motion, the camera's or the light explain.
@@ -83,7 +94,7 @@ class SubjectIdsCalculator : public Node {
     const auto frames = static_cast<double>(now_.number - subject.seen.number);
     return change > std::max(kLeastChange, subject.last_change * (kSuddenness + frames)) &&
            now_.picture.ChangeFrom(subject.seen.picture).share_of_cells < kMostOfPicture &&
-           !now_.picture.StillShows(subject.seen.picture, subject.region);
+           !LooksAsItDid(subject);
   }
 
   // Its overlap with a subject that it may be, or else 0.
@@ -91,9 +102,8 @@ class SubjectIdsCalculator : public Node {
     if (subject.region.rect_id() == region.rect_id()) return 2;  // More than any overlap.
     const float overlap = Overlap(region, subject.region);
     if (overlap < kLeastOverlap || subject.seen.time == now_.time) return 0;
-    const bool is_same = subject.seen.shot == now_.shot
-                             ? !IsReplaced(subject, ChangeOf(subject))
-                             : now_.picture.StillShows(subject.seen.picture, subject.region);
+    const bool is_same = subject.seen.shot == now_.shot ? !IsReplaced(subject, ChangeOf(subject))
+                                                        : LooksAsItDid(subject);
     return is_same ? overlap : 0;
   }
 
