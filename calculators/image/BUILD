@@ -40,6 +40,7 @@ weft_library(
     deps = [
         "//calculators/image/ops",
         "//formats/proto:rect_proto",
+        "//formats/shapes:geometry",
     ],
 )
 

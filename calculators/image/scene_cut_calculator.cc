@@ -1,4 +1,6 @@
+#include <optional>
 #include "weft/calculators/common/readback.h"
+
 #include "weft/calculators/image/ops/warp.h"
 #include "weft/calculators/image/picture_ports.h"
 #include "weft/calculators/image/thumbnail.h"
@@ -62,18 +64,22 @@ class SceneCutCalculator : public Node {
     constexpr float kMostWithinShot = 0.4f, kMostChangedWithinScene = 0.75f;
     WEFT_ASSIGN_OR_RETURN(const Thumbnail thumbnail, made);
     const bool is_resized = size != last_size_;
-    const bool is_cut = is_resized || thumbnail.ChangeFrom(last_).of_layout > kMostWithinShot;
+    const Thumbnail::Change change = thumbnail.ChangeFrom(last_);
+    const Thumbnail::Change of_scene =
+        before_blanks_ ? thumbnail.ChangeFrom(*before_blanks_) : change;
+    const bool is_cut = is_resized || change.of_layout > kMostWithinShot;
     const bool is_blank = thumbnail.IsBlank();
-    const auto has_left_scene = [&] {
-      const Thumbnail::Change change = thumbnail.ChangeFrom(scene_);
-      return change.of_layout > kMostWithinShot && change.share_of_cells > kMostChangedWithinScene;
-    };
-    const bool is_new_scene = is_resized || (!is_blank && has_left_scene());
+    const bool is_new_scene = is_resized || (!is_blank && of_scene.of_layout > kMostWithinShot &&
+                                             of_scene.share_of_cells > kMostChangedWithinScene);
     kIsCut(cc).Send(is_cut);
     kIsNewScene(cc).Send(is_new_scene);
     kScene(cc).Send(scenes_ += is_new_scene);
     kThumbnail(cc).Send(thumbnail);
-    if (is_resized || !is_blank) scene_ = thumbnail;
+    if (is_resized || !is_blank) {
+      before_blanks_.reset();
+    } else if (!before_blanks_) {
+      before_blanks_ = last_;
+    }
     last_size_ = size;
     last_ = thumbnail;
     return absl::OkStatus();
@@ -83,7 +89,7 @@ class SceneCutCalculator : public Node {
   Readback readback_;
   Size last_size_;
   Thumbnail last_;
-  Thumbnail scene_;  // The last that was not blank.
+  std::optional<Thumbnail> before_blanks_;  // The scene that blank pictures have interrupted.
   int scenes_ = 0;
 };
 WEFT_REGISTER_CALCULATOR(SceneCutCalculator);

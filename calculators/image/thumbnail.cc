@@ -11,14 +11,17 @@ namespace {
 
 constexpr float kNoise = 4;  // In levels. Two blank pictures differ by nothing else.
 
+// A fraction of a side, from `least` to 1, in whole samples.
+int SampleAt(float fraction, float least = 0) {
+  const float within = std::fmin(std::fmax(fraction, least), 1.0f);
+  return static_cast<int>(std::lrint(within * Thumbnail::kSamplesPerSide));
+}
+
 // The samples that a region covers along one side.
 struct Run {
   static Run Around(float center, float extent) {
-    constexpr int kSide = Thumbnail::kSamplesPerSide, kShortest = 4;
-    const auto at = [](float place) {
-      return static_cast<int>(std::lrint(std::fmin(std::fmax(place, 0.0f), 1.0f) * kSide));
-    };
-    const int first = at(center - extent / 2), end = at(center + extent / 2);
+    constexpr int kShortest = 4;
+    const int first = SampleAt(center - extent / 2), end = SampleAt(center + extent / 2);
     const int lacking = std::max(kShortest - (end - first), 0);
     return {first - lacking / 2, end + (lacking + 1) / 2};
   }
@@ -185,8 +188,9 @@ float Thumbnail::BlurredAt(int x, int y, int color) const {
 }
 
 double Thumbnail::ChangeIn(const mediapipe::NormalizedRect& region, const Thumbnail& earlier,
-                           int right, int lower) const {
+                           Vec2 motion) const {
   const Run across = Run::Across(region), down = Run::Down(region);
+  const int right = SampleAt(motion.x, -1), lower = SampleAt(motion.y, -1);
   Unlikeness unlikeness;
   for (int y = down.first; y < down.end; ++y) {
     for (int x = across.first; x < across.end; ++x) {
@@ -199,14 +203,15 @@ double Thumbnail::ChangeIn(const mediapipe::NormalizedRect& region, const Thumbn
   return unlikeness.value();
 }
 
-bool Thumbnail::StillShows(const Thumbnail& earlier,
-                           const mediapipe::NormalizedRect& region) const {
+bool Thumbnail::StillShows(const Thumbnail& earlier, const mediapipe::NormalizedRect& region,
+                           Vec2 motion) const {
   // In films, one person changes by up to 0.12 over three frames, and two differ by 0.38 or more.
   constexpr double kMostForOneSubject = 0.3;
   const int across = Run::Across(region).reach(), down = Run::Down(region).reach();
   for (int lower = -down; lower <= down; ++lower) {
     for (int right = -across; right <= across; ++right) {
-      if (ChangeIn(region, earlier, right, lower) < kMostForOneSubject) return true;
+      const Vec2 further = Vec2{1.0f * right, 1.0f * lower} / kSamplesPerSide;
+      if (ChangeIn(region, earlier, motion + further) < kMostForOneSubject) return true;
     }
   }
   return false;

@@ -9,6 +9,7 @@
 
 #include "mediapipe/framework/formats/rect.pb.h"
 #include "weft/formats/image.h"
+#include "weft/formats/shapes/geometry.h"
 
 namespace weft::internal::image {
 
@@ -37,14 +38,15 @@ class Thumbnail {
   };
   Change ChangeFrom(const Thumbnail& other) const;
 
-  // How unlike `earlier` it is there: 0 if equal, and near 1 if unrelated. This picture is read at
-  // the offset, in samples.
-  double ChangeIn(const mediapipe::NormalizedRect& region, const Thumbnail& earlier, int right = 0,
-                  int lower = 0) const;
+  // How unlike `earlier` it is there: 0 if equal, and near 1 if unrelated. The region's contents
+  // are taken to have moved since then, by `motion` in fractions of the picture.
+  double ChangeIn(const mediapipe::NormalizedRect& region, const Thumbnail& earlier,
+                  Vec2 motion = {}) const;
 
   // Whether this picture shows what `earlier` does in `region`, within half the region's size of
-  // that place. The region's rotation is ignored.
-  bool StillShows(const Thumbnail& earlier, const mediapipe::NormalizedRect& region) const;
+  // where the motion takes that place. The region's rotation is ignored.
+  bool StillShows(const Thumbnail& earlier, const mediapipe::NormalizedRect& region,
+                  Vec2 motion = {}) const;
 
   // Whether it is all of one colour.
   bool IsBlank() const;

@@ -67,6 +67,7 @@ weft_test(
         "//calculators/annotation",
         "//calculators/detection",
         "//calculators/hand",
+        "//calculators/image:thumbnail",
         "//calculators/landmark",
         "//calculators/region",
         "//calculators/tiles",

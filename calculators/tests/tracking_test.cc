@@ -4,12 +4,16 @@
 #include "absl/strings/str_cat.h"
 #include "mediapipe/framework/formats/landmark.pb.h"
 #include "mediapipe/framework/formats/rect.pb.h"
+#include "weft/calculators/image/thumbnail.h"
+#include "weft/calculators/region/rects.h"
 #include "weft/calculators/tests/node_under_test.h"
+#include "weft/formats/image_frame.h"
 #include "weft/formats/tensor.h"
 
 namespace weft {
 namespace {
 
+using internal::image::Thumbnail;
 using mediapipe::NormalizedLandmarkList;
 using mediapipe::NormalizedRect;
 using ::testing::ElementsAre;
@@ -81,6 +85,53 @@ TEST(SubjectIds, DoNotPassStraightIntoANewScene) {
   EXPECT_THAT(in_new_scene(1, {{0, 2}}), ElementsAre(1));
   EXPECT_THAT(in_new_scene(2, {}), ElementsAre());
   EXPECT_THAT(in_new_scene(3, {{0, 3}}), ElementsAre(2));
+}
+
+// A square of 12 pixels, in a black picture of 48.
+struct Figure {
+  int left;
+  int color;        // The channel that it has.
+  int rect_id = 0;  // 0 if the tracker does not see it.
+};
+
+std::vector<int> IdsInLastOf(const std::vector<std::vector<Figure>>& frames) {
+  Harness node(
+      "calculator: 'SubjectIdsCalculator' input_stream: ['REGIONS:in', 'THUMBNAIL:look'] "
+      "output_stream: 'IDS:out'");
+  for (int time = 0; time < std::ssize(frames); ++time) {
+    ImageFrame picture(ImageFormat::SRGB, 48, 48);
+    picture.SetToZero();
+    std::vector<NormalizedRect> regions;
+    for (const auto [left, color, rect_id] : frames[time]) {
+      for (int i = 0; i < 144; ++i) {
+        const int x = i % 12, y = i / 12;
+        picture.MutablePixelData()[(18 + y) * picture.WidthStep() + 3 * (left + x) + color] =
+            100 + 12 * y;
+      }
+      if (rect_id == 0) continue;
+      internal::Place(regions.emplace_back(), {(left + 6) / 48.0f, 0.5f}, {0.25f, 0.25f});
+      regions.back().set_rect_id(rect_id);
+    }
+    const Image image(std::make_shared<ImageFrame>(std::move(picture)));
+    const Packet look = MakePacket<Thumbnail>(Thumbnail::Of(image).value());
+    const Packet seen = MakePacket<std::vector<NormalizedRect>>(regions);
+    EXPECT_TRUE(node.Send("THUMBNAIL", look.At(Timestamp(time))).ok());
+    EXPECT_TRUE(node.Send("REGIONS", seen.At(Timestamp(time))).ok());
+  }
+  return node.Take("IDS").back().Get<std::vector<int>>();
+}
+
+TEST(SubjectIds, FollowASubjectThatWasLostInFastMotion) {
+  EXPECT_THAT(IdsInLastOf({{{0, 0, 1}}, {{10, 0}}, {{20, 0, 2}}}), ElementsAre(0));
+  EXPECT_THAT(IdsInLastOf({{{0, 0, 1}}, {{10, 0}}, {{20, 1, 2}}}), ElementsAre(1));  // A stranger.
+  EXPECT_THAT(IdsInLastOf({{{0, 0, 1}}, {}, {{36, 0, 2}}}), ElementsAre(1));         // Too far.
+  // A twin, who was there all along.
+  EXPECT_THAT(IdsInLastOf({{{0, 0, 1}, {20, 0}}, {{20, 0}}, {{20, 0, 2}}}), ElementsAre(1));
+}
+
+TEST(SubjectIds, DoNotPassToAStrangerWhoTakesOverInMotion) {
+  EXPECT_THAT(IdsInLastOf({{{0, 0, 1}}, {{6, 0, 1}}, {{12, 0, 1}}}), ElementsAre(0));
+  EXPECT_THAT(IdsInLastOf({{{0, 0, 1}}, {{6, 0, 1}}, {{12, 1, 1}}}), ElementsAre(1));
 }
 
 // Its points are 0.01 apart along a diagonal, so its palm is 0.24 long.

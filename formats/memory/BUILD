@@ -35,6 +35,11 @@ weft_library(
     ],
 )
 
+weft_library(
+    name = "luma_shares",
+    hdrs = ["luma_shares.h"],
+)
+
 weft_simd_library(
     name = "yuv_rows",
     srcs = ["yuv_rows.cc"],
@@ -59,6 +64,7 @@ weft_library(
         "//formats:yuv_planes.h",
     ],
     deps = [
+        ":luma_shares",
         ":storage",
         ":yuv_rows",
         "//formats/raster:cpu_kernels",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "weft/formats/memory/luma_shares.h"
 #include "weft/formats/raster/cpu_kernels.h"
 #include "weft/framework/threads/workers.h"
 
@@ -127,8 +128,7 @@ YuvWeights WeightsOf(YuvColors colors) {
   using enum YuvColors;
   const bool is_601 = colors == kBt601Limited || colors == kBt601Full;
   const bool is_full = colors == kBt601Full || colors == kBt709Full;
-  // Each colour's share in the luma.
-  const double red = is_601 ? 0.299 : 0.2126, blue = is_601 ? 0.114 : 0.0722;
+  const auto [red, blue] = is_601 ? kBt601Shares : kBt709Shares;
   const double green = 1 - red - blue;
   const auto weight = [is_full](double value) {
     return static_cast<int>(std::lround(2 * value * (is_full ? 1 : 255.0 / 224) * (1 << 13)));

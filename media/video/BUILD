@@ -7,6 +7,7 @@ weft_simd_library(
     name = "yuv420",
     srcs = ["yuv420.cc"],
     hdrs = ["yuv420.h"],
+    deps = ["//formats/memory:luma_shares"],
 )
 
 weft_library(

@@ -5,13 +5,9 @@
 
 #include <cstdint>
 
-namespace weft::internal {
+#include "weft/formats/memory/luma_shares.h"
 
-// The shares of red and blue in luma, which define a colour matrix.
-struct LumaShares {
-  double red, blue;
-};
-inline constexpr LumaShares kBt601Shares = {0.299, 0.114}, kBt709Shares = {0.2126, 0.0722};
+namespace weft::internal {
 
 inline constexpr int kNarrowestYuv420 = 32;
 
