@@ -27,8 +27,8 @@ FFMPEG = ["ffmpeg", "-v", "error", "-y"]
 BT709 = "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv".split()
 FROM_RGB = "-vf scale=out_color_matrix=bt709:out_range=tv -pix_fmt yuv420p".split()
 # As in media/video/video_encoder.cc.
-X264 = "-preset veryfast -crf 18 -bf 0 -x264-params partitions=i8x8,i4x4:subme=1:me=dia:weightp=0"
-ENCODER = ["-c:v", "libx264", *X264.split(), *BT709]
+X264 = "partitions=i8x8,i4x4:subme=1:me=dia:weightp=0:qp=19:scenecut=0"
+ENCODER = [*"-c:v libx264 -preset veryfast -bf 0 -x264-params".split(), X264, *BT709]
 
 Command = list[str | Path]
 

@@ -50,11 +50,11 @@ absl::Status OpenAtHighQuality(AVCodecContext& codec) {
   }
   if (codec.codec_id == AV_CODEC_ID_VP9) codec.bit_rate = 0;  // Or it would be a cap.
   AVDictionary* options = nullptr;                            // Each codec ignores the others'.
-  // x264's plainer search for motion makes a file a tenth larger, and saves over a third of the
-  // time.
+  // x264 takes less than half the time with a plainer search for motion, and with a fixed quantiser
+  // in place of the rate factor, for which it would analyse each frame twice.
   av_dict_parse_string(&options,
                        "preset=veryfast cpu-used=4 x265-params=log-level=0:bframes=0 "
-                       "x264-params=partitions=i8x8,i4x4:subme=1:me=dia:weightp=0",
+                       "x264-params=partitions=i8x8,i4x4:subme=1:me=dia:weightp=0:qp=19:scenecut=0",
                        "=", " ", 0);
   const int opened = avcodec_open2(&codec, nullptr, &options);
   av_dict_free(&options);
