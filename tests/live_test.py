@@ -92,6 +92,13 @@ class StreamTest(WeftTestCase):
             "(UNAVAILABLE|DATA_LOSS): http://127", COPY, "--input", cut, "--output=out.mp4"
         )
 
+    def test_an_index_that_cannot_be_reached_in_time_is_not_called_damage(self):
+        ffmpeg("-f", "lavfi", "-i", "testsrc=d=2", "-qp", "0", "-g", "1", "in.mp4")
+        url, cause = self.serve(whole(Path("in.mp4").read_bytes())), ".*index comes after.*"
+        self.assert_fails(cause + "download it", COPY, "--input", url, "--output=out.mp4")
+        cat = self.enterContext(subprocess.Popen(["cat", "in.mp4"], stdout=subprocess.PIPE))
+        self.assert_fails(cause + "a pipe", COPY, "--input=-", "--output=out.mp4", stdin=cat.stdout)
+
     def test_frames_are_dropped_and_counted_while_the_output_is_held_up(self):
         os.mkfifo("out_1.npy")
         has_sent = threading.Event()

@@ -61,6 +61,19 @@ absl::Status CheckIndex(AVFormatContext& format, int64_t file_size) {
   return absl::OkStatus();
 }
 
+// A recorder writes an MP4 file's index last, so a reader has to go back for the frames.
+absl::Status CheckIndexComesFirst(AVFormatContext& format, const char* remedy) {
+  if (!Is(format, "mov") || format.pb->seekable != 0) return absl::OkStatus();
+  const int64_t oldest_at_hand = avio_tell(format.pb) - (format.pb->buf_ptr - format.pb->buffer);
+  for (AVStream* stream : std::span(format.streams, format.nb_streams)) {
+    const AVIndexEntry* first = avformat_index_get_entry(stream, 0);
+    if (first != nullptr && first->pos < oldest_at_hand) {
+      return FailedPrecondition() << "its index comes after its frames, and " << remedy;
+    }
+  }
+  return absl::OkStatus();
+}
+
 absl::Status DemuxStatus(const Demuxed& call) {
   return call.damage.empty() ? ReadStatus(call.result) : Damaged(call.damage);
 }
@@ -146,6 +159,8 @@ absl::StatusOr<Container> Container::Open(const std::string& path, Kind kind) {
   if (opened < 0 && !report.empty() && opened != AVERROR(EINVAL)) return Damaged(report);
   if (opened < 0) return InvalidArgument() << "not a " << readable.noun << " that Weft can read";
 
+  WEFT_RETURN_IF_ERROR(CheckIndexComesFirst(*container.format_,
+                                            "a pipe cannot go back; give the file's name instead"));
   WEFT_RETURN_IF_ERROR(container.Probe());
   return container;
 }
@@ -172,6 +187,8 @@ absl::StatusOr<Container> Container::OpenUrl(const std::string& url) {
   if (opened < 0) return InvalidArgument() << "not a video that Weft can read";
 
   AVFormatContext& format = *container.format_;
+  WEFT_RETURN_IF_ERROR(
+      CheckIndexComesFirst(format, "its server cannot send a range of bytes; download it first"));
   const auto has_length = [](const AVStream* track) { return track->duration > 0; };
   const bool has_end =
       (format.pb != nullptr && avio_size(format.pb) > 0) || format.duration > 0 ||
