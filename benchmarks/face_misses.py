@@ -52,7 +52,7 @@ CASES = [
     *(Case("upright", size) for size in (20, 30, 40, 60, 100, 200, 400, 900)),
     *(Case("tilted 15 to 45", size, (15, 45)) for size in (40, 120)),
     *(Case("tilted 45 to 180", size, (45, 180)) for size in (40, 120)),
-    *(Case(f"{cut:.0%} off the edge", 60, cut=cut) for cut in (0, 0.25, 0.5)),
+    *(Case(f"{cut:.0%} off the edge", 60, cut=cut) for cut in (0, 0.25, 0.4, 0.5, 0.6)),
     *(Case("bare head on colour", size, is_bare=True) for size in (40, 60)),
 ]
 

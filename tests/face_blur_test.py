@@ -10,6 +10,7 @@ from weft_testing import COPY, ROOT, WeftTestCase, cpu_models, distance, encode,
 
 GRAPH = ROOT / "graphs/face_blur.pbtxt"
 FEW_TILES = "--set=tiles.smallest=200"  # It saves time.
+PARTS, LOOKS = ("inside", "sides"), ("search", "check")  # Each pair names a detector.
 HEAD = photo("astronaut").crop((135, 35, 315, 215))  # The face is its middle half.
 
 
@@ -32,6 +33,14 @@ def detail(picture, x, y, side, *_):
     return max(np.abs(np.diff(box, axis=axis)).max() for axis in (0, 1))
 
 
+def offsets_of_found(faces, size):
+    """How far each box in faces.jsonl is from the nearest of the faces."""
+    for found in read_events("faces.jsonl")[0]["protos"]:
+        box = found["location_data"]["relative_bounding_box"]
+        center = np.array([box["xmin"] + box["width"] / 2, box["ymin"] + box["height"] / 2]) * size
+        yield np.hypot(*(np.array(faces)[:, :2] - center).T).min()
+
+
 class FaceBlurTest(WeftTestCase):
     def blur(self, picture, *flags):
         """The result, and the number of faces."""
@@ -52,13 +61,8 @@ class FaceBlurTest(WeftTestCase):
         self.assertIn(count - len(faces), range(6))  # A few things only look like faces.
         self.assert_hidden(picture, out, faces)
         self.blur(out)
-        for found in read_events("faces.jsonl")[0]["protos"]:
-            box = found["location_data"]["relative_bounding_box"]
-            center = (
-                1920 * (box["xmin"] + box["width"] / 2),
-                1080 * (box["ymin"] + box["height"] / 2),
-            )
-            self.assertGreater(np.hypot(*(np.array(faces)[:, :2] - center).T).min(), 20)
+        for distance_to_face in offsets_of_found(faces, (1920, 1080)):
+            self.assertGreater(distance_to_face, 20)
 
     def test_faces_of_any_size_and_turn_in_pictures_of_any_size(self):
         for size, faces in [
@@ -73,6 +77,12 @@ class FaceBlurTest(WeftTestCase):
                 picture = scene(size, faces)
                 self.assert_hidden(picture, self.blur(picture)[0], faces)
 
+    def test_a_face_that_a_side_cuts_is_hidden_and_no_mirror_image_is_reported(self):
+        faces = [(-5, 100, 60), (964, 100, 44), (-10, 380, 120), (910, 400, 80)]
+        picture = scene((960, 540), faces)
+        self.assert_hidden(picture, self.blur(picture)[0], faces)
+        self.assertLess(max(offsets_of_found(faces, (960, 540))), 25)
+
     def test_the_rest_of_the_picture_is_untouched_on_every_back_end(self):
         picture = np.array(photo("astronaut"))
         expected, count = self.blur(picture, FEW_TILES, "--gpu=none")
@@ -83,7 +93,9 @@ class FaceBlurTest(WeftTestCase):
             flags = (
                 FEW_TILES,
                 f"--gpu={api}",
-                *cpu_models("search__blaze__detector", "check__blaze__detector"),
+                *cpu_models(
+                    *(f"{part}__{look}__blaze__detector" for part in PARTS for look in LOOKS)
+                ),
             )
             self.assertLess(distance(self.blur(picture, *flags)[0], expected), 0.1)
 

@@ -43,6 +43,14 @@ void AddLevel(Vec2 picture, const Level& level, std::vector<NormalizedRect>& til
   }
 }
 
+void AddSides(Vec2 picture, const Level& level, std::vector<NormalizedRect>& tiles) {
+  for (const float y : CentersAlong(picture.y, level)) {
+    for (const float x : {0.0f, picture.x}) {
+      Place(tiles.emplace_back(), Vec2{x, y} / picture, Vec2{level.side, level.side} / picture);
+    }
+  }
+}
+
 class TileRegionsCalculator : public Node {
  public:
   using Options = TileRegionsCalculatorOptions;
@@ -53,12 +61,15 @@ class TileRegionsCalculator : public Node {
       "NORM_RECTS",
       "The tiles, smallest first, in fractions of the picture. Each is square in pixels. The outer "
       "ones reach outside the picture."};
+  static constexpr Output<std::vector<NormalizedRect>>::Optional kSideTiles{
+      "SIDE_RECTS",
+      "Upright tiles of the same sizes, whose centres are on the picture's left and right sides."};
   WEFT_NODE_CONTRACT(
       Summary("Covers a picture with tiles for a detector to search. The tiles come in levels, "
               "each 2.5 times as large as the one before, and the last level is one tile around "
               "the whole picture. A level's tiles overlap so far that any subject which is too "
               "small for the next level lies wholly within one of them."),
-      kSize, kTiles, ReadsOptions<Options>());
+      kSize, kTiles, kSideTiles, ReadsOptions<Options>());
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     return CheckLimits(cc->Options<Options>(),
@@ -76,22 +87,26 @@ class TileRegionsCalculator : public Node {
     // A detector misses a subject that fills its input, so the last tile leaves room around one.
     const float whole = std::max({picture.x, picture.y, 2 * std::min(picture.x, picture.y)});
     const bool turns = options.smallest_turned() > 0;
-    std::vector<NormalizedRect> tiles;
+    std::vector<Level> levels;
     float subject = options.smallest();
     while (subject * scale * options.reach() < whole) {
       constexpr float kRoom = 1.2f;  // Around a subject, as a multiple of its size.
       const float pixels = subject * scale;
       // A detector is unsure of a subject at the very edge of its input.
-      AddLevel(picture,
-               {.side = pixels * options.reach(),
-                .overlap = pixels * kGrowth * kRoom,
-                .margin = pixels,
-                .is_turned = turns && subject >= options.smallest_turned()},
-               tiles);
+      levels.push_back({.side = pixels * options.reach(),
+                        .overlap = pixels * kGrowth * kRoom,
+                        .margin = pixels,
+                        .is_turned = turns && subject >= options.smallest_turned()});
       subject *= kGrowth;
     }
-    AddLevel(picture, {.side = whole, .is_turned = turns}, tiles);
+    levels.push_back({.side = whole, .is_turned = turns});
+    std::vector<NormalizedRect> tiles, side_tiles;
+    for (const Level& level : levels) {
+      AddLevel(picture, level, tiles);
+      AddSides(picture, level, side_tiles);
+    }
     kTiles(cc).Send(std::move(tiles));
+    kSideTiles(cc).Send(std::move(side_tiles));
     return absl::OkStatus();
   }
 };
