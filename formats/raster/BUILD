@@ -76,17 +76,31 @@ weft_library(
     ],
 )
 
+weft_library(
+    name = "tiles",
+    hdrs = ["tiles.h"],
+    visibility = ["//visibility:private"],
+    deps = [":region"],
+)
+
 weft_simd_library(
     name = "cpu_kernels",
     srcs = [
         "convert_kernels.cc",
         "move_kernels.cc",
+        "shuffle_kernels.cc",
         "transpose_kernels.cc",
+        "turn_kernels.cc",
     ],
-    hdrs = ["cpu_kernels.h"],
+    hdrs = [
+        "cpu_kernels.h",
+        "shuffle_kernels.h",
+    ],
+    has_avx512 = True,
     deps = [
         ":cells",
         ":element",
+        ":tiles",
     ],
 )
 
@@ -96,11 +110,15 @@ weft_library(
         "cpu_convert.cc",
         "cpu_move.cc",
         "cpu_shuffle.cc",
+        "cpu_turn.cc",
+        "shuffle_recipes.cc",
     ],
     hdrs = [
         "cpu_convert.h",
         "cpu_move.h",
         "cpu_shuffle.h",
+        "cpu_turn.h",
+        "shuffle_recipes.h",
     ],
     visibility = ["//visibility:private"],
     deps = [

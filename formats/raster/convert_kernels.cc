@@ -1,6 +1,7 @@
 // A row is widened to float32, scaled, and narrowed again. Vectors do what they can do exactly, and
 // leave the rest to element.h.
 
+#include <algorithm>
 #include <concepts>
 #include <limits>
 #include <utility>
@@ -24,8 +25,8 @@ using Floats = hn::ScalableTag<float>;
 using Ints = hn::RebindToSigned<Floats>;
 
 // Elsewhere Highway emulates float16, without infinities or rounding.
-constexpr bool kExactHalves =
-    HWY_TARGET == HWY_AVX2 || (HWY_TARGET == HWY_NEON && HWY_ARCH_ARM_A64);
+constexpr bool kExactHalves = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3_DL ||
+                              (HWY_TARGET == HWY_NEON && HWY_ARCH_ARM_A64);
 
 // Returns run(T{}) for the lane type of `type`, or 0 if vectors do not handle it.
 template <typename Run>
@@ -55,9 +56,13 @@ HWY_INLINE hn::Vec<Floats> LoadAsFloats(const T* from) {
 template <typename T>
 HWY_INLINE hn::Vec<Ints> Rounded(hn::Vec<Floats> values) {
   const Floats d;
-  values = hn::Max(hn::IfThenZeroElse(hn::IsNaN(values), values),
-                   hn::Set(d, std::numeric_limits<T>::min()));
-  values = hn::Min(values, hn::Set(d, std::numeric_limits<T>::max()));
+  const auto capped = hn::Min(values, hn::Set(d, std::numeric_limits<T>::max()));
+  if constexpr (std::unsigned_integral<T>) {
+    values = hn::IfThenElseZero(hn::Gt(values, hn::Zero(d)), capped);  // False for NaN.
+  } else {
+    values = hn::IfThenZeroElse(hn::IsNaN(values),
+                                hn::Max(capped, hn::Set(d, std::numeric_limits<T>::min())));
+  }
   return hn::BitCast(Ints(), hn::Add(values, hn::Set(d, 0x1.8p23F)));
 }
 
@@ -84,9 +89,18 @@ HWY_INLINE void StoreNext(const Next& next, T* to) {
   }
 }
 
+template <int64_t kCount, typename T>
+HWY_INLINE void PrefetchLines(const T* first, int64_t ahead) {
+#pragma GCC unroll 4
+  for (size_t i = 0; i < kCount * sizeof(T); i += kCacheLine) {
+    __builtin_prefetch(reinterpret_cast<const std::byte*>(first) + ahead + i);
+  }
+}
+
 // Returns how many elements it did: all, unless they fill no vector. The last vector reaches back.
 template <typename From, typename To>
-HWY_FLATTEN int64_t ConvertVectors(const From* src, To* dst, int64_t count, RowTerms terms) {
+HWY_FLATTEN int64_t ConvertVectors(const From* src, To* dst, int64_t count, RowTerms terms,
+                                   Index ahead) {
   const Floats d;
   const int64_t lanes = hn::Lanes(d), step = lanes * (std::integral<To> ? 4 / sizeof(To) : 1);
   if (count < step) return 0;
@@ -98,8 +112,15 @@ HWY_FLATTEN int64_t ConvertVectors(const From* src, To* dst, int64_t count, RowT
       };
       StoreNext(next, dst + i);
     };
-    for (int64_t i = 0; i < count - step; i += step) convert(i);
-    convert(count - step);
+    constexpr int64_t kGroup = kCacheLine / std::min(sizeof(From), sizeof(To));
+    int64_t i = 0;
+    for (; i + kGroup <= count; i += kGroup) {
+      PrefetchLines<kGroup>(src + i, ahead.src);
+      PrefetchLines<kGroup>(dst + i, ahead.dst);
+#pragma GCC unroll 4
+      for (int64_t j = 0; j < kGroup; j += step) convert(i + j);
+    }
+    for (; i < count; i += step) convert(std::min(i, count - step));
   };
   using Values = hn::Vec<Floats>;
   if (terms.scale == nullptr) {
@@ -118,10 +139,10 @@ HWY_FLATTEN int64_t ConvertVectors(const From* src, To* dst, int64_t count, RowT
 
 // In one step, for the pairs of types that pictures and models have.
 bool ConvertDirectly(ElementType from, const std::byte* src, ElementType to, std::byte* dst,
-                     int64_t count, RowTerms terms) {
+                     int64_t count, RowTerms terms, Index ahead) {
   const auto run = [&]<typename From, typename To>(From, To) {
     return ConvertVectors(reinterpret_cast<const From*>(src), reinterpret_cast<To*>(dst), count,
-                          terms);
+                          terms, ahead);
   };
   if (from == kFloat32) return WithLanes(to, [&](auto lane) { return run(float{}, lane); }) > 0;
   if (kExactHalves && from == kUInt8 && to == kFloat16) return run(uint8_t{}, hwy::float16_t{}) > 0;
@@ -129,9 +150,10 @@ bool ConvertDirectly(ElementType from, const std::byte* src, ElementType to, std
   return false;
 }
 
-void Widen(ElementType from, const std::byte* src, float* dst, int64_t count, RowTerms terms) {
+void Widen(ElementType from, const std::byte* src, float* dst, int64_t count, RowTerms terms,
+           Index ahead) {
   const int64_t done = WithLanes(from, [&]<typename T>(T) {
-    return ConvertVectors(reinterpret_cast<const T*>(src), dst, count, terms);
+    return ConvertVectors(reinterpret_cast<const T*>(src), dst, count, terms, ahead);
   });
   if (done == count) return;
   ConvertElements(from, src + done * ElementSize(from), kFloat32, dst + done, count - done);
@@ -142,9 +164,10 @@ void Widen(ElementType from, const std::byte* src, float* dst, int64_t count, Ro
   }
 }
 
-void Narrow(const float* src, ElementType to, std::byte* dst, int64_t count) {
-  const int64_t done = WithLanes(
-      to, [&]<typename T>(T) { return ConvertVectors(src, reinterpret_cast<T*>(dst), count, {}); });
+void Narrow(const float* src, ElementType to, std::byte* dst, int64_t count, Index ahead) {
+  const int64_t done = WithLanes(to, [&]<typename T>(T) {
+    return ConvertVectors(src, reinterpret_cast<T*>(dst), count, {}, ahead);
+  });
   if (done == count) return;
   ConvertElements(kFloat32, src + done, to, dst + done * ElementSize(to), count - done);
 }
@@ -152,17 +175,17 @@ void Narrow(const float* src, ElementType to, std::byte* dst, int64_t count) {
 }  // namespace
 
 void Convert(ElementType from, const std::byte* src, ElementType to, std::byte* dst, int64_t count,
-             const RowTerms& terms) {
+             const RowTerms& terms, Index ahead) {
   const bool scaled = terms.scale != nullptr;
-  if (to == kFloat32) return Widen(from, src, reinterpret_cast<float*>(dst), count, terms);
-  if (ConvertDirectly(from, src, to, dst, count, terms)) return;
+  if (to == kFloat32) return Widen(from, src, reinterpret_cast<float*>(dst), count, terms, ahead);
+  if (ConvertDirectly(from, src, to, dst, count, terms, ahead)) return;
   if (!scaled && from == kFloat32)
-    return Narrow(reinterpret_cast<const float*>(src), to, dst, count);
+    return Narrow(reinterpret_cast<const float*>(src), to, dst, count, ahead);
   // Wide types would lose bits on the way through float32.
   if (!scaled && ElementSize(from) > 2) return ConvertElements(from, src, to, dst, count);
   HWY_ALIGN float floats[kMaxConvertRow];
-  Widen(from, src, floats, count, terms);
-  Narrow(floats, to, dst, count);
+  Widen(from, src, floats, count, terms, {.src = ahead.src});
+  Narrow(floats, to, dst, count, {.dst = ahead.dst});
 }
 
 }  // namespace weft::internal::raster::HWY_NAMESPACE
@@ -174,8 +197,8 @@ namespace weft::internal::raster {
 HWY_EXPORT(Convert);
 
 void ConvertRow(ElementType from, const std::byte* src, ElementType to, std::byte* dst,
-                int64_t count, const RowTerms& terms) {
-  HWY_DYNAMIC_DISPATCH(Convert)(from, src, to, dst, count, terms);
+                int64_t count, const RowTerms& terms, Index ahead) {
+  HWY_DYNAMIC_DISPATCH(Convert)(from, src, to, dst, count, terms, ahead);
 }
 
 }  // namespace weft::internal::raster

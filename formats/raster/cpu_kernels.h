@@ -7,14 +7,17 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "weft/formats/element_type.h"
-#include "weft/formats/raster/cells.h"
+#include "weft/formats/raster/plan.h"
+#include "weft/formats/raster/tiles.h"
 
 namespace weft::internal::raster {
 
 inline constexpr int kVectorBytes = 16;
-inline constexpr int64_t kCacheLine = 64;
+
+inline int64_t OffsetInLine(const void* at) { return reinterpret_cast<uintptr_t>(at) % kCacheLine; }
 
 // Two loops over items of `item` contiguous bytes. Strides are in bytes.
 struct Block {
@@ -42,52 +45,19 @@ MoveKernel DeinterleaveKernel(int64_t item, int64_t channels);
 MoveKernel TransposeKernel(int64_t item);
 inline constexpr int64_t kMaxTransposedItem = 2 * kCacheLine;
 
-// How one vector of the output is picked from the bytes of a few vectors of the sources. Its
-// offsets are in bytes.
-struct VectorRecipe {
-  static constexpr int kMaxWindows = 8;
-  static constexpr uint8_t kUnused = 0x80;
-
-  struct Window {
-    int stream = 0;
-    int64_t src = 0;
-    std::array<uint8_t, kVectorBytes> picks;  // For each byte of the output.
-  };
-
-  int64_t dst = 0;
-  std::array<uint8_t, kVectorBytes> fill = {};  // 0 where a window gives the byte.
-  int window_count = 0;
-  std::array<Window, kMaxWindows> windows;
+// Offsets in bytes. Each row is contiguous in the output, and each column in the source.
+struct TurnedTile {
+  std::vector<int64_t> rows;     // In the output.
+  std::vector<int64_t> columns;  // In the source.
 };
 
-struct ShuffleSteps {
-  friend ShuffleSteps operator*(ShuffleSteps steps, int64_t count) {
-    for (int64_t& each : steps.src) each *= count;
-    steps.dst *= count;
-    return steps;
-  }
+// Prefetches the tile that is `ahead` further on.
+using TurnKernel = void (*)(const TurnedTile& tile, const std::byte* src, std::byte* dst,
+                            Index ahead);
 
-  std::array<int64_t, Cells::kMaxStreams> src = {};
-  int64_t dst = 0;
-};
-
-struct ShufflePlace {
-  ShufflePlace After(int64_t count, const ShuffleSteps& step) const {
-    ShufflePlace place = {.dst = dst + count * step.dst};
-    for (size_t i = 0; i < src.size(); ++i) place.src[i] = src[i] + count * step.src[i];
-    return place;
-  }
-
-  std::array<const std::byte*, Cells::kMaxStreams> src;
-  std::byte* dst;
-};
-
-// Follows the recipe at `count` places.
-using ShuffleKernel = void (*)(const VectorRecipe& recipe, const ShufflePlace& first,
-                               const ShuffleSteps& step, int64_t count);
-
-// By the number of windows.
-std::array<ShuffleKernel, VectorRecipe::kMaxWindows + 1> ShuffleKernels();
+// Items have up to 4 bytes, or 8. Each side of the tile has at least a vector of them, counting 3
+// bytes as 4. With 3 bytes, it has twice that many rows.
+TurnKernel TurnKernelFor(int64_t item, int64_t columns);
 
 // As memcpy, for a target that this core will not read again, so that it need not be fetched first.
 void CopyPastCache(const std::byte* src, std::byte* dst, int64_t bytes);
@@ -101,9 +71,10 @@ struct RowTerms {
   bool per_element = false;
 };
 
-// Converts up to kMaxConvertRow neighbouring elements.
+// Converts up to kMaxConvertRow neighbouring elements, and prefetches as many that are `ahead`
+// bytes further on.
 void ConvertRow(ElementType from, const std::byte* src, ElementType to, std::byte* dst,
-                int64_t count, const RowTerms& terms);
+                int64_t count, const RowTerms& terms, Index ahead = {});
 
 }  // namespace weft::internal::raster
 

@@ -13,6 +13,7 @@ namespace weft::internal::raster {
 namespace {
 
 constexpr int64_t kStreamBytes = 8 << 20;
+constexpr int64_t kLongRunBytes = 4096;
 
 }  // namespace
 
@@ -26,14 +27,19 @@ Mover::Mover(std::span<const Loop> loops, int element_size) {
   block_.stream = bytes >= kStreamBytes;
   if (outer_.back().stride == Index{element_size, element_size}) block_.item *= TakeInner().size;
   const std::optional<Crossing> crossing = FindCrossing();
-  if (crossing && ChooseInterleaving(*crossing)) return;
-  const bool is_broad =
-      crossing && std::min(crossing->rows.size, crossing->columns.size) > kMaxChannels;
-  if (!is_broad && !outer_.empty() && bytes >= kLeastShuffledBytes && block_.item < kVectorBytes) {
-    const Region region = {.loops = {loops.begin(), loops.end()}};
-    shuffler_ = Shuffler::For({&region, 1}, element_size);
+  // With wide vectors, a shuffle is as quick as interleaving, and prefetches across short rows.
+  const bool has_long_runs =
+      crossing &&
+      std::max(crossing->rows.size, crossing->columns.size) * block_.item >= kLongRunBytes;
+  const bool prefers_interleaving = has_long_runs || !ShuffleKernels::Widest().has_masks;
+  if (crossing && prefers_interleaving && ChooseInterleaving(*crossing)) return;
+  if (bytes >= kLeastPlannedBytes && !outer_.empty() && block_.item < kMaxTransposedItem) {
+    if (crossing && !NeedsBuffer(*crossing)) turner_ = Turner::For(outer_, block_.item);
+    if (!turner_ || !turner_->is_wide())
+      ChooseShuffling({.loops = {loops.begin(), loops.end()}}, element_size, crossing);
+    if (shuffler_ || turner_) return;
   }
-  if (!shuffler_ && !(crossing && ChooseTransposing(*crossing))) ChooseCopy();
+  if (!crossing || !(ChooseInterleaving(*crossing) || ChooseTransposing(*crossing))) ChooseCopy();
 }
 
 Loop Mover::Take(int loop) {
@@ -77,6 +83,32 @@ bool Mover::ChooseInterleaving(const Crossing& crossing) {
   return kernel_ != nullptr;
 }
 
+// Whether the lines of a tile would crowd into a few sets of the cache. A tile of bytes has so many
+// that they are also too slow to fetch, once the tensor has outgrown the cache.
+bool Mover::NeedsBuffer(const Crossing& crossing) const {
+  constexpr int64_t kCrowdedPitch = 2048, kWays = 8, kBroadBytes = 256;
+  const Loop &rows = crossing.rows, &columns = crossing.columns;
+  const int64_t shorter = std::min(rows.size, columns.size);
+  const bool is_crowded =
+      rows.stride.dst % kCrowdedPitch == 0 || columns.stride.src % kCrowdedPitch == 0;
+  return shorter > 2 * kWays &&
+         (is_crowded || (block_.stream && block_.item == 1 && shorter >= kBroadBytes));
+}
+
+// A shuffle reads a window for each column of a vector, which only pays if they are few.
+void Mover::ChooseShuffling(const Region& region, int element_size,
+                            const std::optional<Crossing>& crossing) {
+  if (!crossing && block_.item >= 2 * kVectorBytes) return;
+  const int64_t shorter = crossing ? std::min(crossing->rows.size, crossing->columns.size) : 0;
+  const ShuffleKernels& widest = ShuffleKernels::Widest();
+  if (shorter <= kMaxChannels) {
+    shuffler_ = Shuffler::For({&region, 1}, element_size);
+  } else if (widest.has_masks && (shorter <= VectorRecipe::kMaxWindows ||
+                                  (block_.item > 4 && !NeedsBuffer(*crossing)))) {
+    shuffler_ = Shuffler::For({&region, 1}, element_size, widest);
+  }
+}
+
 bool Mover::ChooseTransposing(const Crossing& crossing) {
   // A processor follows a few streams by itself, and wide items need no turning.
   const bool is_plain = block_.item > 8 && crossing.columns.size <= 16;
@@ -108,8 +140,9 @@ void Mover::ChooseCopy() {
   block_.rows = tiled_ ? Take(adjacent) : TakeInner();
 }
 
-void Mover::Run(const std::byte* src, std::byte* dst) const {
-  if (shuffler_) return shuffler_->Run({&src, 1}, dst);
+void Mover::Run(const std::byte* src, std::byte* dst, Index after) const {
+  if (shuffler_) return shuffler_->Run({&src, 1}, dst, after);
+  if (turner_) return turner_->Run(src, dst, after);
   if (!tiled_) {
     ForEachStep(start_, outer_, [&](Index at) { kernel_(block_, src + at.src, dst + at.dst); });
     return;
@@ -133,26 +166,26 @@ void Mover::Run(const std::byte* src, std::byte* dst) const {
   });
 }
 
-void Fill(const Region& region, int element_size, std::byte* output) {
-  constexpr int64_t kPatternBytes = 256;
+Filler::Filler(const Region& region, int element_size) : rows_(region.loops) {
   uint64_t word = region.fill;
   for (int filled = element_size; filled < 8; filled *= 2) word |= word << (8 * filled);
-  std::array<uint64_t, kPatternBytes / 8> pattern;
-  pattern.fill(word);
-
-  auto loops = region.loops;
-  for (Loop& loop : loops) loop.stride.src = 0;
-  const int64_t row_bytes = loops.back().stride.dst == 1 ? loops.back().size * element_size : 0;
-  if (row_bytes <= kPatternBytes) {
-    loops.back().stride.src = row_bytes > 0 ? 1 : 0;
-    const auto* src = reinterpret_cast<const std::byte*>(pattern.data());
-    return Mover(loops, element_size).Run(src, output + region.offset.dst * element_size);
+  pattern_.fill(word);
+  for (Loop& loop : rows_) loop.stride.src = 0;
+  row_bytes_ = rows_.back().stride.dst == 1 ? rows_.back().size * element_size : 0;
+  if (row_bytes_ <= kPatternBytes) {
+    rows_.back().stride.src = row_bytes_ > 0 ? 1 : 0;
+    mover_.emplace(rows_, element_size);
   }
-  loops.pop_back();
-  ForEachStep(region.offset, loops, [&](Index at) {
-    std::byte* const row = output + at.dst * element_size;
-    for (int64_t done = 0; done < row_bytes; done += kPatternBytes) {
-      std::memcpy(row + std::min(done, row_bytes - kPatternBytes), pattern.data(), kPatternBytes);
+  rows_.pop_back();
+  for (Loop& loop : rows_) loop.stride.dst *= element_size;
+}
+
+void Filler::Run(std::byte* dst) const {
+  if (mover_) return mover_->Run(reinterpret_cast<const std::byte*>(pattern_.data()), dst);
+  ForEachStep({}, rows_, [&](Index at) {
+    for (int64_t done = 0; done < row_bytes_; done += kPatternBytes) {
+      std::memcpy(dst + at.dst + std::min(done, row_bytes_ - kPatternBytes), pattern_.data(),
+                  kPatternBytes);
     }
   });
 }

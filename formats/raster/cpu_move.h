@@ -3,6 +3,7 @@
 #ifndef WEFT_FORMATS_RASTER_CPU_MOVE_H_
 #define WEFT_FORMATS_RASTER_CPU_MOVE_H_
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -10,6 +11,7 @@
 #include "absl/container/inlined_vector.h"
 #include "weft/formats/raster/cpu_kernels.h"
 #include "weft/formats/raster/cpu_shuffle.h"
+#include "weft/formats/raster/cpu_turn.h"
 #include "weft/formats/raster/plan.h"
 
 namespace weft::internal::raster {
@@ -20,8 +22,9 @@ class Mover {
   // The loops are merged and in the order of the output. Their table strides are ignored.
   Mover(std::span<const Loop> loops, int element_size);
 
-  // The pointers are to the elements of the first step.
-  void Run(const std::byte* src, std::byte* dst) const;
+  // The pointers are to the elements of the first step. If the caller says how many bytes further
+  // on its next run starts, the beginning of that is prefetched.
+  void Run(const std::byte* src, std::byte* dst, Index after = {}) const;
 
  private:
   // Two loops, of which one is contiguous in the source and the other in the output.
@@ -37,6 +40,9 @@ class Mover {
   int FindAdjacentInSource() const;
   std::optional<Crossing> FindCrossing() const;
   bool ChooseInterleaving(const Crossing& crossing);
+  bool NeedsBuffer(const Crossing& crossing) const;
+  void ChooseShuffling(const Region& region, int element_size,
+                       const std::optional<Crossing>& crossing);
   bool ChooseTransposing(const Crossing& crossing);
   void Cross(const Crossing& crossing, MoveKernel kernel);
   void ChooseCopy();
@@ -46,11 +52,26 @@ class Mover {
   Block block_;
   MoveKernel kernel_ = nullptr;
   bool tiled_ = false;
-  std::optional<Shuffler> shuffler_;  // In place of all the above.
+  // The first of these that is set is used in place of all the above.
+  std::optional<Shuffler> shuffler_;
+  std::optional<Turner> turner_;
 };
 
-// Writes a fill region into `output`.
-void Fill(const Region& region, int element_size, std::byte* output);
+// Writes one value, likewise.
+class Filler {
+ public:
+  Filler(const Region& region, int element_size);
+
+  void Run(std::byte* dst) const;
+
+ private:
+  static constexpr int64_t kPatternBytes = 256;
+
+  std::array<uint64_t, kPatternBytes / 8> pattern_;
+  std::optional<Mover> mover_;  // For short rows.
+  absl::InlinedVector<Loop, 4> rows_;
+  int64_t row_bytes_;
+};
 
 }  // namespace weft::internal::raster
 

@@ -1,11 +1,13 @@
 #include "weft/formats/raster/cpu_pass.h"
 
 #include <algorithm>
+#include <variant>
 #include <vector>
 
 #include "weft/formats/raster/cpu_convert.h"
 #include "weft/formats/raster/cpu_move.h"
 #include "weft/formats/raster/region.h"
+#include "weft/formats/shapes/sizes.h"
 #include "weft/framework/threads/workers.h"
 
 namespace weft::internal::raster {
@@ -15,7 +17,7 @@ using InputBytes = std::span<const std::byte* const>;
 
 void RunRegion(const Pass& pass, const Region& region, InputBytes inputs, std::byte* output) {
   const int size = ElementSize(pass.type);
-  if (region.is_fill()) return Fill(region, size, output);
+  if (region.is_fill()) return Filler(region, size).Run(output + region.offset.dst * size);
   if (pass.conversion) return ConvertRegion(pass, region, inputs[region.input], output);
   Mover(region.loops, size)
       .Run(inputs[region.input] + region.offset.src * size, output + region.offset.dst * size);
@@ -56,25 +58,30 @@ void InterleavePlanes(std::span<const Region> regions, int size, InputBytes inpu
                                               output + regions[0].offset.dst * size);
 }
 
-// Each kernel is chosen once, so the bands can be thin enough for the memory to see a few steady
-// streams. Returns how many rows it did.
-int64_t MoveInThinBands(std::span<const Region> regions, int size, InputBytes inputs,
-                        std::byte* output) {
-  constexpr int64_t kBandBytes = 1024;
+// Each kernel is chosen once. Returns how many rows it did.
+int64_t MoveInBands(std::span<const Region> regions, int size, InputBytes inputs,
+                    std::byte* output) {
+  constexpr int64_t kBandBytes = 16 << 10;
   const Loop& rows = regions.front().loops.front();
-  const int64_t row_bytes = rows.stride.dst * size;
-  const int64_t band = std::max<int64_t>(kBandBytes / row_bytes, 2);
-  if (row_bytes > 4 * kBandBytes || rows.size < 8 * band) return 0;
-  std::vector<Mover> movers;
-  movers.reserve(regions.size());
-  for (const Region& region : regions) movers.emplace_back(Narrow(region, 0, 0, band).loops, size);
+  const int64_t band = DivideUp(kBandBytes, rows.stride.dst * size);
+  if (rows.size < 2 * band) return 0;
+  std::vector<std::variant<Mover, Filler>> workers;
+  workers.reserve(regions.size());
+  for (const Region& region : regions) {
+    Region first = Narrow(region, 0, 0, band);
+    MergeLoops(first);
+    region.is_fill() ? workers.emplace_back(Filler(first, size))
+                     : workers.emplace_back(Mover(first.loops, size));
+  }
   int64_t row = 0;
-  for (; row + 2 * band < rows.size; row += band) {
-    const std::byte* const next = output + regions[0].offset.dst * size + (row + band) * row_bytes;
-    for (int64_t at = 0; at < band * row_bytes; at += kCacheLine) __builtin_prefetch(next + at, 1);
+  for (; row + band <= rows.size; row += band) {
     for (size_t i = 0; i < regions.size(); ++i) {
       const Index at = (regions[i].offset + regions[i].loops.front().stride * row) * size;
-      movers[i].Run(inputs[regions[i].input] + at.src, output + at.dst);
+      if (const Mover* mover = std::get_if<Mover>(&workers[i])) {
+        mover->Run(inputs[regions[i].input] + at.src, output + at.dst);
+      } else {
+        std::get<Filler>(workers[i]).Run(output + at.dst);
+      }
     }
   }
   return row;
@@ -85,16 +92,17 @@ void RunInBands(const Pass& pass, std::span<const Region> regions, InputBytes in
                 std::byte* output) {
   constexpr int64_t kPerRegion = 4096;  // Elements enough to repay choosing its kernel again.
   const Loop& rows = regions.front().loops.front();
-  const int64_t band = std::max<int64_t>(kPerRegion * std::ssize(regions) / rows.stride.dst, 16);
-  const bool only_moves = !pass.conversion && std::ranges::none_of(regions, &Region::is_fill);
-  if (only_moves && ArePlanes(regions))
-    return InterleavePlanes(regions, ElementSize(pass.type), inputs, output);
-  if (!pass.conversion &&
-      rows.size * rows.stride.dst * ElementSize(pass.type) >= kLeastShuffledBytes) {
-    if (const auto shuffler = Shuffler::For(regions, ElementSize(pass.type)))
-      return shuffler->Run(inputs, output);
+  const int size = ElementSize(pass.type);
+  int64_t row = 0;
+  if (!pass.conversion) {
+    if (std::ranges::none_of(regions, &Region::is_fill) && ArePlanes(regions))
+      return InterleavePlanes(regions, size, inputs, output);
+    if (rows.size * rows.stride.dst * size >= kLeastPlannedBytes) {
+      if (const auto shuffler = Shuffler::For(regions, size)) return shuffler->Run(inputs, output);
+    }
+    row = MoveInBands(regions, size, inputs, output);
   }
-  int64_t row = only_moves ? MoveInThinBands(regions, ElementSize(pass.type), inputs, output) : 0;
+  const int64_t band = std::max<int64_t>(kPerRegion * std::ssize(regions) / rows.stride.dst, 16);
   for (int64_t count = 0; row < rows.size; row += count) {
     count = rows.size - row < 2 * band ? rows.size - row : band;
     for (const Region& region : regions) {

@@ -10,45 +10,37 @@
 #include <vector>
 
 #include "weft/formats/raster/cells.h"
-#include "weft/formats/raster/cpu_kernels.h"
+#include "weft/formats/raster/shuffle_kernels.h"
+#include "weft/formats/raster/tiles.h"
 
 namespace weft::internal::raster {
 
-// Less than this does not repay the planning.
-inline constexpr int64_t kLeastShuffledBytes = 2048;
-
-// A *period* is a few cells that fill whole vectors. Each of its vectors is picked from a few
-// vectors of the source, which lie within what the period reads. So no row has a tail: its last
+// A *period* is a few cells that about fill whole vectors, and each of those has a recipe. A tile
+// is some rows of periods, and is made one recipe at a time. A row has no tail, because its last
 // period overlaps the one before.
 class Shuffler {
  public:
   // Nothing unless it would be quicker than copying each run of elements.
+  static std::optional<Shuffler> For(std::span<const Region> regions, int element_size,
+                                     const ShuffleKernels& kernels);
+  // With the widest kernels that suit.
   static std::optional<Shuffler> For(std::span<const Region> regions, int element_size);
 
-  // The pointers are to element 0 of the inputs and of the output.
-  void Run(std::span<const std::byte* const> inputs, std::byte* output) const;
+  // The pointers are to element 0 of the inputs and of the output. `after` is as for Mover, and is
+  // about the first input.
+  void Run(std::span<const std::byte* const> inputs, std::byte* output, Index after = {}) const;
 
  private:
-  struct Repeat {
-    int64_t size = 1;
-    ShuffleSteps stride;  // In bytes.
-  };
+  struct Period;
 
-  void RunOuter(size_t depth, const ShufflePlace& at) const;
-  void RunRow(const ShufflePlace& at) const;
-  void PrefetchLaterRow(const ShufflePlace& at) const;
+  Shuffler(const Cells& cells, const Period& period, int element_size,
+           const ShuffleKernels& kernels, std::vector<VectorRecipe> recipes);
 
-  std::array<int, Cells::kMaxStreams> inputs_ = {};
   std::vector<VectorRecipe> recipes_;
-  std::array<ShuffleKernel, VectorRecipe::kMaxWindows + 1> kernels_ = {};
-  std::vector<Repeat> outer_;
-  Repeat along_;        // The loop that periods follow each other along, in its own steps.
-  int64_t period_ = 1;  // In those steps.
-  int64_t band_ = 1;    // The periods that are made together, one recipe after another.
-  // If a step is small, this makes all but the end of a row in one pass. Each of its vectors spills
-  // into the next.
-  VectorRecipe lone_recipe_;
-  int64_t lone_steps_ = 0;
+  const ShuffleKernels::Table* kernels_;
+  std::array<int, Cells::kMaxStreams> inputs_ = {};
+  std::vector<TiledLoop<ShuffleSteps>> loops_;
+  ShuffleTile tile_;
 };
 
 }  // namespace weft::internal::raster

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "weft/formats/raster/cpu_kernels.h"
+#include "weft/formats/shapes/sizes.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/raster/move_kernels.cc"
@@ -44,10 +45,41 @@ void Copy(const Block& block, const std::byte* src, std::byte* dst) {
   }
 }
 
+// For items of more than two lines. Each fetches one that comes a few thousand bytes later.
+void CopyLong(const Block& block, const std::byte* src, std::byte* dst) {
+  constexpr int64_t kAhead = 4096, kLongest = 64 << 10;
+  const hn::ScalableTag<uint8_t> d;
+  const int64_t item = block.item;
+  const Loop rows = block.rows, columns = block.columns;
+  if (item > kLongest) return Copy<0, true>(block, src, dst);
+  const bool is_thin = columns.size * item < 4 * kAhead && rows.size > 1;
+  const Index ahead = is_thin ? rows.stride * DivideUp(kAhead, columns.size * item)
+                              : columns.stride * DivideUp(kAhead, item);
+  for (int64_t row = 0; row < rows.size; ++row) {
+    for (int64_t column = 0; column < columns.size; ++column) {
+      const Index at = rows.stride * row + columns.stride * column;
+      const uint8_t* const from = As<uint8_t>(src + at.src);
+      uint8_t* const to = As<uint8_t>(dst + at.dst);
+      const auto copy_line = [&](int64_t first) HWY_ATTR {
+        __builtin_prefetch(from + first + ahead.src);
+        __builtin_prefetch(to + first + ahead.dst);
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < kCacheLine; i += hn::Lanes(d)) {
+          hn::StoreU(hn::LoadU(d, from + first + i), d, to + first + i);
+        }
+      };
+      copy_line(0);
+      const int64_t last = item - kCacheLine;
+      for (int64_t i = kCacheLine - OffsetInLine(to); i < last; i += kCacheLine) copy_line(i);
+      copy_line(last);
+    }
+  }
+}
+
 template <int kChunk = 64>
 MoveKernel CopyFor(int64_t item) {
   if (item == kChunk) return Copy<kChunk, true>;
-  if (item > 2 * kChunk) return Copy<0, true>;
+  if (item > 2 * kChunk) return CopyLong;
   if constexpr (kChunk > 1) {
     if (item < kChunk) return CopyFor<kChunk / 2>(item);
   }
@@ -105,45 +137,6 @@ void Deinterleave(const Block& block, const std::byte* src, std::byte* dst) {
   }
 }
 
-template <int kWindows>
-HWY_FLATTEN void Shuffle(const VectorRecipe& recipe, const ShufflePlace& first,
-                         const ShuffleSteps& step, int64_t count) {
-  const hn::Full128<uint8_t> d;
-  const auto fill = hn::LoadU(d, recipe.fill.data());
-  hn::Vec128<uint8_t> picks[kWindows + 1];
-  const uint8_t* from[kWindows + 1];
-  int64_t advance[kWindows + 1];
-#pragma GCC unroll 8
-  for (int k = 0; k < kWindows; ++k) {
-    const VectorRecipe::Window& window = recipe.windows[k];
-    picks[k] = hn::LoadU(d, window.picks.data());
-    from[k] = As<uint8_t>(first.src[window.stream] + window.src);
-    advance[k] = step.src[window.stream];
-  }
-  uint8_t* to = As<uint8_t>(first.dst + recipe.dst);
-  const int64_t pitch = step.dst;
-  const auto next = [&]() HWY_ATTR {
-    auto made = fill;
-#pragma GCC unroll 8
-    for (int k = 0; k < kWindows; ++k) {
-      made = hn::Or(made, hn::TableLookupBytesOr0(hn::LoadU(d, from[k]), picks[k]));
-      from[k] += advance[k];
-    }
-    return made;
-  };
-  if (count == 0) return;
-  // Each store comes after the next loads. A load would wait for an earlier store to the same place
-  // in any page, as happens all the time if the source and the output advance alike.
-  auto made = next();
-#pragma GCC unroll 2
-  for (int64_t i = 1; i < count; ++i, to += pitch) {
-    const auto following = next();
-    hn::StoreU(made, d, to);
-    made = following;
-  }
-  hn::StoreU(made, d, to);
-}
-
 // Returns choose(T{}) for the unsigned type of `item` bytes.
 template <typename Choose>
 MoveKernel ByItem(int64_t item, const Choose& choose) {
@@ -168,11 +161,6 @@ MoveKernel ChooseDeinterleave(int64_t item, int64_t channels) {
   });
 }
 
-std::array<ShuffleKernel, VectorRecipe::kMaxWindows + 1> ListShuffles() {
-  return {Shuffle<0>, Shuffle<1>, Shuffle<2>, Shuffle<3>, Shuffle<4>,
-          Shuffle<5>, Shuffle<6>, Shuffle<7>, Shuffle<8>};
-}
-
 }  // namespace weft::internal::raster::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -182,7 +170,6 @@ namespace weft::internal::raster {
 HWY_EXPORT(ChooseCopy);
 HWY_EXPORT(ChooseInterleave);
 HWY_EXPORT(ChooseDeinterleave);
-HWY_EXPORT(ListShuffles);
 
 MoveKernel CopyKernel(int64_t item) { return HWY_DYNAMIC_DISPATCH(ChooseCopy)(item); }
 
@@ -192,10 +179,6 @@ MoveKernel InterleaveKernel(int64_t item, int64_t columns) {
 
 MoveKernel DeinterleaveKernel(int64_t item, int64_t channels) {
   return HWY_DYNAMIC_DISPATCH(ChooseDeinterleave)(item, channels);
-}
-
-std::array<ShuffleKernel, VectorRecipe::kMaxWindows + 1> ShuffleKernels() {
-  return HWY_DYNAMIC_DISPATCH(ListShuffles)();
 }
 
 }  // namespace weft::internal::raster

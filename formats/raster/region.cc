@@ -30,7 +30,7 @@ Pattern FindPattern(const Region& region) {
 
 }  // namespace
 
-Range RangeOf(const Region& region, int64_t Index::* side) {
+Range RangeOf(const Region& region, IndexSide side) {
   Range range{region.offset.*side, region.offset.*side};
   for (const Loop& loop : region.loops) {
     const int64_t reach = (loop.size - 1) * loop.stride.*side;

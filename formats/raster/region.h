@@ -10,6 +10,9 @@
 
 namespace weft::internal::raster {
 
+// One of the arrays that a region walks, such as &Index::src.
+using IndexSide = int64_t Index::*;
+
 // Both ends included.
 struct Range {
   int64_t min = 0;
@@ -25,8 +28,8 @@ inline int64_t Volume(std::span<const Loop> loops) {
   return volume;
 }
 
-// The lowest and highest index that the region visits on one side, such as &Index::src.
-Range RangeOf(const Region& region, int64_t Index::* side);
+// The lowest and highest index that the region visits on one side.
+Range RangeOf(const Region& region, IndexSide side);
 
 // Restates the region with as few loops as it can have, running forwards through the output and
 // ordered by their stride in it. The region must not be empty.

@@ -1,5 +1,6 @@
-// Transposes through a buffer in the cache. So memory is both read and written in long runs, and
-// pitches that are powers of two do not crowd into one cache set.
+// Transposes through a buffer in the cache, for the cases that Turner and Shuffler leave. So memory
+// is both read and written in long runs, and pitches that are powers of two do not crowd into one
+// cache set.
 
 #include <algorithm>
 #include <cstdlib>
@@ -23,8 +24,6 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 const uint8_t* Bytes(const std::byte* at) { return reinterpret_cast<const uint8_t*>(at); }
 uint8_t* Bytes(std::byte* at) { return reinterpret_cast<uint8_t*>(at); }
-
-int64_t OffsetInLine(const std::byte* at) { return reinterpret_cast<uintptr_t>(at) % kCacheLine; }
 
 // Into the second level, since the first is busy with a tile.
 HWY_INLINE void Prefetch(const std::byte* begin, int64_t bytes) {

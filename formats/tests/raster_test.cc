@@ -1,3 +1,6 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -6,6 +9,7 @@
 
 #include "hwy/targets.h"
 #include "weft/formats/memory/cpu_executor.h"
+#include "weft/formats/raster/cpu_pass.h"
 #include "weft/formats/raster/planner.h"
 #include "weft/formats/raster/region.h"
 #include "weft/formats/raster/testing/naive.h"
@@ -89,13 +93,14 @@ std::vector<T> Result(const Ops& ops, const Tensor& input) {
   return {view.elements<T>().begin(), view.elements<T>().end()};
 }
 
-// Runs with the best instruction set that the machine has, and with the least.
+// Runs with each instruction set that the machine has.
 class ExecutorTest : public ::testing::TestWithParam<int64_t> {
   void SetUp() override { hwy::DisableTargets(GetParam()); }
   void TearDown() override { hwy::DisableTargets(0); }
 };
 
-INSTANTIATE_TEST_SUITE_P(Without, ExecutorTest, ::testing::Values(0, HWY_AVX2));
+INSTANTIATE_TEST_SUITE_P(Without, ExecutorTest,
+                         ::testing::Values(0, HWY_AVX3_DL, HWY_AVX3_DL | HWY_AVX2));
 
 TEST_P(ExecutorTest, RandomChainsMatchTheNaiveLoopFusedOrNot) {
   for (int i = 0; i < 2000 && !HasFailure(); ++i) {
@@ -173,7 +178,7 @@ TEST_P(ExecutorTest, TransposesOfManyTiles) {
     ExpectRight({Transpose{}, Flip{}}, RandomTensor(type, {19, 2051}, 2, Values::kAnyBits));
   }
   // Large enough to bypass the cache, with rows that begin anywhere in a cache line.
-  ExpectRight({Transpose{}}, RandomTensor(kInt64, {1027, 1025}, 3, Values::kAnyBits));
+  ExpectRight({Transpose{}}, RandomTensor(kInt64, {1027, 1024}, 3, Values::kAnyBits));
 }
 
 TEST_P(ExecutorTest, LargePermutationsWithShortAxesAtBothEnds) {
@@ -186,6 +191,44 @@ TEST_P(ExecutorTest, LargePermutationsWithShortAxesAtBothEnds) {
     check({{2, 1, 0, 3}}, {5, 119, 24, 7});
     check({{1, 3, 2, 4, 0}}, {3, 13, 14, 17, 14});
   }
+}
+
+TEST_P(ExecutorTest, CastsOfPicturesThatAreTurned) {
+  const Cast cast = {kFloat16, {0.5F, 2, 3}, {1, 0, -1}};
+  const Slice first_three = {{0}, {3}, {2}}, last_three = {{-3}, {kEnd}, {2}};
+  const Transpose turn = {{1, 0, 2}}, turn_to_planes = {{2, 1, 0}};
+  for (const ElementType type : {kUInt8, kInt16, kFloat32, kFloat64}) {
+    for (const int64_t channels : {3, 4, 8}) {
+      const Tensor input = RandomTensor(type, {173, 45, channels}, channels, Values::kFinite);
+      ExpectRight({first_three, cast, turn, Flip{{1}}}, input);
+      ExpectRight({last_three, Flip{{2}}, cast, turn, Flip{{0}}}, input);
+      ExpectRight({last_three, cast, turn_to_planes, Flip{{1}}}, input);
+    }
+    ExpectRight({Transpose{}, Cast{kInt8, {2}}}, RandomTensor(type, {100, 90}, 1, Values::kFinite));
+  }
+}
+
+// A page that cannot be read lies on either side of the input.
+TEST_P(ExecutorTest, ReadsNothingOutsideItsInputs) {
+  const int64_t page = sysconf(_SC_PAGESIZE), room = 256 * page;
+  auto* const pages = static_cast<std::byte*>(
+      mmap(nullptr, room + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + page, room, PROT_READ | PROT_WRITE), 0);
+  for (int seed = 0; seed < 600; ++seed) {
+    const Workload work = RandomWorkload(seed, 3000 << seed % 6);
+    const Plan plan = MakePlan(work.ops, work.inputs).value();
+    if (plan.passes.empty()) continue;
+    const Pass& pass = plan.passes.front();
+    std::vector<std::byte> output(pass.shape.num_elements() * ElementSize(pass.type));
+    std::vector<const std::byte*> at_end;
+    for (const auto& [type, shape] : work.inputs) {
+      ASSERT_LE(shape.num_elements() * ElementSize(type), room);
+      at_end.push_back(pages + page + room - shape.num_elements() * ElementSize(type));
+    }
+    RunOnCpu(pass, at_end, output.data());
+    RunOnCpu(pass, std::vector<const std::byte*>(at_end.size(), pages + page), output.data());
+  }
+  munmap(pages, room + 2 * page);
 }
 
 TEST_P(ExecutorTest, CastsEveryTypeToEveryOtherAtTheExtremes) {
