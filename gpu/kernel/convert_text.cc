@@ -144,8 +144,10 @@ std::string ToFloat32(ElementType from) {
   if (from == ElementType::kFloat32) return "return x.x;";
   if (from == ElementType::kFloat16) {
     return R"(uint size = x.x & 0x7fffu;
-  uint f = (size << 13u) + (size < 0x7c00u ? 0x38000000u : 0x70000000u);
-  if (size < 0x400u) f = as_uint(as_float(size | 0x3f000000u) - 0.5f);  // Times 2^-24.
+  float normal = as_float((size << 13u) + 0x38000000u);
+  // A subnormal lacks the leading bit, and has the next exponent. This is exact for those.
+  uint f = as_uint(min(normal, 2.0f * normal - 6.103515625e-5f));
+  if (size >= 0x7c00u) f |= 0x7f800000u;
   return f | (x.x ^ size) << 16u;)";
   }
   if (Width(from) > 16) return "return " + Exactly(from, ElementType::kFloat32, "x") + ".x;";
@@ -169,8 +171,13 @@ std::string FromFloat32(ElementType to) {
     return "return " + Exactly(ElementType::kFloat32, to, "wide(f)") + ";";
   }
   const int values = 1 << Width(to);
-  const int lowest = IsSigned(to) ? -values / 2 : 0;
   // The sum leaves the rounded value in the low bits, sooner than a GPU converts to an integer.
+  if (!IsSigned(to)) {
+    return absl::Substitute(R"(uint size = f > 0x7f800000u ? 0u : f;  // Negative, or NaN.
+  return wide(as_uint(min(as_float(size), $0.0f) + 12582912.0f) & $0u);)",
+                            values - 1);
+  }
+  const int lowest = -values / 2;
   return absl::Substitute(R"(uint sum = as_uint(clamp(as_float(f), $0.0f, $1.0f) + 12582912.0f);
   return wide((f & ~TOP) > 0x7f800000u ? 0u : sum & $2u);)",
                           lowest, lowest + values - 1, values - 1);
