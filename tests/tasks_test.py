@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from model_files import stand_in_mesh
-from PIL import Image, ImageOps
+from PIL import Image
 from scenes import BACKDROP, FINGERTIPS, WRIST, drawn_hand, photo
 from weft_testing import (
     COPY,
@@ -154,8 +154,7 @@ class TasksTest(WeftTestCase):
     def test_a_stranger_is_somebody_else_even_if_the_change_is_too_small_for_a_cut(self):
         scene = photo("coffee").resize((600, 400))
         person = photo("astronaut").crop((140, 30, 310, 210))
-        stranger = ImageOps.invert(person)
-        stranger.paste(person.crop((40, 45, 130, 145)), (40, 45))
+        stranger = Image.merge("RGB", person.split()[::-1]).transpose(Image.FLIP_LEFT_RIGHT)
         file = bundle("f.task", {"face_detector.tflite": "face_detection_short_range"})
         with zipfile.ZipFile(file, "a") as archive:
             archive.writestr("face_landmarks_detector.tflite", stand_in_mesh())

@@ -11,9 +11,9 @@ namespace {
 
 constexpr float kNoise = 4;  // In levels. Two blank pictures differ by nothing else.
 
-// A fraction of a side, from `least` to 1, in whole samples.
-int SampleAt(float fraction, float least = 0) {
-  const float within = std::fmin(std::fmax(fraction, least), 1.0f);
+// A place along a side, in whole samples.
+int SampleAt(float fraction) {
+  const float within = std::fmin(std::fmax(fraction, 0.0f), 1.0f);
   return static_cast<int>(std::lrint(within * Thumbnail::kSamplesPerSide));
 }
 
@@ -35,29 +35,21 @@ struct Run {
   int first, end;
 };
 
-// Like Change::of_layout, but a change of colour counts.
-class Unlikeness {
- public:
-  void Add(int color, float a, float b) {
-    change_ += (a - b) * (a - b);
-    squares_ += a * a + b * b;
-    sums_[color] += a + b;
-    ++count_;
-  }
-
-  double value() const {
-    double contrast = squares_ + count_ * kNoise * kNoise;
-    for (const double sum : sums_) contrast -= sum * sum / (2.0 * count_ / 3);
-    return change_ / contrast;
-  }
-
- private:
-  double change_ = 0, squares_ = 0;
-  std::array<double, 3> sums_ = {};
-  double count_ = 0;
-};
-
 }  // namespace
+
+void Unlikeness::Add(int color, float a, float b) {
+  change_ += (a - b) * (a - b);
+  squares_ += a * a + b * b;
+  sums_[color] += a + b;
+  ++count_;
+}
+
+double Unlikeness::value() const {
+  if (count_ == 0) return 1;
+  double contrast = squares_ + count_ * kNoise * kNoise;
+  for (const double sum : sums_) contrast -= sum * sum / (2.0 * count_ / 3);
+  return change_ / contrast;
+}
 
 absl::StatusOr<Thumbnail> Thumbnail::Of(const Image& picture) {
   const auto places_along = [](int side) {
@@ -188,9 +180,8 @@ float Thumbnail::BlurredAt(int x, int y, int color) const {
 }
 
 double Thumbnail::ChangeIn(const mediapipe::NormalizedRect& region, const Thumbnail& earlier,
-                           Vec2 motion) const {
+                           int right, int lower) const {
   const Run across = Run::Across(region), down = Run::Down(region);
-  const int right = SampleAt(motion.x, -1), lower = SampleAt(motion.y, -1);
   Unlikeness unlikeness;
   for (int y = down.first; y < down.end; ++y) {
     for (int x = across.first; x < across.end; ++x) {
@@ -203,18 +194,38 @@ double Thumbnail::ChangeIn(const mediapipe::NormalizedRect& region, const Thumbn
   return unlikeness.value();
 }
 
-bool Thumbnail::StillShows(const Thumbnail& earlier, const mediapipe::NormalizedRect& region,
-                           Vec2 motion) const {
+bool Thumbnail::StillShows(const Thumbnail& earlier,
+                           const mediapipe::NormalizedRect& region) const {
   // In films, one person changes by up to 0.12 over three frames, and two differ by 0.38 or more.
   constexpr double kMostForOneSubject = 0.3;
   const int across = Run::Across(region).reach(), down = Run::Down(region).reach();
   for (int lower = -down; lower <= down; ++lower) {
     for (int right = -across; right <= across; ++right) {
-      const Vec2 further = Vec2{1.0f * right, 1.0f * lower} / kSamplesPerSide;
-      if (ChangeIn(region, earlier, motion + further) < kMostForOneSubject) return true;
+      if (ChangeIn(region, earlier, right, lower) < kMostForOneSubject) return true;
     }
   }
   return false;
+}
+
+std::optional<Thumbnail::Color> Thumbnail::MeanAround(Vec2 center, Vec2 size) const {
+  if (!(center.x >= 0 && center.x <= 1 && center.y >= 0 && center.y <= 1)) return std::nullopt;
+  const auto span = [](float middle, float extent) {
+    const float half = std::fmax(extent * kSamplesPerSide / 2, 1);
+    return std::pair(std::fmax(middle * kSamplesPerSide - half, 0.0f),
+                     std::fmin(middle * kSamplesPerSide + half, 1.0f * kSamplesPerSide));
+  };
+  const auto [left, right] = span(center.x, size.x);
+  const auto [top, bottom] = span(center.y, size.y);
+  Color mean = {};
+  for (int y = static_cast<int>(top); y < bottom; ++y) {
+    const float of_row = (std::min(y + 1.0f, bottom) - std::max<float>(y, top)) / (bottom - top);
+    for (int x = static_cast<int>(left); x < right; ++x) {
+      const float share =
+          of_row * (std::min(x + 1.0f, right) - std::max<float>(x, left)) / (right - left);
+      for (int color = 0; color < 3; ++color) mean[color] += share * samples_[y][x][color];
+    }
+  }
+  return mean;
 }
 
 bool Thumbnail::IsBlank() const { return ContrastOf(CellsWithinBars(*this)) < kNoise; }

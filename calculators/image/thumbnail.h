@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "mediapipe/framework/formats/rect.pb.h"
@@ -12,6 +13,18 @@
 #include "weft/formats/shapes/geometry.h"
 
 namespace weft::internal::image {
+
+// How unlike two series of colours are: 0 if equal, and near 1 if unrelated. Unlike a correlation,
+// it counts a change of hue or of brightness.
+class Unlikeness {
+ public:
+  void Add(int color, float a, float b);
+  double value() const;
+
+ private:
+  double change_ = 0, squares_ = 0, count_ = 0;
+  std::array<double, 3> sums_ = {};
+};
 
 // A grid of samples, and their mean colours in cells. Pictures are of 8 bits, and are read on the
 // host.
@@ -38,15 +51,14 @@ class Thumbnail {
   };
   Change ChangeFrom(const Thumbnail& other) const;
 
-  // How unlike `earlier` it is there: 0 if equal, and near 1 if unrelated. The region's contents
-  // are taken to have moved since then, by `motion` in fractions of the picture.
-  double ChangeIn(const mediapipe::NormalizedRect& region, const Thumbnail& earlier,
-                  Vec2 motion = {}) const;
-
   // Whether this picture shows what `earlier` does in `region`, within half the region's size of
-  // where the motion takes that place. The region's rotation is ignored.
-  bool StillShows(const Thumbnail& earlier, const mediapipe::NormalizedRect& region,
-                  Vec2 motion = {}) const;
+  // that place. The region's rotation is ignored.
+  bool StillShows(const Thumbnail& earlier, const mediapipe::NormalizedRect& region) const;
+
+  // The mean colour of a box, in fractions of the picture. A small box is widened to two samples a
+  // side. Nothing if its centre is outside the picture.
+  using Color = std::array<float, 3>;
+  std::optional<Color> MeanAround(Vec2 center, Vec2 size) const;
 
   // Whether it is all of one colour.
   bool IsBlank() const;
@@ -66,6 +78,9 @@ class Thumbnail {
 
   float LayoutChangeFrom(const Thumbnail& other, const std::vector<int>& cells) const;
   float ShareChangedFrom(const Thumbnail& other, const std::vector<int>& cells) const;
+  // The Unlikeness of `earlier` there, and of this picture at an offset in samples.
+  double ChangeIn(const mediapipe::NormalizedRect& region, const Thumbnail& earlier, int right,
+                  int lower) const;
   // The mean of the four samples from (x, y) on. Those outside the picture repeat its edge.
   float BlurredAt(int x, int y, int color) const;
 

@@ -134,6 +134,19 @@ TEST(SubjectIds, DoNotPassToAStrangerWhoTakesOverInMotion) {
   EXPECT_THAT(IdsInLastOf({{{0, 0, 1}}, {{6, 0, 1}}, {{12, 1, 1}}}), ElementsAre(1));
 }
 
+TEST(SubjectIds, DoNotPassToAStrangerWhoComesInWhereAnotherWentOut) {
+  for (const int color : {0, 1}) {
+    std::vector<std::vector<Figure>> frames = {{{26, 0, 1}}, {{31, 0, 1}}, {{36, 0, 1}}};
+    frames.resize(18);
+    frames.push_back({{36, color, 2}});
+    EXPECT_THAT(IdsInLastOf(frames), ElementsAre(color));
+  }
+}
+
+TEST(SubjectIds, GoBackToTheFirstOfTwoThatWereGivenToOneSubject) {
+  EXPECT_THAT(IdsInLastOf({{{9, 0, 1}}, {{9, 0, 1}, {9, 0, 2}}, {{9, 0, 2}}}), ElementsAre(0));
+}
+
 // Its points are 0.01 apart along a diagonal, so its palm is 0.24 long.
 std::vector<std::vector<float>> HandAt(float x) {
   std::vector<std::vector<float>> points(21);

@@ -17,6 +17,7 @@ weft_proto_library(
 weft_library(
     name = "tracking",
     srcs = glob(["*.cc"]),
+    hdrs = ["look.h"],
     visibility = ["//visibility:public"],
     deps = [
         ":hold_regions_calculator_proto",

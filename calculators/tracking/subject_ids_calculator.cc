@@ -1,8 +1,14 @@
 #include <algorithm>
+#include <cmath>
+#include <functional>
+#include <list>
+#include <numeric>
+#include <optional>
 #include <vector>
 
 #include "weft/calculators/image/thumbnail.h"
 #include "weft/calculators/region/rects.h"
+#include "weft/calculators/tracking/look.h"
 
 namespace weft::internal {
 namespace {
@@ -35,29 +41,18 @@ class SubjectIdsCalculator : public Node {
             kThumbnail(cc).GetOr(image::Thumbnail())};
     if (kRegions(cc).IsEmpty()) return absl::OkStatus();
     const std::vector<NormalizedRect>& regions = *kRegions(cc);
-    std::vector<int> ids(regions.size(), kUnknown);
-    // Each step is less sure than the one before, so it gets only the subjects that are left.
-    for (size_t i = 0; i < regions.size(); ++i) {
-      ids[i] = regions[i].has_rect_id() ? Follow(regions[i]) : static_cast<int>(i);
-    }
-    std::erase_if(subjects_, [&](const Subject& s) { return s.seen.time + kMemory < now_.time; });
-    for (const Likeness likeness :
-         {&SubjectIdsCalculator::LikenessInPlace, &SubjectIdsCalculator::LikenessAfterMove}) {
-      for (size_t i = 0; i < regions.size(); ++i) {
-        if (ids[i] == kUnknown) ids[i] = FindAgain(regions[i], likeness);
-      }
-    }
-    for (size_t i = 0; i < regions.size(); ++i) {
-      if (ids[i] == kUnknown) ids[i] = subjects_.emplace_back(next_id_++, regions[i], now_).id;
-    }
+    std::vector<int> ids(regions.size());
+    std::iota(ids.begin(), ids.end(), 0);
+    if (std::ranges::all_of(regions, &NormalizedRect::has_rect_id)) ids = Identify(regions);
     kIds(cc).Send(std::move(ids));
     return absl::OkStatus();
   }
 
  private:
-  static constexpr int kUnknown = -1;
   static constexpr TimestampDiff kMemory{1'000'000};
-  static constexpr double kLeastChange = 0.35;  // Of a place that shows something else than it did.
+  // Changes of look. One subject mostly stays below the first, and two differ by more than the
+  // second.
+  static constexpr double kAlike = 0.25, kUnlike = 0.35;
 
   struct Frame {
     Timestamp time;
@@ -68,109 +63,137 @@ class SubjectIdsCalculator : public Node {
 
   struct Subject {
     int id;
+    int64_t first_frame;
     NormalizedRect region;
     Frame seen;
-    double last_change = 1;  // Of its look, between the last two frames that showed it.
+    Look look;
+    std::optional<double> usual_change;  // From its look, in the frames that followed it.
   };
 
-  // Above 0 if the region may be that of a subject that was lost. More is likelier.
-  using Likeness = double (SubjectIdsCalculator::*)(const NormalizedRect&, const Subject&) const;
+  // A region that may be a subject's.
+  struct Match {
+    double likeness;
+    size_t region;
+    Subject* subject;
+  };
 
-  int Follow(const NormalizedRect& region) {
+  std::vector<int> Identify(const std::vector<NormalizedRect>& regions) {
+    std::vector<Subject*> owners(regions.size());
+    for (size_t i = 0; i < regions.size(); ++i) owners[i] = Follow(regions[i]);
+    subjects_.remove_if([&](const Subject& s) { return s.seen.time + kMemory < now_.time; });
+    std::vector<bool> is_matched(regions.size());
+    for (const auto& [likeness, i, lost] : MatchesWithLost(regions, owners)) {
+      if (is_matched[i] || lost->seen.number == now_.number) continue;
+      subjects_.remove_if([&](const Subject& s) { return &s == owners[i]; });
+      See(*lost, regions[i]);
+      owners[i] = lost;
+      is_matched[i] = true;
+    }
+    std::vector<int> ids;
+    for (size_t i = 0; i < regions.size(); ++i) {
+      if (owners[i] == nullptr) {
+        owners[i] = &subjects_.emplace_back(Subject{next_id_++, now_.number});
+        See(*owners[i], regions[i]);
+      }
+      ids.push_back(owners[i]->id);
+    }
+    return ids;
+  }
+
+  // Null if the region is new, or somebody else has taken it over.
+  Subject* Follow(const NormalizedRect& region) {
+    constexpr double kWeightOfFrame = 0.3;
     const auto subject = std::ranges::find(subjects_, region.rect_id(),
                                            [](const Subject& s) { return s.region.rect_id(); });
-    if (subject == subjects_.end()) return kUnknown;
-    const double change = ChangeOf(*subject, region);
-    if (IsReplaced(*subject, change)) {
+    if (subject == subjects_.end()) return nullptr;
+    const double change = subject->look.ChangeIn(now_.picture, region);
+    if (!IsInPlace(*subject, change)) {
       subject->region.clear_rect_id();
-      return kUnknown;
+      return nullptr;
     }
-    *subject = {subject->id, region, now_, change};
-    return subject->id;
+    subject->usual_change =
+        std::lerp(subject->usual_change.value_or(change), change, kWeightOfFrame);
+    See(*subject, region);
+    return &*subject;
   }
 
-  int FindAgain(const NormalizedRect& region, Likeness likeness_of) {
-    Subject* best = nullptr;
-    double most = 0;
-    for (Subject& subject : subjects_) {
-      if (subject.seen.number == now_.number) continue;
-      const double likeness = (this->*likeness_of)(region, subject);
-      if (likeness <= most) continue;
-      best = &subject;
-      most = likeness;
-    }
-    if (best == nullptr) return kUnknown;
-    *best = {best->id, region, now_};
-    return best->id;
+  void See(Subject& subject, const NormalizedRect& region) const {
+    subject.region = region;
+    subject.seen = now_;
+    subject.look.Learn(now_.picture, region);
   }
 
-  double LikenessInPlace(const NormalizedRect& region, const Subject& subject) const {
+  // Whether a region with that owner, if any, may be the lost subject's. A subject that came as
+  // another went may turn out to be that one, in its first few frames.
+  bool MayBe(const Subject* owner, const Subject& lost) const {
+    constexpr int kDoubtfulFrames = 3;
+    if (lost.seen.number == now_.number) return false;
+    return owner == nullptr || (now_.number - owner->first_frame <= kDoubtfulFrames &&
+                                lost.id < owner->id && lost.seen.number <= owner->first_frame);
+  }
+
+  // The likeliest come first: those in a subject's place, and then the nearest.
+  std::vector<Match> MatchesWithLost(const std::vector<NormalizedRect>& regions,
+                                     const std::vector<Subject*>& owners) {
     constexpr float kLeastOverlap = 0.2f;
-    const float overlap = Overlap(region, subject.region);
-    if (overlap < kLeastOverlap) return 0;
-    const bool is_same = subject.seen.shot == now_.shot
-                             ? !IsReplaced(subject, ChangeOf(subject, region))
-                             : LooksAsItDid(subject);
-    return is_same ? overlap : 0;
+    std::vector<Match> matches;
+    for (size_t i = 0; i < regions.size(); ++i) {
+      for (Subject& subject : subjects_) {
+        if (!MayBe(owners[i], subject)) continue;
+        const double change = subject.look.ChangeIn(now_.picture, regions[i]);
+        if (owners[i] != nullptr && change > kAlike) continue;
+        if (const float overlap = Overlap(regions[i], subject.region); overlap >= kLeastOverlap) {
+          if (IsInPlace(subject, change)) matches.push_back({overlap, i, &subject});
+        } else if (change < kUnlike && CanHaveMoved(subject, regions[i])) {
+          matches.push_back({-SizesBetween(subject, regions[i]), i, &subject});
+        }
+      }
+    }
+    std::ranges::stable_sort(matches, std::greater(), &Match::likeness);
+    return matches;
   }
 
-  double LikenessAfterMove(const NormalizedRect& region, const Subject& subject) const {
-    constexpr float kMostSizesInFrame = 1, kMostGrowth = 1.5f;
-    const Vec2 motion = MotionOf(subject, region), size = Vec2::SizeOf(subject.region);
-    const float distance = (motion / size).length(), growth = region.height() / size.y;
+  // Whether what is at about its place is the subject, if its look has changed by so much.
+  bool IsInPlace(const Subject& subject, double change) const {
+    constexpr double kSuddenness = 3, kMostAfterGap = 0.55, kMostOfPicture = 0.6;
+    constexpr int kShortGap = 3;
+    constexpr float kWidest = 1.0f / 3;  // The sides of a pose's region are background.
+    const bool is_same_shot = subject.seen.shot == now_.shot;
+    const double sudden = kSuddenness * subject.usual_change.value_or(kAlike);
+    const bool goes_on = is_same_shot && FramesSince(subject) == 1;
+    if (change < (goes_on ? std::max(sudden, kAlike) : std::clamp(sudden, kUnlike, kMostAfterGap)))
+      return true;
+    if (FramesSince(subject) > kShortGap) return false;
+    // The light or the camera may explain it, or the region may have strayed from the subject.
     const image::Thumbnail& earlier = subject.seen.picture;
+    NormalizedRect middle = subject.region;
+    middle.set_width(std::min(middle.width(), kWidest));
+    return (is_same_shot && now_.picture.ChangeFrom(earlier).share_of_cells >= kMostOfPicture) ||
+           now_.picture.StillShows(earlier, middle);
+  }
+
+  bool CanHaveMoved(const Subject& subject, const NormalizedRect& region) const {
+    constexpr float kMostGrowth = 1.5f;
+    const float growth = region.height() / subject.region.height();
     // Somebody who was already there has not come from elsewhere, however alike the two are.
-    const bool is_same = distance < kMostSizesInFrame * FramesSince(subject) &&
-                         std::max(growth, 1 / growth) < kMostGrowth &&
-                         now_.picture.ChangeIn(CoreOf(region), earlier) > kLeastChange &&
-                         now_.picture.StillShows(earlier, CoreOf(subject.region), motion);
-    return is_same ? 1 / (1 + distance) : 0;
-  }
-
-  // Whether it has changed by more than its own motion, the camera's or the light explain.
-  bool IsReplaced(const Subject& subject, double change) const {
-    constexpr double kSuddenness = 3, kMostOfPicture = 0.6;
-    const double usual = subject.last_change * (kSuddenness + FramesSince(subject));
-    return change > std::max(kLeastChange, usual) &&
-           now_.picture.ChangeFrom(subject.seen.picture).share_of_cells < kMostOfPicture &&
-           !LooksAsItDid(subject);
-  }
-
-  // It may have moved to the region, or have stayed while the region wandered.
-  double ChangeOf(const Subject& subject, const NormalizedRect& region) const {
-    const NormalizedRect middle = MiddleOf(subject.region);
-    return std::min(now_.picture.ChangeIn(middle, subject.seen.picture),
-                    now_.picture.ChangeIn(middle, subject.seen.picture, MotionOf(subject, region)));
-  }
-
-  bool LooksAsItDid(const Subject& subject) const {
-    return now_.picture.StillShows(subject.seen.picture, MiddleOf(subject.region));
+    Look place;
+    place.Learn(subject.seen.picture, region);
+    return SizesBetween(subject, region) < FramesSince(subject) &&
+           std::max(growth, 1 / growth) < kMostGrowth &&
+           place.ChangeIn(now_.picture, region) > kUnlike;
   }
 
   float FramesSince(const Subject& subject) const {
     return static_cast<float>(now_.number - subject.seen.number);
   }
 
-  static Vec2 MotionOf(const Subject& subject, const NormalizedRect& region) {
-    return Vec2::CenterOf(region) - Vec2::CenterOf(subject.region);
-  }
-
-  // The sides of a wide region, such as a pose's, are mostly background.
-  static NormalizedRect MiddleOf(NormalizedRect region) {
-    constexpr float kWidest = 1.0f / 3;
-    region.set_width(std::min(region.width(), kWidest));
-    return region;
-  }
-
-  // Without the margin around the subject, which does not move with it.
-  static NormalizedRect CoreOf(NormalizedRect region) {
-    constexpr float kShare = 0.6f;
-    Place(region, Vec2::CenterOf(region), Vec2::SizeOf(region) * kShare);
-    return MiddleOf(region);
+  static float SizesBetween(const Subject& subject, const NormalizedRect& region) {
+    const Vec2 way = Vec2::CenterOf(region) - Vec2::CenterOf(subject.region);
+    return (way / Vec2::SizeOf(subject.region)).length();
   }
 
   Frame now_;
-  std::vector<Subject> subjects_;
+  std::list<Subject> subjects_;
   int next_id_ = 0;
 };
 WEFT_REGISTER_CALCULATOR(SubjectIdsCalculator);
