@@ -96,6 +96,8 @@ class StreamTest(WeftTestCase):
         ffmpeg("-f", "lavfi", "-i", "testsrc=d=2", "-qp", "0", "-g", "1", "in.mp4")
         url, cause = self.serve(whole(Path("in.mp4").read_bytes())), ".*index comes after.*"
         self.assert_fails(cause + "download it", COPY, "--input", url, "--output=out.mp4")
+        cut = self.serve(whole(Path("in.mp4").read_bytes()[:50000]))
+        self.assert_fails(".*cut short", COPY, "--input", cut, "--output=out.mp4")
         cat = self.enterContext(subprocess.Popen(["cat", "in.mp4"], stdout=subprocess.PIPE))
         self.assert_fails(cause + "a pipe", COPY, "--input=-", "--output=out.mp4", stdin=cat.stdout)
 

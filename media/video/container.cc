@@ -74,6 +74,13 @@ absl::Status CheckIndexComesFirst(AVFormatContext& format, const char* remedy) {
   return absl::OkStatus();
 }
 
+// A header that can be read is good enough, whatever was reported.
+absl::Status HeaderStatus(int opened, const std::string& report, const char* noun) {
+  if (opened >= 0) return absl::OkStatus();
+  if (!report.empty() && opened != AVERROR(EINVAL)) return Damaged(report);
+  return InvalidArgument() << "not a " << noun << " that Weft can read";
+}
+
 absl::Status DemuxStatus(const Demuxed& call) {
   return call.damage.empty() ? ReadStatus(call.result) : Damaged(call.damage);
 }
@@ -155,9 +162,7 @@ absl::StatusOr<Container> Container::Open(const std::string& path, Kind kind) {
       container.OpenFormat(unopened.release(), "", nullptr, "flv_full_metadata=1");
   if (opened == AVERROR(EISDIR)) return AvStatus(opened);
   if (source.stopped()) return absl::CancelledError("stopped while waiting for it to begin");
-  // A header that can be read is good enough, whatever was reported.
-  if (opened < 0 && !report.empty() && opened != AVERROR(EINVAL)) return Damaged(report);
-  if (opened < 0) return InvalidArgument() << "not a " << readable.noun << " that Weft can read";
+  WEFT_RETURN_IF_ERROR(HeaderStatus(opened, report, readable.noun));
 
   WEFT_RETURN_IF_ERROR(CheckIndexComesFirst(*container.format_,
                                             "a pipe cannot go back; give the file's name instead"));
@@ -180,11 +185,10 @@ absl::StatusOr<Container> Container::OpenUrl(const std::string& url) {
     WEFT_ASSIGN_OR_RETURN(unopened->pb, remote.Connect(url));
     options = absl::StrCat("format_whitelist=mpjpeg,", kReadable[0].demuxers);
   }
-  const int opened =
-      container.OpenFormat(unopened.release(), is_rtsp ? url.c_str() : "", nullptr, options.c_str())
-          .result;
+  const auto [opened, report, was_last_chunk] = container.OpenFormat(
+      unopened.release(), is_rtsp ? url.c_str() : "", nullptr, options.c_str());
   WEFT_RETURN_IF_ERROR(remote.StatusOf(is_rtsp ? opened : 0));
-  if (opened < 0) return InvalidArgument() << "not a video that Weft can read";
+  WEFT_RETURN_IF_ERROR(HeaderStatus(opened, report, "video"));
 
   AVFormatContext& format = *container.format_;
   WEFT_RETURN_IF_ERROR(

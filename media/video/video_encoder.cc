@@ -42,7 +42,7 @@ void ForbidLookingAhead(AVCodecContext& codec) {
   }
 }
 
-// Constant quality: by a rate factor in newer codecs, and by a quantiser in older ones.
+// Constant quality: by a rate factor in the codecs after H.264, and by a quantiser in the others.
 absl::Status OpenAtHighQuality(AVCodecContext& codec) {
   if (av_opt_set(&codec, "crf", "18", AV_OPT_SEARCH_CHILDREN) < 0) {
     codec.flags |= AV_CODEC_FLAG_QSCALE;
