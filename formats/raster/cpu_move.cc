@@ -33,12 +33,10 @@ Mover::Mover(std::span<const Loop> loops, int element_size) {
       std::max(crossing->rows.size, crossing->columns.size) * block_.item >= kLongRunBytes;
   const bool prefers_interleaving = has_long_runs || !ShuffleKernels::Widest().has_masks;
   if (crossing && prefers_interleaving && ChooseInterleaving(*crossing)) return;
-  if (bytes >= kLeastPlannedBytes && !outer_.empty() && block_.item < kMaxTransposedItem) {
-    if (crossing && !NeedsBuffer(*crossing)) turner_ = Turner::For(outer_, block_.item);
-    if (!turner_ || !turner_->is_wide())
-      ChooseShuffling({.loops = {loops.begin(), loops.end()}}, element_size, crossing);
-    if (shuffler_ || turner_) return;
-  }
+  const bool suits_tiles =
+      bytes >= kLeastPlannedBytes && !outer_.empty() && block_.item < kMaxTransposedItem;
+  if (suits_tiles && ChooseTiles({.loops = {loops.begin(), loops.end()}}, element_size, crossing))
+    return;
   if (!crossing || !(ChooseInterleaving(*crossing) || ChooseTransposing(*crossing))) ChooseCopy();
 }
 
@@ -95,18 +93,26 @@ bool Mover::NeedsBuffer(const Crossing& crossing) const {
          (is_crowded || (block_.stream && block_.item == 1 && shorter >= kBroadBytes));
 }
 
+bool Mover::ChooseTiles(const Region& region, int element_size,
+                        const std::optional<Crossing>& crossing) {
+  std::optional<Turner> turner;
+  if (crossing && !NeedsBuffer(*crossing)) turner = Turner::For(outer_, block_.item);
+  if (!turner || !turner->is_wide()) shuffler_ = ShufflerFor(region, element_size, crossing);
+  if (!shuffler_) turner_ = std::move(turner);
+  return shuffler_ || turner_;
+}
+
 // A shuffle reads a window for each column of a vector, which only pays if they are few.
-void Mover::ChooseShuffling(const Region& region, int element_size,
-                            const std::optional<Crossing>& crossing) {
-  if (!crossing && block_.item >= 2 * kVectorBytes) return;
+std::optional<Shuffler> Mover::ShufflerFor(const Region& region, int element_size,
+                                           const std::optional<Crossing>& crossing) const {
+  if (!crossing && block_.item >= 2 * kVectorBytes) return std::nullopt;
   const int64_t shorter = crossing ? std::min(crossing->rows.size, crossing->columns.size) : 0;
+  if (!crossing || shorter <= kMaxChannels) return Shuffler::For({&region, 1}, element_size);
+  const bool has_few_windows =
+      shorter <= VectorRecipe::kMaxWindows || (block_.item > 4 && !NeedsBuffer(*crossing));
   const ShuffleKernels& widest = ShuffleKernels::Widest();
-  if (shorter <= kMaxChannels) {
-    shuffler_ = Shuffler::For({&region, 1}, element_size);
-  } else if (widest.has_masks && (shorter <= VectorRecipe::kMaxWindows ||
-                                  (block_.item > 4 && !NeedsBuffer(*crossing)))) {
-    shuffler_ = Shuffler::For({&region, 1}, element_size, widest);
-  }
+  if (!has_few_windows || !widest.has_masks) return std::nullopt;
+  return Shuffler::For({&region, 1}, element_size, widest);
 }
 
 bool Mover::ChooseTransposing(const Crossing& crossing) {

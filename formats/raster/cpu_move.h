@@ -41,8 +41,9 @@ class Mover {
   std::optional<Crossing> FindCrossing() const;
   bool ChooseInterleaving(const Crossing& crossing);
   bool NeedsBuffer(const Crossing& crossing) const;
-  void ChooseShuffling(const Region& region, int element_size,
-                       const std::optional<Crossing>& crossing);
+  bool ChooseTiles(const Region& region, int element_size, const std::optional<Crossing>& crossing);
+  std::optional<Shuffler> ShufflerFor(const Region& region, int element_size,
+                                      const std::optional<Crossing>& crossing) const;
   bool ChooseTransposing(const Crossing& crossing);
   void Cross(const Crossing& crossing, MoveKernel kernel);
   void ChooseCopy();
@@ -52,7 +53,7 @@ class Mover {
   Block block_;
   MoveKernel kernel_ = nullptr;
   bool tiled_ = false;
-  // The first of these that is set is used in place of all the above.
+  // At most one of these is set, in place of all the above.
   std::optional<Shuffler> shuffler_;
   std::optional<Turner> turner_;
 };

@@ -70,8 +70,11 @@ int64_t MoveInBands(std::span<const Region> regions, int size, InputBytes inputs
   for (const Region& region : regions) {
     Region first = Narrow(region, 0, 0, band);
     MergeLoops(first);
-    region.is_fill() ? workers.emplace_back(Filler(first, size))
-                     : workers.emplace_back(Mover(first.loops, size));
+    if (region.is_fill()) {
+      workers.emplace_back(Filler(first, size));
+    } else {
+      workers.emplace_back(Mover(first.loops, size));
+    }
   }
   int64_t row = 0;
   for (; row + band <= rows.size; row += band) {

@@ -72,7 +72,10 @@ struct Shuffler::Period {
     }
   }
 
-  void Take(int loop, int64_t steps) { bytes *= extents[loop] = steps; }
+  void Take(int loop, int64_t steps) {
+    extents[loop] = steps;
+    bytes *= steps;
+  }
 
   int along;      // The loop in which periods follow each other.
   int rows = -1;  // The loop in which a tile's rows do, if any.

@@ -82,7 +82,9 @@ std::optional<Turner> Turner::For(std::span<const Loop> loops, int64_t item) {
   Turner turner;
   for (const Loop& loop : loops) turner.loops_.push_back({loop.size, 1, loop.stride});
   Edge rows(turner.loops_, &Index::src, item), columns(turner.loops_, &Index::dst, item);
-  rows.Grow(side, side);  // So that the columns cannot take its first loop.
+  // The rows claim their first loop, the columns get a long run, and the rows fill the tile. If the
+  // rows cannot, the columns do.
+  rows.Grow(side, side);
   columns.Grow(std::min(kDstRunBytes / lane, kMostColumns), 4 * side);
   rows.Grow(std::max(kTileBytes / columns.size(), kCacheLine) / lane, side);
   columns.Grow(kTileBytes / rows.size() / lane, 4 * side);
