@@ -43,6 +43,8 @@ def faults(llvm: Path, abi: str, all_commands: list[list[str]]) -> list[str]:
         found += [
             f"{command[command.index('-o') + 1]} lacks {w}" for w in wanted if w not in command
         ]
+        if "-include" in command and not any("weft_abseil_source" in a for a in command):
+            found.append(f"{command[command.index('-o') + 1]} cannot find precompiled.h's Abseil")
     line = " ".join(link)
     found += [f"{name} is not linked" for name in LINKED.split() if f"/{name}.pic.o" not in line]
     found += [f"{name} is linked" for name in NOT_LINKED if name in line]
