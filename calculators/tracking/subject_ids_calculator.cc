@@ -29,10 +29,10 @@ class SubjectIdsCalculator : public Node {
   WEFT_NODE_CONTRACT(
       Summary("Gives each subject an id that lasts through a video. A subject is followed by its "
               "region's rect_id. One that is lost keeps its id if it is found again within a "
-              "second, at about the same place. With THUMBNAIL, it also keeps its id if it has "
-              "moved to a place nearby and looks the same. It loses its id if it suddenly looks "
-              "different, or looks different after a cut. Regions without a rect_id come from a "
-              "still picture, so they are numbered from 0 and are not remembered."),
+              "second, at about the same place. With THUMBNAIL, it must also look as it did, but "
+              "may have moved further. A subject that is followed then loses its id if it suddenly "
+              "looks different. Regions without a rect_id come from a still picture, so they are "
+              "numbered from 0 and are not remembered."),
       kRegions, kIsNewScene, kIsCut, kThumbnail, kIds);
 
   absl::Status Process(CalculatorContext* cc) override {
@@ -193,7 +193,7 @@ class SubjectIdsCalculator : public Node {
   }
 
   Frame now_;
-  std::list<Subject> subjects_;
+  std::list<Subject> subjects_;  // So that pointers to them last.
   int next_id_ = 0;
 };
 WEFT_REGISTER_CALCULATOR(SubjectIdsCalculator);

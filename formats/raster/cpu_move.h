@@ -58,7 +58,7 @@ class Mover {
   std::optional<Turner> turner_;
 };
 
-// Writes one value, likewise.
+// Chooses once how to write a fill region, which may then be written at many places.
 class Filler {
  public:
   Filler(const Region& region, int element_size);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstring>
 
 #include "weft/formats/raster/cpu_kernels.h"
 
@@ -32,7 +31,7 @@ HWY_INLINE hn::Vec<D> LoadColumns(D d, const uint8_t* src, const uint8_t* next,
 
 // Items of three bytes are turned in lanes of four.
 struct Triples {
-  // A load that would pass the end of its column starts kEarly bytes early instead.
+  // A load has four bytes too many. All but a column's first take those from before their items.
   static constexpr int kEarly = 4;
 
   template <typename D>
@@ -46,17 +45,16 @@ struct Triples {
   static HWY_INLINE void Store(D d, hn::Vec<D> spread, uint8_t* to) {
     alignas(16) static constexpr uint8_t kPicks[] = {0,  1,  2,  4,  5, 6, 8, 9,
                                                      10, 12, 13, 14, 0, 0, 0, 0};
-    static constexpr int32_t kWords[] = {0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0};
-    const hn::Repartition<uint32_t, D> words;
+    const auto in_lanes = hn::TableLookupBytes(spread, hn::LoadDup128(d, kPicks));
+    // The same numbers then close the gaps between the lanes, as indices of words.
+    const hn::Repartition<int32_t, D> words;
+    const auto picks =
+        hn::PromoteTo(words, hn::LoadU(hn::Rebind<uint8_t, decltype(words)>(), kPicks));
+    const auto places =
+        hn::IndicesFromVec(words, hn::And(picks, hn::Set(words, hn::MaxLanes(words) - 1)));
+    const auto packed = hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(words, in_lanes), places));
     const hn::Half<D> half;
     const hn::Half<decltype(half)> quarter;
-    const auto places =
-        hn::And(hn::LoadU(hn::RebindToSigned<decltype(words)>(), kWords),
-                hn::Set(hn::RebindToSigned<decltype(words)>(), hn::MaxLanes(words) - 1));
-    const auto packed = hn::BitCast(
-        d, hn::TableLookupLanes(
-               hn::BitCast(words, hn::TableLookupBytes(spread, hn::LoadDup128(d, kPicks))),
-               hn::IndicesFromVec(words, places)));
     hn::StoreU(hn::LowerHalf(half, packed), half, to);
     hn::StoreU(hn::LowerHalf(quarter, hn::UpperHalf(half, packed)), quarter,
                to + hn::MaxLanes(half));
