@@ -208,7 +208,8 @@ bool Thumbnail::StillShows(const Thumbnail& earlier,
 }
 
 std::optional<Thumbnail::Color> Thumbnail::MeanAround(Vec2 center, Vec2 size) const {
-  if (!(center.x >= 0 && center.x <= 1 && center.y >= 0 && center.y <= 1)) return std::nullopt;
+  const bool is_inside = center.x >= 0 && center.x <= 1 && center.y >= 0 && center.y <= 1;
+  if (!is_inside) return std::nullopt;
   const auto span = [](float middle, float extent) {
     const float half = std::fmax(extent * kSamplesPerSide / 2, 1);
     return std::pair(std::fmax(middle * kSamplesPerSide - half, 0.0f),

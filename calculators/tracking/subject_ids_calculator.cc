@@ -149,7 +149,7 @@ class SubjectIdsCalculator : public Node {
         }
       }
     }
-    std::ranges::stable_sort(matches, std::greater(), &Match::likeness);
+    std::ranges::sort(matches, std::greater(), &Match::likeness);
     return matches;
   }
 

@@ -157,11 +157,11 @@ class TileConverter {
   alignas(64) std::array<std::byte, kTileElements * sizeof(double)> converted_;
   alignas(64) std::array<float, kTileElements> scale_;
   alignas(64) std::array<float, kTileElements> bias_;
+  std::optional<SpanTurner> turner_;
 
   const Pass& pass_;
   const int from_size_;
   const int to_size_;
-  std::optional<SpanTurner> turner_;
   std::optional<Mover> gather_;
   std::optional<Mover> scatter_;
   std::optional<Mover> spread_;

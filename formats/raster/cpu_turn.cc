@@ -12,13 +12,13 @@ namespace {
 
 constexpr int64_t kDstRunBytes = 512, kMostColumns = 256;
 
-using Loops = std::vector<TiledLoop<Index>>;
+using TiledLoops = std::vector<TiledLoop<Index>>;
 
 // The loops of a tile whose items follow each other on one side, innermost first. All but the last
 // are taken whole.
 class Edge {
  public:
-  Edge(Loops& loops, IndexSide side, int64_t item) : loops_(loops), side_(side), item_(item) {}
+  Edge(TiledLoops& loops, IndexSide side, int64_t item) : loops_(loops), side_(side), item_(item) {}
 
   // To about `most` items, by loops that the other edge has not taken.
   void Grow(int64_t most, int64_t unit) {
@@ -68,7 +68,7 @@ class Edge {
   }
 
  private:
-  Loops& loops_;
+  TiledLoops& loops_;
   const IndexSide side_;
   const int64_t item_;
   absl::InlinedVector<TiledLoop<Index>*, 4> chain_;
