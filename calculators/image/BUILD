@@ -35,9 +35,16 @@ weft_library(
 
 weft_library(
     name = "thumbnail",
-    srcs = ["thumbnail.cc"],
-    hdrs = ["thumbnail.h"],
+    srcs = [
+        "thumbnail.cc",
+        "thumbnailer.cc",
+    ],
+    hdrs = [
+        "thumbnail.h",
+        "thumbnailer.h",
+    ],
     deps = [
+        "//calculators/common:readback",
         "//calculators/image/ops",
         "//formats/proto:rect_proto",
         "//formats/shapes:geometry",

@@ -1,10 +1,7 @@
 #include <optional>
-#include "weft/calculators/common/readback.h"
 
-#include "weft/calculators/image/ops/warp.h"
 #include "weft/calculators/image/picture_ports.h"
-#include "weft/calculators/image/thumbnail.h"
-#include "weft/formats/yuv.h"
+#include "weft/calculators/image/thumbnailer.h"
 
 namespace weft::internal::image {
 namespace {
@@ -41,28 +38,18 @@ class SceneCutCalculator : public Node {
   }
 
   absl::Status Process(CalculatorContext* cc) override {
-    WEFT_ASSIGN_OR_RETURN(Image picture, PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
+    WEFT_ASSIGN_OR_RETURN(const Image picture,
+                          PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
     if (!picture) return absl::OkStatus();
-    const Size size = SizeOf(picture);
-    // A picture that was uploaded is still on the host, where its samples need no round trip.
-    if (const auto planes = YuvPlanesOf(picture)) {
-      WEFT_ASSIGN_OR_RETURN(picture, WithHome(picture, planes->luma.home().With({})));
-    } else if (!picture.UsesGpu() || picture.tensor().ready_on_cpu()) {
-      return Compare(cc, size, Thumbnail::Of(picture));
-    }
-    const double across = Thumbnail::StepOf(size.width), down = Thumbnail::StepOf(size.height);
-    const Warp warp = {.size = {Thumbnail::kSamplesPerSide, Thumbnail::kSamplesPerSide},
-                       .matrix = {across, 0, across / 2, 0, down, down / 2},
-                       .sampling = Warp::kNearest};
-    WEFT_ASSIGN_OR_RETURN(const Image samples, warper_.Run(picture, warp));
-    return readback_.Finish(cc, {&samples.tensor(), 1},
-                            [=, this] { return Compare(cc, size, Thumbnail::OfSamples(samples)); });
+    return thumbnailer_.Finish(cc, picture, {&Thumbnail::kWhole, 1},
+                               [this, cc, size = SizeOf(picture)](std::span<const Thumbnail> made) {
+                                 return Compare(cc, size, made[0]);
+                               });
   }
 
  private:
-  absl::Status Compare(CalculatorContext* cc, Size size, const absl::StatusOr<Thumbnail>& made) {
+  absl::Status Compare(CalculatorContext* cc, Size size, const Thumbnail& thumbnail) {
     constexpr float kMostWithinShot = 0.4f, kMostChangedWithinScene = 0.75f;
-    WEFT_ASSIGN_OR_RETURN(const Thumbnail thumbnail, made);
     const bool is_resized = size != last_size_;
     const Thumbnail::Change change = thumbnail.ChangeFrom(last_);
     const Thumbnail::Change of_scene =
@@ -85,8 +72,7 @@ class SceneCutCalculator : public Node {
     return absl::OkStatus();
   }
 
-  Warper warper_;
-  Readback readback_;
+  Thumbnailer thumbnailer_;
   Size last_size_;
   Thumbnail last_;
   std::optional<Thumbnail> before_blanks_;  // The scene that blank pictures have interrupted.

@@ -4,24 +4,20 @@
 #include <cmath>
 #include <numeric>
 
-#include "weft/calculators/image/ops/op.h"
-
 namespace weft::internal::image {
 namespace {
 
 constexpr float kNoise = 4;  // In levels. Two blank pictures differ by nothing else.
 
-// A place along a side, in whole samples.
-int SampleAt(float fraction) {
-  const float within = std::fmin(std::fmax(fraction, 0.0f), 1.0f);
-  return static_cast<int>(std::lrint(within * Thumbnail::kSamplesPerSide));
-}
-
 // The samples that a region covers along one side.
 struct Run {
   static Run Around(float center, float extent) {
     constexpr int kShortest = 4;
-    const int first = SampleAt(center - extent / 2), end = SampleAt(center + extent / 2);
+    const auto at = [](float fraction) {
+      const float within = std::fmin(std::fmax(fraction, 0.0f), 1.0f);
+      return static_cast<int>(std::lrint(within * Thumbnail::kSamplesPerSide));
+    };
+    const int first = at(center - extent / 2), end = at(center + extent / 2);
     const int lacking = std::max(kShortest - (end - first), 0);
     return {first - lacking / 2, end + (lacking + 1) / 2};
   }
@@ -37,30 +33,26 @@ struct Run {
 
 }  // namespace
 
-void Unlikeness::Add(int color, float a, float b) {
-  change_ += (a - b) * (a - b);
-  squares_ += a * a + b * b;
-  sums_[color] += a + b;
-  ++count_;
+std::array<Thumbnail::Axis, 2> Thumbnail::GridOf(const Box& part, Size picture) {
+  const auto along = [](double from, double to, int side) {
+    const double step = (to - from) * side / kSamplesPerSide;
+    return Axis{from * side + step / 2, step};
+  };
+  return {along(part.left, part.right, picture.width),
+          along(part.top, part.bottom, picture.height)};
 }
 
-double Unlikeness::value() const {
-  if (count_ == 0) return 1;
-  double contrast = squares_ + count_ * kNoise * kNoise;
-  for (const double sum : sums_) contrast -= sum * sum / (2.0 * count_ / 3);
-  return change_ / contrast;
-}
-
-absl::StatusOr<Thumbnail> Thumbnail::Of(const Image& picture) {
-  const auto places_along = [](int side) {
-    const auto step = static_cast<float>(StepOf(side));
+absl::StatusOr<Thumbnail> Thumbnail::Of(const Image& picture, const Box& part) {
+  const auto places_along = [](Axis axis, int side) {
+    const auto first = static_cast<float>(axis.first), step = static_cast<float>(axis.step);
     Places places;
     for (int i = 0; i < kSamplesPerSide; ++i) {
-      places[i] = std::min<int>(std::lrint(static_cast<float>(i) * step + step / 2), side - 1);
+      places[i] = std::clamp<int>(std::lrint(static_cast<float>(i) * step + first), 0, side - 1);
     }
     return places;
   };
-  return At(picture, places_along(picture.width()), places_along(picture.height()));
+  const auto [across, down] = GridOf(part, SizeOf(picture));
+  return At(picture, places_along(across, picture.width()), places_along(down, picture.height()));
 }
 
 absl::StatusOr<Thumbnail> Thumbnail::OfSamples(const Image& samples) {
@@ -171,27 +163,34 @@ float Thumbnail::ShareChangedFrom(const Thumbnail& other, const std::vector<int>
          static_cast<float>(cells.size());
 }
 
+int Thumbnail::SampleAt(int x, int y, int color) const {
+  constexpr int kLast = kSamplesPerSide - 1;
+  return samples_[std::clamp(y, 0, kLast)][std::clamp(x, 0, kLast)][color];
+}
+
 float Thumbnail::BlurredAt(int x, int y, int color) const {
-  const auto at = [&](int across, int down) {
-    constexpr int kLast = kSamplesPerSide - 1;
-    return samples_[std::clamp(down, 0, kLast)][std::clamp(across, 0, kLast)][color];
-  };
-  return static_cast<float>(at(x, y) + at(x + 1, y) + at(x, y + 1) + at(x + 1, y + 1)) / 4;
+  const auto at = [&](int right, int lower) { return SampleAt(x + right, y + lower, color); };
+  return static_cast<float>(at(0, 0) + at(1, 0) + at(0, 1) + at(1, 1)) / 4;
 }
 
 double Thumbnail::ChangeIn(const mediapipe::NormalizedRect& region, const Thumbnail& earlier,
                            int right, int lower) const {
   const Run across = Run::Across(region), down = Run::Down(region);
-  Unlikeness unlikeness;
-  for (int y = down.first; y < down.end; ++y) {
-    for (int x = across.first; x < across.end; ++x) {
-      for (int color = 0; color < 3; ++color) {
-        unlikeness.Add(color, earlier.BlurredAt(x, y, color),
-                       BlurredAt(x + right, y + lower, color));
+  const double count = (across.end - across.first) * (down.end - down.first);
+  double change = 0, contrast = 3 * count * kNoise * kNoise;
+  for (int color = 0; color < 3; ++color) {
+    double sum = 0;
+    for (int y = down.first; y < down.end; ++y) {
+      for (int x = across.first; x < across.end; ++x) {
+        const float a = earlier.BlurredAt(x, y, color), b = BlurredAt(x + right, y + lower, color);
+        change += (a - b) * (a - b);
+        contrast += a * a + b * b;
+        sum += a + b;
       }
     }
+    contrast -= sum * sum / (2 * count);
   }
-  return unlikeness.value();
+  return count > 0 ? change / contrast : 1;
 }
 
 bool Thumbnail::StillShows(const Thumbnail& earlier,
@@ -207,24 +206,24 @@ bool Thumbnail::StillShows(const Thumbnail& earlier,
   return false;
 }
 
-std::optional<Thumbnail::Color> Thumbnail::MeanAround(Vec2 center, Vec2 size) const {
-  const bool is_inside = center.x >= 0 && center.x <= 1 && center.y >= 0 && center.y <= 1;
-  if (!is_inside) return std::nullopt;
-  const auto span = [](float middle, float extent) {
-    const float half = std::fmax(extent * kSamplesPerSide / 2, 1);
-    return std::pair(std::fmax(middle * kSamplesPerSide - half, 0.0f),
-                     std::fmin(middle * kSamplesPerSide + half, 1.0f * kSamplesPerSide));
-  };
-  const auto [left, right] = span(center.x, size.x);
-  const auto [top, bottom] = span(center.y, size.y);
-  Color mean = {};
-  for (int y = static_cast<int>(top); y < bottom; ++y) {
-    const float of_row = (std::min(y + 1.0f, bottom) - std::max<float>(y, top)) / (bottom - top);
-    for (int x = static_cast<int>(left); x < right; ++x) {
-      const float share =
-          of_row * (std::min(x + 1.0f, right) - std::max<float>(x, left)) / (right - left);
-      for (int color = 0; color < 3; ++color) mean[color] += share * samples_[y][x][color];
-    }
+bool Thumbnail::IsUnchangedIn(const mediapipe::NormalizedRect& region,
+                              const Thumbnail& earlier) const {
+  constexpr double kMostAtRest = 0.25;
+  constexpr float kWidest = 1.0f / 6;  // The sides of a pose's region are background.
+  mediapipe::NormalizedRect middle = region;
+  middle.set_width(std::min(region.width() / 2, kWidest));
+  middle.set_height(region.height() * 2 / 3);
+  return ChangeIn(middle, earlier, 0, 0) < kMostAtRest;
+}
+
+std::array<float, 3> Thumbnail::MeanAround(Vec2 place) const {
+  const auto x = static_cast<int>(place.x * kSamplesPerSide);
+  const auto y = static_cast<int>(place.y * kSamplesPerSide);
+  std::array<float, 3> mean;
+  for (int color = 0; color < 3; ++color) {
+    int sum = 0;
+    for (int i = 0; i < 9; ++i) sum += SampleAt(x - 1 + i % 3, y - 1 + i / 3, color);
+    mean[color] = static_cast<float>(sum) / 9;
   }
   return mean;
 }

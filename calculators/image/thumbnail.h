@@ -1,30 +1,18 @@
-// A picture's coarse layout, by which to tell the next frame of a video from another scene.
+// A coarse copy of a picture or of a part of one, by which to compare the frames of a video.
 
 #ifndef WEFT_CALCULATORS_IMAGE_THUMBNAIL_H_
 #define WEFT_CALCULATORS_IMAGE_THUMBNAIL_H_
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "mediapipe/framework/formats/rect.pb.h"
+#include "weft/calculators/image/ops/op.h"
 #include "weft/formats/image.h"
 #include "weft/formats/shapes/geometry.h"
 
 namespace weft::internal::image {
-
-// How unlike two series of colours are: 0 if equal, and near 1 if unrelated. Unlike a correlation,
-// it counts a change of hue or of brightness.
-class Unlikeness {
- public:
-  void Add(int color, float a, float b);
-  double value() const;
-
- private:
-  double change_ = 0, squares_ = 0, count_ = 0;
-  std::array<double, 3> sums_ = {};
-};
 
 // A grid of samples, and their mean colours in cells. Pictures are of 8 bits, and are read on the
 // host.
@@ -34,10 +22,16 @@ class Thumbnail {
   static constexpr int kSamplesPerCellSide = 4;
   static constexpr int kSamplesPerSide = kCellsPerSide * kSamplesPerCellSide;
 
-  // Along one side of a picture, sample i is at the pixel nearest to (i + 0.5) * step.
-  static double StepOf(int side) { return 1.0 * side / kSamplesPerSide; }
+  static constexpr Box kWhole = {0, 0, 1, 1};
 
-  static absl::StatusOr<Thumbnail> Of(const Image& picture);
+  // Along one side of a picture, sample i is at the pixel nearest to first + i * step.
+  struct Axis {
+    double first, step;
+  };
+  // Across and down, for a part that is given in fractions of the picture.
+  static std::array<Axis, 2> GridOf(const Box& part, Size picture);
+
+  static absl::StatusOr<Thumbnail> Of(const Image& picture, const Box& part = kWhole);
   // From a square picture of those samples alone.
   static absl::StatusOr<Thumbnail> OfSamples(const Image& samples);
 
@@ -55,10 +49,11 @@ class Thumbnail {
   // that place. The region's rotation is ignored.
   bool StillShows(const Thumbnail& earlier, const mediapipe::NormalizedRect& region) const;
 
-  // The mean colour of a box, in fractions of the picture. A small box is widened to two samples a
-  // side. Nothing if its centre is outside the picture.
-  using Color = std::array<float, 3>;
-  std::optional<Color> MeanAround(Vec2 center, Vec2 size) const;
+  // Whether it shows that at the very same place, in the middle of the region.
+  bool IsUnchangedIn(const mediapipe::NormalizedRect& region, const Thumbnail& earlier) const;
+
+  // The mean colour of the nine samples around a place, given in fractions of the thumbnail.
+  std::array<float, 3> MeanAround(Vec2 place) const;
 
   // Whether it is all of one colour.
   bool IsBlank() const;
@@ -78,10 +73,13 @@ class Thumbnail {
 
   float LayoutChangeFrom(const Thumbnail& other, const std::vector<int>& cells) const;
   float ShareChangedFrom(const Thumbnail& other, const std::vector<int>& cells) const;
-  // The Unlikeness of `earlier` there, and of this picture at an offset in samples.
+  // How unlike `earlier` there this picture is, at an offset in samples: 0 if equal, and near 1 if
+  // unrelated. Unlike a correlation, it counts a change of hue or of brightness.
   double ChangeIn(const mediapipe::NormalizedRect& region, const Thumbnail& earlier, int right,
                   int lower) const;
-  // The mean of the four samples from (x, y) on. Those outside the picture repeat its edge.
+  // Samples outside the picture repeat its edge.
+  int SampleAt(int x, int y, int color) const;
+  // The mean of the four samples from (x, y) on.
   float BlurredAt(int x, int y, int color) const;
 
   uint8_t samples_[kSamplesPerSide][kSamplesPerSide][3] = {};

@@ -13,6 +13,11 @@ weft_proto_library(
     srcs = ["hold_regions_calculator.proto"],
 )
 
+weft_proto_library(
+    name = "looks_calculator_proto",
+    srcs = ["looks_calculator.proto"],
+)
+
 # Tells subjects apart, within a frame and from one frame to the next.
 weft_library(
     name = "tracking",
@@ -21,8 +26,10 @@ weft_library(
     visibility = ["//visibility:public"],
     deps = [
         ":hold_regions_calculator_proto",
+        ":looks_calculator_proto",
         ":options_proto",
         "//calculators/common:option_limits",
+        "//calculators/image:picture_ports",
         "//calculators/image:thumbnail",
         "//calculators/region:rects",
         "//formats/proto:classification_proto",

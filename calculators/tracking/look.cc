@@ -1,80 +1,62 @@
 #include "weft/calculators/tracking/look.h"
 
 #include <algorithm>
-#include <optional>
+#include <cmath>
 
 namespace weft::internal {
 namespace {
 
-using image::Thumbnail;
-
-// The part of a region that is mostly its subject.
-class Core {
- public:
-  // A region has a margin around its subject. That of a pose is mostly background at its sides, and
-  // how far it reaches beyond the picture is only a guess.
-  explicit Core(const mediapipe::NormalizedRect& region)
-      : center_(Vec2::CenterOf(region)), size_(Vec2::SizeOf(region) / 2) {
-    constexpr float kWidest = 1.0f / 6, kReachOfBody = 0.4f;
-    size_.x = std::min(size_.x, kWidest);
-    if (region.height() <= 1) return;
-    const float top = std::max(center_.y - region.height() * kReachOfBody, 0.0f);
-    const float bottom = std::min(center_.y + region.height() * kReachOfBody, 1.0f);
-    center_.y = (top + bottom) / 2;
-    size_.y = bottom - top;
-  }
-
-  // Of a cell, if the grid is moved by `shift` cells.
-  std::optional<Thumbnail::Color> ColorIn(const Thumbnail& picture, int cell,
-                                          Vec2 shift = {}) const {
-    const int row = cell / Look::kSide, column = cell % Look::kSide;
-    const Vec2 step = size_ / Look::kSide, first = center_ - (size_ - step) / 2;
-    return picture.MeanAround(first + step * (Vec2{1.0f * column, 1.0f * row} + shift), step);
-  }
-
- private:
-  Vec2 center_, size_;
-};
+// Counts one more frame, and gives its weight in a mean of the recent ones.
+float WeightOfNext(float& frames) {
+  constexpr float kRememberedFrames = 6;
+  frames = std::min(frames + 1, kRememberedFrames);
+  return 1 / frames;
+}
 
 }  // namespace
 
-void Look::Learn(const Thumbnail& picture, const mediapipe::NormalizedRect& region) {
-  constexpr float kRememberedFrames = 6;  // Older ones fade.
-  const Core core(region);
-  for (int i = 0; Cell & cell : cells_) {
-    const std::optional<Thumbnail::Color> seen = core.ColorIn(picture, i++);
-    if (!seen) continue;
-    cell.frames = std::min(cell.frames + 1, kRememberedFrames);
-    for (int c = 0; c < 3; ++c) cell.color[c] += ((*seen)[c] - cell.color[c]) / cell.frames;
+Look::Look(std::span<const std::optional<Color>> colors, float rightness)
+    : spots_(colors.size()), rightness_(rightness), frames_(1) {
+  constexpr float kGlare = 64;  // Added to each level, or noise in the dark would count most.
+  for (size_t i = 0; i < colors.size(); ++i) {
+    if (!colors[i]) continue;
+    spots_[i].frames = 1;
+    for (int c = 0; c < 3; ++c) spots_[i].logarithm[c] = std::log((*colors[i])[c] + kGlare);
   }
 }
 
-// Unless the grid fits well at once, it slides by a cell at a time to where it fits better.
-double Look::ChangeIn(const Thumbnail& picture, const mediapipe::NormalizedRect& region) const {
-  constexpr int kMostSlides = 2;
-  constexpr double kGoodFit = 0.05;
-  const Core core(region);
-  const auto change_at = [&](Vec2 shift) {
-    image::Unlikeness unlikeness;
-    for (int i = 0; const Cell& cell : cells_) {
-      const std::optional<Thumbnail::Color> seen = core.ColorIn(picture, i++, shift);
-      if (!seen || cell.frames == 0) continue;
-      for (int c = 0; c < 3; ++c) unlikeness.Add(c, cell.color[c], (*seen)[c]);
-    }
-    return unlikeness.value();
-  };
-  Vec2 best;
-  double least = change_at(best);
-  for (int slide = 0; slide < kMostSlides && least > kGoodFit; ++slide) {
-    const Vec2 from = best;
-    for (const Vec2 way : {Vec2{-1, 0}, {1, 0}, {0, -1}, {0, 1}}) {
-      const double change = change_at(from + way);
-      if (change >= least) continue;
-      least = change;
-      best = from + way;
-    }
+void Look::Learn(const Look& later) {
+  rightness_ = std::lerp(rightness_, later.rightness_, WeightOfNext(frames_));
+  spots_.resize(later.spots_.size());
+  for (size_t i = 0; i < spots_.size(); ++i) {
+    if (later.spots_[i].frames == 0) continue;
+    const float weight = WeightOfNext(spots_[i].frames);
+    Color& mean = spots_[i].logarithm;
+    for (int c = 0; c < 3; ++c) mean[c] = std::lerp(mean[c], later.spots_[i].logarithm[c], weight);
   }
-  return least;
+}
+
+float Look::ChangeTo(const Look& other) const {
+  constexpr float kWeightOfLight = 0.3f;
+  std::vector<float> gains;  // In brightness.
+  float change = 0;
+  for (size_t i = 0; i < std::min(spots_.size(), other.spots_.size()); ++i) {
+    if (spots_[i].frames == 0 || other.spots_[i].frames == 0) continue;
+    Color gain;
+    for (int c = 0; c < 3; ++c) gain[c] = other.spots_[i].logarithm[c] - spots_[i].logarithm[c];
+    gains.push_back((gain[0] + gain[1] + gain[2]) / 3);
+    for (const float of_channel : gain) change += std::abs(of_channel - gains.back());
+  }
+  if (gains.empty()) return 0;
+  const auto median = gains.begin() + std::ssize(gains) / 2;
+  std::ranges::nth_element(gains, median);
+  for (const float gain : gains) change += std::abs(gain - *median);
+  return change / static_cast<float>(gains.size()) + kWeightOfLight * std::abs(*median);
+}
+
+bool Look::IsOppositeHand(const Look& other) const {
+  constexpr float kClear = 0.5f;
+  return rightness_ * other.rightness_ < -kClear;
 }
 
 }  // namespace weft::internal

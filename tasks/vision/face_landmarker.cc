@@ -140,6 +140,7 @@ absl::Status PlanLandmarker(const File& bundle, const FaceLandmarkerOptions& opt
       FindMesh(bundle, options.min_face_presence_confidence(), plan.tracks() && smooths, plan));
   Gather("NormalizedLandmarkListVector", "face", "faces", plan);
   Gather("NormalizedRect", "next_region", "next_regions", plan);
+  AddIds(LooksCalculatorOptions::FACE, "faces", plan);
   plan.AddListResult<mediapipe::NormalizedLandmarkList>("landmarks", "faces");
   if (options.output_face_blendshapes() || plan.Wants("blendshapes")) {
     WEFT_RETURN_IF_ERROR(AddBlendshapes(bundle, plan));

@@ -112,6 +112,7 @@ absl::Status AddHands(const File& bundle, const auto& options, bool has_gestures
       output_stream: [ "LANDMARKS:hands", "WORLD_LANDMARKS:world_hands" ]
       output_stream: [ "REGIONS:next_regions", "CLASSIFICATIONS:0:sides" ] $GESTURES
     })pb");
+  AddIds(LooksCalculatorOptions::HAND, "hands", plan);
   plan.AddListResult<mediapipe::NormalizedLandmarkList>("landmarks", "hands");
   plan.AddListResult<mediapipe::LandmarkList>("world_landmarks", "world_hands");
   plan.AddListResult<mediapipe::ClassificationList>("handedness", "sides");

@@ -92,6 +92,7 @@ absl::Status AddPose(const File& bundle, const Options& options, Plan& plan) {
   Gather("NormalizedLandmarkListVector", "body", "bodies", plan);
   Gather("LandmarkListVector", "world_body", "world_bodies", plan);
   Gather("NormalizedRect", "next_region", "next_regions", plan);
+  AddIds(LooksCalculatorOptions::POSE, "bodies", plan);
   plan.Add(R"pb(
     output_stream: [ "pose_landmarks", "pose_world_landmarks" ]
     node {

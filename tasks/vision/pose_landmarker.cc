@@ -116,6 +116,7 @@ absl::Status PlanPoses(const File& bundle, const PoseLandmarkerOptions& options,
   Gather("NormalizedLandmarkListVector", "body", "bodies", plan);
   Gather("LandmarkListVector", "world_body", "world_bodies", plan);
   Gather("NormalizedRect", "next_region", "next_regions", plan);
+  AddIds(LooksCalculatorOptions::POSE, "bodies", plan);
   plan.AddListResult<mediapipe::NormalizedLandmarkList>("landmarks", "bodies");
   plan.AddListResult<mediapipe::LandmarkList>("world_landmarks", "world_bodies");
   DrawSubjects("PoseMarks", "bodies", plan);

@@ -55,30 +55,47 @@ void SearchEveryPicture(Plan& plan) {
 void AddTrackingLoop(const Tracking& tracking, Plan& plan) {
   plan.SetSidePacket("most", MakePacket<int>(tracking.most));
   plan.tracks() ? FollowRegions(tracking, plan) : SearchEveryPicture(plan);
-  const auto if_tracks = [&](const char* text) { return plan.tracks() ? text : ""; };
+  constexpr char kScenePorts[] =
+      "input_stream: 'CLONE:3:scene' output_stream: 'CLONE:3:loop_scene'";
+  plan.Add({{"$LOOP_SCENE", plan.tracks() ? kScenePorts : ""}}, R"pb(
+    node {
+      calculator: "BeginLoopNormalizedRectCalculator"
+      input_stream: [ "ITERABLE:regions", "CLONE:0:picture", "CLONE:1:size", "CLONE:2:region" ]
+      output_stream: [ "CLONE:0:loop_picture", "CLONE:1:loop_size", "CLONE:2:loop_region" ]
+      output_stream: [ "ITEM:subject", "TIME:time", "BATCH_END:loop_end" ] $LOOP_SCENE
+    }
+    node {
+      calculator: "CopyRectIdCalculator"
+      input_stream: [ "FROM:subject", "TO:new_region" ]
+      output_stream: "TO:next_region"
+    })pb");
+}
+
+void AddIds(LooksCalculatorOptions::Subject subject, const std::string& landmarks, Plan& plan) {
+  constexpr char kHistoryPorts[] =
+      R"pb(input_stream: [ "LOOKS:looks", "THUMBNAIL:thumbnail" ]
+           input_stream: [ "IS_NEW_SCENE:is_new_scene", "IS_CUT:is_cut" ])pb";
+  plan.Add({{"$HISTORY", plan.tracks() ? kHistoryPorts : ""}}, R"pb(
+    node {
+      calculator: "SubjectIdsCalculator"
+      input_stream: "REGIONS:next_regions"
+      output_stream: "IDS:subject_ids" $HISTORY
+    })pb");
+  plan.AddListResult<int>("ids", "subject_ids");
+  if (!plan.tracks()) return;
+  const bool are_hands = subject == LooksCalculatorOptions::HAND;
   plan.Add(
-      {{"$SCENES", if_tracks("input_stream: ['IS_NEW_SCENE:is_new_scene', 'IS_CUT:is_cut', "
-                             "'THUMBNAIL:thumbnail']")},
-       {"$LOOP_SCENE",
-        if_tracks("input_stream: 'CLONE:3:scene' output_stream: 'CLONE:3:loop_scene'")}},
+      {{"$SUBJECTS", landmarks}, {"$SIDES", are_hands ? "input_stream: 'HANDEDNESS:sides'" : ""}},
       R"pb(
         node {
-          calculator: "BeginLoopNormalizedRectCalculator"
-          input_stream: [ "ITERABLE:regions", "CLONE:0:picture", "CLONE:1:size", "CLONE:2:region" ]
-          output_stream: [ "CLONE:0:loop_picture", "CLONE:1:loop_size", "CLONE:2:loop_region" ]
-          output_stream: [ "ITEM:subject", "TIME:time", "BATCH_END:loop_end" ] $LOOP_SCENE
-        }
-        node {
-          calculator: "CopyRectIdCalculator"
-          input_stream: [ "FROM:subject", "TO:new_region" ]
-          output_stream: "TO:next_region"
-        }
-        node {
-          calculator: "SubjectIdsCalculator"
-          input_stream: "REGIONS:next_regions"
-          output_stream: "IDS:subject_ids" $SCENES
+          name: "look"
+          calculator: "LooksCalculator"
+          input_stream: [ "IMAGE:picture", "LANDMARKS:$SUBJECTS" ] $SIDES
+          output_stream: "LOOKS:looks"
         })pb");
-  plan.AddListResult<int>("ids", "subject_ids");
+  LooksCalculatorOptions options;
+  options.set_subject(subject);
+  plan.SetOptions("look", options);
 }
 
 void Gather(const std::string& type, const std::string& item, const std::string& list, Plan& plan) {

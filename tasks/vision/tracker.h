@@ -7,6 +7,7 @@
 #include <string>
 
 #include "weft/calculators/tracking/choose_regions_calculator.pb.h"
+#include "weft/calculators/tracking/looks_calculator.pb.h"
 #include "weft/tasks/planning/plan.h"
 
 namespace weft::internal::task {
@@ -18,12 +19,15 @@ struct Tracking {
 };
 
 // Outside the loop, it gives "picture_to_search". It takes "found_regions" from the detector, and
-// "next_regions", which lists the subjects that the task reports. It adds the result "ids".
+// "next_regions", which lists the subjects that the task reports.
 //
 // Inside the loop, it gives "loop_picture", "loop_size", "loop_region", "time" and the subject's
 // region, "subject". It takes the region for the next frame, "new_region", and gives that with the
 // subject's rect_id as "next_region".
 void AddTrackingLoop(const Tracking& tracking, Plan& plan);
+
+// Adds the result "ids", for the subjects of the list `landmarks`. For hands, it takes "sides" too.
+void AddIds(LooksCalculatorOptions::Subject subject, const std::string& landmarks, Plan& plan);
 
 // Gathers a stream of the loop into a list. `type` is what follows "EndLoop" in a calculator's
 // name.
