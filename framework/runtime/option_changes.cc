@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_join.h"
 #include "google/protobuf/message.h"
+#include "weft/framework/config/check_options.h"
 #include "weft/framework/config/set_field.h"
 #include "weft/framework/support/suggestion.h"
 
@@ -53,13 +54,14 @@ absl::Status OptionChanges::Check(const google::protobuf::Message& changed) cons
     if (other->GetDescriptor() != changed.GetDescriptor())
       std::ignore = config.add_node_options()->PackFrom(*other);
   }
-  WEFT_ASSIGN_OR_RETURN(NodeOptions options, NodeOptions::Unpack(config));
+  WEFT_ASSIGN_OR_RETURN(const NodeOptions options, NodeOptions::Unpack(config));
   CalculatorContract trial(
       contract_.GetNodeConfig(), contract_.GetNodeName(),
       {contract_.Inputs().TagMap(), contract_.Outputs().TagMap(),
        contract_.InputSidePackets().TagMap(), contract_.OutputSidePackets().TagMap()},
-      std::move(options));
-  return calculator_.get_contract(&trial);
+      options);
+  WEFT_RETURN_IF_ERROR(calculator_.get_contract(&trial));
+  return CheckCalculatorOptions(calculator_, config.calculator(), options);
 } catch (...) {
   return CurrentExceptionStatus();
 }

@@ -32,10 +32,10 @@ class OptionChanges {
     Options options;
   };
 
-  // Whether the calculator would have accepted a graph with these options.
+  // Fails if a graph whose node had these options would have been refused.
   absl::Status Check(const google::protobuf::Message& changed) const;
 
-  const CalculatorType& calculator_;
+  const RegisteredCalculator& calculator_;
   const CalculatorContract& contract_;
   Mutex mutex_;
   std::deque<Version> versions_ ABSL_GUARDED_BY(mutex_);  // In order, and never empty.

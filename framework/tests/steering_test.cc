@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "weft/framework/node.h"
 #include "weft/framework/testing/scripted_graph.h"
 #include "weft/framework/testing/test_options.pb.h"
 
@@ -83,6 +84,24 @@ TEST_F(OptionChanges, ThatCannotHoldAreRefusedAndTheRunGoesOn) {
 }
 
 using Steering = ScriptedGraphTest;
+
+class Reweighted : public Node {
+ public:
+  static constexpr Input<int> kIn{""};
+  WEFT_NODE_CONTRACT(Summary("Does nothing."), kIn, ReadsOptions<TestOptions>({"weights"}));
+
+  absl::Status Process(CalculatorContext* /*cc*/) override { return absl::OkStatus(); }
+};
+WEFT_REGISTER_CALCULATOR(Reweighted);
+
+TEST_F(Steering, AnOptionCannotChangeToNan) {
+  WEFT_ASSERT_OK(
+      Start("input_stream: 'a' node { name: 'n' calculator: 'Reweighted' input_stream: 'a' }"));
+  EXPECT_THAT(graph_->SetNodeOption("n", "weights", "nan", Timestamp(0)),
+              StatusIs(StatusCode::kInvalidArgument, HasSubstr("weights must be a number")));
+  WEFT_EXPECT_OK(graph_->SetNodeOption("n", "weights", "0.5", Timestamp(0)));
+  WEFT_EXPECT_OK(CloseAndWait());
+}
 
 TEST_F(Steering, AWarningIsGivenOnceInARun) {
   options_.on_warning = [this](const std::string& text) { Note("warnings", text); };
