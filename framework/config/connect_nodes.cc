@@ -27,7 +27,7 @@ void AddGraphInterface(ValidatedGraph& graph, Faults& faults) {
     }
   }
   for (const std::string& output : expanded.config.output_stream()) {
-    graph.output_names.push_back(output.substr(output.rfind(':') + 1));
+    graph.output_names.emplace_back(NameOfPortEntry(output));
   }
 }
 

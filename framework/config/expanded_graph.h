@@ -5,9 +5,11 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "weft/framework/config/faults.h"
+#include "weft/framework/declaration.h"
 #include "weft/framework/graph_source.h"
 #include "weft/framework/tag_map.h"
 
@@ -77,6 +79,13 @@ auto& PortEntries(Config& config, PortList list) {
   }
 }
 
+// The name in "name", "TAG:name" or "TAG:index:name". The entry need not be well formed.
+inline std::string_view NameOfPortEntry(std::string_view entry) {
+  return entry.substr(entry.rfind(':') + 1);
+}
+
+// The two enums have the same order.
+inline PortList PortListOf(PortKind kind) { return static_cast<PortList>(kind); }
 inline bool IsStreamList(PortList list) { return list == kInputs || list == kOutputs; }
 inline bool IsInputList(PortList list) { return list == kInputs || list == kSideInputs; }
 // "input stream", "output side packet" and so on.

@@ -15,7 +15,7 @@ constexpr size_t kMostComparisons = 1'000'000;
 Names DeclaredInputs(const CalculatorGraphConfig& config) {
   Names names;
   for (const std::string& entry : config.input_side_packet()) {
-    names.insert(entry.substr(entry.rfind(':') + 1));
+    names.emplace(NameOfPortEntry(entry));
   }
   return names;
 }

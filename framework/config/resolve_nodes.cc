@@ -19,7 +19,7 @@ absl::StatusOr<std::shared_ptr<const TagMap>> SharedTagMap(const NodeConfig& nod
 std::shared_ptr<const TagMap> BareNames(const NodeConfig& node, PortList list) {
   std::vector<std::string_view> names;
   for (const std::string_view entry : PortEntries(node, list)) {
-    const std::string_view name = entry.substr(entry.rfind(':') + 1);
+    const std::string_view name = NameOfPortEntry(entry);
     if (ParsePortEntry(name).ok()) names.push_back(name);
   }
   return std::make_shared<const TagMap>(TagMap::Create(names).value_or(TagMap()));
@@ -36,12 +36,10 @@ absl::Status UnknownCalculator(const std::string& name, const ExpandedGraph& gra
 // Empty if the calculator declares none.
 std::vector<std::string> DeclaredTags(const RegisteredCalculator& calculator, PortList list) {
   if (calculator.declarer.declare == nullptr) return {};
-  constexpr PortKind kKinds[] = {PortKind::kInput, PortKind::kOutput, PortKind::kSideInput,
-                                 PortKind::kSideOutput};
   const Declaration declaration = calculator.declarer.declare();
   std::vector<std::string> tags;
   for (const Declaration::Port& port : declaration.ports) {
-    if (port.kind == kKinds[list]) tags.emplace_back(port.tag);
+    if (PortListOf(port.kind) == list) tags.emplace_back(port.tag);
   }
   return tags;
 }

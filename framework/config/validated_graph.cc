@@ -1,5 +1,7 @@
 #include "weft/framework/config/validated_graph.h"
 
+#include <algorithm>
+
 #include "weft/framework/support/suggestion.h"
 
 namespace weft::internal {
@@ -26,6 +28,10 @@ const PacketTypeSet& ValidatedNode::types(PortList list) const {
          : list == kOutputs    ? contract->Outputs()
          : list == kSideInputs ? contract->InputSidePackets()
                                : contract->OutputSidePackets();
+}
+
+bool ValidatedGraph::AsksForLosslessRuns() const {
+  return std::ranges::any_of(nodes, [](const auto& node) { return node.contract->GetLossless(); });
 }
 
 }  // namespace weft::internal

@@ -102,6 +102,8 @@ struct ValidatedGraph {
   ValidatedGraph& operator=(const ValidatedGraph&) = delete;
 
   Channels& channels(PortList list) { return IsStreamList(list) ? streams : side_packets; }
+  // Whether some node has called CalculatorContract::SetLossless, as a file's reader does.
+  bool AsksForLosslessRuns() const;
 
   ExpandedGraph expanded;
   // In topological order, back edges aside. A node's id is its index.

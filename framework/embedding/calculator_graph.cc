@@ -107,8 +107,7 @@ absl::StatusOr<internal::RunPlan> CalculatorGraph::State::MakePlan(
         profiler.trace_log_capacity() > 0 ? profiler.trace_log_capacity() : 20'000;
   }
   plan.options.profile |= profiler.enable_profiler() || plan.options.trace_events > 0;
-  plan.options.lossless |= std::ranges::any_of(
-      graph->nodes, [](const auto& node) { return node.contract->GetLossless(); });
+  plan.options.lossless |= graph->AsksForLosslessRuns();
   plan.environment.lossless = plan.options.lossless;
   plan.environment.queue_budget = plan.options.queue_budget;
   if (const RunPointer last = LatestRun()) plan.constants = last->constants();

@@ -35,11 +35,10 @@ class Observer final : public CalculatorBase {
 
 size_t ToLimit(int max_queue_size) { return max_queue_size < 0 ? kNoLimit : max_queue_size; }
 
-// No flow limiter holds back a source that reads a file, so short queues do. They grow at need.
+// No flow limiter holds back a source that reads a file, so short queues must do that. A queue's
+// limit is raised if it causes a deadlock, unless report_deadlock forbids that.
 int DefaultLimit(const ValidatedGraph& graph) {
-  const bool reads_a_file = std::ranges::any_of(
-      graph.nodes, [](const ValidatedNode& node) { return node.contract->GetLossless(); });
-  return reads_a_file && !graph.expanded.config.report_deadlock() ? 8 : 100;
+  return graph.AsksForLosslessRuns() && !graph.expanded.config.report_deadlock() ? 8 : 100;
 }
 
 size_t GraphWideLimit(const ValidatedGraph& graph) {

@@ -155,12 +155,10 @@ void HarnessBase::Adopt(TypeId id, CalculatorType type, const std::vector<Declar
   AddCalculatorType(node.calculator(), type);
   if (node.name().empty()) node.set_name(id.name());
 
-  for (const auto& [kind, list] : {std::pair(PortKind::kInput, kInputs),
-                                   {PortKind::kOutput, kOutputs},
-                                   {PortKind::kSideOutput, kSideOutputs}}) {
+  for (const PortList list : {kInputs, kOutputs, kSideOutputs}) {
     if (!PortEntries(node, list).empty()) continue;
     for (const Declared& port : ports) {
-      if (port.kind == kind) state_->Connect(list, port.tag);
+      if (PortListOf(port.kind) == list) state_->Connect(list, port.tag);
     }
   }
 }
