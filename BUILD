@@ -7,7 +7,7 @@ exports_files([
     "README.md",
 ])
 
-# All that is public, but for the built-in calculators. It does without FFmpeg.
+# The whole public library except the built-in calculators. It needs no FFmpeg.
 cc_library(
     name = "api",
     visibility = ["//visibility:public"],

@@ -1,4 +1,4 @@
-# The installed headers. Each is built with the folder that implements it.
+# The installed headers. Each belongs to a target in the subfolder that implements it.
 
 load("//:folders.bzl", "later_folders")
 load(":version.bzl", "versioned_file")

@@ -45,7 +45,8 @@ class Node : public internal::BuilderPorts</*kIsGraph=*/false> {
  public:
   explicit Node(const std::string& calculator) { config_.set_calculator(calculator); }
 
-  // In `options` if T is an extension, and otherwise in `node_options`.
+  // The node's options of type T. They are written to the config's `options` if T is an extension,
+  // and otherwise to `node_options`.
   template <typename T>
   T& GetOptions() {
     if constexpr (requires { T::ext; }) {
@@ -71,7 +72,7 @@ class Node : public internal::BuilderPorts</*kIsGraph=*/false> {
 
   google::protobuf::Message& AnyOptions(const google::protobuf::Message& prototype);
 
-  NodeConfig config_;  // Less what the other members hold.
+  NodeConfig config_;  // GetConfig adds the ports, and what the members below hold.
   std::vector<std::unique_ptr<google::protobuf::Message>> any_options_;
   std::optional<Component> handler_;
 };
@@ -79,7 +80,7 @@ class Node : public internal::BuilderPorts</*kIsGraph=*/false> {
 // Not thread-safe. The references that it returns are valid as long as it is.
 class Graph : public internal::BuilderPorts</*kIsGraph=*/true> {
  public:
-  // Its name as a subgraph.
+  // Sets the name under which other graphs can use this one as a subgraph.
   void SetType(std::string type) { type_ = std::move(type); }
 
   Node& AddNode(std::string_view calculator) {
@@ -97,8 +98,8 @@ class Graph : public internal::BuilderPorts</*kIsGraph=*/true> {
   }
   Component& AddExecutor(std::string type);
 
-  // Unnamed streams become __stream_0 and so on. Throws StatusError, naming the port, if one has no
-  // source though a higher index of its tag has, or has a source in another Graph.
+  // Unnamed streams become __stream_0 and so on. Throws StatusError if a port has no source
+  // although a higher index of its tag has one, or if a port's source is in another Graph.
   CalculatorGraphConfig GetConfig() const;
 
  private:

@@ -118,7 +118,7 @@ template <bool kIsGraph>
 class BuilderPorts {
  public:
   BuilderPorts() = default;
-  BuilderPorts(BuilderPorts&&) = default;  // Handles follow.
+  BuilderPorts(BuilderPorts&&) = default;  // Existing handles stay valid.
   BuilderPorts& operator=(BuilderPorts&&) = default;
 
   // By tag, or an untagged one by index.
@@ -159,7 +159,7 @@ class BuilderPorts {
 
 namespace builder {
 
-// Small values, valid as long as their Graph.
+// These handles are cheap to copy, and are valid as long as their Graph is.
 template <typename T = AnyType>
 using Stream = internal::SourceHandle<T, false>;
 template <typename T = AnyType>

@@ -29,11 +29,13 @@ class CalculatorBase {
   // Called when the inputs have ended, or else when the run does. Not called if Open failed.
   virtual absl::Status Close(CalculatorContext* /*cc*/) { return absl::OkStatus(); }
 
-  // Of a layer's sources, the lowest goes first. By default, the lowest output bound.
+  // Among the sources of one source_layer, the one that returns the lowest timestamp is called
+  // first. The default is the lowest bound of the node's outputs.
   virtual Timestamp SourceProcessOrder(const CalculatorContext* cc) const;
 };
 
-// From a source's Process, closes that source. From another node's, closes every source.
+// A source that returns this from Process is closed. If any other node returns it from Process,
+// every source is closed.
 absl::Status StatusStop();
 
 namespace internal {
@@ -51,15 +53,17 @@ CalculatorType TypeOfCalculator() {
 
 struct Declaration;
 
-// The code of a calculator or a subgraph that declares itself.
+// How to get the Declaration of a calculator or a subgraph. `declare` is null if it has none.
 struct Declarer {
   Declaration (*declare)() = nullptr;
-  const char* source_file = "";  // The one that registers it. An Android archive chooses by this.
+  // The file that registers it. An Android archive links only the files that its graphs need.
+  const char* source_file = "";
 };
 
 template <typename T>
 concept DeclaresItself = requires { &T::GetDeclaration; };
 
+// A default argument cannot replace the first overload, because plug-ins built for 1.0 link to it.
 bool AddCalculatorType(std::string_view name, CalculatorType type);
 bool AddCalculatorType(std::string_view name, CalculatorType type, Declarer declarer);
 

@@ -45,7 +45,7 @@ class CalculatorContext {
   // Unstarted in Open, Done in Close, and 0 in a source's Process.
   Timestamp InputTimestamp() const { return input_timestamp_; }
 
-  // The node's options of type T, in either spelling, or else T's defaults.
+  // The node's options of type T, from `options` or `node_options`, or else T's defaults.
   template <typename T>
   const T& Options() const {
     return contract_.Options<T>();
@@ -72,14 +72,15 @@ class CalculatorContext {
 
   // Keeps this Process call going after Process has returned OK, without occupying a thread. The
   // context and its inputs stay valid. Add the outputs from any thread, then call the result, once.
-  // Dropping every copy of it uncalled fails the run. Even a cancelled run waits for it.
+  // The run fails if every copy of the result is destroyed without being called. Even a cancelled
+  // run waits for the call to end.
   virtual Completion Defer() = 0;
 
-  // For a calculator that keeps packets until the input `awaited` moves on: how many it has now.
-  // They show in Diagnose, and past the queue budget they fail the run.
+  // Reports how much the calculator is holding while it waits for the input `awaited` to advance.
+  // Diagnose shows these packets, and the run fails if they reach the queue budget.
   void SetBacklog(size_t packets, size_t bytes, const InputStream& awaited);
 
-  // Tells the user of something that is no error, once in a run: see GraphOptions::on_warning.
+  // Gives the user a warning. Each text is given only once in a run. See GraphOptions::on_warning.
   virtual void Warn(const std::string& text) = 0;
 
   // For what must not happen in a run that fails, such as replacing a file. `commit` is called once

@@ -67,7 +67,7 @@ class CalculatorContract {
   const PacketTypeSet& InputSidePackets() const { return side_inputs_; }
   const PacketTypeSet& OutputSidePackets() const { return side_outputs_; }
 
-  // The node's options of type T, in either spelling, or else T's defaults.
+  // The node's options of type T, from `options` or `node_options`, or else T's defaults.
   template <typename T>
   const T& Options() const {
     return options_.Get<T>();
@@ -93,7 +93,7 @@ class CalculatorContract {
   void SetTimestampOffset(TimestampDiff offset) { offset_ = offset; }
   TimestampDiff GetTimestampOffset() const { return offset_; }
 
-  // Also call Process, with empty inputs, when only bounds have moved.
+  // If true, Process is also called, with empty inputs, when only bounds have moved.
   void SetProcessTimestampBounds(bool process) { process_bounds_ = process; }
   bool GetProcessTimestampBounds() const { return process_bounds_; }
 
@@ -106,7 +106,7 @@ class CalculatorContract {
   void SetLossless(bool lossless) { lossless_ = lossless; }
   bool GetLossless() const { return lossless_; }
 
-  // Used unless the node or the graph names a handler.
+  // This handler is used unless the node's config or the graph's names one.
   void SetInputStreamHandler(std::string_view name) { handler_ = name; }
   const std::string& GetInputStreamHandler() const { return handler_; }
   void SetInputStreamHandlerOptions(const MediaPipeOptions& options);

@@ -54,14 +54,14 @@ class CalculatorGraph {
   // Called with each error as it ends a run, on any thread.
   absl::Status SetErrorCallback(std::function<void(const absl::Status&)> callback);
 
-  // Expands subgraphs and validates, reporting every fault it finds, one per line. Works once.
-  // `side_packets` serve every run.
+  // Expands subgraphs and validates the graph. The error has a line for each fault. Once this has
+  // succeeded, it cannot be called again. `side_packets` are supplied to every run.
   absl::Status Initialize(GraphSource source, const PacketMap& side_packets = {});
-  // `subgraphs` are offered under their `type`, ahead of registered ones.
+  // A node can name any of `subgraphs` by its `type`. They take precedence over registered ones.
   absl::Status Initialize(GraphSource source, const std::vector<GraphSource>& subgraphs,
                           const PacketMap& side_packets = {});
 
-  // --- Between runs. Each holds from the next StartRun on.
+  // --- Between runs. Each setting applies from the next StartRun on.
 
   void SetOptions(const GraphOptions& options);
   template <typename T>
@@ -69,7 +69,7 @@ class CalculatorGraph {
                                 std::type_identity_t<std::shared_ptr<T>> object) {
     return SetService(service.key, std::move(object));
   }
-  // Null unless it was set, or made for a run.
+  // Null unless the object was set, or a run has made a default one.
   template <typename T>
   std::shared_ptr<T> GetServiceObject(const GraphService<T>& service) const {
     return std::static_pointer_cast<T>(GetService(service.key));
@@ -96,8 +96,8 @@ class CalculatorGraph {
   absl::Status Run(const PacketMap& side_packets = {});
 
   // Waits while a full queue downstream throttles the input or, under ADD_IF_NOT_FULL, returns
-  // UNAVAILABLE. A packet that is not later than the last is refused, and the run goes on; one of
-  // a type that its consumers cannot take, or with no timestamp, ends the run.
+  // UNAVAILABLE. A packet that is not later than the previous one is refused, and the run goes on.
+  // A packet with no timestamp, or of a type that its consumers cannot take, ends the run.
   absl::Status AddPacketToInputStream(std::string_view stream, Packet packet,
                                       Deadline deadline = {});
   // Promises that no packet before `bound` will follow.
@@ -109,11 +109,12 @@ class CalculatorGraph {
   // Closes the source nodes too.
   absl::Status CloseAllPacketSources();
 
-  // Settles `timestamp` on every graph input, with the packet that `inputs` has for it, if any.
-  // Returns a packet for each of the config's output streams: an empty one where the graph has
-  // nothing at that timestamp, or can do no more without further input. It sees only what is
-  // published during the call; observe a stream that runs ahead of the inputs. With no deadline,
-  // this thread may itself make calls that take a few microseconds, instead of waking a worker.
+  // Sends `inputs` at `timestamp`, and settles that timestamp on the other graph inputs. Waits, and
+  // returns a packet for each of the config's output streams. That packet is empty if the stream
+  // has nothing at `timestamp`, or if the graph can do no more without further input. Only packets
+  // that are published during the call are returned, so use an observer for a stream that runs
+  // ahead of the inputs. With no deadline, this thread may itself make calls that take a few
+  // microseconds, instead of waking a worker.
   absl::StatusOr<PacketMap> Process(Timestamp timestamp, PacketMap inputs, Deadline deadline = {});
 
   // For the rest of this run, the node's calls at `from` and later see `value` in the option
@@ -123,15 +124,16 @@ class CalculatorGraph {
   absl::Status SetNodeOption(std::string_view node, const std::string& field,
                              const std::string& value, Timestamp from);
 
-  // Until no call is running or ready to run. Returns the run's error so far.
+  // Waits until no call is running or ready to run. Returns the run's error so far.
   absl::Status WaitUntilIdle(Deadline deadline = {});
-  // Until an observer has been called since the last such wait. OUT_OF_RANGE once the run is over.
+  // Waits until an observer has been called since the last such wait. Returns OUT_OF_RANGE once the
+  // run is over.
   absl::Status WaitForObservedOutput(Deadline deadline = {});
-  // Until the run has failed, or its inputs and sources are closed and their packets processed.
-  // Then closes the nodes that are still open, and returns the run's errors.
+  // Waits until the run has failed, or its inputs and sources are closed and their packets have
+  // been processed. Then closes the nodes that are still open, and returns the run's errors.
   absl::Status WaitUntilDone(Deadline deadline = {});
 
-  // Ends the run with CANCELLED. WaitUntilDone is still due.
+  // Ends the run with CANCELLED. You must still call WaitUntilDone.
   void Cancel();
   // While paused, no call starts.
   void Pause();
@@ -140,14 +142,14 @@ class CalculatorGraph {
   // --- Looking inside.
 
   bool HasError() const;
-  // Which node waits for which stream at which bound, back to the root cause; one finding a line.
+  // Says which node waits for which stream, back to the root cause. Each finding has its own line.
   std::string Diagnose() const;
   // Whether packets are waiting although no call is running or ready to run, or were left waiting
   // when the run ended.
   bool IsStalled() const;
-  // Of the current or the last run. While this rises, the run is getting on.
+  // Counts the calls of the current or the last run. While it rises, the run is making progress.
   int64_t CompletedCalls() const;
-  // Of the current or the last run.
+  // Describes the current or the last run. It is empty unless that run was profiled.
   GraphProfile Profile() const;
   CounterFactory* GetCounterFactory();
   // NOT_FOUND if the name is unknown; UNAVAILABLE if the packet has not been set.
@@ -157,7 +159,7 @@ class CalculatorGraph {
 
   // The config with subgraphs expanded.
   const CalculatorGraphConfig& Config() const;
-  // Bare names, in the config's order.
+  // The names have no tags, and are in the config's order.
   std::vector<std::string> InputStreamNames() const;
   std::vector<std::string> OutputStreamNames() const;
   bool HasInputStream(std::string_view stream) const;

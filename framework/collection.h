@@ -26,7 +26,7 @@ namespace internal {
 template <typename T>
 inline constexpr bool kAllowsUnconnected = false;
 
-// The spare items that a contract asked for, by tag and index.
+// The placeholders for the unconnected ports that a contract asked for, by tag and index.
 template <typename T>
 const auto& UnconnectedOf(const Collection<T>& ports) {
   return ports.unconnected_;
@@ -34,8 +34,8 @@ const auto& UnconnectedOf(const Collection<T>& ports) {
 
 }  // namespace internal
 
-// Asking for a port that is not connected throws StatusError, so ask HasTag first. In GetContract
-// it gives a spare item instead, and the graph is invalid unless that is marked Optional().
+// Asking for a port that is not connected throws StatusError, so ask HasTag first. In GetContract,
+// asking gives a placeholder instead. The graph is invalid unless that is marked Optional().
 template <typename T>
 class Collection {
  public:

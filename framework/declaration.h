@@ -36,7 +36,7 @@ struct Declaration {
     Arity arity;
     const char* tag;
     const char* meaning;
-    std::vector<TypeId> types;  // None means any.
+    std::vector<TypeId> types;  // If empty, the port takes any type.
     std::optional<PortName> same_type_as;
     bool excludes_stream = false;  // It is a side packet, in place of the stream with its tag.
   };
@@ -56,7 +56,7 @@ struct Declaration {
   }
 
   absl::Status ApplyTo(CalculatorContract* cc) const;
-  // Only one with a summary is sure to list the options and the back ends.
+  // Only a declaration with a summary is sure to list the options and the back ends.
   bool is_complete() const { return summary != nullptr; }
 
   const char* summary = nullptr;
@@ -69,7 +69,7 @@ struct Declaration {
 
 }  // namespace internal
 
-// The rest goes in WEFT_NODE_CONTRACT, beside the ports.
+// The items below are listed in WEFT_NODE_CONTRACT, beside the ports.
 
 // What the calculator does, in a sentence or a few. With a summary, the declaration is taken to be
 // complete: a node is refused if it has options that are not declared, or a setting that is NaN.

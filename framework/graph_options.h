@@ -18,9 +18,9 @@ struct GraphOptions {
   // If positive, the default executor's number of threads, whatever the config says.
   int threads = 0;
 
-  // For inputs that can wait, such as files. Flow limiters drop nothing and limit nothing. Instead
-  // a graph input holds back while threads + 2 of its timestamps are still being worked on. A graph
-  // that reads a file through a node is lossless whatever this says.
+  // For inputs that can wait, such as files. Flow limiters drop nothing and limit nothing. Instead,
+  // adding to a graph input waits while threads + 2 of its timestamps are still being worked on. If
+  // a node calls CalculatorContract::SetLossless, the run is lossless whatever this says.
   bool lossless = false;
 
   // The most that one queue may hold. A queue that reaches it pauses its producer, and if that
@@ -29,7 +29,8 @@ struct GraphOptions {
 
   // Time every call, for CalculatorGraph::Profile. Costs two clock readings per call.
   bool profile = false;
-  // Also keep the latest calls themselves, this many, for WriteTrace.
+  // If positive, the profile also keeps this many of the latest calls, for WriteTrace. That turns
+  // `profile` on.
   size_t trace_events = 0;
 
   // Called with each different warning of a run's calculators, up to 100, one at a time and on any

@@ -10,14 +10,20 @@
 
 namespace weft {
 
-// Offers `graph`, before its Initialize, each of `paths` that is a file, and the .pbtxt and
-// .binarypb files under each that is a folder, hidden ones and the graph's own aside.
+// Makes graph files available to `graph` as subgraphs. Call it before Initialize. A path is a file,
+// or a folder that is searched recursively for .pbtxt and .binarypb files. Hidden files in a folder
+// are skipped, and so is the graph's own file. Only the files that the graph uses need be valid.
 //
-// A file serves under its `type` or, without one, its name in CamelCase: face_mesh.pbtxt as
-// FaceMesh. Only those in use need be valid. A `type` beats a registered name, which beats a file's
-// name; then the earlier path wins, and then the file named after the type. Then a file with "gpu"
-// in its name loses or, if the graph's own name has that word, one with "cpu". Initialize fails if
-// a name in use is still a tie.
+// A file's name as a subgraph is its `type`. Without one, it is the file name in CamelCase, such as
+// FaceMesh for face_mesh.pbtxt. If several things have one name, these rules apply in order:
+//
+//   1. A file's `type` wins over a registered subgraph, which wins over a file name.
+//   2. The earlier of `paths` wins.
+//   3. A file that is named after its type wins.
+//   4. A file with the word "gpu" in its name loses. If the graph's own file name has that word, a
+//      file with the word "cpu" loses instead.
+//
+// Initialize fails if the graph uses a name for which two files still tie.
 absl::Status SetGraphPath(CalculatorGraph& graph, const std::vector<std::string>& paths);
 
 }  // namespace weft

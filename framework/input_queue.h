@@ -34,7 +34,7 @@ class InputQueue {
     input.packet_ = Packet().At(next().PreviousAllowedInStream());
     input.done_ = IsDone();
   }
-  // The first if the oldest packet is at `timestamp`, else the second.
+  // PopTo if the oldest packet is at `timestamp`, and otherwise ShowBoundTo.
   [[gnu::always_inline]] void DeliverTo(InputStream& input, Timestamp timestamp) {
     !empty() && next() == timestamp ? PopTo(input) : ShowBoundTo(input);
   }
@@ -72,7 +72,7 @@ class InputQueue {
  private:
   void Grow();
 
-  size_t mask_ = SIZE_MAX;  // The capacity, zero or a power of two, less one.
+  size_t mask_ = SIZE_MAX;  // The capacity minus one. The capacity is zero or a power of two.
   std::vector<Packet> slots_;
 };
 

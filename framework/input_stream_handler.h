@@ -42,7 +42,8 @@ class InputStreamHandler {
 
   // What the node should do now. May be called any number of times between two Fills.
   virtual Readiness GetReadiness(InputQueues queues) = 0;
-  // Follows at once on a Process readiness. Hands each of `inputs` a packet or its bound.
+  // Called right after GetReadiness has returned Process. Hands each of `inputs` a packet or a
+  // bound.
   virtual void Fill(Timestamp input_timestamp, InputQueues queues, InputStream* inputs) = 0;
 
   // Called when packets have arrived, even while the node is busy.

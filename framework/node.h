@@ -105,7 +105,7 @@ class Port {
     DeclareType(port, static_cast<const T*>(nullptr));
     return port;
   }
-  // For code that serves many types, and is told which only as it runs.
+  // Declares the port with other types, for a calculator that is registered once for each of many.
   Declaration::Port Carrying(std::vector<TypeId> types) const {
     return {kKind, kArity, tag_, meaning_, std::move(types)};
   }
@@ -162,7 +162,8 @@ using SideOutput = internal::Port<T, internal::PortKind::kSideOutput>;
 
 class Node : public CalculatorBase {
  public:
-  // A subclass may hide this, to check options or to ask for services. The ports are declared.
+  // A subclass may hide this, to check options or to ask for services. It is called after the ports
+  // have been given their types.
   static absl::Status UpdateContract(CalculatorContract* /*cc*/) { return absl::OkStatus(); }
 };
 

@@ -31,7 +31,7 @@ class OutputStreamPoller {
   // Waits for the next packet. Once the queue is empty, fails with OUT_OF_RANGE if the stream has
   // ended, with the run's error if it failed, or with DEADLINE_EXCEEDED.
   absl::StatusOr<Packet> Next(Deadline deadline);
-  // The same with no deadline; false where that fails.
+  // The same with no deadline. Returns false instead of an error.
   bool Next(Packet* packet);
 
   int QueueSize() const;

@@ -27,7 +27,7 @@ struct NodeProfile {
   TimeSummary process;
   // The longest that any of its input queues has been.
   int64_t queue_peak = 0;
-  // By its input stream handler, and by the calculator as counted in kDroppedCounter.
+  // The packets that its input stream handler dropped, plus its kDroppedCounter.
   int64_t dropped = 0;
 };
 

@@ -16,7 +16,7 @@ namespace internal {
 class Dataflow;
 class Invocation;
 
-// What lasts from call to call.
+// The state of a port that lasts from one call to the next.
 struct InputPort {
   const std::string* name;
   Packet header;
@@ -26,7 +26,7 @@ struct OutputPort {
   const PacketType* type;
   Packet header;
   TimestampDiff offset = TimestampDiff::Unset();
-  TypeId first_type;  // Of those it accepts.
+  TypeId first_type;  // The first of the types that `type` accepts.
   bool takes_any_type = false;
   bool is_read = false;
 };

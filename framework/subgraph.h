@@ -30,7 +30,7 @@ class SubgraphContext {
   bool HasOptions() const {
     return options_.Has<T>();
   }
-  // Available if it was set on the graph before Initialize.
+  // A service is available here only if it was set on the graph before Initialize.
   template <typename T>
   ServiceBinding<T> Service(const GraphService<T>& service) const {
     return internal::Bind(service, services_);
@@ -61,6 +61,7 @@ namespace internal {
 
 using SubgraphFactory = std::function<absl::StatusOr<GraphSource>(SubgraphContext*)>;
 
+// A default argument cannot replace the first overload, because plug-ins built for 1.0 link to it.
 bool RegisterSubgraph(std::string_view name, SubgraphFactory factory);
 bool RegisterSubgraph(std::string_view name, SubgraphFactory factory, Declarer declarer);
 

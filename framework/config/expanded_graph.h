@@ -19,7 +19,8 @@ namespace weft::internal {
 struct Instance {
   std::string file;
   std::string used_at;  // Such as "in Sub at top.pbtxt:3". Empty for the top graph.
-  // Of a subgraph: the graph that uses it, the node that it replaced, and what its names gained.
+  // Only for a subgraph: the graph that uses it, the name and `calculator` of the node that it
+  // replaced, and the prefix that its inner names were given.
   std::shared_ptr<const Instance> outer;
   std::string node_name;
   std::string type;
@@ -52,7 +53,7 @@ struct ExpandedGraph {
   std::vector<int> executor_lines;
   // The subgraphs that it could have used, beside registered ones.
   std::vector<std::string> offered_names;
-  // Those that parsing and expanding got past. Validate reports them.
+  // The faults that did not stop parsing or expansion. Validate reports them.
   Faults faults;
 };
 

@@ -31,7 +31,7 @@ class Faults {
   void Add(const std::string& place, const absl::Status& status);
 
   bool empty() const { return errors_.empty(); }
-  // Nobody would read more, so callers can spare the work of describing them.
+  // Once this is true, Add ignores further faults, so callers need not describe them.
   bool full() const { return errors_.size() > kMost; }
   const std::vector<absl::Status>& list() const { return errors_; }
   absl::Status status() const { return CombineFaults(errors_); }

@@ -83,7 +83,8 @@ class Invocation final : public CalculatorContext {
   bool EndUnusually(absl::Status result);
   absl::Status Open();
   absl::Status AdmitInputs();
-  // The second of Process's return and the completion to get here ends the call.
+  // A deferred call arrives here twice: when Process returns, and when its Completion is called.
+  // The second arrival ends the call, and returns true.
   bool Arrive();
   void End(absl::Status result);
   void NoteFailure(absl::Status result);

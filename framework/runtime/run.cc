@@ -237,7 +237,8 @@ absl::Status Run::EndNodes(const absl::Status& status) {
     if (node.state != RunNode::State::kOpen) continue;
     Invocation& call = *node.all_calls[0];
     call.ExecuteLateClose(status);
-    // As in MediaPipe, so late an error is ignored. But what it has spoilt must not be committed.
+    // As in MediaPipe, an error from such a late Close is ignored. The exception is a node that has
+    // called OnSuccess, whose result may be incomplete and must not be committed.
     const auto has_commits = [](const auto& any) { return !any->commits.empty(); };
     if (status.ok() && std::ranges::any_of(node.all_calls, has_commits)) {
       committed.Update(call.status());

@@ -88,10 +88,12 @@ class Run {
 
   Phase phase_ ABSL_GUARDED_BY(scheduler_.mutex()) = Phase::kRunning;
   int64_t awaited_observations_ ABSL_GUARDED_BY(scheduler_.mutex()) = 0;
-  // By graph input. The second is empty unless the run is lossless.
+  // For each graph input, how many threads want to add a packet but have no room.
   std::vector<int> blocked_adders_ ABSL_GUARDED_BY(scheduler_.mutex());
+  // For each graph input, its *window*: the timestamps that it has sent and that the graph may
+  // still be working on. Empty unless the run is lossless.
   std::vector<std::deque<Timestamp>> unsettled_ ABSL_GUARDED_BY(scheduler_.mutex());
-  // The node, or after those the tap, last seen to keep a window full.
+  // Which node or tap last held the oldest of those timestamps. Taps are numbered after the nodes.
   size_t last_holder_ ABSL_GUARDED_BY(scheduler_.mutex()) = 0;
   // The diagnosis, if the run ended with packets still waiting.
   std::string stranded_ ABSL_GUARDED_BY(scheduler_.mutex());

@@ -27,8 +27,8 @@ struct Tap {
   std::function<absl::Status(const Packet&)> callback;
 };
 
-// What a node with no streams was given and gave in an earlier run. If it is given the same
-// again, it is not run.
+// The side packets that a node with no streams took and made in an earlier run. If it gets the same
+// inputs again, Weft reuses those outputs instead of running it.
 struct ConstantOutputs {
   std::vector<Packet> inputs;
   std::vector<Packet> outputs;

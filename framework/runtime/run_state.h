@@ -40,7 +40,7 @@ struct RunQueue : InputQueue {
   Stream* stream = nullptr;
   size_t limit = kNoLimit;
   size_t attention_size = kNoLimit;  // From this size on, BackPressure has a look at each push.
-  bool closed = false;               // Its consumer has, so packets are no longer queued.
+  bool closed = false;               // Its consumer has closed, so packets are discarded.
   bool needs_notice = false;         // A poller or a handler must hear of each arrival.
   bool back_edge = false;
   bool over_budget = false;
@@ -78,7 +78,8 @@ struct RunNode {
   State state = State::kUnopened;
   bool queued = false;  // In its ready set.
   bool dirty = false;   // In Dataflow's list of nodes to look at.
-  // Open in a sound run, on the default rule, one call at a time and not profiled: see express.h.
+  // Whether the short cuts of express.h apply. The node must be open, on the default rule and
+  // limited to one call at a time, in a run that has not failed and is not profiled.
   bool express = false;
   bool held = false;  // Could run, were it not throttled.
   bool has_offset = false;
@@ -125,7 +126,7 @@ struct RunNode {
   const CalculatorContract* contract = nullptr;
   int open_waits = 0;  // Side packets and upstream Opens that are still missing.
   PollerLimit poller_limit;
-  int waiting_threads = 0;  // Of the application, to be woken when it can be polled or fed.
+  int waiting_threads = 0;  // The application's threads that wait to poll it or feed it.
 };
 
 inline RunQueue& InputOf(const RunNode& node, size_t port) {

@@ -33,11 +33,11 @@ class OwnThread {
 
 bool IsSlow(const RunNode& node) { return node.call_times.is_slow(); }
 
-// `unless_told` is for a pool whose size nobody has set.
-int CountThreads(const RunPlan& plan, const ExecutorSpec& spec, int unless_told) {
+// `fallback` is for a pool whose size nobody has set.
+int CountThreads(const RunPlan& plan, const ExecutorSpec& spec, int fallback) {
   if (spec.kind != ExecutorKind::kThreads) return 1;
   if (spec.name.empty() && plan.options.threads > 0) return plan.options.threads;
-  return spec.threads > 0 ? spec.threads : unless_told;
+  return spec.threads > 0 ? spec.threads : fallback;
 }
 
 int ThreadsForCalls(const RunPlan& plan) {
@@ -369,7 +369,7 @@ void Scheduler::ReactExcept(const Pool* own_pool) {
     if (&pool != own_pool || pool.spec->kind == ExecutorKind::kSupplied) Recruit(pool).Wake();
   }
   if (std::exchange(dataflow_.has_news, false) ||
-      std::ranges::any_of(close_watchers_, [](const Condition* done) { return (*done)(); })) {
+      std::ranges::any_of(eager_conditions_, [](const Condition* done) { return (*done)(); })) {
     // The run outlives its own threads, so they can do this without the lock.
     if (waiters_ > 0 && own_pool != nullptr && own_pool->spec->kind == ExecutorKind::kThreads) {
       const MutexUnlock unlock(mutex_);
@@ -428,7 +428,7 @@ void Scheduler::DoChores() {
 }
 
 bool Scheduler::Await(Deadline deadline, Condition done, Waiting how) {
-  if (how.after_every_call) close_watchers_.push_back(&done);
+  if (how.after_every_call) eager_conditions_.push_back(&done);
   eager_reactions_ += how.after_every_call;
   if (how.for_latency && pools_.front().spec->kind != ExecutorKind::kApplicationThread) {
     const Deadline soon = std::min(Deadline(kLongestSpin).time(), deadline.time());
@@ -444,7 +444,7 @@ bool Scheduler::Await(Deadline deadline, Condition done, Waiting how) {
     if (is_done || deadline.HasPassed() || IsInterrupted()) break;
     is_done = done();
   }
-  std::erase(close_watchers_, &done);
+  std::erase(eager_conditions_, &done);
   eager_reactions_ -= how.after_every_call;
   return is_done;
 }

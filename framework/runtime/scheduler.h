@@ -61,7 +61,7 @@ class Scheduler final : public CompletionSink {
   // them sooner. The caller must keep the run alive until then.
   Recruits ReactAndRecruit() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  // Also no callback or payload destructor is running.
+  // True if the dataflow is idle, and no error callback or payload destructor is running either.
   bool IsIdle() const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     return dataflow_.IsIdle() && threads_in_chores_ == 0;
   }
@@ -130,7 +130,7 @@ class Scheduler final : public CompletionSink {
     WakeTimes wake_times;
     Bell watchdog_bell;
 
-    // Until a job is shared, a small graph has fewer than `size`.
+    // A small graph uses fewer threads than `size`, until a ParallelFor asks for them all.
     int max_threads ABSL_GUARDED_BY(&Scheduler::mutex_) = 1;
     // It can have only one thread, which is the run's only worker, and nothing is timed.
     bool is_plain ABSL_GUARDED_BY(&Scheduler::mutex_) = false;
@@ -190,17 +190,18 @@ class Scheduler final : public CompletionSink {
 
   Mutex mutex_;
   CondVar changed_;
-  std::atomic<uint32_t> changes_ = 0;  // What a spinning waiter watches in its place.
+  std::atomic<uint32_t> changes_ = 0;  // A spinning waiter watches this instead of `changed_`.
   RunState run_state_ ABSL_GUARDED_BY(mutex_);
-  const RunPlan& plan_;  // The part of it that never changes.
+  const RunPlan& plan_;  // The immutable part of `run_state_`, which needs no lock.
   const std::unique_ptr<Profiler> profiler_;
   Dataflow dataflow_ ABSL_GUARDED_BY(mutex_);
   std::deque<Pool> pools_ ABSL_GUARDED_BY(mutex_);
   bool paused_ ABSL_GUARDED_BY(mutex_) = false;
   bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
-  int waiters_ ABSL_GUARDED_BY(mutex_) = 0;  // For a change.
-  std::vector<const Condition*> close_watchers_ ABSL_GUARDED_BY(mutex_);
-  // Reasons to React after every call: one for each close watcher, and one for other pools.
+  int waiters_ ABSL_GUARDED_BY(mutex_) = 0;  // Threads that wait for WakeWaiters.
+  // The conditions of the waits that set Waiting::after_every_call.
+  std::vector<const Condition*> eager_conditions_ ABSL_GUARDED_BY(mutex_);
+  // Reasons to React after every call: one for each of those, and one if there are several pools.
   int eager_reactions_ ABSL_GUARDED_BY(mutex_) = 0;
 
   // What must be done without the lock, besides destroying discarded packets.

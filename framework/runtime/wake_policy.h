@@ -15,9 +15,10 @@
 
 namespace weft::internal {
 
-// About what it costs the waker to wake a thread. In a virtual machine that may be far more, so it
-// is measured too. Beyond the second figure, the waker was more likely just preempted.
+// A call is slow if it takes this long, which is about what it costs to wake a thread. In a virtual
+// machine waking may cost far more, so WakeTimes measures it too.
 inline constexpr std::chrono::microseconds kSlowCall(5);
+// If waking a thread seems to take longer than this, the waker was probably preempted.
 inline constexpr std::chrono::microseconds kDearestWake(150);
 inline constexpr std::chrono::milliseconds kNap(1);
 

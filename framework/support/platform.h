@@ -1,5 +1,5 @@
-// What Linux and Android call the libraries that Weft loads as it runs. Bazel picks the
-// definitions.
+// The names of the libraries that Weft loads as it runs, which differ between Linux and Android.
+// Bazel picks platform_linux.cc or platform_android.cc.
 
 #ifndef WEFT_FRAMEWORK_SUPPORT_PLATFORM_H_
 #define WEFT_FRAMEWORK_SUPPORT_PLATFORM_H_

@@ -2,7 +2,7 @@
 
 namespace weft::internal {
 
-// Names there carry no version.
+// Android's library names have no version.
 std::string SystemLibrary(const std::string& name) {
   const size_t version = name.rfind(".so.");
   return version == std::string::npos ? name : name.substr(0, version) + ".so";

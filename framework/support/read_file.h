@@ -11,7 +11,7 @@
 
 namespace weft::internal {
 
-// Stops soon after `limit` bytes, so a result longer than that means the file is too.
+// Stops reading soon after `limit` bytes. If the result is longer than `limit`, so is the file.
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit = SIZE_MAX);
 
 inline std::string_view WithoutByteOrderMark(std::string_view text) {

@@ -8,11 +8,11 @@
 
 namespace weft::internal {
 
-// The cores that this process may run on, without a phone's little ones, for which the others would
-// wait. No more than its control group's quota pays for, and at least one.
+// Counts the cores that this process may run on. A phone's little cores do not count, because the
+// others would wait for them. The result is at least 1, and at most the control group's CPU quota.
 int FastCores();
 
-// The same among the cores with these numbers, by the /proc and /sys under `root`.
+// The same for the cores with these numbers. It reads /proc and /sys under `root`.
 int FastCoresAmong(std::span<const int> cores, const std::string& root);
 
 }  // namespace weft::internal

@@ -14,7 +14,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::microseconds kBetweenYields(5);
 
 std::atomic<int> spinners = 0;
-std::atomic<int> on_spare_cores = 0;  // Of those.
+std::atomic<int> on_spare_cores = 0;  // The spinners that came through SpinOnSpareCoreUntil.
 
 std::atomic<int>& Limit() {
   static std::atomic<int> limit = SpinnersForThisMachine();

@@ -30,7 +30,7 @@ inline constexpr int kSpinnersForAGpu = 2;
 
 // How many threads may spin at once.
 int AffordableSpinners();
-// What that is outside tests. Bazel picks the definition.
+// The value of AffordableSpinners outside tests. Bazel picks the definition for the platform.
 int SpinnersForThisMachine();
 
 // Lets a test spin on a machine of any size.

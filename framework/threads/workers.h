@@ -12,8 +12,9 @@ namespace weft::internal {
 
 using Part = absl::FunctionRef<void(int64_t)>;
 
-// Calls `part` for 0 to count - 1, in any order, and returns when all are done. The caller takes
-// part, and does them all if it is no worker of a graph's own. `part` must not throw.
+// Calls `part` for 0 to count - 1, in any order, and returns when all are done. The calling thread
+// works on parts too. It does them all unless it is one of a graph's own workers. `part` must not
+// throw.
 void ParallelFor(int64_t count, Part part);
 
 // The most threads that ParallelFor could use here, the caller included.
@@ -28,7 +29,7 @@ int AvailableCores();
 // A pool of threads, as its members see it.
 class Workers {
  public:
-  // For the rest of this thread's life.
+  // Makes ParallelFor use this pool on the calling thread, for the rest of that thread's life.
   void Enlist();
 
   virtual int Size() const = 0;
