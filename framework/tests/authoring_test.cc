@@ -38,11 +38,6 @@ struct Scale : NodeIntf {
 // Adds the `size` of its options, if it has any, and drops what comes to 0.
 class ScaleImpl : public NodeImpl<Scale, ScaleImpl> {
  public:
-  static absl::Status UpdateContract(CalculatorContract* cc) {
-    cc->Options<TestOptions>();  // As every calculator in the namespace `weft` must.
-    return absl::OkStatus();
-  }
-
   absl::Status Process(CalculatorContext* cc) override {
     const int bias = cc->HasOptions<TestOptions>() ? cc->Options<TestOptions>().size() : 0;
     const int value = *kIn(cc) * kGain(cc).GetOr(2) + bias;
