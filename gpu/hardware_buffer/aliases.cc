@@ -10,7 +10,7 @@ class HostAlias final : public HostAllocation {
   explicit HostAlias(HardwareMemory memory) : memory_(std::move(memory)) {}
 
   absl::Status BeginAccess(Access access) override { return memory_.buffer->Lock(access); }
-  void EndAccess(Access access) override { memory_.buffer->Unlock(access); }
+  void EndAccess(Access /*access*/) override { memory_.buffer->Unlock(); }
   std::byte* data() const override { return memory_.buffer->locked_data(); }
   bool IsWritable() const override {
     return memory_.is_writable && memory_.buffer->AllowsHost(Access::kWrite);

@@ -61,7 +61,7 @@ void CopyLocked(const HardwareMemory& memory, Access access, std::byte* dense) {
 absl::Status CopyOnHost(const HardwareMemory& memory, Access access, std::byte* dense) {
   WEFT_RETURN_IF_ERROR(memory.buffer->Lock(access));
   CopyLocked(memory, access, dense);
-  memory.buffer->Unlock(access);
+  memory.buffer->Unlock();
   return memory.buffer->fences().FencesBefore(Access::kRead).status();
 }
 

@@ -59,21 +59,22 @@ absl::Status SharedBuffer::Lock(Access access) {
   if (lockers_ == 0) {
     WEFT_RETURN_IF_ERROR(ndk::StatusOf(ndk::Functions().lock(handle(), usage, -1, nullptr, &data_),
                                        "AHardwareBuffer_lock"));
+    locked_for_ = access;
   }
   ++lockers_;
   return absl::OkStatus();
 }
 
-void SharedBuffer::Unlock(Access access) {
+void SharedBuffer::Unlock() {
   const MutexLock lock(mutex_);
   if (--lockers_ > 0) return;
   int32_t done = -1;
   const absl::Status status =
       ndk::StatusOf(ndk::Functions().unlock(handle(), &done), "AHardwareBuffer_unlock");
   if (status.ok()) {
-    fences_->RecordSyncFile(access, Descriptor(done));
+    fences_->RecordSyncFile(locked_for_, Descriptor(done));
   } else {
-    fences_->Record(access, status);  // The next reader of what was written reports it.
+    fences_->Record(locked_for_, status);  // The next reader of what was written reports it.
   }
 }
 

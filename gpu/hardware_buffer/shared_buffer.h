@@ -34,9 +34,10 @@ class SharedBuffer {
 
   // Whether its usage allows that. A writer may read too.
   bool AllowsHost(Access access) const;
-  // Waits for earlier work. Readers share one lock.
+  // Waits for earlier work. Accesses that overlap share the lock of the first, so a reader may
+  // join a writer, as Tensor::GetCpuReadView does.
   absl::Status Lock(Access access);
-  void Unlock(Access access);
+  void Unlock();
   std::byte* locked_data() const;
 
   // As Queue's.
@@ -54,6 +55,7 @@ class SharedBuffer {
 
   mutable Mutex mutex_;
   int lockers_ ABSL_GUARDED_BY(mutex_) = 0;
+  Access locked_for_ ABSL_GUARDED_BY(mutex_) = Access::kRead;
   void* data_ ABSL_GUARDED_BY(mutex_) = nullptr;
 };
 

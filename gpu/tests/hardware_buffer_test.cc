@@ -141,6 +141,19 @@ TEST_F(HardwareBufferTest, WhatTheHostWritesInOneIsOnTheGpuWithNoTransfer) {
   EXPECT_THAT(gpu_->Stats().transfers, IsEmpty());
 }
 
+TEST_F(HardwareBufferTest, AHostWriteIsAwaitedThoughAReaderUnlocksLast) {
+  Tensor tensor = OnlyAt(buffers_.placement(), TensorOf(RandomBytes(64, 4)));
+  for (uint8_t value = 1; value < 20; ++value) {
+    {
+      std::optional<Tensor::CpuWriteView> out = tensor.GetCpuWriteView();
+      const auto in = tensor.GetCpuReadView();
+      std::ranges::fill(out->elements<uint8_t>(), value);
+      out.reset();
+    }
+    EXPECT_EQ(ReadBytes(tensor), std::vector<uint8_t>(64, value));
+  }
+}
+
 TEST_F(HardwareBufferTest, PicturesArriveWhateverTheDriverLacks) {
   for (const std::string lacks :
        {"", "image_storage", "native_fence", "client_buffer", "OES_EGL"}) {
