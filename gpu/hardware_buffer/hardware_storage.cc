@@ -111,9 +111,10 @@ absl::StatusOr<HardwareMemory> HardwareStorage::Take(const TensorSpec& spec, con
   const auto is_busy = [](const SharedBuffer& idle) { return idle.fences().IsBusy(); };
   const int64_t bytes = int64_t{wanted.width} * wanted.height * (layout == Layout() ? 1 : 4);
   WEFT_ASSIGN_OR_RETURN(auto buffer, pool_.Take(wanted, bytes, make, is_busy));
-  // The failure of its last write is no concern of the next tensor's.
-  if (!buffer->fences().FencesBefore(Access::kRead).ok()) {
-    WEFT_RETURN_IF_ERROR(buffer->fences().WaitOnHost(Access::kWrite));
+  // Forgets the earlier work, whose failure or bad fence is no concern of the next tensor's.
+  const Fenced& fences = buffer->fences();
+  if (!fences.IsBusy() || !fences.FencesBefore(Access::kRead).ok()) {
+    WEFT_RETURN_IF_ERROR(fences.WaitOnHost(Access::kWrite));
   }
   return HardwareMemory{std::move(buffer), spec, {shared_from_this(), layout}, gpu_};
 }

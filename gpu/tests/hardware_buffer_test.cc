@@ -2,6 +2,8 @@
 
 #include "weft/gpu/hardware_buffer/hardware_buffer.h"
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <future>
 #include <thread>
@@ -234,6 +236,19 @@ TEST_F(HardwareBufferTest, WhatDoesNotFitIsRefused) {
               HasSubstr("lacks CPU_READ"));
   EXPECT_THAT(error(TensorOf(RandomBytes(4, 0)).Read<HardwareBufferView>(buffers_, kAsPicture)),
               HasSubstr("or a picture of uint8"));
+}
+
+TEST_F(HardwareBufferTest, ABadDoneFenceFailsOnlyItsOwnTensor) {
+  int ends[2] = {};
+  ASSERT_EQ(pipe(ends), 0);
+  close(ends[1]);  // The other end hangs up, and never becomes readable.
+  {
+    Tensor tensor(kUInt8, {100});
+    ValueOrThrow(tensor.Write<HardwareBufferView>(buffers_)).SetDoneFence(ends[0]);
+    EXPECT_FALSE(tensor.Read<HostView>().ok());
+  }
+  const std::vector<uint8_t> bytes = RandomBytes(100, 5);
+  EXPECT_EQ(ReadBytes(OnlyAt(buffers_.placement(), TensorOf(bytes))), bytes);
 }
 
 TEST_F(HardwareBufferTest, NoDescriptorOrBufferLeaksWhicheverCallFails) {
