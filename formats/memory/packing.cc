@@ -150,8 +150,7 @@ absl::StatusOr<std::vector<bool>> ReadPacked(std::span<const PackedInput> inputs
     raster::Pass& first = changed.passes.front();
     first.source_type = ElementType::kFloat16;
     if (!first.conversion) first.conversion.emplace();
-    if (first.type == first.source_type && first.conversion->scale.empty())
-      first.conversion.reset();
+    if (first.type == first.source_type && !IsScaled(first)) first.conversion.reset();
   }
   plan = std::move(changed);
   return in_place;

@@ -79,8 +79,7 @@ weft_library(
 weft_library(
     name = "tiles",
     hdrs = ["tiles.h"],
-    visibility = ["//visibility:private"],
-    deps = [":region"],
+    deps = ["//formats/shapes:element_type"],
 )
 
 weft_simd_library(

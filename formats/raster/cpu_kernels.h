@@ -45,6 +45,13 @@ MoveKernel DeinterleaveKernel(int64_t item, int64_t channels);
 MoveKernel TransposeKernel(int64_t item);
 inline constexpr int64_t kMaxTransposedItem = 2 * kCacheLine;
 
+// Items of three bytes are turned in lanes of four. The first table picks the bytes that spread
+// four items over a vector, and the second packs them again.
+alignas(kVectorBytes) inline constexpr uint8_t kSpreadTriples[] = {0, 1, 2, 2, 3, 4,  5,  5,
+                                                                   6, 7, 8, 8, 9, 10, 11, 11};
+alignas(kVectorBytes) inline constexpr uint8_t kPackTriples[] = {0,  1,  2,  4,  5, 6, 8, 9,
+                                                                 10, 12, 13, 14, 0, 0, 0, 0};
+
 // Offsets in bytes. Each row is contiguous in the output, and each column in the source.
 struct TurnedTile {
   std::vector<int64_t> rows;     // In the output.

@@ -79,8 +79,7 @@ std::optional<RegionList> ConvertFills(RegionList regions, const Pass& pass, siz
 bool ConvertsOnce(const Pass& first, const Pass& second) {
   if (!first.conversion || !second.conversion) return true;
   if (first.type != ElementType::kFloat32) return false;
-  if (first.conversion->scale.empty()) return ElementSize(first.source_type) <= 2;
-  return second.conversion->scale.empty();
+  return IsScaled(first) ? !IsScaled(second) : ElementSize(first.source_type) <= 2;
 }
 
 // The second bound keeps op after op from multiplying them.
@@ -100,10 +99,8 @@ bool Fuse(Pass& first, const Pass& second) {
   first.regions = *std::move(regions);
   first.type = second.type;
   first.shape = second.shape;
-  const bool is_scaled = first.conversion && !first.conversion->scale.empty();
-  if (second.conversion && !is_scaled) first.conversion = second.conversion;
-  if (first.conversion && first.conversion->scale.empty() && first.source_type == first.type)
-    first.conversion.reset();
+  if (second.conversion && !IsScaled(first)) first.conversion = second.conversion;
+  if (!IsScaled(first) && first.source_type == first.type) first.conversion.reset();
   return true;
 }
 

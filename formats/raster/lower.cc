@@ -1,7 +1,6 @@
 #include "weft/formats/raster/lower.h"
 
 #include <algorithm>
-
 #include <numeric>
 #include <utility>
 

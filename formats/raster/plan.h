@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
@@ -34,6 +35,13 @@ struct Loop {
 
   friend bool operator==(const Loop&, const Loop&) = default;
 };
+
+// How many steps a nest of loops takes.
+inline int64_t Volume(std::span<const Loop> loops) {
+  int64_t volume = 1;
+  for (const Loop& loop : loops) volume *= loop.size;
+  return volume;
+}
 
 // The access pattern of a region, as advice: a kernel for kGather is right for all but kFill.
 // "Inner" is the last loop. In all but kFill and kGather, its stride.dst is 1.
@@ -73,12 +81,7 @@ struct Region {
   int across = 0;  // The loop with the smallest non-zero step in the source, else the inner one.
 
   bool is_fill() const { return input == kNoInput; }
-
-  int64_t volume() const {
-    int64_t volume = 1;
-    for (const Loop& loop : loops) volume *= loop.size;
-    return volume;
-  }
+  int64_t volume() const { return Volume(loops); }
 };
 
 // What happens to each element that is read, on its way from Pass::source_type to Pass::type.
@@ -101,6 +104,10 @@ struct Pass {
   std::optional<Conversion> conversion;  // Without one, elements move bit for bit.
   std::vector<Region> regions;           // By offset.dst. None if the output is empty.
 };
+
+inline bool IsScaled(const Pass& pass) {
+  return pass.conversion.has_value() && !pass.conversion->scale.empty();
+}
 
 struct Plan {
   // Of the result.

@@ -21,13 +21,6 @@ struct Range {
   bool Meets(const Range& other) const { return min <= other.max && other.min <= max; }
 };
 
-// How many steps a nest of loops takes.
-inline int64_t Volume(std::span<const Loop> loops) {
-  int64_t volume = 1;
-  for (const Loop& loop : loops) volume *= loop.size;
-  return volume;
-}
-
 // The lowest and highest index that the region visits on one side.
 Range RangeOf(const Region& region, IndexSide side);
 

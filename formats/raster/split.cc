@@ -70,7 +70,7 @@ using Sink = absl::FunctionRef<void(const Box&)>;
 void Discard(const Box&) {}
 
 // The box of `region`, about to divide the indices on one of its sides by the loops of `writer`.
-Box ToBox(const Region& region, int64_t Index::* side, const Region& writer) {
+Box ToBox(const Region& region, IndexSide side, const Region& writer) {
   Box box{.offset = {region.offset, 0, region.offset.*side - writer.offset.dst}};
   for (const Loop& loop : region.loops) {
     if (loop.size > 1) box.axes.push_back({loop.size, {loop.stride, 0, loop.stride.*side}});

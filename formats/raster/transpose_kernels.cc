@@ -64,10 +64,6 @@ struct VectorSquares {
   template <bool kLacksColumns>
   static HWY_INLINE void Turn(const std::byte* src, std::byte* dst, Pitches pitch, Index other,
                               int64_t columns) {
-    alignas(16) static constexpr uint8_t kSpread[] = {0, 1, 2, 2, 3, 4,  5,  5,
-                                                      6, 7, 8, 8, 9, 10, 11, 11};
-    alignas(16) static constexpr uint8_t kPack[] = {0,  1,  2,  4,  5, 6, 8, 9,
-                                                    10, 12, 13, 14, 0, 0, 0, 0};
     const hn::Repartition<T, decltype(kBytes)> d;
     const hn::Full128<uint8_t> one;
     hn::Vec<decltype(d)> v[kSide];
@@ -77,7 +73,7 @@ struct VectorSquares {
       const uint8_t* const column =
           Bytes(src + (kLacksColumns ? std::min(i, columns - 1) : i) * pitch.src);
       auto bytes = LoadSquares(kBytes, column, other.src);
-      if (kItem == 3) bytes = hn::TableLookupBytes(bytes, hn::LoadDup128(kBytes, kSpread));
+      if (kItem == 3) bytes = hn::TableLookupBytes(bytes, hn::LoadDup128(kBytes, kSpreadTriples));
       v[i] = hn::BitCast(d, bytes);
     }
 #pragma GCC unroll 4
@@ -95,7 +91,7 @@ struct VectorSquares {
 #pragma GCC unroll 16
     for (int i = 0; i < kSide; ++i) {
       rows[i] = hn::BitCast(kBytes, v[i]);
-      if (kItem == 3) rows[i] = hn::TableLookupBytes(rows[i], hn::LoadDup128(kBytes, kPack));
+      if (kItem == 3) rows[i] = hn::TableLookupBytes(rows[i], hn::LoadDup128(kBytes, kPackTriples));
       if constexpr (kAtOnce == 1) {
         hn::StoreU(rows[i], one, Bytes(dst + i * pitch.dst));
       } else {

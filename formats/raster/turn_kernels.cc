@@ -36,20 +36,16 @@ struct Triples {
 
   template <typename D>
   static HWY_INLINE hn::Vec<D> Spreading(D d, int early) {
-    alignas(16) static constexpr uint8_t kPicks[] = {0, 1, 2, 2, 3, 4,  5,  5,
-                                                     6, 7, 8, 8, 9, 10, 11, 11};
-    return hn::Add(hn::LoadDup128(d, kPicks), hn::Set(d, early));
+    return hn::Add(hn::LoadDup128(d, kSpreadTriples), hn::Set(d, early));
   }
 
   template <typename D>
   static HWY_INLINE void Store(D d, hn::Vec<D> spread, uint8_t* to) {
-    alignas(16) static constexpr uint8_t kPicks[] = {0,  1,  2,  4,  5, 6, 8, 9,
-                                                     10, 12, 13, 14, 0, 0, 0, 0};
-    const auto in_lanes = hn::TableLookupBytes(spread, hn::LoadDup128(d, kPicks));
+    const auto in_lanes = hn::TableLookupBytes(spread, hn::LoadDup128(d, kPackTriples));
     // The same numbers then close the gaps between the lanes, as indices of words.
     const hn::Repartition<int32_t, D> words;
     const auto picks =
-        hn::PromoteTo(words, hn::LoadU(hn::Rebind<uint8_t, decltype(words)>(), kPicks));
+        hn::PromoteTo(words, hn::LoadU(hn::Rebind<uint8_t, decltype(words)>(), kPackTriples));
     const auto places =
         hn::IndicesFromVec(words, hn::And(picks, hn::Set(words, hn::MaxLanes(words) - 1)));
     const auto packed = hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(words, in_lanes), places));

@@ -35,6 +35,7 @@ weft_library(
     deps = [
         ":kernels",
         "//formats/raster:cells",
+        "//formats/raster:tiles",
     ],
 )
 

@@ -116,10 +116,6 @@ struct Level {
 
 inline constexpr int kRowBytes = 16;
 
-inline bool IsScaled(const Pass& pass) {
-  return pass.conversion.has_value() && !pass.conversion->scale.empty();
-}
-
 inline bool HasManyScales(const Pass& pass) {
   return IsScaled(pass) && pass.conversion->scale.size() > 1;
 }

@@ -65,7 +65,7 @@ void SetPieces(int64_t length, int64_t pieces, const Loop& along, const Loop& ac
   head.along_table = along.stride.table;
 }
 
-bool StepsBy(std::span<const Loop> loops, int64_t Index::* side, int multiple) {
+bool StepsBy(std::span<const Loop> loops, IndexSide side, int multiple) {
   return std::ranges::all_of(loops,
                              [&](const Loop& loop) { return loop.stride.*side % multiple == 0; });
 }
@@ -136,7 +136,7 @@ std::optional<Record> Tiled(const Variant& variant, const Split& split) {
 }
 
 // Whether every row on one side starts at a multiple of `vector` elements.
-bool IsAligned(const Split& split, int64_t Index::* side, int vector) {
+bool IsAligned(const Split& split, IndexSide side, int vector) {
   const Loop& rows = side == &Index::dst ? split.across : split.others.back();
   return split.offset.*side % vector == 0 && rows.stride.*side % vector == 0 &&
          StepsBy(split.outer(), side, vector);

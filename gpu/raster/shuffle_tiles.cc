@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "weft/formats/raster/tiles.h"
 #include "weft/formats/shapes/sizes.h"
 
 namespace weft::internal::raster {
@@ -13,14 +14,12 @@ namespace {
 // At most `most`. It nearly divides `size`, so that the last tile repeats little. It is a multiple
 // of as high a power of two as that allows, so that the tiles are aligned alike.
 int64_t EvenExtent(int64_t size, int64_t most) {
-  if (size <= most) return size;
   for (int64_t unit = 32; unit > 1; unit /= 2) {
     if (most < unit) continue;
-    const int64_t tiles = DivideUp(size, most - most % unit);
-    const int64_t extent = DivideUp(DivideUp(size, tiles), unit) * unit;
-    if (extent * tiles <= size + size / 16) return extent;
+    const int64_t extent = EvenTile(size, most, unit);
+    if (extent * DivideUp(size, extent) <= size + size / 16) return extent;
   }
-  return DivideUp(size, DivideUp(size, most));
+  return EvenTile(size, most);
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ std::span<const Loop> OuterLoops(const Region& region) {
   return std::span<const Loop>(region.loops).first(region.loops.size() - HasRows(region));
 }
 
-bool StepsByTexels(const Region& region, int64_t Index::* side) {
+bool StepsByTexels(const Region& region, IndexSide side) {
   return std::ranges::all_of(OuterLoops(region),
                              [&](const Loop& loop) { return loop.stride.*side % 4 == 0; });
 }

@@ -9,11 +9,9 @@
 namespace weft::internal::raster {
 namespace {
 
-using Side = int64_t Index::*;
-
 // The first element of a window that holds all of one side. Windows overlap by half, so there is
 // one for anything that spans no more than that.
-std::optional<int64_t> FindWindow(const Region& region, Side side, int64_t window) {
+std::optional<int64_t> FindWindow(const Region& region, IndexSide side, int64_t window) {
   const auto [lowest, highest] = RangeOf(region, side);
   if (highest < window) return 0;
   const int64_t start = lowest & -(window / 2);  // A power of two.
@@ -38,7 +36,7 @@ void ForEachPart(const Pass& pass, const Region& region, int64_t window_bytes,
     return;
   }
 
-  const Side side = src.has_value() ? &Index::dst : &Index::src;
+  const IndexSide side = src.has_value() ? &Index::dst : &Index::src;
   Loop& widest = *std::ranges::max_element(part.loops, {}, [side](const Loop& loop) {
     return (loop.size - 1) * std::abs(loop.stride.*side);
   });
