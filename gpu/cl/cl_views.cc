@@ -81,7 +81,7 @@ absl::StatusOr<Tensor> WrapClBuffer(const ClQueue& cl, cl_mem buffer, ElementTyp
 absl::StatusOr<Tensor> WrapClImage(const ClQueue& cl, cl_mem image, ElementType type,
                                    const Shape& shape, const WrapOptions& options, cl_event ready) {
   const auto fill = [&](DeviceAllocation& allocation) -> absl::Status {
-    const internal::TextureFormat format = Storages::FormatOf(allocation.arrangement);
+    const internal::TextureFormat format = internal::TextureFormatOf(allocation.arrangement);
     const auto object = std::make_shared<internal::ClImage>(format, Inner(cl).cl());
     WEFT_RETURN_IF_ERROR(Retain(cl, image, CL_MEM_OBJECT_IMAGE2D, ready, *object));
     allocation.textures = {object};

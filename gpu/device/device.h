@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-
 #include <optional>
 #include <span>
 #include <string>
@@ -111,11 +110,8 @@ class Device {
   std::shared_ptr<Staging> staging_;
   Pool<Buffer> buffers_;
   Pool<Texture, TextureFormat> textures_;
-
   std::optional<ProgramCache> programs_;
-
   std::atomic<int64_t> dispatches_ = 0;
-
   std::atomic<int64_t> allocations_ = 0;
   TaskThread releaser_;
 };

@@ -29,12 +29,6 @@ in vec2 place;
 out vec4 color;
 void main() { color = texture(frame, place); })";
 
-GLint Integer(GLenum name) {
-  GLint value = 0;
-  glGetIntegerv(name, &value);
-  return value;
-}
-
 // Sets aside whatever state of the application's would alter the drawing, and puts it back.
 class PlainState {
  public:
@@ -47,8 +41,8 @@ class PlainState {
       glDisable(capability);
     }
     glActiveTexture(GL_TEXTURE0);
-    texture_ = Integer(GL_TEXTURE_BINDING_EXTERNAL_OES);
-    sampler_ = Integer(GL_SAMPLER_BINDING);
+    texture_ = GetInteger(GL_TEXTURE_BINDING_EXTERNAL_OES);
+    sampler_ = GetInteger(GL_SAMPLER_BINDING);
     glBindSampler(0, 0);
     // These two kinds of object are not shared, so no other context could delete them later.
     glGenFramebuffers(1, &own_framebuffer_);
@@ -75,10 +69,10 @@ class PlainState {
   }
 
  private:
-  const GLint program_ = Integer(GL_CURRENT_PROGRAM);
-  const GLint framebuffer_ = Integer(GL_DRAW_FRAMEBUFFER_BINDING);
-  const GLint vertex_array_ = Integer(GL_VERTEX_ARRAY_BINDING);
-  const GLint unit_ = Integer(GL_ACTIVE_TEXTURE);
+  const GLint program_ = GetInteger(GL_CURRENT_PROGRAM);
+  const GLint framebuffer_ = GetInteger(GL_DRAW_FRAMEBUFFER_BINDING);
+  const GLint vertex_array_ = GetInteger(GL_VERTEX_ARRAY_BINDING);
+  const GLint unit_ = GetInteger(GL_ACTIVE_TEXTURE);
   GLint texture_ = 0;
   GLint sampler_ = 0;
   std::array<GLint, 4> viewport_ = {};
@@ -130,7 +124,7 @@ absl::Status ExternalTextureCopier::Draw(GLuint name, std::span<const float, 16>
 
   const PlainState plain;
   glBindTexture(GL_TEXTURE_EXTERNAL_OES, name);
-  if (std::cmp_not_equal(Integer(GL_TEXTURE_BINDING_EXTERNAL_OES), name)) {
+  if (std::cmp_not_equal(GetInteger(GL_TEXTURE_BINDING_EXTERNAL_OES), name)) {
     glGetError();  // Ours, not the application's.
     return InvalidArgument() << "texture " << name << " is not a GL_TEXTURE_EXTERNAL_OES";
   }

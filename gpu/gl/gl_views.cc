@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
-
 #include "weft/gpu/driver/gl/gl_queue.h"
 #include "weft/gpu/storage/storages.h"
 
@@ -12,6 +11,7 @@ namespace weft {
 namespace {
 
 using internal::DeviceAllocation;
+using internal::GetInteger;
 using internal::GlQueue;
 using internal::Storages;
 
@@ -25,9 +25,8 @@ absl::StatusOr<std::shared_ptr<Storages>> GlStorages(Gpu& gpu) {
 // -1 if there is no such buffer.
 int64_t BufferSize(GLuint name) {
   if (!glIsBuffer(name)) return -1;
-  GLint bound = 0;
+  const GLint bound = GetInteger(GL_COPY_READ_BUFFER_BINDING);
   GLint64 size = 0;
-  glGetIntegerv(GL_COPY_READ_BUFFER_BINDING, &bound);
   glBindBuffer(GL_COPY_READ_BUFFER, name);
   glGetBufferParameteri64v(GL_COPY_READ_BUFFER, GL_BUFFER_SIZE, &size);
   glBindBuffer(GL_COPY_READ_BUFFER, bound);
@@ -41,11 +40,7 @@ struct TextureFacts {
   bool immutable = false;
 };
 
-GLint BoundTexture() {
-  GLint name = 0;
-  glGetIntegerv(GL_TEXTURE_BINDING_2D, &name);
-  return name;
-}
+GLint BoundTexture() { return GetInteger(GL_TEXTURE_BINDING_2D); }
 
 absl::StatusOr<TextureFacts> FactsOf(GLuint name) {
   if (!glIsTexture(name)) return InvalidArgument() << name << " is no texture of this GL context";
@@ -143,7 +138,7 @@ absl::StatusOr<Tensor> WrapGlTexture(const GlContext& gl, GLuint name, ElementTy
                                      const Shape& shape, const WrapOptions& options, GLsync ready) {
   const auto fill = [&](DeviceAllocation& allocation) -> absl::Status {
     AwaitIfAny(ready);
-    const internal::TextureFormat format = Storages::FormatOf(allocation.arrangement);
+    const internal::TextureFormat format = internal::TextureFormatOf(allocation.arrangement);
     const GLint wanted = GlFormatOf(format);
     const Layout& layout = allocation.arrangement.layout;
     const int64_t lanes = layout.kind == Layout::Kind::kDense

@@ -64,10 +64,8 @@ constexpr char kOpenClFloats[] = R"(#define make_float4(x, y, z, w) ((float4)(x,
 )";
 
 constexpr char kFloatLanes[] =
-    "WEFT_INLINE float lane4(float4 v, uint i) { return i < 2u ? (i == 0u ? v.x : v.y) : (i == 2u "
-    "? v.z : "
-    "v.w); "
-    "}\n";
+    "WEFT_INLINE float lane4(float4 v, uint i) { "
+    "return i < 2u ? (i == 0u ? v.x : v.y) : (i == 2u ? v.z : v.w); }\n";
 
 bool HasFloats(const Kernel& kernel) {
   return std::ranges::any_of(kernel.objects, &KernelObject::floats);

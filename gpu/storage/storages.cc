@@ -136,7 +136,7 @@ class Storages::Place final : public Storage {
     if (given.texture != nullptr) made->textures = {std::move(given.texture)};
     while (std::ssize(made->textures) < arrangement.footprint.textures) {
       WEFT_ASSIGN_OR_RETURN(made->textures.emplace_back(),
-                            device_.TakeTexture(FormatOf(arrangement)));
+                            device_.TakeTexture(TextureFormatOf(arrangement)));
     }
     if (arrangement.footprint.linearized && arrangement.layout.kind == Layout::Kind::kAligned) {
       const MutexLock lock(owner_.mutex_);

@@ -42,10 +42,6 @@ class Storages : public std::enable_shared_from_this<Storages> {
 
   absl::StatusOr<Arrangement> Arrange(GpuMemory memory, const TensorSpec& spec,
                                       const Layout& layout) const;
-  static TextureFormat FormatOf(const Arrangement& arrangement) {
-    return TextureFormatOf(arrangement);
-  }
-
   GpuMemory KindOf(const Placement& placement) const;
 
   // The rest is for kernels that work on tensors as they lie.

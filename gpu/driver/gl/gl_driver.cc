@@ -45,12 +45,6 @@ std::string GetString(GLenum name) {
   return text != nullptr ? text : "";
 }
 
-GLint GetInteger(GLenum name) {
-  GLint value = 0;
-  glGetIntegerv(name, &value);
-  return value;
-}
-
 // Renderers have no flag for this, and the surfaceless platform has no EGL device to ask.
 bool IsSoftware(const std::string& renderer) {
   return std::ranges::any_of(std::array{"llvmpipe", "softpipe", "SwiftShader"},

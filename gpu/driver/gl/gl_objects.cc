@@ -19,6 +19,12 @@ std::string InfoLog(GLuint name, PFNGLGETSHADERINFOLOGPROC get) {
 
 }  // namespace
 
+GLint GetInteger(GLenum name) {
+  GLint value = 0;
+  glGetIntegerv(name, &value);
+  return value;
+}
+
 GLenum GlFormatOf(const TextureFormat& format) {
   switch (format.lane) {
     case ElementType::kFloat16:

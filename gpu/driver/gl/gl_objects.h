@@ -63,6 +63,9 @@ struct GlProgram final : Program, GlName {
 
 inline GLuint NameOf(const Buffer& buffer) { return static_cast<const GlBuffer&>(buffer).name; }
 
+// One value of the current context's state.
+GLint GetInteger(GLenum name);
+
 // The sized internal format.
 GLenum GlFormatOf(const TextureFormat& format);
 
