@@ -32,7 +32,7 @@ class Allocation {
   virtual absl::Status BeginAccess(Access /*access*/) { return absl::OkStatus(); }
   virtual void EndAccess(Access /*access*/) {}
 
-  // If not, a writer gets other memory.
+  // If this is false, a writer gets other memory.
   virtual bool IsWritable() const { return true; }
 
   // For memory that serves several places at once: adds a replica for each of them.
@@ -68,7 +68,7 @@ struct Placement {
 struct Replica {
   Placement placement;
   std::shared_ptr<Allocation> allocation;
-  Shape shape;  // That it was laid out for.
+  Shape shape;  // The shape that the elements were laid out for.
 };
 
 // One kind of memory on one device. Thread-safe, and never called with a tensor's lock held. It

@@ -15,11 +15,12 @@ enum class GpuApi { kAuto, kGl, kCl, kNone };
 // To OpenCL, a texture is an image.
 enum class GpuMemory { kBuffer, kTexture };
 
-// For each device.
+// Limits on memory, which apply to each device separately.
 struct GpuBudget {
   // Pinned memory that tensors may hold. Beyond it, a transfer costs a copy on the host.
   int64_t pinned_bytes = int64_t{256} << 20;
-  // Kept for reuse, of each kind of memory. Pinned memory has its own budget again, if less.
+  // Idle memory that is kept for reuse. Buffers, textures and pinned memory each may have this
+  // much. Idle pinned memory is also limited to `pinned_bytes`, or to 24 MiB if that is more.
   int64_t idle_bytes = int64_t{1} << 30;
   // These two lower the device's own limits, as a smaller device would.
   int64_t buffer_bytes = INT64_MAX;
@@ -49,13 +50,14 @@ struct GpuStats {
     int64_t bytes = 0;
   };
 
-  // One for each route that was taken: across the bus, and within a device.
+  // Each has one entry for each route that was taken. A transfer is between the host and a device,
+  // and a conversion is within a device.
   std::vector<Transfer> transfers;
   std::vector<Transfer> conversions;
   // Kernels and copies within the device.
   int64_t gl_dispatches = 0;
   int64_t cl_dispatches = 0;
-  // Those that neither cache had.
+  // Programs that were in neither the cache in memory nor the one on disk.
   int64_t programs_compiled = 0;
   // Buffers, textures and pinned blocks that no pool could supply.
   int64_t allocations = 0;

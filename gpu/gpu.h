@@ -71,7 +71,7 @@ class Gpu {
   // in use, or the host while there is none. Loads no driver.
   Placement LikelyDestination() const;
 
-  // Those that GetPlacement has given out.
+  // The devices for which GetPlacement has given out a placement.
   std::vector<DeviceInfo> DevicesInUse() const;
 
   // If GetPlacement settled for a software device or for the host, why. Otherwise empty.

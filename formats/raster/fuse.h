@@ -8,7 +8,8 @@
 namespace weft::internal::raster {
 
 // Makes `first` do the work of `second` as well, which reads its output. Returns false, changing
-// nothing, if both round, or if together they would take far more regions than apart.
+// nothing, if their conversions cannot be merged, or if together they would take far more regions
+// than apart.
 bool Fuse(Pass& first, const Pass& second);
 
 // Makes `pass` read the memory behind one of its inputs, which `view` would make by copying alone.

@@ -117,7 +117,7 @@ struct Plan {
   bool keeps_values = true;    // No op converted, so quantisation parameters still hold.
 
   // The first pass reads the inputs. Each other pass has one input, the output of the one before.
-  // There is one pass unless the ops round twice or their index maps do not compose.
+  // There is one pass unless two conversions cannot be merged, or the index maps do not compose.
   std::vector<Pass> passes;
 
   // With no passes, the result is this input's contents under `shape`.

@@ -97,7 +97,7 @@ struct Use {
   Access access;
 };
 
-// Between the starts of the two.
+// A copy of the first `bytes` of one memory to the start of the other.
 struct Transfer {
   const PinnedMemory& host;
   const Buffer& device;
@@ -168,7 +168,7 @@ class Queue {
   virtual absl::Status Await(const Fence& fence) = 0;
   virtual absl::StatusOr<FencePtr> InsertFence() = 0;
   virtual absl::StatusOr<FencePtr> PromiseFence() { return InsertFence(); }  // Fencing::kShared.
-  // False and nothing where the driver has no sync files.
+  // Where the driver has no sync files, these give false and no descriptor.
   virtual bool AwaitSyncFile(const Descriptor& /*file*/) { return false; }
   virtual Descriptor InsertSyncFile() { return Descriptor(); }
 

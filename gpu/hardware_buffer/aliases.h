@@ -12,10 +12,10 @@
 
 namespace weft::internal {
 
-// A tensor's elements in a hardware buffer. A blob is dense, and a picture has a texel a pixel.
+// A tensor's elements in a hardware buffer. A blob is dense. A picture has 4 bytes per pixel.
 struct HardwareMemory {
   Replica Own() const;
-  // Nothing where the memory cannot serve as it is.
+  // These two give nothing if the host, or the GPU, cannot use the memory without a copy.
   std::optional<Replica> OnHost() const;
   std::optional<Replica> OnGpu() const;
   void AddAliases(std::vector<Replica>& aliases) const;
@@ -29,7 +29,8 @@ struct HardwareMemory {
   bool is_writable = true;
 };
 
-// The view of the application orders its own accesses.
+// The buffer in its own storage. It needs no BeginAccess, because HardwareBufferView and the
+// storage's transfers order their own accesses.
 struct HardwareAllocation final : Allocation {
   explicit HardwareAllocation(HardwareMemory memory) : memory(std::move(memory)) {}
 

@@ -33,8 +33,9 @@ class HardwareBuffers {
   // BLOB.
   static constexpr Layout kPicture = {.kind = Layout::Kind::kAligned, .normalized = true};
 
-  // `device` is from Gpu::GetPlacement. If it is the host or OpenCL, or its driver lacks an
-  // extension, tensors are copied to and from it. Gives UNIMPLEMENTED on other systems.
+  // `device` is from Gpu::GetPlacement, and may be the host. If it is OpenCL, or if its driver
+  // lacks an extension, tensors are copied to and from it. Gives UNIMPLEMENTED unless the system
+  // is Android 8 or later.
   static absl::StatusOr<HardwareBuffers> Create(const Placement& device);
 
   // For Tensor::WithHome.
@@ -46,8 +47,9 @@ class HardwareBuffers {
   // For a BLOB. A GPU shares it only if its size is at least the tensor's, rounded up to 16 bytes.
   absl::StatusOr<Tensor> WrapBlob(AHardwareBuffer* buffer, ElementType type, const Shape& shape,
                                   const WrapOptions& options = {}, int ready = -1) const;
-  // For R8G8B8A8_UNORM, R8G8B8X8_UNORM or Y8Cb8Cr8_420. The last needs Android 10 and a usage of
-  // CPU_READ. This call then waits for `ready`, and the buffer stays locked until it is released.
+  // For R8G8B8A8_UNORM, R8G8B8X8_UNORM or Y8Cb8Cr8_420. A YUV buffer needs Android 10 and a usage
+  // of CPU_READ, and stays locked until it is released. This call itself waits for `ready` if the
+  // buffer is YUV, or if it is R8G8B8X8_UNORM and the GPU cannot share it.
   absl::StatusOr<Image> WrapPicture(AHardwareBuffer* buffer, const WrapOptions& options = {},
                                     int ready = -1, YuvColors colors = YuvColors::kBt601Full) const;
 
@@ -75,9 +77,10 @@ class HardwareBufferView {
 
   // Weft may reuse it once the view is destroyed and the done fence is signalled.
   AHardwareBuffer* buffer() const;
-  // Your access must come after this fence. Later calls give -1.
+  // The fence that your access must wait for. Only the first call gives it, and later ones give -1.
   int TakeReadyFence();
-  // For an access that outlasts the view. It must have waited for the ready fence.
+  // Gives Weft the fence that ends an access which outlasts the view. That access must have waited
+  // for the ready fence.
   void SetDoneFence(int done);
 
  private:

@@ -32,7 +32,7 @@ class SharedBuffer {
   Texture* gpu_texture() const { return dynamic_cast<Texture*>(fences_.get()); }
   const absl::Status& import_status() const { return import_status_; }
 
-  // Whether its usage allows that. A writer may read too.
+  // Whether the buffer's usage lets the CPU make that access. A writer must be able to read too.
   bool AllowsHost(Access access) const;
   // Waits for earlier work. Accesses that overlap share the lock of the first, so a reader may
   // join a writer, as Tensor::GetCpuReadView does.
@@ -40,7 +40,7 @@ class SharedBuffer {
   void Unlock();
   std::byte* locked_data() const;
 
-  // As Queue's.
+  // The fence that the application must wait for before that access. See Queue::HandOver.
   absl::StatusOr<Descriptor> HandOver(Access access) const;
 
  private:
