@@ -3,6 +3,7 @@
 #include <string>
 
 #include "weft/graphs/modules/object_detector_options.pb.h"
+#include "weft/models/metadata/describe_model.h"
 #include "weft/models/metadata/picture_model.h"
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/task_options.pb.h"
@@ -59,7 +60,9 @@ const char* ChooseDrawn(const ObjectDetectorModuleOptions& module,
 }
 
 absl::Status PlanObjects(const File& file, const ObjectDetectorOptions& options, Plan& plan) {
-  WEFT_ASSIGN_OR_RETURN(const Model model, plan.AddModel(file));
+  WEFT_ASSIGN_OR_RETURN(Model model, plan.AddModel(file));
+  // A YOLO export keeps its labels outside the metadata.
+  WEFT_ASSIGN_OR_RETURN(model.metadata, DescribeModel(file.contents()), _ << model.path);
   WEFT_RETURN_IF_ERROR(DetectorKindOf(model.metadata).status()) << model.path;
   WEFT_RETURN_IF_ERROR(PictureInputOf(model.metadata).status()) << model.path;
   WEFT_RETURN_IF_ERROR(CheckAllowlist(model, options.category_allowlist()));
