@@ -4,7 +4,6 @@
 #ifndef WEFT_MODELS_GPU_KERNEL_PLAN_H_
 #define WEFT_MODELS_GPU_KERNEL_PLAN_H_
 
-#include <optional>
 #include <set>
 #include <vector>
 

@@ -1,7 +1,6 @@
 #include "weft/models/metadata/count_operators.h"
 
 #include <climits>
-#include <vector>
 
 #include "weft/models/metadata/onnx_description.pb.h"
 #include "weft/models/tflite/check_tflite.h"

@@ -22,7 +22,7 @@ using flatbuffers::Table;
 constexpr int kName = 0;
 enum EntryField { kEntryBuffer = 1 };
 enum RootField { kSubgraphs = 3 };
-enum SubgraphField { kInputs = 2, kOutputs, kOutputGroups = 8, kCustomEntries };
+enum SubgraphField { kInputs = 2, kOutputs, kCustomEntries = 9 };
 enum TensorField { kContent = 3, kProcessUnits, kFiles = 6 };
 enum UnionField { kKind, kValue };  // Of Content and of ProcessUnit.
 enum ContentKind { kBoundingBox = 3 };
@@ -32,7 +32,6 @@ enum NormalizationField { kMean, kStd };
 enum CalibrationField { kTransformation, kDefaultScore };
 enum FileField { kFileKind = 2, kLocale };
 enum FileKind { kAxisLabels = 2, kValueLabels, kCalibrationTable };
-enum GroupField { kTensorNames = 1 };
 enum CustomField { kCustomData = 1 };
 enum DetectorField { kAnchorOptions = 1, kDecodingOptions };
 
@@ -156,24 +155,12 @@ class Description {
         AddTensor(*tensors[i], (*infos)[i]);
       }
     }
-    for (const Table* const group : reader_.Tables(subgraph, kOutputGroups)) {
-      model.output_groups.push_back({std::string(Text(*group, kName)), TensorNames(*group)});
-    }
     for (const Table* const entry : reader_.Tables(subgraph, kCustomEntries)) {
       const std::string_view name = Text(*entry, kName), data = reader_.Bytes(*entry, kCustomData);
       if (name == "DETECTOR_METADATA" && !model.detector) model.detector = ReadDetector(data);
       if (name == "SEGMENTER_METADATA" && !model.segmenter_activation)
         model.segmenter_activation = ReadSegmenter(data);
     }
-  }
-
-  std::vector<std::string> TensorNames(const Table& group) {
-    std::vector<std::string> names;
-    for (const std::string_view name : reader_.Strings(group, kTensorNames)) {
-      Require(!name.empty(), "a tensor of one of its groups has no name");
-      names.emplace_back(Spend(name));
-    }
-    return names;
   }
 
   void AddTensor(const Table& tensor, TensorInfo& info) {

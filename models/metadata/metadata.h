@@ -56,11 +56,6 @@ struct TensorInfo {
   std::optional<BoxLayout> box;
 };
 
-struct TensorGroup {
-  std::string name;
-  std::vector<std::string> tensor_names;  // As in TensorInfo::name.
-};
-
 // How to decode a detector's raw boxes. The names are those of TensorsToDetectionsCalculator's
 // options, and the values are as the file gives them.
 struct DetectorDecoding {
@@ -80,8 +75,7 @@ struct ModelMetadata {
 
   bool is_described = false;  // Whether it has metadata. If not, only the slots are set.
   std::string name;
-  std::vector<TensorInfo> inputs, outputs;  // In the order in which the engines have them.
-  std::vector<TensorGroup> output_groups;
+  std::vector<TensorInfo> inputs, outputs;         // In the order in which the engines have them.
   std::optional<DetectorDecoding> detector;        // From DETECTOR_METADATA.
   std::optional<Activation> segmenter_activation;  // From SEGMENTER_METADATA.
 };

@@ -1,6 +1,7 @@
 #include "weft/models/network/composites.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>

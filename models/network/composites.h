@@ -4,7 +4,6 @@
 #ifndef WEFT_MODELS_NETWORK_COMPOSITES_H_
 #define WEFT_MODELS_NETWORK_COMPOSITES_H_
 
-#include <array>
 #include <optional>
 
 #include "weft/models/network/draft.h"

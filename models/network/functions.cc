@@ -46,7 +46,6 @@ constexpr FunctionDefinition kDefinitions[] = {
     {kSqrt, "sqrt", 1, PLAIN(std::sqrt(a)), "return sqrt(a);"},
     // Some drivers overflow on the way to 1.
     {kTanh, "tanh", 1, PLAIN(std::tanh(a)), "return tanh(clamp(a, -10.0f, 10.0f));"},
-    {kTruncate, "truncate", 1, PLAIN(std::trunc(a)), "return trunc(a);"},
     {kAdd, "add", 2, PLAIN(a + b), "return a + b;"},
     {kDivide, "divide", 2, PLAIN(a / b), "return a / b;"},
     {kEqual, "equal", 2, PLAIN(a == b), "return step(a, b) * step(b, a);"},

@@ -26,7 +26,6 @@ enum class Function {
   kSin,
   kSqrt,
   kTanh,
-  kTruncate,
   // Of two.
   kAdd,
   kDivide,

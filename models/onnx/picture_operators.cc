@@ -1,7 +1,6 @@
 #include "weft/models/onnx/picture_operators.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "weft/models/network/composites.h"

@@ -14,6 +14,15 @@ using Reader = TfliteReader;
 
 constexpr size_t kMostSlots = 1024, kLongestName = 4096;
 
+// From the format's number for a type. kNone if a Tensor cannot have it.
+ElementType ElementTypeOf(int number) {
+  using enum ElementType;
+  constexpr ElementType kTypes[] = {kFloat32, kFloat16, kInt32, kUInt8,  kInt64,   kNone,
+                                    kBool,    kInt16,   kNone,  kInt8,   kFloat64, kNone,
+                                    kUInt64,  kNone,    kNone,  kUInt32, kUInt16};
+  return number >= 0 && number < std::ssize(kTypes) ? kTypes[number] : kNone;
+}
+
 QuantizationParameters QuantizationOf(Reader& reader, const Table& tensor) {
   const Table* const terms = reader.Child(tensor, Reader::kQuantization);
   if (terms == nullptr) return {};
@@ -76,14 +85,6 @@ absl::StatusOr<std::vector<Slot>> SlotsOf(std::string_view file, bool outputs) {
 }
 
 }  // namespace
-
-ElementType ElementTypeOf(int number) {
-  using enum ElementType;
-  constexpr ElementType kTypes[] = {kFloat32, kFloat16, kInt32, kUInt8,  kInt64,   kNone,
-                                    kBool,    kInt16,   kNone,  kInt8,   kFloat64, kNone,
-                                    kUInt64,  kNone,    kNone,  kUInt32, kUInt16};
-  return number >= 0 && number < std::ssize(kTypes) ? kTypes[number] : kNone;
-}
 
 absl::StatusOr<Model::Signature> ReadSignature(std::string_view file) {
   Model::Signature signature;

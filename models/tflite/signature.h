@@ -9,9 +9,6 @@
 
 namespace weft::internal::tflite {
 
-// From the format's number for a type. kNone if a Tensor cannot have it.
-ElementType ElementTypeOf(int number);
-
 // Of the subgraph that is run, in that subgraph's order, and under the names that the file's first
 // signature gives them. The file has passed CheckTflite.
 absl::StatusOr<Model::Signature> ReadSignature(std::string_view file);

@@ -120,15 +120,11 @@ std::vector<int32_t> PlacesOf(const std::vector<Level>& levels, Draft& draft) {
 
 }  // namespace
 
-Integers ShapeOf(Reader& reader, const Table& tensor) {
-  const std::vector<int32_t> shape = reader.Integers(tensor, Reader::kShape);
-  return {shape.begin(), shape.end()};
-}
-
 Term ReadConstant(Reader& reader, const Table& tensor, std::span<const Table* const> buffers,
                   Draft& draft) {
   if (reader.Scalar<uint8_t>(tensor, Reader::kIsVariable) != 0) network::Refuse("it keeps state");
-  const Integers shape = ShapeOf(reader, tensor);
+  const std::vector<int32_t> extents = reader.Integers(tensor, Reader::kShape);
+  const Integers shape(extents.begin(), extents.end());
   const int64_t count = network::CountOf(shape);
   const TensorType type{reader.Scalar<uint8_t>(tensor, Reader::kType)};
   const auto buffer = reader.Scalar<uint32_t>(tensor, Reader::kBuffer);

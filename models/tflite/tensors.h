@@ -31,8 +31,6 @@ inline bool IsComputable(TensorType type) {
   return type == TensorType::kFloat32 || IsInteger(type);
 }
 
-network::Integers ShapeOf(TfliteReader& reader, const Table& tensor);
-
 // Dense, even if it is stored sparse. Quantised weights are floats with their stored values.
 network::Term ReadConstant(TfliteReader& reader, const Table& tensor,
                            std::span<const Table* const> buffers, network::Draft& draft);

@@ -122,14 +122,6 @@ class TfliteReader {
     return list != nullptr ? std::string_view(list->data(), list->size()) : std::string_view();
   }
 
-  std::vector<std::string_view> Strings(const Table& table, int field) {
-    const auto* list = List<flatbuffers::Offset<flatbuffers::String>>(table, field);
-    if (list == nullptr || !Require(verifier_.VerifyVectorOfStrings(list))) return {};
-    std::vector<std::string_view> strings;
-    for (const flatbuffers::String* text : *list) strings.emplace_back(text->data(), text->size());
-    return strings;
-  }
-
   // The bytes of one of the model's buffers.
   std::string_view Contents(const Table& buffer) {
     const auto position = Scalar<uint64_t>(buffer, kDataPosition);

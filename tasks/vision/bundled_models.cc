@@ -1,7 +1,6 @@
 #include "weft/tasks/vision/bundled_models.h"
 
 #include <algorithm>
-#include <cmath>
 #include <span>
 
 #include "absl/strings/str_cat.h"

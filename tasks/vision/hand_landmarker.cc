@@ -1,7 +1,5 @@
 // The hand landmarker, and the gesture recognizer that is built on it.
 
-#include <vector>
-
 #include "mediapipe/calculators/tensor/inference_calculator.pb.h"
 #include "weft/tasks/planning/task_graph.h"
 #include "weft/tasks/vision.h"
