@@ -34,7 +34,10 @@ weft_library(
         "weights.h",
     ],
     copts = ["-O1"],  # It mostly joins strings, and so compiles in half the time.
-    deps = ["//models/network"],
+    deps = [
+        "//formats/shapes:element_type",
+        "//models/network",
+    ],
 )
 
 weft_library(

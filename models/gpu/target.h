@@ -19,8 +19,6 @@ struct Target {
   int unrolled_reads = 12;  // Loops are unrolled until they have about so many. More is no quicker.
 };
 
-constexpr int64_t DivideUp(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
 }  // namespace weft::internal::network
 
 #endif  // WEFT_MODELS_GPU_TARGET_H_

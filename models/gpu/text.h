@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "weft/models/gpu/target.h"
+#include "weft/formats/shapes/sizes.h"
 #include "weft/models/network/operations.h"
 
 namespace weft::internal::network {

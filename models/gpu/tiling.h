@@ -4,6 +4,7 @@
 #define WEFT_MODELS_GPU_TILING_H_
 
 #include "absl/functional/function_ref.h"
+#include "weft/formats/shapes/sizes.h"
 #include "weft/models/gpu/kernel_plan.h"
 
 namespace weft::internal::network {

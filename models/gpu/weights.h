@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "weft/formats/shapes/sizes.h"
 #include "weft/models/network/network.h"
 
 namespace weft::internal::network {
@@ -24,7 +25,7 @@ class Weights {
   int64_t Append(ValueId owner, int64_t vectors, Make make) {
     constexpr int64_t kAlignment = 8;  // A cache line.
     const int64_t start = starts_[owner] = vectors_;
-    vectors_ += (vectors + kAlignment - 1) / kAlignment * kAlignment;
+    vectors_ += DivideUp(vectors, kAlignment) * kAlignment;
     if (fits()) {
       floats_.resize(4 * vectors_);
       make(std::span(floats_).subspan(4 * start, 4 * vectors));

@@ -27,7 +27,7 @@ class PortReader : public TfliteReader {
       : TfliteReader(bytes),
         model_(*Model()),
         subgraphs_(Tables(model_, kSubgraphs)),
-        main_(MainSubgraph(model_)) {
+        main_(MainSubgraphIndex(model_)) {
     const std::vector<const Table*> signatures = Tables(model_, kSignatures);
     if (!signatures.empty()) signature_ = signatures[0];
     inputs_ = Ports(kSubgraphInputs, kSignatureInputs);

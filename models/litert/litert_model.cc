@@ -38,9 +38,7 @@ absl::StatusOr<Result> Ask(Function function, Arguments... arguments) {
 void MarkOpenExtents(std::string_view file, std::span<Slot> inputs) {
   using Reader = TfliteReader;
   Reader reader(file);
-  const Reader::Table& model = *reader.Model();
-  const Reader::Table& subgraph =
-      *reader.Tables(model, Reader::kSubgraphs)[reader.MainSubgraph(model)];
+  const Reader::Table& subgraph = reader.MainSubgraph(*reader.Model());
   const std::vector<const Reader::Table*> tensors = reader.Tables(subgraph, Reader::kTensors);
   const std::vector<int32_t> indices = reader.Integers(subgraph, Reader::kSubgraphInputs);
   for (size_t i = 0; i < std::min(inputs.size(), indices.size()); ++i) {

@@ -26,8 +26,8 @@ class ScalingFinder : public TfliteReader {
   explicit ScalingFinder(std::string_view bytes)
       : TfliteReader(bytes),
         model_(*Model()),
-        main_(MainSubgraph(model_)),
-        subgraph_(*Tables(model_, kSubgraphs)[main_]),
+        main_(MainSubgraphIndex(model_)),
+        subgraph_(MainSubgraph(model_)),
         codes_(Tables(model_, kOperatorCodes)),
         tensors_(Tables(subgraph_, kTensors)) {}
 

@@ -102,13 +102,11 @@ absl::Status AddExported(const ModelFile& file, TensorInfo& output, ExportRecord
 size_t SsdClassesOf(std::string_view file) {
   TfliteReader reader(file);
   const auto& model = *reader.Model();
-  const auto& subgraph =
-      *reader.Tables(model, TfliteReader::kSubgraphs)[reader.MainSubgraph(model)];
+  const auto& subgraph = reader.MainSubgraph(model);
   const auto codes = reader.Tables(model, TfliteReader::kOperatorCodes);
   for (const auto* const op : reader.Tables(subgraph, TfliteReader::kOperators)) {
     const auto code = reader.Scalar<uint32_t>(*op, TfliteReader::kCode);
-    if (code >= codes.size() ||
-        reader.Bytes(*codes[code], TfliteReader::kCustomName) != "TFLite_Detection_PostProcess")
+    if (reader.Bytes(*codes[code], TfliteReader::kCustomName) != "TFLite_Detection_PostProcess")
       continue;
     const std::string_view bytes = reader.Bytes(*op, TfliteReader::kAttributes);
     const std::vector<uint8_t> aligned(bytes.begin(), bytes.end());

@@ -27,7 +27,7 @@ class Checker : public TfliteReader {
     const std::vector<const Table*> codes = Tables(*model, kOperatorCodes);
     const std::vector<const Table*> buffers = Tables(*model, kBuffers);
     const std::vector<const Table*> subgraphs = Tables(*model, kSubgraphs);
-    Require(MainSubgraph(*model) < subgraphs.size());
+    Require(MainSubgraphIndex(*model) < subgraphs.size());
     for (const Table* subgraph : subgraphs) {
       const std::vector<const Table*> tensors = Tables(*subgraph, kTensors);
       for (const Table* tensor : tensors) CheckTensor(*tensor, buffers);

@@ -24,7 +24,7 @@ class Subgraph {
   explicit Subgraph(std::string_view file)
       : reader_(file),
         model_(*reader_.Model()),
-        subgraph_(*reader_.Tables(model_, Reader::kSubgraphs)[reader_.MainSubgraph(model_)]),
+        subgraph_(reader_.MainSubgraph(model_)),
         codes_(reader_.Tables(model_, Reader::kOperatorCodes)),
         buffers_(reader_.Tables(model_, Reader::kBuffers)),
         tensors_(reader_.Tables(subgraph_, Reader::kTensors)),

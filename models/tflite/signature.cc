@@ -53,7 +53,7 @@ Slot SlotOf(Reader& reader, const Table& tensor, std::string_view name, bool is_
 absl::StatusOr<std::vector<Slot>> SlotsOf(std::string_view file, bool outputs) {
   Reader reader(file);
   const Table& model = *reader.Model();
-  const Table& subgraph = *reader.Tables(model, Reader::kSubgraphs)[reader.MainSubgraph(model)];
+  const Table& subgraph = reader.MainSubgraph(model);
   const std::vector<const Table*> tensors = reader.Tables(subgraph, Reader::kTensors);
   const std::vector<int32_t> indices =
       reader.Integers(subgraph, outputs ? Reader::kSubgraphOutputs : Reader::kSubgraphInputs);

@@ -141,9 +141,13 @@ class TfliteReader {
   }
 
   // The subgraph that is run: that of the first signature, if there is one.
-  uint32_t MainSubgraph(const Table& model) {
+  uint32_t MainSubgraphIndex(const Table& model) {
     const std::vector<const Table*> signatures = Tables(model, kSignatures);
     return signatures.empty() ? 0 : Scalar<uint32_t>(*signatures[0], kSignatureSubgraph);
+  }
+  // Requires a file that has passed CheckTflite.
+  const Table& MainSubgraph(const Table& model) {
+    return *Tables(model, kSubgraphs)[MainSubgraphIndex(model)];
   }
 
   bool Require(bool holds, const char* fault = "a part of it is missing") {
