@@ -48,7 +48,7 @@ class Model {
   virtual absl::StatusOr<std::vector<Tensor>> Run(std::span<const Tensor> inputs) = 0;
 };
 
-// For `threads`: each run takes the cores that other runs leave idle.
+// As a number of threads, it means that each run takes the cores that other runs leave idle.
 inline constexpr int kIdleCores = 0;
 
 }  // namespace weft::internal

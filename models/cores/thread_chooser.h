@@ -7,10 +7,10 @@
 
 namespace weft::internal {
 
-// Learns that from the times of one model's runs. The first few have one thread, and their time
-// shows how much work there is to share. Threads must then earn their keep: each doubling must add
-// a fifth of one thread's speed. If it does not, the model scales badly or other programs have the
-// cores, so it gets half as many, and tries more again later. Not thread-safe.
+// Learns the number from the times of one model's runs. The first few runs have one thread, and
+// their time shows how much work there is to share. After that, each doubling of the threads must
+// add a fifth of one thread's speed. If it does not, the model scales badly or other programs have
+// the cores. The chooser then halves the threads, and tries more again later. Not thread-safe.
 class ThreadChooser {
  public:
   using Time = std::chrono::duration<double, std::milli>;
@@ -18,8 +18,9 @@ class ThreadChooser {
   // For the next run: a power of two, and at most `cores`.
   int Choose(int cores) const;
 
-  // As a run starts: how many of this model's are under way with it. Two may be for one frame's
-  // two hands. More mean that frames are queueing, and one thread for each is then the fastest.
+  // Call it as a run starts, with the number of this model's runs in progress, including that one.
+  // Two may be for one frame's two hands. More mean that frames are queueing, and one thread for
+  // each run is then the fastest.
   void NoteOverlap(int runs);
 
   void NoteRun(int threads, Time time);
@@ -32,7 +33,7 @@ class ThreadChooser {
   Time MostLateness() const;
   void SetLimit(int threads);
 
-  int flooded_for_ = 0;  // Further runs.
+  int flooded_for_ = 0;  // How many more runs get one thread because frames were queueing.
   int runs_alone_ = 0;
   Time time_alone_{};  // With one thread.
   int limit_ = kMostThreads;

@@ -64,7 +64,7 @@ class Sample {
   size_t digest_ = 0;
 };
 
-// Only tells the others that its cores are taken.
+// Keeps its number of threads, and tells the crowd that their cores are taken.
 class FixedThreads final : public Model {
  public:
   FixedThreads(std::unique_ptr<Model> model, int threads, Crowd& crowd)

@@ -58,7 +58,7 @@ void PlaceResults(KernelPlan& plan) {
   }
 }
 
-// Only those that lead to a result.
+// The readers of each value, without those that lead to no result.
 Readers LiveReadersOf(const KernelPlan& plan) {
   Readers readers = ReadersOf(plan.network);
   for (ValueId id = std::ssize(readers) - 1; id >= 0; --id) {

@@ -16,7 +16,8 @@ namespace {
 
 constexpr size_t kMostStagesInOne = 6;
 
-// At the most. An input is counted by its value.
+// The most buffers that one dispatch of these stages can need. Each of the network's inputs is a
+// buffer of its own.
 int BuffersFor(const KernelPlan& plan, std::span<const Stage> stages) {
   std::set<int> buffers = {kWeights};
   for (const Stage& stage : stages) {

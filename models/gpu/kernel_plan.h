@@ -52,8 +52,9 @@ struct Stage {
 
 struct KernelPlan {
   struct Use {
-    Chain chain;  // That ends in this value. Empty if it is inside one, or is not computed.
-    // Otherwise it is computed again wherever it is read.
+    // The chain that ends in this value. Empty if the value is inside a chain, or is not computed.
+    Chain chain;
+    // If false, the value is computed again wherever it is read.
     bool is_stored = true;
     Reads reads;
     // Where it is stored: densely among the results, in floats, or else in the arena, in float4s.

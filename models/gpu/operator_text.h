@@ -1,6 +1,6 @@
-// Each operation that computes, as one item would do it for one slice of the result, and its cost.
-// Any of them can so be fused into its reader. stage_text.h has the kernels in which items
-// cooperate.
+// The text and the cost of each operation that computes. In this text one item computes one slice
+// of the result, so the operation can be fused into its reader. stage_text.h has the kernels in
+// which items cooperate.
 
 #ifndef WEFT_MODELS_GPU_OPERATOR_TEXT_H_
 #define WEFT_MODELS_GPU_OPERATOR_TEXT_H_

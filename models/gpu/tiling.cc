@@ -73,8 +73,7 @@ Choice Estimate(const ConvSizes& conv, double epilogue_reads, const Tiling& tili
     work.working += outputs * tiling.parts * (tiling.slices.each > 1 ? 3.9e-4 : 1.4e-4);
   }
   work.waiting += 0.042 * input_reads + 0.02 * epilogues * epilogue_reads;
-  const double compiling =
-      0.02 * work.sums;  // A large tile must earn the time it takes to compile.
+  const double compiling = 0.02 * work.sums;  // A large tile takes longer to compile.
   return {tiling, Microseconds(work, target) + compiling,
           weights + input_reads + epilogues * epilogue_reads};
 }

@@ -36,7 +36,7 @@ struct ConvSizes {
   int64_t slices;
   int64_t depth;  // The input's slices.
   int64_t taps;
-  int lanes;  // Of an input's slice that can hold anything.
+  int lanes;  // How many lanes of an input's slice are in use.
   bool is_pointwise;
   double input_reads;
   int unrolled_reads;

@@ -49,7 +49,8 @@ struct Network {
   std::vector<ValueId> inputs;
   std::vector<Output> outputs;
 
-  // What a file may still make Weft spend on constants, in elements made and products summed.
+  // How much more work constants may cost, in elements made and products summed. It keeps a damaged
+  // file from taking unbounded time or memory.
   int64_t constant_budget = int64_t{1} << 30;
 };
 

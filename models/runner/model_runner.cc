@@ -14,7 +14,7 @@
 namespace weft::internal {
 namespace {
 
-// Compiling takes as long as hundreds of runs, so shapes that keep changing are better off without.
+// Compiling takes as long as hundreds of runs, so further sets of input shapes run on the CPU.
 constexpr size_t kMostVariants = 4;
 
 }  // namespace

@@ -28,15 +28,16 @@ class ModelRunner {
   using Gpu = std::shared_ptr<Storages>;  // Null is the CPU.
   using Warn = absl::FunctionRef<void(const std::string&)>;
 
-  // Where it has run most often, or else is expected to.
+  // Where the model has run most often or, before its first run, where it is expected to run.
   struct Report {
     std::string engine;  // "gl", "cl", "litert" or "onnxruntime".
     int dispatches = 0;
     std::vector<KernelTime> kernels;
   };
 
-  // `file` is a TFLite model, or else is taken for ONNX. `threads` is as for the engines.
-  // `expected` says what to load at once, so that a bad file fails here.
+  // `file` is a TFLite model, or else is taken for ONNX. `threads` is the number of CPU threads for
+  // one run, or kIdleCores. `expected` is where the model is likely to run. The file is read for
+  // that device at once, so that a bad file fails here.
   static absl::StatusOr<std::unique_ptr<ModelRunner>> Create(ModelFile file, int threads,
                                                              const Gpu& expected);
   ~ModelRunner();

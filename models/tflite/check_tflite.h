@@ -1,4 +1,5 @@
-// LiteRT follows some of a model's indices and sizes unchecked, and crashes if they are damaged.
+// Checks a .tflite file's structure. LiteRT follows some of a model's indices and sizes unchecked,
+// and crashes if they are damaged.
 
 #ifndef WEFT_MODELS_TFLITE_CHECK_TFLITE_H_
 #define WEFT_MODELS_TFLITE_CHECK_TFLITE_H_

@@ -24,7 +24,8 @@ std::vector<std::string> NamesOf(const std::vector<const Definition*>& tasks) {
   return names;
 }
 
-// The task that knows most of the entries, so that a bundle which lacks one is told that.
+// Chooses the task that has the most entries in common with the bundle. If an entry is missing, the
+// task's own error then names it.
 absl::StatusOr<const Definition*> RecognizeBundle(const File& file) {
   const auto likeness = [&](const Definition* task) {
     const auto has = [&](const std::string& entry) { return file.Has(entry); };

@@ -15,8 +15,8 @@ struct Definition {
   std::string name;                  // Such as "hand_landmarker".
   std::vector<std::string> results;  // The streams that the command can write, besides "out".
 
-  // A task is told from a bundle by the entries that it may have, or from a single model by a test
-  // that no other task's model passes.
+  // Recognize matches a bundle against `entries`, the files that this task's bundle may hold. It
+  // tests a single model with `is_for`, which no other task's model should pass.
   std::vector<std::string> entries;
   bool (*is_for)(const ModelMetadata& model) = nullptr;
 

@@ -17,7 +17,8 @@ namespace weft::internal::task {
 absl::Status SetOption(google::protobuf::Message& options, const std::string& name,
                        const std::string& value);
 
-// Holds each option to the limit that its name implies.
+// Checks each option against the limit that its name implies. For example, a "min_" option must be
+// from 0 to 1, and a "num_" option at least 1.
 absl::Status CheckOptions(const google::protobuf::Message& options);
 
 }  // namespace weft::internal::task

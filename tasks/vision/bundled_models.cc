@@ -97,8 +97,8 @@ absl::StatusOr<DetectorModuleOptions> DetectorOptions(const Model& model, float 
 absl::StatusOr<LandmarksModuleOptions> LandmarksOptions(const Model& model, float min_presence) {
   WEFT_ASSIGN_OR_RETURN(auto options, OptionsFor<LandmarksModuleOptions>(model));
   options.set_min_presence(min_presence);
-  options.set_keep_aspect_ratio(
-      false);  // Regions are square, so this only rounds as MediaPipe does.
+  // Regions are square, so this changes only the rounding, to match MediaPipe's.
+  options.set_keep_aspect_ratio(false);
   return options;
 }
 

@@ -13,7 +13,8 @@
 
 namespace weft::internal::task {
 
-// MediaPipe passes over a label that the model lacks. So does Weft, unless that leaves none.
+// As in MediaPipe, a label that the model lacks is ignored. But it fails if the model lacks them
+// all.
 absl::Status CheckAllowlist(const Model& model, const auto& allowlist) {
   std::vector<std::string> labels;
   for (const TensorInfo& output : model.metadata.outputs) {

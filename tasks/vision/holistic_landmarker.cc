@@ -36,8 +36,9 @@ void SmoothFollowedBody(Plan& plan) {
   SmoothBody("rough_axis", "rough_box", /*is_alone=*/true, plan);
 }
 
-// Likewise, but with no memory. MediaPipe smooths even a still picture, which only rounds its
-// landmarks, and the face's and hands' models grow that last bit. So this filter rounds them too.
+// Connects the same streams without smoothing. MediaPipe filters even a still picture, which only
+// rounds its landmarks, but the face and hand models amplify that rounding. So this filter, which
+// has no memory, rounds them in the same way.
 void RoundBody(Plan& plan) {
   plan.Add(R"pb(
     node {
@@ -200,7 +201,8 @@ void SmoothMask(Plan& plan) {
     })pb");
 }
 
-// A file of masks has one for every picture. A program gets none where there is nobody.
+// The command writes a mask for every picture, even one with nobody in it. A program gets no mask
+// for such a picture.
 void AddMask(bool smooths, Plan& plan) {
   if (smooths) SmoothMask(plan);
   Gather("Image", smooths ? "steady_mask" : "rough_mask", "body_masks", plan);

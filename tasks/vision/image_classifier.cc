@@ -11,7 +11,7 @@
 namespace weft::internal::task {
 namespace {
 
-// Without labels, it could as well be an embedder.
+// A model without labels might be an embedder.
 bool IsClassifier(const ModelMetadata& model) {
   return PictureInputOf(model).ok() &&
          std::ranges::all_of(model.outputs, [](const TensorInfo& output) {

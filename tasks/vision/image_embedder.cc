@@ -7,7 +7,7 @@
 namespace weft::internal::task {
 namespace {
 
-// With labels, it would be a classifier.
+// A model with labels is taken for a classifier.
 bool IsEmbedder(const ModelMetadata& model) {
   return model.is_described && PictureInputOf(model).ok() && model.outputs.size() == 1 &&
          IsVector(model.outputs[0]) && model.outputs[0].labels.empty();

@@ -19,12 +19,13 @@ bool IsSegmenter(const ModelMetadata& model) {
   return dims.size() == 4 && dims[0] <= 1 && dims[1] != 1 && dims[2] != 1 && dims[3] > 0;
 }
 
-// What is to be made.
+// Which streams the graph makes.
 struct Streams {
   bool confidence_masks, category_mask, mask, out;
 };
 
-// The command makes only what it writes. If it names none of these, it is offered them all.
+// For the command, the graph makes only the streams that are written. If the command names none of
+// them, the graph makes them all.
 Streams StreamsFor(const ImageSegmenterOptions& options, const Plan& plan) {
   if (!plan.draws()) return {options.output_confidence_masks(), options.output_category_mask()};
   const Streams wanted = {.category_mask = plan.Wants("category_mask"),
