@@ -21,12 +21,6 @@ using mediapipe::Detection;
 using mediapipe::DetectionList;
 using Detections = std::vector<Detection>;
 
-absl::StatusOr<Box> BoxOf(const Detection& detection) {
-  if (detection.location_data().format() == mediapipe::LocationData::RELATIVE_BOUNDING_BOX)
-    return RelativeBoxOf(detection.location_data());
-  return InvalidArgument() << "a detection needs a RELATIVE_BOUNDING_BOX";
-}
-
 class DetectionLabelIdToTextCalculator : public Node {
  public:
   using Options = mediapipe::DetectionLabelIdToTextCalculatorOptions;
@@ -168,7 +162,7 @@ class FilterDetectionsCalculator : public Node {
     }
     if (!LimitsSize(options)) return true;
     WEFT_ASSIGN_OR_RETURN(const ImageSize picture, ImageSizeIn(kSize(cc)));
-    WEFT_RETURN_IF_ERROR(BoxOf(detection).status());
+    WEFT_RETURN_IF_ERROR(NeedRelativeBox(detection.location_data()));
     const Vec2 sides =
         Vec2::SizeOf(detection.location_data().relative_bounding_box()) * Vec2::Sides(picture);
     const float size = std::max(sides.x, sides.y);
@@ -197,7 +191,8 @@ class ClampDetectionsCalculator : public Node {
     };
     return SendEdited(kIn(cc), kOut(cc), [&](Detections& detections) -> absl::Status {
       for (Detection& detection : detections) {
-        WEFT_ASSIGN_OR_RETURN(const Box box, BoxOf(detection));
+        WEFT_RETURN_IF_ERROR(NeedRelativeBox(detection.location_data()));
+        const Box box = RelativeBoxOf(detection.location_data());
         SetRelativeBox(*detection.mutable_location_data(), clamped(box.corner()),
                        clamped(box.size()));
       }
@@ -235,7 +230,7 @@ class AssociationDetectionCalculator : public Node {
     for (const InputStream& input : cc->Inputs()) {
       if (input.IsEmpty()) continue;
       for (const Detection& detection : input.Get<Detections>())
-        WEFT_RETURN_IF_ERROR(BoxOf(detection).status());
+        WEFT_RETURN_IF_ERROR(NeedRelativeBox(detection.location_data()));
     }
     const float threshold = cc->Options<Options>().min_similarity_threshold();
     const auto succeeds = [threshold](Detection& later, const Detection& earlier) {

@@ -42,5 +42,6 @@ weft_library(
     deps = [
         ":geometry",
         "//formats/proto:detection_proto",
+        "//framework/support:status",
     ],
 )

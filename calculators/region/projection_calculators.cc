@@ -79,9 +79,7 @@ absl::Status Project(const auto& map, NormalizedLandmarkList& list) {
 absl::Status Project(const auto& map, Detections& detections) {
   for (mediapipe::Detection& detection : detections) {
     LocationData& location = *detection.mutable_location_data();
-    if (location.format() != LocationData::RELATIVE_BOUNDING_BOX) {
-      return InvalidArgument() << "a detection needs a RELATIVE_BOUNDING_BOX";
-    }
+    WEFT_RETURN_IF_ERROR(NeedRelativeBox(location));
     for (auto& keypoint : *location.mutable_relative_keypoints()) {
       map(Vec2::Of(keypoint)).StoreIn(keypoint);
     }

@@ -5,9 +5,16 @@
 
 #include "mediapipe/framework/formats/location_data.pb.h"
 #include "weft/formats/shapes/geometry.h"
+#include "weft/framework/status.h"
 
 namespace weft::internal {
 
+inline absl::Status NeedRelativeBox(const mediapipe::LocationData& location) {
+  if (location.format() == mediapipe::LocationData::RELATIVE_BOUNDING_BOX) return absl::OkStatus();
+  return InvalidArgument() << "a detection needs a RELATIVE_BOUNDING_BOX";
+}
+
+// It does not check the format. NeedRelativeBox does.
 inline Box RelativeBoxOf(const mediapipe::LocationData& location) {
   const auto& box = location.relative_bounding_box();
   return {box.xmin(), box.ymin(), box.xmin() + box.width(), box.ymin() + box.height()};

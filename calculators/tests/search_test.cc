@@ -102,6 +102,18 @@ TEST(TileLoop, GivesEachTileThePictureAtItsScale) {
   EXPECT_TRUE(shrunk[3] == picture);
 }
 
+TEST(DetectionsOnSides, KeepsTheBoxesThatASideHalvesAndRefusesBoxesInPixels) {
+  const auto at = [](const std::string& xmin) {
+    return "location_data { format: RELATIVE_BOUNDING_BOX relative_bounding_box { xmin: " + xmin +
+           " width: 0.2 } }";
+  };
+  NodeUnderTest node("DetectionsOnSides", "DETECTIONS");
+  const Packet found = Many("Detection", {at("-0.1"), at("-0.02"), at("0.4"), at("0.92")});
+  EXPECT_EQ(node({{"DETECTIONS", found}}), at("-0.1") + " | " + at("0.92"));
+  const Packet in_pixels = Many("Detection", {"location_data { format: BOUNDING_BOX }"});
+  EXPECT_THAT(node({{"DETECTIONS", in_pixels}}, 1), HasSubstr("needs a RELATIVE_BOUNDING_BOX"));
+}
+
 class HoldRegionsTest : public testing::Test {
  protected:
   // Each region is a square of side 10, and is given by its x.

@@ -19,6 +19,7 @@ weft_library(
         "//calculators/core:loop_calculators",
         "//calculators/image:picture_ports",
         "//calculators/region:rects",
+        "//calculators/region:relative_box",
         "//calculators/tensor/raster:runner",
         "//formats/proto:detection_proto",
     ],

@@ -1,14 +1,15 @@
 // Finding a subject that the picture's side cuts in half, by joining it to its mirror image.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "mediapipe/framework/formats/detection.pb.h"
 #include "weft/calculators/image/picture_ports.h"
 #include "weft/calculators/region/rects.h"
+#include "weft/calculators/region/relative_box.h"
 #include "weft/calculators/tensor/raster/runner.h"
 
 namespace weft::internal {
@@ -23,7 +24,7 @@ class MirrorSidesCalculator : public Node {
   static constexpr Output<Image> kWidened{"IMAGE", "The widened picture."};
   static constexpr Output<std::vector<NormalizedRect>> kMovedRegions{
       "NORM_RECTS", "The same regions, in fractions of the widened picture."};
-  static constexpr Output<std::array<float, 16>> kMatrix{
+  static constexpr Output<Matrix> kMatrix{
       "MATRIX",
       "The map from fractions of the widened picture to those of the picture, for "
       "DetectionProjectionCalculator."};
@@ -86,12 +87,13 @@ class DetectionsOnSidesCalculator : public Node {
 
   absl::Status Process(CalculatorContext* cc) override {
     if (kIn(cc).IsEmpty()) return absl::OkStatus();
-    Detections kept = *kIn(cc);
-    std::erase_if(kept, [](const mediapipe::Detection& detection) {
-      const auto& box = detection.location_data().relative_bounding_box();
-      const float middle = box.xmin() + box.width() / 2;
-      return std::min(std::abs(middle), std::abs(middle - 1)) > box.width() / 4;
-    });
+    Detections kept;
+    for (const mediapipe::Detection& detection : *kIn(cc)) {
+      WEFT_RETURN_IF_ERROR(NeedRelativeBox(detection.location_data()));
+      const Box box = RelativeBoxOf(detection.location_data());
+      const float to_side = std::min(std::abs(box.center().x), std::abs(box.center().x - 1));
+      if (to_side <= box.size().x / 4) kept.push_back(detection);
+    }
     kOut(cc).Send(std::move(kept));
     return absl::OkStatus();
   }
