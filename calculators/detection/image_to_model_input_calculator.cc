@@ -86,15 +86,7 @@ class ImageToModelInputCalculator : public Node {
     WEFT_ASSIGN_OR_RETURN(const Image picture, image::PictureIn(cc, {"IMAGE"}, image::Takes::kRgb));
     if (!picture) return absl::OkStatus();
     const image::Size whole = image::SizeOf(picture);
-    const Vec2 sides = Vec2::Sides(whole);
-    image::ModelRegion region = {sides / 2, sides};
-    if (const auto rect = kRect(cc); !rect.IsEmpty()) {
-      if (!(rect->width() > 0) || !(rect->height() > 0)) {
-        return InvalidArgument() << "NORM_RECT cannot be " << rect->width() << " by "
-                                 << rect->height();
-      }
-      region = {Vec2::CenterOf(*rect) * sides, Vec2::SizeOf(*rect) * sides, rect->rotation()};
-    }
+    WEFT_ASSIGN_OR_RETURN(image::ModelRegion region, image::ModelRegion::Of(kRect(cc), whole));
     image::Warp warp = warp_;
     kPadding(cc).Send(warp.border ? region.KeepAspectRatio(warp.size) : Padding());
     kMatrix(cc).Send(region.MatrixInto(whole));

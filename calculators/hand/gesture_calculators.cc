@@ -151,8 +151,7 @@ class GesturesToRenderDataCalculator : public Node {
   static void Describe(const std::string& name, const NormalizedLandmarkList& hand,
                        mediapipe::RenderAnnotation& annotation) {
     constexpr float kHeight = 0.03f;
-    Box hull = Box::Nothing();
-    for (const auto& landmark : hand.landmark()) hull.Include(Vec2::Of(landmark));
+    const Box hull = HullOf(hand.landmark());
     annotation.mutable_color()->set_g(255);
     annotation.mutable_color()->set_b(128);
     auto& text = *annotation.mutable_text();

@@ -28,8 +28,10 @@ weft_library(
     deps = [
         "//calculators/common:ports",
         "//calculators/image/ops",
-        "//calculators/region:geometry",
+        "//calculators/region:rects",
+        "//calculators/region:solve",
         "//formats/proto:rect_proto",
+        "//formats/shapes:geometry",
     ],
 )
 

@@ -96,15 +96,7 @@ class ImageToTensorCalculator : public Node {
                           PictureIn(cc, {"IMAGE", "IMAGE_GPU"}, Takes::kGrayOrRgb));
     if (!picture) return absl::OkStatus();
     const Size whole = SizeOf(picture);
-    const Vec2 sides = Vec2::Sides(whole);
-    ModelRegion region = {sides / 2, sides};
-    if (!rect.IsEmpty()) {
-      region = {Vec2::CenterOf(*rect) * sides, Vec2::SizeOf(*rect) * sides, rect->rotation()};
-      if (!(rect->width() > 0) || !(rect->height() > 0)) {
-        return InvalidArgument() << "NORM_RECT cannot be " << rect->width() << " by "
-                                 << rect->height();
-      }
-    }
+    WEFT_ASSIGN_OR_RETURN(ModelRegion region, ModelRegion::Of(kRect(cc), whole));
 
     const auto& options = cc->Options<ToTensorOptions>();
     WEFT_ASSIGN_OR_RETURN(Warp warp, WarpFor(options));

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "weft/calculators/image/region.h"
+#include "weft/calculators/region/rects.h"
 #include "weft/calculators/region/solve.h"
 
 namespace weft::internal::image {
@@ -56,6 +57,15 @@ std::optional<Perspective> Inverse(const Perspective& m) {
 
 }  // namespace
 
+absl::StatusOr<ModelRegion> ModelRegion::Of(InputAccess<NormalizedRect> rect, Size picture) {
+  const Vec2 sides = Vec2::Sides(picture);
+  if (rect.IsEmpty()) return ModelRegion{sides / 2, sides};
+  if (!(rect->width() > 0) || !(rect->height() > 0)) {
+    return InvalidArgument() << "NORM_RECT cannot be " << rect->width() << " by " << rect->height();
+  }
+  return ModelRegion{Vec2::CenterOf(*rect) * sides, Vec2::SizeOf(*rect) * sides, rect->rotation()};
+}
+
 Padding ModelRegion::KeepAspectRatio(Size input) {
   const auto [width, height] = Vec2::Sides(input);
   const float wanted = height / width, actual = size.y / size.x;
@@ -70,14 +80,10 @@ Padding ModelRegion::KeepAspectRatio(Size input) {
 }
 
 Matrix ModelRegion::MatrixInto(Size picture) const {
-  const Turn turn(angle);
-  const Vec2 unit = Vec2{1, 1} / Vec2::Sides(picture);
-  const Vec2 across = turn({size.x, 0}), down = turn({0, size.y});
-  return AffineMatrix(across * unit, down * unit, (center - (across + down) / 2) * unit,
-                      size.x * unit.x);
+  return MatrixOfRegion(center, size, Turn(angle), Vec2::Sides(picture));
 }
 
-// Its corners are rounded one by one, so the map from them is not quite affine.
+// The region's corners are rounded one by one, so the map from them is not quite affine.
 void ModelRegion::Aim(Warp& warp) const {
   const auto [width, height] = Vec2::Sides(warp.size);
   const Region exact = {center.x, center.y, size.x, size.y, angle};

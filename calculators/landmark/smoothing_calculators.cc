@@ -168,17 +168,12 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
     PerLandmark<OneEuroFilter> one_euro;
   };
 
-  static Box HullOf(const auto& list) {
-    Box hull = Box::Nothing();
-    for (const auto& landmark : list.landmark()) hull.Include(Vec2::Of(landmark));
-    return hull;
-  }
-
   // The mean of its two sides. `unit` is in pixels what 1 is in the landmarks.
   static float ObjectSize(CalculatorContext* cc, const auto& list, Vec2 unit) {
     const auto size_of = [](const auto& rect) { return Vec2::SizeOf(rect); };
     const Vec2 size =
-        (kObject(cc).IsEmpty() ? HullOf(list).size() : kObject(cc).Visit(size_of)) * unit;
+        (kObject(cc).IsEmpty() ? HullOf(list.landmark()).size() : kObject(cc).Visit(size_of)) *
+        unit;
     return (size.x + size.y) / 2;
   }
 

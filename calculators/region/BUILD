@@ -4,18 +4,17 @@ load("//third_party:build_defs.bzl", "weft_library")
 package(default_visibility = later_folders())
 
 weft_library(
-    name = "geometry",
+    name = "solve",
     hdrs = ["solve.h"],
-    deps = ["//formats/shapes:geometry"],
 )
 
 weft_library(
     name = "rects",
     hdrs = ["rects.h"],
     deps = [
-        ":geometry",
         "//calculators/common:ports",
         "//formats/proto:rect_proto",
+        "//formats/shapes:geometry",
     ],
 )
 
@@ -30,6 +29,7 @@ weft_library(
     deps = [
         ":rects",
         ":relative_box",
+        ":solve",
         "//calculators/common:option_limits",
         "//calculators/region/proto:options_proto",
         "//formats/proto:landmark_proto",
@@ -40,8 +40,8 @@ weft_library(
     name = "relative_box",
     hdrs = ["relative_box.h"],
     deps = [
-        ":geometry",
         "//formats/proto:detection_proto",
+        "//formats/shapes:geometry",
         "//framework/support:status",
     ],
 )

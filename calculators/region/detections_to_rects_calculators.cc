@@ -46,9 +46,7 @@ struct Subject {
     if (location.relative_keypoints_size() < 2) {
       return InvalidArgument() << "USE_KEYPOINTS needs at least two in each detection";
     }
-    Box hull = Box::Nothing();
-    for (const auto& keypoint : location.relative_keypoints()) hull.Include(Vec2::Of(keypoint));
-    return hull;
+    return HullOf(location.relative_keypoints());
   }
 
   absl::Status NeedFormat(LocationData::Format format) const {

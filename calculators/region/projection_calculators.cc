@@ -60,14 +60,6 @@ struct IntoSquare {
   Turn turn;
 };
 
-// The MATRIX that ImageToTensorCalculator gives for a region, rounded as that is.
-ByMatrix IntoRegion(Vec2 center, Vec2 size, Turn turn, Vec2 picture) {
-  const Vec2 pixels = size * picture, unit = Vec2{1, 1} / picture;
-  const Vec2 across = turn({pixels.x, 0}), down = turn({0, pixels.y});
-  const Vec2 corner = center * picture - (across + down) / 2;
-  return {AffineMatrix(across * unit, down * unit, corner * unit, pixels.x * unit.x)};
-}
-
 absl::Status Project(const auto& map, NormalizedLandmarkList& list) {
   for (auto& landmark : *list.mutable_landmark()) {
     map(Vec2::Of(landmark), landmark.z()).StoreIn(landmark);
@@ -138,7 +130,7 @@ class DetectionProjectionCalculator : public Node {
   }
 
  private:
-  // For the whole picture, it is exactly the identity.
+  // Unlike MatrixOfRegion, it gives exactly the identity for the whole picture.
   static Matrix MatrixOf(const NormalizedRect& region, Vec2 picture) {
     const Turn turn(region.rotation());
     const Vec2 size = Vec2::SizeOf(region) * picture;
@@ -235,7 +227,9 @@ class LandmarkProjectionCalculator : public Node {
     }
     if (kSize(cc).IsEmpty()) return absl::OkStatus();
     WEFT_ASSIGN_OR_RETURN(const ImageSize picture, ImageSizeIn(kSize(cc)));
-    return ProjectEach(IntoRegion(center, size, turn, Vec2::Sides(picture)), kIn(cc), kOut(cc));
+    const Vec2 sides = Vec2::Sides(picture);
+    const Matrix matrix = MatrixOfRegion(center * sides, size * sides, turn, sides);
+    return ProjectEach(ByMatrix{matrix}, kIn(cc), kOut(cc));
   }
 };
 WEFT_REGISTER_CALCULATOR(LandmarkProjectionCalculator);

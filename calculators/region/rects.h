@@ -1,4 +1,4 @@
-// The two rectangle messages, for calculators that treat them alike.
+// Helpers for the calculators that work on regions, such as Rect and NormalizedRect messages.
 
 #ifndef WEFT_CALCULATORS_REGION_RECTS_H_
 #define WEFT_CALCULATORS_REGION_RECTS_H_
@@ -40,6 +40,22 @@ inline void Place(Rect& rect, Vec2 center, Vec2 size) {
 inline float Overlap(const NormalizedRect& one, const NormalizedRect& other) {
   return IntersectionOverUnion(Box::About(Vec2::CenterOf(one), Vec2::SizeOf(one)),
                                Box::About(Vec2::CenterOf(other), Vec2::SizeOf(other)));
+}
+
+// The upright box around some landmarks or keypoints.
+Box HullOf(const auto& points) {
+  Box hull = Box::Nothing();
+  for (const auto& point : points) hull.Include(Vec2::Of(point));
+  return hull;
+}
+
+// Maps fractions of a region to fractions of its picture. The arguments are in pixels. Keep the
+// order of the operations: calculators/image/model_region.h says why.
+inline Matrix MatrixOfRegion(Vec2 center, Vec2 size, Turn turn, Vec2 picture) {
+  const Vec2 unit = Vec2{1, 1} / picture;
+  const Vec2 across = turn({size.x, 0}), down = turn({0, size.y});
+  const Vec2 corner = center - (across + down) / 2;
+  return AffineMatrix(across * unit, down * unit, corner * unit, size.x * unit.x);
 }
 
 // A node that takes one rectangle or a list, of either kind.
