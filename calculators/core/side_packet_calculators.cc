@@ -1,6 +1,7 @@
 // Options into side packets, defaults for those, and side packets into streams and back.
 
-#include <string>
+#include <algorithm>
+#include <string_view>
 #include <utility>
 #include <vector>
 

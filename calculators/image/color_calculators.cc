@@ -1,7 +1,6 @@
 // Calculators that work on each pixel's channels.
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "mediapipe/calculators/image/set_alpha_calculator.pb.h"

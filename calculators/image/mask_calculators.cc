@@ -109,9 +109,7 @@ class SegmentationSmoothingCalculator : public Node {
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
     cc->UseService(kGpuService).Optional();
-    const float ratio = cc->Options<Options>().combine_with_previous_ratio();
-    if (ratio >= 0 && ratio <= 1) return absl::OkStatus();
-    return InvalidArgument() << "combine_with_previous_ratio must be from 0 to 1, not " << ratio;
+    return CheckLimits(cc->Options<Options>(), {{kFraction, {"combine_with_previous_ratio"}}});
   }
 
   absl::Status Process(CalculatorContext* cc) override {
@@ -215,10 +213,7 @@ class BackgroundBlurCalculator : public MaskedFilter {
       RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    if (const float radius = cc->Options<Options>().radius();
-        std::isnan(radius) || radius < 0 || radius > 1) {
-      return InvalidArgument() << "radius must be from 0 to 1, not " << radius;
-    }
+    WEFT_RETURN_IF_ERROR(CheckLimits(cc->Options<Options>(), {{kFraction, {"radius"}}}));
     return CheckPorts(cc);
   }
 

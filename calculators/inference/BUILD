@@ -9,7 +9,6 @@ weft_library(
     deps = [
         "//framework/support:graph_service",
         "//framework/support:mutex",
-        "//models/onnxruntime",
         "//models/runner:model_runner",
     ],
 )
@@ -46,5 +45,6 @@ weft_library(
         "//framework/threads:workers",
         "//gpu/api:gpu_service",
         "//gpu/storage:storages",
+        "//models/onnxruntime",
     ],
 )

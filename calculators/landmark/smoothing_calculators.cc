@@ -1,6 +1,5 @@
 // Calculators that steady landmarks from frame to frame.
 
-#include <algorithm>
 #include <array>
 #include <map>
 #include <utility>
@@ -221,9 +220,7 @@ class VisibilitySmoothingCalculator : public LandmarkFilter {
     if (options.filter_options_case() == Options::FILTER_OPTIONS_NOT_SET) {
       return InvalidArgument() << "it needs one of no_filter and low_pass_filter";
     }
-    const float alpha = options.low_pass_filter().alpha();
-    if (alpha >= 0 && alpha <= 1) return absl::OkStatus();
-    return InvalidArgument() << "alpha must be from 0 to 1, not " << alpha;
+    return CheckLimits(options.low_pass_filter(), {{kFraction, {"alpha"}}});
   }
 
   absl::Status Process(CalculatorContext* cc) override {
