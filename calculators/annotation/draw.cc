@@ -12,7 +12,7 @@ namespace {
 
 using Annotation = mediapipe::RenderAnnotation;
 
-// NaN gives `least`.
+// Rounds `pixels` and clamps it. NaN gives `least`.
 int WholePixels(double pixels, int least, int most) {
   return pixels >= least ? static_cast<int>(std::min<double>(std::round(pixels), most)) : least;
 }
@@ -98,7 +98,7 @@ class ShapeDrawer {
   }
 
  private:
-  // About the origin, clockwise from the top left corner.
+  // The outline of a rounded box that is centred on the origin, clockwise from its top left corner.
   static std::vector<Point> RoundedOutline(Point half, Point radius) {
     const int steps = WholePixels(2 * std::sqrt(std::max(radius.x, radius.y)), 0, 64);
     std::vector<Point> outline;

@@ -9,7 +9,7 @@
 
 namespace weft::internal::image {
 
-// Any kind but text.
+// Draws any kind of annotation but text, which it skips.
 void DrawShape(const mediapipe::RenderAnnotation& annotation, Sketch& sketch);
 
 absl::Status DrawText(const mediapipe::RenderAnnotation& annotation, bool upside_down, Font& font,

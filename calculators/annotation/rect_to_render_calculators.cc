@@ -62,7 +62,7 @@ class RectToRenderDataCalculator : public RectReader {
     return *shape.mutable_rectangle();
   }
 
-  // They stay unset for an upright rectangle outside the picture.
+  // The edges stay unset for an upright rectangle outside the picture.
   template <typename R>
   static void SetEdges(const R& rect, RenderAnnotation::Rectangle& box) {
     constexpr bool kNormalized = std::is_same_v<R, NormalizedRect>;

@@ -16,7 +16,7 @@ std::pair<int, int> CentersWithin(double low, double high, int count) {
   low = std::max(low - kSlack, 0.0);
   high = std::min(high + kSlack, count - 1.0);
   if (!(low <= high)) return {0, -1};
-  const int below = static_cast<int>(low);  // Sooner than ceil, which is a call on x86.
+  const int below = static_cast<int>(low);  // Faster than ceil, which is a call on x86.
   return {below < low ? below + 1 : below, static_cast<int>(high)};
 }
 

@@ -16,8 +16,8 @@ struct Point {
   double y = 0;
 };
 
-// Whatever falls outside the picture is cut off at no cost. A shape that is nowhere, since one of
-// its numbers is not finite, is left out.
+// Whatever falls outside the picture is cut off at no cost. A shape is left out if one of its
+// numbers is not finite.
 class Sketch {
  public:
   explicit Sketch(Size size) : size_(size) {}

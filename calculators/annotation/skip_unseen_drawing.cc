@@ -13,7 +13,8 @@
 namespace weft::internal {
 namespace {
 
-// Neither kind has any effect but its outputs.
+// Painters make a picture, and describers prepare the RenderData for it. Neither kind has any
+// effect but its outputs.
 constexpr std::array kPainters = {"AnnotationOverlayCalculator", "BackgroundBlurCalculator"};
 constexpr std::array kDescribers = {
     "BeginLoopSubjectCalculator",      "DetectionsToRenderDataCalculator",

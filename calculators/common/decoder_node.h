@@ -11,7 +11,7 @@
 
 namespace weft::internal {
 
-// Its subclass has the input TENSORS, and occupies no worker while a GPU computes them.
+// A subclass must have the input TENSORS. It occupies no worker while a GPU computes those tensors.
 class DecoderNode : public Node {
  public:
   absl::Status Process(CalculatorContext* cc) final {
@@ -24,9 +24,9 @@ class DecoderNode : public Node {
   }
 
  private:
-  // In place of Process, and perhaps on another thread.
+  // Does the work of Process once the tensors are on the host. It may run on another thread.
   virtual absl::Status Decode(CalculatorContext* cc) = 0;
-  // Or only the first.
+  // If false, Decode waits only for the first tensor.
   virtual bool ReadsAllTensors() const { return false; }
 
   Readback readback_;

@@ -27,7 +27,7 @@ inline absl::StatusOr<Shape> ShapeOfMaps(const Tensor& tensor, int channels) {
   return Shape{dims[dims.size() - 3], dims[dims.size() - 2], channels};
 }
 
-// float32, on the host, with the numbers that the levels stand for. `T` is the tensor's element.
+// Gives the numbers that a quantised tensor of `T` stands for, as float32 on the host.
 template <typename T>
 absl::StatusOr<Tensor> Dequantize(const Tensor& tensor) {
   const QuantizationParameters terms = tensor.quantization_parameters();
@@ -72,8 +72,8 @@ inline absl::StatusOr<Tensor> AsFloats(const Tensor& tensor, const char* what) {
 
 class ModelOutput {
  public:
-  // `what` names it in errors. It has `count` elements, unless that is negative. A quantised tensor
-  // gives the numbers that it stands for.
+  // `what` names the tensor in errors. It must have `count` elements, unless that is negative. A
+  // quantised tensor gives the numbers that it stands for.
   static absl::StatusOr<ModelOutput> Read(const Tensor& tensor, const char* what,
                                           int64_t count = -1) {
     if (count >= 0 && tensor.shape().num_elements() != count) {

@@ -16,7 +16,7 @@ Readback::~Readback() = default;
 
 absl::Status Readback::Finish(CalculatorContext* cc, std::span<const Tensor> tensors,
                               std::function<absl::Status()> rest) {
-  // Then some worker is always left for the other nodes.
+  // It spins only if a worker would still be left for the other nodes.
   const bool may_spin = AvailableWorkers() > AffordableSpinners();
   WEFT_ASSIGN_OR_RETURN(const bool have_arrived, StartDownloads(tensors, may_spin));
   if (have_arrived) return rest();

@@ -21,7 +21,7 @@ class Backlog {
     bytes_ += input.Value().PayloadBytes();
     packets_.push_back(std::move(input.Value()));
   }
-  // For Close: no call tells of the end of the last input.
+  // Call it in Close, because no Process call reports the end of the last input to close.
   void End() { bound_ = Timestamp::OneOverPostStream(); }
 
   bool empty() const { return packets_.empty(); }

@@ -28,7 +28,7 @@ struct ListType {
   Packet (*join)(std::span<const ListPiece> pieces);
 };
 
-// Each has the contract and the calls of one family of calculators. `type` lives for ever.
+// Each class below implements one family of calculators. `type` must live for ever.
 
 class SplitList : public CalculatorBase {
  public:

@@ -145,7 +145,7 @@ class PacketResamplerCalculator : public Node {
     return InvalidArgument() << "use_input_frame_rate needs a VIDEO_HEADER input";
   }
 
-  // Only the first is sent.
+  // Only the first call sends a header.
   void SendVideoHeader(CalculatorContext* cc, const VideoHeader& video) const {
     if (kHeaderOut(cc).IsClosed()) return;
     kHeaderOut(cc).Send(WithFrameRate(video, rate_).At(Timestamp::PreStream()));
@@ -200,7 +200,7 @@ class PacketResamplerCalculator : public Node {
   std::optional<Slots> slots_;  // From the first packet on.
   Timestamp start_ = Timestamp::Min();
   Timestamp end_ = Timestamp::Max();
-  int64_t unfilled_ = 0;  // The first such slot.
+  int64_t unfilled_ = 0;  // The first slot that has not been filled.
   Packet previous_;
 };
 WEFT_REGISTER_CALCULATOR(PacketResamplerCalculator);

@@ -44,7 +44,7 @@ class PreviousLoopbackCalculator : public Node {
       Answer(turns_.front(), *cc->Outputs().begin());
     }
     if (turns_.empty()) DiscardUnwanted();
-    // Keeping one is this calculator's job.
+    // A single packet is no backlog, because keeping one is this calculator's job.
     cc->SetBacklog(loop_.size() > 1 ? loop_.size() : 0, loop_bytes_, cc->Inputs().Tag(kMain.Tag()));
     return absl::OkStatus();
   }

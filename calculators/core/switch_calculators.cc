@@ -62,7 +62,7 @@ struct Fork {
   std::vector<CollectionItemId> branches;
 };
 
-// One for each port of `trunks` but the controls.
+// Gives a fork for each port of `trunks`, except SELECT and ENABLE.
 template <typename Trunks, typename Branches>
 std::vector<Fork> FindForks(const Trunks& trunks, const Branches& branches) {
   std::vector<Fork> forks;

@@ -47,9 +47,8 @@ class TensorsToClassificationCalculator : public DecoderNode {
   WEFT_NODE_CONTRACT(
       Summary("Turns a classifier's scores into a list of classes, each with its index, its score "
               "and, if the options or the model give labels, its label. The list is in the order "
-              "of the classes "
-              "unless top_k or sort_by_descending_score is set. It is sent even if no class passes "
-              "the filters."),
+              "of the classes unless top_k or sort_by_descending_score is set. It is sent even if "
+              "no class passes the filters."),
       kTensors, kOut, ReadsOptions<ClassificationOptions>({"min_score_threshold", "top_k"}));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {

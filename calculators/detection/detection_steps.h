@@ -16,7 +16,7 @@
 
 namespace weft::internal {
 
-// In the order of a model's own anchors.
+// The fields are in the order of a model's tensor of anchors, which is read as an array of these.
 struct BoxAnchor {
   Vec2 center() const { return {x, y}; }
   Vec2 size() const { return {width, height}; }

@@ -48,7 +48,7 @@ inline Labels LabelsOf(const TensorInfo& output, const std::string& locale) {
   return labels;
 }
 
-// Those of the first output that has any.
+// The labels of the first output that has any.
 inline Labels LabelsOf(const ModelMetadata& model, const std::string& locale) {
   for (const TensorInfo& output : model.outputs) {
     if (!output.labels.empty()) return LabelsOf(output, locale);
@@ -56,7 +56,7 @@ inline Labels LabelsOf(const ModelMetadata& model, const std::string& locale) {
   return {};
 }
 
-// Appends the names of its classes, and says whether any has one.
+// Appends the names of the detection's classes to it. Returns whether any class has a name.
 inline bool AddLabels(const Labels& labels, mediapipe::Detection& detection) {
   const int before = detection.label_size();
   for (const int id : detection.label_id()) {

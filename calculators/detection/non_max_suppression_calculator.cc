@@ -21,7 +21,7 @@ using mediapipe::LocationData;
 using SuppressionOptions = mediapipe::NonMaxSuppressionCalculatorOptions;
 
 struct Candidate {
-  // With its best label alone.
+  // Copies the detection, and keeps only its best label.
   Detection Copy() const {
     Detection copy = *detection;
     const auto keep_best = [this](auto& list) {
@@ -40,7 +40,7 @@ struct Candidate {
   }
 
   const Detection* detection;
-  int label;  // The index of the best.
+  int label;  // The index of the best score.
   float score;
   Box box;
 };
@@ -78,7 +78,7 @@ bool IsTooWeak(const Candidate& candidate, const SuppressionOptions& options) {
   return options.min_score_threshold() > 0 && candidate.score < options.min_score_threshold();
 }
 
-// Both take the candidates best first.
+// KeepGreedily and KeepMeans need the candidates sorted, best first.
 
 void KeepGreedily(std::span<const Candidate> candidates, const SuppressionOptions& options,
                   std::vector<Detection>& kept) {

@@ -12,7 +12,7 @@
 
 namespace weft::internal {
 
-// The two may be the same. A NaN stays one, and takes no part.
+// The two spans may be the same. A NaN logit gives NaN, and does not affect the other results.
 inline void Softmax(std::span<const float> logits, std::span<float> probabilities) {
   float largest = -INFINITY;
   for (const float logit : logits) largest = std::fmax(largest, logit);

@@ -219,8 +219,8 @@ class Decoder {
     return best;
   }
 
-  // Offsets from cells, with logarithms for sizes, are too small for pixels and no fractions
-  // either.
+  // An undecoded box is an offset from its grid cell, with logarithms for its size. Its offset is
+  // too small to be in pixels, and its size is often outside the range of a fraction.
   absl::Status CheckBoxesAreDecoded(std::span<const float> values,
                                     const AnchorFreeLayout& layout) const {
     if (layout.boxes_per_cell == 0 || layout.form == DecodingOptions::AnchorFree::SELECTED)
@@ -241,7 +241,8 @@ class Decoder {
                                 "default export; export it with --decode_in_inference";
   }
 
-  // Exports differ, and do not say. But the boxes of all cells spread over the whole input.
+  // A model does not say whether its boxes are in pixels or in fractions. They spread over the
+  // whole input, so any large coordinate means pixels.
   absl::StatusOr<Vec2> InputSizeInBoxUnits(std::span<const float> values,
                                            const AnchorFreeLayout& layout) const {
     const int x = layout.form == DecodingOptions::AnchorFree::SELECTED ? 2 : 0;  // The far corner.
@@ -305,7 +306,7 @@ class Decoder {
     return Box::About(PointOf(center, anchor), size * anchor.size());
   }
 
-  // Null if that is no box.
+  // Appends a detection with that box. Returns null if the box is not valid.
   Detection* Add(Box box) {
     if (!box.IsValid()) return nullptr;
     if (options_.flip_vertically()) box = {box.left, 1 - box.bottom, box.right, 1 - box.top};

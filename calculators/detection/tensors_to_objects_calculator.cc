@@ -293,7 +293,7 @@ class TensorsToObjectsCalculator : public DecoderNode {
     return absl::OkStatus();
   }
 
-  // Each has one class.
+  // Decodes the boxes that pass the threshold. Each has exactly one class.
   absl::StatusOr<Detections> Candidates(std::span<const Tensor> tensors,
                                         const Options& options) const {
     const float threshold =
@@ -335,7 +335,7 @@ class TensorsToObjectsCalculator : public DecoderNode {
   }
 
   DetectorKind kind_ = kYolo;
-  bool file_counts_classes_ = false;  // Of a YOLO model.
+  bool file_counts_classes_ = false;  // Only the label file gives a YOLO model's class count.
   float usual_threshold_ = 0;
   std::optional<ScoreCalibration> calibration_;
   Labels labels_;

@@ -12,7 +12,7 @@ namespace {
 
 using ToTensorOptions = mediapipe::ImageToTensorCalculatorOptions;
 
-// All but the size and the matrix.
+// Gives every field of the warp but its size and its map.
 absl::StatusOr<Warp> WarpFor(const ToTensorOptions& options) {
   Warp warp = {.drop_alpha = true};
   if (options.border_mode() == ToTensorOptions::BORDER_ZERO) warp.border.emplace();

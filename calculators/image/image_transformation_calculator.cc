@@ -158,7 +158,7 @@ class ImageTransformationCalculator : public PictureFilter {
   }
 
  private:
-  // Both after the turn.
+  // Both are measured after the rotation.
   struct Sizes {
     Size scaled;
     Size result;

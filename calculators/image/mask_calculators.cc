@@ -41,8 +41,8 @@ class TensorsToSegmentationCalculator : public Node {
   WEFT_NODE_CONTRACT(
       Summary("Turns a model's output into a mask: it applies the activation, and then scales the "
               "result bilinearly. The tensor may be float or quantised, of shape [1, height, "
-              "width, channels] or "
-              "[height, width, channels]. It has two channels for SOFTMAX, and otherwise one."),
+              "width, channels] or [height, width, channels]. It has two channels for SOFTMAX, and "
+              "otherwise one."),
       kTensors, kTensor, kSize, kMask, ReadsOptions<Options>(), RunsOn(BackEnds::kCpuAndGpu));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
@@ -161,7 +161,7 @@ class MaskedFilter : public PictureFilter {
   }
 
  private:
-  // All but the mask.
+  // Gives every field of the blend but its mask.
   virtual absl::StatusOr<Blend> BlendFor(CalculatorContext* cc, const Image& picture) = 0;
 
   Blender blender_;

@@ -21,7 +21,7 @@ using AnyPicture = OneOf<Image, ImageFrame, GpuBuffer>;
 enum class Takes {
   kAnything,
   kBytesOrFloats,  // 8 bits or float32, with any channels in any order.
-  kMask,           // The same, but red comes first.
+  kMask,           // As kBytesOrFloats, but 8-bit BGRA becomes RGBA.
   kBytes,          // 8 bits, with 1, 3 or 4 channels in any order.
   kGrayOrRgb,      // 8-bit gray, RGB or RGBA.
   kRgb,            // 8-bit RGB or RGBA.
@@ -34,8 +34,8 @@ absl::Status UseOnePictureInput(CalculatorContract* cc, std::initializer_list<co
 // The picture in a packet of AnyPicture, as it is.
 absl::StatusOr<Image> Unwrap(const Packet& packet);
 
-// The same, with its home where the calculator is to run: on the GPU
-// for a GpuBuffer, and otherwise where it was. Empty if the packet is.
+// The same picture, converted as `takes` says. A GpuBuffer's is moved to the GPU, and any other
+// stays where it was. An empty packet gives an empty picture.
 absl::StatusOr<Image> PictureIn(CalculatorContext* cc, const Packet& packet, Takes takes);
 
 // The same, from whichever of the tags is connected.

@@ -63,8 +63,7 @@ class InferenceCalculator : public Node {
   static constexpr SideInput<ModelFile>::Optional kModel{
       "MODEL",
       "The model, from ModelFileCalculator or TfLiteModelCalculator. It is needed if model_path is "
-      "unset, and is "
-      "otherwise ignored."};
+      "unset, and is otherwise ignored."};
   static constexpr SideInput<Options::Delegate>::Optional kDelegate{
       "DELEGATE", "Where to run the model. It is merged over the option delegate."};
   static constexpr SideInput<IoConfig>::Optional kIoConfig{
@@ -211,7 +210,7 @@ class InferenceCalculator : public Node {
   std::vector<int> input_order_;
   std::vector<int> output_order_;
   bool follows_input_ = false;
-  ModelRunner::Gpu gpu_;  // Unless it follows its input.
+  ModelRunner::Gpu gpu_;  // Unused if follows_input_. Null for the CPU.
 };
 WEFT_REGISTER_CALCULATOR(InferenceCalculator);
 

@@ -13,7 +13,7 @@
 
 namespace weft::internal {
 
-// It is a TFLite model, or else its name says that it is ONNX.
+// Fails unless the file is a TFLite model, or its name ends in .onnx.
 inline absl::StatusOr<ModelFile> ReadModel(const Resources& resources, const std::string& path) {
   WEFT_ASSIGN_OR_RETURN(const std::shared_ptr<Resource> resource, ReadResource(resources, path));
   ModelFile file = {resource->ToStringView(), resource, PathOf(*resource)};

@@ -124,7 +124,8 @@ class LandmarksRefinementCalculator : public Node {
   }
 
   int count_ = 0;
-  bool first_stays_put_ = false;  // Its hundreds of messages then become the output's.
+  // Whether the first input maps to the same indices. The output then reuses its messages.
+  bool first_stays_put_ = false;
 };
 WEFT_REGISTER_CALCULATOR(LandmarksRefinementCalculator);
 

@@ -167,7 +167,7 @@ class LandmarksSmoothingCalculator : public LandmarkFilter {
     PerLandmark<OneEuroFilter> one_euro;
   };
 
-  // The mean of its two sides. `unit` is in pixels what 1 is in the landmarks.
+  // The mean of the object's two sides. `unit` converts the landmarks' coordinates to pixels.
   static float ObjectSize(CalculatorContext* cc, const auto& list, Vec2 unit) {
     const auto size_of = [](const auto& rect) { return Vec2::SizeOf(rect); };
     const Vec2 size =

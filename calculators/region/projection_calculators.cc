@@ -16,7 +16,7 @@ using mediapipe::LocationData;
 using mediapipe::NormalizedLandmarkList;
 using Detections = std::vector<mediapipe::Detection>;
 
-// Each of these maps a point that has a depth, and that depth.
+// Each of these three structs maps a point with operator(), and its z with Depth.
 
 struct ByMatrix {
   Vec2 operator()(Vec2 p, float z = 0) const {
@@ -51,7 +51,7 @@ struct OutOfLetterbox {
   Vec2 corner, size;
 };
 
-// Turns before it scales, which is true only to a region that is square in pixels.
+// Rotates before it scales, which is correct only for a region that is square in pixels.
 struct IntoSquare {
   Vec2 operator()(Vec2 p, float /*z*/) const { return turn(p - Vec2{0.5, 0.5}) * size + center; }
   float Depth(float z) const { return z * size.x; }

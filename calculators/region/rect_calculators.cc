@@ -65,7 +65,7 @@ class RectTransformationCalculator : public RectReader {
     return kNormRect(cc).IsConnected() || kNormRects(cc).IsConnected();
   }
 
-  // `unit` is in pixels what 1 is in `rect`.
+  // `unit` converts the coordinates of `rect` to pixels.
   static void Transform(const Options& options, Vec2 unit, auto& rect) {
     const float extra = options.rotation() + Radians(options.rotation_degrees());
     const float angle = extra == 0 ? rect.rotation() : WrapAngle(rect.rotation() + extra);

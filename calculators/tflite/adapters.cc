@@ -1,4 +1,5 @@
 // The nodes that a front puts before its twin, where the two treat their inputs differently.
+// fronts.cc explains those two words.
 
 #include <algorithm>
 #include <string>
@@ -14,7 +15,7 @@
 namespace weft::internal::tflite {
 namespace {
 
-// Empty for a file that is no sound model.
+// Empty if the file is not a valid TFLite model.
 std::vector<Slot> InputsOf(const ModelFile& file) {
   if (!file.IsTflite() || !CheckTflite(file.bytes).ok()) return {};
   return ReadSignature(file.bytes).value_or(Model::Signature()).inputs;

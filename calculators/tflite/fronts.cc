@@ -1,4 +1,5 @@
-// MediaPipe's older TfLite nodes. Each is a subgraph that gives its ports and options to its twin.
+// MediaPipe's older TfLite nodes. Each is a "front": a subgraph that passes its ports and options
+// to its "twin", the newer calculator that does the same work.
 
 #include <string>
 #include <vector>

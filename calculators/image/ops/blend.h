@@ -12,7 +12,7 @@ struct Blend {
   // Both are stretched to the picture's size.
   Image other;           // In the picture's format. It shows where the mask is full.
   Image mask;            // Bytes or floats.
-  int mask_channel = 0;  // Or its last, if it has fewer.
+  int mask_channel = 0;  // The mask's last channel is used if it has fewer.
   bool invert_mask = false;
   bool by_luma = false;  // Dark pixels then change less.
 };
@@ -24,7 +24,7 @@ class Blender {
   absl::StatusOr<Image> Run(const Image& picture, Blend blend);
 
  private:
-  // With one channel, and on the picture's device.
+  // Gives the mask with one channel, and on the GPU if the picture is there.
   absl::StatusOr<Image> FitMask(const Image& picture, const Blend& blend);
 
   ChannelMixer mixer_;

@@ -310,8 +310,8 @@ absl::StatusOr<Image> PatchBlurrer::Run(Image picture, std::vector<Patch> patche
                  rows = RowsOf(spot, style.cells, size);
     if (columns.begin < columns.end && rows.begin < rows.end) all.push_back(spot);
   }
-  // So many stay within a texture's height, and within the turns that Mesa's llvmpipe allows a
-  // loop.
+  // This many spots fit a texture's height, and stay within the iterations that Mesa's llvmpipe
+  // allows a loop.
   constexpr size_t kMostAtOnce = 2048;
   for (size_t done = 0; done < all.size(); done += kMostAtOnce) {
     const auto spots = std::span(all).subspan(done, std::min(kMostAtOnce, all.size() - done));

@@ -33,9 +33,9 @@ ElementKernel ResizeKernel() {
           .body = kResizeBody};
 }
 
-// A window along one axis, which may be as long as a picture's side. With eight taps in each turn
-// and no branch, their reads overlap. That also keeps it within the 65,535 turns that Mesa's
-// llvmpipe allows the four elements of a texel.
+// A window along one axis, which may be as long as a picture's side. Each iteration has eight taps
+// and no branch, so their reads overlap. That also keeps the loop within the 65,535 iterations that
+// Mesa's llvmpipe allows the four elements of a texel.
 constexpr char kLongBody[] = R"(
 float begin = float($0) * stride + start;
 float end = begin + extent;

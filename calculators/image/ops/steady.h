@@ -1,4 +1,4 @@
-// Steadies a mask: where it is unsure, it moves towards the frame before's.
+// Steadies a mask: its values near 0.5 move towards those of the previous frame's mask.
 
 #ifndef WEFT_CALCULATORS_IMAGE_OPS_STEADY_H_
 #define WEFT_CALCULATORS_IMAGE_OPS_STEADY_H_

@@ -23,7 +23,7 @@ struct Warp {
   // A GPU may round a position the other way if it lies exactly half-way between two steps.
   std::optional<Perspective> perspective;
   Sampling sampling = kLinear;
-  std::optional<Color> border;  // Else the edge goes on.
+  std::optional<Color> border;  // If empty, the pixels at the edge are repeated.
 
   // For bytes that are not sampled by cubics. The result of floats is floats.
   bool drop_alpha = false;

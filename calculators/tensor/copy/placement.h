@@ -8,10 +8,10 @@
 
 namespace weft::internal {
 
-// Finds what is wrong whatever the tensor.
+// Fails if the options would be wrong for any tensor.
 absl::Status CheckPlacement(const CopyToGPUCalculatorOptions& options);
 
-// Of the layout, only half_precision holds where AUTO is the host.
+// If AUTO storage turns out to be host memory, only half_precision is kept of the layout.
 absl::StatusOr<Placement> PlacementOf(const CopyToGPUCalculatorOptions& options, Gpu& gpu);
 
 }  // namespace weft::internal

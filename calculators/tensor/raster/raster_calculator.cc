@@ -75,7 +75,7 @@ class RasterCalculator : public Node {
  private:
   using Inputs = absl::InlinedVector<Tensor, 4>;
 
-  // At least one.
+  // Fails unless there is at least one tensor.
   static absl::StatusOr<Inputs> InputsOf(CalculatorContext* cc) {
     Inputs inputs;
     for (int index = 0; index < kIn(cc).Count(); ++index) {
@@ -96,7 +96,7 @@ class RasterCalculator : public Node {
 
   std::optional<raster::Runner> runner_;
   std::optional<Placement> output_;  // The last that any fused node gave.
-  bool output_is_exact_ = false;     // That was the last node.
+  bool output_is_exact_ = false;     // Whether the last node of the chain gave it.
 };
 WEFT_REGISTER_CALCULATOR(RasterCalculator);
 
