@@ -1,5 +1,7 @@
 // Android's hardware buffers.
 
+#include <memory>
+
 #include "weft/bindings/java/jni/methods.h"
 #include "weft/gpu/driver/descriptor.h"
 #include "weft/gpu/hardware_buffer/ndk.h"
@@ -21,6 +23,7 @@ AHardwareBuffer* NativeBufferOf(JavaBuffer buffer) {
 
 void CloseFence(int32_t fence) { const Descriptor closing(fence); }
 
+// Java closes the caller's own descriptor, even if a call fails before it gets here.
 Descriptor CopyOfFence(int32_t fence) {
   Descriptor borrowed(fence);
   absl::StatusOr<Descriptor> copy = borrowed ? borrowed.Duplicate() : Descriptor();
@@ -35,19 +38,21 @@ void SetDoneFence(weft_hardware_view* view, int32_t done) {
 
 weft_image* WrapHardwareImage(const weft_hardware_buffers* buffers, JavaBuffer buffer,
                               int32_t colors, int32_t ready, Runnable release) {
+  std::unique_ptr<void, weft_release> owner(Retain(release.reference), RunAndRelease);
   AHardwareBuffer* const native = NativeBufferOf(buffer);
   const int32_t fence = CopyOfFence(ready).Release();
   return Get(weft_image_wrap_hardware_buffer, buffers, native, colors, fence, RunAndRelease,
-             Retain(release.reference));
+             owner.release());
 }
 
 weft_tensor* WrapHardwareTensor(const weft_hardware_buffers* buffers, JavaBuffer buffer,
                                 int32_t type, const std::vector<int64_t>& shape, int32_t ready,
                                 Runnable release) {
+  std::unique_ptr<void, weft_release> owner(Retain(release.reference), RunAndRelease);
   AHardwareBuffer* const native = NativeBufferOf(buffer);
   const int32_t fence = CopyOfFence(ready).Release();
   return Get(weft_tensor_wrap_hardware_buffer, buffers, native, type, shape.data(), shape.size(),
-             fence, RunAndRelease, Retain(release.reference));
+             fence, RunAndRelease, owner.release());
 }
 
 JavaBuffer JavaBufferOf(const weft_hardware_view* view) {

@@ -71,7 +71,13 @@ public final class CameraBuffersTest {
       blob.setDoneFence(-1);
       assertFails(INVALID_ARGUMENT, "buffer",
           () -> buffers.wrapImage("no buffer", COLORS, -1, releases::incrementAndGet));
+      int noFence = Integer.MAX_VALUE;
+      assertFails(INVALID_ARGUMENT, "descriptor",
+          () -> buffers.wrapImage(picture.buffer(), COLORS, noFence, releases::incrementAndGet));
+      Runnable count = releases::incrementAndGet;
+      assertFails(INVALID_ARGUMENT, "descriptor",
+          () -> buffers.wrapTensor(blob.buffer(), ElementType.UINT8, shape, noFence, count));
     }
-    eventually(() -> releases.get() == 3);
+    eventually(() -> releases.get() == 5);
   }
 }

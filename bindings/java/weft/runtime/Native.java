@@ -112,7 +112,8 @@ final class Native {
   static native void glFree(long gl);
   static native void textureFree(long texture);
 
-  // These only borrow the fences that they are given.
+  // jni/hardware_buffers.cc. Only fenceClose closes a fence; the others duplicate theirs.
+
   static native void fenceClose(int fence);
   static native long hardwareBuffersNew(long options);
   static native void hardwareBuffersFree(long buffers);
