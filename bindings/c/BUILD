@@ -110,3 +110,16 @@ weft_test(
         "//tasks/vision",
     ],
 )
+
+# Apart, since c_test checks what happens without Android.
+weft_test(
+    name = "hardware_buffer_test",
+    srcs = ["hardware_buffer_test.cc"],
+    deps = [
+        ":c",
+        ":example",
+        "//calculators/tensor/copy",
+        "//calculators/tensor/raster",
+        "//gpu/testing:android_stand_in",
+    ],
+)

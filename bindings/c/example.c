@@ -51,6 +51,45 @@ weft_status* transpose(weft_gpu_api api, const float matrix[6], float result[6])
   return error;
 }
 
+// Reads `buffer` after the fence `ready`, which it closes. Returns the fence that ends its reading.
+typedef int32_t (*buffer_reader)(struct AHardwareBuffer* buffer, int32_t ready);
+
+// Runs a started graph on `frame`, which is complete after the fence `filled`, and lends the result
+// to `show`. Weft calls `release(frame)` when it has finished with the frame.
+weft_status* show_frame(weft_graph* graph, const weft_hardware_buffers* buffers, int64_t timestamp,
+                        struct AHardwareBuffer* frame, int32_t filled, weft_release release,
+                        buffer_reader show) {
+  weft_image *image = NULL, *result = NULL;
+  weft_packet *in = NULL, *out = NULL;
+  weft_packet_map *inputs = NULL, *outputs = NULL;
+  weft_hardware_view* view = NULL;
+  struct AHardwareBuffer* lent = NULL;
+  int32_t ready = -1;
+
+  weft_status* error = weft_image_wrap_hardware_buffer(buffers, frame, WEFT_BT601_FULL, filled,
+                                                       release, frame, &image);
+  if (!error) error = weft_packet_from_image(image, &in);
+  if (!error) error = weft_packet_map_new(&inputs);
+  if (!error) error = weft_packet_map_set(inputs, "in", in);
+  if (!error) error = weft_graph_process(graph, timestamp, inputs, WEFT_FOREVER, &outputs);
+
+  if (!error) error = weft_packet_map_get(outputs, "out", &out);
+  if (!error) error = weft_packet_get_image(out, &result);
+  if (!error) error = weft_image_get_hardware_view(result, buffers, &view);
+  if (!error) error = weft_hardware_view_get_buffer(view, &lent);
+  if (!error) error = weft_hardware_view_take_ready_fence(view, &ready);
+  if (!error) error = weft_hardware_view_set_done_fence(view, show(lent, ready));
+
+  weft_hardware_view_free(view);
+  weft_image_free(image);
+  weft_image_free(result);
+  weft_packet_free(in);
+  weft_packet_free(out);
+  weft_packet_map_free(inputs);
+  weft_packet_map_free(outputs);
+  return error;
+}
+
 // Prints where each face is in an RGBA picture.
 weft_status* print_faces(const char* model, const void* pixels, int32_t width, int32_t height) {
   const size_t size = (size_t)width * height * 4;

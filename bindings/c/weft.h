@@ -411,18 +411,21 @@ weft_status* weft_image_get_texture(const weft_image* image, const weft_gl* gl, 
 void weft_texture_free(weft_texture* texture);
 
 // --- Android's hardware buffers, which the CPU, GL and the application share. A fence is the
-// descriptor of a sync file, or -1 if the work is over. Whoever is given one closes it, even if the
-// call fails.
+// descriptor of a sync file, or -1 if the work is over. Weft closes each fence that you pass, even
+// if the call fails. You close each fence that you take. Use a view from one thread at a time.
 
 struct AHardwareBuffer;
 
-// For the GPU of the options. It fails with WEFT_UNIMPLEMENTED on other systems.
+// Serves the GPU that `options` has now, so pass the options that the graphs are made with. Fails
+// with WEFT_UNIMPLEMENTED on systems other than Android. Any thread may use `buffers`.
 weft_status* weft_hardware_buffers_new(const weft_options* options,
                                        weft_hardware_buffers** buffers);
 void weft_hardware_buffers_free(weft_hardware_buffers* buffers);
 
-// These two share the caller's buffer. Weft reads it after the fence `ready`, and never writes it.
-// An image's is R8G8B8A8_UNORM, R8G8B8X8_UNORM or Y8Cb8Cr8_420, and a tensor's is a BLOB.
+// These two share the caller's buffer, and take a reference of their own on it. Weft reads it after
+// the fence `ready`. Weft never writes to it, and the caller must not before `release`. An image's
+// buffer is R8G8B8A8_UNORM, R8G8B8X8_UNORM or Y8Cb8Cr8_420, and `colors` applies only to the last.
+// A tensor's buffer is a BLOB.
 weft_status* weft_image_wrap_hardware_buffer(const weft_hardware_buffers* buffers,
                                              struct AHardwareBuffer* buffer, weft_yuv_colors colors,
                                              int32_t ready, weft_release release, void* user_data,
@@ -433,17 +436,19 @@ weft_status* weft_tensor_wrap_hardware_buffer(const weft_hardware_buffers* buffe
                                               size_t rank, int32_t ready, weft_release release,
                                               void* user_data, weft_tensor** tensor);
 
-// These two lend a buffer to read, after a copy if the elements are in none. An image of bytes is
-// R8G8B8A8_UNORM, and is opaque if it has no alpha. A tensor is a BLOB.
+// These two lend a buffer to read. If the elements are in a buffer that was wrapped with `buffers`,
+// that may be the one. Otherwise Weft copies a tensor into a BLOB, which may be larger, and an
+// image of WEFT_UINT8 into R8G8B8A8_UNORM. Channels keep their order, and missing ones are 255.
 weft_status* weft_image_get_hardware_view(const weft_image* image,
                                           const weft_hardware_buffers* buffers,
                                           weft_hardware_view** view);
 weft_status* weft_tensor_get_hardware_view(const weft_tensor* tensor,
                                            const weft_hardware_buffers* buffers,
                                            weft_hardware_view** view);
+// The buffer is borrowed from the view: do not call AHardwareBuffer_release for it.
 weft_status* weft_hardware_view_get_buffer(const weft_hardware_view* view,
                                            struct AHardwareBuffer** buffer);
-// The caller's reading must come after this fence. Later calls give -1.
+// Wait for this fence before you read, and close it. Later calls give -1.
 weft_status* weft_hardware_view_take_ready_fence(weft_hardware_view* view, int32_t* ready);
 // For reading that outlasts the view: Weft reuses the buffer only after this fence.
 weft_status* weft_hardware_view_set_done_fence(weft_hardware_view* view, int32_t done);

@@ -6,6 +6,7 @@ package(default_testonly = True)
 filegroup(
     name = "quoted",
     srcs = [
+        "CameraBuffersTest.java",
         "CameraGraph.java",
         "ExamplesTest.java",
         "TaskTest.java",

@@ -5,16 +5,23 @@ import static weft.runtime.WeftException.Code.INVALID_ARGUMENT;
 import static weft.tests.Fixtures.assertFails;
 import static weft.tests.Fixtures.bytes;
 import static weft.tests.Fixtures.eventually;
+import static weft.tests.Fixtures.onGpu;
 
+import android.hardware.HardwareBuffer;
 import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToIntBiFunction;
 import org.junit.Test;
 import weft.runtime.ElementType;
 import weft.runtime.GpuApi;
+import weft.runtime.Graph;
 import weft.runtime.GraphOptions;
 import weft.runtime.HardwareBuffers;
 import weft.runtime.HardwareView;
 import weft.runtime.Image;
+import weft.runtime.Outputs;
+import weft.runtime.Packet;
 import weft.runtime.PixelFormat;
 import weft.runtime.Tensor;
 import weft.runtime.YuvColors;
@@ -79,5 +86,40 @@ public final class CameraBuffersTest {
           () -> buffers.wrapTensor(blob.buffer(), ElementType.UINT8, shape, noFence, count));
     }
     eventually(() -> releases.get() == 5);
+  }
+
+  /** {@code show} waits for its ready fence and closes it. It returns its done fence, or -1. */
+  static void showFrame(Graph graph, HardwareBuffers buffers, long timestamp, HardwareBuffer frame,
+      int filled, Runnable onRelease, ToIntBiFunction<HardwareBuffer, Integer> show) {
+    try (Image image = buffers.wrapImage(frame, YuvColors.BT601_FULL, filled, onRelease);
+        Packet in = Packet.ofImage(image);
+        Outputs outputs = graph.process(timestamp, Collections.singletonMap("in", in));
+        HardwareView view = buffers.viewOf(outputs.get("out").asImage());
+        HardwareBuffer result = (HardwareBuffer) view.buffer()) {
+      view.setDoneFence(show.applyAsInt(result, view.takeReadyFence()));
+    }
+  }
+
+  @Test
+  public void theExampleShowsAGraphsResult() throws Exception {
+    ByteBuffer given = bytes(1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4);
+    ByteBuffer transposed = bytes(1, 1, 1, 1, 3, 3, 3, 3, 2, 2, 2, 2, 4, 4, 4, 4);
+    AtomicInteger releases = new AtomicInteger();
+    Runnable count = releases::incrementAndGet;
+    try (GraphOptions options = new GraphOptions().setGpu(GpuApi.GL);
+        HardwareBuffers buffers = HardwareBuffers.create(options);
+        Image image = Image.copyOf(given, PixelFormat.RGBA, ElementType.UINT8, 2, 2, 0);
+        HardwareView camera = buffers.viewOf(image);
+        HardwareBuffer frame = (HardwareBuffer) camera.buffer();
+        Graph graph = Graph.fromText(onGpu("AUTO", "transpose { perm: [1, 0, 2] }"), options)) {
+      graph.start();
+      showFrame(graph, buffers, 0, frame, camera.takeReadyFence(), count, (result, ready) -> {
+        try (Image shown = buffers.wrapImage(result, COLORS, ready, count)) {
+          assertEquals(transposed, pixelsOf(shown));
+        }
+        return -1;
+      });
+    }
+    eventually(() -> releases.get() == 2);
   }
 }

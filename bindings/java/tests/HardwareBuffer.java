@@ -1,8 +1,8 @@
 package android.hardware;
 
 /** As gpu/testing's stand-in for Android makes and reads it. */
-public final class HardwareBuffer {
-  private final long address;
+public final class HardwareBuffer implements AutoCloseable {
+  private long address;
 
   private HardwareBuffer(long address) {
     this.address = address;
@@ -10,5 +10,10 @@ public final class HardwareBuffer {
 
   public boolean isClosed() {
     return address == 0;
+  }
+
+  @Override
+  public void close() {
+    address = 0;
   }
 }

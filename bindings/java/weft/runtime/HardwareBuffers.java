@@ -3,7 +3,7 @@ package weft.runtime;
 /**
  * Shares Android's hardware buffers with graphs and tasks. Each {@code buffer} is an {@code
  * android.hardware.HardwareBuffer}. A fence is the descriptor of a sync file, or -1 if the work is
- * over, and whoever is given one closes it. Thread-safe.
+ * over. Weft closes each fence that you pass, even if the call throws. Thread-safe.
  */
 public final class HardwareBuffers implements AutoCloseable {
   private final Handle handle;
@@ -12,7 +12,10 @@ public final class HardwareBuffers implements AutoCloseable {
     handle = new Handle("HardwareBuffers", pointer, Native::hardwareBuffersFree);
   }
 
-  /** For the GPU of those options. It throws UNIMPLEMENTED on other systems than Android. */
+  /**
+   * Serves the GPU that the options have now, so pass those that the graphs are made with. Throws
+   * UNIMPLEMENTED on systems other than Android.
+   */
   public static HardwareBuffers create(GraphOptions options) {
     return new HardwareBuffers(options.make(Native::hardwareBuffersNew));
   }
@@ -45,13 +48,16 @@ public final class HardwareBuffers implements AutoCloseable {
     }
   }
 
-  /** Lends an image of bytes as RGBA_8888, which is opaque if the image has no alpha. */
+  /**
+   * Lends an image of UINT8 as RGBA_8888. Channels keep their order, and missing ones are 255. An
+   * image from {@link #wrapImage} may lend the wrapped buffer itself.
+   */
   public HardwareView viewOf(Image image) {
     return new HardwareView(handle.get(
         buffers -> image.handle.get(pixels -> Native.hardwareViewOfImage(pixels, buffers))));
   }
 
-  /** Lends a tensor as a BLOB. */
+  /** Lends a tensor as a BLOB, which may be larger than the tensor. */
   public HardwareView viewOf(Tensor tensor) {
     return new HardwareView(handle.get(
         buffers -> tensor.handle.get(elements -> Native.hardwareViewOfTensor(elements, buffers))));
