@@ -71,24 +71,38 @@ absl::Status InitializeGraph(Graph& graph) {
 }
 
 Ref MakeGraph(Arguments arguments) {
-  const std::string file = StringOf(arguments[1]);
-  const Environment::Flags flags = {.graph_paths = StringsOf(arguments[5]),
-                                    .resource_root = StringOf(arguments[6]),
-                                    .package_root = StringOf(arguments[11])};
+  enum {
+    kListener,
+    kFile,
+    kText,
+    kSidePackets,
+    kSettings,
+    kGraphPath,
+    kResourceRoot,
+    kGpu,
+    kThreads,
+    kIsLossless,
+    kHasStats,
+    kPackageRoot
+  };
+  const std::string file = StringOf(arguments[kFile]);
+  const Environment::Flags flags = {.graph_paths = StringsOf(arguments[kGraphPath]),
+                                    .resource_root = StringOf(arguments[kResourceRoot]),
+                                    .package_root = StringOf(arguments[kPackageRoot])};
   const std::shared_ptr<Graph> graph(new Graph{
-      .listener = Listener(arguments[0]),
+      .listener = Listener(arguments[kListener]),
       .environment = Take(Environment::Create(flags)),
-      .source = Take(arguments[2] == Py_None ? WithoutGil([&] { return LoadGraphFile(file); })
-                                             : ParseGraph(TextOf(arguments[2]), file)),
-      .settings = StringsOf(arguments[4]),
-      .gpu = GpuFrom(Arguments(arguments[7]))});
+      .source = Take(arguments[kText] == Py_None ? WithoutGil([&] { return LoadGraphFile(file); })
+                                                 : ParseGraph(TextOf(arguments[kText]), file)),
+      .settings = StringsOf(arguments[kSettings]),
+      .gpu = GpuFrom(Arguments(arguments[kGpu]))});
   CalculatorGraph& run = graph->run;
-  run.SetOptions({.threads = static_cast<int>(IntOf(arguments[8])),
-                  .lossless = arguments[9] == Py_True,
-                  .profile = arguments[10] == Py_True,
+  run.SetOptions({.threads = static_cast<int>(IntOf(arguments[kThreads])),
+                  .lossless = arguments[kIsLossless] == Py_True,
+                  .profile = arguments[kHasStats] == Py_True,
                   .is_interrupted = RunSignalHandlers});
   Check(WithoutGil([&] { return InitializeGraph(*graph); }));
-  for (const auto& [key, value] : EntriesOf(arguments[3])) {
+  for (const auto& [key, value] : EntriesOf(arguments[kSidePackets])) {
     const std::string name = StringOf(key);
     const Packet packet = PacketFrom(value, name, *Take(run.SidePacketType(name)), {});
     if (!packet.IsEmpty()) graph->side_packets[name] = packet;

@@ -28,20 +28,21 @@ TaskRunner::Callback CallbackTo(const Listener& listener) {
 }
 
 Ref MakeTask(Arguments arguments) {
+  enum { kListener, kPath, kContents, kTask, kOptions, kMode, kGpu };
   const auto task = std::make_shared<Task>();
-  task->mode = static_cast<RunningMode>(IntOf(arguments[5]));
-  task->gpu = GpuFrom(Arguments(arguments[6]));
-  BaseOptions base = {.model_asset_path = std::string(TextOf(arguments[1])),
-                      .model_asset_buffer = std::string(TextOf(arguments[2])),
+  task->mode = static_cast<RunningMode>(IntOf(arguments[kMode]));
+  task->gpu = GpuFrom(Arguments(arguments[kGpu]));
+  BaseOptions base = {.model_asset_path = std::string(TextOf(arguments[kPath])),
+                      .model_asset_buffer = std::string(TextOf(arguments[kContents])),
                       .running_mode = task->mode,
                       .shared_gpu = task->gpu};
-  const std::string name(TextOf(arguments[3]));
+  const std::string name(TextOf(arguments[kTask]));
   std::map<std::string, std::string> options;
-  for (const auto& [key, value] : EntriesOf(arguments[4])) {
+  for (const auto& [key, value] : EntriesOf(arguments[kOptions])) {
     options.emplace(TextOf(key), TextOf(value));
   }
   TaskRunner::Callback callback;
-  if (task->mode == RunningMode::kLiveStream) callback = CallbackTo(Listener(arguments[0]));
+  if (task->mode == RunningMode::kLiveStream) callback = CallbackTo(Listener(arguments[kListener]));
   task->runner = Take(
       WithoutGil([&] { return TaskRunner::Create(std::move(base), name, options, callback); }));
   return Tuple({MakeHandle(task), Text(task->runner->name()), List(task->runner->labels(), Text),
@@ -49,18 +50,20 @@ Ref MakeTask(Arguments arguments) {
 }
 
 Ref RunTask(Arguments arguments) {
-  const std::shared_ptr<Task> task = Use<Task>(arguments[0]);
-  const int64_t ms = IntOf(arguments[2]);
-  ImageProcessingOptions processing = {.rotation_degrees = static_cast<int>(IntOf(arguments[3]))};
-  if (arguments[4] != Py_None) {
-    const Arguments edges(arguments[4]);
+  enum { kTask, kPixels, kMilliseconds, kRotation, kRegion };
+  const std::shared_ptr<Task> task = Use<Task>(arguments[kTask]);
+  const int64_t ms = IntOf(arguments[kMilliseconds]);
+  ImageProcessingOptions processing = {.rotation_degrees =
+                                           static_cast<int>(IntOf(arguments[kRotation]))};
+  if (arguments[kRegion] != Py_None) {
+    const Arguments edges(arguments[kRegion]);
     processing.region_of_interest = {FloatOf(edges[0]), FloatOf(edges[1]), FloatOf(edges[2]),
                                      FloatOf(edges[3])};
   }
   const bool is_live = task->mode == RunningMode::kLiveStream;
   Loans loans;
   const std::optional<Image> picture =
-      ImageFrom(arguments[1], {is_live ? nullptr : &loans, task->gpu->LikelyDestination()});
+      ImageFrom(arguments[kPixels], {is_live ? nullptr : &loans, task->gpu->LikelyDestination()});
   if (!picture) throw StatusError(InvalidArgument() << "the picture must be an array");
   TaskRunner& runner = *task->runner;
   if (is_live) {

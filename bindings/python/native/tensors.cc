@@ -33,20 +33,22 @@ struct Imported {
 
 // `description` is what the hook describe_array gives for an array.
 Imported ImportArray(Arguments description) {
+  enum { kOwner, kAddress, kTypeCode, kItemSize, kShape, kStrides };
   struct Array {
     SharedRef owner;
     std::vector<int64_t> shape, strides;
     DLManagedTensor managed = {.dl_tensor = {.device = {kDLCPU}}};
   };
-  auto array = std::make_unique<Array>(Array{.owner = Share(description[0])});
-  const auto bytes = static_cast<uint8_t>(IntOf(description[3]));
-  for (const Ref& extent : ItemsOf(description[4])) array->shape.push_back(IntOf(extent));
-  for (const Ref& step : ItemsOf(description[5])) array->strides.push_back(IntOf(step) / bytes);
+  auto array = std::make_unique<Array>(Array{.owner = Share(description[kOwner])});
+  const auto bytes = static_cast<uint8_t>(IntOf(description[kItemSize]));
+  for (const Ref& extent : ItemsOf(description[kShape])) array->shape.push_back(IntOf(extent));
+  for (const Ref& step : ItemsOf(description[kStrides]))
+    array->strides.push_back(IntOf(step) / bytes);
   array->managed = {
-      .dl_tensor = {.data = PyLong_AsVoidPtr(description[1]),
+      .dl_tensor = {.data = PyLong_AsVoidPtr(description[kAddress]),
                     .device = {kDLCPU, 0},
                     .ndim = static_cast<int>(array->shape.size()),
-                    .dtype = {static_cast<uint8_t>(IntOf(description[2])),
+                    .dtype = {static_cast<uint8_t>(IntOf(description[kTypeCode])),
                               static_cast<uint8_t>(8 * bytes), 1},
                     .shape = array->shape.data(),
                     .strides = array->strides.data()},
@@ -91,19 +93,19 @@ Ref ShareArray(Arguments arguments) {
   return DescribeTensor(ImportArray(Arguments(arguments[0])).tensor);
 }
 
-// Its arguments are the owner, the width, the height, the colours, and the three planes.
 Ref ShareYuv(Arguments arguments) {
+  enum { kOwner, kWidth, kHeight, kColors, kLuma, kCb, kCr };
   const auto plane = [](Arguments parts) {
     return YuvMemory::Plane{PyLong_AsVoidPtr(parts[0]), IntOf(parts[1]), IntOf(parts[2]),
                             IntOf(parts[3])};
   };
-  const YuvMemory memory = {.width = static_cast<int>(IntOf(arguments[1])),
-                            .height = static_cast<int>(IntOf(arguments[2])),
-                            .colors = static_cast<YuvColors>(IntOf(arguments[3])),
-                            .luma = plane(Arguments(arguments[4])),
-                            .cb = plane(Arguments(arguments[5])),
-                            .cr = plane(Arguments(arguments[6]))};
-  return DescribeTensor(Take(WrapYuv(memory, [owner = Share(arguments[0])] {})).tensor());
+  const YuvMemory memory = {.width = static_cast<int>(IntOf(arguments[kWidth])),
+                            .height = static_cast<int>(IntOf(arguments[kHeight])),
+                            .colors = static_cast<YuvColors>(IntOf(arguments[kColors])),
+                            .luma = plane(Arguments(arguments[kLuma])),
+                            .cb = plane(Arguments(arguments[kCb])),
+                            .cr = plane(Arguments(arguments[kCr]))};
+  return DescribeTensor(Take(WrapYuv(memory, [owner = Share(arguments[kOwner])] {})).tensor());
 }
 
 Ref ReadTensor(Arguments arguments) {
