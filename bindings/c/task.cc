@@ -12,14 +12,14 @@
 #include "weft/tasks/task_runner.h"
 
 struct weft_task_options {
-  std::string task;  // Empty to tell it from the file.
+  std::string task;  // Empty to infer it from the file.
   std::map<std::string, std::string> values;
   weft::RunningMode mode = weft::RunningMode::kImage;
   weft::TaskRunner::Callback callback;
 };
 
-// A runner gives its last callbacks while it is being destroyed, when they must not call it. So
-// each call borrows it, and the lending ends first.
+// A runner makes its last callbacks while it is being destroyed, and they must not call it then. So
+// each call borrows the runner, and the destructor first stops lending and waits for the borrowers.
 struct weft_task {
  public:
   explicit weft_task(std::unique_ptr<weft::TaskRunner> runner)

@@ -59,12 +59,12 @@ typedef void (*weft_release)(void* user_data);
 
 // --- The library.
 
-// Of the library that is loaded, such as "1.2.0".
+// The version of the library that is loaded, such as "1.2.0".
 const char* weft_version(void);
-// Loads a shared library of calculators, for good. Graphs made afterwards can use them. No other
-// thread may make a graph or parse a message meanwhile.
+// Loads a shared library of calculators, which is never unloaded. Graphs made afterwards can use
+// them. No other thread may make a graph or parse a message meanwhile.
 weft_status* weft_load_plugin(const char* path);
-// For the strings that calls return through a char**.
+// Frees a string that a call returned through a char**.
 void weft_string_free(char* string);
 
 // --- Statuses.
@@ -92,7 +92,7 @@ enum {
 
 // For a callback to return. WEFT_OK gives null. `message` is copied, and may be null.
 weft_status* weft_status_new(weft_code code, const char* message);
-// Of null, WEFT_OK and "".
+// For a null status, these two give WEFT_OK and "".
 weft_code weft_status_code(const weft_status* status);
 const char* weft_status_message(const weft_status* status);
 void weft_status_free(weft_status* status);
@@ -122,7 +122,7 @@ enum {
 weft_status* weft_tensor_wrap(weft_element_type type, const int64_t* dims, size_t rank,
                               const void* data, size_t size, size_t row_stride,
                               weft_release release, void* user_data, weft_tensor** tensor);
-// The same over a copy.
+// The same, but it copies the bytes.
 weft_status* weft_tensor_copy_from(weft_element_type type, const int64_t* dims, size_t rank,
                                    const void* data, size_t size, size_t row_stride,
                                    weft_tensor** tensor);
@@ -147,7 +147,7 @@ weft_status* weft_tensor_from_dlpack(struct DLManagedTensorVersioned* managed,
 typedef int32_t weft_pixel_format;
 enum { WEFT_GRAY = 1, WEFT_GRAY_ALPHA = 2, WEFT_RGB = 3, WEFT_RGBA = 4, WEFT_BGRA = 5 };
 
-// As for tensors.
+// These two work as weft_tensor_wrap and weft_tensor_copy_from do.
 weft_status* weft_image_wrap(weft_pixel_format format, weft_element_type type, int32_t width,
                              int32_t height, const void* data, size_t size, size_t row_stride,
                              weft_release release, void* user_data, weft_image** image);
@@ -163,7 +163,8 @@ enum {
   WEFT_BT709_FULL = 3
 };
 
-// In bytes. The memory may end with the last sample, and a `row_stride` of 0 is no padding.
+// The size and the strides are in bytes. The memory may end with the last sample. A `row_stride` of
+// 0 means no padding.
 typedef struct weft_yuv_plane {
   const void* data;
   size_t size;
@@ -249,9 +250,10 @@ weft_status* weft_packet_get_string(const weft_packet* packet, const char** data
 weft_status* weft_packet_get_floats(const weft_packet* packet, const float** values, size_t* count);
 // Serializes a message of any type.
 weft_status* weft_packet_get_proto(const weft_packet* packet, char** data, size_t* size);
-// Of a message, or of the messages in a list.
+// The full type name of a message, or of the messages in a list.
 weft_status* weft_packet_get_proto_type(const weft_packet* packet, char** type);
-// These two convert, with no copy: any image is a tensor, and [height, width, 1, 3 or 4] an image.
+// These two convert, with no copy. Any image can be read as a tensor. A tensor of the shape
+// [height, width, 1, 3 or 4] can be read as an image.
 weft_status* weft_packet_get_tensor(const weft_packet* packet, weft_tensor** tensor);
 weft_status* weft_packet_get_image(const weft_packet* packet, weft_image** image);
 // For lists of messages and of tensors.
@@ -280,7 +282,8 @@ typedef weft_status* (*weft_resource_loader)(void* user_data, const char* id,
 weft_status* weft_options_new(weft_options** options);
 // 0, the default, leaves it to the graph's config.
 weft_status* weft_options_set_threads(weft_options* options, int32_t threads);
-// What AUTO storage means. With WEFT_GPU_NONE it is host memory, and no driver is loaded.
+// Chooses the API for nodes that name none. With WEFT_GPU_NONE they use host memory, and no driver
+// is loaded.
 weft_status* weft_options_set_gpu(weft_options* options, weft_gpu_api api);
 // An index as `weft devices` gives it. With -1, the default, Weft chooses.
 weft_status* weft_options_set_gpu_device(weft_options* options, int32_t device);
@@ -320,8 +323,9 @@ weft_status* weft_graph_get_outputs(const weft_graph* graph, const char* const**
 // it returns. An error, which Weft frees, ends the run.
 typedef weft_status* (*weft_observer)(void* user_data, const weft_packet* packet);
 
-// Both take any stream, between runs, and serve all later runs. With `bounds`, an empty packet says
-// that nothing came up to its timestamp. `release` follows when the graph is freed.
+// Call these two before or between runs. They take any stream, and serve all later runs. With
+// `bounds`, an empty packet says that nothing came up to its timestamp. `release` is called when
+// the graph is freed.
 weft_status* weft_graph_observe(weft_graph* graph, const char* stream, bool bounds,
                                 weft_observer observer, weft_release release, void* user_data);
 weft_status* weft_graph_add_poller(weft_graph* graph, const char* stream, bool bounds,
@@ -337,8 +341,9 @@ weft_status* weft_graph_add_packet(weft_graph* graph, const char* stream, const 
                                    int64_t timestamp, int64_t timeout);
 // Promises that no packet before `bound` will follow.
 weft_status* weft_graph_set_bound(weft_graph* graph, const char* stream, int64_t bound);
-// Settles `timestamp` on every input, with the packet that `inputs` (which may be null) has for it.
-// Gives a packet for each of the config's output streams, an empty one where there is nothing.
+// Sends `inputs`, which may be null, at `timestamp`. Any other input stream has no packet at that
+// time. Waits, and gives a packet for each of the config's output streams. The packet is empty if
+// its stream has nothing at that time.
 weft_status* weft_graph_process(weft_graph* graph, int64_t timestamp, const weft_packet_map* inputs,
                                 int64_t timeout, weft_packet_map** outputs);
 // Changes a node's option from `timestamp` on, for the rest of the run. The texts are as for
@@ -349,16 +354,17 @@ weft_status* weft_graph_set_node_option(weft_graph* graph, const char* node, con
 weft_status* weft_graph_close_input(weft_graph* graph, const char* stream);
 // Closes every input, and stops the source nodes.
 weft_status* weft_graph_close_all(weft_graph* graph);
-// Until no node is running or ready to run. Returns the run's error so far.
+// Waits until no node is running or ready to run. Returns the run's error so far.
 weft_status* weft_graph_wait_until_idle(weft_graph* graph, int64_t timeout);
-// Until the run has failed, or all is closed and processed. Ends the run, and returns its error.
+// Waits until the run has failed, or until every input is closed and processed. Ends the run, and
+// returns its error.
 weft_status* weft_graph_wait_until_done(weft_graph* graph, int64_t timeout);
 // Fails the run with WEFT_CANCELLED. Does not wait.
 weft_status* weft_graph_cancel(weft_graph* graph);
 
-// Which node waits for which stream, one finding a line.
+// Says which node waits for which stream, with one finding on each line.
 weft_status* weft_graph_diagnose(const weft_graph* graph, char** text);
-// WEFT_UNAVAILABLE until a node has set it.
+// Fails with WEFT_UNAVAILABLE until a node has set the side packet.
 weft_status* weft_graph_get_side_packet(const weft_graph* graph, const char* name,
                                         weft_packet** packet);
 
@@ -375,7 +381,7 @@ typedef int32_t weft_when_full;
 enum { WEFT_FULL_BLOCK = 0, WEFT_FULL_DROP_OLDEST = 1, WEFT_FULL_FAIL = 2 };
 
 // Once the queue is empty, returns WEFT_OUT_OF_RANGE if the stream has ended, or the run's error.
-// An error that has that code itself comes as WEFT_ABORTED.
+// If the run's own error has that code, it is returned as WEFT_ABORTED.
 weft_status* weft_poller_next(weft_poller* poller, int64_t timeout, weft_packet** packet);
 // Without a limit, the queue grows to 1 GiB or 1,000,000 packets, and then the run fails.
 // WEFT_FULL_BLOCK holds back the graph's inputs; packets that are already in it still arrive.
@@ -393,7 +399,8 @@ void weft_gl_free(weft_gl* gl);
 
 // An image over the caller's texture, with no copy. Its readers come after the commands queued so
 // far. Weft never writes to it, and the caller must not before `release`, which needs no context.
-// It has four lanes of `type`; for WEFT_UINT8, R8, RG8 and RGB8 serve too if the channels fit.
+// The texture has four components of `type`. For WEFT_UINT8, it may instead be R8, RG8 or RGB8 if
+// the image's channels fit.
 weft_status* weft_image_wrap_texture(const weft_gl* gl, weft_pixel_format format,
                                      weft_element_type type, int32_t width, int32_t height,
                                      uint32_t name, weft_release release, void* user_data,
@@ -404,8 +411,8 @@ weft_status* weft_image_wrap_texture(const weft_gl* gl, weft_pixel_format format
 weft_status* weft_image_copy_external_texture(const weft_gl* gl, uint32_t name,
                                               const float transform[16], int32_t width,
                                               int32_t height, weft_image** image);
-// Lends the image as the texture `name`, after any transfer that takes, to commands that are queued
-// before `texture` is freed. They may only read it. Lanes past the image's channels are undefined.
+// Lends the image as the texture `name`, and uploads it first if need be. Commands that are queued
+// before `texture` is freed may read it. Components past the image's channels are undefined.
 weft_status* weft_image_get_texture(const weft_image* image, const weft_gl* gl, uint32_t* name,
                                     weft_texture** texture);
 void weft_texture_free(weft_texture* texture);
@@ -466,7 +473,7 @@ typedef void (*weft_task_callback)(void* user_data, const weft_status* error,
                                    const weft_result* result, const weft_image* frame,
                                    int64_t timestamp_ms);
 
-// `task` is such as "hand_landmarker", or null to tell the task from its file.
+// `task` is such as "hand_landmarker", or null to infer the task from its file.
 weft_status* weft_task_options_new(const char* task, weft_task_options** options);
 // Such as "num_hands" and "2". The texts are as for `weft run --side`, and are checked when a task
 // is made.
@@ -521,8 +528,8 @@ void weft_task_free(weft_task* task);
 // empty if nothing was found. One that the task gives singly, such as "category_mask", has at most
 // one item.
 
-// As in a weft_rect, or in metres for world landmarks. The last two are NaN if the model gives
-// none.
+// Coordinates are fractions of the picture, or metres for world landmarks. `visibility` and
+// `presence` are NaN if the model gives none.
 typedef struct weft_landmark {
   float x, y, z, visibility, presence;
 } weft_landmark;
@@ -546,8 +553,8 @@ typedef struct weft_detection {
   size_t keypoint_count;
 } weft_detection;
 
-// WEFT_NOT_FOUND, naming the lists that there are, if the task lacks this one or its options did
-// not ask for it.
+// Fails with WEFT_NOT_FOUND if the task has no such list, or if its options did not ask for it. The
+// message names the lists that there are.
 weft_status* weft_result_get_count(const weft_result* result, const char* list, size_t* count);
 // Each gives one item of a list, and fails on a list of another kind.
 weft_status* weft_result_get_id(const weft_result* result, const char* list, size_t index,
@@ -568,7 +575,7 @@ weft_status* weft_result_get_mask(const weft_result* result, const char* list, s
 weft_status* weft_result_clone(const weft_result* result, weft_result** clone);
 void weft_result_free(weft_result* result);
 
-// Of two embeddings, from -1 to 1. Fails if they differ in length, or if one is all zeros.
+// Compares two embeddings, from -1 to 1. Fails if they differ in length, or if one is all zeros.
 weft_status* weft_cosine_similarity(const float* one, size_t one_count, const float* other,
                                     size_t other_count, double* similarity);
 

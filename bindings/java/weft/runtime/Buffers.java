@@ -16,7 +16,7 @@ final class Buffers {
     return ByteBuffer.allocateDirect(buffer.remaining()).put(buffer.duplicate());
   }
 
-  /** The same. If the buffer is refused, its release is due at once. */
+  /** As {@link #toRead}. If the buffer is refused, it runs onRelease before it throws. */
   static ByteBuffer toLend(ByteBuffer buffer, ElementType type, Runnable onRelease) {
     try {
       return toRead(buffer, type);

@@ -43,7 +43,7 @@ public final class GlContext implements AutoCloseable {
         handle.get(gl -> Native.glCopyExternalTexture(gl, name, transform, width, height)));
   }
 
-  /** Lends any image as a texture, after any upload that takes. */
+  /** Lends any image as a texture, and uploads it first if need be. */
   public Texture textureOf(Image image) {
     int[] name = new int[1];
     long texture =

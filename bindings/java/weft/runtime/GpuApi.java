@@ -1,6 +1,6 @@
 package weft.runtime;
 
-/** Where a graph's GPU nodes run, unless they say. */
+/** Where a graph's GPU nodes run, unless their own options name an API. */
 public enum GpuApi {
   /** Hardware before software, and OpenGL ES before OpenCL. With neither, the CPU if a node can. */
   AUTO,

@@ -3,7 +3,9 @@ package weft.runtime;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongConsumer;
 
-/** Frees a graph or a task. That waits for its callbacks, so a callback must not wait for that. */
+/**
+ * Frees a graph or a task. Freeing waits for callbacks, so a callback leaves it to a new thread.
+ */
 final class Teardown {
   private final LongConsumer free;
   private final CompletableFuture<Void> freed = new CompletableFuture<>();

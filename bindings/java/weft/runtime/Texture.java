@@ -2,7 +2,7 @@ package weft.runtime;
 
 /**
  * An image as a GL_TEXTURE_2D, for the commands that you queue before closing it. They may only
- * read it. Lanes past the image's channels are undefined.
+ * read it. Components past the image's channels are undefined.
  */
 public final class Texture implements AutoCloseable {
   private final Handle handle;
@@ -17,7 +17,7 @@ public final class Texture implements AutoCloseable {
     return handle.get(texture -> name);
   }
 
-  /** Needs the context that it came from current, where it leaves a fence. */
+  /** The context that the texture came from must be current, because this adds a fence to it. */
   @Override
   public void close() {
     handle.close();
