@@ -87,7 +87,7 @@ absl::StatusOr<Format> FindFormat(const std::string& path, bool writing) {
 // No video starts as a line of JSON does.
 absl::StatusOr<std::unique_ptr<PacketReader>> ReadStandardInput(const ReadOptions& options) {
   const std::optional<char> first = PeekAtStandardInput();
-  if (!first) return InvalidArgument() << "nothing is piped into standard input";
+  if (!first) return InvalidArgument() << "nothing is piped into it";
   const bool is_text = *first == '{' || *first == '\xef' || absl::ascii_isspace(*first);
   if (is_text && !options.only_images) return OpenJsonlReader(kStandardInputFile);
   return VideoReader::Open(kStandardInputFile, options.pixels, options.from_zero);
@@ -134,12 +134,16 @@ bool HasKind(const std::string& path, bool writing, std::initializer_list<Kind> 
 
 }  // namespace
 
+std::string FileOfInput(const std::string& path, const ReadOptions& options) {
+  return options.is_from_user && path == kStandardStream ? kStandardInputFile : path;
+}
+
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path,
                                                          const ReadOptions& options) {
+  const std::string file = FileOfInput(path, options);
   WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, NewReader(path, options),
-                        _ << (IsCamera(path) ? "cannot open the camera " : "") << ShownName(path));
-  std::error_code error;
-  if (fs::is_other(path == kStandardStream ? kStandardInputFile : path, error)) reader->SetLive();
+                        _ << (IsCamera(path) ? "cannot open the camera " : "") << ShownName(file));
+  if (std::error_code error; fs::is_other(file, error)) reader->SetLive();
   return reader;
 }
 

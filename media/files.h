@@ -31,6 +31,9 @@ struct WriteOptions {
   bool is_one_file = false;  // A %d in its name is text.
 };
 
+// The file that OpenReader reads. It is `path` itself, unless that is the user's kStandardStream.
+std::string FileOfInput(const std::string& path, const ReadOptions& options);
+
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenReader(const std::string& path,
                                                          const ReadOptions& options = {});
 

@@ -24,8 +24,11 @@ absl::Status RunFiles::Note(Use use) {
     if ((!use.is_written && !other.is_written) || !Overlap(use.path, other.path)) continue;
     const Use& written = use.is_written ? use : other;
     const Use& victim = use.is_written ? other : use;
-    return InvalidArgument() << "the " << written.role << " " << written.path
-                             << " would overwrite the " << victim.role << " " << victim.path;
+    const std::string lost = victim.path == kStandardInputFile
+                                 ? "the file on standard input"
+                                 : std::string("the ") + victim.role + " " + victim.path;
+    return InvalidArgument() << "the " << written.role << " " << written.path << " would overwrite "
+                             << lost;
   }
   uses_.push_back(std::move(use));
   return absl::OkStatus();
@@ -34,7 +37,7 @@ absl::Status RunFiles::Note(Use use) {
 absl::StatusOr<std::unique_ptr<PacketReader>> RunFiles::OpenInput(const std::string& path,
                                                                   const std::string& stream,
                                                                   const ReadOptions& options) {
-  WEFT_RETURN_IF_ERROR(NoteInput("input", path == kStandardStream ? kStandardInputFile : path));
+  WEFT_RETURN_IF_ERROR(NoteInput("input", FileOfInput(path, options)));
   WEFT_ASSIGN_OR_RETURN(std::unique_ptr<PacketReader> reader, OpenReader(path, options));
   if (reader->info().cannot_wait) pending_.SetRecording();
   if (std::shared_ptr<VideoSource> video = reader->video()) {

@@ -284,10 +284,14 @@ class StandardStreamsTest(WeftTestCase):
             self.assertLess(distance(decode("out.mp4"), decode(SHORT_VIDEO)), 4)
             self.assertEqual(sound("out.mp4"), sound(SHORT_VIDEO))
         with open("out.mp4") as source:
-            self.assert_fails(
-                ".*would overwrite", COPY, "--input=-", "--output=out.mp4", stdin=source
-            )
+            error = ".*would overwrite the file on standard input"
+            self.assert_fails(error, COPY, "--input=-", "--output=out.mp4", stdin=source)
         self.assert_fails(".*nothing is piped", COPY, "--input=-", stdin=subprocess.DEVNULL)
+
+    def test_errors_call_the_input_standard_input(self):
+        for text, error in ("{", ":1: not JSON"), ("words", ": not a video"):
+            error = f"INVALID_ARGUMENT: standard input{error}"
+            self.assert_fails(error, COPY, "--input=-", input=text)
 
     def test_each_event_comes_out_before_the_next_goes_in(self):
         process = self.start(

@@ -25,6 +25,7 @@ bool IsUrl(std::string_view name) {
 }
 
 std::string ShownName(const std::string& name) {
+  if (name == kStandardInputFile) return "standard input";
   if (!IsUrl(name)) return name;
   const size_t start = name.find("://") + 3;
   const size_t end = std::min(name.find_first_of("/?#", start), name.size());

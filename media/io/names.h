@@ -18,8 +18,8 @@ bool IsCamera(const std::string& name);
 // Whether it starts with a scheme, even one that Weft does not read.
 bool IsUrl(std::string_view name);
 
-// For messages. Of a URL only the scheme, the host and the port are left, since cameras take their
-// passwords in any other part.
+// The name to use in messages. kStandardInputFile becomes "standard input". A URL keeps only its
+// scheme, host and port, since cameras take their passwords in any other part.
 std::string ShownName(const std::string& name);
 
 // `message`, with the ShownName in place of any URL among a program's arguments.

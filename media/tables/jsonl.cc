@@ -10,6 +10,7 @@
 #include "nlohmann/json.hpp"
 #include "weft/framework/support/read_file.h"
 #include "weft/media/io/file.h"
+#include "weft/media/io/names.h"
 #include "weft/media/tables/json_payload.h"
 
 namespace weft::internal {
@@ -123,9 +124,9 @@ absl::StatusOr<StreamEvent> ParseEvent(const std::string& line) {
 
 class JsonlReader final : public PacketReader {
  public:
-  JsonlReader(std::string path, File file) : path_(std::move(path)), file_(std::move(file)) {}
+  JsonlReader(std::string name, File file) : name_(std::move(name)), file_(std::move(file)) {}
 
-  std::string where() const override { return absl::StrCat(path_, ":", line_number_); }
+  std::string where() const override { return absl::StrCat(name_, ":", line_number_); }
 
  private:
   absl::StatusOr<std::optional<StreamEvent>> Read() override {
@@ -144,7 +145,7 @@ class JsonlReader final : public PacketReader {
     return event;
   }
 
-  const std::string path_;
+  const std::string name_;
   File file_;
   std::string line_;
   int64_t line_number_ = 0;
@@ -156,7 +157,7 @@ class JsonlReader final : public PacketReader {
 
 absl::StatusOr<std::unique_ptr<PacketReader>> OpenJsonlReader(const std::string& path) {
   WEFT_ASSIGN_OR_RETURN(File file, File::Open(path));
-  return std::make_unique<JsonlReader>(path, std::move(file));
+  return std::make_unique<JsonlReader>(ShownName(path), std::move(file));
 }
 
 absl::StatusOr<std::string> JsonLineOf(const Packet& packet, const std::string* input) {

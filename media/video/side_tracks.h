@@ -41,7 +41,7 @@ struct Chapter {
 };
 
 struct SideTracks {
-  std::string path;
+  std::string path;  // Only for messages.
   std::vector<SideTrack> tracks;
   std::vector<SideTrack> fonts;  // Of subtitles. They have no packets.
   std::vector<Chapter> chapters;

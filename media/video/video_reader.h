@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "weft/media/io/names.h"
 #include "weft/media/io/packet_io.h"
 #include "weft/media/video/decoder.h"
 #include "weft/media/video/frame_converter.h"
@@ -25,7 +26,7 @@ class VideoReader final : public PacketReader {
                                                            Pixels pixels, bool from_zero);
   VideoReader(const std::string& path, Decoder decoder, Pixels pixels);
 
-  std::string where() const override { return source_->path(); }
+  std::string where() const override { return ShownName(source_->path()); }
   std::shared_ptr<VideoSource> video() const override { return source_; }
 
  private:

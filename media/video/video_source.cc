@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "weft/media/io/names.h"
+
 namespace weft::internal {
 namespace {
 
@@ -47,6 +49,7 @@ std::optional<VideoSource::Frame> VideoSource::last_frame() const {
 absl::StatusOr<std::optional<SideTracks>> VideoSource::OpenSideTracksAt(int64_t origin) {
   if (listed_.tracks.empty() && listed_.chapters.empty() && !may_add_tracks_) return std::nullopt;
   WEFT_ASSIGN_OR_RETURN(SideTracks side, is_pipe_ ? ListenToPipe() : OpenSideTracks(path_));
+  side.path = ShownName(path_);
   side.origin = origin + file_time_at_zero_;
   return side;
 }
@@ -63,7 +66,6 @@ absl::StatusOr<SideTracks> VideoSource::ListenToPipe() {
   }
   queues_.push_back(queue);
   SideTracks side = listed_;
-  side.path = path_;
   side.next = [self = shared_from_this(), queue]() -> AvPtr<AVPacket> {
     const MutexLock taking(self->mutex_);
     if (queue->empty()) return nullptr;
