@@ -251,6 +251,13 @@ class StreamTest(WeftTestCase):
         for flag in "--output=", "--output=a=", "--input=absent=":
             self.weft("run", COPY, "--input", SHORT_VIDEO, flag + url, status=1)
 
+    def test_ffmpegs_report_of_a_damaged_header_shows_no_password(self):
+        ffmpeg("-i", SHORT_VIDEO, "-c", "copy", "in.mp4")  # Its index comes last.
+        url = self.serve(whole(Path("in.mp4").read_bytes()[:5000]))
+        error = self.record(url, status=1).stderr
+        self.assertRegex(error, r"DATA_LOSS: http://127.0.0.1:\d+/\.\.\.: .*damaged \(.+\)")
+        self.assertNotIn("s3cret", error)
+
 
 def reply(handler, status, headers):
     handler.send_response(status)
