@@ -352,6 +352,7 @@ class TasksTest(WeftTestCase):
             "--output=h.task": "h.task",
             "--output=landmark=a.jsonl": r'it has out, landmarks, .*did you mean "landmarks"',
             "--output=a.jsonl": "STREAM=a.jsonl, where STREAM is one of landmarks, ",
+            "--output=a.csv": "STREAM=a.csv, where STREAM is one of landmarks, ",
         }.items():
             with self.subTest(flag):
                 self.assert_fails(f".*{error}", "h.task", "--input=in.png", flag)

@@ -71,7 +71,9 @@ absl::Status CheckOutputs(const task::Definition& task, const TaskUse& use,
       return NotFound() << task.name << " has no result \"" << stream << "\" (it has out, "
                         << results << ")" << DidYouMean(stream, task.results);
     }
-    if (stream == "out" && absl::EndsWithIgnoreCase(path, ".jsonl")) {
+    const bool is_table =
+        absl::EndsWithIgnoreCase(path, ".jsonl") || absl::EndsWithIgnoreCase(path, ".csv");
+    if (stream == "out" && is_table) {
       return InvalidArgument() << "the first output is a picture, so write --output STREAM=" << path
                                << ", where STREAM is one of " << results;
     }
