@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -10,6 +11,13 @@
 #include "absl/strings/str_replace.h"
 
 namespace weft::internal {
+
+bool IsStandardOutput(const std::string& path) {
+  if (path == kStandardStream) return true;
+  struct stat file, output;
+  return stat(path.c_str(), &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+         file.st_dev == output.st_dev && file.st_ino == output.st_ino;
+}
 
 bool IsCamera(const std::string& name) {
   constexpr unsigned kVideo4LinuxMajor = 81;

@@ -13,6 +13,8 @@ namespace weft::internal {
 inline constexpr char kStandardStream[] = "-";
 inline constexpr char kStandardInputFile[] = "/dev/stdin";
 
+// Whether it is kStandardStream, or a name of the file that standard output goes to.
+bool IsStandardOutput(const std::string& path);
 // Whether it is a Video4Linux device, or the usual name of one.
 bool IsCamera(const std::string& name);
 // Whether it starts with a scheme, even one that Weft does not read.

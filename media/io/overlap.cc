@@ -7,7 +7,6 @@
 #include <set>
 #include <variant>
 
-#include "weft/media/io/pending_outputs.h"
 #include "weft/media/io/sequence.h"
 
 namespace weft::internal {
@@ -37,6 +36,18 @@ std::set<Identity> FilesNamed(const std::string& path, const std::string& other)
 }
 
 }  // namespace
+
+fs::path FollowLinks(const fs::path& path) {
+  constexpr int kMaxLinks = 40;  // As in Linux.
+  std::error_code error;
+  fs::path target = fs::absolute(path, error);
+  // weakly_canonical stops at a link whose target does not exist yet.
+  for (int i = 0; i < kMaxLinks && fs::is_symlink(target, error); ++i) {
+    target = target.parent_path() / fs::read_symlink(target, error);
+  }
+  fs::path canonical = fs::weakly_canonical(target, error);
+  return error ? target : canonical;
+}
 
 bool Overlap(const std::string& a, const std::string& b) {
   const std::set<Identity> of_a = FilesNamed(a, b);

@@ -1,6 +1,5 @@
 #include "weft/media/io/pending_outputs.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -9,6 +8,7 @@
 
 #include "weft/media/io/file.h"
 #include "weft/media/io/names.h"
+#include "weft/media/io/overlap.h"
 
 namespace weft::internal {
 namespace {
@@ -34,25 +34,6 @@ bool HasOnlyEmptyFiles(const fs::path& folder) {
 }
 
 }  // namespace
-
-bool IsStandardOutput(const std::string& path) {
-  if (path == kStandardStream) return true;
-  struct stat file, output;
-  return stat(path.c_str(), &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
-         file.st_dev == output.st_dev && file.st_ino == output.st_ino;
-}
-
-fs::path FollowLinks(const fs::path& path) {
-  constexpr int kMaxLinks = 40;  // As in Linux.
-  std::error_code error;
-  fs::path target = fs::absolute(path, error);
-  // weakly_canonical stops at a link whose target does not exist yet.
-  for (int i = 0; i < kMaxLinks && fs::is_symlink(target, error); ++i) {
-    target = target.parent_path() / fs::read_symlink(target, error);
-  }
-  fs::path canonical = fs::weakly_canonical(target, error);
-  return error ? target : canonical;
-}
 
 PendingOutputs::PendingOutputs() {
   Census& census = AllPending();

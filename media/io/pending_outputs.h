@@ -14,11 +14,6 @@
 
 namespace weft::internal {
 
-bool IsStandardOutput(const std::string& path);
-
-// The absolute path that writing to `path` would create or replace, with every link followed.
-std::filesystem::path FollowLinks(const std::filesystem::path& path);
-
 // Keeps a hidden folder beside the destinations, so that each move is a rename. Thread-safe.
 class PendingOutputs {
  public:
