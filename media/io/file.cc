@@ -102,8 +102,8 @@ absl::Status File::Write(const void* data, size_t size) {
 }
 
 absl::Status File::WriteAllOf(File& temporary) {
+  WEFT_RETURN_IF_ERROR(temporary.Rewind());
   std::FILE* const source = temporary.file_.get();
-  if (std::fseek(source, 0, SEEK_SET) != 0) return SystemError(errno);
   char chunk[1 << 14];
   while (!std::feof(source)) {
     const size_t count = std::fread(chunk, 1, sizeof chunk, source);
@@ -115,6 +115,10 @@ absl::Status File::WriteAllOf(File& temporary) {
 
 absl::Status File::Flush() {
   return std::fflush(file_.get()) == 0 ? absl::OkStatus() : SystemError(errno);
+}
+
+absl::Status File::Rewind() {
+  return std::fseek(file_.get(), 0, SEEK_SET) == 0 ? absl::OkStatus() : SystemError(errno);
 }
 
 absl::Status File::Close() {

@@ -46,6 +46,8 @@ class File {
   // Writes all that has been written to a temporary file.
   absl::Status WriteAllOf(File& temporary);
   absl::Status Flush();
+  // Flushes the file, and goes back to its start.
+  absl::Status Rewind();
   // A full disk may show only here.
   absl::Status Close();
 

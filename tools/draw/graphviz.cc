@@ -4,32 +4,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <cstdio>
-#include <memory>
 
 #include "weft/media/io/file.h"
 
 namespace weft::internal {
 namespace {
 
-// Nameless, so nothing is left behind however the process ends.
-using Scratch = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
-absl::StatusOr<Scratch> ScratchWith(const std::string& text) {
-  Scratch file(std::tmpfile(), std::fclose);
-  if (file == nullptr || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
-      std::fseek(file.get(), 0, SEEK_SET) != 0) {
-    return StatusBuilder(SystemError(errno)) << "a temporary file";
-  }
-  return file;
-}
-
-absl::Status RunDot(std::FILE* input, std::FILE* output) {
+absl::Status RunDot(const File& input, const File& output) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
   char program[] = "dot";
   char format[] = "-Tsvg";
   char* const arguments[] = {program, format, nullptr};
@@ -49,10 +36,12 @@ absl::Status RunDot(std::FILE* input, std::FILE* output) {
 }  // namespace
 
 absl::StatusOr<std::string> DotToSvg(const std::string& dot) {
-  WEFT_ASSIGN_OR_RETURN(const Scratch input, ScratchWith(dot));
-  WEFT_ASSIGN_OR_RETURN(const Scratch output, ScratchWith(""));
-  WEFT_RETURN_IF_ERROR(RunDot(input.get(), output.get()));
-  const int descriptor = fileno(output.get());
+  WEFT_ASSIGN_OR_RETURN(File input, File::Temporary());
+  WEFT_ASSIGN_OR_RETURN(const File output, File::Temporary());
+  WEFT_RETURN_IF_ERROR(input.Write(dot)) << "a temporary file";
+  WEFT_RETURN_IF_ERROR(input.Rewind()) << "a temporary file";
+  WEFT_RETURN_IF_ERROR(RunDot(input, output));
+  const int descriptor = output.descriptor();
   std::string svg(std::max<off_t>(lseek(descriptor, 0, SEEK_END), 0), '\0');
   // Graphviz does not notice a full disk.
   if (pread(descriptor, svg.data(), svg.size(), 0) < 0 || !svg.ends_with("</svg>\n")) {
