@@ -9,7 +9,6 @@ GPU. The exit status is 1 if Weft fails or loses a subject.
 """
 
 import argparse
-import importlib
 import math
 import os
 import statistics
@@ -107,17 +106,6 @@ CASES = {
 }
 
 
-def frame_file(name: str, folder: Path) -> Path:
-    """As time_graph's, which has all the frames but one."""
-    file = folder / f"{name}.rgb"
-    if name == "whole_body" and not file.exists():
-        scenes = importlib.import_module("scenes")
-        frame = scenes.pillow.new("RGB", (1280, 720), scenes.BACKDROP)
-        frame.paste(scenes.drawn_person_with_hands().resize((720, 720)), (280, 0))
-        file.write_bytes(frame.tobytes())
-    return time_graph.frame_file(name, folder)
-
-
 class Runner:
     """One case, by one framework, on one device. After a failure it runs no more."""
 
@@ -168,7 +156,7 @@ def row_for(case: Case, options: argparse.Namespace) -> Row:
     sides = [("MediaPipe", "none"), ("Weft", "none")] if "none" in options.gpu else []
     if apis := [gpu for gpu in options.gpu if gpu != "none"]:
         sides += [("MediaPipe", "gl"), *(("Weft", api) for api in apis)]
-    frame = frame_file(case.frame, options.frames)
+    frame = time_graph.frame_file(case.frame, options.frames)
     return {
         (name, gpu): Runner(
             Worker.of_weft(options.programs) if name == "Weft" else Worker.of_mediapipe(),

@@ -86,7 +86,7 @@ def run(
 
 
 def frame_file(name: str, folder: Path) -> Path:
-    """A "portrait" or "one_hand". Only one that is not yet in the folder needs Pillow."""
+    """A "portrait", "one_hand" or "whole_body". Pillow is needed only if the folder lacks it."""
     file = folder / f"{name}.rgb"
     if not file.exists():
         scenes = importlib.import_module("scenes")
@@ -94,7 +94,10 @@ def frame_file(name: str, folder: Path) -> Path:
             frame = scenes.portrait()
         else:
             frame = scenes.pillow.new("RGB", (1280, 720), scenes.BACKDROP)
-            frame.paste(scenes.drawn_hand(), (400, 208))
+            if name == "one_hand":
+                frame.paste(scenes.drawn_hand(), (400, 208))
+            else:
+                frame.paste(scenes.drawn_person_with_hands().resize((720, 720)), (280, 0))
         file.write_bytes(frame.tobytes())
     return file
 
