@@ -17,7 +17,7 @@ namespace weft::internal {
 
 struct ReadOptions {
   Pixels pixels = Pixels::kAsStored;
-  bool only_images = false;  // A name that is no picture's is then a video's.
+  bool only_images = false;  // Any file without a picture's extension is read as a video.
   bool from_zero = false;    // A video's timestamps count from its first frame.
   bool one_picture = false;  // An animated picture gives only its first frame.
   // The path is from the command line, so it may also name a camera, a URL or standard input.

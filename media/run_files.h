@@ -21,14 +21,14 @@ class RunFiles {
  public:
   // A video that the run reads.
   struct Video {
-    std::string stream;  // That its frames enter the graph by.
+    std::string stream;  // The stream by which its frames enter the graph.
     std::shared_ptr<VideoSource> source;
     double header_rate = 0;  // As a decoder node has announced it, or 0.
   };
 
-  // What no output gets, whatever its options say.
+  // What to leave out of every output, whatever its options say.
   struct Omissions {
-    bool sound;        // With the subtitles.
+    bool sound;        // And the subtitles too.
     bool coordinates;  // See VideoOptions.
   };
 

@@ -1,4 +1,4 @@
-// The weft command: its flags and exit codes. Each subcommand's work is in a file of its own.
+// The weft command: its flags and exit codes. Each subcommand's work is in another folder.
 
 #include <csignal>
 #include <iostream>

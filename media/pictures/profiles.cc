@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "weft/framework/status.h"
-#include "weft/media/pictures/vips.h"
 
 namespace weft::internal {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
-#include <concepts>
 #include <optional>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "absl/strings/str_cat.h"

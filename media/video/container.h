@@ -25,8 +25,8 @@ class Container {
   // `options` are the driver's, as in "name=value name=value".
   static absl::StatusOr<Container> OpenDevice(const char* driver, const std::string& path,
                                               const char* options);
-  // For rtsp://, http:// and https://. What the server sends never causes another connection, but
-  // for its own redirection.
+  // For rtsp://, http:// and https://. The server may redirect the request, but nothing else that
+  // it sends causes another connection.
   static absl::StatusOr<Container> OpenUrl(const std::string& url);
 
   Container(Container&&) noexcept;
@@ -77,8 +77,8 @@ class Container {
   absl::Status CheckWhole(const AVPacket& packet);
   absl::Status CheckEnd() const;
 
-  std::unique_ptr<Source> source_;  // Either this
-  std::unique_ptr<Remote> remote_;  // or this.
+  std::unique_ptr<Source> source_;  // For a file or a pipe, and otherwise null.
+  std::unique_ptr<Remote> remote_;  // For a camera or a URL, and otherwise null.
   int64_t latest_time_ = 0;         // Of any packet, in microseconds.
   bool has_given_frame_ = true;     // At the last call of Next.
   bool owes_chunks_ = false;        // An HTTP response has begun in chunks, and has not ended.

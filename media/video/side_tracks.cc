@@ -1,6 +1,5 @@
 #include "weft/media/video/side_tracks.h"
 
-#include <algorithm>
 #include <set>
 #include <span>
 

@@ -18,8 +18,8 @@ struct VideoOptions {
   std::function<std::shared_ptr<VideoSource>()> source;
   bool keeps_sound = true;  // The source's, and its subtitles.
   std::string sound_path;   // A file whose sound and subtitles are copied instead, or "".
-  bool keeps_coordinates =
-      true;  // If false, subtitles that may say where it was filmed are not kept.
+  // If false, subtitles and chapter titles that may say where the video was filmed are left out.
+  bool keeps_coordinates = true;
 
   double frames_per_second = 30;  // What the file states, if there is no source.
   bool is_steady = false;         // Frames come at that rate, whatever their timestamps.

@@ -28,8 +28,8 @@ bool IsTaskFile(const GraphFlags& flags);
 // What a run says about the graph to make from a task's file.
 struct TaskUse {
   std::vector<std::string> options;  // Each is NAME=VALUE.
-  std::map<std::string, std::string>
-      outputs;              // The streams that will be written, with a file of each.
+  // The streams that will be written, each with the path of its file.
+  std::map<std::string, std::string> outputs;
   bool has_stills = false;  // Whether each picture of the input stands alone.
 };
 

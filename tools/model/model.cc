@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "weft/framework/support/read_file.h"
 #include "weft/gpu/gpu.h"
 #include "weft/gpu/storage/storages.h"

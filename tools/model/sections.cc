@@ -1,7 +1,6 @@
 #include "weft/tools/model/sections.h"
 
 #include <algorithm>
-#include <functional>
 #include <ostream>
 #include <utility>
 #include <vector>

@@ -4,7 +4,6 @@
 #define WEFT_TOOLS_RUN_BATCH_WORKER_H_
 
 #include <array>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>

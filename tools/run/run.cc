@@ -97,7 +97,7 @@ class Run {
     return pass.is_partial() && !(options_.show && options_.outputs.empty());
   }
 
-  // It cannot be made again.
+  // A recording cannot be made again, so it is kept although the run has failed.
   void SaveRecording(Pass& pass) {
     const absl::Status saved = pass.Salvage();
     progress_.Erase();
