@@ -63,9 +63,7 @@ struct Declarer {
 template <typename T>
 concept DeclaresItself = requires { &T::GetDeclaration; };
 
-// A default argument cannot replace the first overload, because plug-ins built for 1.0 link to it.
-bool AddCalculatorType(std::string_view name, CalculatorType type);
-bool AddCalculatorType(std::string_view name, CalculatorType type, Declarer declarer);
+bool AddCalculatorType(std::string_view name, CalculatorType type, Declarer declarer = {});
 
 }  // namespace internal
 

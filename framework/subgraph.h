@@ -61,9 +61,7 @@ namespace internal {
 
 using SubgraphFactory = std::function<absl::StatusOr<GraphSource>(SubgraphContext*)>;
 
-// A default argument cannot replace the first overload, because plug-ins built for 1.0 link to it.
-bool RegisterSubgraph(std::string_view name, SubgraphFactory factory);
-bool RegisterSubgraph(std::string_view name, SubgraphFactory factory, Declarer declarer);
+bool RegisterSubgraph(std::string_view name, SubgraphFactory factory, Declarer declarer = {});
 
 }  // namespace internal
 

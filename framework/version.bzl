@@ -3,7 +3,7 @@
 VERSION = "1.0.0"
 
 # Goes up with every release whose headers or library no longer match binaries built for the last.
-ABI_VERSION = "1"
+ABI_VERSION = "2"
 
 SONAME = "libweft.so." + ABI_VERSION
 

@@ -17,16 +17,8 @@ Registry<InputStreamHandlerFactory>& InputStreamHandlers() {
   return *registry;
 }
 
-bool AddCalculatorType(std::string_view name, CalculatorType type) {
-  return AddCalculatorType(name, type, {});
-}
-
 bool AddCalculatorType(std::string_view name, CalculatorType type, Declarer declarer) {
   return Calculators().Add(name, {type, declarer});
-}
-
-bool RegisterSubgraph(std::string_view name, SubgraphFactory factory) {
-  return RegisterSubgraph(name, std::move(factory), {});
 }
 
 bool RegisterSubgraph(std::string_view name, SubgraphFactory factory, Declarer declarer) {

@@ -115,7 +115,7 @@ def setUpModule():
 
 class InstalledTreeTest(unittest.TestCase):
     def test_the_command_runs_an_installed_graph_with_the_library_beside_it(self):
-        self.assertIn(f"{PREFIX}/bin/../lib/libweft.so.1 ", run("ldd", WEFT).stdout)
+        self.assertIn(f"{PREFIX}/bin/../lib/libweft.so.2 ", run("ldd", WEFT).stdout)
         mosaic = PREFIX / "share/weft/graphs/mosaic.pbtxt"
         for weft, output in [(WEFT, "installed.npy"), (ROOT / "tools/weft", "built.npy")]:
             run(weft, "run", mosaic, "--input", PHOTO, "--output", output)
