@@ -64,17 +64,14 @@ class Camera {
   int64_t given_ = 0;
 };
 
-void Check(const absl::Status& status) {
-  if (!status.ok()) throw StatusError(status);
-}
-
 void TimeDetection(benchmark::State& state, GpuApi api, int width, int height) {
   constexpr int kRepeats = 48;
   CalculatorGraph graph;
-  Check(graph.SetServiceObject(kGpuService, ValueOrThrow(Gpu::Create({.api = api}))));
-  Check(graph.SetServiceObject(kResourcesService, CreateDefaultResources(CacheFolder("models"))));
-  Check(graph.Initialize(ValueOrThrow(ParseGraph(kFindFaces))));
-  Check(graph.StartRun());
+  ThrowIfError(graph.SetServiceObject(kGpuService, ValueOrThrow(Gpu::Create({.api = api}))));
+  ThrowIfError(
+      graph.SetServiceObject(kResourcesService, CreateDefaultResources(CacheFolder("models"))));
+  ThrowIfError(graph.Initialize(ValueOrThrow(ParseGraph(kFindFaces))));
+  ThrowIfError(graph.StartRun());
   Camera rgb(1280, 720, false), nv12(width, height, true), large_rgb(width, height, false);
   int64_t time = 0;
   std::vector<TimedJob> jobs;
@@ -83,7 +80,7 @@ void TimeDetection(benchmark::State& state, GpuApi api, int width, int height) {
       const auto detect = [&] {
         for (int i = 0; i < kRepeats; ++i) {
           const Packet frame = MakePacket<Image>(camera->NextFrame());
-          Check(graph.Process(Timestamp(time++), {{"in", frame}}).status());
+          ThrowIfError(graph.Process(Timestamp(time++), {{"in", frame}}).status());
         }
       };
       return SecondsOf(detect) / kRepeats;

@@ -35,10 +35,6 @@ using Clock = std::chrono::steady_clock;
 using Json = nlohmann::json;
 using Tensors = std::vector<Tensor>;
 
-void Must(const absl::Status& status) {
-  if (!status.ok()) throw StatusError(status);
-}
-
 double Ms(Clock::duration time) { return std::chrono::duration<double, std::milli>(time).count(); }
 
 double Median(std::vector<double> values) {
@@ -61,7 +57,7 @@ std::shared_ptr<Resource> Read(const std::string& path) {
 template <typename TensorOrImage>
 void Fill(TensorOrImage& target, const Resource& file) {
   if (std::cmp_not_equal(file.length(), target.bytes()))
-    Must(InvalidArgument() << PathOf(file) << " must have " << target.bytes() << " bytes");
+    ThrowIfError(InvalidArgument() << PathOf(file) << " must have " << target.bytes() << " bytes");
   std::ranges::copy(file.ToStringView(),
                     ValueOrThrow(target.template Write<HostView>()).template buffer<char>());
 }
@@ -126,24 +122,25 @@ class RunningGraph {
   }
 
   void Start(size_t trace_events = 0) {
-    Must(SetGraphPath(graph_, job_.at("graph_path").get<std::vector<std::string>>()));
-    Must(graph_.SetServiceObject(kResourcesService,
-                                 CreateDefaultResources(job_.at("resource_root"))));
-    Must(graph_.SetServiceObject(kGpuService, gpu_));
-    Must(graph_.Initialize(ValueOrThrow(LoadGraphFile(job_.at("graph").get<std::string>()))));
+    ThrowIfError(SetGraphPath(graph_, job_.at("graph_path").get<std::vector<std::string>>()));
+    ThrowIfError(graph_.SetServiceObject(kResourcesService,
+                                         CreateDefaultResources(job_.at("resource_root"))));
+    ThrowIfError(graph_.SetServiceObject(kGpuService, gpu_));
+    ThrowIfError(
+        graph_.Initialize(ValueOrThrow(LoadGraphFile(job_.at("graph").get<std::string>()))));
     const auto streams = job_.at("results").get<std::vector<std::string>>();
     results_.resize(streams.size());
     for (size_t i = 0; i < streams.size(); ++i) {
-      Must(graph_.ObserveOutputStream(streams[i], [&result = results_[i]](const Packet& packet) {
-        return result.Take(packet);
-      }));
+      ThrowIfError(graph_.ObserveOutputStream(
+          streams[i],
+          [&result = results_[i]](const Packet& packet) { return result.Take(packet); }));
     }
     graph_.SetOptions(
         {.lossless = true,
          .profile = trace_events > 0,
          .trace_events = trace_events,
          .on_warning = [this](const std::string& text) { warnings_.push_back(text); }});
-    Must(graph_.StartRun());
+    ThrowIfError(graph_.StartRun());
   }
 
   struct Times {
@@ -155,7 +152,7 @@ class RunningGraph {
     Packet input = pixels_ == nullptr ? input_ : NewFrame();
     const Clock::time_point start = Clock::now();
     Add(std::move(input));
-    Must(graph_.WaitUntilIdle());
+    ThrowIfError(graph_.WaitUntilIdle());
     const Clock::time_point idle = Clock::now();
     return {Ms(std::ranges::max(results_, {}, &Result::arrival).arrival - start), Ms(idle - start)};
   }
@@ -163,7 +160,7 @@ class RunningGraph {
   void Flood(int count) {
     // A GPU would find the same frame uploaded already.
     for (int i = 0; i < count; ++i) Add(pixels_ == nullptr || on_cpu_ ? input_ : NewFrame());
-    Must(graph_.WaitUntilIdle());
+    ThrowIfError(graph_.WaitUntilIdle());
   }
 
   // Writes the first result's tensors to STEM0, STEM1 and so on, and describes them.
@@ -220,7 +217,7 @@ class RunningGraph {
 
   void Add(Packet input) {
     constexpr int64_t kFrameMicroseconds = 33'333;
-    Must(graph_.AddPacketToInputStream(
+    ThrowIfError(graph_.AddPacketToInputStream(
         "in", std::move(input).At(Timestamp(kFrameMicroseconds * added_++))));
   }
 
@@ -265,7 +262,7 @@ double MsOutside(RunningGraph& graph, const std::vector<std::string>& paths) {
     std::ranges::fill(input.GetCpuWriteView().elements<float>(), 0.5f);
   }
   const auto run_models = [&] {
-    for (const auto& [model, input] : models) Must(model->Run({&input, 1}).status());
+    for (const auto& [model, input] : models) ThrowIfError(model->Run({&input, 1}).status());
   };
   const auto turn_of = [](const auto& ms_for_one) {
     std::vector<double> times(6);

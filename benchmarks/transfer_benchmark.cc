@@ -12,6 +12,7 @@
 #include "weft/benchmarks/timing.h"
 #include "weft/formats/testing/tensors.h"
 #include "weft/framework/calculator_graph.h"
+#include "weft/framework/support/value_or_throw.h"
 #include "weft/gpu/gpu_service.h"
 #include "weft/gpu/storage/storages.h"
 
@@ -40,10 +41,6 @@ Tensor NewFrame(const Route& route) {
   return ValueOrThrow(Tensor::CreateFor(route.place, route.type, {1080, 1920, 3}));
 }
 
-void Check(const absl::Status& status) {
-  if (!status.ok()) throw StatusError(status);
-}
-
 // Queues `count` copies, with none of Weft's bookkeeping between them.
 std::function<FencePtr()> PinnedCopier(const Route& route, Access device_access, int count) {
   Driver& driver = Storages::Of(route.place)->device()->driver();
@@ -53,8 +50,8 @@ std::function<FencePtr()> PinnedCopier(const Route& route, Access device_access,
   const std::shared_ptr<PinnedMemory> pinned = ValueOrThrow(driver.NewPinned(bytes));
   const auto copies = [=] {
     for (int i = 0; i < count; ++i) {
-      Check(device_access == Access::kWrite ? queue->Upload(*pinned, *buffer, 0, bytes)
-                                            : queue->Download(*buffer, 0, *pinned, bytes));
+      ThrowIfError(device_access == Access::kWrite ? queue->Upload(*pinned, *buffer, 0, bytes)
+                                                   : queue->Download(*buffer, 0, *pinned, bytes));
     }
     return absl::OkStatus();
   };
@@ -63,7 +60,7 @@ std::function<FencePtr()> PinnedCopier(const Route& route, Access device_access,
 
 TimedJob PinnedCopies(const Route& route, Access device_access, int count) {
   return [start = PinnedCopier(route, device_access, count)] {
-    return SecondsOf([&] { Check(start()->Wait()); });
+    return SecondsOf([&] { ThrowIfError(start()->Wait()); });
   };
 }
 
@@ -72,7 +69,7 @@ TimedJob PinnedCopiesBothWays(const Route& route) {
   return [up = PinnedCopier(route, Access::kWrite, kInARow),
           down = PinnedCopier(route, Access::kRead, kInARow)] {
     return SecondsOf([&] {
-      for (const FencePtr& fence : {up(), down()}) Check(fence->Wait());
+      for (const FencePtr& fence : {up(), down()}) ThrowIfError(fence->Wait());
     });
   };
 }
@@ -81,8 +78,8 @@ void AwaitArrival(const Tensor& tensor) {
   const Lease lease = ValueOrThrow(tensor.Read<PlacementView>(tensor.home()));
   if (tensor.home().on_host()) return;
   const DeviceAllocation& memory = MemoryOf(lease);
-  if (memory.buffer != nullptr) Check(memory.buffer->WaitOnHost(Access::kRead));
-  for (const auto& texture : memory.textures) Check(texture->WaitOnHost(Access::kRead));
+  if (memory.buffer != nullptr) ThrowIfError(memory.buffer->WaitOnHost(Access::kRead));
+  for (const auto& texture : memory.textures) ThrowIfError(texture->WaitOnHost(Access::kRead));
 }
 
 // Moves `count` tensors that are current only where `source` is, until all have arrived.
@@ -127,22 +124,22 @@ double RunPipeline(const Route& route, int frames) {
   CalculatorGraph graph(ValueOrThrow(
       ParseGraph(absl::Substitute(kPipeline, std::string(route.place.storage->name())))));
   graph.SetOptions({.threads = 2, .lossless = true});
-  Check(graph.SetServiceObject(kGpuService, route.gpu));
+  ThrowIfError(graph.SetServiceObject(kGpuService, route.gpu));
   int arrived = 0;
-  Check(graph.ObserveOutputStream("out", [&](const Packet& packet) {
+  ThrowIfError(graph.ObserveOutputStream("out", [&](const Packet& packet) {
     ++arrived;
     return packet.Get<Tensor>().Read<HostView>().status();
   }));
-  Check(graph.StartRun());
+  ThrowIfError(graph.StartRun());
   const double seconds = SecondsOf([&] {
     for (int t = 0; t < frames; ++t) {
       Tensor frame = NewFrame(route);
       frame.GetCpuWriteView();
-      Check(graph.AddPacketToInputStream("in",
-                                         MakePacket<Tensor>(std::move(frame)).At(Timestamp(t))));
+      ThrowIfError(graph.AddPacketToInputStream(
+          "in", MakePacket<Tensor>(std::move(frame)).At(Timestamp(t))));
     }
-    Check(graph.CloseAllInputStreams());
-    Check(graph.WaitUntilDone());
+    ThrowIfError(graph.CloseAllInputStreams());
+    ThrowIfError(graph.WaitUntilDone());
   });
   if (arrived != frames) throw StatusError(DataLoss() << "frames were lost");
   return seconds / frames;

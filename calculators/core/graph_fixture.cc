@@ -4,13 +4,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "weft/framework/support/value_or_throw.h"
 
 namespace weft {
 namespace {
-
-void Require(const absl::Status& status) {
-  if (!status.ok()) throw StatusError(status);
-}
 
 std::vector<std::string> Words(const std::string& text) {
   return absl::StrSplit(text, ' ', absl::SkipEmpty());
@@ -71,7 +68,7 @@ absl::Status GraphFixture::Load(const std::string& inputs, const std::string& no
 void GraphFixture::Start(const std::string& inputs, const std::string& nodes,
                          const std::string& outputs, const PacketMap& side_packets,
                          const PacketMap& headers) {
-  Require(Load(inputs, nodes));
+  internal::ThrowIfError(Load(inputs, nodes));
   for (const std::string& output : Words(outputs)) {
     const auto note = [&packets = packets_[output],
                        &idle_through = idle_through_[output]](const Packet& packet) {
@@ -79,10 +76,11 @@ void GraphFixture::Start(const std::string& inputs, const std::string& nodes,
       if (!packet.IsEmpty()) packets.push_back(packet);
       return absl::OkStatus();
     };
-    Require(graph_->ObserveOutputStream(output, note, /*observe_timestamp_bounds=*/true));
+    internal::ThrowIfError(
+        graph_->ObserveOutputStream(output, note, /*observe_timestamp_bounds=*/true));
   }
-  Require(graph_->StartRun(side_packets, headers));
-  Require(graph_->WaitUntilIdle(kPatience));
+  internal::ThrowIfError(graph_->StartRun(side_packets, headers));
+  internal::ThrowIfError(graph_->WaitUntilIdle(kPatience));
 }
 
 void GraphFixture::SendInts(const std::string& stream, const std::vector<int>& timestamps) {
@@ -90,23 +88,23 @@ void GraphFixture::SendInts(const std::string& stream, const std::vector<int>& t
 }
 
 void GraphFixture::SendPacket(const std::string& stream, Packet packet) {
-  Require(graph_->AddPacketToInputStream(stream, std::move(packet), kPatience));
-  Require(graph_->WaitUntilIdle(kPatience));
+  internal::ThrowIfError(graph_->AddPacketToInputStream(stream, std::move(packet), kPatience));
+  internal::ThrowIfError(graph_->WaitUntilIdle(kPatience));
 }
 
 void GraphFixture::Bound(const std::string& stream, int64_t bound) {
-  Require(graph_->SetInputStreamTimestampBound(stream, Timestamp(bound)));
-  Require(graph_->WaitUntilIdle(kPatience));
+  internal::ThrowIfError(graph_->SetInputStreamTimestampBound(stream, Timestamp(bound)));
+  internal::ThrowIfError(graph_->WaitUntilIdle(kPatience));
 }
 
 void GraphFixture::Close(const std::string& stream) {
-  Require(graph_->CloseInputStream(stream));
-  Require(graph_->WaitUntilIdle(kPatience));
+  internal::ThrowIfError(graph_->CloseInputStream(stream));
+  internal::ThrowIfError(graph_->WaitUntilIdle(kPatience));
 }
 
 void GraphFixture::Finish() {
-  Require(graph_->CloseAllInputStreams());
-  Require(graph_->WaitUntilDone(kPatience));
+  internal::ThrowIfError(graph_->CloseAllInputStreams());
+  internal::ThrowIfError(graph_->WaitUntilDone(kPatience));
   for (auto& [stream, timestamp] : idle_through_) timestamp = Timestamp::Unset();
 }
 

@@ -1,4 +1,3 @@
-#include <cmath>
 #include <optional>
 
 #include "mediapipe/calculators/util/thresholding_calculator.pb.h"
@@ -27,8 +26,6 @@ class ThresholdingCalculator : public Node {
                      kThreshold, kFlag, kAccept, kReject, ReadsOptions<Options>({"threshold"}));
 
   static absl::Status UpdateContract(CalculatorContract* cc) {
-    if (std::isnan(cc->Options<Options>().threshold()))
-      return InvalidArgument() << "no score is above a threshold of NaN";
     if (!cc->Options<Options>().has_threshold() || !kThreshold(cc).IsConnected()) {
       return absl::OkStatus();
     }

@@ -19,10 +19,6 @@ constexpr std::pair<int, ElementType> kDepths[] = {{CV_8U, ElementType::kUInt8},
                                                    {CV_16U, ElementType::kUInt16},
                                                    {CV_32F, ElementType::kFloat32}};
 
-void Must(const absl::Status& status) {
-  if (!status.ok()) throw StatusError(status);
-}
-
 }  // namespace
 
 cv::Mat Noise(int width, int height, int type) {
@@ -40,7 +36,8 @@ Packet PicturePacket(const cv::Mat& pixels) {
   Tensor tensor = ValueOrThrow(WrapHostMemory(
       depth->second, {pixels.rows, pixels.cols, pixels.channels()}, padded.data,
       {.layout = Layout{.row_stride = static_cast<int64_t>(padded.step)}, .release = [padded] {}}));
-  if (pixels.channels() == 2) Must(tensor.SetPixelFormat(PixelFormat::kGrayAlpha));
+  if (pixels.channels() == 2)
+    internal::ThrowIfError(tensor.SetPixelFormat(PixelFormat::kGrayAlpha));
   return MakePacket<Image>(ValueOrThrow(Image::FromTensor(tensor)));
 }
 
@@ -78,11 +75,11 @@ std::vector<Packet> ImageTest::RunAll(const std::string& calculator, const std::
   }
   Harness harness(node);
   for (const auto& [tag, packet] : sides_) harness.SetSide(tag, packet);
-  Must(harness.graph().SetServiceObject(kGpuService, gpu_));
+  internal::ThrowIfError(harness.graph().SetServiceObject(kGpuService, gpu_));
   for (const auto& [tag, packet] : inputs) {
-    if (!packet.IsEmpty()) Must(harness.Send(tag, packet.At(Timestamp(0))));
+    if (!packet.IsEmpty()) internal::ThrowIfError(harness.Send(tag, packet.At(Timestamp(0))));
   }
-  Must(harness.Finish());
+  internal::ThrowIfError(harness.Finish());
   std::vector<Packet> results;
   for (const char* tag : outputs) {
     const std::vector<Packet> sent = harness.Take(tag);

@@ -23,7 +23,7 @@ class Expansion {
   Expansion(SubgraphContext* context, const Declaration& declaration) : context_(context) {
     for (const Declaration::Port& port : declaration.ports) {
       for (int index = 0; index < std::max(1, Connections(port)); ++index) {
-        PortEntries(config_, ListOf(port)).Add(Entry(port, port.tag, index));
+        PortEntries(config_, PortListOf(port.kind)).Add(Entry(port, port.tag, index));
       }
     }
   }
@@ -58,18 +58,14 @@ class Expansion {
   void Pass(const auto& port, NodeConfig& node, const char* tag = nullptr) const {
     const Declaration::Port declared = port.Declared();
     for (int index = 0; index < Connections(declared); ++index) {
-      PortEntries(node, ListOf(declared)).Add(Entry(declared, tag ? tag : declared.tag, index));
+      PortEntries(node, PortListOf(declared.kind))
+          .Add(Entry(declared, tag ? tag : declared.tag, index));
     }
   }
 
   CalculatorGraphConfig Finish() && { return std::move(config_); }
 
  private:
-  static PortList ListOf(const Declaration::Port& port) {
-    if (port.kind == PortKind::kInput) return kInputs;
-    return port.kind == PortKind::kOutput ? kOutputs : kSideInputs;
-  }
-
   static std::string Entry(const Declaration::Port& port, std::string_view tag, int index) {
     const std::string name = absl::StrCat(port.kind == PortKind::kOutput ? "out_" : "in_",
                                           absl::AsciiStrToLower(port.tag), index);
@@ -78,7 +74,7 @@ class Expansion {
 
   // The expander reports a list that is malformed.
   int Connections(const Declaration::Port& port) const {
-    const auto tags = CreateTagMap(PortEntries(context_->OriginalNode(), ListOf(port)));
+    const auto tags = CreateTagMap(PortEntries(context_->OriginalNode(), PortListOf(port.kind)));
     const int count = tags.ok() ? tags->NumEntries(port.tag) : 0;
     return port.arity == Arity::kMultiple ? count : std::min(count, 1);
   }

@@ -1,7 +1,6 @@
 // Calculators that drop a subject which a tracker has found twice.
 
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include "mediapipe/framework/formats/classification.pb.h"

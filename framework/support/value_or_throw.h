@@ -9,6 +9,10 @@
 
 namespace weft::internal {
 
+inline void ThrowIfError(const absl::Status& status) {
+  if (!status.ok()) throw StatusError(status);
+}
+
 template <typename T>
 T ValueOrThrow(absl::StatusOr<T> result) {
   if (!result.ok()) throw StatusError(std::move(result).status());

@@ -1,13 +1,10 @@
 #include "weft/framework/verification/trial.h"
 
 #include "absl/strings/str_cat.h"
+#include "weft/framework/support/value_or_throw.h"
 
 namespace weft::verification {
 namespace {
-
-void Check(absl::Status status) {
-  if (!status.ok()) throw StatusError(std::move(status));
-}
 
 std::string StreamName(int stream) { return absl::StrCat("s", stream); }
 
@@ -27,9 +24,9 @@ Trial::Trial(const GraphModel& model, Schedule schedule, uint64_t seed)
   Dice dice(Mix(seed, 1));
   std::string text = ConfigText(model, /*executor_per_node=*/schedule == Schedule::kShuffled);
   if (schedule == Schedule::kShuffled) {
-    Check(graph_->SetExecutor("", shuffler_));
+    internal::ThrowIfError(graph_->SetExecutor("", shuffler_));
     for (size_t i = 0; i < model.nodes.size(); ++i) {
-      Check(graph_->SetExecutor(absl::StrCat("n", i), shuffler_));
+      internal::ThrowIfError(graph_->SetExecutor(absl::StrCat("n", i), shuffler_));
     }
   } else if (schedule == Schedule::kApplicationThread) {
     text += "executor { type: 'ApplicationThreadExecutor' }";
@@ -41,8 +38,8 @@ Trial::Trial(const GraphModel& model, Schedule schedule, uint64_t seed)
   }
   ResetProbe(nullptr);
   absl::StatusOr<GraphSource> source = ParseGraph(text);
-  Check(source.status());
-  Check(graph_->Initialize(*std::move(source)));
+  internal::ThrowIfError(source.status());
+  internal::ThrowIfError(graph_->Initialize(*std::move(source)));
   graph_->SetOptions({.lossless = dice.OneIn(4), .profile = dice.OneIn(8)});
   AddReaders(dice);
 }
@@ -55,7 +52,7 @@ void Trial::AddReaders(Dice& dice) {
     if (!is_read_.back()) continue;
     if (dice.OneIn(5)) {
       auto poller = graph_->AddOutputStreamPoller(StreamName(stream), with_bounds);
-      Check(poller.status());
+      internal::ThrowIfError(poller.status());
       if (has_full_pollers_) poller->SetMaxQueueSize(1);
       pollers_.emplace_back(stream, *std::move(poller));
       continue;
@@ -64,7 +61,7 @@ void Trial::AddReaders(Dice& dice) {
       Receive(stream, packet);
       return packet.IsEmpty() ? absl::OkStatus() : probe_->on_call(Site::kObserver, stream);
     };
-    Check(graph_->ObserveOutputStream(StreamName(stream), observe, with_bounds));
+    internal::ThrowIfError(graph_->ObserveOutputStream(StreamName(stream), observe, with_bounds));
   }
 }
 
@@ -90,7 +87,7 @@ absl::Status Trial::Run(Interference interference, const std::function<void()>& 
   if (schedule_ == Schedule::kShuffled) {
     graph_->SetGraphInputStreamAddMode(CalculatorGraph::GraphInputStreamAddMode::ADD_IF_NOT_FULL);
     shuffler_->Schedule([&] {
-      Check(Start());
+      internal::ThrowIfError(Start());
       for (int input = 0; input < inputs; ++input) FeedInTurns(input, 0, fed);
       fed.count_down();
     });

@@ -26,8 +26,6 @@ namespace weft::internal {
 namespace {
 
 // The two enums have the same order.
-PortList ListOf(PortKind kind) { return static_cast<PortList>(kind); }
-
 std::string TitleOf(PortList list) {
   std::string title = absl::StrCat(PortKindName(list), "s");
   title[0] = absl::ascii_toupper(title[0]);
@@ -45,7 +43,7 @@ std::string TypeText(const PacketType& type) {
 std::string TypeText(const Declaration::Port& port) {
   if (!port.same_type_as) return TypeText(PacketType().SetOneOf(port.types));
   const auto [kind, tag] = *port.same_type_as;
-  return absl::StrCat("the type of the ", PortKindName(ListOf(kind)), " ", TagText(tag));
+  return absl::StrCat("the type of the ", PortKindName(PortListOf(kind)), " ", TagText(tag));
 }
 
 void PrintDeclaration(const Declaration& declaration) {
@@ -65,7 +63,7 @@ void PrintDeclaration(const Declaration& declaration) {
   for (const PortList list : kPortLists) {
     std::vector<PageEntry> entries;
     for (const Declaration::Port& port : declaration.ports) {
-      if (ListOf(port.kind) != list) continue;
+      if (PortListOf(port.kind) != list) continue;
       const char* const arity = kArities[static_cast<int>(port.arity)];
       entries.push_back(
           {absl::StrCat(TagText(port.tag), ": ", TypeText(port), arity), port.meaning});

@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "nlohmann/json.hpp"
+#include "weft/framework/config/expanded_graph.h"
 #include "weft/framework/config/validated_graph.h"
 #include "weft/tools/draw/homes.h"
 #include "weft/tools/terminal/console.h"
@@ -186,7 +187,7 @@ edge [fontname="Helvetica" fontsize=10 arrowsize=0.7]
   void WriteOutputs(PortList list) {
     std::set<std::string> declared;
     for (const std::string& entry : PortEntries(graph_.expanded.config, list)) {
-      declared.insert(entry.substr(entry.rfind(':') + 1));
+      declared.emplace(NameOfPortEntry(entry));
     }
     for (int id = 0; id < ChannelsOf(list).size(); ++id) {
       const Channel& channel = ChannelsOf(list)[id];

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
+#include "weft/framework/config/expanded_graph.h"
 #include "weft/framework/status.h"
 #include "weft/framework/support/suggestion.h"
 #include "weft/media/io/names.h"
@@ -97,7 +98,7 @@ void DropUnwrittenOutputs(const RunOptions& options, CalculatorGraphConfig& conf
   if (options.outputs.empty() && !options.show) return;
   std::vector<std::string> declared;
   for (const std::string& entry : config.output_stream()) {
-    declared.push_back(entry.substr(entry.rfind(':') + 1));
+    declared.emplace_back(NameOfPortEntry(entry));
   }
   const absl::StatusOr<std::vector<StreamFile>> written =
       Parse(options.outputs, declared, "output");

@@ -5,14 +5,13 @@
 #include <string_view>
 
 #include "mediapipe/framework/calculator.pb.h"
+#include "weft/framework/config/expanded_graph.h"
 #include "weft/framework/config/short_names.h"
 
 namespace weft::internal {
 namespace {
 
 // Of an entry such as "TAG:name".
-std::string_view NameIn(std::string_view entry) { return entry.substr(entry.rfind(':') + 1); }
-
 }  // namespace
 
 std::vector<std::string> StreamsUpstreamOf(const std::string& stream,
@@ -20,11 +19,11 @@ std::vector<std::string> StreamsUpstreamOf(const std::string& stream,
   std::map<std::string_view, std::pair<const NodeConfig*, int>> producers;
   for (const NodeConfig& node : graph.node()) {
     for (int port = 0; port < node.output_stream_size(); ++port) {
-      producers[NameIn(node.output_stream(port))] = {&node, port};
+      producers[NameOfPortEntry(node.output_stream(port))] = {&node, port};
     }
   }
   std::vector<std::string> names;
-  for (const std::string& input : graph.input_stream()) names.emplace_back(NameIn(input));
+  for (const std::string& input : graph.input_stream()) names.emplace_back(NameOfPortEntry(input));
   for (const auto& [name, producer] : producers) names.emplace_back(name);
   const std::string start = FullName(stream, names).value_or(stream);
   std::vector<std::string> found;
@@ -38,8 +37,8 @@ std::vector<std::string> StreamsUpstreamOf(const std::string& stream,
     if (producer == producers.end()) continue;
     const auto& [node, port] = producer->second;
     const auto& inputs = node->input_stream();
-    for (int input = inputs.size(); input-- > 0;) stack.push_back(NameIn(inputs[input]));
-    if (port < inputs.size()) stack.push_back(NameIn(inputs[port]));
+    for (int input = inputs.size(); input-- > 0;) stack.push_back(NameOfPortEntry(inputs[input]));
+    if (port < inputs.size()) stack.push_back(NameOfPortEntry(inputs[port]));
   }
   return found;
 }

@@ -8,6 +8,7 @@
 #include "weft/bindings/python/native/values.h"
 #include "weft/formats/image_frame.h"
 #include "weft/framework/calculator_graph.h"
+#include "weft/framework/config/expanded_graph.h"
 #include "weft/framework/config/validate.h"
 #include "weft/gpu/gpu_service.h"
 #include "weft/tools/draw/dot.h"
@@ -44,7 +45,7 @@ struct Graph {
 
 bool MayKeepAddresses(const CalculatorGraph& graph) {
   const auto carries_frames = [&](const std::string& port) {
-    const auto type = graph.StreamType(std::string_view(port).substr(port.rfind(':') + 1));
+    const auto type = graph.StreamType(NameOfPortEntry(port));
     return type.ok() && std::ranges::equal((*type)->types(), std::array{kTypeId<ImageFrame>});
   };
   return std::ranges::any_of(graph.Config().node(), [&](const NodeConfig& node) {
@@ -101,13 +102,13 @@ Ref MakeGraph(Arguments arguments) {
                   .lossless = arguments[kIsLossless] == Py_True,
                   .profile = arguments[kHasStats] == Py_True,
                   .is_interrupted = RunSignalHandlers});
-  Check(WithoutGil([&] { return InitializeGraph(*graph); }));
+  ThrowIfError(WithoutGil([&] { return InitializeGraph(*graph); }));
   for (const auto& [key, value] : EntriesOf(arguments[kSidePackets])) {
     const std::string name = StringOf(key);
     const Packet packet = PacketFrom(value, name, *Take(run.SidePacketType(name)), {});
     if (!packet.IsEmpty()) graph->side_packets[name] = packet;
   }
-  Check(run.CheckSidePackets(graph->side_packets));
+  ThrowIfError(run.CheckSidePackets(graph->side_packets));
   return Tuple(
       {MakeHandle(graph), List(run.InputStreamNames(), Text), List(run.OutputStreamNames(), Text)});
 }
@@ -133,7 +134,7 @@ absl::Status AwaitIdle(Graph& graph, Deadline deadline) {
 }
 
 Ref Start(Graph& graph, Arguments /*arguments*/) {
-  Check(WithoutGil([&] { return graph.run.StartRun(graph.side_packets); }));
+  ThrowIfError(WithoutGil([&] { return graph.run.StartRun(graph.side_packets); }));
   return None();
 }
 
@@ -148,7 +149,7 @@ Ref Process(Graph& graph, Arguments arguments) {
         Take(Await([&] { return graph.run.Process(timestamp, std::move(inputs), deadline); }));
     loans.Settle(outputs);
     // A node that feeds no output may still be reading.
-    if (loans.AreOutstanding()) Check(AwaitIdle(graph, deadline));
+    if (loans.AreOutstanding()) ThrowIfError(AwaitIdle(graph, deadline));
   }
   return PacketsToPython(outputs);
 }
@@ -157,7 +158,7 @@ Ref Send(Graph& graph, Arguments arguments) {
   const Timestamp timestamp = TimestampOf(arguments[2]);
   const Deadline deadline = DeadlineOf(arguments[3]);
   for (const auto& input : InputsFrom(graph, arguments[1], nullptr)) {
-    Check(Await([&] {
+    ThrowIfError(Await([&] {
       const auto& [name, packet] = input;
       return packet.IsEmpty()
                  ? graph.run.SetInputStreamTimestampBound(name, timestamp.NextAllowedInStream())
@@ -174,7 +175,7 @@ Ref Observe(Graph& graph, Arguments arguments) {
            {Int(index), PacketToPython(packet), Int(packet.Timestamp().Value())});
     });
   };
-  Check(graph.run.ObserveOutputStream(TextOf(arguments[1]), observer));
+  ThrowIfError(graph.run.ObserveOutputStream(TextOf(arguments[1]), observer));
   graph.keeps_addresses = true;
   return None();
 }
@@ -195,19 +196,19 @@ Ref NextPacket(Arguments arguments) {
   const Deadline deadline = DeadlineOf(arguments[1]);
   const absl::StatusOr<Packet> packet = Await([&] { return poller->Next(deadline); });
   if (absl::IsOutOfRange(packet.status())) return None();
-  Check(packet.status());
+  ThrowIfError(packet.status());
   return Tuple({PacketToPython(*packet), Int(packet->Timestamp().Value())});
 }
 
 Ref WaitUntilIdle(Graph& graph, Arguments arguments) {
-  Check(AwaitIdle(graph, DeadlineOf(arguments[1])));
+  ThrowIfError(AwaitIdle(graph, DeadlineOf(arguments[1])));
   return None();
 }
 
 Ref Finish(Graph& graph, Arguments arguments) {
   const Deadline deadline = DeadlineOf(arguments[1]);
-  Check(WithoutGil([&] { return graph.run.CloseAllInputStreams(); }));
-  Check(Await([&] { return graph.run.WaitUntilDone(deadline); }));
+  ThrowIfError(WithoutGil([&] { return graph.run.CloseAllInputStreams(); }));
+  ThrowIfError(Await([&] { return graph.run.WaitUntilDone(deadline); }));
   return None();
 }
 
@@ -220,7 +221,7 @@ Ref SetOption(Graph& graph, Arguments arguments) {
   const std::string node = StringOf(arguments[1]), field = StringOf(arguments[2]);
   const std::string value = StringOf(arguments[3]);
   const Timestamp from = TimestampOf(arguments[4]);
-  Check(WithoutGil([&] { return graph.run.SetNodeOption(node, field, value, from); }));
+  ThrowIfError(WithoutGil([&] { return graph.run.SetNodeOption(node, field, value, from); }));
   return None();
 }
 

@@ -20,18 +20,15 @@
 
 #include "absl/functional/function_ref.h"
 #include "weft/framework/status.h"
+#include "weft/framework/support/value_or_throw.h"
 
 namespace weft::internal::python {
 
 class PythonError : public std::exception {};
 
-inline void Check(const absl::Status& status) {
-  if (!status.ok()) throw StatusError(status);
-}
-
 template <typename T>
 T Take(absl::StatusOr<T> result) {
-  Check(result.status());
+  ThrowIfError(result.status());
   return *std::move(result);
 }
 

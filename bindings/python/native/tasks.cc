@@ -19,7 +19,7 @@ struct Task {
 TaskRunner::Callback CallbackTo(const Listener& listener) {
   return [listener](absl::StatusOr<TaskRunner::Results> results, const Image& frame, int64_t ms) {
     const auto deliver = [&](PyObject* object) {
-      Check(results.status());
+      ThrowIfError(results.status());
       Call(Attribute(object, "deliver"),
            {PacketsToPython(*results), TensorToPython(frame.tensor()), Int(ms)});
     };
@@ -67,7 +67,7 @@ Ref RunTask(Arguments arguments) {
   if (!picture) throw StatusError(InvalidArgument() << "the picture must be an array");
   TaskRunner& runner = *task->runner;
   if (is_live) {
-    Check(WithoutGil([&] { return runner.RunAsync(*picture, ms, processing); }));
+    ThrowIfError(WithoutGil([&] { return runner.RunAsync(*picture, ms, processing); }));
     return None();
   }
   return PacketsToPython(Take(WithoutGil([&] {
@@ -78,7 +78,7 @@ Ref RunTask(Arguments arguments) {
 
 Ref ResetTask(Arguments arguments) {
   const std::shared_ptr<Task> task = Use<Task>(arguments[0]);
-  Check(WithoutGil([&] { return task->runner->Reset(); }));
+  ThrowIfError(WithoutGil([&] { return task->runner->Reset(); }));
   return None();
 }
 

@@ -114,7 +114,7 @@ class Handle {
 };
 
 Ref CloseHandle(Arguments arguments) {
-  Check(Inside<Handle>(arguments[0]).Close(DeadlineOf(arguments[1])));
+  ThrowIfError(Inside<Handle>(arguments[0]).Close(DeadlineOf(arguments[1])));
   return None();
 }
 

@@ -60,7 +60,7 @@ class Holistic(Solution):
             min_tracking_confidence,
         )
         # MediaPipe's solution moves a new face's region upwards, which its task does not.
-        options["head__RectTransformationCalculator_2.shift_y"] = -0.1
+        options["head__widen.shift_y"] = -0.1
         super().__init__(
             "holistic",
             options=options,
