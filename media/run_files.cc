@@ -95,6 +95,7 @@ absl::Status RunFiles::CommitPartial() {
 
 std::string RunFiles::PartialName(const std::string& path) const {
   std::error_code error;
+  if (IsStandardOutput(path) || fs::is_other(path, error)) return path;
   fs::path name = fs::is_symlink(path, error) ? FollowLinks(path) : fs::path(path);
   const std::string extension = ".partial" + name.extension().string();
   const MutexLock lock(mutex_);

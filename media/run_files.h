@@ -61,7 +61,8 @@ class RunFiles {
   absl::Status Commit() { return pending_.Commit(); }
   // Instead, leaves older outputs as they are, and moves each new one to its PartialName.
   absl::Status CommitPartial();
-  // NAME.partial.EXT, unless the run uses that file for something else.
+  // NAME.partial.EXT, unless the run uses that file for something else. Standard output, a
+  // device and a pipe are written directly, so they keep their names.
   std::string PartialName(const std::string& path) const;
 
  private:

@@ -77,6 +77,7 @@ struct HolisticLandmarkerResult {
   mediapipe::LandmarkList left_hand_world_landmarks, right_hand_world_landmarks;
   mediapipe::ClassificationList blendshapes;
   Image mask;
+  std::vector<int> ids;  // The person's, if there is one.
 };
 
 struct ImageClassifierResult {

@@ -314,6 +314,13 @@ class DetectorTest(ModelsTestCase):
                 model = m.write([m.table(*yolo_output(unit=SIDE), dtype)], files=files)
                 self.assert_objects(self.detect(model), YOLO_OBJECTS, tolerance=0.005)
 
+    def test_the_task_allows_classes_by_their_recorded_names(self):
+        m = Tflite()
+        files = {"metadata.json": json.dumps({"names": dict(enumerate(NAMES))})}
+        model = m.write([m.table(*yolo_output(unit=SIDE))], files=files)
+        found = self.results("detections", model, "--side=category_allowlist=cat")
+        self.assertEqual([one["label"] for one in found], [["cat"]])
+
     def test_thresholds_can_be_set(self):
         flags = "--set=decode.min_score_thresh=0.5", "--set=decode.min_suppression_threshold=0.95"
         found = self.detect(write_onnx(*yolo_output()), *flags)

@@ -7,12 +7,14 @@
 #include "weft/calculators/image/thumbnail.h"
 #include "weft/calculators/region/rects.h"
 #include "weft/calculators/tests/node_under_test.h"
+#include "weft/calculators/tracking/look.h"
 #include "weft/formats/image_frame.h"
 #include "weft/formats/tensor.h"
 
 namespace weft {
 namespace {
 
+using internal::Look;
 using internal::image::Thumbnail;
 using mediapipe::NormalizedLandmarkList;
 using mediapipe::NormalizedRect;
@@ -92,17 +94,28 @@ struct Figure {
   int left;
   int color;        // The channel that it has.
   int rect_id = 0;  // 0 if the tracker does not see it.
+  float rightness = 0;
 };
 
+Packet LooksOf(const std::vector<Figure>& figures) {
+  std::vector<Look> looks;
+  for (const Figure& figure : figures) {
+    if (figure.rect_id == 0) continue;
+    std::optional<Look::Color> color = Look::Color();
+    color->at(figure.color) = 200;
+    looks.emplace_back(std::span(&color, 1), figure.rightness);
+  }
+  return MakePacket<std::vector<Look>>(looks);
+}
+
 std::vector<int> IdsInLastOf(const std::vector<std::vector<Figure>>& frames) {
-  Harness node(
-      "calculator: 'SubjectIdsCalculator' input_stream: ['REGIONS:in', 'THUMBNAIL:look'] "
-      "output_stream: 'IDS:out'");
+  Harness node(R"(calculator: "SubjectIdsCalculator" output_stream: "IDS:out"
+                  input_stream: ["REGIONS:a", "THUMBNAIL:b", "LOOKS:c"])");
   for (int time = 0; time < std::ssize(frames); ++time) {
     ImageFrame picture(ImageFormat::SRGB, 48, 48);
     picture.SetToZero();
     std::vector<NormalizedRect> regions;
-    for (const auto [left, color, rect_id] : frames[time]) {
+    for (const auto [left, color, rect_id, rightness] : frames[time]) {
       for (int i = 0; i < 144; ++i) {
         const int x = i % 12, y = i / 12;
         picture.MutablePixelData()[(18 + y) * picture.WidthStep() + 3 * (left + x) + color] =
@@ -113,10 +126,12 @@ std::vector<int> IdsInLastOf(const std::vector<std::vector<Figure>>& frames) {
       regions.back().set_rect_id(rect_id);
     }
     const Image image(std::make_shared<ImageFrame>(std::move(picture)));
-    const Packet look = MakePacket<Thumbnail>(Thumbnail::Of(image).value());
-    const Packet seen = MakePacket<std::vector<NormalizedRect>>(regions);
-    EXPECT_TRUE(node.Send("THUMBNAIL", look.At(Timestamp(time))).ok());
-    EXPECT_TRUE(node.Send("REGIONS", seen.At(Timestamp(time))).ok());
+    for (const auto& [tag, packet] :
+         NodeUnderTest::Inputs{{"THUMBNAIL", MakePacket<Thumbnail>(Thumbnail::Of(image).value())},
+                               {"REGIONS", MakePacket<std::vector<NormalizedRect>>(regions)},
+                               {"LOOKS", LooksOf(frames[time])}}) {
+      EXPECT_TRUE(node.Send(tag, packet.At(Timestamp(time))).ok());
+    }
   }
   return node.Take("IDS").back().Get<std::vector<int>>();
 }
@@ -145,6 +160,52 @@ TEST(SubjectIds, DoNotPassToAStrangerWhoComesInWhereAnotherWentOut) {
 
 TEST(SubjectIds, GoBackToTheFirstOfTwoThatWereGivenToOneSubject) {
   EXPECT_THAT(IdsInLastOf({{{9, 0, 1}}, {{9, 0, 1}, {9, 0, 2}}, {{9, 0, 2}}}), ElementsAre(0));
+}
+
+TEST(SubjectIds, StayWithTwoSubjectsThatTheTrackerHasExchanged) {
+  EXPECT_THAT(IdsInLastOf({{{9, 0, 1}, {14, 1, 2}}, {{9, 1, 1}, {14, 0, 2}}}), ElementsAre(1, 0));
+}
+
+TEST(SubjectIds, DifferForTwoRegionsWithOneRectId) {
+  EXPECT_THAT(IdsInLastOf({{{9, 0, 1}}, {{9, 0, 1}, {9, 0, 1}}}), ElementsAre(0, 1));
+}
+
+TEST(SubjectIds, DoNotPassFromALeftHandToARightOne) {
+  EXPECT_THAT(IdsInLastOf({{{9, 0, 1, -1}}, {}, {{9, 0, 2, 1}}}), ElementsAre(1));
+  EXPECT_THAT(IdsInLastOf({{{9, 0, 1, -1}}, {}, {{9, 0, 2, -1}}}), ElementsAre(0));
+  // The model may mistake the side of a hand that it follows.
+  EXPECT_THAT(IdsInLastOf({{{9, 0, 1, -1}}, {{9, 0, 1, 1}}}), ElementsAre(0));
+}
+
+// The look of a hand whose landmarks run along a stripe of one colour, on another.
+absl::StatusOr<Look> LookOfStripe(int row, Look::Color stripe, uint8_t background,
+                                  int points = 21) {
+  ImageFrame picture(ImageFormat::SRGB, 200, 200);
+  for (int y = 0; y < 200; ++y) {
+    for (int i = 0; i < 600; ++i) {
+      picture.MutablePixelData()[y * picture.WidthStep() + i] =
+          std::abs(y - row) < 5 ? static_cast<uint8_t>(stripe[i % 3]) : background;
+    }
+  }
+  std::vector<NormalizedLandmarkList> hands(1);
+  for (int i = 0; i < points; ++i) {
+    internal::Vec2{0.2f + 0.02f * i, row / 200.0f}.StoreIn(*hands[0].add_landmark());
+  }
+  Harness node(R"(calculator: "LooksCalculator" input_stream: ["IMAGE:a", "LANDMARKS:b"]
+      output_stream: "LOOKS:c"
+      node_options { [type.googleapis.com/weft.LooksCalculatorOptions] { subject: HAND } })");
+  WEFT_RETURN_IF_ERROR(
+      node.Send("IMAGE", MakePacket<ImageFrame>(std::move(picture)).At(Timestamp(0))));
+  WEFT_RETURN_IF_ERROR(node.Send("LANDMARKS", MakePacket<decltype(hands)>(hands).At(Timestamp(0))));
+  return node.Take("LOOKS").at(0).Get<std::vector<Look>>().at(0);
+}
+
+TEST(Looks, DependOnTheSubjectButHardlyOnItsPlaceOrItsLight) {
+  const Look first = LookOfStripe(50, {200, 150, 120}, 0).value();
+  EXPECT_EQ(first.ChangeTo(LookOfStripe(150, {200, 150, 120}, 255).value()), 0);
+  EXPECT_LT(first.ChangeTo(LookOfStripe(50, {120, 90, 72}, 0).value()), 0.2);
+  EXPECT_GT(first.ChangeTo(LookOfStripe(50, {120, 150, 200}, 0).value()), 0.5);
+  EXPECT_THAT(LookOfStripe(50, {}, 0, 20).status().message(), HasSubstr("needs 21 landmarks"));
 }
 
 // Its points are 0.01 apart along a diagonal, so its palm is 0.24 long.

@@ -132,10 +132,6 @@ class SubjectIdsCalculator : public Node {
     constexpr float kAgainstTracker = 0.15f, kPerSizeMoved = 0.05f, kLeastOverlap = 0.2f;
     const float change = subject.look.ChangeTo(sighting.look);
     const bool is_followed = subject.region.rect_id() == sighting.region.rect_id();
-    if (getenv("DBG"))
-      fprintf(stderr, "f%d id%d fol%d ch %.2f us %.2f sz %.2f ov %.2f\n", (int)now_.number,
-              subject.id, is_followed, change, subject.usual_change.value_or(-1),
-              SizesBetween(subject, sighting.region), Overlap(sighting.region, subject.region));
     if (!is_followed && (IsForgotten(subject) || subject.look.IsOppositeHand(sighting.look))) {
       return std::nullopt;
     }

@@ -7,8 +7,8 @@
 //   WEFT_ASSIGN_OR_RETURN(auto view, result.Read<HardwareBufferView>(buffers));
 //   view.SetDoneFence(Show(view.buffer(), view.TakeReadyFence()));
 //
-// A fence is the descriptor of a sync file, or -1 if the work is over. Whoever is given one must
-// close it, even if the call fails.
+// A fence is the descriptor of a sync file, or -1 if the work is over. Weft closes those that you
+// pass, even if the call fails. You close those that you take.
 
 #ifndef WEFT_GPU_HARDWARE_BUFFER_HARDWARE_BUFFER_H_
 #define WEFT_GPU_HARDWARE_BUFFER_HARDWARE_BUFFER_H_

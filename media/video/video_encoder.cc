@@ -50,8 +50,8 @@ absl::Status OpenAtHighQuality(AVCodecContext& codec) {
   }
   if (codec.codec_id == AV_CODEC_ID_VP9) codec.bit_rate = 0;  // Or it would be a cap.
   AVDictionary* options = nullptr;                            // Each codec ignores the others'.
-  // x264 takes less than half the time with a plainer search for motion, and with a fixed quantiser
-  // in place of the rate factor, for which it would analyse each frame twice.
+  // x264 takes about half the time with a plainer search for motion, and with a fixed quantiser.
+  // That overrules the rate factor, for which it would analyse each frame twice.
   av_dict_parse_string(&options,
                        "preset=veryfast cpu-used=4 x265-params=log-level=0:bframes=0 "
                        "x264-params=partitions=i8x8,i4x4:subme=1:me=dia:weightp=0:qp=19:scenecut=0",
@@ -140,8 +140,8 @@ absl::StatusOr<AvPtr<AVFrame>> VideoEncoder::ConvertByFilters(const Image& image
       av_color_range_name(codec_->color_range), av_get_pix_fmt_name(codec_->pix_fmt));
   if (image.width() != codec_->width || image.height() != codec_->height) {
     chain = absl::StrFormat(
-        "scale=%1$d:%2$d:force_original_aspect_ratio=decrease,format=rgb24,pad=%1$d:%2$d:-1:-1,%3$"
-        "s",
+        "scale=%1$d:%2$d:force_original_aspect_ratio=decrease,format=rgb24,"
+        "pad=%1$d:%2$d:-1:-1,%3$s",
         codec_->width, codec_->height, chain);
   }
   WEFT_ASSIGN_OR_RETURN(const AvPtr<AVFrame> frame, FrameFromImage(image));

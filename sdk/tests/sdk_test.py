@@ -272,8 +272,8 @@ class PluginTest(unittest.TestCase):
 
     def test_another_version(self):
         for stem in [b"weft-abi:", b"libweft.so."]:
-            Path("old.so").write_bytes(PLUGIN.read_bytes().replace(stem + b"1", stem + b"7"))
-            self.assert_refused("FAILED_PRECONDITION: .*old.so: built for version 7", "old.so")
+            Path("old.so").write_bytes(PLUGIN.read_bytes().replace(stem + b"2", stem + b"1"))
+            self.assert_refused("FAILED_PRECONDITION: .*old.so: built for version 1", "old.so")
 
     def test_a_name_that_is_taken(self):
         source = """#include "weft/framework/subgraph.h"

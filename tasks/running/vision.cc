@@ -56,6 +56,7 @@ PoseLandmarkerResult PoseLandmarkerResult::From(const TaskRunner::Results& resul
 
 HolisticLandmarkerResult HolisticLandmarkerResult::From(const TaskRunner::Results& results) {
   HolisticLandmarkerResult result;
+  Copy(results, "ids", result.ids);
   Copy(results, "pose_landmarks", result.pose_landmarks);
   Copy(results, "face_landmarks", result.face_landmarks);
   Copy(results, "left_hand_landmarks", result.left_hand_landmarks);

@@ -19,11 +19,13 @@ struct Tracking {
 };
 
 // Outside the loop, it gives "picture_to_search". It takes "found_regions" from the detector, and
-// "next_regions", which lists the subjects that the task reports.
+// "next_regions", which lists the subjects that the task reports. A plan that tracks also gets
+// "is_cut".
 //
 // Inside the loop, it gives "loop_picture", "loop_size", "loop_region", "time" and the subject's
 // region, "subject". It takes the region for the next frame, "new_region", and gives that with the
-// subject's rect_id as "next_region".
+// subject's rect_id as "next_region". "loop_end" ends each picture's turns, and "loop_scene" counts
+// scenes.
 void AddTrackingLoop(const Tracking& tracking, Plan& plan);
 
 // Adds the result "ids", for the subjects of the list `landmarks`. For hands, it takes "sides" too.

@@ -186,7 +186,7 @@ class Batch {
     if (failed_ > failures_.size()) out << "Failed: " << failed_ - failures_.size() << " more\n";
     if (done_ == 0) return;
     for (const auto& [file, table] : plan.outputs) {
-      const bool is_aside = is_partial && table != nullptr && !IsStandardOutput(file.path);
+      const bool is_aside = is_partial && table != nullptr;
       out << "Output: " << (is_aside ? tables_.PartialName(file.path) : file.path) << '\n';
     }
   }

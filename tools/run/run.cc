@@ -197,8 +197,7 @@ class Run {
     for (const auto& writer : pass.writers()) {
       if (writer.get() == window_) continue;
       const std::string& name = writer->name();
-      const bool is_aside = pass.is_partial() && name != kStandardStream;
-      out << "Output: " << (is_aside ? pass.files().PartialName(name) : name);
+      out << "Output: " << (pass.is_partial() ? pass.files().PartialName(name) : name);
       if (writer->packets() != 1) out << " (" << writer->packets() << " packets)";
       out << '\n';
     }
