@@ -25,11 +25,9 @@ struct weft_task {
   explicit weft_task(std::unique_ptr<weft::TaskRunner> runner)
       : name(runner->name()), runner_(std::move(runner)) {
     labels.Assign(runner_->labels());
-    std::promise<void> returned;
-    all_returned_ = returned.get_future();
-    lender_.reset(runner_.get(), [returned = std::move(returned)](weft::TaskRunner*) mutable {
-      returned.set_value();
-    });
+    const auto returned = std::make_shared<std::promise<void>>();  // libc++ copies a deleter.
+    all_returned_ = returned->get_future();
+    lender_.reset(runner_.get(), [returned](weft::TaskRunner*) { returned->set_value(); });
     loan_ = lender_;
   }
 
