@@ -3,14 +3,17 @@
 #include <cstring>
 
 #include "weft/formats/testing/layouts.h"
-#include "weft/framework/support/value_or_throw.h"
 
 namespace weft {
 namespace {
 
 using Bytes = std::vector<std::byte>;
 
-void internal::ThrowIfError(cl_int code) {
+void Check(const absl::Status& status) {
+  if (!status.ok()) throw StatusError(status);
+}
+
+void Check(cl_int code) {
   if (code != CL_SUCCESS) throw StatusError(Internal() << "OpenCL error " << code);
 }
 
@@ -54,7 +57,7 @@ Bytes Sample(GLuint texture, const Footprint& footprint) {
 
 Bytes ReadClBuffer(const ClQueue& cl, cl_mem buffer, int64_t size) {
   Bytes bytes(size);
-  internal::ThrowIfError(
+  Check(
       clEnqueueReadBuffer(cl.queue(), buffer, CL_TRUE, 0, size, bytes.data(), 0, nullptr, nullptr));
   return bytes;
 }
@@ -70,13 +73,13 @@ Bytes Sample(const ClQueue& cl, cl_mem image, const Footprint& footprint) {
                             static_cast<size_t>(footprint.height)};
   const size_t size = extents[0] * extents[1] * 16;
   cl_program program = clCreateProgramWithSource(cl.context(), 1, &source, nullptr, nullptr);
-  internal::ThrowIfError(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+  Check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
   cl_kernel kernel = clCreateKernel(program, "sample", nullptr);
   cl_mem texels = clCreateBuffer(cl.context(), CL_MEM_READ_WRITE, size, nullptr, nullptr);
-  internal::ThrowIfError(clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<void*>(&image)));
-  internal::ThrowIfError(clSetKernelArg(kernel, 1, sizeof(cl_mem), static_cast<void*>(&texels)));
+  Check(clSetKernelArg(kernel, 0, sizeof(cl_mem), static_cast<void*>(&image)));
+  Check(clSetKernelArg(kernel, 1, sizeof(cl_mem), static_cast<void*>(&texels)));
   constexpr size_t kGroup[] = {1, 1};
-  internal::ThrowIfError(
+  Check(
       clEnqueueNDRangeKernel(cl.queue(), kernel, 2, nullptr, extents, kGroup, 0, nullptr, nullptr));
   Bytes bytes = ReadClBuffer(cl, texels, size);
   clReleaseMemObject(texels);
@@ -98,7 +101,7 @@ std::vector<float> EachTexture(const Footprint& footprint, absl::FunctionRef<Byt
 std::vector<float> RawLanes(const GlContext& gl, const Tensor& tensor, GpuMemory memory,
                             const Layout& layout, Footprint& footprint) {
   std::vector<float> lanes;
-  internal::ThrowIfError(gl.Run([&]() -> absl::Status {
+  Check(gl.Run([&]() -> absl::Status {
     if (memory == GpuMemory::kTexture) {
       WEFT_ASSIGN_OR_RETURN(const auto view, tensor.Read<GlTextureView>(gl, layout));
       footprint = view.footprint();
