@@ -158,13 +158,20 @@ class TasksTest(WeftTestCase):
         file = bundle("f.task", {"face_detector.tflite": "face_detection_short_range"})
         with zipfile.ZipFile(file, "a") as archive:
             archive.writestr("face_landmarks_detector.tflite", stand_in_mesh())
-        for last, light, id in (stranger, 1, 1), (person, 0.5, 0):
-            for i, subject in enumerate([person, person, last]):
+        dim, blue = (0.5, 0.5, 0.5), (0.6, 0.8, 1)
+        for last, light, id in (
+            (stranger, 1, 1),
+            (stranger, dim, 1),
+            (person, dim, 0),
+            (person, blue, 0),
+        ):
+            for i, subject in enumerate([person, person, last, last]):
                 picture = scene.copy()
                 picture.paste(subject, (60, 40))
-                picture.point(lambda v, gain=light if i == 2 else 1: v * gain).save(f"{i}.png")
-            cuts, ids = self.results(file, "%d.png", "is_cut ids", AS_VIDEO)
-            self.assertEqual((cuts[2]["bool"], [i["ints"] for i in ids]), (False, [[0], [0], [id]]))
+                np.save(f"{i}.npy", (np.array(picture) * (light if i >= 2 else 1)).astype(np.uint8))
+            cuts, ids = self.results(file, "%d.npy", "is_cut ids", AS_VIDEO)
+            self.assertFalse(cuts[2]["bool"])
+            self.assertEqual([event["ints"] for event in ids], [[0], [0], [id], [id]])
 
     def test_the_background_around_a_pose_does_not_hide_a_change_of_person(self):
         person = photo("astronaut").crop((60, 0, 420, 512))

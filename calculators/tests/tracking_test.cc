@@ -103,7 +103,7 @@ Packet LooksOf(const std::vector<Figure>& figures) {
     if (figure.rect_id == 0) continue;
     std::optional<Look::Color> color = Look::Color();
     color->at(figure.color) = 200;
-    looks.emplace_back(std::span(&color, 1), figure.rightness);
+    looks.emplace_back(std::vector(4, color), figure.rightness);
   }
   return MakePacket<std::vector<Look>>(looks);
 }
@@ -166,6 +166,11 @@ TEST(SubjectIds, StayWithTwoSubjectsThatTheTrackerHasExchanged) {
   EXPECT_THAT(IdsInLastOf({{{9, 0, 1}, {14, 1, 2}}, {{9, 1, 1}, {14, 0, 2}}}), ElementsAre(1, 0));
 }
 
+TEST(SubjectIds, StayWithASubjectThatAnotherPartlyCovers) {
+  EXPECT_THAT(IdsInLastOf({{{9, 0, 1}, {14, 1, 2}}, {{9, 2, 1}, {14, 1, 2}}}), ElementsAre(0, 1));
+  EXPECT_THAT(IdsInLastOf({{{9, 0, 1}, {30, 1, 2}}, {{9, 2, 1}, {30, 1, 2}}}), ElementsAre(2, 1));
+}
+
 TEST(SubjectIds, DifferForTwoRegionsWithOneRectId) {
   EXPECT_THAT(IdsInLastOf({{{9, 0, 1}}, {{9, 0, 1}, {9, 0, 1}}}), ElementsAre(0, 1));
 }
@@ -175,6 +180,19 @@ TEST(SubjectIds, DoNotPassFromALeftHandToARightOne) {
   EXPECT_THAT(IdsInLastOf({{{9, 0, 1, -1}}, {}, {{9, 0, 2, -1}}}), ElementsAre(0));
   // The model may mistake the side of a hand that it follows.
   EXPECT_THAT(IdsInLastOf({{{9, 0, 1, -1}}, {{9, 0, 1, 1}}}), ElementsAre(0));
+}
+
+TEST(Looks, TellTwoPatternsApartInGreyAndInTheDark) {
+  for (const float light : {1.0f, 0.3f}) {
+    const auto look_of = [light](std::initializer_list<float> levels) {
+      std::vector<std::optional<Look::Color>> colors;
+      for (const float level : levels) colors.emplace_back().emplace().fill(level * light);
+      return Look(colors);
+    };
+    const Look first = look_of({150, 90, 150, 120, 60});
+    EXPECT_LT(first.ChangeTo(look_of({155, 85, 145, 125, 60})).value().of_colors, 0.1);
+    EXPECT_GT(first.ChangeTo(look_of({90, 150, 120, 150, 60})).value().of_colors, 0.2);
+  }
 }
 
 // The look of a hand whose landmarks run along a stripe of one colour, on another.
@@ -200,11 +218,15 @@ absl::StatusOr<Look> LookOfStripe(int row, Look::Color stripe, uint8_t backgroun
   return node.Take("LOOKS").at(0).Get<std::vector<Look>>().at(0);
 }
 
-TEST(Looks, DependOnTheSubjectButHardlyOnItsPlaceOrItsLight) {
+TEST(Looks, DependOnTheSubjectButNotOnItsPlaceOrBackground) {
   const Look first = LookOfStripe(50, {200, 150, 120}, 0).value();
-  EXPECT_EQ(first.ChangeTo(LookOfStripe(150, {200, 150, 120}, 255).value()), 0);
-  EXPECT_LT(first.ChangeTo(LookOfStripe(50, {120, 90, 72}, 0).value()), 0.2);
-  EXPECT_GT(first.ChangeTo(LookOfStripe(50, {120, 150, 200}, 0).value()), 0.5);
+  const auto change_to = [&](int row, Look::Color stripe, uint8_t background) {
+    return first.ChangeTo(LookOfStripe(row, stripe, background).value()).value();
+  };
+  EXPECT_EQ(change_to(150, {200, 150, 120}, 255).of_colors, 0);
+  EXPECT_GT(change_to(50, {120, 150, 200}, 0).of_colors, 0.5);
+  EXPECT_LT(change_to(50, {120, 150, 200}, 0).of_pattern, 0.01);
+  EXPECT_FALSE(first.ChangeTo(LookOfStripe(300, {}, 0).value()));  // Outside the picture.
   EXPECT_THAT(LookOfStripe(50, {}, 0, 20).status().message(), HasSubstr("needs 21 landmarks"));
 }
 

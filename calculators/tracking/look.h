@@ -15,8 +15,7 @@ class Look {
  public:
   using Color = std::array<float, 3>;  // From 0 to 255.
 
-  // Unknown, and so like every other.
-  Look() = default;
+  Look() = default;  // Unknown.
   // A spot that is hidden has no colour. `rightness` runs from -1 for a left hand to 1 for a right
   // one, and is 0 for other subjects.
   explicit Look(std::span<const std::optional<Color>> colors, float rightness = 0);
@@ -25,16 +24,21 @@ class Look {
   // that walks out of the picture is remembered whole.
   void Learn(const Look& later);
 
-  // About the mean share by which the spots that both show differ: 0.1 from one frame to the next,
-  // and mostly over 0.3 for two people. An even change of brightness counts for little.
-  float ChangeTo(const Look& other) const;
+  // How much the spots that both show differ, relative to how much each look varies in itself. One
+  // person mostly stays below 0.15, and two differ by more than 0.2, in grey or dim pictures too.
+  struct Change {
+    float of_colors;
+    float of_pattern;  // The same, but a change in the strength or colour of the light is ignored.
+  };
+  // Nothing if they have too few spots in common.
+  std::optional<Change> ChangeTo(const Look& other) const;
 
   // Whether one is clearly a left hand, and the other a right one.
   bool IsOppositeHand(const Look& other) const;
 
  private:
   struct Spot {
-    Color logarithm = {};
+    Color color = {};
     float frames = 0;  // That have shown it.
   };
 

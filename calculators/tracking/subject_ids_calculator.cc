@@ -60,7 +60,7 @@ class SubjectIdsCalculator : public Node {
   static constexpr TimestampDiff kMemory{1'000'000};
   // Changes of look. One subject mostly stays below the first, and two differ by more than the
   // second.
-  static constexpr float kAlike = 0.22f, kUnlike = 0.28f;
+  static constexpr float kAlike = 0.16f, kUnlike = 0.2f;
 
   struct Frame {
     Timestamp time;
@@ -74,136 +74,168 @@ class SubjectIdsCalculator : public Node {
     int64_t first_frame;
     NormalizedRect region;
     Frame seen;
+    Timestamp recognised;  // When it was last seen uncovered.
     Look look;
     std::optional<float> usual_change;  // Of its look, in the frames that followed it.
+    bool is_mistaken = false;           // It has turned out to be an earlier subject.
   };
 
   // What the tracker has found in this frame.
   struct Sighting {
     const NormalizedRect& region;
     const Look& look;
-    Subject* owner = nullptr;
+  };
+
+  // A subject that a sighting may be of.
+  struct Match {
+    size_t sighting;
+    Subject* subject;
+    std::optional<float> change;  // Of its look. Nothing if too little of it shows.
+    float doubt = 0;
+    bool is_relit = false;    // The light has changed, which explains its other colours.
+    bool is_covered = false;  // Its other colours may be those of a subject before it.
   };
 
   std::vector<int> Identify(const std::vector<NormalizedRect>& regions,
                             const std::vector<Look>& looks) {
-    std::vector<Sighting> sightings;
-    for (size_t i = 0; i < regions.size(); ++i) sightings.push_back({regions[i], looks[i]});
-    Match(sightings);
-    std::vector<int> ids;
-    for (Sighting& sighting : sightings) {
-      if (sighting.owner == nullptr) {
-        sighting.owner = &subjects_.emplace_back(Subject{next_id_++, now_.number});
-      } else if (Subject* const earlier = EarlierSelfOf(sighting, sightings)) {
-        subjects_.remove_if([&](const Subject& s) { return &s == sighting.owner; });
-        sighting.owner = earlier;
+    std::vector<Match> matches;
+    for (size_t i = 0; i < regions.size(); ++i) {
+      for (Subject& subject : subjects_) {
+        if (const auto match = Compare(subject, i, {regions[i], looks[i]}))
+          matches.push_back(*match);
       }
-      Remember(sighting);
-      ids.push_back(sighting.owner->id);
+    }
+    const std::vector<const Match*> chosen = Choose(matches, regions.size());
+    std::vector<int> ids;
+    for (size_t i = 0; i < regions.size(); ++i) {
+      const Match match = chosen[i] != nullptr
+                              ? *chosen[i]
+                              : Match{i, &subjects_.emplace_back(Subject{next_id_++, now_.number})};
+      Remember(match, {regions[i], looks[i]});
+      ids.push_back(match.subject->id);
     }
     subjects_.remove_if([&](const Subject& s) { return IsForgotten(s); });
     return ids;
   }
 
-  // Gives owners to the sightings of known subjects, the least doubtful first.
-  void Match(std::vector<Sighting>& sightings) {
-    struct Pair {
-      float doubt;
-      Sighting* sighting;
-      Subject* subject;
+  // For each sighting, its least doubtful match with a subject that no other has, or null.
+  static std::vector<const Match*> Choose(std::vector<Match>& matches, size_t sightings) {
+    std::ranges::sort(
+        matches, {}, [](const Match& m) { return std::tuple(m.doubt, m.subject->id, m.sighting); });
+    std::vector<const Match*> chosen(sightings);
+    const auto is_free = [&](const Match& match) {
+      return std::ranges::none_of(
+          chosen, [&](const Match* m) { return m != nullptr && m->subject == match.subject; });
     };
-    std::vector<Pair> pairs;
-    for (Sighting& sighting : sightings) {
-      for (Subject& subject : subjects_) {
-        if (const auto doubt = DoubtThat(subject, sighting)) {
-          pairs.push_back({*doubt, &sighting, &subject});
-        }
+    for (const Match& match : matches) {
+      if (chosen[match.sighting] == nullptr && is_free(match)) chosen[match.sighting] = &match;
+    }
+    // A subject that came as another went may turn out to be that one.
+    for (const Match& match : matches) {
+      const Match*& first = chosen[match.sighting];
+      if (is_free(match) && !match.subject->is_mistaken && match.subject->id < first->subject->id &&
+          match.subject->seen.number <= first->subject->first_frame &&
+          match.change.value_or(0) < kAlike) {
+        first->subject->is_mistaken = true;
+        first = &match;
       }
     }
-    std::ranges::sort(pairs, {},
-                      [](const Pair& p) { return std::tuple(p.doubt, p.subject->id, p.sighting); });
-    for (const auto& [doubt, sighting, subject] : pairs) {
-      if (sighting->owner == nullptr && !IsAmong(*subject, sightings)) sighting->owner = subject;
-    }
+    return chosen;
   }
 
   // Nothing if the sighting cannot be of that subject.
-  std::optional<float> DoubtThat(const Subject& subject, const Sighting& sighting) const {
-    constexpr float kAgainstTracker = 0.15f, kPerSizeMoved = 0.05f, kLeastOverlap = 0.2f;
-    const float change = subject.look.ChangeTo(sighting.look);
+  std::optional<Match> Compare(Subject& subject, size_t index, const Sighting& sighting) const {
+    constexpr float kLeastOverlap = 0.2f, kDoubtOfTracker = 0.1f, kDoubtPerSize = 0.03f;
     const bool is_followed = subject.region.rect_id() == sighting.region.rect_id();
     if (!is_followed && (IsForgotten(subject) || subject.look.IsOppositeHand(sighting.look))) {
       return std::nullopt;
     }
-    const bool may_be = is_followed || Overlap(sighting.region, subject.region) >= kLeastOverlap
-                            ? change < MostChangeOf(subject, sighting) || HasLightChanged(subject)
-                            : change < kUnlike && CanHaveMoved(subject, sighting.region);
-    if (!may_be) return std::nullopt;
-    if (is_followed) return change;
-    return change + kAgainstTracker + kPerSizeMoved * SizesBetween(subject, sighting.region);
-  }
+    const bool is_in_place =
+        is_followed || Overlap(sighting.region, subject.region) >= kLeastOverlap;
+    const std::optional<Look::Change> change = subject.look.ChangeTo(sighting.look);
+    if (!is_in_place && !(change && CanHaveMoved(subject, sighting.region))) return std::nullopt;
 
-  // A subject that came as another went may turn out to be that one, in its first few frames.
-  Subject* EarlierSelfOf(const Sighting& sighting, const std::vector<Sighting>& sightings) {
-    constexpr int kDoubtfulFrames = 3;
-    const Subject& newcomer = *sighting.owner;
-    if (now_.number - newcomer.first_frame > kDoubtfulFrames) return nullptr;
-    const auto earlier = std::ranges::find_if(subjects_, [&](const Subject& s) {
-      return s.id < newcomer.id && s.seen.number <= newcomer.first_frame &&
-             !IsAmong(s, sightings) && s.look.ChangeTo(sighting.look) < kAlike &&
-             DoubtThat(s, sighting);
-    });
-    return earlier == subjects_.end() ? nullptr : &*earlier;
-  }
-
-  void Remember(const Sighting& sighting) {
-    constexpr float kWeightOfFrame = 0.3f;
-    Subject& subject = *sighting.owner;
-    if (subject.first_frame < now_.number) {
-      const float change = subject.look.ChangeTo(sighting.look);
-      subject.usual_change =
-          std::lerp(subject.usual_change.value_or(change), change, kWeightOfFrame);
+    Match match = {index, &subject};
+    if (change) {
+      match.is_relit = change->of_colors > kAlike && HasLightChanged(subject);
+      // The light may also change on a subject alone, which is likelier than a swap in mid-track.
+      const float trust_in_colors = match.is_relit ? 0 : is_followed && GoesOn(subject) ? 0.4f : 1;
+      match.change = std::lerp(change->of_pattern, change->of_colors, trust_in_colors);
+      if (*match.change >= (is_in_place ? MostChangeOf(subject, sighting) : kUnlike)) {
+        match.is_covered = is_in_place && MayBeCovered(subject, sighting.region);
+        if (!match.is_covered) return std::nullopt;
+      }
     }
+    match.doubt = match.change.value_or(kUnlike);
+    if (!is_followed) {
+      match.doubt += kDoubtOfTracker + kDoubtPerSize * SizesBetween(subject, sighting.region);
+    }
+    return match;
+  }
+
+  void Remember(const Match& match, const Sighting& sighting) {
+    constexpr float kWeightOfFrame = 0.3f;
     for (Subject& other : subjects_) {
       if (other.region.rect_id() == sighting.region.rect_id()) other.region.clear_rect_id();
     }
+    Subject& subject = *match.subject;
     subject.region = sighting.region;
     subject.seen = now_;
+    if (match.is_covered) return;
+    subject.recognised = now_.time;
+    if (match.is_relit) subject.look = Look();
     subject.look.Learn(sighting.look);
+    if (!match.change) return;
+    subject.usual_change =
+        std::lerp(subject.usual_change.value_or(*match.change), *match.change, kWeightOfFrame);
   }
 
   // For a sighting at about its place. Landmarks fit loosely on some subjects, and lag in motion.
   float MostChangeOf(const Subject& subject, const Sighting& sighting) const {
-    constexpr float kAtFirst = 0.1f, kPerSizeMoved = 1;
-    const float most = std::max(kUnlike, subject.usual_change.value_or(kAtFirst) + kAlike);
-    const bool goes_on = subject.seen.shot == now_.shot && FramesSince(subject) == 1;
-    return goes_on ? most + kPerSizeMoved * SizesBetween(subject, sighting.region) : most;
+    constexpr float kAtFirst = 0.08f, kMargin = 0.08f, kChangePerSize = 0.7f;
+    const float most = std::max(kUnlike, 2 * subject.usual_change.value_or(kAtFirst) + kMargin);
+    return GoesOn(subject) ? most + kChangePerSize * SizesBetween(subject, sighting.region) : most;
   }
 
-  // Whether most of the picture has just changed without a cut, as it does in a flash.
+  // Whether most of the picture has changed without a cut, as it does when a lamp is turned on.
   bool HasLightChanged(const Subject& subject) const {
-    constexpr float kShortGap = 3, kMostOfPicture = 0.6f;
-    return FramesSince(subject) <= kShortGap && subject.seen.shot == now_.shot &&
+    constexpr float kMostOfPicture = 0.6f;
+    return subject.seen.shot == now_.shot &&
            now_.picture.ChangeFrom(subject.seen.picture).share_of_cells >= kMostOfPicture;
+  }
+
+  // Whether a subject that was seen together with this one is at that region. That excuses another
+  // look only for a while.
+  bool MayBeCovered(const Subject& subject, const NormalizedRect& region) const {
+    constexpr float kLeastOverlap = 0.1f;
+    if (subject.seen.shot != now_.shot || subject.recognised + kMemory < now_.time) return false;
+    return std::ranges::any_of(subjects_, [&](const Subject& s) {
+      return &s != &subject && s.seen.number >= subject.first_frame &&
+             s.first_frame <= subject.seen.number && Overlap(region, s.region) > kLeastOverlap;
+    });
   }
 
   bool CanHaveMoved(const Subject& subject, const NormalizedRect& region) const {
     constexpr float kMostGrowth = 1.5f;
     const float growth = region.height() / subject.region.height();
     // Somebody who was already there has not come from elsewhere, however alike the two are.
+    // Without thumbnails, nothing shows that they were not.
     return SizesBetween(subject, region) < FramesSince(subject) &&
            std::max(growth, 1 / growth) < kMostGrowth &&
            !now_.picture.IsUnchangedIn(region, subject.seen.picture);
   }
 
-  bool IsForgotten(const Subject& subject) const { return subject.seen.time + kMemory < now_.time; }
+  bool IsForgotten(const Subject& subject) const {
+    return subject.is_mistaken || subject.seen.time + kMemory < now_.time;
+  }
+
+  // Whether it was seen in the frame before, with no cut since.
+  bool GoesOn(const Subject& subject) const {
+    return subject.seen.shot == now_.shot && FramesSince(subject) == 1;
+  }
 
   float FramesSince(const Subject& subject) const {
     return static_cast<float>(now_.number - subject.seen.number);
-  }
-
-  static bool IsAmong(const Subject& subject, const std::vector<Sighting>& sightings) {
-    return std::ranges::count(sightings, &subject, &Sighting::owner) > 0;
   }
 
   static float SizesBetween(const Subject& subject, const NormalizedRect& region) {
