@@ -201,6 +201,14 @@ bool StaysNormal(ElementType from, ElementType to, const raster::Conversion& con
          std::ranges::all_of(conversion.bias, moderate);
 }
 
+// Whether it scales float16 to bytes so that a subnormal gives 0, and 65536 gives what infinity
+// does. Neither then needs decoding.
+bool MakesPlainBytes(ElementType from, ElementType to, const raster::Conversion& conversion) {
+  return from == ElementType::kFloat16 && to == ElementType::kUInt8 &&
+         std::ranges::all_of(conversion.scale, [](float x) { return x >= 1 && x <= 4096; }) &&
+         std::ranges::all_of(conversion.bias, [](float x) { return x == 0; });
+}
+
 }  // namespace
 
 std::string ConversionLibrary() { return absl::StrCat(kWideIntegers, kNumbers); }
@@ -217,6 +225,14 @@ std::string PlainConversionText(const std::string& name, ElementType from, Eleme
 
 std::string ScaledConversionText(ElementType from, ElementType to,
                                  const raster::Conversion& conversion) {
+  if (MakesPlainBytes(from, to, conversion)) {
+    return R"(
+uint2 convert(uint2 x, uint2 scale_and_bias, uint zero) {
+  float level = min(as_float((x.x << 13u) + 0x38000000u) * as_float(scale_and_bias.x), 255.0f);
+  return wide(x.x > 0x7c00u ? 0u : as_uint(level + 12582912.0f) & 255u);  // 0 if negative or NaN.
+}
+)";
+  }
   if (StaysNormal(from, to, conversion)) {
     return absl::StrCat(Halves("convert", from, to), R"(
 uint2 convert(uint2 x, uint2 scale_and_bias, uint zero) {

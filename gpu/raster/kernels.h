@@ -120,6 +120,9 @@ inline bool HasManyScales(const Pass& pass) {
   return IsScaled(pass) && pass.conversion->scale.size() > 1;
 }
 
+// How many tiles of kShuffle share each word of a group's memory.
+inline int WovenTilesOf(const Pass& pass) { return 4 / ElementSize(pass.source_type); }
+
 // Its objects are the output, the records, then (unless it fills) the inputs and (if the pass is
 // scaled) pairs of scale and bias. Its parameters are the number of records, the rows in each, the
 // groups in a round with their Divisor, and 0. A launch is rounds in which every record has its

@@ -4,19 +4,26 @@
 #include <utility>
 
 #include "absl/strings/str_replace.h"
+#include "absl/strings/substitute.h"
 #include "weft/gpu/raster/kernel_parts.h"
 
 namespace weft::internal::raster {
 namespace {
 
 // In the text, ` counts the group's tiles, @ an item's turns or stores, and % the sources.
+//
+// The group's memory has a word for each element of a tile. Where elements are narrower, that word
+// holds the same element of WOVEN tiles, so that one pick serves them all.
 
 constexpr char kShuffleMacros[] = R"(
 #define TILE(n, row) records_read128(SOURCES == 1u ? group_index * TILES + n : 2u * (group_index * TILES + n) + row)
-#define TILE_WORDS (4u * TURNS * GROUP_SIZE)
 #define FIELDS (1u + (CHUNK + PICKS - 1u) / PICKS)
-#define SHIFTED(pick, n) (group_memory[((pick) & 0xffffu) / 4u + n * TILE_WORDS] >> ((pick) * 8u & (32u - 8u * SRC_BYTES)))
-#define PICKED(pick, n, entry) CONVERT(make_uint2(SHIFTED(pick, n) & SRC_MASK, 0u), entry + ((pick) >> 16u))
+#define VECTORS (TURNS * GROUP_SIZE)
+#define WORD(slot, n) group_memory[(slot) + n / WOVEN * (4u * WOVEN * VECTORS)]
+#define KEEP(lane, n, value) WORD((slot ^ (lane) * 8u / WOVEN) + (lane) * VECTORS, n) = value
+#define PICKED(pick, n) WORD((pick) & 0xffffu, n)
+#define VALUE(word, pick, n, entry) CONVERT(make_uint2(word >> (n % WOVEN * SRC_BITS) & SRC_MASK, 0u), entry + ((pick) >> 16u))
+#define TRADE(type, a, b, bits, low) { type even = (a & low) | (b << bits & ~low); b = (a >> bits & low) | (b & ~low); a = even; }
 )";
 
 // Every read is under way before any is waited for.
@@ -37,7 +44,7 @@ for (uint n = 0u; n < STORES * FIELDS; ++n) {
 }
 at += STORES * FIELDS * GROUP_SIZE;
 uint parts = CHUNK > 1u ? records_read32(at) : 0u;
-$KEEP_EACH_VECTOR
+$KEEP_EACH_TURN
 group_barrier();
 
 $EACH_STORE
@@ -64,57 +71,104 @@ constexpr char kReadVector[] = R"(
 vectors[@u * TILES + `u] = src%_read128(origin`.s% + (starts[@] & 0x3fffffffu));
 )";
 
-constexpr char kKeepVector[] = R"(
+constexpr char kKeepTurn[] = R"(
 {
   uint n = @u * GROUP_SIZE + local_index;
   uint slot = n ^ (n / 32u * twist & 31u);
-  uint4 four = vectors[@u * TILES + `u];
-  group_memory[slot + `u * TILE_WORDS] = @u + 1u == TURNS && n == fill_vector ? fill : four.x;
-  group_memory[(slot ^ 8u) + `u * TILE_WORDS + TILE_WORDS / 4u] = four.y;
-  group_memory[(slot ^ 16u) + `u * TILE_WORDS + TILE_WORDS / 2u] = four.z;
-  group_memory[(slot ^ 24u) + `u * TILE_WORDS + TILE_WORDS / 4u * 3u] = four.w;
+  uint4 own[WOVEN];
+  $KEEP_EACH_VECTOR
 }
+)";
+
+constexpr char kKeepVector[] = R"(
+if (`u % WOVEN == 0u) {
+  for (uint k = 0u; k < WOVEN; ++k) {
+    own[k] = vectors[@u * TILES + `u / WOVEN * WOVEN + k];
+    if (@u + 1u == TURNS && n == fill_vector) own[k].x = fill;
+  }
+  $WEAVE
+}
+KEEP(`u % WOVEN, `u, own[`u % WOVEN].x);
+KEEP(`u % WOVEN + WOVEN, `u, own[`u % WOVEN].y);
+KEEP(`u % WOVEN + 2u * WOVEN, `u, own[`u % WOVEN].z);
+KEEP(`u % WOVEN + 3u * WOVEN, `u, own[`u % WOVEN].w);
 )";
 
 constexpr char kStoreWords[] = R"(
 if (fields[@u * FIELDS] != ~0u) {
-  uint2 values[CHUNK];
+  uint picks[CHUNK];
+  uint words[CHUNK];
+  for (uint k = 0u; k < CHUNK; ++k) {
+    picks[k] = fields[@u * FIELDS + 1u + k / PICKS] >> (k % PICKS * 16u);
+  }
   $STORE_EACH_WORD
 }
 )";
 
 constexpr char kStoreWord[] = R"(
-for (uint k = 0u; k < CHUNK; ++k) {
-  uint pick = fields[@u * FIELDS + 1u + k / PICKS] >> (k % PICKS * 16u);
-  values[k] = PICKED(pick, `u, tile`.y);
+if (`u % WOVEN == 0u) {
+  for (uint k = 0u; k < CHUNK; ++k) words[k] = PICKED(picks[k], `u);
+  $UNWEAVE
 }
-WRITE_CHUNK(tile`.x + fields[@u * FIELDS], make_uint4($JOINED));
+dst_write32(tile`.x + fields[@u * FIELDS], words[`u % WOVEN]);
+)";
+
+constexpr char kStoreConvertedWord[] = R"(
+{
+  uint2 values[CHUNK];
+  for (uint k = 0u; k < CHUNK; ++k) {
+    if (`u % WOVEN == 0u) words[k] = PICKED(picks[k], `u);
+    values[k] = VALUE(words[k], picks[k], `u, tile`.y);
+  }
+  WRITE_CHUNK(tile`.x + fields[@u * FIELDS], make_uint4($JOINED));
+}
 )";
 
 constexpr char kStorePart[] = R"(
-uint2 value` = PICKED(pick, `u, tile`.y);
+uint2 value` = VALUE(PICKED(pick, `u), pick, `u, tile`.y);
 WRITE(tile`.x * CHUNK + target, value`);
 )";
 
-std::string ShuffleBody(const Variant& variant, int width) {
+// Transposes the square of elements that has `woven` words of an array for its rows. That both
+// weaves tiles together and parts them.
+std::string Transposition(int woven, const char* type, const char* array) {
+  std::string text;
+  for (int apart = woven / 2; apart > 0; apart /= 2) {
+    const int bits = 32 * apart / woven;
+    for (int row = 0; row < woven; ++row) {
+      if ((row & apart) != 0) continue;
+      absl::SubstituteAndAppend(&text, "TRADE($0, $1[$2], $1[$3], $4u, $5)\n", type, array, row,
+                                row + apart, bits, bits == 16 ? "0xffffu" : "0xff00ffu");
+    }
+  }
+  return text;
+}
+
+std::string ShuffleBody(const Pass& pass, const Variant& variant) {
   const auto each_tile = [&](const std::string& text) { return Repeat(text, "`", variant.tiles); };
   const std::string read =
       absl::StrReplaceAll(kReadSource, {{"$READ_EACH_VECTOR", each_tile(kReadVector)}});
-  const std::string store =
-      absl::StrReplaceAll(kStoreWords, {{"$STORE_EACH_WORD", each_tile(kStoreWord)}});
+  const std::string keep =
+      absl::StrReplaceAll(kKeepTurn, {{"$KEEP_EACH_VECTOR", each_tile(kKeepVector)}});
+  const std::string store = absl::StrReplaceAll(
+      kStoreWords,
+      {{"$STORE_EACH_WORD", each_tile(pass.conversion ? kStoreConvertedWord : kStoreWord)}});
   std::string body = absl::StrReplaceAll(
       kShuffle,
       {{"$FIND_EACH_TILE", each_tile(kFindOneTile)},
        {"$READ_EACH_TURN", Repeat(Repeat(read, "%", variant.sources), "@", variant.turns)},
-       {"$KEEP_EACH_VECTOR", each_tile(Repeat(kKeepVector, "@", variant.turns))},
+       {"$KEEP_EACH_TURN", Repeat(keep, "@", variant.turns)},
        {"$EACH_STORE", Repeat(store, "@", variant.stores)},
        {"$STORE_EACH_PART", each_tile(kStorePart)}});
-  // GLSL has only letters for the lanes.
-  return absl::StrReplaceAll(body, {{"$JOINED", JoinedWords(width, variant.chunk)},
-                                    {".s0", ".x"},
-                                    {".s1", ".y"},
-                                    {".s2", ".z"},
-                                    {".s3", ".w"}});
+  const int woven = WovenTilesOf(pass);
+  return absl::StrReplaceAll(body,
+                             {{"$JOINED", JoinedWords(8 * ElementSize(pass.type), variant.chunk)},
+                              {"$WEAVE", Transposition(woven, "uint4", "own")},
+                              {"$UNWEAVE", Transposition(woven, "uint", "words")},
+                              {".s0", ".x"},  // GLSL has only letters for the lanes.
+                              {".s1", ".y"},
+                              {".s2", ".z"},
+                              {".s3", ".w"}});
 }
 
 }  // namespace
@@ -131,12 +185,13 @@ Kernel MakeShuffleKernel(const Pass& pass, const Variant& variant) {
                     {"TILES", variant.tiles},
                     {"STORES", variant.stores},
                     {"PICKS", HasManyScales(pass) ? 1 : 2},
-                    {"SRC_BYTES", source_size},
+                    {"WOVEN", WovenTilesOf(pass)},
+                    {"SRC_BITS", 8 * source_size},
                     {"SRC_MASK", ~0u >> (32 - 8 * source_size)}},
       .group_size = variant.group_size,
       .group_memory_words = 4 * variant.turns * variant.group_size * variant.tiles,
       .functions = OutputMacros(width, 32, /*is_texture=*/false) + kShuffleMacros,
-      .body = ShuffleBody(variant, width),
+      .body = ShuffleBody(pass, variant),
   };
   AddSources({128}, variant.sources, std::nullopt, kernel);
   AddConversion(pass, kernel);

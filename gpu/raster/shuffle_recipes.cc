@@ -4,6 +4,7 @@
 #include <array>
 
 #include "weft/formats/shapes/sizes.h"
+#include "weft/gpu/raster/windows.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -27,12 +28,14 @@ Recipe::Recipe(std::span<const Move> first_tile, const TileOrigin& origin, int s
   vectors.erase(std::ranges::unique(vectors).begin(), vectors.end());
   for (const Move& move : moves) {
     const auto vector = std::ranges::lower_bound(vectors, vector_of(move)) - vectors.begin();
-    bytes.push_back(vector * kRowBytes + move.at.src % lanes * source_size);
+    elements.push_back(vector * lanes + move.at.src % lanes);
   }
 }
 
 RecipeEncoder::RecipeEncoder(const Pass& pass, const Variant& variant, const Recipe& usual)
-    : variant_(variant), picks_per_word_(HasManyScales(pass) ? 1 : 2) {
+    : variant_(variant),
+      lanes_(ElementsFilling(kRowBytes, pass.source_type)),
+      picks_per_word_(HasManyScales(pass) ? 1 : 2) {
   std::array<int, kBanks> turns;
   for (twist_ = 0; twist_ < kBanks; ++twist_) turns[twist_] = CountBankTurns(usual);
   twist_ = std::ranges::min_element(turns) - turns.begin();
@@ -71,15 +74,15 @@ void RecipeEncoder::Append(const Recipe& recipe, std::vector<uint32_t>& table) c
   table.insert(table.end(), parts.begin(), parts.end());
 }
 
-// The slot is as in the kernel's kKeepVector.
+// The slot is as in the kernel's KEEP.
 uint32_t RecipeEncoder::Pick(const Recipe& recipe, size_t move) const {
   const bool fills = recipe.moves[move].stream == Cells::kFill;
-  const uint32_t byte = fills ? (vector_count() - 1) * kRowBytes : recipe.bytes[move];
-  const uint32_t vector = byte / kRowBytes, word = byte / 4 % 4;
-  const uint32_t slot =
-      word * vector_count() + (vector ^ ((vector / kBanks * twist_ ^ word * 8) % kBanks));
+  const uint32_t element = fills ? (vector_count() - 1) * lanes_ : recipe.elements[move];
+  const uint32_t vector = element / lanes_, lane = element % lanes_;
+  const uint32_t scatter = (vector / kBanks * twist_ ^ lane * kBanks / lanes_) % kBanks;
+  const uint32_t slot = lane * vector_count() + (vector ^ scatter);
   const uint32_t scale = picks_per_word_ == 1 ? recipe.moves[move].at.table : 0;
-  return (slot * 4 + byte % 4) | scale << 16;
+  return slot | scale << 16;
 }
 
 // Items that run together take turns where they read different words of one bank.
@@ -91,7 +94,7 @@ int RecipeEncoder::CountBankTurns(const Recipe& recipe) const {
        first += span * DivideUp(count, kSamples * span) + 1) {
     std::array<uint32_t, kBanks> slots;
     for (size_t item = 0; item < kBanks; ++item)
-      slots[item] = (Pick(recipe, first + item * variant_.chunk) & 0xffff) / 4;
+      slots[item] = Pick(recipe, first + item * variant_.chunk) & 0xffff;
     std::ranges::sort(slots);
     std::array<int, kBanks> turns = {};
     for (size_t item = 0; item < kBanks; ++item)

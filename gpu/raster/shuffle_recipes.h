@@ -20,15 +20,15 @@ struct Recipe {
 
   TileOrigin origin;
   std::vector<Move> moves;
-  std::vector<uint32_t> vectors;  // Indices into the sources, each under two bits for its stream.
-  std::vector<uint32_t> bytes;  // Where each move's element is among the vectors, unless it fills.
+  std::vector<uint32_t> vectors;   // Indices into the sources, each under two bits for its stream.
+  std::vector<uint32_t> elements;  // Each move's place among the vectors' lanes, unless it fills.
 };
 
 // In the kernel's table, a recipe starts with a vector for each turn of each item. Then, for each
 // store of each item, come the index of a word of the output and the picks of its elements. Last
 // come the count of the elements that fill no word, and the index and the pick of each.
 //
-// A pick is an element's byte in the group's memory, under 16 bits for the index of its scale. If
+// A pick is an element's word in the group's memory, under 16 bits for the index of its scale. If
 // there is at most one scale, two picks share a word.
 class RecipeEncoder {
  public:
@@ -46,6 +46,7 @@ class RecipeEncoder {
   int CountBankTurns(const Recipe& recipe) const;
 
   const Variant variant_;
+  const uint32_t lanes_;  // Of a vector.
   const size_t picks_per_word_;
   uint32_t twist_ = 0;
 };

@@ -14,7 +14,7 @@ namespace {
 // At most `most`. It nearly divides `size`, so that the last tile repeats little. It is a multiple
 // of as high a power of two as that allows, so that the tiles are aligned alike.
 int64_t EvenExtent(int64_t size, int64_t most) {
-  for (int64_t unit = 32; unit > 1; unit /= 2) {
+  for (int64_t unit = 16; unit > 1; unit /= 2) {
     if (most < unit) continue;
     const int64_t extent = EvenTile(size, most, unit);
     if (extent * DivideUp(size, extent) <= size + size / 16) return extent;
@@ -24,7 +24,8 @@ int64_t EvenExtent(int64_t size, int64_t most) {
 
 }  // namespace
 
-// It keeps doubling the shorter of the tile's two runs.
+// It keeps doubling the shorter of the tile's two runs. A run in the source counts for half as
+// much again, since short reads cost less than short writes.
 TileShape ChooseTileShape(const Pass& pass, const Cells& cells, int64_t most_elements) {
   const std::span<const Loop> loops = cells.loops();
   TileShape shape = {std::vector<int64_t>(loops.size(), 1)};
@@ -40,7 +41,8 @@ TileShape ChooseTileShape(const Pass& pass, const Cells& cells, int64_t most_ele
     for (size_t i = 0; i < loops.size(); ++i) {
       const int64_t src = std::abs(loops[i].stride.src) * ElementSize(pass.source_type);
       const int64_t dst = loops[i].stride.dst * ElementSize(pass.type);
-      const int64_t run = extents[i] * (src == 0 ? dst : std::min(src, dst));
+      const int64_t run =
+          src == 0 ? extents[i] * dst : std::min(extents[i] * src * 3 / 2, extents[i] * dst);
       if (extents[i] == loops[i].size || run > shape.run_bytes) continue;
       shortest = i;
       shape.run_bytes = run;

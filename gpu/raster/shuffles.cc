@@ -16,8 +16,9 @@ namespace weft::internal::raster {
 namespace {
 
 // These were the fastest on an H200. A tile grows from the least size while its runs are short.
-constexpr int64_t kLeastTileBytes = 4096, kMostTileBytes = 16384;  // All that GL promises a group.
-constexpr int64_t kLongEnoughRuns[] = {256, 96};                   // In bytes, for each doubling.
+constexpr int64_t kLeastTileBytes = 4096;
+constexpr int64_t kGroupBytes = 16384;             // All that GL promises.
+constexpr int64_t kLongEnoughRuns[] = {512, 192};  // In bytes, for each doubling.
 constexpr int kShuffleGroup = 256;
 
 constexpr size_t kMostRecipes = 64;
@@ -77,7 +78,8 @@ class ShufflePlan {
                        .chunk = plan.chunk_,
                        .sources = cells.streams.size() > 1 ? Cells::kMaxStreams : 1,
                        .turns = turns,
-                       .tiles = turns * group * kRowBytes <= kLeastTileBytes ? 2 : 1,
+                       .tiles = std::max(WovenTilesOf(pass),
+                                         turns * group * kRowBytes <= kLeastTileBytes ? 2 : 1),
                        .stores = static_cast<int>(DivideUp(moves.size(), group * plan.chunk_))});
   }
 
@@ -140,16 +142,17 @@ std::optional<Batch> AsShuffle(const Pass& pass, std::span<const Region> regions
   if (!cells || (cells->streams.size() > 1 && target.sources < Cells::kMaxStreams))
     return std::nullopt;
   const int64_t widest = WidestOf(pass), least = cells->volume();
+  const int64_t most_bytes = kGroupBytes / WovenTilesOf(pass);
   int64_t bytes =
       std::max<int64_t>(kLeastTileBytes, std::bit_ceil<uint64_t>((least + least / 4) * widest));
-  if (bytes > kMostTileBytes) return std::nullopt;
+  if (bytes > most_bytes) return std::nullopt;
   for (const int64_t enough : kLongEnoughRuns) {
-    if (bytes < kMostTileBytes && ChooseTileShape(pass, *cells, bytes / widest).run_bytes < enough)
+    if (bytes < most_bytes && ChooseTileShape(pass, *cells, bytes / widest).run_bytes < enough)
       bytes *= 2;
   }
   // Vectors hold more than the tile reads, so it may have to shrink.
   for (int64_t elements = bytes / widest; elements >= std::max(least, bytes / widest / 16);
-       elements -= DivideUp(elements, 8)) {
+       elements -= DivideUp(elements, 16)) {
     const TileShape shape = ChooseTileShape(pass, *cells, elements);
     if (auto batch = ShufflePlan::Make(pass, *cells, shape, bytes / kRowBytes, target))
       return batch;
@@ -170,7 +173,7 @@ bool HasPlainWay(const Pass& pass, const Region& region, const Target& target) {
 
 // Moves to the front, after the first region, those that share its rows of the output.
 std::span<const Region> GatherBesideFirst(std::vector<Region>& regions) {
-  constexpr int64_t kMostInCell = 1024;
+  constexpr int64_t kMostInCell = kLeastTileBytes * 3 / 4;
   const auto shares_rows = [&](const Region& region) {
     const std::optional<Cells> cells = AsCells(std::array{regions[0], region});
     return cells && cells->volume() <= kMostInCell;
@@ -196,8 +199,10 @@ std::vector<Batch> TakeShuffles(const Pass& pass, const Target& target,
     int64_t bytes = 0;
     for (const Region& region : together) bytes += region.volume() * ElementSize(pass.type);
     const auto is_plain = [&](const Region& region) { return HasPlainWay(pass, region, target); };
+    // Moved one by one, narrow regions that lie side by side would each write parts of words.
+    const bool share_words = together.size() > 1 && ElementSize(pass.type) < 4;
     std::optional<Batch> batch;
-    if (bytes >= kLargeBytes && !std::ranges::all_of(together, is_plain))
+    if (bytes >= kLargeBytes && (share_words || !std::ranges::all_of(together, is_plain)))
       batch = AsShuffle(pass, together, target);
     if (batch) {
       batches.push_back(*std::move(batch));

@@ -276,6 +276,20 @@ TEST_P(GpuExecutorTest, ScalingRoundsTwiceAndKeepsSubnormals) {
   }
 }
 
+TEST_P(GpuExecutorTest, EveryFloat16ScalesToTheRightByte) {
+  for (const float scale : {255.0F, 1.0F, 4096.0F, 1e-3F, 1e5F}) {
+    EXPECT_TRUE(MatchesCpu({Cast{kUInt8, {scale}}}, {HardValues(kFloat16)})) << scale;
+  }
+}
+
+TEST_P(GpuExecutorTest, LargePicturesOfNarrowElementsAtOddPlaces) {
+  for (const ElementType type : {kUInt8, kFloat16}) {
+    const Tensor picture = AnyBits(type, {1103, 331, 3});
+    EXPECT_TRUE(MatchesCpu({Transpose{{1, 0, 2}}}, {picture}));
+    EXPECT_TRUE(MatchesCpu({Pad{.pads = {1, 1, 0, 1, 2, 0}, .value = 99}}, {picture}));
+  }
+}
+
 TEST_P(GpuExecutorTest, AThousandRegionsAreOneDispatchAndNewShapesNoCompile) {
   int64_t compiled = 0;
   for (const int64_t spread : {11, 13}) {
