@@ -26,6 +26,7 @@ weft_library(
         "//media/io:file_system",
         "//media/io:packet_io",
         "//media/io:pixels",
+        "//models/cores:crowd",
         "//third_party:ffmpeg",
     ],
 )

@@ -3,10 +3,12 @@
 #ifndef WEFT_MEDIA_VIDEO_VIDEO_ENCODER_H_
 #define WEFT_MEDIA_VIDEO_VIDEO_ENCODER_H_
 
+#include <memory>
 #include <string>
 
 #include "weft/formats/image.h"
 #include "weft/media/video/filter_graph.h"
+#include "weft/models/cores/crowd.h"
 
 namespace weft::internal {
 
@@ -46,6 +48,8 @@ class VideoEncoder {
 
   AvPtr<AVCodecContext> codec_;
   FrameFilter filter_;
+  // The codec keeps a core busy, so models must not count on that one.
+  std::unique_ptr<Crowd::Member> core_ = std::make_unique<Crowd::Member>(Crowd::OfProcess());
 };
 
 }  // namespace weft::internal

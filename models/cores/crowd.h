@@ -1,4 +1,4 @@
-// The runs of models that compete for the CPU.
+// The runs of models, and other long work, that compete for the CPU.
 
 #ifndef WEFT_MODELS_CORES_CROWD_H_
 #define WEFT_MODELS_CORES_CROWD_H_
