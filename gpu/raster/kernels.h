@@ -51,6 +51,7 @@ struct Variant {
   // `turns` vectors of each, from any of `sources` inputs.
   int tiles = 0;
   int stores = 0;
+  int woven = 1;  // The tiles that share each word of the group's memory.
 
   // kFill and kRuns: see TexelRegion.
   int lanes = 4;
@@ -120,8 +121,10 @@ inline bool HasManyScales(const Pass& pass) {
   return IsScaled(pass) && pass.conversion->scale.size() > 1;
 }
 
-// How many tiles of kShuffle share each word of a group's memory.
-inline int WovenTilesOf(const Pass& pass) { return 4 / ElementSize(pass.source_type); }
+// How many neighbours in a source share each word of a kShuffle group's memory.
+inline int PackedElementsOf(const Pass& pass, const Variant& variant) {
+  return 4 / ElementSize(pass.source_type) / variant.woven;
+}
 
 // Its objects are the output, the records, then (unless it fills) the inputs and (if the pass is
 // scaled) pairs of scale and bias. Its parameters are the number of records, the rows in each, the

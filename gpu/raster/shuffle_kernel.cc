@@ -12,8 +12,8 @@ namespace {
 
 // In the text, ` counts the group's tiles, @ an item's turns or stores, and % the sources.
 //
-// The group's memory has a word for each element of a tile. Where elements are narrower, that word
-// holds the same element of WOVEN tiles, so that one pick serves them all.
+// Where elements are narrower than a word of the group's memory, that word holds either the same
+// element of WOVEN tiles, so that one pick serves them all, or PACKED neighbours in one tile.
 
 constexpr char kShuffleMacros[] = R"(
 #define TILE(n, row) records_read128(SOURCES == 1u ? group_index * TILES + n : 2u * (group_index * TILES + n) + row)
@@ -21,8 +21,8 @@ constexpr char kShuffleMacros[] = R"(
 #define VECTORS (TURNS * GROUP_SIZE)
 #define WORD(slot, n) group_memory[(slot) + n / WOVEN * (4u * WOVEN * VECTORS)]
 #define KEEP(lane, n, value) WORD((slot ^ (lane) * 8u / WOVEN) + (lane) * VECTORS, n) = value
-#define PICKED(pick, n) WORD((pick) & 0xffffu, n)
-#define VALUE(word, pick, n, entry) CONVERT(make_uint2(word >> (n % WOVEN * SRC_BITS) & SRC_MASK, 0u), entry + ((pick) >> 16u))
+#define PICKED(pick, n) WORD(((pick) & 0xffffu) / PACKED, n)
+#define VALUE(word, pick, n, entry) CONVERT(make_uint2(word >> ((n % WOVEN + (pick) % PACKED) * SRC_BITS) & SRC_MASK, 0u), entry + ((pick) >> 16u))
 #define TRADE(type, a, b, bits, low) { type even = (a & low) | (b << bits & ~low); b = (a >> bits & low) | (b & ~low); a = even; }
 )";
 
@@ -113,7 +113,7 @@ if (`u % WOVEN == 0u) {
 dst_write32(tile`.x + fields[@u * FIELDS], words[`u % WOVEN]);
 )";
 
-constexpr char kStoreConvertedWord[] = R"(
+constexpr char kStoreElements[] = R"(
 {
   uint2 values[CHUNK];
   for (uint k = 0u; k < CHUNK; ++k) {
@@ -150,9 +150,9 @@ std::string ShuffleBody(const Pass& pass, const Variant& variant) {
       absl::StrReplaceAll(kReadSource, {{"$READ_EACH_VECTOR", each_tile(kReadVector)}});
   const std::string keep =
       absl::StrReplaceAll(kKeepTurn, {{"$KEEP_EACH_VECTOR", each_tile(kKeepVector)}});
+  const bool keeps_words = !pass.conversion && PackedElementsOf(pass, variant) == 1;
   const std::string store = absl::StrReplaceAll(
-      kStoreWords,
-      {{"$STORE_EACH_WORD", each_tile(pass.conversion ? kStoreConvertedWord : kStoreWord)}});
+      kStoreWords, {{"$STORE_EACH_WORD", each_tile(keeps_words ? kStoreWord : kStoreElements)}});
   std::string body = absl::StrReplaceAll(
       kShuffle,
       {{"$FIND_EACH_TILE", each_tile(kFindOneTile)},
@@ -160,11 +160,10 @@ std::string ShuffleBody(const Pass& pass, const Variant& variant) {
        {"$KEEP_EACH_TURN", Repeat(keep, "@", variant.turns)},
        {"$EACH_STORE", Repeat(store, "@", variant.stores)},
        {"$STORE_EACH_PART", each_tile(kStorePart)}});
-  const int woven = WovenTilesOf(pass);
   return absl::StrReplaceAll(body,
                              {{"$JOINED", JoinedWords(8 * ElementSize(pass.type), variant.chunk)},
-                              {"$WEAVE", Transposition(woven, "uint4", "own")},
-                              {"$UNWEAVE", Transposition(woven, "uint", "words")},
+                              {"$WEAVE", Transposition(variant.woven, "uint4", "own")},
+                              {"$UNWEAVE", Transposition(variant.woven, "uint", "words")},
                               {".s0", ".x"},  // GLSL has only letters for the lanes.
                               {".s1", ".y"},
                               {".s2", ".z"},
@@ -185,7 +184,8 @@ Kernel MakeShuffleKernel(const Pass& pass, const Variant& variant) {
                     {"TILES", variant.tiles},
                     {"STORES", variant.stores},
                     {"PICKS", HasManyScales(pass) ? 1 : 2},
-                    {"WOVEN", WovenTilesOf(pass)},
+                    {"WOVEN", variant.woven},
+                    {"PACKED", PackedElementsOf(pass, variant)},
                     {"SRC_BITS", 8 * source_size},
                     {"SRC_MASK", ~0u >> (32 - 8 * source_size)}},
       .group_size = variant.group_size,

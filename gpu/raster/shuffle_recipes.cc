@@ -4,7 +4,6 @@
 #include <array>
 
 #include "weft/formats/shapes/sizes.h"
-#include "weft/gpu/raster/windows.h"
 
 namespace weft::internal::raster {
 namespace {
@@ -34,7 +33,7 @@ Recipe::Recipe(std::span<const Move> first_tile, const TileOrigin& origin, int s
 
 RecipeEncoder::RecipeEncoder(const Pass& pass, const Variant& variant, const Recipe& usual)
     : variant_(variant),
-      lanes_(ElementsFilling(kRowBytes, pass.source_type)),
+      packed_(PackedElementsOf(pass, variant)),
       picks_per_word_(HasManyScales(pass) ? 1 : 2) {
   std::array<int, kBanks> turns;
   for (twist_ = 0; twist_ < kBanks; ++twist_) turns[twist_] = CountBankTurns(usual);
@@ -77,12 +76,13 @@ void RecipeEncoder::Append(const Recipe& recipe, std::vector<uint32_t>& table) c
 // The slot is as in the kernel's KEEP.
 uint32_t RecipeEncoder::Pick(const Recipe& recipe, size_t move) const {
   const bool fills = recipe.moves[move].stream == Cells::kFill;
-  const uint32_t element = fills ? (vector_count() - 1) * lanes_ : recipe.elements[move];
-  const uint32_t vector = element / lanes_, lane = element % lanes_;
-  const uint32_t scatter = (vector / kBanks * twist_ ^ lane * kBanks / lanes_) % kBanks;
+  const uint32_t lanes = 4 * variant_.woven;  // The words that keep a vector.
+  const uint32_t element = fills ? (vector_count() - 1) * lanes * packed_ : recipe.elements[move];
+  const uint32_t vector = element / packed_ / lanes, lane = element / packed_ % lanes;
+  const uint32_t scatter = (vector / kBanks * twist_ ^ lane * kBanks / lanes) % kBanks;
   const uint32_t slot = lane * vector_count() + (vector ^ scatter);
   const uint32_t scale = picks_per_word_ == 1 ? recipe.moves[move].at.table : 0;
-  return slot | scale << 16;
+  return (slot * packed_ + element % packed_) | scale << 16;
 }
 
 // Items that run together take turns where they read different words of one bank.
@@ -94,7 +94,7 @@ int RecipeEncoder::CountBankTurns(const Recipe& recipe) const {
        first += span * DivideUp(count, kSamples * span) + 1) {
     std::array<uint32_t, kBanks> slots;
     for (size_t item = 0; item < kBanks; ++item)
-      slots[item] = Pick(recipe, first + item * variant_.chunk) & 0xffff;
+      slots[item] = (Pick(recipe, first + item * variant_.chunk) & 0xffff) / packed_;
     std::ranges::sort(slots);
     std::array<int, kBanks> turns = {};
     for (size_t item = 0; item < kBanks; ++item)

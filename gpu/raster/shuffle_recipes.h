@@ -28,7 +28,7 @@ struct Recipe {
 // store of each item, come the index of a word of the output and the picks of its elements. Last
 // come the count of the elements that fill no word, and the index and the pick of each.
 //
-// A pick is an element's word in the group's memory, under 16 bits for the index of its scale. If
+// A pick is an element's place in the group's memory, under 16 bits for the index of its scale. If
 // there is at most one scale, two picks share a word.
 class RecipeEncoder {
  public:
@@ -46,7 +46,7 @@ class RecipeEncoder {
   int CountBankTurns(const Recipe& recipe) const;
 
   const Variant variant_;
-  const uint32_t lanes_;  // Of a vector.
+  const uint32_t packed_;
   const size_t picks_per_word_;
   uint32_t twist_ = 0;
 };

@@ -58,7 +58,7 @@ class ShufflePlan {
  public:
   // Nothing if a tile reads more than `most_vectors`, or if the tiles need too many recipes.
   static std::optional<Batch> Make(const Pass& pass, const Cells& cells, const TileShape& shape,
-                                   size_t most_vectors, const Target& target) {
+                                   size_t most_vectors, int woven, const Target& target) {
     ShufflePlan plan(pass, cells, shape);
     if (std::ranges::max(plan.recipe_of_) >= kMostRecipes) return std::nullopt;
     const std::vector<Move> moves = MovesIn(cells, shape.extents);
@@ -73,14 +73,19 @@ class ShufflePlan {
     const int group = std::min<int>(
         target.group_size, most_vectors > 2 * kShuffleGroup ? 2 * kShuffleGroup : kShuffleGroup);
     const int turns = DivideUp(vectors, group);
-    return plan.Write({.kind = Variant::Kind::kShuffle,
-                       .group_size = group,
-                       .chunk = plan.chunk_,
-                       .sources = cells.streams.size() > 1 ? Cells::kMaxStreams : 1,
-                       .turns = turns,
-                       .tiles = std::max(WovenTilesOf(pass),
-                                         turns * group * kRowBytes <= kLeastTileBytes ? 2 : 1),
-                       .stores = static_cast<int>(DivideUp(moves.size(), group * plan.chunk_))});
+    return plan.Write(
+        {.kind = Variant::Kind::kShuffle,
+         .group_size = group,
+         .chunk = plan.chunk_,
+         .sources = cells.streams.size() > 1 ? Cells::kMaxStreams : 1,
+         .turns = turns,
+         .tiles = std::max(woven, turns * group * kRowBytes <= kLeastTileBytes ? 2 : 1),
+         .stores = static_cast<int>(DivideUp(moves.size(), group * plan.chunk_)),
+         .woven = woven});
+  }
+
+  static size_t CountRecipes(const Pass& pass, const Cells& cells, const TileShape& shape) {
+    return std::ranges::max(ShufflePlan(pass, cells, shape).recipe_of_) + 1;
   }
 
  private:
@@ -134,6 +139,20 @@ class ShufflePlan {
   std::vector<Recipe> recipes_;
 };
 
+// Woven tiles take fewer picks, but they are smaller. That costs more than it saves if their runs
+// are short, and either start at odd places or are shorter still in the source.
+int CountWovenTiles(const Pass& pass, const Cells& cells, int64_t least_bytes) {
+  constexpr int64_t kShortRunBytes = 128;
+  constexpr size_t kManyRecipes = 4;
+  const int woven = 4 / ElementSize(pass.source_type);
+  const int64_t bytes = kGroupBytes / woven;
+  if (woven == 1 || bytes < least_bytes) return 1;
+  const TileShape shape = ChooseTileShape(pass, cells, bytes / WidestOf(pass));
+  if (shape.run_bytes > kShortRunBytes) return woven;
+  const bool widens = ElementSize(pass.type) > ElementSize(pass.source_type);
+  return widens || ShufflePlan::CountRecipes(pass, cells, shape) >= kManyRecipes ? 1 : woven;
+}
+
 std::optional<Batch> AsShuffle(const Pass& pass, std::span<const Region> regions,
                                const Target& target) {
   // A fill is never converted, but whatever the kernel picks is.
@@ -142,10 +161,11 @@ std::optional<Batch> AsShuffle(const Pass& pass, std::span<const Region> regions
   if (!cells || (cells->streams.size() > 1 && target.sources < Cells::kMaxStreams))
     return std::nullopt;
   const int64_t widest = WidestOf(pass), least = cells->volume();
-  const int64_t most_bytes = kGroupBytes / WovenTilesOf(pass);
   int64_t bytes =
       std::max<int64_t>(kLeastTileBytes, std::bit_ceil<uint64_t>((least + least / 4) * widest));
-  if (bytes > most_bytes) return std::nullopt;
+  if (bytes > kGroupBytes) return std::nullopt;
+  const int woven = CountWovenTiles(pass, *cells, bytes);
+  const int64_t most_bytes = kGroupBytes / woven;
   for (const int64_t enough : kLongEnoughRuns) {
     if (bytes < most_bytes && ChooseTileShape(pass, *cells, bytes / widest).run_bytes < enough)
       bytes *= 2;
@@ -154,7 +174,7 @@ std::optional<Batch> AsShuffle(const Pass& pass, std::span<const Region> regions
   for (int64_t elements = bytes / widest; elements >= std::max(least, bytes / widest / 16);
        elements -= DivideUp(elements, 16)) {
     const TileShape shape = ChooseTileShape(pass, *cells, elements);
-    if (auto batch = ShufflePlan::Make(pass, *cells, shape, bytes / kRowBytes, target))
+    if (auto batch = ShufflePlan::Make(pass, *cells, shape, bytes / kRowBytes, woven, target))
       return batch;
   }
   return std::nullopt;
