@@ -130,12 +130,13 @@ class SubjectIdsCalculator : public Node {
     for (const Match& match : matches) {
       if (chosen[match.sighting] == nullptr && is_free(match)) chosen[match.sighting] = &match;
     }
-    // A subject that came as another went may turn out to be that one.
+    // A subject that came as another went may turn out to be that one. A sighting whose match
+    // is still free has been given another.
     for (const Match& match : matches) {
       const Match*& first = chosen[match.sighting];
       if (is_free(match) && !match.subject->is_mistaken && match.subject->id < first->subject->id &&
           match.subject->seen.number <= first->subject->first_frame &&
-          match.change.value_or(0) < kAlike) {
+          match.change.value_or(kUnlike) < kAlike) {
         first->subject->is_mistaken = true;
         first = &match;
       }
