@@ -147,6 +147,7 @@ class LooksCalculator : public Node {
     }
     return thumbnailer_.Finish(cc, picture, parts, [=](std::span<const image::Thumbnail> seen) {
       std::vector<Look> looks;
+      looks.reserve(seen.size());
       for (size_t i = 0; i < seen.size(); ++i) {
         looks.emplace_back(subjects[i].ColorsIn(seen[i]), RightnessOf(cc, i));
       }
