@@ -234,6 +234,13 @@ class RunTest(WeftTestCase):
         heard = probe("out.partial.webm", "packet=pts_time", "a")["packets"][-1]["pts_time"]
         self.assertAlmostEqual(float(heard), times[-1], delta=0.2)
 
+    def test_a_pipe_has_no_part_aside(self):
+        os.mkfifo("out.webm")
+        with subprocess.Popen(["cat", "out.webm"], stdout=subprocess.DEVNULL):
+            process = self.start_slow_run()
+            process.send_signal(signal.SIGINT)
+            self.assertIn(b"Output: out.webm", process.communicate(timeout=200)[0])
+
     def test_a_part_never_replaces_the_input(self):
         Path("out.partial.webm").write_bytes(LONG_VIDEO.read_bytes())
         process = self.start_slow_run("out.partial.webm")
