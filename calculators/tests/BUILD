@@ -24,6 +24,7 @@ weft_test(
         "color_test.cc",
         "cover_test.cc",
         "geometry_test.cc",
+        "looks_test.cc",
         "resize_test.cc",
         "yuv_test.cc",
     ],
@@ -34,6 +35,7 @@ weft_test(
         "//calculators/image",
         "//calculators/image/proto:scale_image_calculator_proto",
         "//calculators/tensor/convert",
+        "//calculators/tracking",
         "//formats/testing:tensors",
     ],
 )

@@ -25,7 +25,6 @@
 namespace weft::internal {
 namespace {
 
-// The two enums have the same order.
 std::string TitleOf(PortList list) {
   std::string title = absl::StrCat(PortKindName(list), "s");
   title[0] = absl::ascii_toupper(title[0]);

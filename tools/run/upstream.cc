@@ -9,10 +9,6 @@
 #include "weft/framework/config/short_names.h"
 
 namespace weft::internal {
-namespace {
-
-// Of an entry such as "TAG:name".
-}  // namespace
 
 std::vector<std::string> StreamsUpstreamOf(const std::string& stream,
                                            const CalculatorGraphConfig& graph) {
