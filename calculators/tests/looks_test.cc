@@ -19,8 +19,7 @@ TEST_P(ImageTest, LooksAreTheSameIfThePictureIsOnlyOnAGpu) {
     const Inputs inputs = {{"IMAGE", picture}, {"LANDMARKS", MakePacket<decltype(faces)>(faces)}};
     return RunAll("Looks", "", inputs, {"LOOKS"})[0].Get<std::vector<internal::Look>>();
   };
-  cv::Mat pixels(150, 200, CV_8UC3);
-  cv::randu(pixels, 0, 256);
+  const cv::Mat pixels = Noise(200, 150, CV_8UC3);
   const Tensor at_home = AtHome(pixels).Get<Image>().tensor();
   const Image moved = *Image::FromTensor(OnlyAt(at_home.home(), at_home));
   const auto expected = looks_in(PicturePacket(pixels)), looks = looks_in(MakePacket<Image>(moved));
